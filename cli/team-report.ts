@@ -13,7 +13,7 @@ function termsOf({ rows, may, sees, limits, network }: MatrixRow): string[] {
     ...sees.map((role) => `sees ${role}`),
     ...rows.map((rule) => `${rule.field} in ${rule.in}`),
     ...Object.entries(limits).map(([name, limit]) => `${name} ${limit}`),
-    ...(network === "none" ? ["network none"] : []),
+    ...(network === "any" ? ["network any"] : []),
   ];
 }
 

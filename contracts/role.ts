@@ -83,7 +83,8 @@ export const Role = z.strictObject({
   /** The roles whose clients' runs this role sees, or "*". */
   sees: listOf(z.union([Name, z.literal("*")])).default([]),
   limits: z.strictObject({ pdfPages: z.number().int().positive().optional() }).default({}),
-  network: z.enum(["none", "any"]).default("any"),
+  /** Whether its workers may open connections of their own. */
+  network: z.enum(["none", "any"]).default("none"),
   /** The environment variables that its workers get. */
   secrets: listOf(Variable).default([]),
   /** Like `secrets`, but a worker starts without them. */

@@ -53,7 +53,7 @@ export const KNOWLEDGE_SKILLS: SkillContract[] = Object.values(SERVED).flat();
 /** Scope only narrows along a chain, so a wide scope here means "within the caller's". */
 function knowledgeRole(role: KnowledgeRole, terms: Roles[string]): [BuiltinRole, Roles[string]] {
   const serves = SERVED[role].map(({ name }) => `${name}@1`);
-  return [role, { serves, data: { read: ["*"] }, network: "none", onFailure: { then: "fail" }, ...terms }];
+  return [role, { serves, data: { read: ["*"] }, onFailure: { then: "fail" }, ...terms }];
 }
 
 const READS = { read: ["/"] };

@@ -38,6 +38,7 @@ export function withModels(manifest: Manifest, models: Models, problems: Problem
   const runner = Role.parse({
     description: "Asks the language models",
     serves: [`${MODEL_ROLE}.*`],
+    network: "any",
     secrets: [...new Set(Object.values(models).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []))],
     onFailure: { backoff: "1s", then: "fail" },
   });

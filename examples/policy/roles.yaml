@@ -3,21 +3,18 @@ policy-researcher:
   serves: [policy.fetch@^2.1]
   calls: [knowledge.list@1, knowledge.search@1, knowledge.get@1]
   knowledge: { read: [/policy/] }
-  network: none
   pauseOnDamage: true
   onFailure: { retries: 2, backoff: 200ms, then: review, escalateAfter: 2h }
 
 draft-writer:
   description: Writes from the researcher's output, and can read nothing else
   serves: [brief.draft@1]
-  network: none
 
 validator:
   description: Checks a brief against its sources
   serves: [brief.validate@1]
   calls: [knowledge.get@1]
   knowledge: { read: [/policy/] }
-  network: none
 
 analyst:
   description: Asks for briefs, follows their links, and has edited ones checked

@@ -1,6 +1,5 @@
 greeter:
   serves: [people.greet@1]
-  network: none
 
 front-desk:
   calls: [welcome, ask]

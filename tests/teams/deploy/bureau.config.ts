@@ -36,8 +36,8 @@ export default defineTeam({
   skills: [...stamps, send],
   setup: { mailer: ({ secrets }) => secrets.LEDGER },
   roles: {
-    stamper: { serves: ["stamp"], network: "none", concurrency: 8 },
-    mailer: { serves: ["send"], secrets: ["LEDGER"] },
+    stamper: { serves: ["stamp"], concurrency: 8 },
+    mailer: { serves: ["send"], secrets: ["LEDGER"], network: "any" },
   },
   workflows: {
     post: {

@@ -73,7 +73,7 @@ export default defineTeam({
   ],
   setup: Object.fromEntries(["clerk", "solo", "agent"].map((role) => [role, ({ dir }) => ({ dir })])),
   roles: {
-    clerk: { serves: ["read", "save", "write", "cached", "primary", "shaky"], concurrency: 64 },
+    clerk: { serves: ["read", "save", "write", "cached", "primary", "shaky"], concurrency: 64, network: "any" },
     solo: { serves: ["single", "crash", "crash-once"], concurrency: 1 },
     agent: { serves: ["delegate"], calls: ["read", "write"], onFailure: { backoff: "10ms" } },
     vacant: { serves: ["unstaffed"] },
