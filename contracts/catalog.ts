@@ -17,12 +17,22 @@ export type DateField = z.infer<typeof DateField>;
 export const Correction = z.object({ value: Day.nullable(), by: z.string(), on: Day, reason: z.string().nullable() });
 export type Correction = z.infer<typeof Correction>;
 
+/** What was decided about a file. It follows the file to a new name, and passes to no other file. */
+export const Ruling = z.object({
+  state: DocumentState,
+  stateReason: z.string().nullable(),
+  corrections: z.partialRecord(DateField, Correction),
+});
+export type Ruling = z.infer<typeof Ruling>;
+
 export const EarlierVersion = z.object({
   version: z.string(),
   original: BlobRef,
   parsed: BlobRef,
   indexedOn: Day,
   replacedOn: Day,
+  wording: z.string().optional(),
+  ruling: Ruling.optional(),
 });
 export type EarlierVersion = z.infer<typeof EarlierVersion>;
 
@@ -43,11 +53,13 @@ export const CatalogEntry = z.object({
   /** Where `bureau ingest` found the file. It prunes only what came from the folder at hand. */
   source: z.string().optional(),
   textDigest: z.string().optional(),
+  /** A hash of the text and dates, by which a file is known when it is saved again. */
+  wording: z.string().optional(),
   title: z.string(),
   origin: ParsedDocument.shape.origin,
   /** As the parser read it. Corrections and repeals are applied when it is read. */
   validity: Validity,
-  corrections: z.partialRecord(DateField, Correction),
+  corrections: Ruling.shape.corrections,
   trust: Trust,
   /** False for an upload that no person has confirmed, whatever its state. */
   admitted: z.boolean(),

@@ -6,6 +6,7 @@ import { BureauError, parseOrRefuse } from "../contracts/errors.js";
 import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contracts/knowledge.js";
 import { isWithinAny } from "../contracts/paths.js";
 import { type IndexRequest, indexedEntry, tombstoneOf, type UpdateRequest, updatedEntry } from "./catalog/changes.js";
+import { isSameFile, type Precedent, precedentOf, wordingOf } from "./catalog/rulings.js";
 import { datesOf } from "./catalog/standing.js";
 import { correctedValidity } from "./catalog/validity.js";
 import { canonicalPath } from "./chunks.js";
@@ -57,16 +58,17 @@ function readParsed(bytes: Uint8Array): ParsedDocument {
 function statusOf(earlier: CatalogEntry | undefined, entry: CatalogEntry): IndexOutput["status"] {
   if (entry.state === "awaiting_confirmation") return "awaiting_confirmation";
   if (!earlier || earlier.state === "deleted") return "added";
-  const provenance = { source: null, reading: null, textDigest: null };
+  const provenance = { source: null, reading: null, textDigest: null, wording: null };
   return isDeepStrictEqual({ ...earlier, ...provenance }, { ...entry, ...provenance }) ? "unchanged" : "updated";
 }
 
-function warningsOf(earlier: CatalogEntry | undefined, entry: CatalogEntry): Warning[] {
+function warningsOf(earlier: CatalogEntry | undefined, entry: CatalogEntry, precedent?: Precedent): Warning[] {
   const warnings: Warning[] = [];
   if (entry.state === "deprecated" || entry.state === "quarantined") {
+    const cause = precedent?.state === entry.state && precedent.path !== entry.path ? ` (as ${precedent.path})` : "";
     warnings.push({
       code: "NOT_SEARCHABLE",
-      message: `It is ${entry.state}, and stays out of search until it is restored`,
+      message: `It is ${entry.state}${cause}, and stays out of search until it is restored`,
     });
   }
   if (earlier?.state === "active" && !entry.admitted) {
@@ -75,10 +77,11 @@ function warningsOf(earlier: CatalogEntry | undefined, entry: CatalogEntry): War
       message: "It replaces a searchable version, and needs confirmation first",
     });
   }
-  if (Object.keys(entry.corrections).length > 0 && earlier?.original.$blob !== entry.original.$blob) {
+  const dropped = Object.keys(earlier?.corrections ?? {}).filter((field) => !(field in entry.corrections));
+  if (dropped.length > 0 && earlier?.state !== "deleted") {
     warnings.push({
-      code: "CORRECTION_KEPT",
-      message: "Dates that a person corrected in an earlier version still apply",
+      code: "CORRECTION_DROPPED",
+      message: `A person corrected ${dropped.join(" and ")} in an earlier version. This version's own dates apply`,
     });
   }
   return warnings;
@@ -94,12 +97,16 @@ export class Indexer {
   async index(input: IndexRequest, ctx: IndexerContext): Promise<IndexOutput> {
     const request = { ...input, path: writablePath(input.path, ctx) };
     const document = readParsed(await ctx.readBlob(request.parsed));
+    const file = { original: request.original, wording: wordingOf(document) };
+    let precedent: Precedent | undefined;
     const { earlier, entry } = await this.change(request.path, ctx, async (current, revision) => {
       checkReplaceable(current, request);
       const written = await this.ensureChunks(request, document, current, revision, ctx);
-      return indexedEntry(current, request, document, written, ctx.today);
+      const isHeldHere = current && current.state !== "deleted" && isSameFile(current, file);
+      precedent = isHeldHere ? undefined : precedentOf(await ctx.catalog.entries(), file, ctx.scope.knowledge.write);
+      return indexedEntry(current, request, document, { ...written, wording: file.wording }, ctx.today, precedent);
     });
-    const warnings = [...document.warnings, ...warningsOf(earlier, entry)];
+    const warnings = [...document.warnings, ...warningsOf(earlier, entry, precedent)];
     return {
       path: entry.path,
       status: statusOf(earlier, entry),

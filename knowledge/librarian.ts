@@ -81,7 +81,14 @@ export class Librarian {
       throw new BureauError("DOCUMENT_NOT_FOUND", `There is no document at ${path}`);
     const ordinals = Array.from({ length: Math.min(limit, document.entry.chunks - offset) }, (_, at) => offset + at);
     // The originals are unmasked, so their references stay out of every output.
-    const history = mayManage(document, ctx) ? document.entry.history.map(({ original: _, ...masked }) => masked) : [];
+    const history = mayManage(document, ctx)
+      ? document.entry.history.map(({ version, parsed, indexedOn, replacedOn }) => ({
+          version,
+          parsed,
+          indexedOn,
+          replacedOn,
+        }))
+      : [];
     const chunks = await this.read(document, ordinals, asOf, ctx);
     return { chunks, missing: [], document: this.recordOf(document, asOf, ctx), history };
   }

@@ -150,7 +150,7 @@ export function register(program: Command): void {
     .addOption(new Option("--trust <level>", "give them this trust").choices(TRUSTS))
     .option("--at <version>", "only if it is still the version that you read")
     .action(updating("confirm", ["awaiting_confirmation"], ({ trust }) => ({ trust })));
-  bulk("deprecate", "Take documents out of search, whatever is saved at their paths later")
+  bulk("deprecate", "Take documents out of search, also when their files are changed or renamed")
     .option("--reason <text>", "why")
     .action(updating("deprecate", ["active", "awaiting_confirmation"], withReason));
   bulk("restore", "Undo a deprecation or a quarantine").action(updating("restore", ["deprecated"], () => ({})));

@@ -4,27 +4,33 @@ import type { ParsedDocument } from "../../contracts/document.js";
 import { BureauError } from "../../contracts/errors.js";
 import type { knowledgeIndex, knowledgeUpdate } from "../../contracts/knowledge.js";
 import { textDigestOf } from "../health/text-digest.js";
+import { isSameFile, type Precedent, rulingOf } from "./rulings.js";
 import { correctedValidity } from "./validity.js";
 
 export type IndexRequest = z.output<typeof knowledgeIndex.input>;
 export type UpdateRequest = z.output<typeof knowledgeUpdate.input>;
 
 type Admission = Pick<CatalogEntry, "trust" | "admitted" | "state" | "stateReason">;
-type Written = Pick<CatalogEntry, "version" | "edition" | "model">;
+type Written = Pick<CatalogEntry, "version" | "edition" | "model" | "wording">;
 
 function openState(admitted: boolean): DocumentState {
   return admitted ? "active" : "awaiting_confirmation";
 }
 
-function admissionOf(earlier: CatalogEntry | undefined, { original, trust: asked, rebuild }: IndexRequest): Admission {
+function admissionOf(
+  earlier: CatalogEntry | undefined,
+  { original, trust: asked, rebuild }: IndexRequest,
+  precedent?: Precedent,
+): Admission {
   const live = earlier?.state === "deleted" ? undefined : earlier;
   const same = live?.original.$blob === original.$blob ? live : undefined;
   // Uploading a file again takes nothing from what a person has already granted it.
   const kept = rebuild || asked === "uploaded" ? same : undefined;
   const trust: Trust = kept?.trust ?? asked;
   const admitted = kept?.admitted ?? asked !== "uploaded";
-  // A person deprecates a path, whatever is saved there next. A quarantine is of one file.
-  const held = live?.state === "deprecated" ? live : same?.state === "quarantined" ? same : undefined;
+  // A person deprecates a path, whatever is saved there next, and its file, wherever that goes. A quarantine is of a file.
+  const ofFile = [same, precedent].find((ruling) => ruling?.state === "deprecated" || ruling?.state === "quarantined");
+  const held = live?.state === "deprecated" ? live : ofFile;
   return { trust, admitted, state: held?.state ?? openState(admitted), stateReason: held?.stateReason ?? null };
 }
 
@@ -34,13 +40,15 @@ export function indexedEntry(
   document: ParsedDocument,
   written: Written,
   today: string,
+  precedent?: Precedent,
 ): CatalogEntry {
   const { path, original, parsed } = request;
   const { parser, title, origin, validity, requiredRoles } = document;
   const history = [...(earlier?.history ?? [])];
   const continues = earlier?.version === written.version && earlier.state !== "deleted";
   if (earlier && !continues && earlier.state !== "deleted") history.push(retired(earlier, today));
-  const isAnotherDocument = earlier?.state === "deleted" && earlier.original.$blob !== original.$blob;
+  const ruling =
+    precedent ?? (earlier && isSameFile(earlier, { ...written, original }) ? rulingOf(earlier) : undefined);
   const same = earlier?.original.$blob === original.$blob && earlier.state !== "deleted" ? earlier : undefined;
   const source = request.source ?? same?.source;
   const reading = request.reading ?? (same?.parsed.$blob === parsed.$blob ? same.reading : undefined);
@@ -57,8 +65,8 @@ export function indexedEntry(
     title,
     origin,
     validity,
-    corrections: (!isAnotherDocument && earlier?.corrections) || {},
-    ...admissionOf(earlier, request),
+    corrections: ruling?.corrections ?? {},
+    ...admissionOf(earlier, request, precedent),
     requiredRoles,
     chunks: document.chunks.length,
     indexedOn: continues ? earlier.indexedOn : today,
@@ -66,11 +74,17 @@ export function indexedEntry(
   };
 }
 
-function retired(
-  { version, original, parsed, indexedOn }: CatalogEntry,
-  today: string,
-): CatalogEntry["history"][number] {
-  return { version, original, parsed, indexedOn, replacedOn: today };
+function retired(entry: CatalogEntry, today: string): CatalogEntry["history"][number] {
+  const { version, original, parsed, indexedOn, wording } = entry;
+  return {
+    version,
+    original,
+    parsed,
+    indexedOn,
+    replacedOn: today,
+    ...(wording && { wording }),
+    ruling: rulingOf(entry),
+  };
 }
 
 export function tombstoneOf(entry: CatalogEntry, today: string): CatalogEntry {

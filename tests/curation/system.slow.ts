@@ -159,18 +159,20 @@ describe("keeping documents", () => {
     ).toBe(403);
   });
 
-  test("a correction outlasts a new version, and the earlier original can still be had", async () => {
+  test("a correction ends with its version, and the earlier original can still be had", async () => {
     const expired = await cli("documents", "--status", "expired", "--year", "2020");
     expect(expired.json.documents.map(({ path }) => path)).toEqual(["/inbox/lockers.md"]);
     await cli("documents", "correct", "inbox/lockers.md", "--last-valid-day", "2099年1月5日", "--reason", "extended");
-    await put("/inbox/lockers.md", `${NOTICE}\nKeys cost five yuan.\n`);
     const shown = await words("documents", "show", "/inbox/lockers.md");
     expect(shown).toMatch(/lastValidDay +2099-01-05/);
     expect(shown).toMatch(/effective +2020-01-01 .*起施行/);
     expect(shown).toMatch(/Corrected: lastValidDay, by admin on .*: extended/);
 
+    await put("/inbox/lockers.md", `${NOTICE}\nKeys cost five yuan.\n`);
+    const next = await words("documents", "show", "/inbox/lockers.md");
+    expect(next).not.toMatch(/2099-01-05|Corrected/);
     const [{ version }] = expired.json.documents;
-    expect(shown).toContain(version);
+    expect(next).toContain(version);
     const download = () => cli("documents", "download", "/inbox/lockers.md", "--at", version, "--out", "old");
     await download();
     expect((await download()).json.error.code).toBe("FILE_NOT_WRITTEN");
