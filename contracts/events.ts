@@ -39,6 +39,9 @@ export interface InheritedStep {
   keyRun: string;
   state: "succeeded" | "unknown" | "unfinished";
   answer?: Answer;
+  /** For a skill: who served it, and the scope that its answer was made in. */
+  role?: string;
+  scope?: Scope;
 }
 
 export interface RunRequest {
@@ -54,6 +57,8 @@ export interface RunRequest {
   /** Salts the run's hashes and task tokens. */
   seed: string;
   inherited?: Record<string, InheritedStep>;
+  /** Inherited answers meet the whole interceptor. Without it, as in the records of 0.1.0, only their grants. */
+  checksReuse?: boolean;
   /** Everyone who asked for this work, none of whom may approve it. */
   requesters?: string[];
 }

@@ -4,10 +4,11 @@ import { memoize } from "../memo.js";
 import { canReachOnce, splitReference } from "../registry.js";
 import type { Step } from "../runs/run.js";
 import { skillNamed, stripAnswer } from "../runs/values.js";
-import { refuses, ruleOnGrants } from "./authorising.js";
+import { refuses } from "./authorising.js";
 import type { Decision } from "./decision.js";
 import { succeedStep } from "./ending.js";
 import { askWhetherItHappened, requestReview } from "./failing.js";
+import { mayRestOnLostAccess, ruleOnReuse } from "./reusing.js";
 
 export function adoptAnswer(decision: Decision, step: Step, answer: Answer, source: "reused" | "restored"): void {
   // The earlier run may have had a wider scope.
@@ -43,8 +44,10 @@ export function inherits(decision: Decision, step: Step): boolean {
   if (!earlier || earlier.state === "unfinished") return false;
   const isSameTarget = splitReference(earlier.target ?? "").name === splitReference(step.target ?? "").name;
   if (isSameTarget && earlier.inputHash === step.inputHash && earlier.answer) {
-    // A retry does not bring back a grant that was revoked since.
-    if (!refuses(decision, step, ruleOnGrants(decision, step))) adoptAnswer(decision, step, earlier.answer, "reused");
+    // A retry does not bring back a permission that was lost since.
+    if (refuses(decision, step, ruleOnReuse(decision, step, earlier.answer))) return true;
+    if (mayRestOnLostAccess(decision, step, earlier)) return false;
+    adoptAnswer(decision, step, earlier.answer, "reused");
     return true;
   }
   if (step.kind !== "skill" || !isSameTarget || !canReachOnce(decision.definition, step.target ?? "")) return false;

@@ -24,14 +24,16 @@ function isOfFrozenDraft(run: Run, { id, parent, unreleased }: Step): boolean {
 }
 
 function inherit(run: Run, definition: Manifest, step: Step): InheritedStep {
-  const base = { parent: step.parent, target: step.target, inputHash: step.inputHash, keyRun: keyRunOf(run, step.id) };
+  const { id, parent, target, inputHash, role } = step;
+  const earlier = own(run.request.inherited ?? {}, id);
+  const scope = step.dispatch?.terms.scope ?? earlier?.scope;
+  const base = { parent, target, inputHash, role, scope, keyRun: keyRunOf(run, id) };
   const effect = step.kind === "skill" ? skillNamed(definition, step.target).effect : undefined;
   // A frozen draft is written anew, and a workflow is walked again, so that each step inside is judged by itself.
   const isDiscarded = lineage(run, step).some((link) => isOfFrozenDraft(run, link));
   const isReusable = effect === "once" || ((effect || step.kind === "review") && !isDiscarded);
   if (step.answer && isReusable) return { ...base, state: "succeeded", answer: step.answer };
   if (effect === "once" && (step.candidate || (step.unsettled && !step.cleared))) return { ...base, state: "unknown" };
-  const earlier = own(run.request.inherited ?? {}, step.id);
   return earlier && !step.claim && !step.cleared && !isDiscarded ? earlier : { ...base, state: "unfinished" };
 }
 
@@ -57,6 +59,6 @@ export function retryCommandOf(run: Run, definition: Manifest): CommandOf<"submi
   return {
     type: "submit",
     data: { workflow: start.workflow, client: start.client, submissionSeq, retryOf: id },
-    payload: { ...request, inherited: legacyOf(run, definition), requesters },
+    payload: { ...request, inherited: legacyOf(run, definition), checksReuse: true, requesters },
   };
 }
