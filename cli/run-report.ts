@@ -1,17 +1,29 @@
 import type { Command } from "commander";
 import { isBureauError, toFailure } from "../contracts/errors.js";
-import type { RunView } from "../contracts/views.js";
+import { isFinished, type RunView } from "../contracts/views.js";
 import { describeFailure, failIf, print, table } from "./output.js";
+
+const STEPS_NAMED = 5;
 
 function asJson(output: unknown): string {
   return JSON.stringify(output, null, 2);
 }
 
-function standing({ runId, status, error, waitingFor }: RunView): string[] {
+export function describeEffects({ effectsThatStay = [], status }: RunView): string[] {
+  const fate = isFinished(status) ? "stays" : "not undone by a cancel";
+  return effectsThatStay.map(({ description, steps, certain }) => {
+    const named = steps.length > STEPS_NAMED ? `${steps.length} steps` : steps.join(", ");
+    return `${certain ? "Done" : "Perhaps done"}, and ${fate}: ${description} (${named})`;
+  });
+}
+
+function standing(run: RunView): string[] {
+  const { runId, status, error, waitingFor } = run;
   return [
     `Run ${runId}: ${status}`,
     ...(error ? [describeFailure(error)] : []),
     ...waitingFor.map(({ message }) => message),
+    ...describeEffects(run),
   ];
 }
 

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Failure } from "./failure.js";
 import { Confidence } from "./primitives.js";
 import { isFinished, RUN_STATUSES } from "./run-status.js";
+import { ReviewDecision } from "./submission.js";
 
 export { isFinished, RUN_STATUSES };
 
@@ -61,6 +62,8 @@ export const ReviewView = z.object({
   candidate: z.unknown().optional().describe("The answer that fell below the step's confidence."),
   confidence: Confidence.optional(),
   errors: z.array(Failure),
+  actions: z.array(ReviewDecision.shape.action).describe("The decisions that this review takes."),
+  correctable: z.array(z.string()).optional().describe("The fields that a correction may change, unless it is all."),
 });
 export type ReviewView = z.infer<typeof ReviewView>;
 
@@ -72,6 +75,14 @@ export const Waiting = z.object({
   message: z.string(),
 });
 export type Waiting = z.infer<typeof Waiting>;
+
+export const LastingEffect = z.object({
+  skill: z.string(),
+  description: z.string(),
+  steps: z.array(z.string()),
+  certain: z.boolean().describe("False for steps that had started, and have not said what came of it."),
+});
+export type LastingEffect = z.infer<typeof LastingEffect>;
 
 /** What a client gets on `bureau.done.<client>`. */
 export const Outcome = z.object({
@@ -94,6 +105,10 @@ export const Outcome = z.object({
     .optional()
     .describe("Steps that were stopped after they had started to act, and of which nobody has said whether they did."),
   notUndone: z.array(z.string()).optional().describe("Steps whose compensation failed, so that their effect stands."),
+  effectsThatStay: z
+    .array(LastingEffect)
+    .optional()
+    .describe("What a failed or cancelled run did and nothing undoes. For an open run, what a cancel would leave."),
   retryOf: z.string().optional(),
   waitingFor: z.array(Waiting).optional(),
 });

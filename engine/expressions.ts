@@ -137,12 +137,20 @@ function listOf(node: ASTNode): FieldPath | undefined {
   return node.op === "rcall" && node.args[0] === "filter" ? listOf(node.args[1]) : pathOf(node);
 }
 
+/** As `has(a.b)` and `a != null` do. */
+function onlyTestsPresence(node: ASTNode): boolean {
+  if (node.op === "call") return node.args[0] === "has";
+  if (node.op !== "==" && node.op !== "!=") return false;
+  return node.args.some((side) => side.op === "value" && side.args === null) && node.args.some(pathOf);
+}
+
 /** With `intoItems`, `list.map(i, i.name)` also reads ["list", "*", "name"]. */
-function pathsUnder(tree: unknown, intoItems: boolean): FieldPath[] {
-  const under = (inner: unknown): FieldPath[] => pathsUnder(inner, intoItems);
+function pathsUnder(tree: unknown, intoItems: boolean, passOver?: (node: ASTNode) => boolean): FieldPath[] {
+  const under = (inner: unknown): FieldPath[] => pathsUnder(inner, intoItems, passOver);
   if (Array.isArray(tree)) return tree.flatMap(under);
   if (typeof tree !== "object" || tree === null || !("op" in tree)) return [];
   const node = tree as ASTNode;
+  if (passOver?.(node)) return [];
   const path = pathOf(node);
   if (path) return [path, ...under(indexesOf(node))];
   if (node.op !== "rcall" || !BINDING_MACROS.has(node.args[0])) return under(node.args);
@@ -173,6 +181,12 @@ function checkedPaths(source: string): FieldPath[] {
 /** The fields that a template's text reads. Throws when it could never be evaluated, as with an unknown function. */
 export function pathsInText(text: string): FieldPath[] {
   return splitIn(cel, text).flatMap((part, position) => (position % 2 ? checkedPaths(part) : []));
+}
+
+/** The fields whose values a template's text uses, which a test for their presence does not. */
+export function valuesUsedIn(text: string): FieldPath[] {
+  const expressions = splitIn(cel, text).filter((_, position) => position % 2);
+  return expressions.flatMap((source) => pathsUnder(compileIn(cel, source).ast, false, onlyTestsPresence));
 }
 
 /** The field that a text stands for, when it is nothing but `${a.b.c}`. */

@@ -82,17 +82,21 @@ export function skillsOfTarget(manifest: Manifest, target: string): ServedSkill[
   return own(manifest.workflows, target) ? skillsOfWorkflow(manifest, target) : servedVersions(manifest, target);
 }
 
-/** Whether calling a skill or workflow can lead to a `once` skill, however indirectly. */
-export const canReachOnce = memoize((manifest: Manifest, target): boolean => {
-  const reached = [...skillsOfTarget(manifest, target)];
-  const expanded = new Set<string>();
-  for (const { skill, role } of reached) {
-    if (skill.effect === "once") return true;
-    if (!expanded.has(role)) reached.push(...skillsCalledBy(manifest, role));
-    expanded.add(role);
-  }
-  return false;
+/** Every skill that calling a skill or workflow can lead to, however indirectly. */
+export const skillsReachedBy = memoize((manifest: Manifest, target): SkillSpec[] => {
+  const reached = new Set(skillsOfTarget(manifest, target));
+  for (const { role } of reached) for (const called of skillsCalledBy(manifest, role)) reached.add(called);
+  return [...new Set([...reached].map(({ skill }) => skill))];
 });
+
+export const canReachOnce = memoize((manifest: Manifest, target): boolean =>
+  skillsReachedBy(manifest, target).some(({ effect }) => effect === "once"),
+);
+
+/** An agent acts only through its tools, whatever its own class. */
+export function changesSomething({ effect, model }: SkillSpec): boolean {
+  return effect !== "none" && !model;
+}
 
 export function unknownTarget(reference: string): BureauError {
   return new BureauError("WORKFLOW_NOT_FOUND", `No workflow or served skill is called ${JSON.stringify(reference)}.`);

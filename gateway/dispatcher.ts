@@ -62,6 +62,7 @@ function abridged({ output, error, waitingFor, ...outcome }: Outcome): Outcome {
     outputOmitted: output !== undefined || undefined,
     error: error && { ...error, message: error.message.slice(0, 2000), details: undefined },
     waitingFor: waitingFor?.slice(0, 100),
+    effectsThatStay: outcome.effectsThatStay?.map((effect) => ({ ...effect, steps: effect.steps.slice(0, 100) })),
   };
 }
 

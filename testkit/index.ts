@@ -74,7 +74,7 @@ export async function testTeam(source: string | TeamDefinition, options: TestOpt
     },
     async review(reviewId, { action, ...payload }, { as: by = "reviewer" } = {}) {
       const [runId = "", review] = reviewId.split(".");
-      gateway.obey(runId, { type: "review", data: { review: Number(review), action, by }, payload });
+      gateway.obey(runId, { type: "review", data: { review: Number(review), action, by, checksFit: true }, payload });
       return settle(runId);
     },
     async advance(duration) {

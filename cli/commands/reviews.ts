@@ -84,7 +84,7 @@ const ACTIONS = {
   approve: "Let the run go on. For an unknown outcome, say that it happened",
   reject: "Fail the step",
   retry: "Run the step again. For an unknown outcome, say that it did not happen",
-  correct: "Give the step's output yourself",
+  correct: "Give the step's output yourself. For a review step, its input with your changes",
 };
 
 export function register(program: Command): void {
@@ -96,7 +96,10 @@ export function register(program: Command): void {
       examples("bureau reviews", 'bureau reviews approve REVIEW --as reviewer --comment "Checked"'),
     );
   withFilters(reviews.command("list", { isDefault: true }).description("List open reviews")).action(list);
-  reviews.command("show <review>").description("Show a review's input, source and errors").action(show);
+  reviews
+    .command("show <review>")
+    .description("Show a review's input, source and errors, and the decisions that it takes")
+    .action(show);
   for (const [action, description] of Object.entries(ACTIONS)) {
     const command = withFilters(reviews.command(`${action} [review...]`).description(description))
       .option("--all", "every open review that matches")

@@ -7,7 +7,7 @@ import { examples, pairs, wholeNumber } from "../arguments.js";
 import { chosen, forEachOf } from "../bulk.js";
 import { connect } from "../connection.js";
 import { print, table } from "../output.js";
-import { describeRun } from "../run-report.js";
+import { describeEffects, describeRun } from "../run-report.js";
 
 type Filter = Record<string, string | string[] | number | boolean | undefined>;
 type Page = { runs: RunSummary[]; next?: number };
@@ -60,7 +60,8 @@ function bulk(
       });
     const describe = (done: RunView | Skipped): string => {
       if ("skipped" in done) return `skipped: ${done.skipped}`;
-      return action === "retry" && done.retryOf ? `retried as ${done.runId}` : done.status;
+      if (action === "cancel") return [done.status, ...describeEffects(done)].join("\n  ");
+      return done.retryOf ? `retried as ${done.runId}` : done.status;
     };
     await forEachOf(command, ids, act, describe);
   };
@@ -115,7 +116,11 @@ export function register(program: Command): void {
     .action(list);
   runs.command("show <run>").description("Show a run's steps, and what it waits for").action(show);
   runs.command("events <run>").description("Show a run's chain of events").action(events);
-  withFilters(runs.command("cancel [run...]").description("Stop runs, and undo their finished steps"))
+  withFilters(
+    runs
+      .command("cancel [run...]")
+      .description("Stop runs, undo the steps that have a compensation, and name the effects that stay"),
+  )
     .option("--all", "every open run that matches")
     .action(bulk("cancel", ["running", "needs_human_review"]));
   withFilters(runs.command("retry [run...]").description("Start linked runs that reuse what failed runs finished"))

@@ -24,7 +24,8 @@ export type Command =
   | Message<"defer-outcome", object>
   | Message<
       "review",
-      { review: number; action: ReviewAction; by: string },
+      /** Without `checksFit`, as in the records of 0.1.0, a review step takes any correction. */
+      { review: number; action: ReviewAction; by: string; checksFit?: boolean },
       { output?: unknown; comment?: string; onBehalfOf?: string }
     >
   | Message<"cancel", { by: string }>

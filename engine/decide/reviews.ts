@@ -1,9 +1,10 @@
-import { BureauError, failure } from "../../contracts/errors.js";
+import { BureauError, failure, fieldFailure } from "../../contracts/errors.js";
 import type { Role } from "../../contracts/role.js";
 import { denial } from "../permissions/interceptor.js";
 import { roleOf } from "../registry.js";
+import { correctableParts, misfits, whyNot } from "../runs/corrections.js";
 import { type OpenReview, type Step, stepsIn } from "../runs/run.js";
-import { skillNamed, stripAnswer } from "../runs/values.js";
+import { inputOf, skillNamed, stripAnswer } from "../runs/values.js";
 import { violation } from "../schemas.js";
 import { refuses, ruleOnGrants } from "./authorising.js";
 import type { CommandOf } from "./commands.js";
@@ -42,23 +43,30 @@ function notApplicable(message: string): BureauError {
   return new BureauError("REVIEW_ACTION_INVALID", message);
 }
 
-function checkAction(
-  decision: Decision,
-  step: Step,
-  { reason }: OpenReview,
-  { data: { action }, payload }: Review,
-): void {
+function checkCorrection(decision: Decision, step: Step, { data, payload }: Review): void {
+  const lens = decision.lens([decision.ask("client", data.by)?.role ?? ""]);
+  const read = correctableParts(lens, step);
+  if (read.length === 0) {
+    throw notApplicable(
+      "A correction would not take effect: the workflow reads nothing of this review's value, or reads a part that you may not see. Approve or reject it.",
+    );
+  }
+  const problems = misfits(payload.output, inputOf(lens, step), read);
+  if (problems.length > 0) throw BureauError.from(fieldFailure("INPUT_INVALID", "The correction", problems));
+}
+
+function checkAction(decision: Decision, step: Step, command: Review): void {
+  const { payload } = command;
+  const { action, checksFit } = command.data;
   if (action === "correct" && payload.output === undefined) throw notApplicable("A correction needs an output.");
   if (action !== "correct" && payload.output !== undefined) throw notApplicable('Use "correct" to give an output.');
-  if (action === "retry" && reason === "step") throw notApplicable("A review step is approved, corrected or rejected.");
-  if (action === "retry" && step.candidate && skillNamed(decision.definition, step.target).effect === "once") {
-    throw notApplicable(`${step.target} has acted, and never runs twice. Approve, correct or reject its answer.`);
+  const objection = whyNot(decision, step, action);
+  if (objection) throw notApplicable(objection);
+  if (action !== "correct") return;
+  if (step.kind === "review") {
+    if (checksFit) checkCorrection(decision, step, command);
+    return;
   }
-  if (action === "approve" && reason === "failed") {
-    throw notApplicable("The step gave no output to approve. Retry it, correct it with an output, or reject it.");
-  }
-  if (action !== "correct" || step.kind === "review") return;
-  if (step.kind !== "skill") throw notApplicable("A call to a workflow is approved or rejected.");
   const { id, output } = skillNamed(decision.definition, step.target);
   const fault = violation(output, payload.output, "INPUT_INVALID", `The corrected output of ${id}`);
   if (fault) throw BureauError.from(fault);
@@ -89,7 +97,7 @@ export function resolveReview(decision: Decision, command: Review): void {
     throw new BureauError("REVIEW_CLOSED", "This review is not open. It was decided, it expired, or its run ended.");
   }
   checkReviewer(decision, review, command);
-  checkAction(decision, step, review, command);
+  checkAction(decision, step, command);
   decision.emit({ type: "review.resolved", data: { step: step.id, action, by }, payload: { comment, onBehalfOf } });
 
   if (action === "reject") {

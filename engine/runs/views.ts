@@ -6,7 +6,8 @@ import { mayReview } from "../decide/reviews.js";
 import { isRefusal } from "../decide/submitting.js";
 import { coversField, scopeOf, withhold } from "../permissions/scope.js";
 import { roleOf, splitReference } from "../registry.js";
-import { ifAny, stepsInDoubt, stepsNotUndone } from "./leftovers.js";
+import { choicesOf } from "./corrections.js";
+import { effectsThatStay, ifAny, stepsInDoubt, stepsNotUndone } from "./leftovers.js";
 import { isCall, lineage, type OpenReview, ROOT, type Run, type Step, statusOf, stepOf, stepsIn } from "./run.js";
 import { answerOf, dataFieldsOf, inputOf, type Lens, skillNamed, stripAnswer } from "./values.js";
 import { reviewIdOf, waitingFor } from "./waiting.js";
@@ -96,6 +97,7 @@ function reviewView(viewing: Viewing, step: Step, review: OpenReview): ReviewVie
     candidate: candidate?.output,
     confidence: candidate?.confidence,
     errors: [...step.errors],
+    ...choicesOf(lens, step),
   };
 }
 
@@ -123,6 +125,7 @@ export function outcomeOf(viewing: Viewing): Outcome {
     restored: (answer && isRestored) || undefined,
     inDoubt: run.stop && ifAny(stepsInDoubt(run, viewing.definition).map(({ id }) => id)),
     notUndone: run.stop && ifAny(stepsNotUndone(run)),
+    effectsThatStay: status === "succeeded" ? undefined : ifAny(effectsThatStay(run, viewing.definition)),
     retryOf: run.start.retryOf,
     waitingFor: run.end ? undefined : waitingFor(run),
   };

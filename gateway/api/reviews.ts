@@ -41,7 +41,7 @@ export const reviewOperations = [
       await visibleRun(call, runId);
       if (payload.onBehalfOf !== undefined) demand(caller, "naming whom a client acts for", "act-on-behalf");
       await checkClientFiles(services, caller.name, payload.output);
-      const data = { review: Number(review), action, by: caller.name };
+      const data = { review: Number(review), action, by: caller.name, checksFit: true };
       const { run } = await services.handler.obey(runId, { type: "review", data, payload });
       return runView(await viewingOf(call, run));
     },

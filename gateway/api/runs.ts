@@ -119,7 +119,7 @@ export const runOperations = [
     name: "runs.cancel",
     output: RunView,
     route: "POST /v1/runs/:runId/cancel",
-    summary: "Stops a run, and undoes its finished steps",
+    summary: "Stops a run, undoes the steps that have a compensation, and names the effects that stay",
     input: OfRun.extend({ wait: Wait.default(0) }),
     async run({ runId, wait }, call) {
       await ownRun(call, runId, "cancelling");

@@ -251,7 +251,11 @@ export class Case {
   /** Decides the review of `step`, or else the run's first open one. */
   review(action: ReviewAction, { as = "reviewer", step, ...payload }: ReviewOptions = {}) {
     const asked = [...this.state.steps.values()].find(({ id, review }) => review && (step ?? id) === id);
-    this.office.obey(this.id, { type: "review", data: { review: asked?.review?.n ?? 0, action, by: as }, payload });
+    this.office.obey(this.id, {
+      type: "review",
+      data: { review: asked?.review?.n ?? 0, action, by: as, checksFit: true },
+      payload,
+    });
   }
 
   cancel(by = this.state.start.client) {

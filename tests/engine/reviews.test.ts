@@ -5,11 +5,14 @@ import { Office, skill, teamOf } from "./harness.js";
 
 const HOUR = 3_600_000;
 const after = { skill: "work", input: { verdict: "${steps.gate}" } };
+const SHOWN = { order: { id: "A1", total: 5 }, note: "late", lines: [{ sku: "x" }] };
+const gate = { review: {}, input: SHOWN };
+const Price = z.object({ item: z.string(), cost: z.number().meta({ data: "orders.cost" }) });
 
 const team = await teamOf({
-  skills: [skill("work"), skill("count", { output: z.object({ n: z.number() }) })],
+  skills: [skill("work"), skill("price", { output: Price }), skill("count", { output: z.object({ n: z.number() }) })],
   roles: {
-    clerk: { serves: ["work"] },
+    clerk: { serves: ["work", "price"], data: { read: ["*"] } },
     counter: { serves: ["count"], onFailure: { retries: 0, escalateAfter: "10m", reviewers: ["finance"] } },
     finance: { may: ["review", "act-on-behalf"], calls: ["*"] },
   },
@@ -21,6 +24,18 @@ const team = await teamOf({
   workflows: {
     spend: { steps: { gate: { review: { reviewers: ["finance"] }, input: { amount: 5 } }, after } },
     lenient: { steps: { gate: { review: { onReject: "continue", expiresAfter: "1h" } }, after } },
+    unread: { steps: { gate, after: { skill: "work", if: "steps.gate != null && steps.gate.approved" } } },
+    partly: { steps: { gate, after: { skill: "work", input: { id: "${steps.gate.value.order.id}" } } } },
+    asking: { steps: { gate }, output: { verdict: "${steps.gate}" } },
+    deaf: { steps: { ask: { workflow: "asking" } }, output: "${steps.ask.verdict.by}" },
+    hearing: { steps: { ask: { workflow: "asking" } }, output: "${steps.ask.verdict.value.lines}" },
+    idle: { steps: { after: { skill: "work" } } },
+    dropping: { steps: { gate, idle: { workflow: "idle", input: "${steps.gate.value}" } } },
+    each: { steps: { gate: { ...gate, forEach: "[1]" } }, output: "${steps.gate[0].value.note}" },
+    priced: {
+      steps: { quote: { skill: "price" }, gate: { review: {}, input: "${steps.quote}" } },
+      output: "${steps.gate.value}",
+    },
     expiring: { steps: { gate: { review: { expiresAfter: "1h" } }, after } },
   },
 });
@@ -43,6 +58,62 @@ test("approving passes the step's input on, and correcting replaces it", () => {
     verdict: { approved: true, value: { amount: 5 }, by: "bob", comment: "fine" },
   });
   expect(corrected.task("after")?.input).toMatchObject({ verdict: { value: { amount: 4 } } });
+});
+
+test.each(["unread", "deaf", "dropping"])(
+  "a correction that nothing in %s reads is refused, and not offered",
+  (name) => {
+    const run = start(name);
+    expect(run.view("reviewer").reviews[0]?.actions).toEqual(["approve", "reject"]);
+    expect(() => run.review("correct", { output: { ...SHOWN, note: "lost" } })).toThrow(
+      refusal("REVIEW_ACTION_INVALID"),
+    );
+    expect(run.status).toBe("needs_human_review");
+  },
+);
+
+test.each([
+  ["partly", ["order.id"]],
+  ["hearing", ["lines"]],
+  ["each", ["note"]],
+  ["asking", undefined],
+])("%s offers a correction of %j", (name, correctable) => {
+  expect(start(name).view("reviewer").reviews).toMatchObject([
+    { actions: ["approve", "correct", "reject"], correctable },
+  ]);
+});
+
+test.each([
+  ["partly", { approved: false }, "order: is required; approved: is not a field of what was shown"],
+  ["partly", "A2", "must be an object"],
+  ["partly", null, "must be an object"],
+  ["partly", { ...SHOWN, order: { id: 2, total: 5 } }, "order.id: must be text"],
+  ["partly", { ...SHOWN, order: { id: "A1", total: 1 } }, "order.total: is read by nothing"],
+  ["hearing", { ...SHOWN, lines: [{ sku: "x" }, { name: "y" }] }, "lines.1.sku: is required"],
+  ["asking", { ...SHOWN, approved: false }, "approved: is not a field"],
+])("%s refuses the correction %j", (name, output, message) => {
+  expect(() => start(name).review("correct", { output })).toThrow(message);
+});
+
+test("a correction changes what is read, and may leave out what is not", () => {
+  const [partly, hearing] = [start("partly"), start("hearing")];
+  partly.review("correct", { output: { order: { id: "A2" } } });
+  hearing.review("correct", { output: { ...SHOWN, lines: [{ sku: "y" }, { sku: "z" }] } });
+  expect([partly.task("after")?.input, hearing.view().output]).toEqual([{ id: "A2" }, [{ sku: "y" }, { sku: "z" }]]);
+});
+
+test("a reviewer cannot correct away a field that is withheld from them", () => {
+  const run = start("priced");
+  run.succeed("quote", { item: "lamp", cost: 9 });
+  expect(run.view("reviewer").reviews).toMatchObject([{ input: { item: "lamp" }, actions: ["approve", "reject"] }]);
+  expect(() => run.review("correct", { output: { item: "fan" } })).toThrow(refusal("REVIEW_ACTION_INVALID"));
+});
+
+test("a correction that 0.1.0 recorded unchecked is decided as it was", () => {
+  const run = start("unread");
+  const data = { review: run.step("gate").review?.n ?? 0, action: "correct" as const, by: "reviewer" };
+  run.office.obey(run.id, { type: "review", data, payload: { output: 1 } });
+  expect(run.queued).toEqual(["after"]);
 });
 
 test("rejecting fails the run, unless the step says to continue", () => {

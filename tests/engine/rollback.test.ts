@@ -236,3 +236,43 @@ describe("retrying a run", () => {
     expect(run.retry().view().reviews).toMatchObject([{ step: "charge", reason: "diverged" }]);
   });
 });
+
+describe("the effects that stay", () => {
+  const staying = (run: Case) => run.view().effectsThatStay?.map(({ steps, certain }) => [...steps, certain]);
+
+  test("are named before a cancel and in its outcome, with a step that was under way", () => {
+    const run = after("order", "quote", "pay");
+    expect(run.view().effectsThatStay).toEqual([
+      { skill: "pay@1.0.0", description: "pay", steps: ["pay"], certain: true },
+    ]);
+    run.worker("ship");
+    run.cancel();
+    expect([run.status, staying(run)]).toEqual([
+      "cancelled",
+      [
+        ["pay", true],
+        ["ship", false],
+      ],
+    ]);
+  });
+
+  test("leave out what is undone, unless undoing it fails", () => {
+    const run = after("trip", "room", "fare");
+    expect(staying(run)).toBeUndefined();
+    run.cancel();
+    run.fail("fare!undo", FATAL);
+    run.succeed("room!undo");
+    expect(staying(run)).toEqual([["fare", true]]);
+  });
+
+  test("of a failed run are named by its retry too, until that succeeds", async () => {
+    const run = after("both", "pay");
+    run.fail("other", FATAL);
+    const steps = { other: { skill: "read" }, pay: { skill: "pay", needs: ["other"] } };
+    run.office.deploy(await teamOf({ ...definition, workflows: { both: { steps } } }));
+    const retry = run.retry();
+    expect([staying(run), staying(retry)]).toEqual([[["pay", true]], [["pay", true]]]);
+    retry.succeed("other");
+    expect([retry.status, staying(retry)]).toEqual(["succeeded", undefined]);
+  });
+});
