@@ -47,8 +47,11 @@ export const ChatSpec = z.strictObject({
   /** The input that gets, for a follow-up, the topic's earlier messages, oldest first. */
   earlier: z.string().optional(),
   inputs: z.record(z.string(), ChatInput).default({}),
-  /** Asked before each run, which needs a yes. A template that sees `input`. */
-  confirm: Wording.optional(),
+  /**
+   * Asked before each run, which needs a yes. A template that sees `input`. Without it, a workflow that can change
+   * something asks in chat's own words, unless this is false.
+   */
+  confirm: z.union([Wording, z.literal(false)]).optional(),
   /** The text to show. A template that sees `output`. */
   reply: Wording.optional(),
 });

@@ -1,10 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { type ChatReply, MESSAGE_LENGTH_MAX } from "../../contracts/chat.js";
+import { isBureauError } from "../../contracts/errors.js";
 import { hashOf, own } from "../../contracts/json.js";
 import { IdempotencyKey, Submission } from "../../contracts/submission.js";
 import { coveringEntry } from "../../engine/registry.js";
-import { type Memory, takeTurn } from "../chat/dialogue.js";
+import { runIdOf } from "../../engine/runs/run.js";
+import { takeTurn } from "../chat/dialogue.js";
+import type { Memory } from "../chat/memory.js";
 import { menuOf } from "../chat/offers.js";
 import { replyAbout } from "../chat/replies.js";
 import { Sessions } from "../chat/sessions.js";
@@ -29,6 +32,17 @@ const Chatting = Submission.pick({ labels: true, onBehalfOf: true }).extend({
   wait: Wait.default(60),
 });
 
+async function hasSucceeded({ services: { store } }: Call, runId: string | undefined): Promise<boolean> {
+  if (!runId) return false;
+  try {
+    const { run } = await store.refresh(runId);
+    return run?.end?.status === "succeeded";
+  } catch (error) {
+    if (isBureauError(error) && !error.retryable) return false;
+    throw error;
+  }
+}
+
 async function chat({ key, wait, ...body }: z.infer<typeof Chatting>, call: Call): Promise<ChatReply> {
   const { message, labels, onBehalfOf, inputs } = body;
   const { caller, services } = call;
@@ -36,11 +50,14 @@ async function chat({ key, wait, ...body }: z.infer<typeof Chatting>, call: Call
   if (onBehalfOf) demand(caller, "naming whom a client acts for", "act-on-behalf");
   const turnId = hashOf(caller.name, key ?? randomUUID());
   const sessionId = body.sessionId ?? turnId.slice(0, 32);
+  const runKey = `chat:${turnId}`;
   let isAdmitted = false;
 
-  const decide = (memory: Memory): ReturnType<typeof takeTurn> => {
+  const decide = async (memory: Memory): Promise<ReturnType<typeof takeTurn>> => {
     const mayCall = (workflow: string): boolean => coveringEntry(caller.grants.calls, workflow) !== undefined;
-    const turn = takeTurn(menuOf(manifest), mayCall, { ...memory, fixed: inputs ?? memory.fixed }, message);
+    const lastRunUnproven = !(await hasSucceeded(call, memory.unproven?.runId));
+    const circumstances = { runId: runIdOf(caller.name, runKey), lastRunUnproven, inputs, onBehalfOf };
+    const turn = takeTurn(menuOf(manifest), mayCall, memory, message, circumstances);
     // Before the session moves on, so that a message that is turned away can be sent again.
     if (!isAdmitted && "input" in turn.move) services.admission.check(caller.name, turn.move.intent);
     else if (!isAdmitted) services.admission.checkRate(caller.name);
@@ -56,7 +73,7 @@ async function chat({ key, wait, ...body }: z.infer<typeof Chatting>, call: Call
   if ("say" in move) return { sessionId, reply: move.say, intent: move.intent, awaiting: move.awaiting };
 
   const { intent, input, language } = move;
-  const sender = { client: caller.name, key: `chat:${turnId}`, address: caller.address };
+  const sender = { client: caller.name, key: runKey, address: caller.address };
   const submission = { workflow: intent, input, labels: { chat: sessionId, ...labels }, onBehalfOf };
   const run = await viewAfter(call, (await submit(services, sender, submission)).run, wait);
   return { sessionId, reply: replyAbout(run, own(manifest.workflows, intent)?.chat, language), intent, run };

@@ -1,36 +1,31 @@
-import type { ChatInput, ChatReply } from "../../contracts/chat.js";
+import type { ChatReply } from "../../contracts/chat.js";
 import { canonical, own } from "../../contracts/json.js";
 import { among, type Classification, createClassifier } from "./classifier.js";
 import { focusOf, rewrite } from "./follow-ups.js";
+import {
+  afterChanges,
+  afterSuccess,
+  type Errand,
+  type Inputs,
+  isSame,
+  type Memory,
+  only,
+  type Pending,
+} from "./memory.js";
+import { clausesOf, declines, hasNegation, hasWordOf, type Mood, moodOf } from "./mood.js";
 import { inputsIn, type Menu, type Offer, typed } from "./offers.js";
-import { filled, listed, WORDS } from "./replies.js";
+import { confirmation, listed, WORDS } from "./replies.js";
 import * as speech from "./speech.js";
 
-type Inputs = Record<string, unknown>;
-
-/** A workflow with what has been gathered for it. */
-interface Errand {
-  workflow: string;
-  message: string;
-  earlier: string[];
-  inputs: Inputs;
-}
-
-type Pending =
-  | { for: "intent"; message: string; choices: string[] }
-  | { for: "input"; errand: Errand; name: string }
-  | { for: "confirmation"; errand: Errand; input: Inputs };
-
-/** What a session knows. */
-export interface Memory {
-  language?: speech.Language;
-  /** The open question back. */
-  pending?: Pending;
-  /** The last run, which a follow-up continues. */
-  topic?: Errand;
-  remembered?: Inputs;
-  /** From the client itself. No message overrides these. */
-  fixed?: Inputs;
+/** What a turn is told beside the message. */
+export interface Circumstances {
+  /** The id that a run started by this turn will have. */
+  runId?: string;
+  /** The session's last run has failed, or is still open. */
+  lastRunUnproven?: boolean;
+  /** What the client fixes from this turn on. */
+  inputs?: Inputs;
+  onBehalfOf?: string;
 }
 
 /** What a message comes to: something to say, or a run to start. */
@@ -49,22 +44,42 @@ class Turn {
   private readonly language: speech.Language;
   private readonly offers: Offer[];
   private readonly reading: Classification;
+  private readonly mood: Mood;
+  private readonly before: Memory;
+  /** The workflows that the message says not to start. */
+  private readonly declined: Offer[];
 
   constructor(
     private readonly menu: Menu,
     mayCall: (workflow: string) => boolean,
-    private readonly before: Memory,
+    stored: Memory,
     private readonly message: string,
+    private readonly circumstances: Circumstances,
   ) {
-    this.language = speech.languageOf(message, before.language);
-    this.memory = { ...before, language: this.language, pending: undefined };
+    const { lastRunUnproven, inputs: fixed = stored.fixed } = circumstances;
+    const named: Inputs = Object.assign({}, ...menu.offers.map((offer) => inputsIn(message, offer)));
+    const unfixed = Object.fromEntries(Object.keys(stored.fixed ?? {}).map((name) => [name, null]));
+    const given = only({ ...unfixed, ...only(named, (name) => menu.remembered.has(name)), ...fixed }, (name) =>
+      menu.offers.some(({ fields }) => own(fields, name)),
+    );
+    this.before = afterChanges(menu, lastRunUnproven ? stored : afterSuccess(stored), given);
+    this.language = speech.languageOf(message, stored.language);
+    this.memory = { ...this.before, fixed, language: this.language, pending: undefined };
     this.offers = menu.offers.filter(({ name }) => mayCall(name));
-    this.reading = menu.classify(message);
+    this.mood = moodOf(message);
+    this.declined = menu.offers.filter(({ acts, ownWords }) => acts && declines(message, ownWords));
+    const isWanted = (clause: string): boolean => !this.declined.some(({ ownWords }) => declines(clause, ownWords));
+    this.reading = menu.classify(this.declined.length > 0 ? clausesOf(message).filter(isWanted).join(" ") : message);
   }
 
   take(): Move {
     const { pending } = this.before;
-    return (pending && this.answer(pending)) ?? this.smallTalk() ?? this.followUp() ?? this.fresh();
+    if (pending?.for === "confirmation") return this.confirm(pending.errand, pending.input);
+    return (pending && this.answer(pending)) ?? this.request();
+  }
+
+  private request(): Move {
+    return this.smallTalk() ?? this.inquiry() ?? this.refusal() ?? this.followUp() ?? this.fresh();
   }
 
   private get words(): (typeof WORDS)["en"] {
@@ -87,26 +102,54 @@ class Turn {
     return this.say(listed(`${opening} ${words.canDo}`, offers, language), null, pending);
   }
 
+  /** Anything but a yes closes the question, and must not put it again, where a stray "ok" would answer it. */
+  private confirm(errand: Errand, shown: Inputs): Move {
+    const { message, reading, words, memory } = this;
+    const offer = this.offer(errand.workflow);
+    if (!offer) return this.request();
+    if (speech.isYes(message)) return this.pursue(offer, errand, shown);
+    const given = inputsIn(message, offer);
+    const isHesitant = hasNegation(message);
+    const isCorrection =
+      Object.entries({ ...given, ...memory.fixed }).some(
+        ([name, value]) => name in given && !isSame(value, shown[name]),
+      ) && (reading.intent ?? offer.name) === offer.name;
+    if (isCorrection && !isHesitant && !this.isAskingAbout()) {
+      return this.pursue(offer, { ...errand, inputs: { ...errand.inputs, ...given } });
+    }
+    const other = this.offer(reading.intent);
+    const isDeclined = this.declined.includes(offer);
+    const namesOther =
+      other !== offer &&
+      hasWordOf(message, other?.ownWords ?? []) &&
+      (isDeclined || !(isHesitant || speech.isCallingOff(message) || hasWordOf(message, offer.ownWords)));
+    const isNewRequest = other?.acts ? namesOther : !isHesitant;
+    const answer = this.inquiry();
+    if (answer) return answer;
+    if (other && isNewRequest) return this.begin(other, message);
+    const catchAll = this.isAskingAbout() && !isHesitant && this.catchAllFor(message);
+    if (catchAll && !catchAll.acts) return this.begin(catchAll, message);
+    return this.say(speech.isNo(message) || this.declined.length > 0 ? words.dropped : words.unconfirmed);
+  }
+
   /** Undefined when the message is no answer, and is to be read as a new request. */
-  private answer(pending: Pending): Move | undefined {
+  private answer(pending: Exclude<Pending, { for: "confirmation" }>): Move | undefined {
     const { message, reading } = this;
     if (pending.for === "intent") return this.choose(pending.choices, pending.message);
-    const { errand } = pending;
+    const { errand, name } = pending;
     const offer = this.offer(errand.workflow);
-    if (!offer) return undefined;
+    if (!offer || this.declined.includes(offer)) return undefined;
     const given = inputsIn(message, offer);
-    if (pending.for === "input") {
-      const { pattern, options } = own(offer.inputs, pending.name) ?? {};
-      if (!pattern && !options && !speech.isNo(message)) {
-        const value = typed(offer, pending.name, message);
-        return this.pursue(offer, { ...errand, inputs: { ...errand.inputs, [pending.name]: value } });
-      }
-    } else if (speech.isYes(message)) return this.pursue(offer, errand, pending.input);
-    const isAnswer = pending.for === "input" ? pending.name in given : Object.keys(given).length > 0;
-    if (!isAnswer && speech.isNo(message)) return this.say(this.words.dropped);
-    const isOther = reading.intent ? reading.intent !== offer.name : speech.isQuestion(message);
+    const { pattern, options } = own(offer.inputs, name) ?? {};
+    if (!pattern && !options && !speech.isNo(message)) {
+      return this.pursue(offer, { ...errand, inputs: { ...errand.inputs, [name]: typed(offer, name, message) } });
+    }
     // "My order is A1002" reads like an inquiry, and is still the answer to "Which order?".
-    if (isOther && !(isAnswer && (pending.for === "input" || !reading.intent))) return undefined;
+    if (!(name in given)) {
+      if (speech.isNo(message)) return this.say(this.words.dropped);
+      const isOther = reading.intent ? reading.intent !== offer.name : speech.isQuestion(message);
+      if (isOther || (offer.acts && this.isAskingAbout())) return undefined;
+    }
     return this.pursue(offer, { ...errand, inputs: { ...errand.inputs, ...given } });
   }
 
@@ -119,7 +162,8 @@ class Turn {
     });
     const byTitle = (): string | null => createClassifier(Object.fromEntries(titles))(message).intent;
     const picked = choices.length === 1 && speech.isYes(message) ? choices[0] : choices[speech.positionPicked(message)];
-    const meant = original && message.length < 30 ? (this.reading.intent ?? byTitle()) : null;
+    const mayBeTitle = original && message.length < 30 && !this.isAskingAbout() && this.declined.length === 0;
+    const meant = mayBeTitle ? (this.reading.intent ?? byTitle()) : null;
     const offer = this.offer(picked ?? choices.find((name) => name === meant));
     if (!offer) return undefined;
     return this.begin(offer, picked ? original : `${original} ${message}`);
@@ -130,6 +174,48 @@ class Turn {
     return speech.isThanks(this.message) ? this.say(this.words.welcome) : undefined;
   }
 
+  private isAskingAbout(): boolean {
+    return this.mood !== "request" && this.mood !== "statement";
+  }
+
+  /** Asking about a thing is not asking for it, so it goes to a workflow that only answers. */
+  private inquiry(): Move | undefined {
+    const { message, mood, menu, reading } = this;
+    if (!this.isAskingAbout()) return undefined;
+    const catchAll = this.catchAlls().find(({ acts }) => !acts);
+    const leading = menu.offers.find(({ name }) => name === reading.candidates[0]);
+    const isGeneral = mood === "how-to" || mood === "what-if";
+    const act = leading?.acts
+      ? leading
+      : menu.offers.find(({ acts, ownWords }) => isGeneral && acts && hasWordOf(message, ownWords));
+    const particulars = Object.keys(leading ? inputsIn(message, leading) : {}).filter(
+      (name) => !catchAll?.inputs[name],
+    );
+    if (!act) {
+      const continues = this.before.topic?.workflow === catchAll?.name && focusOf(message);
+      const isForCatchAll = isGeneral && catchAll?.phrases.length && particulars.length === 0 && !continues;
+      return isForCatchAll ? this.begin(catchAll, message) : undefined;
+    }
+    if (act.catchAll || (act === leading && act.moods.has(mood))) return undefined;
+    // "Can I cancel A1002?" and "It broke, is that all you have?" do ask for something.
+    const told = clausesOf(message).filter((clause) => moodOf(clause) === "statement");
+    const isWish = mood === "whether" ? particulars.length > 0 : menu.classify(told.join(" ")).intent === act.name;
+    if (!isGeneral && isWish) return undefined;
+    const isAboutOne = mood === "progress" || (!isGeneral && particulars.length > 0);
+    const sharesInput = ({ inputs }: Offer): boolean => Object.keys(inputs).some((name) => own(act.inputs, name));
+    const lookUp = isAboutOne
+      ? this.offers.find((offer) => !offer.acts && !offer.catchAll && sharesInput(offer))
+      : undefined;
+    const answering = lookUp ?? catchAll;
+    return answering ? this.begin(answering, message) : this.showMenu(this.words.unsure);
+  }
+
+  private refusal(): Move | undefined {
+    const { declined, reading } = this;
+    const wantsOther = reading.intent && !declined.some(({ name }) => name === reading.intent);
+    return declined.length > 0 && !wantsOther && !this.isAskingAbout() ? this.say(this.words.dropped) : undefined;
+  }
+
   private followUp(): Move | undefined {
     const { message, reading, before } = this;
     const { topic } = before;
@@ -138,7 +224,9 @@ class Turn {
     const given = inputsIn(message, offer);
     const isBareInput = Object.keys(given).length > 0 && !/\s|\p{Script=Han}{3}/u.test(message);
     const focus = isBareInput ? message : focusOf(message);
-    if (!focus) return undefined;
+    // An act is repeated only for something else that is named, and never in words that were written for the first.
+    const isRepeatable = Object.keys(given).length > 0 && !offer.required.includes(offer.message ?? "");
+    if (!focus || (offer.acts && !offer.catchAll && !offer.earlier && !isRepeatable)) return undefined;
     const rewritten = rewrite(topic.message, focus);
     const isOther = reading.intent !== null && reading.intent !== offer.name;
     // "Cancel it" is a new request. "What about refunds?" is one only if it outweighs the earlier words.
@@ -178,10 +266,13 @@ class Turn {
   }
 
   /** A team's own catch-all, which has phrases, comes before the built-in one. */
+  private catchAlls(): Offer[] {
+    return this.offers.filter(({ catchAll }) => catchAll).sort((a, b) => b.phrases.length - a.phrases.length);
+  }
+
   private catchAllFor(message: string): Offer | undefined {
     const isOnlyOffer = this.menu.offers.length === 1 && /[\p{L}\p{N}]/u.test(message);
-    if (!isOnlyOffer && !speech.isQuestion(message)) return undefined;
-    return this.offers.filter(({ catchAll }) => catchAll).sort((a, b) => b.phrases.length - a.phrases.length)[0];
+    return isOnlyOffer || speech.isQuestion(message) ? this.catchAlls()[0] : undefined;
   }
 
   private begin(offer: Offer, message: string): Move {
@@ -191,20 +282,14 @@ class Turn {
   /** Asks for what the errand still lacks, or starts it. A yes counts only for the input that was shown. */
   private pursue(offer: Offer, errand: Errand, confirmed?: Inputs): Move {
     const { language, words, memory } = this;
-    const only = (values: Inputs, test: (declared?: ChatInput) => unknown): Inputs =>
-      Object.fromEntries(Object.entries(values).filter(([name]) => test(own(offer.inputs, name))));
     const gathered: Inputs = {
-      ...only(memory.remembered ?? {}, (declared) => declared?.remember),
+      ...only(memory.remembered ?? {}, (name) => own(offer.inputs, name)?.remember),
       ...(offer.message && errand.message && { [offer.message]: errand.message }),
       ...(offer.earlier && errand.earlier.length > 0 && { [offer.earlier]: errand.earlier }),
       ...errand.inputs,
       ...memory.fixed,
     };
-    const input = Object.fromEntries(
-      Object.entries(gathered).filter(([name, value]) => value !== null && own(offer.fields, name)),
-    );
-    memory.remembered = { ...memory.remembered, ...only(input, Boolean) };
-
+    const input = only(gathered, (name, value) => value !== null && own(offer.fields, name));
     const isWanted = (name: string): boolean => offer.required.includes(name) || gathered[name] === null;
     const name = [...offer.required, ...Object.keys(offer.inputs)].find(
       (field) => isWanted(field) && !(field in input),
@@ -213,14 +298,16 @@ class Turn {
       const ask = own(offer.inputs, name)?.ask ?? `${words.missing} ${own(offer.fields, name)?.description ?? name}`;
       return this.say(speech.inLanguage(ask, language), offer.name, { for: "input", errand, name });
     }
-    if (offer.confirm && canonical(confirmed) !== canonical(input)) {
-      const question = filled(speech.inLanguage(offer.confirm, language), { input });
-      const fallback = `${speech.inLanguage(offer.title, language)}: ${canonical(input)}`;
-      return this.say(`${question ?? fallback} ${words.yesOrNo}`, offer.name, { for: "confirmation", errand, input });
+    if (offer.acts && offer.confirm !== false && canonical(confirmed) !== canonical(input)) {
+      const question = confirmation(offer, input, language, this.circumstances.onBehalfOf);
+      return this.say(question, offer.name, { for: "confirmation", errand, input });
     }
     // After a choice from the menu, the message came as an answer, and must not outrank a follow-up.
     const { [offer.message ?? ""]: answered, ...inputs } = errand.inputs;
-    memory.topic = { ...errand, inputs, message: String(answered ?? errand.message) };
+    const proven = only(inputs, (field, value) => isSame(value, memory.topic?.inputs[field]));
+    memory.topic = { ...errand, inputs: proven, message: String(answered ?? errand.message) };
+    const remembered = only(input, (field) => own(offer.inputs, field));
+    memory.unproven = { runId: this.circumstances.runId, inputs, remembered };
     return { language, intent: offer.name, input };
   }
 }
@@ -230,7 +317,8 @@ export function takeTurn(
   mayCall: (workflow: string) => boolean,
   before: Memory,
   message: string,
+  circumstances: Circumstances = {},
 ): { move: Move; memory: Memory } {
-  const turn = new Turn(menu, mayCall, before, message.trim());
+  const turn = new Turn(menu, mayCall, before, message.trim(), circumstances);
   return { move: turn.take(), memory: turn.memory };
 }

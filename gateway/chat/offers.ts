@@ -3,7 +3,9 @@ import { isRecord, own } from "../../contracts/json.js";
 import type { Manifest } from "../../contracts/manifest.js";
 import type { JsonSchema } from "../../contracts/workflow.js";
 import { memoize } from "../../engine/memo.js";
+import { changesSomething, skillsReachedBy } from "../../engine/registry.js";
 import { type Classification, createClassifier } from "./classifier.js";
+import { type Mood, moodOf } from "./mood.js";
 
 /** A workflow that chat can start. */
 export interface Offer extends ChatSpec {
@@ -11,21 +13,57 @@ export interface Offer extends ChatSpec {
   title: NonNullable<ChatSpec["title"]>;
   fields: Record<string, JsonSchema>;
   required: string[];
+  /** The descriptions of the skills that it can reach and that change something. */
+  effects: string[];
+  /** Whether starting it is more than a look-up. */
+  acts: boolean;
+  /** The words of its title that no other's has, such as "cancel". */
+  ownWords: string[];
+  /** How its own phrases are put. A workflow that is asked for in questions is not kept from questions. */
+  moods: Set<Mood>;
 }
 
 export interface Menu {
   offers: Offer[];
+  /** The inputs that a session carries from one workflow to another. */
+  remembered: Set<string>;
   classify(message: string): Classification;
 }
 
+function effectsOf(manifest: Manifest, workflow: string): string[] {
+  const reached = new Set(skillsReachedBy(manifest, workflow));
+  for (const { fallback } of reached)
+    for (const skill of fallback ? skillsReachedBy(manifest, fallback) : []) reached.add(skill);
+  return [...new Set([...reached].filter(changesSomething).map(({ description, name }) => description || name))];
+}
+
+const LIGHT_WORDS = /\b(?:make|file|send|place|with|from|that|your)\b|申请|办理|提交/g;
+
+function wordsOf(title: Offer["title"]): string[] {
+  const text = (typeof title === "string" ? title : `${title.en} ${title.zh}`).toLowerCase().replace(LIGHT_WORDS, " ");
+  return text.match(/[a-z]{4,}|\p{Script=Han}{2}/gu) ?? [];
+}
+
 /** Built once for each team that is deployed. */
-export const menuOf = memoize(({ workflows }: Manifest): Menu => {
-  const offers = Object.entries(workflows).flatMap(([name, { chat, description, input }]): Offer[] => {
+export const menuOf = memoize((manifest: Manifest): Menu => {
+  const listed = Object.entries(manifest.workflows).flatMap(([name, { chat, description, input }]) => {
+    if (!chat) return [];
     const fields = isRecord(input?.properties) ? (input.properties as Offer["fields"]) : {};
     const required = Array.isArray(input?.required) ? input.required : [];
-    return chat ? [{ ...chat, name, title: chat.title ?? description ?? name, fields, required }] : [];
+    const effects = effectsOf(manifest, name);
+    const acts = effects.length > 0 || Boolean(chat.confirm);
+    return [{ ...chat, name, title: chat.title ?? description ?? name, fields, required, effects, acts }];
   });
-  return { offers, classify: createClassifier(Object.fromEntries(offers.map(({ name, phrases }) => [name, phrases]))) };
+  const offers = listed.map((offer): Offer => {
+    const shared = listed.flatMap((other) => (other === offer ? [] : wordsOf(other.title)));
+    const ownWords = wordsOf(offer.title).filter((word) => !shared.includes(word));
+    return { ...offer, ownWords, moods: new Set(offer.phrases.map(moodOf)) };
+  });
+  return {
+    offers,
+    remembered: new Set(offers.flatMap(({ inputs }) => Object.keys(inputs).filter((name) => inputs[name]?.remember))),
+    classify: createClassifier(Object.fromEntries(offers.map(({ name, phrases }) => [name, phrases]))),
+  };
 });
 
 function mentions(text: string, word: string): boolean {

@@ -3,6 +3,7 @@ import { isBureauError } from "../../contracts/errors.js";
 import { isRecord } from "../../contracts/json.js";
 import type { RunView } from "../../contracts/views.js";
 import { render } from "../../engine/expressions.js";
+import type { Inputs } from "./memory.js";
 import type { Offer } from "./offers.js";
 import { inLanguage, type Language } from "./speech.js";
 
@@ -13,6 +14,12 @@ export const WORDS = {
     unsure: "I am not sure what you need.",
     notAllowed: "This client may not do that.",
     dropped: "All right, I have left it.",
+    unconfirmed: "I have not done it, as that was not a plain yes. Ask again if you want it.",
+    confirm: "Please confirm:",
+    onBehalfOf: "On behalf of",
+    mayDo: "What it may do:",
+    stays: "Already done, and not undone:",
+    mayStay: "Perhaps done, and not undone:",
     canDo: "I can:",
     nothing: "There is nothing that this client may start from chat.",
     which: "Do you want me to:",
@@ -29,6 +36,12 @@ export const WORDS = {
     unsure: "我不太确定您的需求。",
     notAllowed: "当前客户端无权执行该操作。",
     dropped: "好的，不办理了。",
+    unconfirmed: "未收到明确确认，没有办理。如仍需要，请重新提出。",
+    confirm: "请确认：",
+    onBehalfOf: "代表",
+    mayDo: "可能执行的操作：",
+    stays: "已执行且未撤销：",
+    mayStay: "可能已执行且未撤销：",
     canDo: "我可以：",
     nothing: "当前客户端没有可通过对话发起的事项。",
     which: "您是想：",
@@ -50,13 +63,27 @@ function asText(value: unknown): string {
 }
 
 /** Undefined when the template needs a field that is absent or withheld. */
-export function filled(template: string, variables: Record<string, unknown>): string | undefined {
+function filled(template: string, variables: Record<string, unknown>): string | undefined {
   try {
     return asText(render(template, variables));
   } catch (error) {
     if (isBureauError(error)) return undefined;
     throw error;
   }
+}
+
+/** The question before a run: in the workflow's words, or else its title, its whole input and what it can change. */
+export function confirmation(offer: Offer, input: Inputs, language: Language, onBehalfOf?: string): string {
+  const words = WORDS[language];
+  const question = offer.confirm && filled(inLanguage(offer.confirm, language), { input });
+  if (question) return `${question} ${words.yesOrNo}`;
+  const shown = Object.entries({ ...input, ...(onBehalfOf && { [words.onBehalfOf]: onBehalfOf }) });
+  return [
+    `${words.confirm} ${inLanguage(offer.title, language)}`,
+    ...shown.map(([name, value]) => `${name}: ${typeof value === "string" ? value : JSON.stringify(value)}`),
+    ...(offer.effects.length > 0 ? [`${words.mayDo} ${offer.effects.join("; ")}`] : []),
+    words.yesOrNo,
+  ].join("\n");
 }
 
 function plainly(output: unknown): string {
@@ -71,8 +98,14 @@ function plainly(output: unknown): string {
 }
 
 /** It reads the run's view, so it shows nothing that is withheld from the client. */
-export function replyAbout({ status, output, error }: RunView, chat: ChatSpec | undefined, language: Language): string {
-  if (status === "failed") return `${WORDS[language].failed} ${error?.message ?? ""}`.trim();
-  if (status !== "succeeded") return WORDS[language][status];
-  return (chat?.reply && filled(inLanguage(chat.reply, language), { output })) || plainly(output);
+export function replyAbout(run: RunView, chat: ChatSpec | undefined, language: Language): string {
+  const { status, output, error, effectsThatStay = [] } = run;
+  const words = WORDS[language];
+  if (status === "succeeded")
+    return (chat?.reply && filled(inLanguage(chat.reply, language), { output })) || plainly(output);
+  if (status !== "failed" && status !== "cancelled") return words[status];
+  return [
+    status === "failed" ? `${words.failed} ${error?.message ?? ""}`.trim() : words.cancelled,
+    ...effectsThatStay.map(({ certain, description }) => `${certain ? words.stays : words.mayStay} ${description}`),
+  ].join("\n");
 }

@@ -2,7 +2,8 @@ import type { Streams } from "../../bus/streams.js";
 import { CHAT_BUCKET } from "../../contracts/chat.js";
 import { BureauError } from "../../contracts/errors.js";
 import { hashOf } from "../../contracts/json.js";
-import type { Memory, Move } from "./dialogue.js";
+import type { Move } from "./dialogue.js";
+import type { Memory } from "./memory.js";
 
 interface Session {
   memory: Memory;
@@ -23,7 +24,7 @@ export interface SessionTurn {
   turnId: string;
   /** Given when the client sent an idempotency key. */
   bodyHash?: string;
-  decide(memory: Memory): { move: Move; memory: Memory };
+  decide(memory: Memory): Promise<{ move: Move; memory: Memory }>;
 }
 
 const RECENT_MAX = 4;
@@ -62,7 +63,7 @@ export class Sessions {
       }
       const made = session?.recent.find((earlier) => earlier.turnId === turnId);
       if (made) return made.move;
-      const { move, memory } = decide(session?.memory ?? {});
+      const { move, memory } = await decide(session?.memory ?? {});
       const recent = [...(session?.recent ?? []), { turnId, move }].slice(-RECENT_MAX);
       if (await this.write(key, { memory, recent }, revision)) return move;
     }

@@ -32,11 +32,16 @@ const isAssent = onlyOf(
 );
 
 export function isYes(message: string): boolean {
-  return isAssent(message) && !/[?？]/.test(message);
+  // A sign, a trailing off or a doubting particle may turn a yes into anything.
+  return isAssent(message) && !/[^\p{L}\s,.!，。！、'’]|\.\.|。。|[是对]吧|呢|yeah,? right/iu.test(message);
 }
 
-export const isNo = onlyOf(
-  "no|n|nope|dont|do not|stop|never mind|nevermind|forget it|not now|neither|none|不|否|不是|不对|不要|不用|先不|先不用|先不要|别|算了|都不是",
+const NO =
+  "no|n|nope|dont|do not|stop|never mind|nevermind|forget it|not now|neither|none|不|否|不是|不对|不要|不用|先不|先不用|先不要|别|算了|都不是";
+export const isNo = onlyOf(NO);
+/** After a question, "cancel that" speaks of the question, and asks for no cancellation. */
+export const isCallingOff = onlyOf(
+  `${NO}|yes|ok|actually|just|cancel|abort|undo|it|that|this|the|my|request|取消|撤销|撤回|操作|申请|这个|还是|帮我`,
 );
 export const isGreeting = onlyOf(
   "hi|hello|hey|there|good morning|good afternoon|good evening|help|what can you do|who are you|你好|您好|嗨|在吗|在么|早上好|帮助|你能做什么|你是谁",
@@ -46,7 +51,7 @@ export const isThanks = onlyOf(
 );
 
 export function isQuestion(message: string): boolean {
-  return /[?？吗呢几哪啥]|什么|怎[么样]|如何|多[少久长大]|是否|能否|可否|(.)[不没]\1|^\s*(?:what|how|when|where|who|which|why|can|could|do|does|is|are|may|must|should|will|tell me|explain)\b/iu.test(
+  return /[?？吗嗎呢几哪啥谁]|什[么麼]|怎[么样]|如何|多[少久长大]|是否|能否|可否|(.)[不没]\1|^\s*(?:what|how|when|where|who|which|why|can|could|do(?! not)|does|did|is|are|am|may|must|should|will|would|tell me|explain)\b/iu.test(
     message,
   );
 }

@@ -3,6 +3,7 @@ import { takeTurn } from "../../gateway/chat/dialogue.js";
 import { focusOf, rewrite } from "../../gateway/chat/follow-ups.js";
 import { menuOf } from "../../gateway/chat/offers.js";
 import { compileTeam } from "../../team/load.js";
+import { skill } from "../engine/harness.js";
 
 const ticket = { pattern: "\\bT\\d{3}\\b", ask: { en: "Which ticket?", zh: "请问票号是多少？" }, remember: true };
 const workflows = {
@@ -179,4 +180,55 @@ test.each([
 ])("check names the mistake in %j", async (chat, message) => {
   const written = { ...workflows.brief, output: { text: "" }, chat: { phrases: ["brief"], ...chat } };
   await expect(compile({ brief: written }, false)).rejects.toThrow(message);
+});
+
+const lookUps = await compileTeam({
+  definition: {
+    name: "reach",
+    knowledge: false,
+    skills: [
+      skill("pay", { effect: "once", description: "Pays a bill" }),
+      skill("cache", { effect: "idempotent" }),
+      skill("plan"),
+      skill("think", { effect: "idempotent", model: { name: "default", optional: true } }),
+    ],
+    roles: {
+      teller: { serves: ["pay", "cache"] },
+      planner: { serves: ["plan"], calls: ["pay"] },
+      sage: { serves: ["think"] },
+    },
+    workflows: {
+      inner: { steps: { pay: { skill: "pay" } } },
+      nested: {
+        input: { payee: "string" },
+        steps: { inner: { workflow: "inner" } },
+        chat: { title: "settle a bill", phrases: ["settle the bill"], inputs: { payee: { pattern: "@(\\w+)" } } },
+      },
+      calling: { steps: { plan: { skill: "plan" } }, chat: { phrases: ["plan a holiday"] } },
+      agent: { steps: { think: { skill: "think" } }, chat: { phrases: ["ponder deeply"] } },
+      sales: {
+        steps: { keep: { skill: "cache" } },
+        chat: { phrases: ["what were sales last month?"], confirm: false },
+      },
+    },
+  },
+});
+const first = (message) => takeTurn(menuOf(lookUps.manifest), () => true, {}, message, { onBehalfOf: "ann" }).move;
+
+test("a workflow that can change something asks first, with its input and what it can do", () => {
+  expect(first("settle the bill @bo").say).toBe(
+    "Please confirm: settle a bill\npayee: bo\nOn behalf of: ann\nWhat it may do: Pays a bill\n(yes or no)",
+  );
+  expect(first("plan a holiday")).toMatchObject({
+    awaiting: "confirmation",
+    say: expect.stringContaining("Pays a bill"),
+  });
+});
+
+test("an agent with no tool that acts does not ask, and nor does a workflow that says not to", () => {
+  expect([first("ponder deeply").input, first("what were sales last month?").input]).toEqual([{}, {}]);
+});
+
+test("with nothing to answer it, a how-to question still starts nothing", () => {
+  expect(first("How do I settle the bill @bo?")).toMatchObject({ intent: null, awaiting: "intent" });
 });

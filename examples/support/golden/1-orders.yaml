@@ -73,6 +73,13 @@ cases:
     reviewer: finance
     reviews: [reject]
     expect: { status: failed, steps: { refund: { $absent: true } } }
+  - name: a refund that finance corrects to another order is not made for the first
+    as: support
+    run: refund
+    input: { userId: u1002, orderId: A2001 }
+    reviewer: finance
+    reviews: [{ action: correct, output: { order: { id: A2003 } } }]
+    expect: { output: { done: false, reply: { $contains: A2003 cannot be refunded } } }
   - name: a refund that finance approves is made
     as: support
     run: refund

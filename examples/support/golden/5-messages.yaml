@@ -21,10 +21,10 @@ cases:
   - name: chat asks before it cancels
     as: support
     chat: [Where is order A2003 of u1002?, cancel it]
-    expect: { chat: { reply: "Cancel order A2003? (yes or no)" }, runId: { $absent: true } }
+    expect: { chat: { reply: "Cancel order A2003? Customer u1002 will be told by e-mail. (yes or no)" }, runId: { $absent: true } }
   - name: a no cancels nothing
     as: support
-    chat: ["Cancel order A2003 for u1002", "no", "Where is order A2003?"]
+    chat: ["Cancel order A2003 for u1002", "no", "Where is order A2003 of u1002?"]
     expect: { output: { orders: [{ id: A2003, status: paid }] } }
   - name: a ticket that asks to cancel waits for a person
     as: support
@@ -32,10 +32,36 @@ cases:
     input: { userId: u1002, message: "Whatever you do, do not cancel A2003" }
     reviews: [reject]
     expect: { status: failed, steps: { cancel: { $absent: true } } }
+  - name: an ok after a no cancels nothing
+    as: support
+    chat: ["Cancel order A2003 for u1002", "no, don't cancel it", "ok", "Where is order A2003 of u1002?"]
+    expect: { output: { orders: [{ id: A2003, status: paid }] } }
   - name: a yes cancels
     as: support
     chat: ["Cancel order A2003 for u1002", "yes"]
     expect: { chat: { reply: { $contains: A2003 has been cancelled } } }
+  - name: chat asks before it files a complaint
+    as: support
+    chat: u1002 A2002 arrived broken
+    expect:
+      chat: { reply: 'File this complaint for customer u1002 about order A2002, and answer them by e-mail? "u1002 A2002 arrived broken" (yes or no)' }
+      runId: { $absent: true }
+  - name: asking how to complain is answered from the policies
+    as: support
+    chat: [Where is order A2001 of u1002?, How do I make a complaint?]
+    expect: { chat: { intent: policy-question, reply: { $contains: To make a complaint } } }
+  - name: and so is asking it in Chinese
+    as: support
+    chat: [u1001 的订单 A1001 到哪了？, 怎么投诉？]
+    expect: { chat: { intent: policy-question, reply: { $contains: 如需投诉 } } }
+  - name: a what-if is answered from the policies
+    as: support
+    chat: [Where is order A2001 of u1002?, What if it arrives broken?]
+    expect: { chat: { intent: policy-question, reply: { $contains: If an item arrives broken } } }
+  - name: a mistyped or refused customer does not stay in the session
+    as: support
+    chat: [Show the orders of u9999, Show the orders of u1003, How long is the warranty?]
+    expect: { chat: { reply: { $contains: 12 months } } }
   - name: a policy question needs no customer
     as: support
     chat: 订单满多少元包邮？
@@ -59,6 +85,16 @@ cases:
     run: ticket
     input: { userId: u1002, message: "A2002 caught fire, I want a refund" }
     expect: { status: needs_human_review, reviews: [{ reviewers: [legal] }] }
+  - name: a ticket that asks how to complain files nothing
+    as: support
+    run: ticket
+    input: { userId: u1002, message: "How do I make a complaint?" }
+    expect: { output: { intent: policy-question, reply: { $contains: To make a complaint } } }
+  - name: a cancellation that the reviewer corrects goes to the corrected order
+    run: ticket
+    input: { userId: u1003, message: Cancel order A3001 }
+    reviews: [{ action: correct, output: { orderId: A3002 } }]
+    expect: { output: { reply: { $contains: A3002 has been cancelled } } }
   - name: the router asks which order
     as: support
     run: ticket

@@ -1,6 +1,16 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { type Classification, createClassifier, defineSkill, type SetupContext, type SkillContext, z } from "bureau";
+import {
+  type Classification,
+  clausesOf,
+  createClassifier,
+  declines,
+  defineSkill,
+  moodOf,
+  type SetupContext,
+  type SkillContext,
+  z,
+} from "bureau";
 import { parse } from "yaml";
 import { Id, Message } from "./contracts.js";
 
@@ -54,6 +64,46 @@ const QUESTIONS_BACK = {
   },
 };
 
+/** By the workflows that act, the words for what they do. */
+const ACTS: Record<string, string[]> = {
+  "cancel-order": ["cancel", "取消"],
+  refund: ["refund", "return", "退款", "退货"],
+  complaint: ["complain", "投诉"],
+};
+
+const SUPPOSED = /(?:\b(?:if|in case|suppos\w+)\b|如果|要是|假如|假设|万一)[^.?!。？！]*|[^,.?!，。？！]*的话/gi;
+const HAS_HAPPENED = /了|\b(?:my|caught|blew|\w+ed)\b/i;
+
+/** What a message says is so, without what it only supposes or asks in general. */
+function toldIn(question: string, namesOrder: boolean): string {
+  const clauses = clausesOf(question.replace(SUPPOSED, " "));
+  return clauses
+    .filter((clause) => namesOrder || moodOf(clause) === "statement" || HAS_HAPPENED.test(clause))
+    .join(" ");
+}
+
+function intentOf(message: string, namesOrder: boolean, classify: Classify): string | null {
+  const mood = moodOf(message);
+  const { intent, candidates } = classify(message);
+  const isAsking = mood !== "statement" && mood !== "request";
+  // "It caught fire, what do I do?" must reach legal. "What if it catches fire?" must not.
+  const isPolicyQuestion = intent === "policy-question" && !namesOrder && mood !== "how-to";
+  if (!isPolicyQuestion && groundsIn(isAsking ? toldIn(message, namesOrder) : message).length > 0) return "complaint";
+  if (mood === "how-to" || mood === "what-if")
+    return intent === "order-inquiry" && namesOrder ? intent : "policy-question";
+  const words = ACTS[candidates[0] ?? ""];
+  const namesAct = Object.values(ACTS).some((named) => named.some((word) => message.toLowerCase().includes(word)));
+  if (!words) return intent ?? (isAsking && namesAct ? "policy-question" : null);
+  // A person reads a cancellation or a refund before it is made, and nobody reads a complaint.
+  if (intent === "complaint" && declines(message, words)) return null;
+  const stated = clausesOf(message)
+    .filter((clause) => moodOf(clause) === "statement")
+    .join(" ");
+  const isWish = !isAsking || (mood === "whether" && namesOrder) || classify(stated).intent === candidates[0];
+  if (isWish) return intent;
+  return namesOrder || mood === "progress" ? "order-inquiry" : "policy-question";
+}
+
 export const ticketRoute = defineSkill({
   name: "ticket.route",
   version: "1.0.0",
@@ -65,10 +115,7 @@ export const ticketRoute = defineSkill({
     const language = /\p{Script=Han}/u.test(message) ? "zh" : "en";
     const orderIds = [...new Set(message.normalize("NFKC").toUpperCase().match(ORDER_ID))];
     const orderId = orderIds.length === 1 ? orderIds[0] : undefined;
-    const classified = classify(message).intent;
-    // "It caught fire, refund me" must reach legal. "Does the warranty cover fire?" must not.
-    const isGeneralQuestion = classified === "policy-question" && orderIds.length === 0;
-    const intent = groundsIn(message).length > 0 && !isGeneralQuestion ? "complaint" : classified;
+    const intent = intentOf(message, orderIds.length > 0, classify);
     if (!intent) return { intent, question: QUESTIONS_BACK.intent[language] };
     if (NEEDS_ORDER.includes(intent) && !orderId) return { intent: null, question: QUESTIONS_BACK.order[language] };
     return { intent, orderId };

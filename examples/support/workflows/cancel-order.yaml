@@ -23,7 +23,9 @@ output: { reply: "${steps.respond.body}", done: "${steps.cancel.done}", email: "
 chat:
   title: { en: cancel an order, zh: 取消订单 }
   message: message
-  confirm: { en: "Cancel order ${input.orderId}?", zh: "确定取消订单 ${input.orderId} 吗？" }
+  confirm:
+    en: Cancel order ${input.orderId}? Customer ${input.userId} will be told by e-mail.
+    zh: 确定取消订单 ${input.orderId} 吗？将发邮件通知客户 ${input.userId}。
   inputs:
     userId: { pattern: '\bu\d{4,}\b', remember: true, ask: { en: "What is the customer number? It looks like u1001.", zh: 请问客户编号是多少？形如 u1001。 } }
     orderId: { pattern: '\bA\d{4,}\b', remember: true, ask: { en: "Which order? Its number looks like A1001.", zh: 请问是哪一个订单？订单号形如 A1001。 } }

@@ -46,6 +46,12 @@ output:
 chat:
   title: { en: make a complaint, zh: 投诉 }
   message: message
+  confirm:
+    en: >-
+      File this complaint for customer ${input.userId}${has(input.orderId) ? " about order " + input.orderId : ""},
+      and answer them by e-mail? "${input.message}"
+    zh: >-
+      确定为客户 ${input.userId} 登记${has(input.orderId) ? "关于订单 " + input.orderId + " 的" : ""}投诉，并发邮件答复吗？“${input.message}”
   inputs:
     userId: { pattern: '\bu\d{4,}\b', remember: true, ask: { en: "What is the customer number? It looks like u1001.", zh: 请问客户编号是多少？形如 u1001。 } }
     orderId: { pattern: '\bA\d{4,}\b', ask: { en: "Which order? Its number looks like A1001.", zh: 请问是哪一个订单？订单号形如 A1001。 } }

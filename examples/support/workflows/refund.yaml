@@ -17,8 +17,10 @@ steps:
   refund:
     if: steps.order.orders[0].status == "delivered"
     skill: orders.refund@1
-    needs: [approval]
-    input: { userId: "${input.userId}", orderId: "${input.orderId}" }
+    input:
+      userId: "${input.userId}"
+      # The reviewer may have corrected it to another of the customer's orders.
+      orderId: "${steps.approval == null ? input.orderId : steps.approval.value.order.id}"
   respond:
     workflow: respond
     input:
@@ -37,7 +39,9 @@ output: { reply: "${steps.respond.body}", done: "${steps.refund != null && steps
 chat:
   title: { en: refund an order, zh: 申请退款 }
   message: message
-  confirm: { en: "Ask for a refund of order ${input.orderId}?", zh: "确定为订单 ${input.orderId} 申请退款吗？" }
+  confirm:
+    en: Ask for a refund of order ${input.orderId}? Customer ${input.userId} will be told by e-mail.
+    zh: 确定为订单 ${input.orderId} 申请退款吗？将发邮件通知客户 ${input.userId}。
   inputs:
     userId: { pattern: '\bu\d{4,}\b', remember: true, ask: { en: "What is the customer number? It looks like u1001.", zh: 请问客户编号是多少？形如 u1001。 } }
     orderId: { pattern: '\bA\d{4,}\b', remember: true, ask: { en: "Which order? Its number looks like A1001.", zh: 请问是哪一个订单？订单号形如 A1001。 } }

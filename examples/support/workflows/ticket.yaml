@@ -13,7 +13,11 @@ steps:
     if: steps.route.intent == "cancel-order"
     review: { message: Does the customer ask to cancel this order?, reviewers: [reviewer] }
     input: *about-order
-  cancel: { if: steps.confirm != null, workflow: cancel-order, input: *about-order }
+  cancel:
+    if: steps.confirm != null
+    workflow: cancel-order
+    # The reviewer may have corrected it to another of the customer's orders.
+    input: { userId: "${input.userId}", orderId: "${steps.confirm.value.orderId}", message: "${input.message}" }
   refund: { if: steps.route.intent == "refund", workflow: refund, input: *about-order }
   complaint: { if: steps.route.intent == "complaint", workflow: complaint, input: *about-order }
   policy:
