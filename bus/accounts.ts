@@ -8,37 +8,51 @@ import { isUserKey } from "./keys.js";
 export interface BrokerIdentities {
   gateway: string;
   roles: Record<string, string>;
-  clients: Record<string, { publicKey: string; auditor: boolean }>;
+  clients: Record<string, { publicKey: string; auditor: boolean; natsName?: string }>;
 }
 
 export interface Account {
   jetstream?: "enabled";
-  users: { nkey: string }[];
+  users?: { nkey: string }[];
   exports?: object[];
   imports?: object[];
 }
 
-const GATEWAY_ACCOUNT = "BUREAU";
+export const GATEWAY_ACCOUNT = "BUREAU";
+/** A server's system account, unless its configuration names another. */
+const SYSTEM_ACCOUNT = "$SYS";
+
+/** What the gateways ask the servers themselves: whether they flush each write, and whether they can write. */
+export const SERVER_QUESTIONS = { settings: "$SYS.REQ.SERVER.PING.VARZ", health: "$SYS.REQ.SERVER.PING.HEALTHZ" };
+
+/** Reads only. The right to create a consumer would also reach the dispatcher's. */
+const AUDITOR_CALLS = ["STREAM.INFO", "STREAM.MSG.GET", "DIRECT.GET"]
+  .map((call) => `$JS.API.${call}.${streams.events}`)
+  .concat(`$JS.API.DIRECT.GET.${streams.events}.>`);
 
 const PublicKey = z.string().refine(isUserKey, 'use a public NATS user key, which starts with "U"');
+const NatsName = z.string().regex(/^[a-z0-9=-]+$/);
 const Identities = z.object({
   gateway: PublicKey,
   roles: z.record(Name, PublicKey),
-  clients: z.record(Name, z.object({ publicKey: PublicKey, auditor: z.boolean() })),
+  clients: z.record(Name, z.object({ publicKey: PublicKey, auditor: z.boolean(), natsName: NatsName.optional() })),
 });
 
 /**
  * NATS does not check reply subjects against permissions, so in a shared account any request can write anywhere.
  * Each identity therefore has an account of its own, and imports the few subjects that it needs.
  */
-export function accountsOf(identities: BrokerIdentities): Record<string, Account> {
+export function accountsOf(identities: BrokerIdentities, system = SYSTEM_ACCOUNT): Record<string, Account> {
   const { gateway, roles, clients } = parseOrRefuse(Identities, identities, "IDENTITIES_INVALID", "A broker identity");
-  const accounts: Record<string, Account> = { [GATEWAY_ACCOUNT]: gatewayAccount(gateway) };
+  const accounts: Record<string, Account> = {
+    [system]: { exports: Object.values(SERVER_QUESTIONS).map((service) => ({ service, accounts: [GATEWAY_ACCOUNT] })) },
+    [GATEWAY_ACCOUNT]: gatewayAccount(gateway, system),
+  };
   for (const [role, nkey] of Object.entries(roles)) {
     accounts[`role-${role}`] = { users: [{ nkey }], imports: roleImports(role) };
   }
-  for (const [client, { publicKey, auditor }] of Object.entries(clients)) {
-    const imports = [...clientImports(client), ...(auditor ? auditorImports() : [])];
+  for (const [client, { publicKey, auditor, natsName = client }] of Object.entries(clients)) {
+    const imports = [...clientImports(client, natsName), ...(auditor ? auditorImports(natsName) : [])];
     accounts[`client-${client}`] = { users: [{ nkey: publicKey }], imports };
   }
   refuseSharedKeys(accounts);
@@ -59,7 +73,7 @@ export function renderAccounts(identities: BrokerIdentities): string {
   return ["accounts {", ...lines, "}", ""].join("\n");
 }
 
-function gatewayAccount(nkey: string): Account {
+function gatewayAccount(nkey: string, system: string): Account {
   return {
     jetstream: "enabled",
     users: [{ nkey }],
@@ -67,11 +81,13 @@ function gatewayAccount(nkey: string): Account {
       { service: subjects.work("*") },
       { service: subjects.submit("*") },
       { service: subjects.api("*") },
+      { service: subjects.read("*", ">"), response_type: "stream" },
       { service: "$JS.ACK.>" },
       { service: "$JS.API.>", response_type: "stream" },
       { stream: subjects.push("*") },
       { stream: subjects.progress("*") },
     ],
+    imports: Object.values(SERVER_QUESTIONS).map((subject) => ({ service: { account: system, subject } })),
   };
 }
 
@@ -85,23 +101,20 @@ function roleImports(role: string): object[] {
   ].map(service);
 }
 
-function clientImports(client: string): object[] {
+/** A stored message does not say who sent it, so each key reaches subjects of its own, and a retired one leads nowhere. */
+function clientImports(client: string, natsName: string): object[] {
+  const stream = (subject: string, to: string): object => ({ stream: { account: GATEWAY_ACCOUNT, subject }, to });
   return [
-    ...[subjects.submit(client), subjects.api(client), ...ackSubjects(streams.outcomes, client)].map(service),
-    { stream: { account: GATEWAY_ACCOUNT, subject: subjects.push(client) }, to: subjects.done(client) },
-    { stream: { account: GATEWAY_ACCOUNT, subject: subjects.progress(client) } },
+    ...[subjects.submit, subjects.api].map((subject) => ({ ...service(subject(natsName)), to: subject(client) })),
+    ...ackSubjects(streams.outcomes, natsName).map(service),
+    stream(subjects.push(natsName), subjects.done(client)),
+    stream(subjects.progress(natsName), subjects.progress(client)),
   ];
 }
 
-/** Reads only. The right to create a consumer would also reach the dispatcher's. */
-function auditorImports(): object[] {
-  return [
-    "$JS.API.INFO",
-    `$JS.API.STREAM.INFO.${streams.events}`,
-    `$JS.API.STREAM.MSG.GET.${streams.events}`,
-    `$JS.API.DIRECT.GET.${streams.events}`,
-    `$JS.API.DIRECT.GET.${streams.events}.>`,
-  ].map(service);
+function auditorImports(natsName: string): object[] {
+  const reads = AUDITOR_CALLS.map((call) => ({ ...service(subjects.read(natsName, call)), to: call }));
+  return [service("$JS.API.INFO"), ...reads];
 }
 
 /** Both forms: the second, with a domain and an account hash, is announced as a later default. */
@@ -115,7 +128,7 @@ function service(subject: string): object {
 
 function refuseSharedKeys(accounts: Record<string, Account>): void {
   const owners = new Map<string, string>();
-  for (const [name, { users }] of Object.entries(accounts)) {
+  for (const [name, { users = [] }] of Object.entries(accounts)) {
     for (const { nkey } of users) {
       const owner = owners.get(nkey);
       if (owner)

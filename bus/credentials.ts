@@ -7,13 +7,20 @@ import { createNatsKey, publicKeyOf } from "./keys.js";
 export interface ClientSecrets {
   token: string;
   natsSeed: string;
+  /** Only for a key that replaced another. */
+  natsName?: string;
 }
 
 export function createSecrets(): ClientSecrets {
   return { token: `bureau_${randomBytes(32).toString("base64url")}`, natsSeed: createNatsKey().seed };
 }
 
+/** Secrets to replace a client's present ones. */
+export function rotatedSecrets(client: string): ClientSecrets {
+  return { ...createSecrets(), natsName: `${client}=${randomBytes(6).toString("hex")}` };
+}
+
 /** What the record holds. A token is too random to guess, so a plain hash protects it. */
-export function credentialsOf({ token, natsSeed }: ClientSecrets): ClientCredentials {
-  return { tokenHash: sha256(token), natsKey: publicKeyOf(natsSeed) };
+export function credentialsOf({ token, natsSeed, natsName }: ClientSecrets): ClientCredentials {
+  return { tokenHash: sha256(token), natsKey: publicKeyOf(natsSeed), natsName };
 }

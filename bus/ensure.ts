@@ -39,7 +39,7 @@ export function ensureStream(
 ): Promise<void> {
   return persist(`stream ${settings.name}`, async () => {
     const info = await unlessMissing(jsm.streams.info(settings.name));
-    if (!info) return jsm.streams.add({ ...settings, ...atBirth });
+    if (!info) return void (await jsm.streams.add({ ...settings, ...atBirth }));
     const wanted = keepingBacklog(settings, info);
     if (differs(wanted, info.config)) await jsm.streams.update(settings.name, wanted);
   });
@@ -48,18 +48,17 @@ export function ensureStream(
 export function ensureConsumer(jsm: JetStreamManager, stream: string, settings: ConsumerSettings): Promise<void> {
   return persist(`consumer ${settings.durable_name} of ${stream}`, async () => {
     const info = await unlessMissing(jsm.consumers.info(stream, settings.durable_name));
-    if (!info) return jsm.consumers.add(stream, settings);
+    if (!info) return void (await jsm.consumers.add(stream, settings));
     if (differs(settings, info.config)) await jsm.consumers.update(stream, settings.durable_name, settings);
   });
 }
 
 /** Repeats a step that is safe to repeat, until the broker takes it or clearly refuses it. */
-export async function persist(what: string, step: () => Promise<unknown>): Promise<void> {
+export async function persist<T>(what: string, step: () => Promise<T>): Promise<T> {
   const deadline = Date.now() + PATIENCE_MS;
   for (;;) {
     try {
-      await step();
-      return;
+      return await step();
     } catch (cause) {
       const retryable = mayPass(cause);
       if (!retryable || Date.now() > deadline) {
@@ -71,7 +70,9 @@ export async function persist(what: string, step: () => Promise<unknown>): Promi
 }
 
 function mayPass(error: unknown): boolean {
-  return error instanceof JetStreamApiError ? PASSING.has(error.code) : !(error instanceof ClosedConnectionError);
+  if (!(error instanceof JetStreamApiError)) return !(error instanceof ClosedConnectionError);
+  // A cluster has the same code for peers that are not there yet, and for peers that have no room.
+  return PASSING.has(error.code) && !/insufficient/.test(error.message);
 }
 
 /**
@@ -80,9 +81,10 @@ function mayPass(error: unknown): boolean {
  */
 function keepingBacklog(settings: StreamSettings, { config, state }: StreamInfo): StreamSettings {
   const wanted = { ...settings };
-  for (const cap of ["max_msgs", "max_msgs_per_subject"] as const) {
+  for (const cap of ["max_msgs", "max_msgs_per_subject", "max_bytes"] as const) {
     const limit = settings[cap];
-    if (limit !== undefined && limit < config[cap] && state.messages > limit / 2) wanted[cap] = config[cap];
+    const isLower = limit !== undefined && (limit < config[cap] || config[cap] < 0);
+    if (isLower && (cap === "max_bytes" ? state.bytes : state.messages) > limit / 2) wanted[cap] = config[cap];
   }
   return wanted;
 }

@@ -9,8 +9,12 @@ import { type Envelope, PartRequest, splitIntoParts } from "./messages.js";
 import { post } from "./outbox.js";
 import { whenAvailable } from "./requester.js";
 
+/** The subject's last token, which the broker's accounts tie to the sender's key. */
+export function senderOf({ subject }: Msg): string {
+  return subject.slice(subject.lastIndexOf(".") + 1);
+}
+
 export interface Incoming {
-  /** The subject's last token, which the broker's accounts tie to the sender's key. */
   sender: string;
   body: unknown;
   joinParts(parts: Parts, bytesMax: number): Promise<Uint8Array>;
@@ -58,7 +62,7 @@ class Transit {
 const PART_OPS: unknown[] = PartRequest.options.map((option) => option.shape.op.value);
 
 async function answer(message: Msg, transit: Transit, { handle, admitPart }: ServiceOptions): Promise<string> {
-  const sender = message.subject.slice(message.subject.lastIndexOf(".") + 1);
+  const sender = senderOf(message);
   const enveloped = (value: unknown): string => JSON.stringify({ ok: true, value: value ?? null } satisfies Envelope);
   let body = parseMessage(message.data);
   if (isRecord(body) && PART_OPS.includes(body.op)) {

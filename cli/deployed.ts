@@ -24,7 +24,12 @@ export async function clientsInForce(
   const { credentialsOf } = await import("../bus/credentials.js");
   const known = new Map(listed.clients.map((client) => [client.name, client]));
   for (const [name, { role }] of Object.entries(manifest.clients)) {
-    known.set(name, { ...(known.get(name) ?? { name, revoked: false, ...credentialsOf(keyring.client(name)) }), role });
+    const client: Omit<KnownClient, "role"> = known.get(name) ?? {
+      name,
+      revoked: false,
+      ...credentialsOf(keyring.client(name)),
+    };
+    known.set(name, { ...client, role, revoked: client.revoked && !client.withdrawn });
   }
   return [...known.values()];
 }

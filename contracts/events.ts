@@ -118,6 +118,22 @@ export interface Claim {
 
 type OfStep<Data = unknown> = { step: string } & Data;
 
+/** Why a run may have done more than its events say. */
+export interface Doubt {
+  by: string;
+  /** The `until` of the recovery that raised it. */
+  until?: number;
+}
+
+/** The log is known to lack its end: it was restored from a backup, or the broker lost what it had acknowledged. */
+export interface Recovery extends Required<Doubt> {
+  cause: "restore" | "lost_tail";
+  /** By the broker's clock. Whatever was accepted up to then is in doubt. */
+  until: number;
+  /** Runs that a gateway had seen, and of which nothing is left. */
+  vanished: string[];
+}
+
 export type RunEvent =
   | Message<
       "run.started",
@@ -139,7 +155,7 @@ export type RunEvent =
     >
   | Message<"run.stopping", { as: "failed" | "cancelled"; code: string; by?: string }, Failure>
   | Message<"run.succeeded" | "run.failed" | "run.cancelled", { code?: string; inDoubt?: string[] }>
-  | Message<"run.restored", { by: string }>
+  | Message<"run.restored", Doubt>
   | Message<"run.retried", { by: string; retry: string }>
   | Message<"run.rated", { by: string; rating?: number }, { relevant?: Record<string, boolean>; comment?: string }>
   | Message<"outcome.requested", { submissionSeq: number }>
@@ -180,6 +196,8 @@ export type EventOf<Type extends RunEvent["type"]> = RunEvent & { type: Type };
 export interface ClientCredentials {
   tokenHash: string;
   natsKey: string;
+  /** What subjects call this key. A first key goes by the client's own name. */
+  natsName?: string;
 }
 
 type ByWhom<Data> = { by: string } & Data;
@@ -192,7 +210,8 @@ export type ControlEvent =
       ClientProfile
     >
   | Message<"client.rotated", ByWhom<{ name: string } & ClientCredentials>>
-  | Message<"client.revoked", ByWhom<{ name: string }>>
+  | Message<"client.revoked", ByWhom<{ name: string; withdrawn?: boolean }>>
+  | Message<"log.recovered", Recovery>
   | Message<"role.paused", ByWhom<{ role: string }>, { reason?: string }>
   | Message<"role.resumed", ByWhom<{ role: string }>>
   | Message<"breaker.reset", ByWhom<{ skill: string }>>

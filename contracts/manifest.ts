@@ -21,13 +21,15 @@ export const Settings = z.strictObject({
   broker: z
     .strictObject({
       replicas: z.number().int().min(1).max(5).default(1),
-      /** "always" survives a power cut, at a cost in speed. */
-      fsync: z.enum(["interval", "always"]).default("interval"),
+      /** "interval" is faster, and a power cut loses up to two minutes. */
+      fsync: z.enum(["interval", "always"]).default("always"),
       /** How long a silent worker keeps its task. */
       ackWait: Duration.prefault("5s"),
       queuedTasksMax: z.number().int().positive().default(10_000),
       queuedOutcomesMax: z.number().int().positive().default(100_000),
       queuedSubmissionsMax: z.number().int().positive().default(100_000),
+      /** For each client. Without it, a share of what all clients may have waiting. */
+      queuedSubmissionBytesMax: z.number().int().min(1_048_576).optional(),
     })
     .prefault({}),
   alerts: AlertSettings.prefault({}),

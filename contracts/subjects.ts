@@ -1,8 +1,13 @@
-/** Subjects and streams. Role and client names are single subject tokens (see `Name`). */
+/**
+ * Subjects and streams. Role and client names are single subject tokens (see `Name`).
+ * A client always uses its own name. In the gateway's account, what its key sends or gets goes by its NATS name.
+ */
 export const subjects = {
   submit: (client: string): string => `bureau.submit.${client}`,
   /** Request and reply for a client: status, cancel, reviews, feedback and large outputs. */
   api: (client: string): string => `bureau.api.${client}`,
+  /** An auditor's call to the JetStream API, which a gateway passes on while the key is in force. */
+  read: (client: string, call: string): string => `bureau.read.${client}.${call}`,
   /** Where outcomes are stored. A push consumer moves them to `push`, which the client sees as `done`. */
   outcome: (client: string): string => `bureau.outcome.${client}`,
   push: (client: string): string => `bureau.push.${client}`,
@@ -17,6 +22,11 @@ export const subjects = {
   alert: (channel: string): string => `bureau.alert.${channel}`,
 };
 
+/** A NATS name is the client's own for its first key, and has a suffix for any other, as in `shop=5f3a09c1d2e4`. */
+export function clientOfNatsName(natsName: string): string {
+  return natsName.replace(/=.*/, "");
+}
+
 export const streams = {
   events: "EVENTS",
   tasks: "TASKS",
@@ -25,7 +35,7 @@ export const streams = {
   submissions: (client: string): string => `SUBMIT_${client}`,
 };
 
-/** A role's consumer on TASKS and a client's on OUTCOMES carry the role's or client's name. */
+/** A role's consumer on TASKS and a client's on OUTCOMES carry the role's name or the client's NATS name. */
 export const consumers = { dispatcher: "dispatcher", intake: "intake" };
 
 export const buckets = { catalog: "catalog", uploads: "uploads", blobs: "blobs", transit: "transit", patrol: "patrol" };

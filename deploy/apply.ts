@@ -1,25 +1,26 @@
 import type { NatsConnection } from "@nats-io/transport-node";
 import type { BrokerIdentities } from "../bus/accounts.js";
 import { Blobs } from "../bus/blobs.js";
+import { provisionClients } from "../bus/client-queues.js";
 import { credentialsOf } from "../bus/credentials.js";
 import { EventLog } from "../bus/event-log.js";
 import { publicKeyOf } from "../bus/keys.js";
-import { provision, provisionSettingsOf } from "../bus/provision.js";
+import { managerOf, provision, provisionSettingsOf } from "../bus/provision.js";
 import { Streams } from "../bus/streams.js";
 import type { ControlEvent } from "../contracts/events.js";
 import { canonical, own } from "../contracts/json.js";
 import { type Deployment, type Manifest, servingRoles } from "../contracts/manifest.js";
-import type { ClientRecord, ControlState } from "../engine/control.js";
+import { applyControl, type ClientRecord, type ControlState, emptyControl, natsNameOf } from "../engine/control.js";
 import { roleOf } from "../engine/registry.js";
 import { ControlLog } from "../gateway/control-log.js";
 import { Definitions } from "../gateway/definitions.js";
 import type { Keyring } from "./keyring.js";
 
-export type KnownClient = Pick<ClientRecord, "name" | "role" | "natsKey" | "revoked">;
+export type KnownClient = Pick<ClientRecord, "name" | "role" | "natsKey" | "natsName" | "revoked" | "withdrawn">;
 
 /** Who gets an account on the broker. Without `clients`, those that the team declares. */
 export function identitiesOf(manifest: Manifest, keyring: Keyring, clients?: Iterable<KnownClient>): BrokerIdentities {
-  const declared = (): Array<Pick<ClientRecord, "name" | "role" | "natsKey">> =>
+  const declared = (): Array<Omit<KnownClient, "revoked">> =>
     Object.entries(manifest.clients).map(([name, { role }]) => ({
       name,
       role,
@@ -31,7 +32,10 @@ export function identitiesOf(manifest: Manifest, keyring: Keyring, clients?: Ite
     gateway: publicKeyOf(keyring.gateway()),
     roles: Object.fromEntries(servingRoles(manifest).map((role) => [role, publicKeyOf(keyring.role(role))])),
     clients: Object.fromEntries(
-      active.map(({ name, role, natsKey }) => [name, { publicKey: natsKey, auditor: isAuditor(role) }]),
+      active.map(({ name, role, natsKey, natsName }) => [
+        name,
+        { publicKey: natsKey, natsName, auditor: isAuditor(role) },
+      ]),
     ),
   };
 }
@@ -43,15 +47,18 @@ function clientChanges({ clients }: ControlState, manifest: Manifest, keyring: K
       return [
         { type: "client.added", data: { by, name, declared: true, ...credentialsOf(keyring.client(name)) }, payload },
       ];
-    const { role, attributes, tokenHash, natsKey, revoked, declared } = known;
-    // A deploy never brings a revoked client back.
-    if (revoked || (declared && canonical({ role, attributes }) === canonical(payload))) return [];
-    return [{ type: "client.changed", data: { by, name, declared: true, tokenHash, natsKey }, payload }];
+    const { role, attributes, tokenHash, natsKey, natsName, revoked, withdrawn, declared } = known;
+    // A deploy never brings back a client that a person revoked.
+    if (revoked ? !withdrawn : declared && canonical({ role, attributes }) === canonical(payload)) return [];
+    return [{ type: "client.changed", data: { by, name, declared: true, tokenHash, natsKey, natsName }, payload }];
   });
   const dropped = [...clients.values()].filter(
     ({ name, declared, revoked }) => declared && !revoked && !own(manifest.clients, name),
   );
-  return [...changes, ...dropped.map(({ name }): ControlEvent => ({ type: "client.revoked", data: { by, name } }))];
+  return [
+    ...changes,
+    ...dropped.map(({ name }): ControlEvent => ({ type: "client.revoked", data: { by, name, withdrawn: true } })),
+  ];
 }
 
 /** Puts teams in force on one broker, with the gateway's key. */
@@ -71,6 +78,12 @@ export class Deployer {
   /** Safe to repeat. `announce` records a deploy even of the same manifest, so that gateways load its functions again. */
   async apply({ hash, manifest }: Deployment, keyring: Keyring, by: string, announce = false): Promise<void> {
     await provision(this.nc, provisionSettingsOf(manifest));
+    await this.control.refresh();
+    // The queues come first, so that a broker that refuses them leaves the old team in force.
+    const after = { ...emptyControl(), clients: new Map(this.control.state.clients) };
+    for (const change of clientChanges(after, manifest, keyring, by)) applyControl(after, change, 0);
+    const natsNames = [...after.clients.values()].map(natsNameOf);
+    await provisionClients(await managerOf(this.nc), natsNames, manifest.settings.broker);
     await this.blobs.put(Buffer.from(canonical(manifest)));
     await this.control.change((state) => [
       ...(announce || state.team !== hash ? [{ type: "team.deployed", data: { by, hash } } as const] : []),

@@ -22,7 +22,7 @@ export interface BrokerOptions {
   /** 0 picks a free port. */
   port: number;
   identities: BrokerIdentities;
-  /** Flush to disk before each acknowledgement. */
+  /** Flush to disk before each acknowledgement, as it does by default. */
   syncAlways?: boolean;
   cluster?: ClusterOptions;
 }
@@ -78,7 +78,8 @@ export async function startBroker(options: BrokerOptions): Promise<Broker> {
 }
 
 /** The server's configuration language includes JSON. */
-function renderConfig({ dir, port, identities, syncAlways, cluster }: BrokerOptions, systemKey: string): string {
+function renderConfig({ dir, port, identities, syncAlways = true, cluster }: BrokerOptions, systemKey: string): string {
+  const accounts = accountsOf(identities, "SYS");
   const config = {
     host: HOST,
     port: port === 0 ? -1 : port,
@@ -88,7 +89,7 @@ function renderConfig({ dir, port, identities, syncAlways, cluster }: BrokerOpti
       cluster: { name: cluster.name, host: HOST, port: cluster.port, routes: cluster.routes },
     }),
     system_account: "SYS",
-    accounts: { SYS: { users: [{ nkey: systemKey }] }, ...accountsOf(identities) },
+    accounts: { ...accounts, SYS: { ...accounts.SYS, users: [{ nkey: systemKey }] } },
   };
   return JSON.stringify(config, null, 2);
 }

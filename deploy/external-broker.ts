@@ -4,7 +4,7 @@ import { connect, type NatsConnection, RequestError } from "@nats-io/transport-n
 import { type BrokerIdentities, renderAccounts } from "../bus/accounts.js";
 import { brokerAddress, connectBus } from "../bus/connect.js";
 import { BureauError, isBureauError } from "../contracts/errors.js";
-import { streams } from "../contracts/subjects.js";
+import { streams, subjects } from "../contracts/subjects.js";
 import { isSupportedVersion, NATS_VERSION_MIN } from "./nats-binary.js";
 
 /** A role or client whose seed is held elsewhere may be left out. It is then not checked. */
@@ -25,9 +25,11 @@ interface Member {
   seed: string;
   /** The stream and consumer whose messages it may acknowledge. */
   queue: string;
-  auditor: boolean;
+  /** For an auditor, where its reads of the log arrive. */
+  reads?: string;
 }
 
+const EVENT_LOG = `$JS.API.STREAM.INFO.${streams.events}`;
 const TIMEOUT_MS = 5_000;
 const PROBE_ATTEMPTS = 20;
 const PROBE_TIMEOUT_MS = 500;
@@ -81,29 +83,32 @@ function membersOf(identities: BrokerIdentities, seeds: BrokerSeeds): Member[] {
     label: `role ${name}`,
     seed,
     queue: `${streams.tasks}.${name}`,
-    auditor: false,
   }));
-  const clients = Object.entries(seeds.clients).map(([name, seed]) => ({
-    label: `client ${name}`,
-    seed,
-    queue: `${streams.outcomes}.${name}`,
-    auditor: identities.clients[name]?.auditor ?? false,
-  }));
+  const clients = Object.entries(seeds.clients).map(([name, seed]) => {
+    const { natsName = name, auditor } = identities.clients[name] ?? {};
+    const reads = auditor ? subjects.read(natsName, EVENT_LOG) : undefined;
+    return { label: `client ${name}`, seed, queue: `${streams.outcomes}.${natsName}`, reads };
+  });
   return [...roles, ...clients];
 }
 
 async function checkImports(nc: NatsConnection, gateway: NatsConnection, member: Member): Promise<void> {
-  const { label, queue, auditor } = member;
+  const { label, queue, reads } = member;
   const ownAck = `$JS.ACK.${queue}.0.0.0.0.0`;
   const otherAck = `$JS.ACK.${streams.tasks}._.0.0.0.0.0`;
   const streamApi = "$JS.API.STREAM.NAMES";
-  const eventLog = `$JS.API.STREAM.INFO.${streams.events}`;
-  const reached = await subjectsReached(nc, gateway, [otherAck, streamApi, eventLog], ownAck);
+  const reached = await subjectsReached(
+    nc,
+    gateway,
+    [otherAck, streamApi, EVENT_LOG, ...(reads ? [reads] : [])],
+    ownAck,
+  );
   if (!reached.has(ownAck)) throw lacking(`the account of ${label} lacks its imports`);
   if (reached.has(otherAck)) throw lacking(`${label} can acknowledge the tasks of others`);
   if (reached.has(streamApi) || (await reachesJetStream(nc, streamApi)))
     throw lacking(`${label} can use the stream API`);
-  if (reached.has(eventLog) !== auditor) throw lacking(`${label} ${auditor ? "cannot" : "can"} read the event log`);
+  if (reads && !reached.has(reads) && !reached.has(EVENT_LOG)) throw lacking(`${label} cannot read the event log`);
+  if (!reads && reached.has(EVENT_LOG)) throw lacking(`${label} can read the event log`);
 }
 
 /**

@@ -33,8 +33,8 @@ export class Keyring {
     return this.read(`client-${name}`);
   }
 
-  saveClient(name: string, { token, natsSeed }: ClientSecrets): void {
-    writePrivateJson(join(this.dir, `client-${name}.json`), { token, natsSeed });
+  saveClient(name: string, { token, natsSeed, natsName }: ClientSecrets): void {
+    writePrivateJson(join(this.dir, `client-${name}.json`), { token, natsSeed, natsName });
   }
 
   get signingKeysFile(): string {

@@ -1,12 +1,15 @@
 import type { ClientCredentials, ControlEvent } from "../contracts/events.js";
 import { PATROL_CLIENT, PATROL_ROLE } from "../contracts/patrol.js";
 import type { ClientProfile } from "../contracts/role.js";
+import { clientOfNatsName } from "../contracts/subjects.js";
 
 export interface ClientRecord extends ClientProfile, ClientCredentials {
   name: string;
   /** Listed in the team's own files, which then decide its role and attributes. */
   declared: boolean;
   revoked: boolean;
+  /** Revoked only because the team in force lacks it, so a team that declares it brings it back. */
+  withdrawn?: boolean;
 }
 
 /** What the control chain says now. */
@@ -38,11 +41,13 @@ export function applyControl(state: ControlState, event: ControlEvent, at: numbe
       state.clients.set(client.name, { ...client, ...event.payload, revoked: false });
       break;
     }
-    case "client.rotated":
-      changeClient(event.data.name, { tokenHash: event.data.tokenHash, natsKey: event.data.natsKey, revoked: false });
+    case "client.rotated": {
+      const { name, tokenHash, natsKey, natsName } = event.data;
+      changeClient(name, { tokenHash, natsKey, natsName, revoked: false, withdrawn: undefined });
       break;
+    }
     case "client.revoked":
-      changeClient(event.data.name, { revoked: true });
+      changeClient(event.data.name, { revoked: true, withdrawn: event.data.withdrawn });
       break;
     case "role.paused":
       state.paused.set(event.data.role, { by: event.data.by, reason: event.payload.reason });
@@ -55,6 +60,17 @@ export function applyControl(state: ControlState, event: ControlEvent, at: numbe
       break;
     default:
   }
+}
+
+/** The name that the client's key has in subjects. A revoked client's is one that no key has. */
+export function natsNameOf({ name, natsName, revoked }: ClientRecord): string {
+  return revoked ? `${name}=revoked` : (natsName ?? name);
+}
+
+/** The client whose key in force has this NATS name. */
+export function clientWithKey({ clients }: ControlState, natsName: string): ClientRecord | undefined {
+  const client = clients.get(clientOfNatsName(natsName));
+  return client && !client.revoked && natsNameOf(client) === natsName ? client : undefined;
 }
 
 export function activeProfile(state: ControlState, name: string): ClientProfile | null {

@@ -1,12 +1,13 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connectBus } from "../bus/connect.js";
+import { relayReads } from "../bus/relay.js";
 import { BureauError, isBureauError, messageOf } from "../contracts/errors.js";
 import type { PolicyFunction, Site } from "../contracts/policy.js";
 import type { Logger } from "../telemetry/log.js";
 import type { Tracer } from "../telemetry/tracing.js";
 import { TeamAlerts } from "./alerts/following.js";
-import { serveClients } from "./api/over-nats.js";
+import { admitsAuditor, serveClients } from "./api/over-nats.js";
 import { assemble } from "./assemble.js";
 import { heldKeys } from "./audit/held-keys.js";
 import { auditChores } from "./audit/upkeep.js";
@@ -86,7 +87,10 @@ async function adoptPolicyFunctions({ policyFunctions, log }: Services, options:
 
 export async function startGateway(options: GatewayOptions): Promise<Gateway> {
   const { natsUrl, seed, host, port, secrets, log } = options;
-  const nc = await connectBus({ url: natsUrl, seed, name: "gateway", log, waitForBroker: true });
+  const [nc, forAuditors] = await Promise.all([
+    connectBus({ url: natsUrl, seed, name: "gateway", log, waitForBroker: true }),
+    connectBus({ url: natsUrl, seed, name: "gateway, for auditors", waitForBroker: true }),
+  ]);
   const closer = new AbortController();
   setMaxListeners(0, closer.signal);
   const alerts = new TeamAlerts({ nc, secrets, log });
@@ -111,6 +115,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
     throw new BureauError("PORT_IN_USE", `Port ${port} is in use. Stop what uses it, or choose another with --port.`);
   });
   const doors = await Promise.all([serveWorkers, serveClients].map((serve) => outlastOutage(() => serve(services))));
+  relayReads(forAuditors, (natsName) => admitsAuditor(services, natsName));
   const dispatcher = startDispatcher(services);
   const scheduler = options.isRestoring ? undefined : new Scheduler(services);
   const intake = new Intake(services);
@@ -137,7 +142,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
       await Promise.all([dispatcher.drain(), feed.stop()]);
       await alerts.stop();
       index.close();
-      await Promise.all([nc.close(), options.tracer.close()]);
+      await Promise.all([nc.close(), forAuditors.close(), options.tracer.close()]);
     },
   };
 }

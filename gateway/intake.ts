@@ -1,15 +1,20 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { handQueuesTo } from "../bus/client-queues.js";
 import { type Delivery, Puller, type Settlement } from "../bus/puller.js";
+import { senderOf } from "../bus/serve.js";
 import { Turns } from "../bus/turns.js";
-import { isBureauError, parseOrRefuse, toFailure } from "../contracts/errors.js";
+import { failure, isBureauError, parseOrRefuse, toFailure } from "../contracts/errors.js";
 import { isRecord, parseMessage } from "../contracts/json.js";
 import { LIMITS } from "../contracts/limits.js";
 import { consumers, streams } from "../contracts/subjects.js";
 import { IdempotencyKey, Labels, Submission } from "../contracts/submission.js";
+import { clientWithKey, natsNameOf } from "../engine/control.js";
+import { runIdOf } from "../engine/runs/run.js";
 import { recordRefusal, type Sender, submit } from "./runs/submissions.js";
 import type { Services } from "./services.js";
 
 const SLOTS = 64;
+const KEY_RETIRED = failure("UNAUTHENTICATED", "The NATS key that sent this has since been rotated or revoked.");
 
 /** NATS keeps a header's letter case as the sender wrote it. */
 function headerOf({ message: { headers } }: Delivery, wanted: string): string | undefined {
@@ -27,12 +32,25 @@ function keyOf(delivery: Delivery): string {
 /** Takes what clients publish, each from a stream of its own, so that none can hold up another. */
 export class Intake {
   private readonly pullers = new Map<string, Puller>();
+  /** By client, the NATS name that this gateway last handed its queues to. */
+  private readonly holders = new Map<string, string>();
   private readonly waitingForRoom = new Turns();
 
   constructor(private readonly services: Services) {}
 
-  /** A revoked client's accepted messages are still taken, and refused on the record. */
-  followClients(): void {
+  /** Also finishes a rotation or revocation whose gateway died before it had handed the queues over. */
+  async followClients(): Promise<void> {
+    const { control, streams: bus } = this.services;
+    this.pullFromAll();
+    for (const client of control.state.clients.values()) {
+      const natsName = natsNameOf(client);
+      if (natsName === (this.holders.get(client.name) ?? client.name)) continue;
+      await handQueuesTo(bus.manager, natsName);
+      this.holders.set(client.name, natsName);
+    }
+  }
+
+  private pullFromAll(): void {
     for (const client of this.services.control.state.clients.keys()) {
       if (this.pullers.has(client)) continue;
       const puller = new Puller({
@@ -91,7 +109,16 @@ export class Intake {
       );
       return "ack";
     }
-    await submit(services, sender, submission);
+    await services.control.confirm();
+    if (clientWithKey(services.control.state, senderOf(delivery.message))) await submit(services, sender, submission);
+    else await this.refuseRetiredKey(sender, submission);
     return "ack";
+  }
+
+  /** What a retired key left waiting is refused on the record, so its client hears of it and can send it again. */
+  private async refuseRetiredKey(sender: Sender, submission: Submission): Promise<void> {
+    const started = await this.services.events.lastSeq(runIdOf(sender.client, sender.key));
+    // A run that has its key answers for it: this is a redelivery or a repeat.
+    if (started === 0) await recordRefusal(this.services, sender, submission, KEY_RETIRED);
   }
 }

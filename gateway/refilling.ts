@@ -1,8 +1,8 @@
-import { StorageType } from "@nats-io/jetstream";
 import pMap from "p-map";
 import { unlessMissing } from "../bus/ensure.js";
-import { provisionSettingsOf, provisionTasks, taskStorage } from "../bus/provision.js";
+import { provisionSettingsOf } from "../bus/provision.js";
 import { whenAvailable } from "../bus/requester.js";
+import { prefersMemory, reviveTasks } from "../bus/task-queues.js";
 import { streams } from "../contracts/subjects.js";
 import { queuedTasksOf } from "../engine/runs/effects.js";
 import { sendTask } from "./dispatcher.js";
@@ -31,11 +31,10 @@ async function requeue(services: Services, runId: string): Promise<void> {
 export async function refillTaskQueues(services: Services): Promise<void> {
   const { manager } = services.streams;
   const settings = provisionSettingsOf(services.control.team.manifest);
-  const isInMemory = taskStorage(settings) === StorageType.Memory;
   const stream = await whenAvailable(unlessMissing(manager.streams.info(streams.tasks)));
   if (stream && stream.config.metadata?.[FILLED] === stream.created) return;
   // Also when the stream is there, since the gateway that made it may have died before it made the consumers.
-  if (isInMemory && stream?.config.storage !== StorageType.File) await provisionTasks(manager, settings);
+  if (prefersMemory(settings)) await reviveTasks(manager, settings);
   if (!stream) return;
   await awaitIndex(services);
   await pMap(services.index.openRuns(), (runId) => requeue(services, runId), { concurrency: RUNS_AT_ONCE });

@@ -32,6 +32,7 @@ async function apply(
     name: "apply",
   });
   try {
+    await (await import("../../bus/servers.js")).demandFlushing(nc, team.manifest.settings.broker);
     const deployer = await Deployer.open(nc);
     await deployer.apply(team, keyring, `bureau apply (${process.env.USER ?? "unknown"})`, true);
     print(command, { ok: true, hash: team.hash }, () => `Team ${team.manifest.name} is in force as ${team.hash}.`);

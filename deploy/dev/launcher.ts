@@ -2,7 +2,8 @@ import { rmSync } from "node:fs";
 import { resolve } from "node:path";
 import type { NatsConnection } from "@nats-io/transport-node";
 import { connectBus } from "../../bus/connect.js";
-import { createSecrets, credentialsOf } from "../../bus/credentials.js";
+import { credentialsOf, rotatedSecrets } from "../../bus/credentials.js";
+import { demandFlushing } from "../../bus/servers.js";
 import { Turns } from "../../bus/turns.js";
 import { messageOf } from "../../contracts/errors.js";
 import { canonical, sha256 } from "../../contracts/json.js";
@@ -79,6 +80,7 @@ export class DevSystem {
   async start(): Promise<DevFile> {
     const [broker] = await Promise.all([this.openBroker(), this.options.prepare()]);
     this.nc = await connectBus({ url: broker.url, seed: this.keyring.gateway(), name: "launcher" });
+    if (this.options.natsUrl) await demandFlushing(this.nc, this.team.manifest.settings.broker);
     await this.options.beforeDeploy?.(this.nc);
     const connected = { broker, deployer: await Deployer.open(this.nc) };
     this.connected = connected;
@@ -135,7 +137,7 @@ export class DevSystem {
   private async recoverAdmin({ deployer: { control } }: Connected): Promise<void> {
     const admin = control.state.clients.get("admin");
     if (!admin || this.holdsSecretsOf(admin)) return;
-    const secrets = createSecrets();
+    const secrets = rotatedSecrets("admin");
     this.keyring.saveClient("admin", secrets);
     await control.change(() => [
       { type: "client.rotated", data: { by: BY, name: "admin", ...credentialsOf(secrets) } },

@@ -1,11 +1,13 @@
 import { z } from "zod";
-import { createSecrets, credentialsOf } from "../../bus/credentials.js";
-import { provisionClient } from "../../bus/provision.js";
+import { handQueuesTo, provisionClients } from "../../bus/client-queues.js";
+import { createSecrets, credentialsOf, rotatedSecrets } from "../../bus/credentials.js";
 import { BureauError } from "../../contracts/errors.js";
+import type { ControlEvent } from "../../contracts/events.js";
 import { Name } from "../../contracts/primitives.js";
 import { ClientProfile } from "../../contracts/role.js";
-import type { ClientRecord, ControlState } from "../../engine/control.js";
+import { type ClientRecord, type ControlState, natsNameOf } from "../../engine/control.js";
 import { roleOf } from "../../engine/registry.js";
+import type { Services } from "../services.js";
 import { operation } from "./operation.js";
 
 const OfClient = z.strictObject({ name: Name });
@@ -14,6 +16,16 @@ function existing({ clients }: ControlState, name: string): ClientRecord {
   const client = clients.get(name);
   if (!client) throw new BureauError("CLIENT_NOT_FOUND", `There is no client called ${name}.`);
   return client;
+}
+
+/** Returns when the client's old credentials work nowhere. */
+async function changeKey(
+  { control, streams }: Services,
+  name: string,
+  decide: (client: ClientRecord) => ControlEvent[],
+): Promise<void> {
+  await control.changeEverywhere((state) => decide(existing(state, name)));
+  await handQueuesTo(streams.manager, natsNameOf(existing(control.state, name)));
 }
 
 export const clientOperations = [
@@ -39,7 +51,14 @@ export const clientOperations = [
       if (!roleOf(manifest, profile.role))
         throw new BureauError("ROLE_NOT_FOUND", `There is no role called ${profile.role}.`);
       const secrets = createSecrets();
-      await provisionClient(streams.nc, name, manifest.settings.broker);
+      await control.refresh();
+      const { clients: known } = control.state;
+      if (!known.has(name))
+        await provisionClients(
+          streams.manager,
+          [...[...known.values()].map(natsNameOf), name],
+          manifest.settings.broker,
+        );
       await control.changeEverywhere(({ clients }) => {
         // A revoked client keeps its name, or a newcomer would see its runs.
         if (clients.has(name))
@@ -56,14 +75,10 @@ export const clientOperations = [
     summary: "Replaces a client's token and NATS key, and brings a revoked client back",
     needs: ["manage-clients"],
     input: OfClient,
-    async run({ name }, { services: { control }, caller }) {
-      const secrets = createSecrets();
-      await control.changeEverywhere((state) => [
-        {
-          type: "client.rotated",
-          data: { by: caller.name, name: existing(state, name).name, ...credentialsOf(secrets) },
-        },
-      ]);
+    async run({ name }, { services, caller }) {
+      const secrets = rotatedSecrets(name);
+      const data = { by: caller.name, name, ...credentialsOf(secrets) };
+      await changeKey(services, name, () => [{ type: "client.rotated", data }]);
       return { name, ...secrets };
     },
   }),
@@ -73,9 +88,9 @@ export const clientOperations = [
     summary: "Ends a client's access, and refuses the next call of each of its runs",
     needs: ["manage-clients"],
     input: OfClient,
-    async run({ name }, { services: { control }, caller }) {
-      await control.changeEverywhere((state) =>
-        existing(state, name).revoked ? [] : [{ type: "client.revoked", data: { by: caller.name, name } }],
+    async run({ name }, { services, caller }) {
+      await changeKey(services, name, ({ revoked, withdrawn }) =>
+        revoked && !withdrawn ? [] : [{ type: "client.revoked", data: { by: caller.name, name } }],
       );
       return { name, revoked: true };
     },

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import type { ServerResponse } from "node:http";
 import { subjects } from "../../contracts/subjects.js";
+import { natsNameOf } from "../../engine/control.js";
 import type { Run } from "../../engine/runs/run.js";
 import { outcomeOf } from "../../engine/runs/views.js";
 import type { Call } from "../api/operation.js";
@@ -28,9 +29,10 @@ export async function streamRun(
     "x-accel-buffering": "no",
   });
   // Progress is free text from inside the submitting client's scope, so only that client gets it.
+  const client = services.control.state.clients.get(caller.name);
   const progress =
-    caller.name === first.start.client
-      ? services.streams.nc.subscribe(subjects.progress(caller.name), {
+    client?.name === first.start.client
+      ? services.streams.nc.subscribe(subjects.progress(natsNameOf(client)), {
           callback(error, message) {
             const report = error ? undefined : message.json<{ runId: string }>();
             if (report?.runId === first.id && !response.writableNeedDrain) send("progress", report);

@@ -4,6 +4,7 @@ import { BureauError, parseOrRefuse } from "../../contracts/errors.js";
 import { blobsIn, isRecord } from "../../contracts/json.js";
 import { subjects } from "../../contracts/subjects.js";
 import { type CallReply, type ClaimReply, Presence, type RoleBriefing, TaskRequest } from "../../contracts/work.js";
+import { natsNameOf } from "../../engine/control.js";
 import type { Command, Holder } from "../../engine/decide/commands.js";
 import { screen } from "../../engine/decide/screening.js";
 import type { Facts } from "../../engine/facts.js";
@@ -53,8 +54,9 @@ async function claim(services: Services, role: string, request: Request<"claim">
   if (reply?.instruction !== "proceed") return { instruction: reply?.instruction ?? "drop" };
   // The text of a draft stays hidden until its check has passed.
   const isDraft = progress?.offset !== undefined && lineage(run, stepOf(run, step)).some((link) => link.unreleased);
-  if (progress && !isDraft)
-    services.streams.nc.publish(subjects.progress(run.start.client), JSON.stringify({ runId, step, ...progress }));
+  const client = services.control.state.clients.get(run.start.client);
+  if (progress && client && !isDraft)
+    services.streams.nc.publish(subjects.progress(natsNameOf(client)), JSON.stringify({ runId, step, ...progress }));
   return { instruction: "proceed", input: withInput ? taskOf(run, definition, step)?.input : undefined };
 }
 

@@ -9,10 +9,10 @@ import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { connectBus } from "../../bus/connect.js";
 import { createNatsKey } from "../../bus/keys.js";
-import { provisionClient } from "../../bus/provision.js";
+import { relayReads } from "../../bus/relay.js";
 import { type BrokerOptions, startBroker } from "../../deploy/broker.js";
 import { createLogger } from "../../telemetry/log.js";
-import { createIdentities, natsBinary, startTestBroker } from "../support/broker.js";
+import { createIdentities, natsBinary, provisionAll, startTestBroker } from "../support/broker.js";
 
 const patiently = { timeout: 30_000, interval: 20 };
 
@@ -94,7 +94,7 @@ test("a reload admits a new client at once, drops a removed one, and refuses bad
   const { seed, publicKey } = createNatsKey();
   await expect(broker.connect(seed)).rejects.toMatchObject({ code: "BROKER_REFUSED_KEY" });
 
-  await provisionClient(broker.nc, "new", broker.settings);
+  await provisionAll(broker.nc, { ...broker.settings, clients: ["new"] });
   const bad = { ...broker.identities, roles: { "a.>": publicKey } };
   await expect(broker.nodes[0].reload(bad)).rejects.toMatchObject({ code: "IDENTITIES_INVALID" });
   await broker.nodes[0].reload({ ...broker.identities, clients: { new: { publicKey, auditor: false } } });
@@ -112,6 +112,7 @@ test("a reload admits a new client at once, drops a removed one, and refuses bad
 test("a reload gives and takes the right to read the log, on a connection that stays open", async () => {
   const broker = await startTestBroker({ clients: ["c"] });
   onTestFinished(broker.stop);
+  relayReads(broker.nc, async () => true);
   const jsm = await jetstreamManager(await broker.asClient("c"), { checkAPI: false });
   const setAuditor = (auditor: boolean) =>
     broker.nodes[0].reload({ ...broker.identities, clients: { c: { ...broker.identities.clients.c, auditor } } });

@@ -5,6 +5,8 @@ import { expect, onTestFinished, test } from "vitest";
 import { renderAccounts } from "../../bus/accounts.js";
 import { brokerAddress } from "../../bus/connect.js";
 import { createNatsKey, publicKeyOf } from "../../bus/keys.js";
+import { demandFlushing } from "../../bus/servers.js";
+import { Settings } from "../../contracts/manifest.js";
 import { checkExternalBroker } from "../../deploy/external-broker.js";
 import { createIdentities, startTestBroker } from "../support/broker.js";
 import { sharedAccount, startConfigured } from "./configured.js";
@@ -21,6 +23,31 @@ const withoutLines = (pattern: RegExp) =>
 
 test("the printed accounts are accepted as they stand", async () => {
   await expect(check((await startConfigured(accounts)).url)).resolves.toBeUndefined();
+});
+
+test("a lone broker is asked whether it flushes, and is refused unless it does or the team accepts that", async () => {
+  const lone = Settings.parse({}).broker;
+  const gatewayOf = async (limits: string, config = accounts) => {
+    const server = await startConfigured(config, { limits });
+    return { server, nc: await server.connect(seeds.gateway) };
+  };
+  await demandFlushing((await gatewayOf("sync_interval: always")).nc, lone);
+
+  const { nc } = await gatewayOf("");
+  await expect(demandFlushing(nc, lone)).rejects.toMatchObject({
+    code: "BROKER_NOT_SYNCING",
+    message: expect.stringContaining("sync_interval: always"),
+  });
+  await demandFlushing(nc, { ...lone, fsync: "interval" });
+  await demandFlushing(nc, { ...lone, replicas: 3 });
+
+  const silent = await gatewayOf(
+    "sync_interval: always",
+    accounts.replace(/ {2}"\$SYS": \{.*?\n {2}\}\n/s, "").replace(/.*\$SYS.*\n/g, ""),
+  );
+  await expect(demandFlushing(silent.nc, lone)).rejects.toThrow("does not say whether it flushes");
+  await silent.server.reload(accounts);
+  await demandFlushing(silent.nc, lone);
 });
 
 test("the check leaves a live system's streams as they were", async () => {

@@ -1,8 +1,8 @@
 import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { headers, type NatsConnection } from "@nats-io/transport-node";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { provision } from "../../bus/provision.js";
-import { createIdentities, startTestBroker, type TestBroker } from "../support/broker.js";
+import { relayReads } from "../../bus/relay.js";
+import { createIdentities, provisionAll, startTestBroker, type TestBroker } from "../support/broker.js";
 import { sharedAccount, startConfigured } from "./configured.js";
 
 // One name is both a role and a client, and one name starts with another.
@@ -31,6 +31,7 @@ const dataSubjects = [
   "$KV.catalog.key",
   "$O.blobs.C.chunk",
   "_INBOX.someone",
+  "bureau.read.audit.$JS.API.DIRECT.GET.TASKS",
 ];
 const allSubjects = [
   ...dataSubjects,
@@ -58,9 +59,9 @@ function allowed(identity: string) {
     const consumer = ["INFO", "MSG.NEXT"].map((call) => `$JS.API.CONSUMER.${call}.TASKS.${name}`);
     return [`bureau.work.${name}`, "$JS.API.INFO", ...consumer, ...acks("TASKS", name)];
   }
-  const reads = ["INFO", "STREAM.INFO.EVENTS", "STREAM.MSG.GET.EVENTS", "DIRECT.GET.EVENTS"].map(
-    (call) => `$JS.API.${call}`,
-  );
+  const reads = ["STREAM.INFO", "STREAM.MSG.GET", "DIRECT.GET"]
+    .map((call) => `bureau.read.audit.$JS.API.${call}.EVENTS`)
+    .concat("$JS.API.INFO");
   return [`bureau.submit.${name}`, `bureau.api.${name}`, ...acks("OUTCOMES", name), ...(name === "audit" ? reads : [])];
 }
 
@@ -119,12 +120,13 @@ describe("reply subjects", () => {
   async function storedThroughReplies(sender: NatsConnection, gateway: NatsConnection, subject: string, traced = true) {
     const responder = gateway.subscribe(subject, { callback: (_, message) => void message.respond("answer") });
     await gateway.flush();
+    const sent = subject.replace("bureau.read.audit.", "");
     for (const target of targets) {
       const trace = headers();
       if (traced) trace.set("Nats-Trace-Dest", target);
-      sender.publish(subject, "", { reply: target, headers: trace });
+      sender.publish(sent, "", { reply: target, headers: trace });
     }
-    await sender.request(subject);
+    await sender.request(sent);
     responder.unsubscribe();
     // A stream stores in order, so once this is acknowledged any earlier write is counted.
     return Promise.all(targets.map(async (target) => (await jetstream(gateway).publish(target)).seq));
@@ -133,6 +135,7 @@ describe("reply subjects", () => {
   test("no request of a role, client or auditor can put its answer into a stream", async () => {
     const broker = await startTestBroker({ roles, clients: ["a", "c"], auditors: ["audit"] });
     onTestFinished(broker.stop);
+    relayReads(broker.nc, async () => true);
     let ownWrites = 0;
     for (const identity of ["role a", "client a", "client audit"]) {
       const nc = await connectAs(broker, identity);
@@ -148,7 +151,7 @@ describe("reply subjects", () => {
     const server = await startConfigured(sharedAccount(identities));
     const gateway = await server.connect(seeds.gateway);
     const caps = { queuedTasksMax: 99, queuedOutcomesMax: 99, queuedSubmissionsMax: 99 };
-    await provision(gateway, { roles, clients, replicas: 1, ackWaitMs: 1_000, ...caps });
+    await provisionAll(gateway, { roles, clients, replicas: 1, ackWaitMs: 1_000, ...caps });
     const role = await server.connect(seeds.roles.a);
     await expect(role.request("bureau.event.x")).rejects.toThrow("Permissions Violation");
     expect(await storedThroughReplies(role, gateway, "bureau.work.a", false)).toEqual(targets.map(() => 2));
@@ -197,6 +200,7 @@ describe("with a stock client", () => {
   test("an auditor reads the log from any point, and changes nothing", async () => {
     for (const [index, run] of ["x", "y", "x", "y"].entries())
       await jetstream(broker.nc).publish(`bureau.event.${run}`, `e${index + 1}`);
+    relayReads(broker.nc, async (natsName) => natsName === "audit");
     const own = await jetstreamManager(broker.nc);
     const before = await own.streams.info("EVENTS");
     const nc = await broker.asClient("audit");

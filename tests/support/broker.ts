@@ -5,14 +5,17 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import type { NatsConnection } from "@nats-io/transport-node";
 import type { BrokerIdentities } from "../../bus/accounts.js";
+import { type ClientSettings, provisionClients } from "../../bus/client-queues.js";
 import { connectBus } from "../../bus/connect.js";
 import { createNatsKey, publicKeyOf } from "../../bus/keys.js";
-import { type ProvisionSettings, provision } from "../../bus/provision.js";
+import { managerOf, type ProvisionSettings, provision } from "../../bus/provision.js";
 import { type Broker, type BrokerOptions, startBroker } from "../../deploy/broker.js";
 import type { BrokerSeeds } from "../../deploy/external-broker.js";
 import { findNatsServer } from "../../deploy/nats-binary.js";
 
-export interface TestBrokerOptions extends Partial<ProvisionSettings> {
+type TestSettings = ProvisionSettings & ClientSettings & { clients: string[] };
+
+export interface TestBrokerOptions extends Partial<TestSettings> {
   /** Further clients, which may also read the event log. */
   auditors?: string[];
   /** False leaves the broker without streams. */
@@ -56,6 +59,11 @@ export async function freePorts(count: number) {
   return ports;
 }
 
+export async function provisionAll(nc: NatsConnection, settings: TestSettings) {
+  await provision(nc, settings);
+  await provisionClients(await managerOf(nc), settings.clients, settings);
+}
+
 /** One real nats-server with generated accounts and all streams. `stop` also closes the connections it made. */
 export function startTestBroker(options: TestBrokerOptions = {}) {
   return startNodes([undefined], options);
@@ -74,7 +82,7 @@ export async function startTestCluster(options: TestBrokerOptions = {}) {
 async function startNodes(members: BrokerOptions["cluster"][], options: TestBrokerOptions) {
   const dir = await mkdtemp(join(tmpdir(), "bureau-broker-"));
   const { seeds, identities } = createIdentities(options);
-  const settings: ProvisionSettings = {
+  const settings: TestSettings = {
     roles: [],
     replicas: members.length,
     ackWaitMs: 2_000,
@@ -110,7 +118,7 @@ async function startNodes(members: BrokerOptions["cluster"][], options: TestBrok
       return nc;
     };
     const nc = await connect(seeds.gateway, "gateway");
-    if (options.provision !== false) await provision(nc, settings);
+    if (options.provision !== false) await provisionAll(nc, settings);
     return {
       url,
       seeds,
