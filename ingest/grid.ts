@@ -1,5 +1,6 @@
 import type { Locator } from "../contracts/document.js";
 import type { Block, Row } from "./model.js";
+import { sideBySide } from "./side-by-side.js";
 import { widthOf } from "./text/clean.js";
 import { endsSentence, isNumeric, startsWithLabel } from "./text/markers.js";
 
@@ -7,6 +8,8 @@ import { endsSentence, isNumeric, startsWithLabel } from "./text/markers.js";
 export interface Cell {
   text: string;
   isHeader?: boolean;
+  /** A table inside the cell, and whatever follows it there. */
+  nested?: Block[];
 }
 
 export interface GridRow {
@@ -18,7 +21,7 @@ export const GRID_CELLS_MAX = 5_000_000;
 const HEADER_ROWS_MAX = 3;
 
 function filled(row: GridRow | undefined): Cell[] {
-  return [...new Set(row?.cells)].filter((cell): cell is Cell => Boolean(cell?.text));
+  return [...new Set(row?.cells)].filter((cell): cell is Cell => Boolean(cell?.text || cell?.nested));
 }
 
 function hasNumbers(row: GridRow): boolean {
@@ -27,28 +30,41 @@ function hasNumbers(row: GridRow): boolean {
 
 /** A sheet may hold several tables, though an empty row alone does not end one. */
 export function sheetToBlocks(rows: GridRow[]): Block[] {
+  return stackedTables(rows).flatMap((band) => {
+    const sides = sideBySide(band);
+    return sides.length > 1 ? sides.flatMap(sheetToBlocks) : tableToBlocks(band);
+  });
+}
+
+function stackedTables(rows: GridRow[]): GridRow[][] {
   const tables: GridRow[][] = [[]];
   let afterGap = false;
+  let recent: GridRow[] = [];
   rows.forEach((row, index) => {
     const table = tables.at(-1) ?? [];
     const isEmpty = filled(row).length === 0;
-    if (!isEmpty && afterGap && startsTable(table, rows.slice(index, index + 3))) tables.push([row]);
-    else if (!isEmpty) table.push(row);
+    if (!isEmpty && afterGap && startsTable(recent, rows.slice(index, index + 3))) tables.push([row]);
+    else table.push(row);
+    if (!isEmpty) recent = [...(tables.at(-1) === table ? recent.slice(-3) : []), row];
     afterGap = isEmpty;
   });
-  return tables.flatMap(gridToBlocks);
+  return tables;
 }
 
 function startsTable(above: GridRow[], below: GridRow[]): boolean {
-  const last = above.slice(-4).findLast((row) => filled(row).length > 1);
+  const last = above.findLast((row) => filled(row).length > 1);
   const header = below.find((row) => filled(row).length > 1);
   if (!last || !header || hasNumbers(header)) return false;
   const hasTitle = header !== below[0];
   return hasTitle || header.cells.some((cell, column) => cell?.text && isNumeric(last.cells[column]?.text ?? ""));
 }
 
-/** Makes a table with one header row. Titles above it and notes below it become paragraphs. */
 export function gridToBlocks(grid: GridRow[]): Block[] {
+  return sideBySide(grid).flatMap(tableToBlocks);
+}
+
+/** Makes a table with one header row. Titles above it and notes below it become paragraphs. */
+function tableToBlocks(grid: GridRow[]): Block[] {
   const rows = grid.filter((row) => filled(row).length > 0);
   const counts = rows.map((row) => filled(row).length);
   const widest = counts.reduce((most, count) => Math.max(most, count), 0);
@@ -59,9 +75,40 @@ export function gridToBlocks(grid: GridRow[]): Block[] {
   const start = rows.findIndex((row, index) => !isPreamble(row, index));
   const end = rows.findLastIndex((row) => !isNote(row)) + 1;
   const body = withoutSpareColumns(rows.slice(start, end));
+  return [...asParagraphs(rows.slice(0, start)), ...asTables(body), ...asParagraphs(rows.slice(end))];
+}
+
+/** A table in a cell follows its row as a table of its own, and the outer one goes on under its header. */
+function asTables(body: GridRow[]): Block[] {
   const depth = headerDepth(body);
-  const table = [mergeHeader(body.slice(0, depth)), ...body.slice(depth).map(toRow)];
-  return [...asParagraphs(rows.slice(0, start)), { kind: "table", rows: table }, ...asParagraphs(rows.slice(end))];
+  const header = mergeHeader(body.slice(0, depth));
+  const isHeaded = !body.slice(0, depth).some(({ cells }) => cells.some((cell) => cell?.nested));
+  let open: Row[] | undefined = [header];
+  const blocks: Block[] = [{ kind: "table", rows: open }];
+  body.forEach((row, index) => {
+    if (index >= depth) {
+      if (!open) {
+        open = isHeaded ? [{ cells: header.cells, locator: row.locator }] : [];
+        blocks.push({ kind: "table", rows: open });
+      }
+      open.push(toRow(row));
+    }
+    row.cells.forEach((cell, column) => {
+      if (!cell?.nested || cell === row.cells[column - 1] || cell === body[index - 1]?.cells[column]) return;
+      const labels = row.cells.filter((other) => other && !other.nested && widthOf(other.text) <= 60).slice(0, 1);
+      const heading = index >= depth && isHeaded && row.cells.length > 2 ? header.cells[column] : "";
+      const label = [labels[0]?.text, heading].filter(Boolean).join(" / ");
+      for (const block of cell.nested) blocks.push(labelled(block, label));
+      open = undefined;
+    });
+  });
+  return blocks;
+}
+
+/** Each row of an inner table keeps the label of the row that held it, whichever chunk it comes to be in. */
+function labelled(block: Block, label: string): Block {
+  if (block.kind !== "table" || !label) return block;
+  return { ...block, rows: block.rows.map((row) => ({ ...row, cells: [label, ...row.cells] })) };
 }
 
 function isNote(row: GridRow): boolean {
@@ -72,8 +119,10 @@ function isNote(row: GridRow): boolean {
 
 function asParagraphs(rows: GridRow[]): Block[] {
   return rows.flatMap((row, index): Block[] => {
-    const texts = filled(row).flatMap((cell) => (rows[index - 1]?.cells.includes(cell) ? [] : [cell.text]));
-    return texts.length > 0 ? [{ kind: "paragraph", text: texts.join(" "), locator: row.locator }] : [];
+    const cells = filled(row).filter((cell) => !rows[index - 1]?.cells.includes(cell));
+    const text = cells.flatMap((cell) => cell.text || []).join(" ");
+    const nested = cells.flatMap((cell) => cell.nested ?? []);
+    return text ? [{ kind: "paragraph", text, locator: row.locator }, ...nested] : nested;
   });
 }
 
@@ -82,7 +131,7 @@ function withoutSpareColumns(rows: GridRow[]): GridRow[] {
   const used = new Set<number>();
   for (const { cells } of rows) {
     cells.forEach((cell, column) => {
-      if (cell?.text && cell !== cells[column - 1]) used.add(column);
+      if ((cell?.text || cell?.nested) && cell !== cells[column - 1]) used.add(column);
     });
   }
   const columns = [...used].sort((a, b) => a - b);

@@ -1,4 +1,5 @@
 import { type AnyNode, type Element, isTag, isText, type ParentNode } from "domhandler";
+import { textContent } from "domutils";
 import type { Locator } from "../../contracts/document.js";
 import { elementsOf } from "../dom.js";
 import { type Cell, GRID_CELLS_MAX, type GridRow, gridToBlocks } from "../grid.js";
@@ -6,6 +7,8 @@ import { type Block, linesOf, type Paragraph } from "../model.js";
 import { tooLarge } from "../refusals.js";
 import { cleanText, hasWide, joinLines, widthOf } from "../text/clean.js";
 import { articleLabel, endsSentence, startsWithMarker } from "../text/markers.js";
+import { scripted, scriptNamed } from "../text/scripts.js";
+import { tickBox } from "../text/symbols.js";
 import { unwrap } from "../text/unwrap.js";
 
 const names = (list: string): Set<string> => new Set(list.split(" "));
@@ -16,7 +19,6 @@ const BLOCKS = names(
   "address article aside blockquote body caption center dd details div dl dt fieldset figcaption figure footer form " +
     "header hr legend li main nav ol p pre section summary table tbody td tfoot th thead tr ul h1 h2 h3 h4 h5 h6",
 );
-const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
 
 const FOLDING = /accordion|collaps|expand|faq|answer|panel|tab-?pane|region|until-found/i;
 
@@ -35,7 +37,7 @@ export function isBlock(element: Element): boolean {
 }
 
 /** Reads HTML in order. Rendered Markdown names its source lines in `data-source-line`, and may be hard-wrapped. */
-export function htmlToBlocks(root: ParentNode, { markdown = false } = {}): Block[] {
+export function htmlToBlocks(root: Pick<ParentNode, "children">, { markdown = false } = {}): Block[] {
   const blocks: Block[] = [];
   let lines: string[][] = [[]];
   let marker = "";
@@ -61,7 +63,8 @@ export function htmlToBlocks(root: ParentNode, { markdown = false } = {}): Block
       for (const part of rest) lines.push([part]);
     } else if (!isTag(node) || isUnread(node)) return;
     else if (node.name === "br") lines.push([]);
-    else if (node.name === "sup") lines.at(-1)?.push(raised(flatText(node)));
+    else if (node.name === "input") lines.at(-1)?.push(inputText(node));
+    else if (/^su[pb]$/.test(node.name)) lines.at(-1)?.push(scriptText(node));
     else if (isBlock(node)) visitBlock(node, preformatted || node.name === "pre");
     else for (const child of node.children) visit(child, preformatted);
   }
@@ -107,9 +110,16 @@ export function flatText(element: Element): string {
   return joinLines(htmlToBlocks(element).flatMap(linesOf));
 }
 
-/** Keeps 10² from being read as 102. */
-function raised(text: string): string {
-  return /^\d+$/.test(text) ? text.replace(/\d/g, (digit) => SUPERSCRIPTS.charAt(Number(digit))) : text;
+function scriptText(element: Element): string {
+  const source = textContent(element);
+  const [before, after] = [/^\s/.test(source) ? " " : "", /\s$/.test(source) ? " " : ""];
+  return before + scripted(flatText(element), scriptNamed(element.name)) + after;
+}
+
+/** Pages also use a box that nobody sees to open menus and answers. */
+function inputText({ attribs }: Element): string {
+  const isSwitch = /toggle|menu|nav|tab\b|accordion|collaps/i.test(`${attribs.class} ${attribs.id}`);
+  return /^(checkbox|radio)$/i.test(attribs.type ?? "") && !isSwitch ? tickBox("checked" in attribs) : "";
 }
 
 function ordinal(count: number, type: string | undefined): string {
@@ -145,7 +155,16 @@ function isLayout(table: Element): boolean {
       inner.filter(({ name }) => /^(p|br)$/.test(name)).length > 12
     );
   };
-  return rows.filter((cells) => cells.length > 1).length < 3 && rows.flat().some(holdsPage);
+  const [first = [], ...others] = rows.filter((cells) => cells.length > 1);
+  const isLabel = (cell: Element | undefined): boolean =>
+    cell !== undefined &&
+    /^.{1,40}$/.test(cleanText(textContent(cell))) &&
+    !elementsOf(cell).some(({ name }) => /^(a|table|h\d)$/.test(name));
+  // Short labels above or beside an inner table say what it is about.
+  const isLabelled =
+    others.length === 1 && (first.every(isLabel) || [first, ...others].every(([cell]) => isLabel(cell)));
+  const nests = isLabelled && rows.flat().some((cell) => elementsOf(cell).some(({ name }) => name === "table"));
+  return others.length < 2 && !nests && rows.flat().some(holdsPage);
 }
 
 function gridOf(table: Element, locator: Locator): GridRow[] {
@@ -159,7 +178,7 @@ function gridOf(table: Element, locator: Locator): GridRow[] {
   sources.forEach((source, index) => {
     let column = 0;
     for (const element of childrenNamed(source, /^t[dh]$/)) {
-      const cell: Cell = { text: cellText(element), isHeader: element.name === "th" };
+      const cell: Cell = { ...cellContent(element), isHeader: element.name === "th" };
       while (rows[index]?.cells[column]) column++;
       const width = span(element.attribs.colspan);
       for (const { cells } of rows.slice(index, index + span(element.attribs.rowspan))) {
@@ -173,9 +192,17 @@ function gridOf(table: Element, locator: Locator): GridRow[] {
   return rows;
 }
 
+function cellContent(cell: Element): Cell {
+  const blocks = htmlToBlocks(cell);
+  const inner = blocks.findIndex((block) => block.kind === "table" && block.rows.length > 1);
+  const lines = (inner < 0 ? blocks : blocks.slice(0, inner)).flatMap((block) =>
+    block.kind === "table" ? block.rows.map(({ cells }) => cells.filter(Boolean).join(" ")) : block.text,
+  );
+  return inner < 0 ? { text: cellText(cell, lines) } : { text: lines.join(" "), nested: blocks.slice(inner) };
+}
+
 /** A short Chinese label broken over lines is one word, while other lines of a cell stay apart. */
-function cellText(cell: Element): string {
-  const lines = htmlToBlocks(cell).flatMap(linesOf);
+function cellText(cell: Element, lines: string[]): string {
   // A tick or a cross is often a picture.
   if (lines.length === 0) return cleanText(elementsOf(cell).find(({ name }) => name === "img")?.attribs.alt ?? "");
   const isLabel = lines.every((text) => /^\p{Script=Han}{1,4}$/u.test(text) && !endsSentence(text));

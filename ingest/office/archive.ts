@@ -21,20 +21,23 @@ export function unpack(bytes: Buffer): Parts {
     if (bytes.includes(ENCRYPTED_STREAM)) throw encrypted();
     throw unsupported("it is an Office 97-2003 file under a newer name. Save it again as .docx or .xlsx.");
   }
+  const files = extract(bytes, (name) => /\.(xml|rels)$/i.test(name));
+  return new Map([...files].map(([name, data]) => [name, decodeText(data).text]));
+}
+
+export function extract(archive: Buffer, isWanted: (path: string) => boolean): Map<string, Buffer> {
+  const pathOf = (name: string): string => name.replaceAll("\\", "/");
   let total = 0;
-  const files = unzipSync(bytes, {
+  const files = unzipSync(archive, {
     filter: ({ name, originalSize }) => {
-      if (!/\.(xml|rels)$/i.test(name)) return false;
+      if (!isWanted(pathOf(name))) return false;
       total += originalSize;
       if (total > UNPACKED_BYTES_MAX) throw tooLarge(`it unpacks to over ${UNPACKED_BYTES_MAX / 2 ** 20} MB.`);
       return true;
     },
   });
   return new Map(
-    Object.entries(files).map(([name, data]) => [
-      name.replaceAll("\\", "/"),
-      decodeText(Buffer.from(data.buffer, data.byteOffset, data.length)).text,
-    ]),
+    Object.entries(files).map(([name, data]) => [pathOf(name), Buffer.from(data.buffer, data.byteOffset, data.length)]),
   );
 }
 
@@ -59,6 +62,11 @@ export function childOf(parent: Element | undefined, name: string): Element | un
 
 export function attributeOf(element: Element | undefined, name = "val"): string | undefined {
   return Object.entries(element?.attribs ?? {}).find(([key]) => localName(key) === name)?.[1];
+}
+
+/** A switch such as `<strike/>` is on unless its value says otherwise. */
+export function isOn(element: Element | undefined): boolean {
+  return element !== undefined && !/^(0|false|off)$/.test(attributeOf(element) ?? "");
 }
 
 export interface Relation {

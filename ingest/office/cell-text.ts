@@ -1,24 +1,28 @@
-import type { Cell } from "exceljs";
+import ExcelJS, { type Cell, type RichText } from "exceljs";
 import { format, getFormatDateInfo, isDateFormat, isValidFormat } from "numfmt";
-import { DAY_MS } from "../../contracts/days.js";
+import { scripted, scriptNamed } from "../text/scripts.js";
+import { inFont } from "../text/symbols.js";
+import { ANY_DATE, type CellStyle } from "./cell-styles.js";
 
-const SERIAL_OF_1970 = 25_569;
 const DAYS_1900_TO_1904 = 1462;
 
 /** A cell as its reader sees it, except that every date is written YYYY-MM-DD. Undefined if it was never computed. */
-export function cellText(cell: Cell, date1904: boolean): string | undefined {
-  const { value } = cell;
-  const isFormula = typeof value === "object" && value !== null && ("formula" in value || "sharedFormula" in value);
-  // Only `result` holds a formula's 0 or FALSE.
-  const shown: unknown = isFormula ? cell.result : value;
-  if (shown === undefined || shown === null) return isFormula ? undefined : "";
-  if (typeof shown === "boolean") return shown ? "TRUE" : "FALSE";
-  if (typeof shown === "number") return numberText(shown, cell.numFmt, date1904);
-  // exceljs takes any format with an "m" or a "d" for a date, so its guess is undone.
-  if (shown instanceof Date) return numberText(shown.getTime() / DAY_MS + SERIAL_OF_1970, cell.numFmt, date1904);
-  if (typeof shown !== "object") return String(shown).replace(/^(\d{4}-\d\d-\d\d)T00:00:00(\.0+)?Z?$/, "$1");
-  if ("richText" in shown) return (shown.richText as Array<{ text?: string }>).map(({ text }) => text ?? "").join("");
-  return "error" in shown ? String(shown.error) : "";
+export function cellText({ value, type }: Cell, style: CellStyle, date1904: boolean): string | undefined {
+  if (type === ExcelJS.ValueType.Formula) return undefined;
+  if (typeof value === "object" && value && "richText" in value)
+    return value.richText.map((run) => runText(run, style)).join("");
+  if (style.isStruck || value === undefined || value === null) return "";
+  if (typeof value === "boolean") return value ? "TRUE" : "FALSE";
+  if (typeof value === "number") return numberText(value, style.code, date1904);
+  if (typeof value === "string")
+    return inFont(value, style.font).replace(/^(\d{4}-\d\d-\d\d)T00:00:00(\.0+)?Z?$/, "$1");
+  return "error" in value ? value.error : "";
+}
+
+/** A run with a font of its own takes nothing from the cell's. */
+function runText({ text = "", font }: Partial<RichText>, style: CellStyle): string {
+  if (font ? font.strike : style.isStruck) return text.replace(/\S+/g, "");
+  return scripted(inFont(text, font ? font.name : style.font), scriptNamed(font?.vertAlign));
 }
 
 function numberText(value: number, code: string | undefined, date1904: boolean): string {
@@ -34,5 +38,5 @@ function numberText(value: number, code: string | undefined, date1904: boolean):
   const serial = date1904 ? value + DAYS_1900_TO_1904 : value;
   const date = year && month && !day && format("d", serial) === "1" ? "yyyy-mm" : "yyyy-mm-dd";
   const hasTime = Math.abs(value - Math.round(value)) > 1e-6;
-  return format(hasTime && (hours || code === "mm-dd-yy") ? `${date} ${time}` : date, serial);
+  return format(hasTime && (hours || code === ANY_DATE) ? `${date} ${time}` : date, serial);
 }

@@ -1,5 +1,6 @@
 import type { Element } from "domhandler";
 import { parseMarkup } from "../dom.js";
+import { inFont } from "../text/symbols.js";
 import { attributeOf, childOf, findAll } from "./archive.js";
 import { numeral } from "./numerals.js";
 
@@ -31,7 +32,11 @@ export function createNumbering(xml: string | undefined): NextLabel {
     for (let below = level + 1; below < counts.length; below++) {
       if (level < Number(setting(below, "lvlRestart") ?? below)) delete counts[below];
     }
-    if (setting(level, "numFmt") === "bullet") return "-";
+    if (setting(level, "numFmt") === "bullet") {
+      const font = attributeOf(childOf(childOf(list.levels.get(level), "rPr"), "rFonts"), "ascii");
+      // A checklist's bullets say which items hold.
+      return /[☑☒☐]/.exec(inFont(setting(level, "lvlText") ?? "", font))?.[0] ?? "-";
+    }
     const allDigits = childOf(list.levels.get(level), "isLgl") !== undefined;
     return (setting(level, "lvlText") ?? "").replace(/%([1-9])/g, (_, position: string) => {
       const at = Number(position) - 1;

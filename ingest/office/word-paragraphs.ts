@@ -3,22 +3,23 @@ import { textContent } from "domutils";
 import { attributeOf, childOf, findAll, localName } from "./archive.js";
 import { createNumbering } from "./numbering.js";
 import { textElement } from "./word-runs.js";
+import type { StylesOf } from "./word-styles.js";
 
 /**
  * Writes into each paragraph what mammoth would lose: its automatic number, as text, and its outline level,
  * as one of the heading styles that mammoth knows.
  */
-export function spellOutParagraphs(xml: string, stylesXml?: string, numberingXml?: string): string {
-  const styles = new Map(findAll(stylesXml, "style").map((style) => [attributeOf(style, "styleId"), style]));
+export function spellOutParagraphs(xml: string, stylesNamed: StylesOf, numberingXml?: string): string {
+  const stylesOf = (paragraph: Element): Element[] => stylesNamed(childOf(childOf(paragraph, "pPr"), "pStyle"));
   const nextLabel = createNumbering(numberingXml);
   const paragraphs = findAll(xml, "p").filter((paragraph) => childOf(paragraph, "pPr") && isShown(paragraph));
-  const hasTitle = paragraphs.some((paragraph) => styleNames(stylesOf(paragraph, styles))[0] === "title");
+  const hasTitle = paragraphs.some((paragraph) => styleNames(stylesOf(paragraph))[0] === "title");
   const pieces: string[] = [];
   let copied = 0;
   for (const paragraph of paragraphs) {
     const properties = childOf(paragraph, "pPr");
     if (!properties || (properties.startIndex ?? 0) < copied) continue;
-    const inherited = stylesOf(paragraph, styles);
+    const inherited = stylesOf(paragraph);
     const layers = [properties, ...inherited.map((style) => childOf(style, "pPr"))];
     const setting = (read: (layer: Element | undefined) => Element | undefined): string | undefined =>
       layers.map((layer) => attributeOf(read(layer))).find((value) => value !== undefined);
@@ -39,17 +40,6 @@ export function spellOutParagraphs(xml: string, stylesXml?: string, numberingXml
     copied = (properties.endIndex ?? 0) + 1;
   }
   return pieces.join("") + xml.slice(copied);
-}
-
-/** A paragraph's style, and then those that it is based on. */
-function stylesOf(paragraph: Element, styles: Map<string | undefined, Element>): Element[] {
-  const chain: Element[] = [];
-  let style = styles.get(attributeOf(childOf(childOf(paragraph, "pPr"), "pStyle")) ?? "");
-  while (style && !chain.includes(style)) {
-    chain.push(style);
-    style = styles.get(attributeOf(childOf(style, "basedOn")) ?? "");
-  }
-  return chain;
 }
 
 function styleNames(styles: Element[]): string[] {

@@ -1,36 +1,109 @@
-import { type AnyNode, type Element, isTag } from "domhandler";
+import { type AnyNode, type Element, isTag, type ParentNode } from "domhandler";
 import { textContent } from "domutils";
 import type { Dropped } from "../../contracts/document.js";
 import { elementsOf, parseMarkup } from "../dom.js";
 import { cleanText } from "../text/clean.js";
+import { scripted } from "../text/scripts.js";
+import { inFont } from "../text/symbols.js";
+import { PICTURES } from "../unread.js";
 import { attributeOf, childOf, findAll, localName } from "./archive.js";
+import { fieldText } from "./word-fields.js";
+import { type Look, lookOf, PLAIN, type StylesOf } from "./word-styles.js";
 
 /** `w` is the file's own namespace prefix, with its colon. */
 export function textElement(w: string, text: string): string {
   return `<${w}t xml:space="preserve">${text.replaceAll("&", "&amp;").replaceAll("<", "&lt;")}</${w}t>`;
 }
 
-/** Rewrites as plain runs what mammoth would lose (fields, formulas, text under a phonetic guide), and drops hidden text. */
-export function plainRuns(source: string): string {
-  const xml = source.replace(/<\/?\w+:(?:fldSimple|dir|bdo)\b[^<>]*>/g, "");
-  if (!/<\w+:(?:oMath|ruby|vanish)\b/.test(xml)) return xml;
-  const w = /<(\w+:)document\b/.exec(xml)?.[1] ?? "w:";
-  const replacementOf = (element: Element): string | undefined => {
-    const name = localName(element.name);
-    if (name === "oMath" || name === "oMathPara") return `<${w}r>${textElement(w, formulaText(element))}</${w}r>`;
-    if (name === "ruby") return textElement(w, shownText(childOf(element, "rubyBase") ?? element));
-    const vanish = name === "r" ? childOf(childOf(element, "rPr"), "vanish") : undefined;
-    return vanish && !/^(0|false|off)$/.test(attributeOf(vanish) ?? "") ? "" : undefined;
+export interface RunContext {
+  stylesOf: StylesOf;
+  /** The text that holds the place of an embedded file or a diagram. */
+  slotFor: (element: Element) => string;
+  onUnread: (kind: string) => void;
+}
+
+const UNREAD_KINDS = new Map([
+  ["chart", "charts"],
+  ["OLEObject", "embedded objects"],
+  ["objectEmbed", "embedded objects"],
+  ["control", "ActiveX controls"],
+  ["subDoc", "linked documents"],
+  ["contentPart", "ink drawings"],
+]);
+
+/** Rewrites as plain runs what mammoth would lose or misread, and drops hidden and struck text. */
+export function plainRuns(source: string, { stylesOf, slotFor, onUnread }: RunContext): string {
+  const xml = source
+    .replace(/<\/?\w+:(?:fldSimple|dir|bdo)\b[^<>]*>/g, "")
+    .replace(/(<\/?v:)(?:oval|polyline|line|arc|curve)\b/g, "$1shape");
+  const w = /<(\w+:)(?:document|footnotes|endnotes)\b/.exec(xml)?.[1] ?? "w:";
+  const run = (text: string): string => `<${w}r>${textElement(w, text)}</${w}r>`;
+
+  const rewritten = (parent: ParentNode, look: Look, from: number, to: number): string => {
+    let [copied, text] = [from, ""];
+    for (const child of parent.children.filter(isTag)) {
+      const [start, end] = [child.startIndex ?? 0, (child.endIndex ?? 0) + 1];
+      const own = lookOf(child, look, stylesOf);
+      text += xml.slice(copied, start) + (replacementOf(child, own) ?? rewritten(child, own, start, end));
+      copied = end;
+    }
+    return text + xml.slice(copied, to);
   };
-  const pieces: string[] = [];
-  let copied = 0;
-  for (const element of elementsOf(parseMarkup(xml, { xmlMode: true }))) {
-    const replacement = (element.startIndex ?? 0) < copied ? undefined : replacementOf(element);
-    if (replacement === undefined) continue;
-    pieces.push(xml.slice(copied, element.startIndex ?? 0), replacement);
-    copied = (element.endIndex ?? 0) + 1;
-  }
-  return pieces.join("") + xml.slice(copied);
+  const whole = (element: Element): string =>
+    rewritten(element, PLAIN, element.startIndex ?? 0, (element.endIndex ?? 0) + 1);
+
+  /** mammoth reads a drawing's pictures, and a text box only from the copy that Word keeps for older programs. */
+  const drawn = (drawing: Element): string | undefined => {
+    const fallback = childOf(drawing, "Fallback");
+    const shown = childOf(drawing, "Choice") ?? drawing;
+    const diagrams = findAll(shown, "relIds");
+    if (diagrams.length > 0) return textElement(w, diagrams.map(slotFor).join(""));
+    const boxes = findAll(shown, "txbxContent");
+    if (boxes.length === 0 || (fallback && findAll(fallback, "txbxContent").length > 0)) return undefined;
+    for (const _ of findAll(shown, "pic")) onUnread(PICTURES);
+    return `<${w}pict>${boxes.map(whole).join("")}</${w}pict>`;
+  };
+
+  const replacementOf = (element: Element, look: Look): string | undefined => {
+    const name = localName(element.name);
+    const kind = UNREAD_KINDS.get(name);
+    if (kind) onUnread(kind);
+    switch (name) {
+      case "r":
+        return look.isGone ? "" : undefined;
+      case "t": {
+        if (!look.script && !look.font) return undefined;
+        return textElement(w, scripted(inFont(textContent(element), look.font), look.script));
+      }
+      case "sym": {
+        const character = String.fromCharCode(Number.parseInt(attributeOf(element, "char") ?? "", 16));
+        return textElement(w, inFont(character, attributeOf(element, "font")));
+      }
+      case "fldChar": {
+        const text = fieldText(element);
+        return text === undefined ? undefined : textElement(w, text);
+      }
+      case "oMath":
+      case "oMathPara":
+        return run(formulaText(element));
+      case "ruby":
+        return textElement(w, shownText(childOf(element, "rubyBase") ?? element));
+      case "altChunk":
+        return `<${w}p>${run(slotFor(element))}</${w}p>`;
+      case "drawing":
+      case "AlternateContent":
+        return look.isInRun ? drawn(element) : undefined;
+      case "trPr": {
+        // A row may start some columns in, and its cells must stay under their headers.
+        const skipped = Number(attributeOf(childOf(element, "gridBefore")));
+        const span = `<${w}tcPr><${w}gridSpan ${w}val="${skipped}"/></${w}tcPr>`;
+        return skipped > 0 ? `${whole(element)}<${w}tc>${span}</${w}tc>` : undefined;
+      }
+      default:
+        return undefined;
+    }
+  };
+  return rewritten(parseMarkup(xml, { xmlMode: true }), PLAIN, 0, xml.length);
 }
 
 const FORMULA_MARKS: Record<string, string> = { den: "/", sup: "^", sub: "_" };

@@ -2,17 +2,22 @@ import { descendants, parseMarkup } from "../dom.js";
 import { findArticle } from "../html/article.js";
 import { htmlToBlocks } from "../html/blocks.js";
 import { metadataOf } from "../html/metadata.js";
+import { applyStyles } from "../html/styles.js";
+import { unreadParts } from "../html/unread-parts.js";
 import type { Block, Content } from "../model.js";
 import { withoutSpaces } from "../text/clean.js";
 import { decodeText } from "../text/decode.js";
+import { unreadWarnings } from "../unread.js";
 
 export function parse(bytes: Buffer): Content {
   const { text, warnings } = decodeText(bytes);
   const page = parseMarkup(text);
+  applyStyles(page);
   const nodes = descendants(page);
   const { root, dropped } = findArticle(page);
   const metadata = metadataOf(nodes, new Set(descendants(root)));
   const blocks = htmlToBlocks(root);
+  warnings.push(...unreadWarnings(unreadParts(root.children)));
   const title = root === page || blocks.length === 0 ? undefined : metadata.title;
   return { ...metadata, blocks: title ? underTitle(blocks, title) : blocks, warnings, dropped };
 }

@@ -1,10 +1,13 @@
 import MarkdownIt from "markdown-it";
 import { parseMarkup } from "../dom.js";
 import { htmlToBlocks } from "../html/blocks.js";
+import { applyStyles } from "../html/styles.js";
+import { unreadParts } from "../html/unread-parts.js";
 import type { Content } from "../model.js";
 import { tooLarge } from "../refusals.js";
 import { decodeText } from "../text/decode.js";
 import { readFrontMatter } from "../text/front-matter.js";
+import { unreadWarnings } from "../unread.js";
 
 const NESTING_MAX = 100;
 const REAL_TAG =
@@ -34,6 +37,8 @@ export function parse(bytes: Buffer): Content {
       else if (child.type === "text") child.content = child.content.replace(/(?<![*\d])\*\*([^*]+)\*\*(?!\*)/g, "$1");
     }
   }
-  const html = markdown.renderer.render(tokens, markdown.options, {});
-  return { ...stated, blocks: htmlToBlocks(parseMarkup(html), { markdown: true }), warnings };
+  const page = parseMarkup(markdown.renderer.render(tokens, markdown.options, {}));
+  applyStyles(page);
+  warnings.push(...unreadWarnings(unreadParts(page.children)));
+  return { ...stated, blocks: htmlToBlocks(page, { markdown: true }), warnings };
 }

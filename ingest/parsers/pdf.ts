@@ -71,7 +71,7 @@ export async function parse(
 
 function assemble(results: PageResult[]): Content & { warnings: Warning[] } {
   const pages = results.flatMap(({ page }) => page ?? []);
-  const warnings = results.flatMap(({ warning }) => warning ?? []);
+  const warnings = results.flatMap(({ warning, strikes = [] }) => (warning ? [warning, ...strikes] : strikes));
   const cause = (code: string): Warning | undefined =>
     pages.length === 0 ? warnings.find((warning) => warning.code === code) : undefined;
   const [unavailable, damaged] = [cause("OCR_UNAVAILABLE"), cause("PAGE_DAMAGED")];

@@ -1,17 +1,41 @@
 import ExcelJS from "exceljs";
 import type { Warning } from "../../contracts/document.js";
+import { columnName, positionOf } from "../addresses.js";
 import { type Cell, GRID_CELLS_MAX, type GridRow, sheetToBlocks } from "../grid.js";
 import type { Block, Content } from "../model.js";
 import { propertiesOf, unpack } from "../office/archive.js";
 import { cellText } from "../office/cell-text.js";
-import { columnName, plainWorkbook, positionOf, type SheetEntry } from "../office/workbook.js";
+import { type PlainWorkbook, plainWorkbook, type SheetEntry } from "../office/workbook.js";
 import { tooLarge } from "../refusals.js";
 import { cleanText } from "../text/clean.js";
+import { unreadWarnings } from "../unread.js";
 
 export async function parse(bytes: Buffer): Promise<Content> {
   const parts = unpack(bytes);
-  const { archive, sheets, date1904 } = plainWorkbook(parts);
+  const { archive, sheets, ...settings } = plainWorkbook(parts);
   const workbook = await new ExcelJS.Workbook().xlsx.load(archive as unknown as ExcelJS.Buffer);
+  const { author, modified } = propertiesOf(parts);
+  const content = readSheets(workbook, sheets, settings);
+  if (content.blocks.length === 0) {
+    // Where nothing is left standing, the strike withdraws the document, and does not amend it.
+    const styles = settings.styles.map((style) => ({ ...style, isStruck: false }));
+    content.blocks = readSheets(workbook, sheets, { ...settings, styles }).blocks;
+    const message = "Every cell is struck out, so the file was read as a document that is repealed.";
+    if (content.blocks.length > 0) content.warnings.push({ code: "STRUCK_TEXT", message });
+    content.fields = [{ name: "Status", value: "Withdrawn" }];
+  }
+  if ([...parts.keys()].some((path) => /comments?\d*\.xml$/i.test(path)))
+    content.warnings.push({ code: "COMMENTS_NOT_READ", message: "The comments attached to cells were not read." });
+  return { author, modified, ...content };
+}
+
+type Settings = Pick<PlainWorkbook, "styles" | "date1904">;
+
+function readSheets(
+  workbook: ExcelJS.Workbook,
+  sheets: SheetEntry[],
+  settings: Settings,
+): Content & { warnings: Warning[] } {
   const warnings: Warning[] = [];
   const blocks = sheets.flatMap((entry, index): Block[] => {
     const sheet = cleanText(entry.name);
@@ -19,25 +43,28 @@ export async function parse(bytes: Buffer): Promise<Content> {
     if (entry.hidden)
       warnings.push({ code: "SHEET_HIDDEN", message: `The hidden sheet "${sheet}" was left out.`, locator: { sheet } });
     if (entry.hidden || !worksheet) return [];
-    const { rows, uncomputed } = readSheet(worksheet, { ...entry, name: sheet }, date1904);
+    const { rows, uncomputed } = readSheet(worksheet, { ...entry, name: sheet }, settings);
     if (uncomputed.length > 0) {
       const message = `Formulas with no stored result were read as empty (${uncomputed.length} on "${sheet}").`;
       warnings.push({ code: "FORMULA_NOT_COMPUTED", message, locator: { sheet, cell: uncomputed[0] } });
     }
-    const content = sheetToBlocks(rows);
+    warnings.push(...unreadWarnings(entry.unread, { sheet }));
+    if (entry.strikesByRule) {
+      const message = `A conditional format on "${sheet}" strikes cells out. Its rule is not worked out, so they were read.`;
+      warnings.push({ code: "STRIKE_UNCERTAIN", message, locator: { sheet } });
+    }
+    const drawn = entry.lines.map((text): Block => ({ kind: "paragraph", text, locator: { sheet } }));
+    const content = [...sheetToBlocks(rows), ...drawn];
     const isNamed = content.length > 0 && !/^(sheet|工作表) ?\d*$/i.test(sheet);
     return isNamed ? [{ kind: "heading", level: 2, text: sheet, locator: { sheet } }, ...content] : content;
   });
-  if ([...parts.keys()].some((path) => /comments?\d*\.xml$/i.test(path)))
-    warnings.push({ code: "COMMENTS_NOT_READ", message: "The comments attached to cells were not read." });
-  const { author, modified } = propertiesOf(parts);
-  return { author, modified, blocks, warnings };
+  return { blocks, warnings };
 }
 
 function readSheet(
   worksheet: ExcelJS.Worksheet,
   { name, merges }: SheetEntry,
-  date1904: boolean,
+  { styles, date1904 }: Settings,
 ): { rows: GridRow[]; uncomputed: string[] } {
   const grid: Array<Array<Cell | undefined>> = [];
   const uncomputed: string[] = [];
@@ -45,7 +72,7 @@ function readSheet(
   worksheet.eachRow((row, rowNumber) => {
     const cells: Array<Cell | undefined> = [];
     row.eachCell((cell, column) => {
-      const text = cellText(cell, date1904);
+      const text = cellText(cell, styles[Number(cell.numFmt ?? 0)] ?? {}, date1904);
       if (text === undefined) uncomputed.push(cell.address);
       else if (text) cells[column - 1] = { text: cleanText(text) };
     });

@@ -80,10 +80,17 @@ export function alignedTableAt(
     if (continues && last) for (const [column, parts] of texts.entries()) last[column]?.push(...parts);
     else table.push(texts.map((parts) => (parts.length > 0 ? [parts.join(" ")] : [])));
   });
-  return {
-    rows: withHeadersOverFigures(table).map((row) => row.map((parts) => ({ text: joinLines(parts) }))),
-    end: start + lines.length,
-  };
+  const joined = withHeadersOverFigures(table);
+  const gutter = joined[0]?.length === columns.length ? gutterOf(columns) : undefined;
+  const spaced = joined.map((row) => (gutter ? row.toSpliced(gutter, 0, []) : row));
+  return { rows: spaced.map((row) => row.map((parts) => ({ text: joinLines(parts) }))), end: start + lines.length };
+}
+
+/** The column after a gap far wider than the others, where a second table may begin. */
+function gutterOf(columns: Column[]): number | undefined {
+  const gaps = columns.slice(1).map(({ left }, at) => left - (columns[at]?.right ?? 0));
+  const [widest = 0, next = Infinity] = gaps.toSorted((a, b) => b - a);
+  return widest > next * 1.5 ? gaps.indexOf(widest) + 1 : undefined;
 }
 
 /** A spreadsheet prints a header at the left of its column and the figures at the right, so that they may not overlap. */

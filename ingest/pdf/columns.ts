@@ -1,6 +1,8 @@
 import { widthOf } from "../text/clean.js";
+import { endsSentence } from "../text/markers.js";
 import { type Piece, quantile } from "./geometry.js";
 import { joinPieces, rowsOf } from "./rows.js";
+import { areShortColumns } from "./short-columns.js";
 
 const COLUMN_LINES_MIN = 4;
 const DEPTH_MAX = 12;
@@ -33,20 +35,38 @@ function findGutter(rows: Piece[][]): Split | undefined {
     starts.set(Math.floor(left / 2) * 2, (starts.get(Math.floor(left / 2) * 2) ?? 0) + 1);
   let best: Split | undefined;
   for (const [start, count] of [...starts].sort(([a], [b]) => a - b)) {
-    if (count < 2) continue;
     const x = start - 2;
     let from = 0;
     for (let to = 0; to <= rows.length; to++) {
       if (rows[to]?.every(({ left, right }) => right <= x || left >= x)) continue;
       const isTaller = to - from > (best ? best.to - best.from : 0);
-      if (isTaller && isGutter(rows.slice(from, to), x)) best = { x, from, to };
+      if (isTaller && isGutter(rows.slice(from, to), x, count))
+        best = { x, from, to: from + depthOf(rows.slice(from, to), x) };
       from = to + 1;
     }
   }
   return best;
 }
 
-function isGutter(rows: Piece[][], x: number): boolean {
+/** The rows that the columns take. A few short lines that stand apart below them belong to the page. */
+function depthOf(rows: Piece[][], x: number): number {
+  const last = rows.findLastIndex((row) => row.some(({ left }) => left >= x));
+  if (!endsSentence(rows[last]?.at(-1)?.text ?? "")) return rows.length;
+  const apart = rows.findIndex(([line], at) => {
+    const above = rows[at - 1]?.[0];
+    return (
+      at > last &&
+      at >= rows.length - 3 &&
+      line &&
+      above &&
+      endsSentence(above.text) &&
+      line.y - above.y > line.size * 2.2
+    );
+  });
+  return apart < 0 ? rows.length : apart;
+}
+
+function isGutter(rows: Piece[][], x: number, linesStarting: number): boolean {
   const before = rows.flatMap((row) => row.findLast(({ left }) => left < x) ?? []);
   const after = rows.flatMap((row) => row.find(({ left }) => left >= x) ?? []);
   const edge = Math.min(...after.map(({ left }) => left));
@@ -66,5 +86,8 @@ function isGutter(rows: Piece[][], x: number): boolean {
       runsOn
     );
   };
-  return isProse(before.filter(({ left, right }) => reach - left < (right - left) * 4)) && isProse(nearest);
+  const own = before.filter(({ left, right }) => reach - left < (right - left) * 4);
+  if (linesStarting > 1 && isProse(own) && isProse(nearest)) return true;
+  const hasCells = rows.some((row) => row.length > 2 && row.some(({ text }) => widthOf(text) < 16));
+  return !hasCells && edge - x < 4 && nearest.length === after.length && areShortColumns(before, after);
 }

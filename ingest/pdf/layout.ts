@@ -22,7 +22,7 @@ export type Element = Line | GridRow[];
 
 /** A page's lines and tables in reading order. */
 export function layOut(page: Page): Element[] {
-  const { tables, rest } = findRuledTables(page.pieces, page.rules);
+  const { tables, rest } = findRuledTables(page);
   // Each ruled table takes its place in the order through a piece that stands in for it.
   const standIns = new Map(
     tables.map((table): [Piece, PlacedTable] => [
@@ -30,7 +30,7 @@ export function layOut(page: Page): Element[] {
       table,
     ]),
   );
-  const located = (rows: PlacedTable["rows"]): GridRow[] =>
+  const located = (rows: Array<GridRow["cells"]>): GridRow[] =>
     rows.map((cells) => ({ cells, locator: { page: page.number } }));
   const regions = regionsOf([...rest, ...standIns.keys()]);
   return regions.flatMap((region) => {
@@ -52,7 +52,7 @@ export function layOut(page: Page): Element[] {
         continue;
       }
       const lines = joinPieces(row.filter((piece) => !standIns.has(piece))).filter(({ text }) => text);
-      elements.push(...lines.map((line) => ({ ...line, frame })), ...ruled.map((table) => located(table.rows)));
+      elements.push(...lines.map((line) => ({ ...line, frame })), ...ruled.map((table) => table.rows));
     }
     return elements;
   });

@@ -16,6 +16,7 @@ export interface PageResult {
   page?: Page;
   warning?: Warning;
   dropped?: Dropped;
+  strikes?: Warning[];
 }
 
 /** Judges one page: its text layer is read, or its picture is, or a warning says why neither was. */
@@ -25,13 +26,31 @@ export async function readPage(
   ocrModelFolder?: string | null,
 ): Promise<PageResult> {
   const layer = await readTextLayer(source);
+  const strikes = [
+    layer.struck && warningOf(layer, "STRUCK_TEXT", "has text that is struck out, which was left out."),
+    layer.isStrikeUncertain &&
+      warningOf(
+        layer,
+        "STRIKE_UNCERTAIN",
+        "has a line over some text. It was taken for a rule, and the text was read.",
+      ),
+  ];
+  return { ...(await judge(layer, renderer, ocrModelFolder)), strikes: strikes.flatMap((warning) => warning || []) };
+}
+
+function warningOf({ number }: Page, code: string, what: string): Warning {
+  return { code, message: `Page ${number} ${what}`, locator: { page: number } };
+}
+
+async function judge(layer: TextLayer, renderer: PDFParse, ocrModelFolder?: string | null): Promise<PageResult> {
   const locator = { page: layer.number };
-  const warn = (code: string, what: string): Warning => ({ code, message: `Page ${layer.number} ${what}`, locator });
+  const warn = (code: string, what: string): Warning => warningOf(layer, code, what);
   const [sample] = layer.slanted;
   const dropped: Dropped | undefined = sample
     ? { reason: "watermark", lines: layer.slanted.length, sample, locator }
     : undefined;
-  const text = textOf(layer.pieces);
+  // Struck text counts, or OCR would read a page of it back in.
+  const text = textOf(layer.pieces) + layer.struck;
   const isSound = text.length > 0 && !isGarbled(text);
   if (isSound && !isStampedScan(layer, text)) {
     const hasPicture = layer.barePictureShare > PICTURE_SHARE_WORTH_A_WARNING;

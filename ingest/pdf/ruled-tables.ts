@@ -1,6 +1,6 @@
-import type { Cell } from "../grid.js";
+import { type Cell, type GridRow, gridToBlocks } from "../grid.js";
 import { isNumeric } from "../text/markers.js";
-import type { Piece, Rule, Rules } from "./geometry.js";
+import type { Page, Piece, Rule, Rules } from "./geometry.js";
 import { joinPieces, rowsOf, textOfArea, textOfRow } from "./rows.js";
 
 const SLACK = 3;
@@ -11,32 +11,40 @@ export interface PlacedTable {
   left: number;
   right: number;
   top: number;
-  rows: Array<Array<Cell | undefined>>;
+  rows: GridRow[];
 }
 
 /** Finds the tables that are drawn with lines, and returns the text that lies outside them. */
-export function findRuledTables(pieces: Piece[], drawn: Rules): { tables: PlacedTable[]; rest: Piece[] } {
+export function findRuledTables({ pieces, rules: drawn, number }: Page): { tables: PlacedTable[]; rest: Piece[] } {
   const rules = { horizontal: joinRules(drawn.horizontal), vertical: joinRules(drawn.vertical) };
-  const tables: PlacedTable[] = [];
+  let tables: PlacedTable[] = [];
   let rest = pieces;
   if (rules.horizontal.length + rules.vertical.length > RULES_MAX) return { tables, rest };
-  for (const lattice of latticesOf(rules)) {
-    const xs = positions(lattice.vertical, lattice.horizontal);
-    const ys = positions(lattice.horizontal, lattice.vertical);
+  const grids = latticesOf(rules).map((lattice) => {
+    const [xs, ys] = [positions(lattice.vertical, lattice.horizontal), positions(lattice.horizontal, lattice.vertical)];
     const [left = 0, right = 0, top = 0, bottom = 0] = [xs[0], xs.at(-1), ys[0], ys.at(-1)];
-    const isInside = (piece: Piece): boolean =>
-      middle(piece) > left && middle(piece) < right && piece.y > top && piece.y < bottom;
-    const inside = rest.filter(isInside);
+    return { lattice, xs, ys, left, right, top, bottom };
+  });
+  // The narrowest first, so that a table inside a cell takes its own text.
+  for (const { lattice, xs, ys, left, right, top, bottom } of grids.sort(
+    (a, b) => a.right - a.left - (b.right - b.left),
+  )) {
+    const holds = (x: number, y: number): boolean => x > left && x < right && y > top && y < bottom;
+    const inside = rest.filter((piece) => holds(middle(piece), piece.y));
     if (xs.length < 3 || ys.length < 3 || inside.length < 3) continue;
-    const rows = fill(inside, xs, ys, lattice);
+    const inner = tables.filter((table) => holds(middle(table), table.top));
+    const rows = fill(inside, inner, xs, ys, lattice);
     if (!rows) continue;
-    tables.push({ left, right, top, rows });
-    rest = rest.filter((piece) => !isInside(piece));
+    const located = rows.map((cells) => ({ cells, locator: { page: number } }));
+    tables = [...tables.filter((table) => !inner.includes(table)), { left, right, top, rows: located }];
+    rest = rest.filter((piece) => !holds(middle(piece), piece.y));
   }
   return { tables, rest };
 }
 
-function middle({ left, right }: Piece): number {
+type Cells = Array<GridRow["cells"]>;
+
+function middle({ left, right }: Pick<Piece, "left" | "right">): number {
   return (left + right) / 2;
 }
 
@@ -88,10 +96,11 @@ function positions(rules: Rule[], crossing: Rule[]): number[] {
 
 function fill(
   pieces: Piece[],
+  inner: PlacedTable[],
   xs: number[],
   ys: number[],
   { horizontal, vertical }: Rules,
-): PlacedTable["rows"] | undefined {
+): Cells | undefined {
   const isDrawn = (rules: Rule[], at: number | undefined, from = 0, to = 0): boolean =>
     rules.some((rule) => rule.at === at && rule.from < (from + to) / 2 && rule.to > (from + to) / 2);
   // Positions with no line between them share one list of pieces.
@@ -105,19 +114,31 @@ function fill(
     }
     areas.push(line);
   }
-  for (const piece of pieces)
-    areas[ys.findLastIndex((y) => y < piece.y)]?.[xs.findLastIndex((x) => x < middle(piece))]?.push(piece);
+  const areaAt = (x: number, y: number): Piece[] | undefined =>
+    areas[ys.findLastIndex((edge) => edge < y)]?.[xs.findLastIndex((edge) => edge < x)];
+  for (const piece of pieces) areaAt(middle(piece), piece.y)?.push(piece);
+  const tablesIn = (area: Piece[]): PlacedTable[] => inner.filter((table) => areaAt(middle(table), table.top) === area);
   // A box around rows and columns of its own is a frame, as on a form, and not a cell.
-  const isFrame = (area: Piece[]): boolean => rowsOf(area).filter((row) => joinPieces(row, 1.5).length > 1).length >= 4;
+  const isFrame = (area: Piece[]): boolean =>
+    rowsOf(area).filter((row) => tablesIn(area).length > 0 || joinPieces(row, 1.5).length > 1).length >= 4;
   if ([...new Set(areas.flat())].some(isFrame)) return undefined;
-  const cells = new Map([...new Set(areas.flat())].map((area) => [area, { text: textOfArea(area) }]));
-  return areas.flatMap(
-    (line, row) => unruledRows(line, areas[row - 1], areas[row + 1]) ?? [line.map((area) => cells.get(area))],
-  );
+  const cellOf = (area: Piece[]): Cell => {
+    const nested = tablesIn(area)
+      .sort((a, b) => a.top - b.top)
+      .flatMap(({ rows }) => gridToBlocks(rows));
+    return { text: textOfArea(area), ...(nested.length > 0 && { nested }) };
+  };
+  const cells = new Map([...new Set(areas.flat())].map((area) => [area, cellOf(area)]));
+  return areas.flatMap((line, row) => {
+    // An underline that reaches a border starts no row.
+    if (line.every((area, column) => area === areas[row - 1]?.[column])) return [];
+    const unruled = inner.length > 0 ? undefined : unruledRows(line, areas[row - 1], areas[row + 1]);
+    return unruled ?? [line.map((area) => cells.get(area))];
+  });
 }
 
 /** Tables of figures often rule only every few rows. */
-function unruledRows(line: Piece[][], above: Piece[][] = [], below: Piece[][] = []): PlacedTable["rows"] | undefined {
+function unruledRows(line: Piece[][], above: Piece[][] = [], below: Piece[][] = []): Cells | undefined {
   const own = [...new Set(line)].filter((area) => !above.includes(area) && !below.includes(area));
   const stacks = own.map((area) => rowsOf(area).map(textOfRow)).filter((texts) => texts.length > 0);
   const figures = stacks.filter((texts) => texts.length > 1 && texts.every(isNumeric));

@@ -1,8 +1,12 @@
-import { OPS, type PDFPageProxy, Util } from "pdfjs-dist/legacy/build/pdf.mjs";
+import { type PDFPageProxy, Util } from "pdfjs-dist/legacy/build/pdf.mjs";
 import { cleanText } from "../text/clean.js";
-import type { Page, Piece, Rules } from "./geometry.js";
-
-type Matrix = number[];
+import { inFont, tickBox } from "../text/symbols.js";
+import { readDrawing } from "./drawing.js";
+import { BASELINE_EMS, boxOf, type Matrix, type Page, type Piece } from "./geometry.js";
+import { createSpeller, fontOf, type Glyph } from "./glyphs.js";
+import { attachMarks, piecesOf } from "./marks.js";
+import { rowsOf } from "./rows.js";
+import { findStruck, type Stroke } from "./strikes.js";
 
 export interface TextLayer extends Page {
   /** The share of the page that pictures cover. */
@@ -11,16 +15,11 @@ export interface TextLayer extends Page {
   barePictureShare: number;
   /** Text set at a slant, as watermarks are. */
   slanted: string[];
+  /** The text that was left out because a line strikes it. */
+  struck: string;
+  /** A line lies over some text, and may or may not strike it. */
+  isStrikeUncertain: boolean;
 }
-
-interface Box {
-  left: number;
-  right: number;
-  top: number;
-  bottom: number;
-}
-
-const RULE_THICKNESS_MAX = 2.5;
 
 export async function readTextLayer(page: PDFPageProxy): Promise<TextLayer> {
   const items = (await page.getTextContent()).items.flatMap((item) => ("str" in item && item.str.trim() ? [item] : []));
@@ -46,23 +45,46 @@ export async function readTextLayer(page: PDFPageProxy): Promise<TextLayer> {
     rules: drawing?.rules ?? { horizontal: [], vertical: [] },
     sideways: [],
     slanted: [],
+    struck: "",
+    isStrikeUncertain: false,
     scanned: false,
     pictureShare: 0,
     barePictureShare: 0,
   };
+  const spell = createSpeller(drawing?.glyphs ?? []);
+  const runs: Array<{ piece: Piece; glyphs: Array<Glyph | undefined>; font?: string }> = [];
   for (const item of items) {
     const angle = angleIn(viewport.transform, item);
     const [, , c = 0, d = 0, left = 0, baseline = 0] = Util.transform(viewport.transform, item.transform);
     const size = Math.hypot(c, d) || item.height || 1;
-    const font: { name?: string } = page.commonObjs.has(item.fontName) ? page.commonObjs.get(item.fontName) : {};
-    const bold = /bold|black|heavy/i.test(font?.name ?? "");
-    // Symbol fonts put their bullets in the private use area.
-    const text = item.str.replace(/^[\uf020-\uf0ff](?= |$)/, "•");
-    const piece: Piece = { text, left, right: left + item.width, y: baseline - size * 0.35, size, bold };
-    if (angle <= 8 || angle >= 352) layer.pieces.push(piece);
-    else (angle % 90 === 0 ? layer.sideways : layer.slanted).push(cleanText(text));
+    const font = fontOf(page, item.fontName).name;
+    const [text, right, bold] = [item.str, left + item.width, /bold|black|heavy/i.test(font ?? "")];
+    const piece: Piece = { text, left, right, y: baseline - size * BASELINE_EMS, size, bold };
+    if (angle > 8 && angle < 352) (angle % 90 === 0 ? layer.sideways : layer.slanted).push(cleanText(text));
+    else runs.push({ piece, font, glyphs: spell({ text, left, right, baseline, size }) });
   }
-  for (const piece of await typedOnTop(page, viewport.transform)) layer.pieces.push(piece);
+  const notes = await page.getAnnotations();
+  const strokes = [...(drawing?.strokes ?? []), ...notes.flatMap((note) => struckBy(note, viewport.transform))];
+  const glyphs = [...new Set(runs.flatMap((run) => run.glyphs))].filter((glyph) => glyph !== undefined);
+  const { struck, striking, isUncertain } = findStruck(glyphs, strokes, layer.rules.vertical);
+  layer.struck = glyphs.flatMap((glyph) => (struck.has(glyph) ? glyph.text : [])).join("");
+  layer.isStrikeUncertain = isUncertain;
+  const places = new Set(striking.map(({ at, from }) => `${at} ${from}`));
+  layer.rules.horizontal = layer.rules.horizontal.filter(({ at, from }) => !places.has(`${at} ${from}`));
+  const pieces = runs.flatMap((run) =>
+    piecesOf(run.piece, run.glyphs, struck).map((piece) => ({ ...piece, text: withSymbols(piece.text, run.font) })),
+  );
+  const emptied = new Set(
+    struck.size > 0
+      ? rowsOf(pieces)
+          .filter((row) => row.every(({ text }) => !text.trim()))
+          .flat()
+      : [],
+  );
+  layer.pieces = [
+    ...attachMarks(pieces.filter((piece) => !emptied.has(piece))),
+    ...notes.flatMap((note) => typedOnTop(note, viewport.transform)),
+  ];
   for (const { left, right, top, bottom } of drawing?.pictures ?? []) {
     const share = ((right - left) * (bottom - top)) / (viewport.width * viewport.height);
     const isOnIt = (piece: Piece): boolean =>
@@ -73,73 +95,38 @@ export async function readTextLayer(page: PDFPageProxy): Promise<TextLayer> {
   return layer;
 }
 
-/** Where a rectangle lands on the page. */
-function boxOf([x1 = 0, y1 = 0, x2 = 0, y2 = 0]: number[], [a = 1, b = 0, c = 0, d = 1, e = 0, f = 0]: Matrix): Box {
-  const xs = [a * x1 + c * y1 + e, a * x2 + c * y2 + e];
-  const ys = [b * x1 + d * y1 + f, b * x2 + d * y2 + f];
-  return { left: Math.min(...xs), right: Math.max(...xs), top: Math.min(...ys), bottom: Math.max(...ys) };
+/** Symbol fonts put their bullets and tick boxes in the private use area, or in the place of letters. */
+function withSymbols(text: string, font = ""): string {
+  const shown = /dings/i.test(font) ? inFont(text, font.replace(/^[A-Z]{6}\+/, "")) : text;
+  return /[☑☒☐□✓✗]/.test(shown) ? shown : text.replace(/^[\uf020-\uf0ff](?= |$)/, "•");
 }
+
+type Annotation = Awaited<ReturnType<PDFPageProxy["getAnnotations"]>>[number];
 
 /** What was filled into a form or typed over the page is shown to every reader, yet is no part of the page's text. */
-async function typedOnTop(page: PDFPageProxy, view: Matrix): Promise<Piece[]> {
-  return (await page.getAnnotations()).flatMap((note): Piece[] => {
-    const isField = note.subtype === "Widget" && /^(Tx|Ch)$/.test(note.fieldType) && !note.hidden && !note.password;
-    const value = isField ? note.fieldValue : note.subtype === "FreeText" && note.contentsObj?.str;
-    const text = cleanText([value || ""].flat().join(", "));
-    if (!text) return [];
-    const { left, right, top, bottom } = boxOf(note.rect, view);
-    const size = note.defaultAppearanceData?.fontSize || 10;
-    return [{ text, left: left + 2, right, y: Math.min((top + bottom) / 2, top + size), size, bold: false }];
+function typedOnTop(note: Annotation, view: Matrix): Piece[] {
+  const isField = note.subtype === "Widget" && !note.hidden && !note.password;
+  const isBox = isField && (note.checkBox || note.radioButton);
+  const typed = isField
+    ? /^(Tx|Ch)$/.test(note.fieldType) && note.fieldValue
+    : note.subtype === "FreeText" && note.contentsObj?.str;
+  const isTicked =
+    note.fieldValue && note.fieldValue !== "Off" && note.fieldValue === (note.exportValue ?? note.buttonValue);
+  const text = isBox ? tickBox(Boolean(isTicked)) : cleanText([typed || ""].flat().join(", "));
+  if (!text) return [];
+  const { left, right, top, bottom } = boxOf(note.rect, view);
+  const size = note.defaultAppearanceData?.fontSize || 10;
+  return [{ text, left: left + 2, right, y: Math.min((top + bottom) / 2, top + size), size, bold: false }];
+}
+
+/** A reviewer's strike-out names the boxes of the text that it strikes. */
+function struckBy({ subtype, quadPoints, rect }: Annotation, view: Matrix): Stroke[] {
+  if (subtype !== "StrikeOut") return [];
+  const corners = Array.from({ length: (quadPoints?.length ?? 0) / 8 }, (_, at) =>
+    [0, 1, 6, 7].map((offset) => quadPoints[at * 8 + offset]),
+  );
+  return (corners.length > 0 ? corners : [rect]).map((each) => {
+    const { left, right, top, bottom } = boxOf(each, view);
+    return { at: (top + bottom) / 2, from: left, to: right, thickness: 0, order: Infinity };
   });
-}
-
-async function readDrawing(page: PDFPageProxy, view: Matrix): Promise<{ rules: Rules; pictures: Box[] }> {
-  const { fnArray, argsArray } = await page.getOperatorList();
-  const rules: Rules = { horizontal: [], vertical: [] };
-  const saved: Matrix[] = [];
-  let matrix = view;
-  const pictures: Box[] = [];
-  fnArray.forEach((operator, index) => {
-    const args = argsArray[index];
-    if (operator === OPS.save || operator === OPS.paintFormXObjectBegin) saved.push(matrix);
-    if (operator === OPS.restore || operator === OPS.paintFormXObjectEnd) matrix = saved.pop() ?? view;
-    if (operator === OPS.transform) matrix = Util.transform(matrix, args);
-    if (operator === OPS.paintFormXObjectBegin && args[0]) matrix = Util.transform(matrix, args[0]);
-    if ([OPS.paintImageXObject, OPS.paintInlineImageXObject, OPS.paintImageMaskXObject].includes(operator)) {
-      pictures.push(boxOf([0, 0, 1, 1], matrix));
-    }
-    if (operator === OPS.constructPath && args[0] !== OPS.endPath && args[1]?.[0]?.length) {
-      const isStroked = args[0] !== OPS.fill && args[0] !== OPS.eoFill;
-      for (const points of subpathsOf(args[1][0], matrix)) addRules(rules, points, isStroked);
-    }
-  });
-  return { rules, pictures };
-}
-
-type Point = [number, number];
-
-/** pdf.js packs a path as codes, each followed by its coordinates: move, line, curve, close. */
-function subpathsOf(data: ArrayLike<number>, [a = 1, b = 0, c = 0, d = 1, e = 0, f = 0]: Matrix): Point[][] {
-  const paths: Point[][] = [];
-  for (let index = 0; index < data.length; ) {
-    const code = data[index++];
-    index += code === 2 ? 6 : code === 0 || code === 1 ? 2 : 0;
-    const [x = 0, y = 0] = [data[index - 2], data[index - 1]];
-    const point: Point | undefined = code === 3 ? paths.at(-1)?.[0] : [a * x + c * y + e, b * x + d * y + f];
-    if (code === 0 || code === 2) paths.push([]);
-    if (point) paths.at(-1)?.push(point);
-  }
-  return paths;
-}
-
-/** A rule is a stroked edge, or a filled shape as thin as one. */
-function addRules(rules: Rules, points: Point[], isStroked: boolean): void {
-  const shapes = isStroked ? points.slice(1).map((_, index) => points.slice(index, index + 2)) : [points.slice(0, 8)];
-  for (const shape of shapes) {
-    const [xs, ys] = [shape.map(([x]) => x), shape.map(([, y]) => y)];
-    const [left, right, top, bottom] = [Math.min(...xs), Math.max(...xs), Math.min(...ys), Math.max(...ys)];
-    const [isFlat, isNarrow] = [bottom - top <= RULE_THICKNESS_MAX, right - left <= RULE_THICKNESS_MAX];
-    if (isFlat && !isNarrow) rules.horizontal.push({ at: (top + bottom) / 2, from: left, to: right });
-    if (isNarrow && !isFlat) rules.vertical.push({ at: (left + right) / 2, from: top, to: bottom });
-  }
 }

@@ -7,12 +7,15 @@ const RADICALS = new Map((RADICAL_PAIRS.match(/../g) ?? []).map((pair) => [pair.
 
 const LOOK_ALIKE = /[\u2e80-\u2fdf\ufb00-\ufb06]/g;
 const INVISIBLE = /[\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069\ufeff]|(?!\s)\p{Cc}|\p{Cs}/gu;
+/** Plain text is struck out by a combining stroke after each character. */
+const STRUCK = /.?\u0336/gu;
 const WIDE = /[\u2e80-\u9fff\uac00-\ud7af\uf900-\ufaff\uff00-\uff60\u{20000}-\u{3ffff}]/u;
 
 /** One line of text as a reader sees it: no look-alikes, no invisible characters, single spaces. */
 export function cleanText(text: string): string {
   return text
     .replace(INVISIBLE, "")
+    .replace(STRUCK, "")
     .replace(LOOK_ALIKE, (character) => RADICALS.get(character) ?? character.normalize("NFKC"))
     .normalize("NFC")
     .replace(/\s+/g, " ")

@@ -17,7 +17,7 @@ export async function linesRead(name, content) {
 const OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
 const WORD = 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"';
 
-function relationships(targets) {
+export function relationships(targets) {
   const entries = Object.entries(targets).map(
     ([type, path]) => `<Relationship Id="${type}" Type="${OFFICE}/${type}" Target="${path}"/>`,
   );
@@ -32,7 +32,8 @@ export function zip(parts) {
   );
 }
 
-export function docx(body, { styles = "", numbering = "", core = "", header = "" } = {}) {
+/** Each of `parts` is related to the document, with its name's stem as the id and the type. */
+export function docx(body, { styles = "", numbering = "", core = "", header = "", parts = {} } = {}) {
   const kinds = { document: "document.main", styles: "styles", numbering: "numbering" };
   const overrides = Object.entries(kinds).map(
     ([part, kind]) =>
@@ -45,11 +46,13 @@ export function docx(body, { styles = "", numbering = "", core = "", header = ""
       styles: "styles.xml",
       numbering: "numbering.xml",
       header: "header1.xml",
+      ...Object.fromEntries(Object.keys(parts).map((name) => [name.split(".")[0], name])),
     }),
     "word/document.xml": `<w:document ${WORD}><w:body>${body}</w:body></w:document>`,
     "word/styles.xml": `<w:styles ${WORD}>${styles}</w:styles>`,
     "word/numbering.xml": `<w:numbering ${WORD}>${numbering}</w:numbering>`,
     "word/header1.xml": `<w:hdr ${WORD}>${header}</w:hdr>`,
+    ...Object.fromEntries(Object.entries(parts).map(([name, part]) => [`word/${name}`, part])),
     ...(core && { "docProps/core.xml": core }),
   });
 }

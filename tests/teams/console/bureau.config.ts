@@ -27,16 +27,6 @@ const pay = defineSkill({
   },
 });
 
-const wire = defineSkill({
-  name: "refund.wire",
-  version: "1.0.0",
-  description: "Wires the money",
-  effect: "once",
-  input: z.object({}),
-  output: z.object({}),
-  run: () => ({}),
-});
-
 const write = defineSkill({
   name: "note.write",
   version: "1.0.0",
@@ -56,7 +46,7 @@ const write = defineSkill({
 
 export default defineTeam({
   name: "console",
-  skills: [quote, pay, wire, write],
+  skills: [quote, pay, write],
   roles: {
     clerk: { serves: ["refund.*", "note.*"], onFailure: { retries: 0, then: "fail" } },
     customer: { calls: ["ask"], knowledge: { read: ["/"] } },
@@ -71,9 +61,6 @@ export default defineTeam({
         pay: { skill: "refund.pay@1", input: { amount: "${steps.approve.value.amount}" } },
       },
       output: "${steps.pay}",
-    },
-    wire: {
-      steps: { send: { skill: "refund.wire@1" }, check: { review: { message: "Did it arrive?" }, needs: ["send"] } },
     },
     note: {
       input: z.object({ text: z.string() }),

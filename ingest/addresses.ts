@@ -1,0 +1,8 @@
+export function columnName(column: number): string {
+  return column < 1 ? "" : columnName(Math.floor((column - 1) / 26)) + String.fromCharCode(65 + ((column - 1) % 26));
+}
+
+export function positionOf(address: string): { row: number; column: number } {
+  const [, letters = "", digits] = /^([A-Z]{1,3})(\d+)/.exec(address) ?? [];
+  return { row: Number(digits), column: [...letters].reduce((sum, letter) => sum * 26 + letter.charCodeAt(0) - 64, 0) };
+}

@@ -1,0 +1,68 @@
+import { type Element, isTag } from "domhandler";
+import { textContent } from "domutils";
+import { elementsOf, parseMarkup } from "../dom.js";
+import { cleanText } from "../text/clean.js";
+import { scripted } from "../text/scripts.js";
+import { PICTURES } from "../unread.js";
+import { attributeOf, childOf, findAll, localName, type Parts, relationsOf } from "./archive.js";
+
+/** The paragraphs of a shape. */
+function shapeLines(shape: Element): string[] {
+  const textOf = (run: Element): string => {
+    const { strike = "", baseline = "" } = childOf(run, "rPr")?.attribs ?? {};
+    const [text, offset] = [childOf(run, "t"), Number.parseFloat(baseline)];
+    if (!text || /^(sng|dbl)/.test(strike)) return localName(run.name) === "br" ? " " : "";
+    return scripted(textContent(text), offset > 0 ? "raised" : offset < 0 ? "lowered" : undefined);
+  };
+  return findAll(shape, "p").flatMap(({ children }) => cleanText(children.filter(isTag).map(textOf).join("")) || []);
+}
+
+/** The boxes of a SmartArt diagram, each followed by those under it. The file lists them in the order they were made. */
+export function diagramLines(xml: string): string[] {
+  const root = parseMarkup(xml, { xmlMode: true });
+  const points = new Map(findAll(root, "pt").map((point) => [point.attribs.modelId, point]));
+  const links = findAll(root, "cxn")
+    .map(({ attribs }) => attribs)
+    .filter(({ type = "parOf" }) => type === "parOf")
+    .sort((a, b) => Number(a.srcOrd) - Number(b.srcOrd));
+  const below = new Map<string | undefined, Array<string | undefined>>();
+  for (const { srcId, parTransId, destId, sibTransId } of links) {
+    if (!below.has(srcId)) below.set(srcId, []);
+    below.get(srcId)?.push(parTransId, destId, sibTransId);
+  }
+  const visit = (id: string | undefined): string[] => {
+    const point = points.get(id);
+    if (!point) return [];
+    points.delete(id);
+    const text = shapeLines(point).join(" ");
+    return [...(text ? [`- ${text}`] : []), ...(below.get(id) ?? []).flatMap(visit)];
+  };
+  const children = new Set([...below.values()].flat());
+  return [...[...points.keys()].filter((id) => !children.has(id)), ...points.keys()].flatMap(visit);
+}
+
+const UNREAD_KINDS = new Map([
+  ["pic", PICTURES],
+  ["chart", "charts"],
+]);
+
+/** What is drawn over a worksheet: the lines of its text boxes and diagrams, and the kinds of the rest. */
+export function readSheetDrawing(parts: Parts, path: string): { lines: string[]; unread: string[] } {
+  const targets = new Map(relationsOf(parts, path).map(({ id, path: target }) => [id, parts.get(target)]));
+  const [lines, unread]: [string[][], string[]] = [[], []];
+  for (const element of elementsOf(parseMarkup(parts.get(path) ?? "", { xmlMode: true }))) {
+    const name = localName(element.name);
+    const kind = UNREAD_KINDS.get(name);
+    if (kind) unread.push(kind);
+    // Hidden shapes stand in for form controls, and a fallback only tells older programs what they miss.
+    const isShown =
+      name === "sp" && !/^(1|true)$/.test(childOf(childOf(element, "nvSpPr"), "cNvPr")?.attribs.hidden ?? "");
+    if (isShown && !(element.parent && isTag(element.parent) && localName(element.parent.name) === "Fallback"))
+      lines.push(shapeLines(element));
+    if (name !== "relIds") continue;
+    const data = targets.get(attributeOf(element, "dm") ?? "");
+    if (data) lines.push(diagramLines(data));
+    else unread.push("damaged diagrams");
+  }
+  return { lines: lines.flat(), unread };
+}

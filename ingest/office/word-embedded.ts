@@ -1,0 +1,56 @@
+import { posix } from "node:path";
+import { type Document, Element, Text } from "domhandler";
+import { parseMarkup } from "../dom.js";
+import { applyStyles } from "../html/styles.js";
+import { unreadParts } from "../html/unread-parts.js";
+import { decodeText } from "../text/decode.js";
+
+/** A part of a Word file as HTML, and the kinds of what it holds that is not read. */
+export interface Rendered {
+  page: Pick<Document, "children">;
+  unread: string[];
+}
+
+export function renderLines(lines: string[]): Rendered {
+  return { page: { children: lines.map((line) => new Element("p", {}, [new Text(line)])) }, unread: [] };
+}
+
+function renderHtml(html: string): Rendered {
+  const page = parseMarkup(html);
+  applyStyles(page);
+  return { page, unread: unreadParts(page.children) };
+}
+
+async function htmlInArchive(bytes: Buffer): Promise<string> {
+  const { default: PostalMime } = await import("postal-mime");
+  const { html, attachments } = await PostalMime.parse(
+    bytes.subarray(bytes.toString("latin1", 0, 100).search(/[\w-]/)),
+  );
+  const ofType = (type: string): string[] =>
+    attachments
+      .filter(({ mimeType }) => mimeType === type)
+      .map(({ content }) => decodeText(Buffer.from(content as ArrayBuffer)).text);
+  const page = html ?? ofType("text/html")[0];
+  if (!page) throw new Error("The web archive holds no page.");
+  return (
+    ofType("text/css")
+      .map((sheet) => `<style>${sheet}</style>`)
+      .join("") + page
+  );
+}
+
+/** A file that Word merges into the document as it opens it. Report generators put whole sections in this way. */
+export async function renderEmbedded(
+  path: string,
+  bytes: Buffer,
+  renderWord: (bytes: Buffer) => Promise<Rendered>,
+): Promise<Rendered> {
+  const opening = bytes.toString("latin1", 0, 2000);
+  if (opening.startsWith("PK")) return renderWord(bytes);
+  if (opening.startsWith("{\\rtf")) return { ...renderLines([]), unread: ["embedded RTF files"] };
+  if (/^[^<]*^\W*(MIME-Version|Content-Type):/im.test(opening)) return renderHtml(await htmlInArchive(bytes));
+  const { text } = decodeText(bytes);
+  if (/<(\w+:wordDocument|pkg:package)\b/.test(opening)) return { ...renderLines([]), unread: ["embedded XML files"] };
+  const isPlain = posix.extname(path).toLowerCase() === ".txt" || !/<[a-z]/i.test(text);
+  return isPlain ? renderLines(text.split("\n")) : renderHtml(text);
+}

@@ -1,0 +1,88 @@
+import { OPS, type PDFPageProxy, Util } from "pdfjs-dist/legacy/build/pdf.mjs";
+import { type Box, boxOf, IDENTITY, type Matrix, type Rules } from "./geometry.js";
+import { type Glyph, TEXT_STATE, Typesetter } from "./glyphs.js";
+import type { Stroke } from "./strikes.js";
+
+const RULE_THICKNESS_MAX = 2.5;
+const PICTURE_OPERATORS = [OPS.paintImageXObject, OPS.paintInlineImageXObject, OPS.paintImageMaskXObject];
+
+export interface Drawing {
+  rules: Rules;
+  strokes: Stroke[];
+  pictures: Box[];
+  glyphs: Glyph[];
+}
+
+/** Where a page's lines, pictures and characters are painted. */
+export async function readDrawing(page: PDFPageProxy, view: Matrix): Promise<Drawing> {
+  const { fnArray, argsArray } = await page.getOperatorList();
+  const typesetter = new Typesetter(page);
+  const drawing: Drawing = {
+    rules: { horizontal: [], vertical: [] },
+    strokes: [],
+    pictures: [],
+    glyphs: typesetter.glyphs,
+  };
+  const initial = { ...TEXT_STATE, matrix: view, lineWidth: 1, stroke: "", fill: "" };
+  const saved: Array<typeof initial> = [];
+  let state = { ...initial };
+  let isAnnotation = false;
+  fnArray.forEach((operator, order) => {
+    const args = argsArray[order] ?? [];
+    if (operator === OPS.save || operator === OPS.paintFormXObjectBegin) saved.push({ ...state });
+    if (operator === OPS.restore || operator === OPS.paintFormXObjectEnd) state = saved.pop() ?? { ...initial };
+    if (operator === OPS.transform) state.matrix = Util.transform(state.matrix, args);
+    if (operator === OPS.paintFormXObjectBegin && args[0]) state.matrix = Util.transform(state.matrix, args[0]);
+    if (operator === OPS.beginAnnotation) {
+      state = { ...initial, matrix: Util.transform(Util.transform(view, args[2] ?? IDENTITY), args[3] ?? IDENTITY) };
+      isAnnotation = true;
+    }
+    if (operator === OPS.setLineWidth) state.lineWidth = args[0];
+    if (operator === OPS.setStrokeRGBColor) state.stroke = args[0];
+    if (operator === OPS.setFillRGBColor) state.fill = args[0];
+    if (PICTURE_OPERATORS.includes(operator)) drawing.pictures.push(boxOf([0, 0, 1, 1], state.matrix));
+    if (!isAnnotation) typesetter.apply(operator, args, state, order);
+    if (operator !== OPS.constructPath || args[0] === OPS.endPath || !args[1]?.[0]?.length) return;
+
+    const isStroked = args[0] !== OPS.fill && args[0] !== OPS.eoFill;
+    const isWhite = (isStroked ? state.stroke : state.fill) === "#ffffff";
+    const pen = isStroked ? state.lineWidth * Math.hypot(state.matrix[2] ?? 0, state.matrix[3] ?? 1) : 0;
+    for (const { left, right, top, bottom } of subpathsOf(args[1][0], state.matrix).flatMap((points) =>
+      shapesOf(points, isStroked),
+    )) {
+      const [isFlat, isNarrow] = [bottom - top <= RULE_THICKNESS_MAX, right - left <= RULE_THICKNESS_MAX];
+      const level = { at: (top + bottom) / 2, from: left, to: right };
+      if (right - left > (bottom - top) * 2 && bottom - top < 8 && !isWhite)
+        drawing.strokes.push({ ...level, thickness: pen || bottom - top, order });
+      if (isAnnotation) continue;
+      if (isFlat && !isNarrow) drawing.rules.horizontal.push(level);
+      if (isNarrow && !isFlat) drawing.rules.vertical.push({ at: (left + right) / 2, from: top, to: bottom });
+    }
+  });
+  return drawing;
+}
+
+type Point = [number, number];
+
+/** pdf.js packs a path as codes, each followed by its coordinates: move, line, curve, close. */
+function subpathsOf(data: ArrayLike<number>, [a = 1, b = 0, c = 0, d = 1, e = 0, f = 0]: Matrix): Point[][] {
+  const paths: Point[][] = [];
+  for (let index = 0; index < data.length; ) {
+    const code = data[index++];
+    index += code === 2 ? 6 : code === 0 || code === 1 ? 2 : 0;
+    const [x = 0, y = 0] = [data[index - 2], data[index - 1]];
+    const point: Point | undefined = code === 3 ? paths.at(-1)?.[0] : [a * x + c * y + e, b * x + d * y + f];
+    if (code === 0 || code === 2) paths.push([]);
+    if (point) paths.at(-1)?.push(point);
+  }
+  return paths;
+}
+
+/** A line is a stroked edge, or a filled shape as thin as one. */
+function shapesOf(points: Point[], isStroked: boolean): Box[] {
+  const shapes = isStroked ? points.slice(1).map((_, index) => points.slice(index, index + 2)) : [points.slice(0, 8)];
+  return shapes.map((shape) => {
+    const [xs, ys] = [shape.map(([x]) => x), shape.map(([, y]) => y)];
+    return { left: Math.min(...xs), right: Math.max(...xs), top: Math.min(...ys), bottom: Math.max(...ys) };
+  });
+}

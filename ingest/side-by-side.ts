@@ -1,0 +1,97 @@
+import { columnName } from "./addresses.js";
+import type { GridRow } from "./grid.js";
+
+/** The texts of some columns, in the rows that have any. */
+type Side = Array<{ row: number; texts: string[]; count: number }>;
+
+const ROWS_JUDGED = 2000;
+
+/** Parts a grid into the tables that stand beside each other in it. An empty column may also be a spacer within one. */
+export function sideBySide(rows: GridRow[]): GridRow[][] {
+  // A title or a note may run across all of the tables.
+  const full = rows.filter(({ cells }) => {
+    const first = cells.find((cell) => cell?.text);
+    return cells.some((cell) => cell?.text && cell !== first);
+  });
+  const groups = columnGroups(full);
+  const judged = rows.slice(0, ROWS_JUDGED);
+  const cuts: number[] = [];
+  let opening = groups[0] ?? [];
+  for (const [at, group] of groups.entries()) {
+    // The table so far is known by its first columns, which hold its labels, and its last.
+    const left = [...new Set([...opening, ...(groups[at - 1] ?? [])])];
+    if (at === 0 || !areApart(sideOf(judged, left), sideOf(judged, group))) continue;
+    cuts.push(group[0] ?? 0);
+    opening = group;
+  }
+  if (cuts.length === 0) return [rows];
+  return [0, ...cuts].map((from, at) => rows.map((row) => partOf(row, from, cuts[at])));
+}
+
+/** Runs of columns, which end at an empty column or where the header starts over. */
+function columnGroups(rows: GridRow[]): number[][] {
+  const used = new Set<number>();
+  for (const { cells } of rows) cells.forEach((cell, column) => void (cell?.text && used.add(column)));
+  const runs: number[][] = [];
+  for (const column of [...used].sort((a, b) => a - b)) {
+    if (used.has(column - 1)) runs.at(-1)?.push(column);
+    else runs.push([column]);
+  }
+  return runs.flatMap((run) => {
+    const header = run.map((column) => rows[0]?.cells[column]?.text);
+    const period = header.indexOf(header[0], 1);
+    const repeats =
+      period > 1 && run.length % period === 0 && header.every((text, at) => text && text === header[at % period]);
+    if (!repeats) return [run];
+    return Array.from({ length: run.length / period }, (_, at) => run.slice(at * period, (at + 1) * period));
+  });
+}
+
+function sideOf(rows: GridRow[], columns: number[]): Side {
+  return rows.flatMap(({ cells }, row) => {
+    const own = columns.map((column) => cells[column]);
+    const count = new Set(own.filter((cell) => cell?.text)).size;
+    const isOverrun = own[0]?.text && own[0] === cells[(columns[0] ?? 0) - 1];
+    return count > 0 && !isOverrun ? [{ row, texts: own.map((cell) => cell?.text ?? ""), count }] : [];
+  });
+}
+
+function isFigure(text: string): boolean {
+  return /^\P{L}*\d/u.test(text) && (text.match(/\p{L}/gu)?.length ?? 0) <= 6;
+}
+
+function shapeOf(side: Side) {
+  const [header, ...body] = side.filter(({ count }) => count > 1);
+  if (!header || body.length === 0) return undefined;
+  const figures = header.texts.map((_, column) => {
+    const values = body.flatMap(({ texts }) => texts[column] || []);
+    return values.filter(isFigure).length > values.length / 2;
+  });
+  return {
+    corner: header.texts[0] ?? "",
+    top: header.row,
+    bottom: body.at(-1)?.row ?? 0,
+    isDense: body.every(({ row, texts }, at) => texts[0] && row === header.row + at + 1),
+    hasTitle: side.some(({ row, texts }) => row < header.row && texts[0]),
+    hasLabels: !figures[0],
+    hasFigures: figures.includes(true, 1),
+  };
+}
+
+function areApart(leftSide: Side, rightSide: Side): boolean {
+  const [left, right] = [shapeOf(leftSide), shapeOf(rightSide)];
+  if (!left || !right) return false;
+  if (left.corner && left.corner === right.corner) return true;
+  if (right.bottom > left.bottom && right.isDense) return true;
+  // Figures under a heading such as Q3 or 2024 go on with the rows at their left.
+  if (!right.hasLabels && /\d/.test(right.corner)) return false;
+  if (left.hasTitle && right.hasTitle && right.hasLabels) return true;
+  if (right.isDense && right.bottom < left.bottom) return true;
+  return right.hasLabels && (right.top !== left.top || (left.hasFigures && right.hasFigures));
+}
+
+function partOf({ cells, locator }: GridRow, from: number, to: number | undefined): GridRow {
+  const own = cells.slice(from, to).map((cell) => (cell === cells[from - 1] ? undefined : cell));
+  const cell = locator.cell?.replace(/^[A-Z]+/, columnName(from + own.findIndex((each) => each?.text) + 1));
+  return { cells: own, locator: cell ? { ...locator, cell } : locator };
+}

@@ -1,0 +1,149 @@
+import { describe, expect, test } from "vitest";
+import { draw, linesRead, pdf, read } from "./fixtures.js";
+
+const { text, lines, table, rule } = draw;
+const page = (...commands) => linesRead("a.pdf", pdf([commands]));
+/** Operators that start at (72, 200), in type of 10 points. A digit is 5.56 wide, and a space 2.78. */
+const set = (operators) => `BT /Sans 10 Tf 72 642 Td ${operators} ET`;
+
+test.each([
+  ["a rise at the same size", "(Fee $310) Tj 2.4 Ts (4) Tj 0 Ts ( a year) Tj", "Fee $310⁴ a year"],
+  ["a smaller size", "(5 x 10) Tj /Sans 6 Tf 4 Ts (-3) Tj /Sans 10 Tf 0 Ts ( g) Tj", "5 x 10⁻³ g"],
+  ["a text matrix", "(20) Tj .7 0 0 .7 83.12 647 Tm (1,2) Tj", "20¹,²"],
+  ["a letter", "(Up to 40) Tj /Sans 6 Tf 4 Ts (k) Tj", "Up to 40ᵏ"],
+  ["a drop", "(Base 101) Tj /Sans 6 Tf -2 Ts (2) Tj", "Base 101₂"],
+  ["an ordinal", "(The 3) Tj /Sans 6 Tf 4 Ts (rd) Tj /Sans 10 Tf 0 Ts ( day) Tj", "The 3rd day"],
+  ["a mark before a figure", "/Sans 6 Tf 4 Ts (1) Tj /Sans 10 Tf 0 Ts (20 days) Tj", "¹20 days"],
+  ["small digits on the line", "(Room 1) Tj /Sans 8 Tf (04) Tj", "Room 104"],
+])("marks: %s", async (_, operators, shown) => {
+  expect(await page(set(operators))).toEqual([shown]);
+});
+
+describe("a line and text", () => {
+  const figures = set("(11 22 33 days) Tj");
+  const [from, to] = [85.9, 97];
+
+  test.each([
+    ["a stroke", rule(from, 197, to, 197)],
+    ["a thin filled box", `${from} 644.5 11.1 0.6 re f`],
+    ["two strokes", `0.4 w ${rule(from, 196, to, 196)} ${rule(from, 198, to, 198)}`],
+  ])("%s through part of a run strikes that part", async (_, line) => {
+    expect(await read("a.pdf", pdf([[figures, line]]))).toMatchObject({
+      text: "11 33 days",
+      warnings: [{ code: "STRUCK_TEXT", locator: { page: 1 } }],
+    });
+  });
+
+  test("so does a reviewer's strike-out", async () => {
+    const annotations = `<< /Subtype /StrikeOut /Rect [${from} 640 ${to} 651] /QuadPoints [${from} 651 ${to} 651 ${from} 640 ${to} 640] >>`;
+    expect(await linesRead("a.pdf", pdf([[figures]], { annotations }))).toEqual(["11 33 days"]);
+  });
+
+  test("narrow letters, kerning and Chinese do not move the cut", async () => {
+    expect(await page(set("[(iiiiiiiiii) -1000 (59)] TJ"), rule(104.2, 197, 109.7, 197))).toEqual(["iiiiiiiiii 9"]);
+    expect(await page(text("年假五十天。", 72, 200, 10), rule(92, 196.5, 102, 196.5))).toEqual(["年假十天。"]);
+  });
+
+  test.each([
+    ["an underline", [figures, rule(from, 201.5, to, 201.5)]],
+    ["a rule just above", [figures, rule(72, 192, 140, 192)]],
+    ["a highlighter", [`q 1 1 0 RG 11 w ${rule(from, 197, to, 197)} Q`, figures]],
+    ["a form's line that was typed over", [rule(40, 197, 400, 197), figures]],
+  ])("%s strikes nothing", async (_, commands) => {
+    expect(await read("a.pdf", pdf([commands]))).toMatchObject({ text: "11 22 33 days", warnings: [] });
+  });
+
+  test("a mark goes with struck text, and stays with underlined text", async () => {
+    const marked = (rise) => set(`(11) Tj /Sans 6 Tf ${rise} Ts (2) Tj /Sans 10 Tf 0 Ts ( 33) Tj`);
+    expect(await page(marked(4), rule(72, 197, 86.5, 197))).toEqual(["33"]);
+    expect(await page(marked(-3), rule(72, 201, 86.5, 201))).toEqual(["11₂ 33"]);
+  });
+
+  test("a table's rule that runs through text is reported, and strikes nothing", async () => {
+    const borders = [rule(68, 180, 68, 220), rule(140, 180, 140, 220), rule(68, 197, 140, 197)];
+    expect(await read("a.pdf", pdf([[figures, ...borders]]))).toMatchObject({
+      text: "11 22 33 days",
+      warnings: [{ code: "STRIKE_UNCERTAIN" }],
+    });
+  });
+
+  test("a struck cell stays empty, and an underlined one is read once", async () => {
+    const rows = ["Zone Old New", "EU 12 15", "US 20 25"].map((row) => row.split(" "));
+    const marks = [rule(202, 231, 218, 231), rule(202, 256, 218, 256)];
+    expect(await page(table(rows, [72, 200, 330, 460], 200), ...marks)).toEqual([
+      "Zone | Old | New",
+      "EU |  | 15",
+      "US | 20 | 25",
+    ]);
+  });
+
+  test("a page that is all struck is not read again as a scan", async () => {
+    const file = pdf([[figures, rule(72, 197, 135, 197)], [text("In force.", 72, 200)]]);
+    expect(await read("a.pdf", file)).toMatchObject({ text: "In force.", warnings: [{ code: "STRUCK_TEXT" }] });
+  });
+});
+
+describe("short columns", () => {
+  const visitors = ["Visitors sign the book at the gate and", "wear a badge on the site."];
+  const drivers = ["Drivers leave their lorry in the yard for", "20 minutes at the most."];
+
+  test.each([
+    ["two lines each", visitors, drivers],
+    [
+      "a long one and a single line",
+      [visitors[0], "wear a badge for as long as they are on", "the site."],
+      ["Drivers wait in the yard."],
+    ],
+    ["one that does not wrap", ["The gate opens at seven.", "The yard closes at six."], drivers],
+    ["Chinese", ["访客进入厂区前须在门卫处登记并", "佩戴访客证。"], ["货车司机须将车辆停放在指定区域", "等候装卸。"]],
+  ])("%s", async (_, left, right) => {
+    const found = await page(lines(left, 60, 200), lines(right, 320, 200), text("Thank you.", 60, 300));
+    expect(found.join("").replaceAll(" ", "")).toBe([...left, ...right, "Thank you."].join("").replaceAll(" ", ""));
+  });
+
+  test("a table of long cells is still read by its rows", async () => {
+    const left = ["Parking for visitors and guests", "Parking for staff on the site", "Parking for lorries and vans"];
+    const right = ["Free for the first two hours.", "Free with a yearly permit.", "Ten pounds for each day."];
+    expect(await page(lines(left, 60, 200), lines(right, 320, 200))).toEqual(
+      left.map((cell, at) => `${cell} | ${right[at]}`),
+    );
+  });
+});
+
+test("a table inside a cell keeps its rows", async () => {
+  const outer = [
+    ...[200, 220, 280].map((y) => rule(72, y, 460, y)),
+    ...[72, 200, 460].map((x) => rule(x, 200, x, 280)),
+  ];
+  const labels = draw.cells([["Item", "Rates"], ["Van"]], [72, 200], 200);
+  const inner = table(
+    [
+      ["Day", "Week"],
+      ["40", "200"],
+    ],
+    [210, 330, 450],
+    230,
+  );
+  expect(await page(...outer, labels, inner)).toEqual(["Item | Rates", "Van", "Van | Day | Week", "Van | 40 | 200"]);
+});
+
+test("tables without lines that stand side by side are read apart", async () => {
+  const rows = ["Room Seats Meal Price", "Oak 12 Tea 3", "Elm 30 Lunch 9"].map((row) => row.split(" "));
+  expect(await page(draw.cells(rows, [60, 130, 340, 410], 200))).toEqual([
+    "Room | Seats",
+    "Oak | 12",
+    "Elm | 30",
+    "Meal | Price",
+    "Tea | 3",
+    "Lunch | 9",
+  ]);
+});
+
+test("a form's tick boxes are read", async () => {
+  const box = (x, state) =>
+    `<< /Subtype /Widget /FT /Btn /T (b${x}) /V /${state} /AS /${state} /AP << /N << /Yes << >> /Off << >> >> >> /Rect [${x} 640 ${x + 10} 651] >>`;
+  const file = pdf([[text("Day", 86, 200), text("Night", 126, 200)]], {
+    annotations: box(72, "Off") + box(112, "Yes"),
+  });
+  expect(await linesRead("a.pdf", file)).toEqual(["☐ Day ☑ Night"]);
+});
