@@ -2,6 +2,7 @@ import { crc32 } from "node:zlib";
 import { Jieba } from "@node-rs/jieba";
 import { dict } from "@node-rs/jieba/dict.js";
 import { stemmer } from "stemmer";
+import { foldForms } from "../contracts/text.js";
 
 /** Hashed terms, each once, with their weights. */
 export interface SparseVector {
@@ -34,7 +35,7 @@ function segmenter(): Jieba {
 }
 
 function* runsOf(text: string): Generator<{ run: string; isHan: boolean }> {
-  for (const [run, han] of text.normalize("NFKC").toLowerCase().matchAll(RUNS)) yield { run, isHan: han !== undefined };
+  for (const [run, han] of foldForms(text).toLowerCase().matchAll(RUNS)) yield { run, isHan: han !== undefined };
 }
 
 function wordsOfRun(run: string, isHan: boolean): string[] {

@@ -1,3 +1,4 @@
+import { foldForms } from "../../contracts/text.js";
 import { markDates } from "./dates.js";
 
 /** A piece of the document: `raw` as written, for quoting, and `text` normalised, for matching. */
@@ -13,8 +14,7 @@ const TRADITIONAL_FORM = new RegExp(`[${TRADITIONAL}]`, "g");
 
 /** Folds width, Markdown marks and the spaces that PDFs and OCR put into Chinese. */
 export function fold(raw: string): string {
-  return raw
-    .normalize("NFKC")
+  return foldForms(raw)
     .replace(/[\u00ad\u200b-\u200f\u2060\ufeff*`]/g, "")
     .replace(/\s+/g, " ")
     .replace(/^[ #>]+/, "")

@@ -1,3 +1,4 @@
+import { foldForms } from "../../contracts/text.js";
 import { englishValue, hanValue, SMALL, TENS } from "./numerals.js";
 
 const FIGURE =
@@ -20,7 +21,7 @@ function withDigits(text: string): string {
 }
 
 function analyse(quote: string): { figures: Set<string>; pairs: Set<string> } {
-  const text = withDigits(quote.normalize("NFKC").toLowerCase().replace(CLAUSE_NUMBER, ""));
+  const text = withDigits(foldForms(quote).toLowerCase().replace(CLAUSE_NUMBER, ""));
   const words = text.replace(FIGURE, " ").match(/\p{Script=Han}|(?:(?!\p{Script=Han})\p{L})+/gu) ?? [];
   const pairs = words.map((word, at) => (/\p{Script=Han}/u.test(word) ? word + (words[at + 1] ?? "") : word));
   return { figures: new Set((text.match(FIGURE) ?? []).map(figureOf)), pairs: new Set(pairs) };

@@ -1,3 +1,4 @@
+import { foldForms } from "../../contracts/text.js";
 import { englishValue, HAN_DIGITS, hanValue, SMALL, TENS } from "./numerals.js";
 
 /** A number with what it counts, where that can be told. */
@@ -40,8 +41,7 @@ const ENGLISH_DATE = new RegExp(`\\b(?:(\\d\\d?)(?:st|nd|rd|th)? )?(${MONTHS.joi
 
 /** `isClaim` passes over number words that are mostly plain speech, as in 一般, 十分 and "one of". */
 function figuresIn(source: string, isClaim: boolean): Figure[] {
-  const text = source
-    .normalize("NFKC")
+  const text = foldForms(source)
     .toLowerCase()
     .replace(ENGLISH_DATE, (_, day = "", month: string) => `${day && `${day}日 `}${MONTHS.indexOf(month) + 1}月 `)
     .replace(/\b(\d{4})[-/.](\d\d?)[-/.](\d\d?)\b/g, "$1年$2月$3日")

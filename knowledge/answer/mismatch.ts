@@ -1,5 +1,6 @@
 import { areaList } from "@vant/area-data";
 import type { SearchResult } from "../../contracts/knowledge.js";
+import { foldForms } from "../../contracts/text.js";
 import { regionCovers } from "../catalog/regions.js";
 
 const SUFFIX = /(?:壮族|回族|维吾尔)?自治区$|特别行政区$|[省市]$/;
@@ -28,7 +29,7 @@ const YEARS = /(?<![\d.,-])(?:19|20)\d\d(?![\d.,]*\d| ?[元块万公米人名]| 
 const SERIAL_NUMBERS = /(?<![\d.,])\d{5,}(?![\d.,]*\d| ?[元块万公米人名]| (?:yuan|dollar))/g;
 
 function wordingOf({ title, headingPath, text }: SearchResult): string {
-  return [title, ...headingPath, text].join("\n").normalize("NFKC");
+  return foldForms([title, ...headingPath, text].join("\n"));
 }
 
 /** Whether a local rule is one for a place that the question names. A national or unplaced one is "general". */

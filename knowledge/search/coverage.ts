@@ -1,3 +1,4 @@
+import { foldForms } from "../../contracts/text.js";
 import { subjectOf } from "../answer/question.js";
 import { type TaggedWord, taggedWordsOf, wordsOf } from "../terms.js";
 
@@ -13,7 +14,7 @@ interface Reading {
 }
 
 function readingOf(raw: string): Reading {
-  const text = raw.normalize("NFKC");
+  const text = foldForms(raw);
   return { text, words: new Set(wordsOf(text.replace(/\p{Script=Han}+/gu, " "))) };
 }
 
