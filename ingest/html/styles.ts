@@ -21,7 +21,7 @@ type Rule = Declaration & { matches: (element: Element) => boolean };
 const CONVENTIONS = `:where(.line-through, .text-decoration-line-through, .strikethrough, .strike-through, .strikeout,
   .struck, span.strike, .diff-html-removed) { text-decoration: line-through }
   :where(.superscript, span.sup, .align-super) { vertical-align: super } :where(.subscript, .align-sub) { vertical-align: sub }`;
-const PROPERTIES = /^(text-decoration|vertical-align|font-(family|size|variant-position)|position|top|bottom)$/;
+const PROPERTIES = /^(text-decoration|vertical-align|font-(family|size|variant-position)|position|top|bottom|display)$/;
 const [INLINE, IMPORTANT] = [1e9, 1e10];
 const RAW = { parseValue: false, parseRulePrelude: false, parseAtrulePrelude: false };
 
@@ -44,7 +44,10 @@ function rulesOf(node: CssNode): Rule[] {
     const applies =
       /^(media|supports|layer)$/i.test(node.name) &&
       isForScreen(node.prelude?.type === "Raw" ? node.prelude.value : "");
-    return applies && node.block ? rulesOf(node.block) : [];
+    // What is hidden on some screens is shown on others.
+    return applies && node.block
+      ? rulesOf(node.block).filter(({ value, property }) => property !== "display" || value !== "none")
+      : [];
   }
   if (node.type !== "Rule" || node.prelude.type !== "Raw") return [];
   const declarations = declarationsOf(node.block.children, 0);
@@ -105,7 +108,7 @@ function isLift(length: string): boolean {
   return Number(amount) >= ({ px: 4, pt: 3, "%": 20, ex: 0.5 }[unit] ?? 0.25);
 }
 
-/** Rewrites a page as its styles show it: struck text goes, marks become `sup` and `sub`, and dingbats their symbols. */
+/** Rewrites a page as its styles show it: struck and hidden phrases go, marks become `sup` and `sub`, and dingbats their symbols. */
 export function applyStyles(root: ParentNode): void {
   const elements = elementsOf(root);
   const styleOf = cascadeOf(elements);
@@ -122,22 +125,27 @@ export function applyStyles(root: ParentNode): void {
       (isLift(styleOf(element, "top", /^-/).slice(1)) || isLift(styleOf(element, "bottom")));
     return isMoved || isLift(align) || (align.endsWith("top") && isSmall()) ? "sup" : undefined;
   };
+  // Longer text that a style sheet hides is what a script unfolds, such as a tab or the rest of an answer.
+  const isHiddenPhrase = (element: Element): boolean =>
+    /^(span|font|b|i|em|strong|small)$/.test(element.name) &&
+    styleOf(element, "display", /^none$/) !== "" &&
+    textContent(element).length <= 40;
   // Selectors must see the page as it was written, so nothing changes until all is decided.
   const changes = elements.flatMap((element) => {
     if (element.children.length === 0) return [];
-    const isStruck = Boolean(styleOf(element, "text-decoration", /line-through/));
+    const isGone = Boolean(styleOf(element, "text-decoration", /line-through/)) || isHiddenPhrase(element);
     const font = styleOf(element, "font-family", /dings|^\W*symbol/) || element.attribs.face;
     const script = scriptOf(element);
-    return isStruck || font || script ? [{ element, isStruck, font, script }] : [];
+    return isGone || font || script ? [{ element, isGone, font, script }] : [];
   });
-  for (const { element, isStruck, font, script } of changes) {
+  for (const { element, isGone, font, script } of changes) {
     if (script && !/^(s|del|strike|script|style)$/.test(element.name)) element.name = script;
     // The elements stay, or a struck cell would move the rest of its row.
-    for (const node of isStruck || font ? descendants(element) : []) {
-      if (isText(node) && isStruck) node.data = node.data.replace(/\S+/g, "");
+    for (const node of isGone || font ? descendants(element) : []) {
+      if (isText(node) && isGone) node.data = node.data.replace(/\S+/g, "");
       else if (isText(node) && node.parent === element)
         node.data = inFont(node.data, font?.split(",")[0]?.replace(/["']/g, ""));
-      else if (isTag(node) && isStruck) node.attribs.alt = "";
+      else if (isTag(node) && isGone) node.attribs.alt = "";
     }
   }
 }

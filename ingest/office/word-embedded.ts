@@ -23,9 +23,12 @@ function renderHtml(html: string): Rendered {
 
 async function htmlInArchive(bytes: Buffer): Promise<string> {
   const { default: PostalMime } = await import("postal-mime");
-  const { html, attachments } = await PostalMime.parse(
-    bytes.subarray(bytes.toString("latin1", 0, 100).search(/[\w-]/)),
-  );
+  // Word calls UTF-16 "unicode", and may put a byte order mark before the headers.
+  const source = bytes
+    .toString("latin1")
+    .replace(/^\W+/, "")
+    .replace(/\bcharset=("?)unicode\1(?=[;\s])/gi, "charset=utf-16le");
+  const { html, attachments } = await PostalMime.parse(Buffer.from(source, "latin1"));
   const ofType = (type: string): string[] =>
     attachments
       .filter(({ mimeType }) => mimeType === type)

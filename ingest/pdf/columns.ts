@@ -38,14 +38,20 @@ function findGutter(rows: Piece[][]): Split | undefined {
     const x = start - 2;
     let from = 0;
     for (let to = 0; to <= rows.length; to++) {
-      if (rows[to]?.every(({ left, right }) => right <= x || left >= x)) continue;
+      const isClear = rows[to]?.every(({ left, right }) => right <= x || left >= x);
+      if (isClear && (to === from || !isBelowPicture(rows[to]?.[0], rows[to - 1]?.[0]))) continue;
       const isTaller = to - from > (best ? best.to - best.from : 0);
       if (isTaller && isGutter(rows.slice(from, to), x, count))
         best = { x, from, to: from + depthOf(rows.slice(from, to), x) };
-      from = to + 1;
+      from = isClear ? to : to + 1;
     }
   }
   return best;
+}
+
+/** Columns start over under a picture that spans them, which leaves a tall gap in the text. */
+function isBelowPicture(line: Piece | undefined, above: Piece | undefined): boolean {
+  return line !== undefined && above !== undefined && above.text !== "" && line.y - above.y > above.size * 10;
 }
 
 /** The rows that the columns take. A few short lines that stand apart below them belong to the page. */

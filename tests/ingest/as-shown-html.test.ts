@@ -25,6 +25,12 @@ test.each([
   expect(await styled(css, 'Pay $<b id="now">8</b>5.')).toBe("Pay $85.");
 });
 
+test("a phrase that a class hides is left out, unless some screens show it", async () => {
+  const body = 'Pay $<span class="old">8</span>5.';
+  expect(await styled(".old { display: none }", body)).toBe("Pay $5.");
+  expect(await styled("@media (max-width: 30em) { .old { display: none } }", body)).toBe("Pay $85.");
+});
+
 test("a struck cell keeps its place, and a struck row goes, in Markdown too", async () => {
   const table = `<table><tr><th>Size<th>Was<th>Is<tr><td>S<td style="${STRIKE}">4<td>3<tr style="${STRIKE}"><td>M<td>6<td>5</table>`;
   for (const name of ["a.html", "a.md"]) expect(await linesRead(name, table)).toEqual(["Size | Was | Is", "S |  | 3"]);

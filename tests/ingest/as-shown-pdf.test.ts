@@ -101,6 +101,12 @@ describe("short columns", () => {
     expect(found.join("").replaceAll(" ", "")).toBe([...left, ...right, "Thank you."].join("").replaceAll(" ", ""));
   });
 
+  test("they start over under a picture", async () => {
+    const band = (y) => [lines(visitors, 60, y), lines(drivers, 320, y)];
+    const once = [...visitors, ...drivers];
+    expect((await page(...band(200), ...band(500))).join(" ")).toBe([...once, ...once].join(" "));
+  });
+
   test("a table of long cells is still read by its rows", async () => {
     const left = ["Parking for visitors and guests", "Parking for staff on the site", "Parking for lorries and vans"];
     const right = ["Free for the first two hours.", "Free with a yearly permit.", "Ten pounds for each day."];

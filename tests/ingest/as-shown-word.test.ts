@@ -67,6 +67,10 @@ describe("an embedded file", () => {
     ["part.htm", Buffer.from(`\ufeff${html}`, "utf16le")],
     ["part.mht", archive("quoted-printable", encodeURIComponent(html).replaceAll("%", "=").replace("=E9", "=\r\n=E9"))],
     ["part.dat", archive("base64", Buffer.from(html).toString("base64"))],
+    [
+      "part.mhtml",
+      archive("base64", Buffer.from(`\ufeff${html}`, "utf16le").toString("base64")).replace("utf-8", "unicode"),
+    ],
     ["part.txt", "押金80元。"],
     ["part.docx", docx(paragraph("押金80元。"))],
   ])("%s is read in its place", async (name, part) => {
