@@ -17,6 +17,14 @@ export interface LogEntry {
   mayNameFiles: boolean;
 }
 
+/** Has a say before each append, and hears how it went. */
+export interface AppendWatch {
+  /** Throws unless this process may decide and sign. */
+  vouch(): Promise<void>;
+  appended(entry: LogEntry): void;
+  failed(): void;
+}
+
 const APPEND_PATIENCE_MS = 10_000;
 const FILE_KEY = '"$blob"';
 const utf8 = new TextDecoder();
@@ -38,7 +46,12 @@ export class EventLog {
   constructor(
     private readonly streams: Streams,
     private readonly blobs: Blobs,
+    private readonly watch?: AppendWatch,
   ) {}
+
+  vouch(): Promise<void> | undefined {
+    return this.watch?.vouch();
+  }
 
   /** Appends a decision if the chain still ends at `lastSeq`. Returns nothing when another decision came first. */
   async append(chain: string, events: StoredEvent[], lastSeq: number): Promise<LogEntry | undefined> {
@@ -49,11 +62,13 @@ export class EventLog {
     const giveUpAt = Date.now() + APPEND_PATIENCE_MS;
     for (let isRepeat = false; ; isRepeat = true) {
       try {
+        await this.vouch();
         this.appending.add(subject);
         const published = await this.streams.publish(subject, message, { lastSeq });
         if ("seq" in published) {
           const entry = { seq: published.seq, chain, events, bytes, mayNameFiles: whole.includes(FILE_KEY) };
           this.recent.set(entry.seq, entry);
+          this.watch?.appended(entry);
           return entry;
         }
         if (!isRepeat) return undefined;
@@ -61,7 +76,9 @@ export class EventLog {
         const [first] = await this.read(chain, lastSeq, { confirmed: true });
         return first?.events[0]?.hash === events[0]?.hash ? first : undefined;
       } catch (error) {
-        if (!isBureauError(error) || Date.now() > giveUpAt) throw error;
+        if (!isBureauError(error) || error.code !== "BROKER_UNAVAILABLE") throw error;
+        this.watch?.failed();
+        if (Date.now() > giveUpAt) throw error;
         await sleep(100);
       } finally {
         this.appending.delete(subject);

@@ -46,6 +46,6 @@ export function unsyncedError({ fsync, replicas }: Settings["broker"], flushes?:
 }
 
 export async function demandFlushing(nc: NatsConnection, settings: Settings["broker"]): Promise<void> {
-  const error = unsyncedError(settings, await flushesAlways(nc));
+  const error = unsyncedError(settings) && unsyncedError(settings, await flushesAlways(nc));
   if (error) throw error;
 }

@@ -58,24 +58,23 @@ export class Streams {
   }
 
   /** The last message on a subject, from the stream's leader, which has seen every acknowledged write. */
-  async last(stream: string, subject: string): Promise<StreamMessage | undefined> {
-    const asked = await this.requester.request(
-      `$JS.API.STREAM.MSG.GET.${stream}`,
-      JSON.stringify({ last_by_subj: subject }),
-      TIMEOUT_MS,
-    );
-    const { message, error } = asked.json<ApiReply & { message?: { seq: number; subject: string; data?: string } }>();
-    if (message) return { seq: message.seq, subject: message.subject, data: Buffer.from(message.data ?? "", "base64") };
-    if (error?.err_code === NO_MESSAGE) return undefined;
-    throw unavailable(`The broker refused a read: ${error?.description}.`);
+  last(stream: string, subject: string): Promise<StreamMessage | undefined> {
+    return this.get(stream, { last_by_subj: subject });
   }
 
-  /** When the oldest message on a subject was stored. */
-  async firstStoredAt(stream: string, subject: string): Promise<number | undefined> {
-    const request = JSON.stringify({ seq: 1, next_by_subj: subject });
-    const asked = await this.requester.request(`$JS.API.STREAM.MSG.GET.${stream}`, request, TIMEOUT_MS);
-    const { message } = asked.json<{ message?: { time: string } }>();
-    return message && Date.parse(message.time);
+  /** The first message on a subject from a sequence on, also from the leader. */
+  first(stream: string, subject: string, seq = 1): Promise<(StreamMessage & { storedAt: number }) | undefined> {
+    return this.get(stream, { seq, next_by_subj: subject });
+  }
+
+  private async get(stream: string, request: object): Promise<(StreamMessage & { storedAt: number }) | undefined> {
+    type Stored = { seq: number; subject: string; data?: string; time: string };
+    const asked = await this.requester.request(`$JS.API.STREAM.MSG.GET.${stream}`, JSON.stringify(request), TIMEOUT_MS);
+    const { message, error } = asked.json<ApiReply & { message?: Stored }>();
+    if (error?.err_code === NO_MESSAGE) return undefined;
+    if (!message) throw unavailable(`The broker refused a read: ${error?.description}.`);
+    const { seq, subject, data = "", time } = message;
+    return { seq, subject, data: Buffer.from(data, "base64"), storedAt: Date.parse(time) };
   }
 
   /** The messages after a sequence, a batch at a time. In a cluster, a replica that lags may end early. */

@@ -5,11 +5,10 @@ import type { Command } from "commander";
 import { BureauClient } from "../client/client.js";
 import { BureauError } from "../contracts/errors.js";
 import { loadBackup, openBackup } from "../deploy/backup/backup.js";
-import { type Recovery, recover } from "../deploy/backup/recovery.js";
+import { recover } from "../deploy/backup/recovery.js";
 import { keysIn } from "../deploy/dev/dev-file.js";
-import { Keyring } from "../deploy/keyring.js";
 import { loadTeam } from "../team/load.js";
-import { createLogger } from "../telemetry/log.js";
+import { idsOf } from "./commands/runs.js";
 import { configOf, dataDirOf, logLevel, variable } from "./environment.js";
 import { describeIngested } from "./ingesting.js";
 import { localSystem } from "./local-system.js";
@@ -38,7 +37,7 @@ export async function restore(
   await writeFile(join(dataDir, ".gitignore"), "*\n");
   await cp(join(dir, "keys"), keysIn(dataDir), { recursive: true });
 
-  let recovery: Recovery = { openRuns: 0, pausedRoles: [] };
+  let pausedRoles: string[] = [];
   const system = await localSystem({
     ...{
       config,
@@ -51,17 +50,18 @@ export async function restore(
     isRestoring: true,
     async beforeDeploy(nc) {
       await loadBackup(nc, backup, dir, manifest.settings.broker.replicas);
-      recovery = await recover(nc, new Keyring(keysIn(dataDir)), createLogger("restore", logLevel("error")));
+      pausedRoles = await recover(nc);
     },
   });
   let isLoaded = false;
   try {
     const { url, clients } = await system.start();
     isLoaded = true;
-    const documents = knowledge ? await reindexAll(new BureauClient({ url, token: clients.admin?.token ?? "" })) : [];
+    const admin = new BureauClient({ url, token: clients.admin?.token ?? "" });
+    const openRuns = (await idsOf(admin, {}, ["running", "needs_human_review"])).length;
+    const documents = knowledge ? await reindexAll(admin) : [];
     const ok = documents.every(({ status }) => status !== "failed");
-    const { openRuns, pausedRoles } = recovery;
-    print(command, { ok, takenAt: backup.takenAt, ...recovery, documents }, () =>
+    print(command, { ok, takenAt: backup.takenAt, openRuns, pausedRoles, documents }, () =>
       [
         `Restored the system as it was at ${backup.takenAt}, with ${openRuns} open runs.`,
         describeIngested(documents, "It has no documents"),

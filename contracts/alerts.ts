@@ -10,6 +10,7 @@ export const AlertKind = z.enum([
   "document_expired",
   "document_damaged",
   "required_role_missing",
+  "log_truncated",
 ]);
 export type AlertKind = z.infer<typeof AlertKind>;
 

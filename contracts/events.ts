@@ -121,15 +121,13 @@ type OfStep<Data = unknown> = { step: string } & Data;
 /** Why a run may have done more than its events say. */
 export interface Doubt {
   by: string;
-  /** The `until` of the recovery that raised it. */
+  cause?: "restore" | "lost_tail";
+  /** By the broker's clock. Whatever was accepted up to then is in doubt. */
   until?: number;
 }
 
 /** The log is known to lack its end: it was restored from a backup, or the broker lost what it had acknowledged. */
 export interface Recovery extends Required<Doubt> {
-  cause: "restore" | "lost_tail";
-  /** By the broker's clock. Whatever was accepted up to then is in doubt. */
-  until: number;
   /** Runs that a gateway had seen, and of which nothing is left. */
   vanished: string[];
 }
@@ -176,6 +174,7 @@ export type RunEvent =
       OfStep<{ skill: string; code: string; deliberate: boolean; tripsBreaker: boolean; retryAt?: number }>,
       { error: Failure; candidate?: Answer }
     >
+  | Message<"attempt.renewed", OfStep<{ leaseUntil: number }>>
   | Message<"attempt.lost", OfStep>
   | Message<"attempt.deferred", OfStep<{ reason: DeferReason; until: number }>>
   | Message<"attempt.held", OfStep<{ reason: HoldReason; on: string }>>

@@ -28,29 +28,44 @@ export function own<T>(table: Readonly<Record<string, T>>, name: string): T | un
   return Object.hasOwn(table, name) ? table[name] : undefined;
 }
 
-function isTooDeep(value: unknown, levelsLeft: number): boolean {
-  if (typeof value !== "object" || value === null) return false;
-  return levelsLeft === 0 || Object.values(value).some((inner) => isTooDeep(inner, levelsLeft - 1));
+const [QUOTE, BACKSLASH, COMMA, OPEN, CLOSE] = [0x22, 0x5c, 0x2c, 0x7b, 0x7d];
+/** Turns "[" into "{" and "]" into "}". */
+const EITHER_BRACKET = 0x20;
+
+/** Reads the bytes, since a parse would already cost the time and the memory that these limits are to save. */
+function checkShape(bytes: Uint8Array): void {
+  let [depth, containers, values] = [0, 0, 1];
+  for (let at = 0; at < bytes.length; at++) {
+    const byte = bytes[at] as number;
+    if (byte === QUOTE) {
+      for (at++; at < bytes.length && bytes[at] !== QUOTE; at++) if (bytes[at] === BACKSLASH) at++;
+    } else if (byte === COMMA) values++;
+    else if ((byte | EITHER_BRACKET) === CLOSE) depth--;
+    else if ((byte | EITHER_BRACKET) === OPEN) {
+      containers++;
+      if (++depth > LIMITS.payloadDepth)
+        throw new BureauError("PAYLOAD_TOO_DEEP", `A message nests at most ${LIMITS.payloadDepth} levels deep.`);
+    }
+  }
+  if (containers <= LIMITS.payloadContainers && values <= LIMITS.payloadValues) return;
+  const limit = `${LIMITS.payloadValues} values, and ${LIMITS.payloadContainers} objects and lists`;
+  throw new BureauError("PAYLOAD_TOO_LARGE", `A message holds at most ${limit}. Use a file.`);
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
-/** Reads a message from outside, within the limits of size and nesting. */
+/** Reads a message from outside, within the limits of size, values and nesting. */
 export function parseMessage(bytes: Uint8Array): unknown {
   if (bytes.length > LIMITS.payloadBytes) {
     throw new BureauError("PAYLOAD_TOO_LARGE", `A message holds at most ${LIMITS.payloadBytes} bytes. Use a file.`);
   }
-  let value: unknown;
+  checkShape(bytes);
   try {
-    value = JSON.parse(utf8.decode(bytes));
+    return JSON.parse(utf8.decode(bytes));
   } catch {
     // The parser's own message quotes the body, which may be private.
     throw new BureauError("MALFORMED_JSON", "The message is not valid JSON in UTF-8.");
   }
-  if (isTooDeep(value, LIMITS.payloadDepth)) {
-    throw new BureauError("PAYLOAD_TOO_DEEP", `A message nests at most ${LIMITS.payloadDepth} levels deep.`);
-  }
-  return value;
 }
 
 export function blobsIn(value: unknown, found = new Set<BlobRef["$blob"]>()): Set<BlobRef["$blob"]> {

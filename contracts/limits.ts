@@ -2,6 +2,9 @@
 export const LIMITS = {
   payloadBytes: 8 * 1024 * 1024,
   payloadDepth: 64,
+  /** A message's cost follows these more than its bytes. */
+  payloadValues: 1_000_000,
+  payloadContainers: 200_000,
   fileBytes: 64 * 1024 * 1024,
   labels: 20,
   keyLength: 256,

@@ -7,11 +7,14 @@ export interface BrokerProcess {
   pid: number;
   port: number;
   exited: Promise<void>;
+  /** Resolves when a write has failed. The server then stays up, and writes no more to that stream. */
+  stalled: Promise<void>;
   stop(): Promise<void>;
 }
 
 const STOP_GRACE_MS = 15_000;
 const LINES_KEPT = 10;
+const WRITE_FAILED = /\[(ERR|WRN)\].*(critical write error|no space left on device|will be DISABLED)/i;
 
 // Being in process groups of their own, brokers would outlive a launcher that crashes.
 const running = new Set<ChildProcess>();
@@ -47,6 +50,11 @@ export function spawnBroker(
     clearTimeout(timer);
   };
 
+  let noteStall = (): void => {};
+  const stalled = new Promise<void>((resolve) => {
+    noteStall = resolve;
+  });
+
   return new Promise((resolve, reject) => {
     const recent: string[] = [];
     let port = 0;
@@ -55,9 +63,10 @@ export function spawnBroker(
     createInterface({ input: child.stderr }).on("line", (line) => {
       log.write(`${line}\n`);
       if (recent.push(line) > LINES_KEPT) recent.shift();
+      if (WRITE_FAILED.test(line)) noteStall();
       port ||= Number(/Listening for client connections on \S+:(\d+)/.exec(line)?.[1] ?? 0);
       routing ||= line.includes("Listening for route connections");
-      if (port && routing && child.pid) resolve({ pid: child.pid, port, exited, stop });
+      if (port && routing && child.pid) resolve({ pid: child.pid, port, exited, stalled, stop });
     });
     void exited.then(() => reject(startFailure(recent.join("\n"))));
   });

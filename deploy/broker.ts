@@ -4,8 +4,9 @@ import { accountsOf, type BrokerIdentities } from "../bus/accounts.js";
 import { connectBus } from "../bus/connect.js";
 import { createNatsKey } from "../bus/keys.js";
 import { BureauError } from "../contracts/errors.js";
+import { diskOf } from "../gateway/storage.js";
 import { claimBrokerFolder, recordBroker } from "./broker-folder.js";
-import { spawnBroker } from "./broker-process.js";
+import { type BrokerProcess, spawnBroker } from "./broker-process.js";
 
 export interface ClusterOptions {
   name: string;
@@ -27,15 +28,10 @@ export interface BrokerOptions {
   cluster?: ClusterOptions;
 }
 
-export interface Broker {
+export interface Broker extends BrokerProcess {
   url: string;
-  port: number;
-  pid: number;
-  /** Resolves when the process ends, for any reason. */
-  exited: Promise<void>;
   /** When this resolves, new keys work and removed keys are disconnected. */
   reload(identities: BrokerIdentities): Promise<void>;
-  stop(): Promise<void>;
 }
 
 const HOST = "127.0.0.1";
@@ -47,10 +43,11 @@ export async function startBroker(options: BrokerOptions): Promise<Broker> {
   const file = join(dir, "nats.conf");
   // The launcher's own key, in the system account. Unlike a signal, a request tells when a reload is done.
   const { seed, publicKey } = createNatsKey();
-  const configure = (identities: BrokerIdentities): Promise<void> =>
-    writeFile(file, renderConfig({ ...options, dir, identities }, publicKey), { mode: 0o600 });
-
   await mkdir(dir, { recursive: true, mode: 0o700 });
+  const { sizeBytes } = await diskOf(dir);
+  const configure = (identities: BrokerIdentities): Promise<void> =>
+    writeFile(file, renderConfig({ ...options, dir, identities }, publicKey, sizeBytes), { mode: 0o600 });
+
   await claimBrokerFolder(dir);
   await configure(options.identities);
   const server = await spawnBroker(options.binary, file, join(dir, "nats.log"), Boolean(options.cluster));
@@ -78,12 +75,17 @@ export async function startBroker(options: BrokerOptions): Promise<Broker> {
 }
 
 /** The server's configuration language includes JSON. */
-function renderConfig({ dir, port, identities, syncAlways = true, cluster }: BrokerOptions, systemKey: string): string {
+function renderConfig(
+  { dir, port, identities, syncAlways = true, cluster }: BrokerOptions,
+  systemKey: string,
+  diskBytes: number,
+): string {
   const accounts = accountsOf(identities, "SYS");
   const config = {
     host: HOST,
     port: port === 0 ? -1 : port,
-    jetstream: { store_dir: dir, ...(syncAlways && { sync_interval: "always" }) },
+    // Its own limit would be a share of what is free at its start, and stay so. The gateway follows the free space.
+    jetstream: { store_dir: dir, max_file_store: diskBytes, ...(syncAlways && { sync_interval: "always" }) },
     ...(cluster && {
       server_name: cluster.serverName,
       cluster: { name: cluster.name, host: HOST, port: cluster.port, routes: cluster.routes },

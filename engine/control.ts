@@ -1,7 +1,8 @@
-import type { ClientCredentials, ControlEvent } from "../contracts/events.js";
+import type { ClientCredentials, ControlEvent, Doubt } from "../contracts/events.js";
 import { PATROL_CLIENT, PATROL_ROLE } from "../contracts/patrol.js";
 import type { ClientProfile } from "../contracts/role.js";
 import { clientOfNatsName } from "../contracts/subjects.js";
+import type { Questions } from "./facts.js";
 
 export interface ClientRecord extends ClientProfile, ClientCredentials {
   name: string;
@@ -20,10 +21,14 @@ export interface ControlState {
   paused: Map<string, { by: string; reason?: string }>;
   /** By skill, the task that last got to probe its breaker. */
   probes: Map<string, { task: string; at: number }>;
+  /** The last time that the log was restored or cut. */
+  recovery?: Required<Doubt>;
+  /** Runs of which a cut left nothing. */
+  vanished: Set<string>;
 }
 
 export function emptyControl(): ControlState {
-  return { clients: new Map(), paused: new Map(), probes: new Map() };
+  return { clients: new Map(), paused: new Map(), probes: new Map(), vanished: new Set() };
 }
 
 export function applyControl(state: ControlState, event: ControlEvent, at: number): void {
@@ -49,6 +54,12 @@ export function applyControl(state: ControlState, event: ControlEvent, at: numbe
     case "client.revoked":
       changeClient(event.data.name, { revoked: true, withdrawn: event.data.withdrawn });
       break;
+    case "log.recovered": {
+      const { vanished, ...recovery } = event.data;
+      state.recovery = recovery;
+      for (const runId of vanished) state.vanished.add(runId);
+      break;
+    }
     case "role.paused":
       state.paused.set(event.data.role, { by: event.data.by, reason: event.payload.reason });
       break;
@@ -60,6 +71,15 @@ export function applyControl(state: ControlState, event: ControlEvent, at: numbe
       break;
     default:
   }
+}
+
+export function doubtOf(
+  state: ControlState,
+  ...[runId, acceptedAt, answered]: Parameters<Questions["doubt"]>
+): Doubt | null {
+  const { recovery, vanished } = state;
+  if (!recovery || recovery.until <= answered) return null;
+  return acceptedAt <= recovery.until || vanished.has(runId) ? recovery : null;
 }
 
 /** The name that the client's key has in subjects. A revoked client's is one that no key has. */

@@ -1,4 +1,4 @@
-import type { Answer } from "../contracts/events.js";
+import type { Answer, Doubt } from "../contracts/events.js";
 import { hashOf } from "../contracts/json.js";
 import type { Deployment, Manifest } from "../contracts/manifest.js";
 import type { PolicyContext, Site } from "../contracts/policy.js";
@@ -18,6 +18,8 @@ export interface Questions {
   lastValidDraft(key: string): Answer | null;
   /** For those of the documents that name any. */
   requiredRoles(paths: string[]): Record<string, string[]> | null;
+  /** Whether the log may lack what this run did. `answered` is the `until` of the doubt that it already has. */
+  doubt(runId: string, acceptedAt: number, answered: number): Doubt | null;
   custom(name: string, context: PolicyContext): CustomAnswer;
 }
 
@@ -40,11 +42,12 @@ export const USUAL_ANSWERS: Partial<Record<Question, unknown>> = {
   cachedAnswer: null,
   lastValidDraft: null,
   requiredRoles: null,
+  doubt: null,
 };
 
 export function questionKey(question: Question, about: readonly unknown[]): string {
   return about.reduce<string>(
-    (key, part) => `${key} ${typeof part === "string" ? part : hashOf(part).slice(0, 16)}`,
+    (key, part) => `${key} ${typeof part === "object" ? hashOf(part).slice(0, 16) : part}`,
     question,
   );
 }

@@ -1,4 +1,3 @@
-import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { NatsConnection } from "@nats-io/transport-node";
 import { Blobs } from "../bus/blobs.js";
@@ -18,14 +17,15 @@ import type { HeldKeys } from "./audit/held-keys.js";
 import { Notary } from "./audit/notary.js";
 import { ControlLog } from "./control-log.js";
 import { Definitions } from "./definitions.js";
-import { RunIndex } from "./index/run-index.js";
+import { recall } from "./health/recovery.js";
+import type { RunIndex } from "./index/run-index.js";
 import { Patrol } from "./knowledge/patrol.js";
 import { Counters } from "./metrics/counters.js";
 import { RunHandler } from "./runs/handler.js";
 import type { World } from "./runs/questions.js";
 import { isQuarantine, RunStore } from "./runs/store.js";
 import type { Services } from "./services.js";
-import { Storage } from "./storage.js";
+import { Storage, type StorageFacts } from "./storage.js";
 import { Workforce } from "./workforce.js";
 
 export interface Assembly {
@@ -33,7 +33,7 @@ export interface Assembly {
   dataDir: string;
   teamDir?: string;
   site: Site;
-  storageBytes?: number;
+  storage: StorageFacts;
   signers: HeldKeys;
   log: Logger;
   tracer: Tracer;
@@ -73,15 +73,17 @@ export async function assemble(assembly: Assembly): Promise<Services> {
   const { nc, dataDir, site, log, closing, raise } = assembly;
   const streams = await Streams.open(nc);
   const blobs = await Blobs.open(nc);
-  const events = new EventLog(streams, blobs);
   const definitions = new Definitions(blobs);
-  const origin = await originOf(events, assembly);
-  const index = new RunIndex(join(dataDir, "index.db"), { origin, lastSeq: await events.lastSeq(">") });
+  const unwatched = new EventLog(streams, blobs);
+  const origin = await originOf(unwatched, assembly);
+  const record = { bus: streams, log: unwatched, control: new ControlLog(unwatched, definitions) };
+  const { index, watch } = await recall(record, dataDir, origin);
+  const events = new EventLog(streams, blobs, watch);
   const control = new ControlLog(events, definitions);
   const world: World = { control, index, catalog: new CatalogStore(streams), site, policyFunctions: new Map() };
   const store = new RunStore(events);
   const counters = new Counters();
-  const storage = new Storage(streams, assembly.storageBytes);
+  const storage = new Storage(streams, assembly.storage);
   const handler = new RunHandler(events, store, definitions, world, counters);
   const workforce = new Workforce(streams);
   const parts = {
@@ -90,6 +92,7 @@ export async function assemble(assembly: Assembly): Promise<Services> {
     access: new AccessLog(events),
     admission: new Admission(control, workforce, handler, storage),
     storage,
+    watch,
     counters,
     tracer: assembly.tracer,
     notary: new Notary({ streams, events }, origin, assembly.signers),

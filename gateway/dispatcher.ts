@@ -1,7 +1,7 @@
 import type { LogEntry } from "../bus/event-log.js";
 import { Puller, type Settlement } from "../bus/puller.js";
 import type { Published } from "../bus/streams.js";
-import { ACCESS_CHAIN, type ControlEvent, isRunChain } from "../contracts/events.js";
+import { ACCESS_CHAIN, CONTROL_CHAIN, type ControlEvent, isRunChain } from "../contracts/events.js";
 import { MESSAGE_BYTES_MAX } from "../contracts/limits.js";
 import type { Manifest } from "../contracts/manifest.js";
 import { consumers, streams, subjects } from "../contracts/subjects.js";
@@ -115,6 +115,15 @@ async function alertOnRefusals({ raise }: Services, { events }: LogEntry): Promi
   }
 }
 
+async function alertOnLostTail({ raise }: Services, { events }: LogEntry): Promise<void> {
+  for (const stored of events) {
+    const { type, data } = unseal(stored) as ControlEvent;
+    if (type !== "log.recovered" || data.cause !== "lost_tail") continue;
+    const message = `The broker lost the end of the log, and with it ${data.vanished.length} or more whole runs. Every \`once\` step of an open run waits for a person. Repeat any recent revocation, cancel or erasure.`;
+    await raise({ format: 1, id: `log.${data.until}`, at: data.until, kind: "log_truncated", cause: "log", message });
+  }
+}
+
 /** The log is the outbox: each decision's tasks, outcomes and alerts go out, and only then is it acked. */
 export function startDispatcher(services: Services): Puller {
   return new Puller({
@@ -130,6 +139,7 @@ export function startDispatcher(services: Services): Puller {
         runId = isRunChain(entry.chain) ? entry.chain : undefined;
         if (runId) await dispatchRun(services, entry);
         if (entry.chain === ACCESS_CHAIN) await alertOnRefusals(services, entry);
+        if (entry.chain === CONTROL_CHAIN) await alertOnLostTail(services, entry);
         return "ack";
       } catch (error) {
         const { code, retryable } = services.explain(error, runId);

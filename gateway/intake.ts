@@ -90,6 +90,7 @@ export class Intake {
       client,
       key: key.slice(0, LIMITS.keyLength),
       submissionSeq: delivery.seq,
+      acceptedAt: Math.floor(Number(delivery.storedAt) / 1e6),
       traceparent: headerOf(delivery, "traceparent"),
     };
     let body: unknown;

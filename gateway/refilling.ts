@@ -17,6 +17,7 @@ async function requeue(services: Services, runId: string): Promise<void> {
   try {
     const { run } = await services.store.refresh(runId);
     if (!run) return;
+    await services.handler.obey(runId, { type: "lose-queue", data: {} });
     const definition = await services.definitions.get(run.start.definition);
     await Promise.all(queuedTasksOf(run, definition).map((task) => sendTask(services, run, task)));
   } catch (error) {
@@ -26,7 +27,7 @@ async function requeue(services: Services, runId: string): Promise<void> {
 
 /**
  * Fills a new task stream from the log. One in memory is lost whenever its broker restarts.
- * Claimed tasks stay with their workers, until their leases run out.
+ * Claimed tasks stay with their workers, for as long as those are heard from.
  */
 export async function refillTaskQueues(services: Services): Promise<void> {
   const { manager } = services.streams;

@@ -9,6 +9,7 @@ import type { AccessLog } from "./access-log.js";
 import type { Admission } from "./admission.js";
 import type { Notary } from "./audit/notary.js";
 import type { Definitions } from "./definitions.js";
+import type { LogWatch } from "./health/log-watch.js";
 import type { Patrol } from "./knowledge/patrol.js";
 import type { Counters } from "./metrics/counters.js";
 import type { RunHandler } from "./runs/handler.js";
@@ -31,6 +32,7 @@ export interface Services extends World {
   admission: Admission;
   patrol: Patrol;
   storage: Storage;
+  watch: LogWatch;
   counters: Counters;
   tracer: Tracer;
   log: Logger;

@@ -10,8 +10,6 @@ const SILENCE_MS = 3 * PRESENCE_INTERVAL_MS;
 
 /** Who is working, and how much is waiting for them. */
 export class Workforce {
-  /** How far this gateway's clock is from the broker's, beyond what the round trip explains. */
-  clockSkewMs = 0;
   private readonly workers = new Map<string, { worker: LiveWorker; heardAt: number }>();
   private queued: Record<string, number> = {};
 
@@ -36,11 +34,8 @@ export class Workforce {
   }
 
   async measure(): Promise<void> {
-    const askedAt = Date.now();
-    const { state, ts } = await this.bus.manager.streams.info(streams.tasks, { subjects_filter: subjects.task("*") });
-    const brokerTime = Date.parse(ts ?? "");
+    const { state } = await this.bus.manager.streams.info(streams.tasks, { subjects_filter: subjects.task("*") });
     this.queued = state.subjects ?? {};
-    this.clockSkewMs = Math.max(askedAt - brokerTime, brokerTime - Date.now(), 0);
   }
 
   private hear(worker: LiveWorker): void {

@@ -157,6 +157,7 @@ export class MemoryGateway implements Line {
       cachedAnswer: kept,
       lastValidDraft: kept,
       requiredRoles: () => null,
+      doubt: () => null,
       custom: (name, context) => askFunction(own(team.policyFunctions, name), context),
     };
     return { now, team, definition: team.manifest, questions };

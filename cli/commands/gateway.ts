@@ -10,6 +10,7 @@ import {
   siteOfGateway,
   storageBytes,
   trustedProxies,
+  variable,
 } from "../environment.js";
 import { globalsOf } from "../output.js";
 import { runService } from "../service.js";
@@ -50,7 +51,7 @@ async function gateway(options: Options, command: Command): Promise<void> {
       secrets: process.env as Record<string, string>,
       teamDir,
       loadPolicyFunctions: () => loadPolicyFunctions(teamDir),
-      storageBytes: storageBytes(),
+      storage: { limitBytes: storageBytes(), dir: variable("BUREAU_STORAGE_DIR") },
       log,
       tracer: await tracerFor("bureau-gateway"),
     });

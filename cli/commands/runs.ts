@@ -33,7 +33,7 @@ function pathOf(runId: string, action = ""): string {
   return `/v1/runs/${encodeURIComponent(runId)}${action}`;
 }
 
-async function idsOf(client: BureauClient, filter: Filter, statuses: string[]): Promise<string[]> {
+export async function idsOf(client: BureauClient, filter: Filter, statuses: string[]): Promise<string[]> {
   const ids: string[] = [];
   for (const status of filter.status ? [filter.status] : statuses) {
     let before: number | undefined;

@@ -30,12 +30,35 @@ function roleFindings({ name, state, backlog, paused, breakers }: RoleView): Fin
   ];
 }
 
+const DAY_MS = 86_400_000;
+
+function brokerFindings({ storage, broker: { servers, down }, logTruncatedAt }: Readiness): Finding[] {
+  const isRecent = logTruncatedAt && Date.now() - Date.parse(logTruncatedAt) < DAY_MS;
+  return [
+    storage === "nearly_full" &&
+      fault("storage", "nearly full, so new runs are refused", "Grow the broker's disk, or turn on retention."),
+    down.length > 0 &&
+      fault(
+        "broker",
+        `${down.length} of ${servers} servers down: ${down.join(", ")}`,
+        "Start it again, before another fails.",
+      ),
+    isRecent &&
+      fault(
+        "record",
+        `the broker lost the end of the log, which was noticed at ${logTruncatedAt}`,
+        "Settle `bureau reviews`, and check the broker's disk. This finding ends after a day.",
+      ),
+  ].filter((finding): finding is Finding => Boolean(finding));
+}
+
 export async function systemFindings(command: Command): Promise<Finding[]> {
   try {
     const client = connect(command, 0);
-    const { problems, search, storage } = await client.readiness<Readiness>();
+    const readiness = await client.readiness<Readiness>();
+    const { problems, search } = readiness;
     if (problems.length > 0)
-      return [fault("gateway", problems.join(" "), "Check the broker's health, and both clocks.")];
+      return [fault("gateway", problems.join(" "), "Check the broker's health and its disk, and both clocks.")];
     const count = async (query: Record<string, string>): Promise<number> =>
       (await client.get<{ runs: RunSummary[] }>("/v1/runs", { ...query, limit: 1000 })).runs.length;
     const [{ roles }, quarantined, dead] = await Promise.all([
@@ -45,9 +68,7 @@ export async function systemFindings(command: Command): Promise<Finding[]> {
     ]);
     return [
       well("gateway", "ready"),
-      ...(storage === "nearly_full"
-        ? [fault("storage", "nearly full, so new runs are refused", "Grow the broker's disk, or turn on retention.")]
-        : []),
+      ...brokerFindings(readiness),
       ...(search?.mode === "keywords"
         ? [
             warning(

@@ -1,12 +1,16 @@
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { BrokerIdentities } from "../../bus/accounts.js";
 import { canonical } from "../../contracts/json.js";
 import { type Manifest, servingRoles } from "../../contracts/manifest.js";
+import { diskOf } from "../../gateway/storage.js";
 import { identitiesOf } from "../apply.js";
 import { type Broker, startBroker } from "../broker.js";
 import { checkExternalBroker } from "../external-broker.js";
 import type { Keyring } from "../keyring.js";
 import type { Supervisor } from "./supervisor.js";
+
+const ROOM_POLL_MS = 500;
 
 export interface DevBroker {
   url: string;
@@ -34,6 +38,13 @@ export interface OwnBroker {
   keyring: Keyring;
 }
 
+/** A server that met a full disk writes again only after a restart, which the supervisor gives it. */
+async function stopOnceItCanWrite(broker: Broker, dataDir: string, signal: AbortSignal): Promise<void> {
+  await broker.stalled;
+  while (!signal.aborted && !(await diskOf(dataDir).catch(() => undefined))?.hasRoom) await sleep(ROOM_POLL_MS);
+  await broker.stop();
+}
+
 export async function runOwnBroker(supervisor: Supervisor, options: OwnBroker): Promise<DevBroker> {
   const { binary, dataDir, manifest, keyring } = options;
   // No client is let in until the record has said which are revoked.
@@ -41,7 +52,7 @@ export async function runOwnBroker(supervisor: Supervisor, options: OwnBroker): 
   let broker: Broker | undefined;
   // The server reads its fsync setting only at start, so a change restarts it.
   const follow = ({ settings }: Manifest): Promise<void> =>
-    supervisor.keep("broker", settings.broker.fsync, async () => {
+    supervisor.keep("broker", settings.broker.fsync, async (signal) => {
       broker = await startBroker({
         binary,
         dir: join(dataDir, "broker"),
@@ -49,6 +60,7 @@ export async function runOwnBroker(supervisor: Supervisor, options: OwnBroker): 
         identities,
         syncAlways: settings.broker.fsync === "always",
       });
+      void stopOnceItCanWrite(broker, dataDir, signal);
       return broker;
     });
   await follow(manifest);

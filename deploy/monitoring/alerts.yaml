@@ -26,6 +26,25 @@ groups:
         for: 5m
         labels: { severity: critical }
         annotations: { summary: The broker's storage is over 80% full }
+      - alert: BureauStorageFailing
+        expr: max(bureau_storage_failing) > 0
+        for: 1m
+        labels: { severity: critical }
+        annotations: { summary: The broker cannot write }
+      - alert: BureauBrokerDegraded
+        expr: max(bureau_broker_servers_down) > 0
+        for: 5m
+        labels: { severity: critical }
+        annotations: { summary: A server that should hold the log is away }
+      - alert: BureauGatewayUnfit
+        expr: max(bureau_gateway_unfit) > 0
+        for: 1m
+        labels: { severity: warning }
+        annotations: { summary: A gateway decides nothing }
+      - alert: BureauLogTruncated
+        expr: time() - max(bureau_log_truncated_timestamp_seconds) < 86400
+        labels: { severity: critical }
+        annotations: { summary: The broker lost the end of the log }
       - alert: BureauDispatcherBehind
         expr: max(bureau_dispatcher_lag) > 1000 or min(bureau_broker_up) == 0
         for: 5m

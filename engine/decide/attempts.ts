@@ -11,6 +11,7 @@ import type { Decision } from "./decision.js";
 import { dispatch, isConfidentEnough, minConfidenceOf, primaryOf, routeOf } from "./dispatching.js";
 import { succeedStep } from "./ending.js";
 import { backoffMs, failAttempt, loseWorker } from "./failing.js";
+import { keepLease } from "./orphans.js";
 
 /** The worker keeps the time-out. The gateway steps in only when it has heard nothing for this much longer. */
 const LEASE_GRACE_MS = 15_000;
@@ -57,7 +58,10 @@ export function claim(decision: Decision, { data }: CommandOf<"claim">): Instruc
   if (earlier && earlier.delivery >= data.delivery) return "superseded";
   if (earlier && !loseWorker(decision, step)) return "drop";
   if (refuses(decision, step, ruleOnCall(decision, step, { skill, role: step.dispatch.role }))) return "drop";
-  if (step.status === "claimed" && !earlier) return "proceed";
+  if (step.status === "claimed" && !earlier) {
+    keepLease(decision, step);
+    return "proceed";
+  }
 
   const route = routeOf(decision, step);
   if ("reason" in route || route.skill !== skill) {

@@ -13,7 +13,15 @@ export interface Holder {
 export type Command =
   | Message<
       "submit",
-      { workflow: string; client: string; submissionSeq?: number; retryOf?: string; refusal?: Failure },
+      /** `acceptedAt` is given where that was earlier than now. */
+      {
+        workflow: string;
+        client: string;
+        submissionSeq?: number;
+        retryOf?: string;
+        refusal?: Failure;
+        acceptedAt?: number;
+      },
       RunRequest
     >
   | Message<"claim", Holder & Claim>
@@ -29,7 +37,9 @@ export type Command =
       { output?: unknown; comment?: string; onBehalfOf?: string }
     >
   | Message<"cancel", { by: string }>
+  /** In the records of 0.1.0. A decision asks about doubt by itself. */
   | Message<"restore", { by: string }>
+  | Message<"lose-queue", object>
   | Message<"retry", { by: string }>
   | Message<"rate", { by: string }, Rating>
   | Message<"tick", object>;

@@ -9,7 +9,8 @@ import type { Command, Reply } from "./commands.js";
 import { windDown } from "./compensating.js";
 import { Decision } from "./decision.js";
 import { stopRun } from "./ending.js";
-import { restore } from "./restoring.js";
+import { shortenLeases } from "./orphans.js";
+import { heedRecovery, restore } from "./restoring.js";
 import { resolveReview } from "./reviews.js";
 import { linkRetry, submit } from "./submitting.js";
 import { deferOutcome, tick } from "./ticking.js";
@@ -50,7 +51,10 @@ function obey(decision: Decision, command: Command): Instruction | undefined {
       resolveReview(decision, command);
       break;
     case "restore":
-      restore(decision, command.data.by);
+      restore(decision, command.data);
+      break;
+    case "lose-queue":
+      shortenLeases(decision);
       break;
     case "cancel":
       cancel(decision, command.data.by);
@@ -94,6 +98,7 @@ function causeOf({ type, data, payload }: Command, events: RunEvent[]): Basis["c
 export function decide(runId: string, run: Run | undefined, command: Command, facts: Facts): Decided {
   if (!run && command.type !== "submit") throw runNotFound(runId);
   const decision = new Decision(runId, run, facts);
+  if (run) heedRecovery(decision);
   const instruction = obey(decision, command);
   followThrough(decision);
   const reply = command.type === "call" ? replyToCall(decision, command) : instruction && { instruction };

@@ -1,10 +1,16 @@
+import type { Doubt } from "../../contracts/events.js";
 import type { Step } from "../runs/run.js";
 import { skillNamed } from "../runs/values.js";
 import type { Decision } from "./decision.js";
 import { admit, primaryOf } from "./dispatching.js";
 import { askWhetherItHappened } from "./failing.js";
 
-const CAUSE = "the system was restored from a backup, and may have run it since";
+/** Says why the record cannot tell. */
+function causeOf({ run: { restored } }: Decision): string {
+  return restored?.cause === "lost_tail"
+    ? "the broker lost the end of the record, which may have said so"
+    : "the system was restored from a backup, and may have run it since";
+}
 
 function isOnce(decision: Decision, step: Step): boolean {
   return step.kind === "skill" && skillNamed(decision.definition, step.target).effect === "once";
@@ -13,18 +19,24 @@ function isOnce(decision: Decision, step: Step): boolean {
 /** The lost system went on after its backup, so even a `once` step that this run had not reached may have happened. */
 export function doubtsAfterRestore(decision: Decision, step: Step): boolean {
   if (!decision.run.restored || !isOnce(decision, step)) return false;
-  if (admit(decision, step, primaryOf(decision, step))) askWhetherItHappened(decision, step, CAUSE);
+  if (admit(decision, step, primaryOf(decision, step))) askWhetherItHappened(decision, step, causeOf(decision));
   return true;
 }
 
-/** A backup holds no task queue, so each open step is sent out again, or put to a person. */
-export function restore(decision: Decision, by: string): void {
+/** Comes first in every decision, so no run can move on from a log that was cut without meeting the doubt. */
+export function heedRecovery(decision: Decision, acceptedAt = decision.run.startedAt): void {
+  const doubt = decision.ask("doubt", decision.runId, acceptedAt, decision.run.restored?.until ?? 0);
+  if (doubt) restore(decision, doubt);
+}
+
+/** The task queues cannot be trusted either, so each open step is sent out again, or put to a person. */
+export function restore(decision: Decision, doubt: Doubt): void {
   if (decision.run.open.size === 0 && decision.run.end) return;
-  decision.emit({ type: "run.restored", data: { by } });
+  decision.emit({ type: "run.restored", data: doubt });
   for (const id of [...decision.run.open]) {
     const step = decision.step(id);
     if (!decision.run.open.has(id) || step.kind !== "skill" || step.review) continue;
-    if (isOnce(decision, step)) askWhetherItHappened(decision, step, CAUSE);
+    if (isOnce(decision, step)) askWhetherItHappened(decision, step, causeOf(decision));
     // A gateway's next tick sends it out, and only a gateway knows the facts that its policies need.
     else if (step.status === "queued" || step.status === "claimed") {
       decision.emit({ type: "attempt.deferred", data: { step: id, reason: "queue_full", until: decision.now } });

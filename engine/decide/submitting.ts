@@ -6,6 +6,7 @@ import { ROOT, type Run, runIdOf } from "../runs/run.js";
 import type { CommandOf } from "./commands.js";
 import type { Decision } from "./decision.js";
 import { stopRun } from "./ending.js";
+import { heedRecovery } from "./restoring.js";
 import { calleeOf, launch, openStep } from "./starting.js";
 
 function bodyHashOf(seed: string, workflow: string, { input, labels, onBehalfOf }: RunRequest): string {
@@ -30,7 +31,7 @@ export function submit(decision: Decision, command: CommandOf<"submit">): void {
     return;
   }
   const { data, payload } = command;
-  const { workflow, client, submissionSeq, retryOf, refusal } = data;
+  const { workflow, client, submissionSeq, retryOf, refusal, acceptedAt } = data;
   const role = decision.ask("client", client)?.role ?? "";
   const deadline = own(decision.definition.workflows, workflow)?.deadline;
   decision.emit({
@@ -48,6 +49,7 @@ export function submit(decision: Decision, command: CommandOf<"submit">): void {
     },
     payload,
   });
+  heedRecovery(decision, acceptedAt);
   const callee = refusal ? undefined : calleeOf(decision, workflow, role);
   if (!callee) stopRun(decision, "failed", refusal ?? toFailure(unknownTarget(workflow)));
   else

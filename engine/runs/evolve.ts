@@ -177,6 +177,11 @@ function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" 
         unsettled: step.unsettled && !event.data.deliberate,
       });
       break;
+    case "attempt.renewed": {
+      const dueAt = event.data.leaseUntil;
+      update({ dueAt, claim: step.claim && { ...step.claim, leaseMs: dueAt - at, isOrphan: true } });
+      break;
+    }
     case "attempt.lost":
       become("backoff", { losses: step.losses + 1 });
       break;
@@ -233,7 +238,7 @@ export function apply(id: string, run: Run | undefined, event: RunEvent, at: num
       run.retriedBy = event.data.by;
       break;
     case "run.restored":
-      run.restored = true;
+      run.restored = event.data;
       // The time that the system was gone does not count against the default deadline.
       if (!run.deadline.fixed) {
         run.deadline = { at: at + run.start.allowanceMs, fixed: false, stoodAt: run.standing > 0 ? at : undefined };

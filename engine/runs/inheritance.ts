@@ -56,9 +56,11 @@ function legacyOf(run: Run, definition: Manifest): Record<string, InheritedStep>
 export function retryCommandOf(run: Run, definition: Manifest): CommandOf<"submit"> {
   const { id, start, request, submissionSeq, retriedBy = "" } = run;
   const requesters = [...new Set([...(request.requesters ?? []), retriedBy])];
+  // A lost system may have retried it too.
+  const acceptedAt = run.restored ? 0 : run.startedAt;
   return {
     type: "submit",
-    data: { workflow: start.workflow, client: start.client, submissionSeq, retryOf: id },
+    data: { workflow: start.workflow, client: start.client, submissionSeq, retryOf: id, acceptedAt },
     payload: { ...request, inherited: legacyOf(run, definition), checksReuse: true, requesters },
   };
 }

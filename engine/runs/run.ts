@@ -6,6 +6,7 @@ import type {
   CallTerms,
   Claim,
   DeferReason,
+  Doubt,
   EventOf,
   HoldReason,
   ReviewRequest,
@@ -57,7 +58,8 @@ export interface Step extends Omit<StepStart, "step"> {
 
   dispatch?: Dispatch;
   rule?: string;
-  claim?: Claim & { attempt: number; leaseMs: number };
+  /** An orphan's task is no longer in any queue. */
+  claim?: Claim & { attempt: number; leaseMs: number; isOrphan?: boolean };
   /** Claimed, and no worker has said what came of it. */
   unsettled?: boolean;
   /** A person said that the last claim had no effect. */
@@ -102,8 +104,8 @@ export interface Run {
   submissionSeq?: number;
   outcome: { deferrals: number; dueAt?: number };
   retriedAs?: string;
-  /** It was open in a backup that was restored. */
-  restored?: boolean;
+  /** It was accepted before the log was restored or cut, and may have done more than its events say. */
+  restored?: Doubt;
   retriedBy?: string;
 }
 

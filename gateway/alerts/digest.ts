@@ -24,6 +24,7 @@ const TITLES: Record<AlertKind, string> = {
   denied: "Call denied",
   document_expired: "Document expired",
   document_damaged: "Document damaged",
+  log_truncated: "Log truncated",
   required_role_missing: "Required role missing",
 };
 

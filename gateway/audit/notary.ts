@@ -71,6 +71,7 @@ export class Notary {
   }
 
   async issuer(): Promise<Issuer> {
+    await this.log.events.vouch();
     return { source: this.source, signer: this.signerOf((await this.tip()).key), at: Date.now() };
   }
 

@@ -31,7 +31,8 @@ export function auditChores(services: Services, archiveDir: string | undefined):
   const { control, notary, log } = services;
   const settings = (): typeof DEFAULTS => control.team.manifest.settings.audit ?? DEFAULTS;
   const sign = async (): Promise<void> => {
-    if (notary.isBehind || Date.now() - (await notary.lastSignedAt()) > settings().checkpointEvery / 2)
+    // A checkpoint from a clock that was ahead must not hold back the next.
+    if (notary.isBehind || Math.abs(Date.now() - (await notary.lastSignedAt())) > settings().checkpointEvery / 2)
       await notary.checkpoint();
   };
   const signingPeriod = (): number => (notary.isBehind ? BUSY_SIGNING_MS : settings().checkpointEvery);

@@ -7,6 +7,7 @@ import { unavailable } from "../../bus/requester.js";
 import { isBureauError } from "../../contracts/errors.js";
 import { isRunChain } from "../../contracts/events.js";
 import { streams } from "../../contracts/subjects.js";
+import { bookmarkOf } from "../health/bookmarks.js";
 import type { Services } from "../services.js";
 import { indexDecision } from "./indexing.js";
 
@@ -79,10 +80,14 @@ export class Feed {
 
   private async absorb({ seq, message }: Delivery): Promise<void> {
     const { services } = this;
+    // What a broker sends after a break may be from another log.
+    await services.watch.prove();
     try {
       const entry = await services.events.decodeFresh({ seq, subject: message.subject, data: message.data });
       await indexDecision(services, entry);
       services.notary.witness.see(entry);
+      services.watch.see(entry);
+      services.index.bookmark = bookmarkOf(entry);
     } catch (error) {
       if (isBureauError(error) && error.retryable) throw error;
       // One unreadable decision must not stop the rest.

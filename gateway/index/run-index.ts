@@ -5,7 +5,8 @@ import type { RunSummary } from "../../contracts/views.js";
 import type { Breaker } from "../../engine/breaker.js";
 import { type Run, statusOf, stepsIn } from "../../engine/runs/run.js";
 import { queueWaitOf, wakeAt } from "../../engine/runs/timing.js";
-import { type LogIdentity, openIndex } from "./schema.js";
+import type { Bookmark } from "../health/bookmarks.js";
+import { openIndex } from "./schema.js";
 
 export interface Hold {
   reason: HoldReason;
@@ -87,17 +88,19 @@ export class RunIndex {
   readonly breakers: Map<string, Breaker>;
   /** The last decision that is indexed. */
   cursor: number;
+  bookmark: Bookmark | undefined;
   private savedCursor: number;
   private readonly db: Database.Database;
   private readonly statements = new Map<string, Database.Statement<unknown[]>>();
   private readonly changedRuns = new Map<string, { seq: number; run: Run }>();
   private writes: Write[] = [];
 
-  constructor(file: string, log: LogIdentity) {
-    const { db, cursor, breakers } = openIndex(file, log);
+  constructor(file: string, origin: string) {
+    const { db, cursor, breakers, bookmark } = openIndex(file, origin);
     this.db = db;
     this.cursor = cursor;
     this.savedCursor = cursor;
+    this.bookmark = bookmark ? JSON.parse(bookmark) : undefined;
     this.breakers = new Map(JSON.parse(breakers));
   }
 
@@ -148,7 +151,7 @@ export class RunIndex {
   }
 
   /** Those that have work left, which a finished run has while it compensates or notifies. */
-  openRuns(): string[] {
+  openRuns(startedBy = Number.MAX_SAFE_INTEGER): string[] {
     const ways = [
       "status IN ('running', 'needs_human_review')",
       "wake_at IS NOT NULL",
@@ -156,9 +159,15 @@ export class RunIndex {
       "holds IS NOT NULL",
     ];
     return this.ids(
-      ways.map((way) => `SELECT id FROM runs WHERE ${way} AND status != 'quarantined'`).join(" UNION "),
-      [],
+      ways
+        .map((way) => `SELECT id FROM runs WHERE ${way} AND status != 'quarantined' AND started_at <= ?`)
+        .join(" UNION "),
+      ways.map(() => startedBy),
     );
+  }
+
+  newestRuns(limit: number, skipped: number): string[] {
+    return this.ids("SELECT id FROM runs ORDER BY seq DESC LIMIT ? OFFSET ?", [limit, skipped]);
   }
 
   dueRuns(now: number, limit: number): string[] {
@@ -222,9 +231,10 @@ export class RunIndex {
     this.db.transaction(() => {
       for (const { seq, run } of this.changedRuns.values()) this.prepared(UPSERT_RUN).run(rowOf(seq, run));
       for (const [sql, values] of this.writes) this.prepared(sql).run(values);
-      this.prepared("UPDATE progress SET cursor = ?, breakers = ?").run([
+      this.prepared("UPDATE progress SET cursor = ?, breakers = ?, bookmark = ?").run([
         this.cursor,
         JSON.stringify([...this.breakers]),
+        JSON.stringify(this.bookmark) ?? null,
       ]);
     })();
     this.changedRuns.clear();

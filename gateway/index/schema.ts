@@ -4,14 +4,14 @@ import Database from "libsql";
 import { RATING_TABLES } from "../knowledge/rating-tables.js";
 
 /** Raise it with any change to the tables. The index is then rebuilt from the log. */
-const FORMAT = 3;
+const FORMAT = 4;
 
 const TABLES = `
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = NORMAL;
   PRAGMA secure_delete = ON;
   CREATE TABLE IF NOT EXISTS progress (
-    id INTEGER PRIMARY KEY, origin TEXT NOT NULL, cursor INTEGER NOT NULL, breakers TEXT NOT NULL
+    id INTEGER PRIMARY KEY, origin TEXT NOT NULL, cursor INTEGER NOT NULL, breakers TEXT NOT NULL, bookmark TEXT
   );
   CREATE TABLE IF NOT EXISTS runs (
     seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, workflow TEXT, client TEXT, role TEXT, on_behalf_of TEXT,
@@ -45,23 +45,19 @@ const TABLES = `
 export interface Progress {
   cursor: number;
   breakers: string;
-}
-
-/** What tells one log from another, and how far it goes. */
-export interface LogIdentity {
-  origin: string;
-  lastSeq: number;
+  /** The last decision that it could read, by which it proves which log it belongs to. */
+  bookmark: string | null;
 }
 
 type Opened = { db: Database.Database } & Progress;
 
-function resume(file: string, { origin, lastSeq }: LogIdentity): Opened | undefined {
+function resume(file: string, origin: string): Opened | undefined {
   const db = new Database(file);
   try {
     db.exec(TABLES);
-    db.prepare("INSERT OR IGNORE INTO progress VALUES (1, ?, 0, '[]')").run([`${FORMAT} ${origin}`]);
+    db.prepare("INSERT OR IGNORE INTO progress VALUES (1, ?, 0, '[]', NULL)").run([`${FORMAT} ${origin}`]);
     const saved = db.prepare("SELECT * FROM progress").get([]) as Progress & { origin: string };
-    if (saved.origin === `${FORMAT} ${origin}` && saved.cursor <= lastSeq) return { db, ...saved };
+    if (saved.origin === `${FORMAT} ${origin}`) return { db, ...saved };
   } catch {
     // A damaged index is worth no more than a missing one.
   }
@@ -69,13 +65,17 @@ function resume(file: string, { origin, lastSeq }: LogIdentity): Opened | undefi
   return undefined;
 }
 
-/** Opens the index where it left off, or empty if it is damaged or belongs to another log or format. */
-export function openIndex(file: string, log: LogIdentity): Opened {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  const resumed = resume(file, log);
-  if (resumed) return resumed;
+export function removeIndex(file: string): void {
   for (const ending of ["", "-wal", "-shm"]) rmSync(file + ending, { force: true });
-  const fresh = resume(file, log);
+}
+
+/** Opens the index where it left off, or empty if it is damaged or belongs to another log or format. */
+export function openIndex(file: string, origin: string): Opened {
+  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+  const resumed = resume(file, origin);
+  if (resumed) return resumed;
+  removeIndex(file);
+  const fresh = resume(file, origin);
   if (!fresh) throw new Error(`The index cannot be written at ${file}.`);
   return fresh;
 }

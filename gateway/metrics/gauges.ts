@@ -13,7 +13,7 @@ type Add = (name: string, help: string, ...samples: Sample[]) => void;
 async function oldestIn({ streams: bus }: Services, stream: string, filter: string): Promise<Map<string, number>> {
   const { state } = await bus.manager.streams.info(stream, { subjects_filter: filter });
   const ages = Object.keys(state.subjects ?? {}).map(async (subject): Promise<[string, number]> => {
-    const storedAt = await bus.firstStoredAt(stream, subject);
+    const { storedAt } = (await bus.first(stream, subject)) ?? {};
     return [subject, storedAt ? Math.max(0, Date.now() - storedAt) / 1000 : 0];
   });
   return new Map(await Promise.all(ages));
@@ -76,6 +76,21 @@ async function addKnowledge({ catalog, control, site }: Services, add: Add): Pro
   ]);
 }
 
+function addHealth({ watch, storage, control }: Services, add: Add): void {
+  const { expected, down } = watch.servers;
+  const { recovery } = control.state;
+  add("bureau_broker_servers", "The servers that should hold the log", [expected]);
+  add("bureau_broker_servers_down", "Those of them that are away", [down.length]);
+  add("bureau_storage_failing", "1 while the broker cannot write", [
+    Number(storage.failure !== undefined || watch.isRefusingWrites),
+  ]);
+  add("bureau_gateway_unfit", "1 while this gateway decides nothing, as /ready explains", [
+    Number(Boolean(watch.fault)),
+  ]);
+  const truncations = recovery?.cause === "lost_tail" ? [[recovery.until / 1000] satisfies Sample] : [];
+  add("bureau_log_truncated_timestamp_seconds", "When the log last lost its tail", ...truncations);
+}
+
 /** The state of the whole system, measured now. Every gateway gives the same, so take their maximum. */
 export async function gaugesOf(services: Services): Promise<string> {
   const registry = new Registry();
@@ -86,6 +101,7 @@ export async function gaugesOf(services: Services): Promise<string> {
     for (const [value, labels = {}] of samples) gauge.set(labels, value);
   };
   addRuns(services, add);
+  addHealth(services, add);
   // While the broker is away, the rest is still worth having.
   const parts = await Promise.allSettled([addQueues(services, add), addKnowledge(services, add)]);
   add("bureau_broker_up", "1 when the broker answered this scrape", [

@@ -3,7 +3,7 @@ import { own } from "../../contracts/json.js";
 import type { Manifest } from "../../contracts/manifest.js";
 import type { PolicyFunction, Site } from "../../contracts/policy.js";
 import { type Passage, passageOf } from "../../engine/breaker.js";
-import { activeProfile } from "../../engine/control.js";
+import { activeProfile, doubtOf } from "../../engine/control.js";
 import type { Questions } from "../../engine/facts.js";
 import { askFunction } from "../../engine/permissions/conditions.js";
 import type { ControlLog } from "../control-log.js";
@@ -64,6 +64,8 @@ export class GatewayQuestions implements Questions {
     });
     return named.length > 0 ? Object.fromEntries(named) : null;
   };
+
+  doubt: Questions["doubt"] = (...about) => doubtOf(this.world.control.state, ...about);
 
   custom: Questions["custom"] = (name, context) => askFunction(this.world.policyFunctions.get(name), context);
 

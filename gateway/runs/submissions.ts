@@ -16,6 +16,8 @@ export interface Sender {
   key: string;
   /** The message's place in the client's stream, when it came over NATS. */
   submissionSeq?: number;
+  /** When the broker stored that message. */
+  acceptedAt?: number;
   address?: string;
   traceparent?: string;
 }
@@ -35,12 +37,12 @@ function commandOf(
   submission: Submission,
   refusal?: Failure,
 ): CommandOf<"submit"> {
-  const { client, key, submissionSeq, address, traceparent } = sender;
+  const { client, key, submissionSeq, acceptedAt, address, traceparent } = sender;
   const { workflow, ...request } = submission;
   const attributes = activeProfile(control.state, client)?.attributes ?? {};
   return {
     type: "submit",
-    data: { workflow, client, submissionSeq, refusal },
+    data: { workflow, client, submissionSeq, acceptedAt, refusal },
     payload: { key, ...request, attributes, address, traceparent, seed: randomUUID() },
   };
 }

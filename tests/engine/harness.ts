@@ -95,6 +95,7 @@ export class Office {
       cachedAnswer: keptAnswer,
       lastValidDraft: keptAnswer,
       requiredRoles: () => null,
+      doubt: () => null,
       custom: () => ({ error: "the test gave no such function" }),
       ...this.questions,
     };

@@ -32,6 +32,10 @@ const CASES = {
     bureau_storage_used_bytes: steady(used),
     bureau_storage_limit_bytes: steady(100),
   })),
+  BureauStorageFailing: [1, 0].map((value) => ({ bureau_storage_failing: steady(value) })),
+  BureauBrokerDegraded: [1, 0].map((value) => ({ bureau_broker_servers_down: steady(value) })),
+  BureauGatewayUnfit: [1, 0].map((value) => ({ bureau_gateway_unfit: steady(value) })),
+  BureauLogTruncated: [0, -86_400].map((at) => ({ bureau_log_truncated_timestamp_seconds: steady(at) })),
   BureauDispatcherBehind: [1001, 999].map((lag) => ({
     bureau_dispatcher_lag: steady(lag),
     bureau_broker_up: steady(1),

@@ -166,12 +166,8 @@ export async function startSystem({ team, files = {}, env = {}, models = false }
     asClient: (name: string) => connectWith(dev().clients[name].natsSeed),
     asRole: (name: string) => connectWith(keyring().role(name)),
     asGateway: () => connectWith(keyring().gateway()),
-    addGateway: (extraEnv = {}) =>
-      addProcess(
-        ["gateway", "--port", "0", "--data", join(dir, `.gateway-${extras.length}`)],
-        keyring().gateway(),
-        extraEnv,
-      ),
+    addGateway: (extraEnv = {}, data = join(dir, `.gateway-${extras.length}`)) =>
+      addProcess(["gateway", "--port", "0", "--data", data], keyring().gateway(), extraEnv),
     addWorker: (role: string, ...args: string[]) =>
       addProcess(["worker", "--role", role, "--data", dataDir, ...args], keyring().role(role)),
     /** `kill -9` of one of the launcher's children. Resolves when it has been replaced. */

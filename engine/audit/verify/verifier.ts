@@ -1,6 +1,6 @@
 import { CHECKPOINT_CHAIN, Checkpoint, isStub, Stub, type Verdict } from "../../../contracts/audit.js";
 import { isBureauError } from "../../../contracts/errors.js";
-import { isRunChain, type StoredEvent } from "../../../contracts/events.js";
+import { isRunChain, type Recovery, type StoredEvent } from "../../../contracts/events.js";
 import { type EventLine, type Line, parseLine } from "../lines.js";
 import { isCheckpoint, isRotation } from "../signing.js";
 import { rootOf, shownIn } from "../tree.js";
@@ -24,6 +24,7 @@ export class Verifier {
   private readonly chains = new Chains(this.findings);
   private readonly coverage = new Coverage(this.findings);
   private readonly signers: Signers;
+  private readonly breaks: string[] = [];
   private lines = 0;
   private events = 0;
   private checkpoints = 0;
@@ -72,7 +73,7 @@ export class Verifier {
       checkpoint: this.checkpoint,
       findings: findings.kept,
       findingCount: findings.count,
-      notes: signers.notes,
+      notes: [...signers.notes, ...this.breaks],
     };
   }
 
@@ -91,11 +92,19 @@ export class Verifier {
       this.findings.add("edited", "Its payload was dropped, and the export is not a redacted one.", where);
     if (isRotation(event)) this.signers.rotation(event, where);
     else this.coverage.noteDecision(event, where);
+    if (event.type === "log.recovered") this.noteBreak(event, seq);
     if (isStub(event) && isRunChain(event.chain)) {
       const stub = Stub.parse(event.data);
       this.signers.stub(event, stub.key, where);
       this.coverage.noteStub(event, stub);
     }
+  }
+
+  /** What is left is a sound record, so only this event and a checkpoint that an auditor kept can tell. */
+  private noteBreak({ data, at }: StoredEvent, seq: number): void {
+    const what = (data as Recovery).cause === "restore" ? "was restored from a backup" : "had lost its end";
+    const when = new Date(at).toISOString();
+    this.breaks.push(`At ${when} the record ${what}. Events from just before place ${seq} may be missing.`);
   }
 
   private addCheckpoint({ event, covers = "" }: EventLine, where: Where): void {

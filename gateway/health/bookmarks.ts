@@ -1,0 +1,70 @@
+import { closeSync, constants, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
+import { dirname } from "node:path";
+import { z } from "zod";
+import type { LogEntry } from "../../bus/event-log.js";
+import type { StreamMessage, Streams } from "../../bus/streams.js";
+import { isStub, type Stub } from "../../contracts/audit.js";
+import type { DecisionRecord, StoredEvent } from "../../contracts/events.js";
+import { streams, subjects } from "../../contracts/subjects.js";
+
+/** One decision at its place in the log. Its hash is salted, so a log that holds it is the same log up to there. */
+export const Bookmark = z.object({ seq: z.number(), chain: z.string(), hash: z.string(), at: z.number() });
+export type Bookmark = z.infer<typeof Bookmark>;
+
+const Kept = Bookmark.extend({ origin: z.string() });
+const FILE_BYTES = 512;
+
+export function bookmarkOf({ seq, chain, events }: LogEntry): Bookmark {
+  const { hash = "", at = 0 } = events.at(-1) ?? {};
+  return { seq, chain, hash, at };
+}
+
+/** The events as the stream itself has them. A large decision's file may be gone, and is not needed. */
+function eventsIn({ data }: StreamMessage): StoredEvent[] {
+  return (JSON.parse(Buffer.from(data).toString()) as DecisionRecord).events;
+}
+
+/** A decision that retention or erasure has removed still counts, by the word of its run's stub. */
+export async function holdsBookmark(bus: Streams, { seq, chain, hash }: Bookmark): Promise<boolean> {
+  const found = await bus.first(streams.events, subjects.event(chain), seq);
+  // The very largest decisions keep no hash in the stream.
+  if (found?.seq === seq) return (eventsIn(found).at(-1)?.hash ?? hash) === hash;
+  const last = found && (await bus.last(streams.events, subjects.event(chain)));
+  const [event] = last ? eventsIn(last) : [];
+  return event !== undefined && isStub(event) && (event.data as Stub).seqs.includes(seq);
+}
+
+/** The furthest that a gateway knows the log to have gone. The index lags, and this outlives a `kill -9`. */
+export class BookmarkFile {
+  /** As the gateway's last life left it. */
+  readonly found: Bookmark | undefined;
+  private readonly descriptor: number;
+
+  /** `origin` tells this log from one that was begun afresh. */
+  constructor(
+    file: string,
+    private readonly origin: string,
+  ) {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    this.descriptor = openSync(file, constants.O_RDWR | constants.O_CREAT, 0o600);
+    try {
+      const kept = Kept.parse(JSON.parse(readFileSync(this.descriptor, "utf8")));
+      if (kept.origin === origin) this.found = kept;
+    } catch {
+      // A new file, or one that a power cut tore.
+    }
+  }
+
+  /** In place and always of one length, so it is a single cheap write that needs no new room on the disk. */
+  write(bookmark: Bookmark | undefined): void {
+    try {
+      writeSync(this.descriptor, JSON.stringify({ ...bookmark, origin: this.origin }).padEnd(FILE_BYTES), 0);
+    } catch {
+      // The decision is on the record already. An older bookmark only notices less.
+    }
+  }
+
+  close(): void {
+    closeSync(this.descriptor);
+  }
+}

@@ -1,0 +1,148 @@
+import type { PeerInfo, StreamInfo } from "@nats-io/jetstream";
+import { millis } from "@nats-io/transport-node";
+import type { AppendWatch, LogEntry } from "../../bus/event-log.js";
+import { whenAvailable } from "../../bus/requester.js";
+import { flushesAlways, unsyncedError } from "../../bus/servers.js";
+import type { Streams } from "../../bus/streams.js";
+import { BureauError } from "../../contracts/errors.js";
+import type { Settings } from "../../contracts/manifest.js";
+import { streams } from "../../contracts/subjects.js";
+import { type Bookmark, type BookmarkFile, bookmarkOf, holdsBookmark } from "./bookmarks.js";
+import { ClockCheck } from "./clock.js";
+
+/** A leader hears from each follower every second. */
+const SILENCE_MS = 5000;
+/** Longer than one write's time-out, and than the pause between a client's tries. */
+const FAILING_MS = { after: 3000, until: 15_000 };
+
+const TAIL_LOST = new BureauError(
+  "LOG_TRUNCATED",
+  "The broker has lost the end of the log. The gateway is recovering.",
+  {
+    retryable: true,
+  },
+);
+
+function isDown({ offline, current, active }: PeerInfo): boolean {
+  // One that its leader has never heard from has no age.
+  return offline || millis(active) > SILENCE_MS || (!current && !active);
+}
+
+/** Says whether this gateway may decide: its clock is right, the broker flushes, and the log still holds what it saw. */
+export class LogWatch implements AppendWatch {
+  /** The servers that should hold the log, and those of them that are away. */
+  servers = { expected: 1, down: [] as string[] };
+  /** Gives the settings of the team in force, once there is one. */
+  settings: () => Settings["broker"] | undefined = () => undefined;
+  /** The gateway's memory of the log is then worthless. */
+  readonly tailLost: Promise<void>;
+  private reportLoss = (): void => {};
+  private readonly clock = new ClockCheck();
+  private flushes: boolean | undefined;
+  private furthest: Bookmark | undefined;
+  private isLost = false;
+  /** Each break in contact may hide a restart of the broker, after which the log must be proved again. */
+  private breaks = { count: 1, provedAfter: 0 };
+  private failures: { first: number; last: number } | undefined;
+  private probing: Promise<void> | undefined;
+
+  constructor(
+    private readonly bus: Streams,
+    private readonly file: BookmarkFile,
+    furthest: Bookmark | undefined,
+  ) {
+    this.furthest = furthest;
+    this.tailLost = new Promise((resolve) => {
+      this.reportLoss = resolve;
+    });
+    void (async () => {
+      for await (const { type } of bus.nc.status()) if (type === "disconnect") this.breaks.count++;
+    })();
+  }
+
+  /** Why this gateway must not decide. */
+  get fault(): BureauError | undefined {
+    const settings = this.settings();
+    return this.isLost ? TAIL_LOST : (this.clock.fault ?? (settings && unsyncedError(settings, this.flushes)));
+  }
+
+  /** The broker answers reads, and has not acknowledged a decision for a while. */
+  get isRefusingWrites(): boolean {
+    const { first = 0, last = 0 } = this.failures ?? {};
+    return last - first > FAILING_MS.after && performance.now() - last < FAILING_MS.until;
+  }
+
+  private get isProved(): boolean {
+    return this.breaks.provedAfter === this.breaks.count;
+  }
+
+  /** Returns once the log is known to hold all that this gateway has seen of it. */
+  async prove(): Promise<void> {
+    while (!this.isLost && (!this.isProved || this.clock.hasJumped)) await this.probe();
+    if (this.isLost) throw TAIL_LOST;
+  }
+
+  async vouch(): Promise<void> {
+    await this.prove();
+    if (this.fault) throw this.fault;
+  }
+
+  appended(entry: LogEntry): void {
+    this.failures = undefined;
+    if (this.see(entry)) this.file.write(this.furthest);
+  }
+
+  failed(): void {
+    const last = performance.now();
+    const goesOn = this.failures && last - this.failures.last < FAILING_MS.until;
+    this.failures = { first: (goesOn && this.failures?.first) || last, last };
+  }
+
+  /** What comes during a break may be from a log that was cut, and must not replace the bookmark that would show it. */
+  see(entry: LogEntry): boolean {
+    if (this.isLost || !this.isProved || entry.seq <= (this.furthest?.seq ?? 0)) return false;
+    this.furthest = bookmarkOf(entry);
+    return true;
+  }
+
+  /** Joins a probe that is under way, if there is one. */
+  probe(): Promise<void> {
+    this.probing ??= this.measure()
+      .catch((error: unknown) => {
+        this.breaks.count++;
+        throw error;
+      })
+      .finally(() => {
+        this.probing = undefined;
+      });
+    return this.probing;
+  }
+
+  close(): void {
+    this.file.close();
+  }
+
+  private async measure(): Promise<void> {
+    const { furthest } = this;
+    const { count } = this.breaks;
+    const askedAt = performance.now();
+    const info = await whenAvailable(this.bus.manager.streams.info(streams.events));
+    this.clock.compare(Date.parse(info.ts ?? ""), performance.now() - askedAt);
+    this.countServers(info);
+    if (this.breaks.provedAfter === count && info.state.last_seq >= (furthest?.seq ?? 0)) return;
+    if (furthest && !(await holdsBookmark(this.bus, furthest))) {
+      this.isLost = true;
+      this.file.write(furthest);
+      this.reportLoss();
+      return;
+    }
+    this.flushes = await flushesAlways(this.bus.nc, info.cluster?.leader);
+    this.failures = undefined;
+    this.breaks.provedAfter = count;
+  }
+
+  private countServers({ config, cluster }: StreamInfo): void {
+    const down = (cluster?.replicas ?? []).filter(isDown).map(({ name }) => name);
+    this.servers = { expected: config.num_replicas, down };
+  }
+}
