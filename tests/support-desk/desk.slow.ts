@@ -6,7 +6,7 @@ import PostalMime from "postal-mime";
 import { SMTPServer } from "smtp-server";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { says, startScriptedEndpoint } from "../agents/scripted-endpoint.js";
-import { ROOT, startSystem } from "../support/system.js";
+import { bureau, ROOT, startSystem } from "../support/system.js";
 
 // The golden set covers the desk's answers. These are the faults and the model, which it cannot stage.
 const DESK = join(ROOT, "examples/support");
@@ -76,6 +76,17 @@ test("mail whose fate is unknown is not sent again", async () => {
   const run = await asSupport("complaint", { userId: "u1004", message: "The site is slow." });
   expect(run.reviews).toMatchObject([{ reason: "unknown_outcome", step: "email" }]);
   expect(mails.splice(0)).toHaveLength(1);
+});
+
+test("cancelling a complaint says that it stays on file, on the command line and in chat", async () => {
+  const chat = async (body) => (await system.http("POST", "/v1/chat", { as: "support", body })).body;
+  const { sessionId } = await chat({ message: "u1002: A2002 caught fire" });
+  const yes = { sessionId, message: "yes", key: "fire" };
+  const { run } = await chat(yes);
+  expect((await bureau(["runs", "cancel", run.runId], { cwd: system.dir })).stdout).toContain(
+    "Done, and stays: Files a complaint (record)",
+  );
+  expect((await chat(yes)).reply).toBe("That was cancelled.\nAlready done, and not undone: Files a complaint");
 });
 
 test("once search has failed for three questions, its older version answers", async () => {

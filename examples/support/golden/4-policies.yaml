@@ -9,6 +9,11 @@ cases:
     run: policy-question
     input: { userId: u1002, question: "How long is the warranty on appliances?" }
     expect: { output: { reply: { $contains: [Hello, 12 months], $lacks: 24 months } } }
+  - name: the words that frame a question do not hide its answer
+    as: support
+    run: policy-question
+    input: { question: "Is it possible to cancel an order?" }
+    expect: { output: { reply: { $contains: To cancel an order } } }
   - name: an expired offer is no answer
     as: support
     run: policy-question

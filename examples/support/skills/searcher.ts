@@ -4,12 +4,16 @@ import { Message, Quotation, Tier } from "./contracts.js";
 /** A gold customer's own terms come first. Nobody else's search looks at them, whoever serves the customer. */
 const FOLDERS = { standard: ["/policy/"], gold: ["/gold/", "/policy/"] };
 
-/** No policy holds a customer's or an order's number, so they would only weaken the match. */
-function withoutIds(message: string): string {
+const FRAMING =
+  /\b(?:is it possible to|is there a way to|am I able to|(?:I['’]d|I would) like to know|I was wondering (?:if|whether)|(?:can|could) you tell me|what do I need to do to|suppose|in case|what then|procedure|steps (?:to|for)|process (?:for|to|of)|(?:works?|handled)(?=\W*$))\b|请问|想了解一下|想知道|假如|要是|万一|才能|流程|步骤|手续(?!费)|(?<=投诉|退货|取消)的?方[式法]|找谁/gi;
+
+/** No policy holds a customer's or an order's number, or the words that frame a question: they only weaken the match. */
+function subjectOf(message: string): string {
   return (
     message
       .normalize("NFKC")
       .replace(/\b[uA]\d{4,}\b/gi, " ")
+      .replace(FRAMING, " ")
       .trim() || message
   ).slice(0, 4000);
 }
@@ -18,7 +22,7 @@ const contract = {
   name: "policy.search",
   effect: "none",
   timeout: "30s",
-  input: z.strictObject({ question: Message.min(1).transform(withoutIds), tier: Tier }),
+  input: z.strictObject({ question: Message.min(1).transform(subjectOf), tier: Tier }),
   output: z.object({ quotations: z.array(Quotation) }),
 } as const;
 
