@@ -30,7 +30,7 @@ export function Busy({ children }: { children?: ComponentChildren }): VNode {
   );
 }
 
-/** What was loaded last stays in view when a later request fails. */
+/** What was loaded last stays in view, and in its place, when a later request fails. */
 export function Loaded<T>({ from, children }: { from: Loading<T>; children(value: T): ComponentChildren }): VNode {
   const { value, error, reload } = from;
   if (value === undefined && !error) return <Busy />;
@@ -38,7 +38,11 @@ export function Loaded<T>({ from, children }: { from: Loading<T>; children(value
     return <Empty title={t("Not found", "未找到")}>{error.message}</Empty>;
   return (
     <>
-      <Problem error={error} />
+      {error && (
+        <div class={value === undefined ? undefined : "toast"}>
+          <Problem error={error} />
+        </div>
+      )}
       {value === undefined ? (
         <button type="button" class="more" onClick={reload}>
           {t("Try again", "重试")}

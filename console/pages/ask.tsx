@@ -59,12 +59,21 @@ function ReplyText({ reply: { reply, run } }: { reply: ChatReply }): VNode {
   return hasMarkdown(output) ? <Markdown text={reply} /> : <p class="text">{reply}</p>;
 }
 
-function Exchange({ turn, onChange }: { turn: Turn; onChange(news: Partial<Turn>): void }): VNode {
+function Exchange({
+  turn,
+  isLast,
+  onChange,
+}: {
+  turn: Turn;
+  isLast: boolean;
+  onChange(news: Partial<Turn>): void;
+}): VNode {
   const { request, reply, rating } = turn;
   const [sending, rate] = [useAction(), useAction()];
   const send = (): Promise<void> =>
     sending.run(async () => onChange({ reply: await post<ChatReply>("/v1/chat", request) }));
-  useEffect(() => void (reply || send()), []);
+  // A "yes" that was lost must not arrive after later messages, as the answer to another question.
+  useEffect(() => void (reply || !isLast || send()), []);
   const run = reply?.run;
   const onPick = (given: number): Promise<void> =>
     rate.run(() => post(`/v1/runs/${run?.runId}/feedback`, { rating: given }).then(() => onChange({ rating: given })));
@@ -72,10 +81,10 @@ function Exchange({ turn, onChange }: { turn: Turn; onChange(news: Partial<Turn>
     <>
       <p class="said text">{request.message}</p>
       <div class="card stack reply" aria-live="polite">
-        {!reply && !sending.error && <Busy>{t("Working…", "处理中…")}</Busy>}
+        {!reply && (isLast || sending.isBusy) && !sending.error && <Busy>{t("Working…", "处理中…")}</Busy>}
         {run && !isFinished(run.status) ? <Working run={run} onEnd={send} /> : reply && <ReplyText reply={reply} />}
         <Problem error={sending.error ?? rate.error} />
-        {sending.error && (
+        {sending.error && (reply || isLast) && (
           <button type="button" class="more" onClick={send}>
             {t("Try again", "重试")}
           </button>
@@ -111,7 +120,9 @@ export function Ask(): VNode {
   const submit = submitting(({ message }) => {
     if (!message || !box.current) return;
     box.current.value = "";
-    const sessionId = turns.findLast(({ reply }) => reply)?.reply?.sessionId;
+    const heard = turns.findLast(({ reply }) => reply)?.reply;
+    // The unanswered message may have been a no, which the session has not heard.
+    const sessionId = heard?.awaiting === "confirmation" && !last?.reply ? undefined : heard?.sessionId;
     change([...turns, { request: { key: newKey(), message, sessionId, wait: 0 } }]);
   });
   const onKeyDown = (event: KeyboardEvent): void => {
@@ -139,6 +150,7 @@ export function Ask(): VNode {
         <Exchange
           key={turn.request.key}
           turn={turn}
+          isLast={turn === last}
           onChange={(news) =>
             change(conversation.map((each) => (each.request === turn.request ? { ...each, ...news } : each)))
           }

@@ -6,13 +6,14 @@ import { Heading } from "../components/layout.js";
 import { Pager } from "../components/pager.js";
 import { Stars } from "../components/stars.js";
 import { Empty, Loaded, Problem } from "../components/states.js";
+import { Settled, useSteadyList } from "../components/steady.js";
 import { time } from "../format.js";
 import { useAction, useLoad } from "../hooks.js";
 import { DocumentLink } from "../knowledge/links.js";
 import { t } from "../language.js";
 import { currentQuery } from "../router.js";
 
-function Unrated({ answer, onRated }: { answer: AnswerView; onRated(): void }): VNode {
+function Unrated({ answer, isGone, onRated }: { answer: AnswerView; isGone: boolean; onRated(): void }): VNode {
   const { runId, workflow, client, startedAt, question, chunks } = answer;
   const [rating, setRating] = useState<number>();
   const [relevant, setRelevant] = useState<Record<string, boolean>>({});
@@ -52,13 +53,27 @@ function Unrated({ answer, onRated }: { answer: AnswerView; onRated(): void }): 
         </div>
       ))}
       <Problem error={error} />
-      <footer class="row spread">
-        <Stars value={rating} onPick={setRating} />
-        <button type="button" class="primary" disabled={isBusy || !rating} onClick={save}>
-          {t("Save the rating", "保存评分")}
-        </button>
+      <footer>
+        <Settled verdict={isGone ? t("This no longer waits for a rating.", "此回答已不在待评之列。") : undefined}>
+          <div class="row spread">
+            <Stars value={rating} onPick={setRating} />
+            <button type="button" class="primary" disabled={isBusy || !rating} onClick={save}>
+              {t("Save the rating", "保存评分")}
+            </button>
+          </div>
+        </Settled>
       </footer>
     </article>
+  );
+}
+
+function Queue({ answers, onRated }: { answers: AnswerView[]; onRated(): void }): VNode {
+  return (
+    <>
+      {useSteadyList(answers, ({ runId }) => runId).map(({ id, item, isGone }) => (
+        <Unrated key={id} answer={item} isGone={isGone} onRated={onRated} />
+      ))}
+    </>
   );
 }
 
@@ -76,10 +91,8 @@ export function Ratings(): VNode {
       <Loaded from={queue}>
         {({ answers, next }) => (
           <>
+            <Queue answers={answers} onRated={queue.reload} />
             {answers.length === 0 && <Empty title={t("No answer waits for a rating", "没有待评分的回答")} />}
-            {answers.map((answer) => (
-              <Unrated key={answer.runId} answer={answer} onRated={queue.reload} />
-            ))}
             <Pager name="before" next={next} />
           </>
         )}

@@ -12,8 +12,9 @@ import { duration, isRecord, time } from "../format.js";
 import { useAction, useLoad } from "../hooks.js";
 import { t } from "../language.js";
 import { changeQuery, currentQuery, navigate } from "../router.js";
+import { cancelQuestion, effectLines } from "../runs/effects.js";
 import { Graph } from "../runs/graph.js";
-import { ReviewCard } from "../runs/review-card.js";
+import { ReviewCards } from "../runs/review-card.js";
 import { StepDetail } from "../runs/step.js";
 import { Timeline } from "../runs/timeline.js";
 import { type Progress, useRun } from "../runs/use-run.js";
@@ -54,7 +55,9 @@ function Events({ events }: { events: StoredEvent[] }): VNode {
 
 function Standing({ run, progress }: { run: RunView; progress?: Progress }): VNode {
   const { inDoubt, notUndone, restored, waitingFor } = run;
+  const staying = isFinished(run.status) ? effectLines(run).join("; ") : "";
   const warnings = [
+    staying && t("These effects stay: ", "以下操作未撤销：") + staying,
     inDoubt && t("Nobody knows whether these steps acted: ", "以下步骤是否已生效尚不确定：") + inDoubt.join(", "),
     notUndone && t("These steps could not be undone: ", "以下步骤未能撤销：") + notUndone.join(", "),
     restored && t("The output rests on an earlier valid draft.", "输出基于此前通过校验的草稿。"),
@@ -88,8 +91,7 @@ function RunDetail({ run, progress, reload }: { run: RunView; progress?: Progres
   const action = useAction();
   const isMine = mayHandle(useMe(), run);
   const cancel = (): unknown =>
-    confirm(t("Stop this run, and undo its finished steps?", "停止此运行并撤销已完成的步骤？")) &&
-    action.run(() => post(`${path}/cancel`).then(reload));
+    action.run(async () => confirm(cancelQuestion(await get<RunView>(path))) && post(`${path}/cancel`).then(reload));
   const retry = (): unknown =>
     action.run(async () => navigate(`/runs/${(await post<RunView>(`${path}/retry`)).runId}`));
   const step = steps.find(({ id }) => id === currentQuery().step) ?? steps.find(({ error }) => error) ?? steps[0];
@@ -109,6 +111,8 @@ function RunDetail({ run, progress, reload }: { run: RunView; progress?: Progres
           </button>
         )}
       </Heading>
+      {/* Above all that loads late or changes as the run goes on, which would move the cards. */}
+      <ReviewCards reviews={run.reviews} onDecided={reload} />
       <Problem error={action.error ?? record.error} />
       <div class="summary">
         <Facts
@@ -130,9 +134,6 @@ function RunDetail({ run, progress, reload }: { run: RunView; progress?: Progres
         />
       </div>
       <Standing run={run} progress={progress} />
-      {run.reviews.map((review) => (
-        <ReviewCard key={review.id} review={review} onDecided={reload} />
-      ))}
       {step && (
         <section class="card stack">
           {nodes.length > 1 && <Graph nodes={nodes} {...picking} />}

@@ -5,6 +5,7 @@ import type { ReviewView, RunView } from "../../contracts/views.js";
 import { get, post } from "../api.js";
 import { Badge, Facts } from "../components/layout.js";
 import { Loaded, Problem } from "../components/states.js";
+import { Settled, useSteadyList } from "../components/steady.js";
 import { ConfidenceMeter, Value } from "../components/value.js";
 import { parseJson, time } from "../format.js";
 import { useAction, useLoad } from "../hooks.js";
@@ -26,12 +27,22 @@ function EarlierSteps({ runId }: { runId: string }): VNode {
   );
 }
 
-function Decide({ review, onDecided }: { review: ReviewView; onDecided(action: ReviewAction): void }): VNode {
+interface Deciding {
+  review: ReviewView;
+  onDecided(): void;
+}
+
+/** Were the card to shrink, the next one's buttons would come up under the pointer. */
+function keepHeight({ currentTarget }: { currentTarget: HTMLElement }): void {
+  currentTarget.style.minHeight = `${currentTarget.getBoundingClientRect().height}px`;
+}
+
+function Decide({ review, onDecided }: Deciding): VNode {
   const me = useMe();
   const [comment, setComment] = useState("");
   const [correction, setCorrection] = useState<string>();
   const { run, isBusy, error } = useAction();
-  const { reason, reviewers = ["*"] } = review;
+  const { reason, reviewers = ["*"], actions, correctable } = review;
   if (!may(me, "review") || !(reviewers.includes("*") || reviewers.includes(me.role))) {
     return <p class="muted">{t("This waits for another role to decide.", "此项须由其他角色审核。")}</p>;
   }
@@ -41,7 +52,7 @@ function Decide({ review, onDecided }: { review: ReviewView; onDecided(action: R
     const decide = async (): Promise<void> => {
       const output = action === "correct" ? parseJson(correction ?? "") : undefined;
       await post(`/v1/reviews/${review.id}`, { action, output, comment: comment.trim() || undefined });
-      onDecided(action);
+      onDecided();
     };
     return (
       <button type="button" class={look} disabled={isBusy} onClick={() => run(decide)}>
@@ -49,6 +60,7 @@ function Decide({ review, onDecided }: { review: ReviewView; onDecided(action: R
       </button>
     );
   };
+  const offers = (action: ReviewAction): boolean => !isOwn && actions.includes(action);
   const draft = (): string => JSON.stringify((reason === "step" ? review.input : review.candidate) ?? {}, null, 2);
   return (
     <div class="stack">
@@ -57,18 +69,18 @@ function Decide({ review, onDecided }: { review: ReviewView; onDecided(action: R
         <label>
           {t("Corrected output, as JSON", "更正后的输出（JSON）")}
           <textarea class="code" rows={10} value={correction} onInput={(e) => setCorrection(e.currentTarget.value)} />
+          {correctable && <small>{t("You can change: ", "可更正的字段：") + correctable.join(", ")}</small>}
         </label>
       )}
       <label>
         {t("Comment, for the record", "审核意见（将记入审计）")}
         <textarea rows={2} maxLength={10_000} value={comment} onInput={(e) => setComment(e.currentTarget.value)} />
       </label>
-      <Problem error={error} />
       {correction === undefined ? (
         <div class="row">
-          {!isOwn && reason !== "failed" && button("approve", t("Approve", "批准"), "primary")}
-          {!isOwn && reason !== "step" && button("retry", t("Retry", "重试"))}
-          {!isOwn && (
+          {offers("approve") && button("approve", t("Approve", "批准"), "primary")}
+          {offers("retry") && button("retry", t("Retry", "重试"))}
+          {offers("correct") && (
             <button type="button" onClick={() => setCorrection(draft())}>
               {t("Correct…", "更正…")}
             </button>
@@ -83,11 +95,18 @@ function Decide({ review, onDecided }: { review: ReviewView; onDecided(action: R
           </button>
         </div>
       )}
+      <Problem error={error} />
     </div>
   );
 }
 
-export function ReviewCard({ review, onDecided }: Parameters<typeof Decide>[0]): VNode {
+function ReviewCard({ review, onDecided, isGone }: Deciding & { isGone: boolean }): VNode {
+  const [isDecided, setDecided] = useState(false);
+  const close = (): void => {
+    setDecided(true);
+    onDecided();
+  };
+  const gone = isGone ? t("This no longer waits here.", "此项已不在待审之列。") : undefined;
   const [isOpen, setOpen] = useState(false);
   const { runId, workflow, step, source, confidence, expiresAt } = review;
   // Attempts often fail alike, and the heading already gives the last one's words.
@@ -109,7 +128,7 @@ export function ReviewCard({ review, onDecided }: Parameters<typeof Decide>[0]):
           {isOpen && <EarlierSteps runId={runId} />}
         </details>
       </div>
-      <aside class="stack decision">
+      <aside class="stack decision" onClickCapture={keepHeight}>
         <Facts
           of={[
             [
@@ -126,8 +145,20 @@ export function ReviewCard({ review, onDecided }: Parameters<typeof Decide>[0]):
             [t("Reviewers", "审核角色"), review.reviewers?.join(", ")],
           ]}
         />
-        <Decide review={review} onDecided={onDecided} />
+        <Settled verdict={isDecided ? t("Your decision is on the record.", "审核结果已记录。") : gone}>
+          <Decide review={review} onDecided={close} />
+        </Settled>
       </aside>
     </article>
+  );
+}
+
+export function ReviewCards({ reviews, onDecided }: { reviews: ReviewView[]; onDecided(): void }): VNode {
+  return (
+    <>
+      {useSteadyList(reviews, ({ id }) => id).map(({ id, item, isGone }) => (
+        <ReviewCard key={id} review={item} isGone={isGone} onDecided={onDecided} />
+      ))}
+    </>
   );
 }

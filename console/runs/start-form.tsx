@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { RunView } from "../../contracts/views.js";
-import { post } from "../api.js";
+import { newKey, post } from "../api.js";
 import { Problem } from "../components/states.js";
 import { isRecord, parseJson } from "../format.js";
 import { submitting, useAction } from "../hooks.js";
@@ -19,6 +19,9 @@ function blankOf(schema: unknown): unknown {
   return Object.fromEntries(required.map((name) => [name, blankOf(properties[name])]));
 }
 
+/** The keys of the requests that got no run back. The run may exist all the same, and its key finds it. */
+const unanswered = new Map<string, string>();
+
 export function StartForm(): VNode {
   const { workflows, skills } = useMe();
   const callables = [...workflows, ...skills];
@@ -27,7 +30,12 @@ export function StartForm(): VNode {
   const action = useAction();
   const start = submitting(({ input = "" }) =>
     action.run(async () => {
-      const { runId } = await post<RunView>("/v1/runs", { workflow: name, input: parseJson(input) });
+      const request = { workflow: name, input: parseJson(input) };
+      const asked = JSON.stringify(request);
+      const key = unanswered.get(asked) ?? newKey();
+      unanswered.set(asked, key);
+      const { runId } = await post<RunView>("/v1/runs", { ...request, key });
+      unanswered.delete(asked);
       navigate(`/runs/${runId}`);
     }),
   );

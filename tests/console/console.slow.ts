@@ -184,6 +184,53 @@ describe.skipIf(!CHROMIUM)("the console (skipped where Chromium is not on PATH)"
     await waiting.locator("h1", { hasText: "Cancelled" }).waitFor();
   });
 
+  test("no review moves under a double click, another's decision, a new arrival or a failed refresh", async () => {
+    const runs = [];
+    for (const order of ["B1", "B2", "B3"]) runs.push(await system.run("refund", { order }));
+    const page = await open("/reviews", "reviewer", { viewport: { width: 1280, height: 1600 } });
+    const card = (order: string) => page.locator("article", { has: page.getByText(order, { exact: true }) });
+    const approve = (order: string) => card(order).getByRole("button", { name: "Approve" });
+    const [first, place] = [await approve("B1").boundingBox(), await approve("B3").boundingBox()];
+    await approve("B1").dblclick({ delay: 100 });
+    await card("B1").getByText("Your decision is on the record").waitFor();
+    await page.mouse.click(first.x + 5, first.y + 5);
+
+    await system.http("POST", `/v1/reviews/${runs[1].reviews[0].id}`, { as: "reviewer", body: { action: "reject" } });
+    runs.push(await system.run("refund", { order: "B4" }));
+    await Promise.all([card("B2").getByText("no longer waits").waitFor(), card("B4").waitFor()]);
+    await page.route("**/v1/reviews?*", (route) => route.fulfill({ status: 404, body: "" }));
+    await sees(page, "The gateway does not answer");
+    expect(await approve("B3").boundingBox()).toEqual(place);
+    const ended = await Promise.all(runs.map(({ runId }) => system.until(runId, ({ status }) => status !== "running")));
+    expect(ended.map(({ status }) => status)).toEqual(["succeeded", "failed", ...Array(2).fill("needs_human_review")]);
+
+    await press(page, "Clear the decided");
+    await card("B1").waitFor({ state: "detached" });
+    expect(await page.locator("article").count()).toBe(2);
+  });
+
+  test("Start after a lost reply finds its run, whose review takes no correction and whose cancel says what stays", async () => {
+    const page = await open("/runs");
+    await press(page, "New run");
+    await page.getByLabel("Workflow or skill").selectOption("wire");
+    const loseReply = (route) => route.fetch().then(() => route.fulfill({ status: 408, body: "" }));
+    await page.route("**/v1/runs", loseReply, { times: 1 });
+    await press(page, "Start");
+    await sees(page, "The gateway does not answer");
+    await press(page, "Start");
+    await sees(page, "Did it arrive?");
+    expect((await system.http("GET", "/v1/runs?workflow=wire")).body.runs).toHaveLength(1);
+
+    const reviewer = await open(new URL(page.url()).pathname, "reviewer");
+    await sees(reviewer, "Did it arrive?");
+    expect(await reviewer.locator("article button").allTextContents()).toEqual(["Approve", "Reject"]);
+
+    const asked = page.waitForEvent("dialog").then((dialog) => dialog.accept().then(() => dialog.message()));
+    await press(page, "Cancel the run");
+    expect(await asked).toContain("These effects stay:\n• Wires the money (send)");
+    await sees(page, "These effects stay: Wires the money (send)");
+  });
+
   test("an operator pauses and resumes a role, which an auditor only watches", async () => {
     const page = await open("/roles");
     const clerk = page.locator("tr", { hasText: "clerk" }).first();
@@ -224,7 +271,11 @@ describe.skipIf(!CHROMIUM)("the console (skipped where Chromium is not on PATH)"
     await page.getByRole("link", { name: "/sum #1 & 100%.txt" }).click();
     expect(await page.locator(".reader").textContent()).toContain(MARKUP);
     await press(page, "Confirm");
-    await page.getByRole("button", { name: "Deprecate" }).waitFor();
+    // The second click of a slow double click, on the button that has taken Confirm's place.
+    await page.getByRole("button", { name: "Deprecate" }).hover();
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+    expect(await page.getByRole("button", { name: "Deprecate", disabled: false }).count()).toBe(1);
   });
 
   test("every page fits a phone, in Chinese too", async () => {

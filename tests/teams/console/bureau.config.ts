@@ -27,6 +27,16 @@ const pay = defineSkill({
   },
 });
 
+const wire = defineSkill({
+  name: "refund.wire",
+  version: "1.0.0",
+  description: "Wires the money",
+  effect: "once",
+  input: z.object({}),
+  output: z.object({}),
+  run: () => ({}),
+});
+
 const write = defineSkill({
   name: "note.write",
   version: "1.0.0",
@@ -46,7 +56,7 @@ const write = defineSkill({
 
 export default defineTeam({
   name: "console",
-  skills: [quote, pay, write],
+  skills: [quote, pay, wire, write],
   roles: {
     clerk: { serves: ["refund.*", "note.*"], onFailure: { retries: 0, then: "fail" } },
     customer: { calls: ["ask"], knowledge: { read: ["/"] } },
@@ -61,6 +71,9 @@ export default defineTeam({
         pay: { skill: "refund.pay@1", input: { amount: "${steps.approve.value.amount}" } },
       },
       output: "${steps.pay}",
+    },
+    wire: {
+      steps: { send: { skill: "refund.wire@1" }, check: { review: { message: "Did it arrive?" }, needs: ["send"] } },
     },
     note: {
       input: z.object({ text: z.string() }),
