@@ -1,6 +1,7 @@
 import { hash } from "node:crypto";
 import { configure } from "safe-stable-stringify";
 import { BureauError } from "./errors.js";
+import { checkShape } from "./json-shape.js";
 import { LIMITS } from "./limits.js";
 import type { BlobRef } from "./primitives.js";
 
@@ -26,30 +27,6 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 /** A lookup by a name from outside, which must not find `constructor` and its like. */
 export function own<T>(table: Readonly<Record<string, T>>, name: string): T | undefined {
   return Object.hasOwn(table, name) ? table[name] : undefined;
-}
-
-const [QUOTE, BACKSLASH, COMMA, OPEN, CLOSE] = [0x22, 0x5c, 0x2c, 0x7b, 0x7d];
-/** Turns "[" into "{" and "]" into "}". */
-const EITHER_BRACKET = 0x20;
-
-/** Reads the bytes, since a parse would already cost the time and the memory that these limits are to save. */
-function checkShape(bytes: Uint8Array): void {
-  let [depth, containers, values] = [0, 0, 1];
-  for (let at = 0; at < bytes.length; at++) {
-    const byte = bytes[at] as number;
-    if (byte === QUOTE) {
-      for (at++; at < bytes.length && bytes[at] !== QUOTE; at++) if (bytes[at] === BACKSLASH) at++;
-    } else if (byte === COMMA) values++;
-    else if ((byte | EITHER_BRACKET) === CLOSE) depth--;
-    else if ((byte | EITHER_BRACKET) === OPEN) {
-      containers++;
-      if (++depth > LIMITS.payloadDepth)
-        throw new BureauError("PAYLOAD_TOO_DEEP", `A message nests at most ${LIMITS.payloadDepth} levels deep.`);
-    }
-  }
-  if (containers <= LIMITS.payloadContainers && values <= LIMITS.payloadValues) return;
-  const limit = `${LIMITS.payloadValues} values, and ${LIMITS.payloadContainers} objects and lists`;
-  throw new BureauError("PAYLOAD_TOO_LARGE", `A message holds at most ${limit}. Use a file.`);
 }
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });

@@ -5,6 +5,7 @@ export const LIMITS = {
   /** A message's cost follows these more than its bytes. */
   payloadValues: 1_000_000,
   payloadContainers: 200_000,
+  payloadNames: 100_000,
   fileBytes: 64 * 1024 * 1024,
   labels: 20,
   keyLength: 256,

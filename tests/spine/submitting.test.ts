@@ -170,6 +170,7 @@ describe("HTTP", () => {
     [`{"workflow":"relay","input":${"[".repeat(100)}${"]".repeat(100)}}`, 400, "PAYLOAD_TOO_DEEP"],
     [`{"workflow":"relay","input":[${"{},".repeat(200_000)}0]}`, 413, "PAYLOAD_TOO_LARGE"],
     [`{"workflow":"relay","input":[${"0,".repeat(1_000_000)}0]}`, 413, "PAYLOAD_TOO_LARGE"],
+    [`{"input":{${Array.from({ length: 100_000 }, (_, n) => `"${n}" :0`)}}}`, 413, "PAYLOAD_TOO_LARGE"],
     [{ workflow: "absent", input: '\\"[{,'.repeat(1_000_001) }, 404, "WORKFLOW_NOT_FOUND"],
     [{ workflow: "relay", input: { text: { $blob: "0".repeat(64), bytes: 1 } } }, 404, "FILE_NOT_FOUND"],
   ])("bad request %# gets a coded problem", async (body, status, code) => {
