@@ -113,7 +113,7 @@ async function measure(librarian, questions, ctx) {
 }
 
 const readiness = await prepareModels(settings, runtime);
-if (!readiness.ready || readiness.warning) throw new Error(readiness.reason ?? readiness.warning);
+if (!readiness.ready) throw new Error(readiness.reason);
 const models = await openModels(settings, runtime, "search");
 const keywords = await openModels(settings, { ...runtime, keywordsOnly: true }, "search");
 const rows = {};

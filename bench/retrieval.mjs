@@ -31,7 +31,7 @@ if (
 const settings = KnowledgeSettings.parse(JSON.parse(options.settings));
 const runtime = { cacheDir: defaultCacheDir(), hfEndpoint: process.env.HF_ENDPOINT, keywordsOnly: false };
 const readiness = await prepareModels(settings, runtime);
-if (!readiness.ready || readiness.warning) throw new Error(readiness.reason ?? readiness.warning);
+if (!readiness.ready) throw new Error(readiness.reason);
 
 for (const name of options.set) {
   const dir = join(positionals[0], "retrieval", name);

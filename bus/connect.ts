@@ -6,7 +6,9 @@ import {
   type NatsConnection,
   nkeyAuthenticator,
 } from "@nats-io/transport-node";
+import { NodeTransport } from "@nats-io/transport-node/lib/node_transport.js";
 import { BureauError, messageOf } from "../contracts/errors.js";
+import type { Dial } from "../telemetry/dial.js";
 import type { Logger } from "../telemetry/log.js";
 import { publicKeyOf, seedBytes } from "./keys.js";
 
@@ -19,19 +21,29 @@ export interface BusOptions {
   log?: Logger;
   /** Keep trying until the broker is up and knows this key, instead of failing at once. */
   waitForBroker?: boolean;
+  /** Opens the connection, and resolves its name, in place of the client library. */
+  dial?: Dial;
 }
 
 const RETRY_MS = 250;
 const ATTEMPTS_PER_WARNING = 40;
 
+// The library has no option for this. It hands each transport the connection's options, which then carry `dial`.
+const dialDirectly = NodeTransport.prototype.dial;
+NodeTransport.prototype.dial = function (this: NodeTransport, server) {
+  const { dial } = this.options as Pick<BusOptions, "dial">;
+  return dial ? dial(server.hostname, server.port) : dialDirectly.call(this, server);
+};
+
 /** Once connected, it reconnects for ever. */
-export async function connectBus({ url, seed, name, log, waitForBroker }: BusOptions): Promise<NatsConnection> {
+export async function connectBus({ url, seed, name, log, waitForBroker, dial }: BusOptions): Promise<NatsConnection> {
   const address = brokerAddress(url);
   const publicKey = publicKeyOf(seed);
   for (let attempt = 0; ; attempt++) {
     try {
       const nc = await connect({
         ...address,
+        ...(dial && { dial, resolve: false }),
         name,
         authenticator: nkeyAuthenticator(seedBytes(seed)),
         maxReconnectAttempts: -1,

@@ -22,15 +22,24 @@ export function stopRequested(): Promise<void> {
   });
 }
 
+export interface Service {
+  url?: string;
+  /** Rejects if it ends by itself. */
+  failure?: Promise<never>;
+  stop(): Promise<void>;
+}
+
 /** Runs a gateway or a worker until it is told to stop, or its launcher dies. */
-export async function runService(start: () => Promise<{ url?: string; stop(): Promise<void> }>): Promise<void> {
+export async function runService(start: () => Promise<Service>): Promise<void> {
   // Left alone, V8 lets the heap grow to four times what is in use before it collects.
   setFlagsFromString("--heap-growing-percent=80");
   process.once("disconnect", () => process.exit(1));
   const stopping = stopRequested();
   const service = await Promise.race([start(), stopping]);
   if (!service) return;
-  await tellLauncher({ ready: true, url: service.url });
-  await stopping;
+  await Promise.race([
+    tellLauncher({ ready: true, url: service.url }).then(() => stopping),
+    service.failure ?? stopping,
+  ]);
   await service.stop();
 }

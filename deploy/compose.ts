@@ -24,11 +24,12 @@ export function composeOf(team: Team, context: string, dockerfile: string): obje
     bureau(["worker", "--role", name, "--data", "/tmp/bureau"], {
       env_file: `keys/env/worker-${name}.env`,
       stop_grace_period: `${graceSecondsOf(team, name)}s`,
-      ...(role.network === "any" && { networks: ["bus", "outside"] }),
-      ...(usesStore(name) && {
-        networks: ["bus", "store"],
-        environment: { NATS_URL: "nats://nats:4222", QDRANT_URL: "http://qdrant:6333" },
-      }),
+      environment: {
+        NATS_URL: "nats://nats:4222",
+        BUREAU_ISOLATION: "container",
+        ...(usesStore(name) && { QDRANT_URL: "http://qdrant:6333" }),
+      },
+      ...(role.network === "any" && { networks: ["bus", usesStore(name) ? "store" : "outside"] }),
     }),
   ]);
   const qdrant = {

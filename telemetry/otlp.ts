@@ -1,3 +1,6 @@
+import http from "node:http";
+import https from "node:https";
+import { connect, type SecureContextOptions } from "node:tls";
 import { context, ROOT_CONTEXT, type Span, SpanKind, SpanStatusCode, trace } from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
@@ -9,6 +12,7 @@ import {
   TracerProvider,
 } from "@opentelemetry/sdk-trace";
 import { toFailure } from "../contracts/errors.js";
+import type { Dial } from "./dial.js";
 import { type ActiveSpan, parseTraceparent, type Tracer } from "./tracing.js";
 
 const KINDS = {
@@ -29,12 +33,33 @@ function activeSpanOf(span: Span): ActiveSpan {
   };
 }
 
+/** The way to the collector from a process that may not connect by itself. */
+export interface CollectorRoute {
+  dial: Dial;
+  tls: SecureContextOptions;
+}
+
+function agentOn({ dial, tls }: CollectorRoute, protocol: string): http.Agent {
+  const isSecure = protocol === "https:";
+  const agent = new (isSecure ? https : http).Agent({ keepAlive: true });
+  agent.createConnection = (options, done) => {
+    const { host, port, servername } = options as https.RequestOptions & { host: string };
+    dial(host, Number(port)).then(
+      (socket) => done?.(null, isSecure ? connect({ ...tls, socket, host, servername }) : socket),
+      (error) => done?.(error, undefined as never),
+    );
+    return undefined;
+  };
+  return agent;
+}
+
 /** Exports over OTLP/HTTP, to where the standard `OTEL_EXPORTER_OTLP_*` variables say. */
-export function otlpTracer(service: string, sampleRatio: number): Tracer {
+export function otlpTracer(service: string, sampleRatio: number, route?: CollectorRoute): Tracer {
+  const exporter = new OTLPTraceExporter(route && { httpAgentOptions: (protocol) => agentOn(route, protocol) });
   const provider = new TracerProvider({
     resource: resourceFromAttributes({ "service.name": service }).merge(detectResources({ detectors: [envDetector] })),
     sampler: new ParentBasedSampler({ root: new TraceIdRatioBasedSampler(sampleRatio) }),
-    spanProcessors: [new BatchSpanProcessor({ exporter: new OTLPTraceExporter(), scheduledDelayMillis: 1000 })],
+    spanProcessors: [new BatchSpanProcessor({ exporter, scheduledDelayMillis: 1000 })],
   });
   // Global, so that the spans that a skill's own code makes join its task's.
   trace.setGlobalTracerProvider(provider);

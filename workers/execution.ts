@@ -3,6 +3,7 @@ import type { Skill, SkillContext } from "../contracts/skill.js";
 import { skillId } from "../contracts/skill.js";
 import type { WorkResult } from "../contracts/work.js";
 import { traceOf } from "../telemetry/faults.js";
+import { refusalIn } from "./confinement/terms.js";
 import type { Remarks } from "./context.js";
 
 export function invalidOutput(reason: string): WorkResult {
@@ -23,6 +24,13 @@ export async function execute(skill: Skill, given: unknown, ctx: SkillContext, r
     const error = fieldFailure("OUTPUT_INVALID", `The output of ${id}`, zodProblems(output.error));
     return { success: false, error: { ...error, retryable: true }, deliberate: false };
   } catch (error) {
+    const refusal = refusalIn(error);
+    if (refusal)
+      return {
+        success: false,
+        error: failure(refusal.code, refusal.message),
+        deliberate: isBureauError(error) && !ctx.signal.aborted,
+      };
     // A skill that was stopped half-way has not said whether it acted, whatever it wraps the abort in.
     const deliberate = isBureauError(error) && !ctx.signal.aborted;
     if (!deliberate && !ctx.signal.aborted)

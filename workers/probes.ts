@@ -1,6 +1,6 @@
 import { once } from "node:events";
 import { createServer } from "node:http";
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, ListenOptions, Server } from "node:net";
 import { Counter, collectDefaultMetrics, Gauge, Registry } from "prom-client";
 
 export interface WorkerState {
@@ -16,7 +16,12 @@ export interface Probes {
 }
 
 /** A worker's `/health`, `/ready` and `/metrics`. They tell nothing private, and need no token. */
-export async function serveProbes(role: string, host: string, port: number, state: () => WorkerState): Promise<Probes> {
+export async function serveProbes(
+  role: string,
+  host: string,
+  where: ListenOptions | Server,
+  state: () => WorkerState,
+): Promise<Probes> {
   const register = new Registry();
   const registers = [register];
   register.setDefaultLabels({ role });
@@ -41,7 +46,7 @@ export async function serveProbes(role: string, host: string, port: number, stat
     inHand.set(tasksInHand);
     response.writeHead(200, { "content-type": register.contentType }).end(await register.metrics());
   });
-  await once(server.listen(port, host), "listening");
+  await once(server.listen(where), "listening");
   return {
     url: `http://${host}:${(server.address() as AddressInfo).port}`,
     countTask: (skill, outcome) => tasks.inc({ skill, outcome }),

@@ -1,12 +1,12 @@
-import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connectBus } from "../bus/connect.js";
-import { GatewayLine } from "../bus/messages.js";
 import { Puller } from "../bus/puller.js";
-import { Requester } from "../bus/requester.js";
-import { streams, subjects } from "../contracts/subjects.js";
-import { PRESENCE_INTERVAL_MS, type Presence, type RoleBriefing } from "../contracts/work.js";
+import type { Role } from "../contracts/role.js";
+import { streams } from "../contracts/subjects.js";
+import { PRESENCE_INTERVAL_MS } from "../contracts/work.js";
+import type { Dial } from "../telemetry/dial.js";
 import type { Tracer } from "../telemetry/tracing.js";
+import { roleLineOn } from "./briefing.js";
 import { CatalogMirror } from "./catalog-mirror.js";
 import { untilAnswered } from "./line.js";
 import { lockGuard } from "./lock-guard.js";
@@ -17,12 +17,13 @@ import { TaskRunner } from "./tasks.js";
 export interface WorkerOptions extends Omit<Staffing, "role"> {
   natsUrl: string;
   seed: string;
+  dial?: Dial;
   /** Overrides the role's own. */
   concurrency?: number;
-  /** A production worker that would search without its models takes no tasks. */
-  needsModels?: boolean;
   tracer: Tracer;
   onTaskEnd?(skill: string, outcome: string): void;
+  /** Hears what the team in force says of the role, every few seconds. */
+  onRole?(role: Role): void;
 }
 
 export interface Worker {
@@ -36,13 +37,10 @@ const STRAGGLER_MS = 5000;
 
 /** One process of a sub-agent: it pulls from its role's queue, and speaks only to the gateway. */
 export async function startWorker(options: WorkerOptions): Promise<Worker> {
-  const { name, natsUrl, seed } = options;
+  const { name, natsUrl, seed, dial } = options;
   const log = options.log.child({ role: name });
-  const nc = await connectBus({ url: natsUrl, seed, name: `worker ${name}`, log, waitForBroker: true });
-  const line = new GatewayLine(new Requester(nc), subjects.work(name));
-  const worker = randomUUID();
-  const announce = (presence: Partial<Presence>): Promise<RoleBriefing> =>
-    line.ask({ op: "presence", worker, ...presence }, PRESENCE_INTERVAL_MS);
+  const nc = await connectBus({ url: natsUrl, seed, dial, name: `worker ${name}`, log, waitForBroker: true });
+  const { line, announce } = roleLineOn(nc, name);
 
   // It does not count as a worker until it can work.
   const { role, ackWaitMs } = await untilAnswered(() => announce({ leaving: true }));
@@ -57,13 +55,12 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     tracer: options.tracer,
     onEnd: options.onTaskEnd,
   });
-  const lacksModels = (): boolean => Boolean(options.needsModels) && status().search === "keywords";
   let answeredAt = Date.now();
   let puller: Puller | undefined;
   let drained: Promise<unknown> = Promise.resolve();
   let isStopping = false;
   const takeTasks = (isAllowed: boolean): void => {
-    if (isAllowed && !isStopping && !lacksModels()) {
+    if (isAllowed && !isStopping) {
       puller ??= new Puller({
         nc,
         stream: streams.tasks,
@@ -81,6 +78,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     announce({ status: status(), leaving: !puller && !isStopping })
       .then((briefing) => {
         answeredAt = Date.now();
+        options.onRole?.(briefing.role);
         takeTasks(matchesLock(briefing.pins));
       })
       .catch(() => {});
@@ -89,10 +87,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const presence = setInterval(beat, PRESENCE_INTERVAL_MS);
   await beat();
 
-  const whyIdle = (): string => {
-    if (isStopping) return "It is stopping.";
-    return lacksModels() ? `Its models are missing: ${status().reason}` : "Its skills differ from the lock in force.";
-  };
+  const whyIdle = (): string => (isStopping ? "It is stopping." : "Its skills differ from the lock in force.");
 
   return {
     state() {

@@ -34,17 +34,18 @@ function describe({ queries, passages, stages, notice, prefix }: Measured): stri
 
 async function evaluate(dir: string, options: Options, command: Command): Promise<void> {
   if (!existsSync(dir)) throw new BureauError("FILE_NOT_FOUND", `There is no folder at ${dir}.`);
-  const [{ evaluateWith }, { openModels }, { KnowledgeSettings }, { loadTeam }, { fetchModels }] = await Promise.all([
-    import("../../knowledge/evaluate.js"),
-    import("../../knowledge/models/index.js"),
-    import("../../contracts/knowledge-settings.js"),
-    import("../../team/load.js"),
-    import("../local-system.js"),
-  ]);
+  const [{ evaluateWith }, { openModels }, { KnowledgeSettings }, { loadTeam }, { fetchSearchModels }] =
+    await Promise.all([
+      import("../../knowledge/evaluate.js"),
+      import("../../knowledge/models/index.js"),
+      import("../../contracts/knowledge-settings.js"),
+      import("../../team/load.js"),
+      import("../fetching-models.js"),
+    ]);
   const ofTeam = (await loadTeam(configOf(options))).knowledge || KnowledgeSettings.parse({});
   const settings = { ...ofTeam, rerank: options.rerank ?? ofTeam.rerank };
   const runtime = knowledgeRuntime(dataDirOf(globalsOf(command)), options.keywordsOnly);
-  await fetchModels(settings, runtime);
+  await fetchSearchModels(settings, runtime);
   const models = await openModels(settings, runtime, "search");
   const measure = (queryPrefix?: string): Promise<Evaluation> =>
     evaluateWith(models, {

@@ -6,7 +6,9 @@ import type { Command } from "commander";
 import semver from "semver";
 import { messageOf } from "../../contracts/errors.js";
 import type { KnowledgeRuntime, KnowledgeSettings } from "../../contracts/knowledge-settings.js";
+import { isolationIn } from "../../deploy/dev/confining.js";
 import { installedNatsServer, NATS_VERSION } from "../../deploy/nats-binary.js";
+import { localModelsOf, requireLibrary } from "../../knowledge/models/open.js";
 import { findModel } from "../../knowledge/models/prepare.js";
 import { loadTeam, type Team } from "../../team/load.js";
 import { cacheDir, configOf, dataDirOf, knowledgeRuntime, variable } from "../environment.js";
@@ -46,23 +48,29 @@ function roomFindings(dataDir: string): Finding[] {
 }
 
 async function modelFinding(settings: KnowledgeSettings, runtime: KnowledgeRuntime): Promise<Finding> {
+  if (runtime.keywordsOnly) return well("models", "none are used, as BUREAU_KEYWORDS_ONLY asks");
   try {
-    require.resolve("@huggingface/transformers");
-  } catch {
-    const fix = "Remove node_modules and package-lock.json, then run `ONNXRUNTIME_NODE_INSTALL=skip npm install`.";
-    return warning("models", "ONNX Runtime did not install, so search runs on keywords and scans are not read", fix);
+    requireLibrary();
+  } catch (error) {
+    return fault("models", messageOf(error), "Remove node_modules, and run `npm install`.");
   }
   const missing: string[] = [];
-  for (const [setting, task] of [
-    [settings.embedding, "embedding"],
-    [settings.reranker, "reranking"],
-  ] as const) {
-    const spec = typeof setting === "string" ? { model: setting } : setting;
-    if (spec && !("endpoint" in spec && spec.endpoint) && !(await findModel({ ...spec, task }, runtime)))
-      missing.push(spec.model);
-  }
+  for (const spec of localModelsOf(settings)) if (!(await findModel(spec, runtime))) missing.push(spec.model);
   const fix = "Run `bureau models`. Set HF_ENDPOINT for a mirror, or BUREAU_MODELS_DIR for a local copy.";
   return missing.length > 0 ? warning("models", `not downloaded: ${missing.join(", ")}`, fix) : well("models", "ready");
+}
+
+async function isolationFinding(): Promise<Finding> {
+  const found = await isolationIn(process.env).catch(messageOf);
+  if (typeof found === "string") return fault("isolation", found, "Unset BUREAU_ISOLATION to get the best there is.");
+  if (found.isolation === "namespaces")
+    return well("isolation", "Linux namespaces hold each worker, and the programs that it starts");
+  if (found.isolation === "container") return well("isolation", "the container, and a guard in each worker's process");
+  return warning(
+    "isolation",
+    `only a guard in each worker's process (${found.reason})`,
+    "To hold native add-ons and other programs too, allow user namespaces and install util-linux, or deploy in containers.",
+  );
 }
 
 async function qdrantFindings({ qdrantUrl, qdrantApiKey }: KnowledgeRuntime): Promise<Finding[]> {
@@ -97,7 +105,7 @@ function secretFindings({ manifest }: Team): Finding[] {
 
 export async function machineFindings(options: { config?: string }, command: Command): Promise<Finding[]> {
   const dataDir = dataDirOf(globalsOf(command));
-  const findings = [nodeFinding(), await brokerFinding(), ...roomFindings(dataDir)];
+  const findings = [nodeFinding(), await brokerFinding(), await isolationFinding(), ...roomFindings(dataDir)];
   const team = await loadTeam(configOf(options)).catch(messageOf);
   if (typeof team === "string") return [...findings, fault("team", team, "Mend it, and run `bureau check`.")];
   const runtime = knowledgeRuntime(dataDir);

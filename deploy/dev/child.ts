@@ -1,36 +1,59 @@
-import { fork } from "node:child_process";
+import { type ChildProcess, type ForkOptions, fork } from "node:child_process";
 import { createRequire } from "node:module";
 import { BureauError, type Failure } from "../../contracts/errors.js";
+import { type Doors, keepDoors } from "../../workers/confinement/doors.js";
+import { namespacePrefix } from "../../workers/confinement/namespaces.js";
+import type { Confinement } from "../../workers/confinement/terms.js";
 import type { Running } from "./supervisor.js";
 
 /** What a gateway or a worker tells the launcher that started it. */
 export type ChildReport = { ready: true; url?: string } | { ready: false; error: Failure };
 
+export interface ChildOptions {
+  signal?: AbortSignal;
+  /** For a worker. */
+  confined?: { terms: Confinement; doors: Doors };
+  /** It does this process's own job: it shares its output and its signals, and may take any time to stop. */
+  isDeputy?: boolean;
+}
+
 const STOP_GRACE_MS = 15_000;
+
+function launch(args: string[], env: ForkOptions["env"], { confined, isDeputy }: ChildOptions): ChildProcess {
+  const main = createRequire(import.meta.url).resolve("#dist/cli/main.js");
+  const node = [process.execPath, ...(isDeputy ? process.execArgv : [])];
+  const [execPath, ...execArgv] =
+    confined?.terms.isolation === "namespaces" ? [...namespacePrefix(confined.terms), ...node] : node;
+  const terms = confined ? ["--confined", JSON.stringify(confined.terms)] : [];
+  // Detached, so that Ctrl-C reaches only the launcher, which stops its children in order. Their output goes to its log.
+  const stdio: ForkOptions["stdio"] = ["ignore", isDeputy ? 1 : 2, 2, "ipc"];
+  const child = fork(main, [...args, ...terms], { env, execPath, execArgv, detached: !isDeputy, stdio });
+  if (confined) keepDoors(child, confined.doors);
+  return child;
+}
 
 /** Runs one of Bureau's own commands as a child, which ends by itself if the launcher dies. */
 export function startChild(
   args: string[],
   env: Record<string, string | undefined>,
-  signal?: AbortSignal,
+  options: ChildOptions = {},
 ): Promise<Running & { url?: string }> {
-  const main = createRequire(import.meta.url).resolve("#dist/cli/main.js");
-  // Detached, so that Ctrl-C reaches only the launcher, which stops its children in order. Their output goes to its log.
-  const child = fork(main, args, { env, execArgv: [], detached: true, stdio: ["ignore", 2, 2, "ipc"] });
+  const { signal, isDeputy } = options;
+  const child = launch(args, env, options);
   const exited = new Promise<void>((resolve) => child.once("exit", () => resolve()).once("error", () => resolve()));
+  const giveUp = (): boolean => child.kill("SIGKILL");
   const stop = async (): Promise<void> => {
     child.kill();
-    const timer = setTimeout(() => child.kill("SIGKILL"), STOP_GRACE_MS);
+    const timer = isDeputy ? undefined : setTimeout(giveUp, STOP_GRACE_MS);
     await exited;
     clearTimeout(timer);
   };
-  const giveUp = (): boolean => child.kill("SIGKILL");
   signal?.addEventListener("abort", giveUp);
   return new Promise<Running & { url?: string }>((resolve, reject) => {
     let error = new BureauError("PROCESS_DIED", `\`bureau ${args.slice(0, 3).join(" ")}\` ended before it was ready.`);
-    child.once("message", (report: ChildReport) => {
-      if (report.ready) resolve({ pid: child.pid ?? 0, url: report.url, exited, stop });
-      else error = BureauError.from(report.error);
+    child.on("message", (report: ChildReport | null) => {
+      if (report?.ready) resolve({ pid: child.pid ?? 0, url: report.url, exited, stop });
+      else if (report?.error) error = BureauError.from(report.error);
     });
     void exited.then(() => reject(error));
   }).finally(() => signal?.removeEventListener("abort", giveUp));

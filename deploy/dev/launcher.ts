@@ -11,13 +11,16 @@ import { servingRoles } from "../../contracts/manifest.js";
 import type { ClientRecord } from "../../engine/control.js";
 import { loadTeam, type Team } from "../../team/load.js";
 import type { Logger } from "../../telemetry/log.js";
+import { watchSecretPlaces } from "../../workers/confinement/secret-places.js";
+import type { Isolation } from "../../workers/confinement/terms.js";
 import { Deployer, identitiesOf } from "../apply.js";
 import { Keyring, writePrivateJson } from "../keyring.js";
 import { startChild } from "./child.js";
+import { addressesForWorkers, isolationIn } from "./confining.js";
 import { claimDataFolder, storageOfBrokerIn } from "./data-folder.js";
 import { type DevBroker, runOwnBroker, useExternalBroker } from "./dev-broker.js";
 import { type DevFile, devFileIn, keysIn } from "./dev-file.js";
-import { type Environment, gatewayPlan, workerPlans } from "./processes.js";
+import { type Environment, gatewayPlan, placesOf, workerPlans } from "./processes.js";
 import { Supervisor } from "./supervisor.js";
 import { watchTeam } from "./watching.js";
 
@@ -30,8 +33,8 @@ export interface DevOptions {
   /** A broker that already runs. Without it, the launcher runs the one that `findBroker` gives. */
   natsUrl?: string;
   findBroker(): Promise<string>;
-  /** Runs once the folder is claimed, before any worker starts. */
-  prepare(): Promise<void>;
+  /** Runs once the folder is claimed, before any worker of this team starts. */
+  prepare(team: Team): Promise<void>;
   /** Runs on the broker before the team is put in force. */
   beforeDeploy?(nc: NatsConnection): Promise<void>;
   /** Runs only what rebuilds the search index, and leaves open runs and submissions to the real system. */
@@ -54,13 +57,15 @@ export class DevSystem {
   described: DevFile | undefined;
   private team: Team;
   private codeVersion = 0;
+  private secretsVersion = 0;
+  private isolation: Isolation = "guard";
   private url = "";
   private admitted = "";
   private connected: Connected | undefined;
   private nc: NatsConnection | undefined;
   private phase: "starting" | "ready" | "stopping" = "starting";
   private follower: NodeJS.Timeout | undefined;
-  private watcher: { close(): Promise<void> } | undefined;
+  private readonly watchers: Array<{ close(): unknown }> = [];
   private readonly dataDir: string;
   private readonly folder: { release(): void };
   private readonly keyring: Keyring;
@@ -78,7 +83,12 @@ export class DevSystem {
   }
 
   async start(): Promise<DevFile> {
-    const [broker] = await Promise.all([this.openBroker(), this.options.prepare()]);
+    const { prepare, environment } = this.options;
+    const readying = [this.openBroker(), isolationIn(environment), prepare(this.team)] as const;
+    // A refusal must not leave the broker starting behind it.
+    await Promise.allSettled(readying);
+    const [broker, { isolation }] = await Promise.all(readying);
+    this.isolation = isolation;
     this.nc = await connectBus({ url: broker.url, seed: this.keyring.gateway(), name: "launcher" });
     if (this.options.natsUrl) await demandFlushing(this.nc, this.team.manifest.settings.broker);
     await this.options.beforeDeploy?.(this.nc);
@@ -87,7 +97,8 @@ export class DevSystem {
     await connected.deployer.apply(this.team, this.keyring, BY);
     await this.recoverAdmin(connected);
     await this.followClients(connected);
-    await this.staff(connected);
+    this.watchers.push(watchSecretPlaces(placesOf(this.team, this.dataDir), () => this.hideSecretsAgain(connected)));
+    await this.turns.take("team", () => this.staff(connected));
     this.phase = "ready";
     this.describe();
     this.follower = setInterval(
@@ -95,7 +106,7 @@ export class DevSystem {
       FOLLOW_MS,
     );
     if (this.team.dir)
-      this.watcher = watchTeam(this.team.dir, this.dataDir, (isCode) => void this.reload(connected, isCode));
+      this.watchers.push(watchTeam(this.team.dir, this.dataDir, (isCode) => void this.reload(connected, isCode)));
     return this.described as DevFile;
   }
 
@@ -110,7 +121,7 @@ export class DevSystem {
     const { supervisor } = this;
     this.phase = "stopping";
     clearInterval(this.follower);
-    await this.watcher?.close();
+    await Promise.all(this.watchers.map((watcher) => watcher.close()));
     rmSync(devFileIn(this.dataDir), { force: true });
     await Promise.all(
       supervisor.names.filter((name) => name.startsWith("worker-")).map((name) => supervisor.stop(name)),
@@ -162,6 +173,8 @@ export class DevSystem {
     const planning = {
       team,
       codeVersion,
+      secretsVersion: this.secretsVersion,
+      isolation: this.isolation,
       keyring,
       dataDir,
       natsUrl: broker.url,
@@ -170,21 +183,31 @@ export class DevSystem {
     };
     const gateway = gatewayPlan(planning);
     const workers = workerPlans(planning);
+    const doors = { addresses: () => addressesForWorkers(this.nc, this.options.environment) };
     const unwanted = supervisor.names.filter(
       (name) => name.startsWith("worker-") && !workers.some((plan) => plan.name === name),
     );
     await Promise.all([
       supervisor.keep(gateway.name, gateway.version, async (signal) => {
         const port = this.url ? new URL(this.url).port : String(this.options.port);
-        const child = await startChild([...gateway.args, "--port", port], gateway.env, signal);
+        const child = await startChild([...gateway.args, "--port", port], gateway.env, { signal });
         this.url = child.url ?? "";
         return child;
       }),
-      ...workers.map(({ name, version, args, env }) =>
-        supervisor.keep(name, version, (signal) => startChild(args, env, signal)),
+      ...workers.map(({ name, version, args, env, terms }) =>
+        supervisor.keep(name, version, (signal) =>
+          startChild(args, env, { signal, confined: { terms: terms(), doors } }),
+        ),
       ),
       ...unwanted.map((name) => supervisor.stop(name)),
     ]);
+  }
+
+  private hideSecretsAgain(connected: Connected): void {
+    this.secretsVersion += 1;
+    this.options.log.info("A file of secrets has changed, so the workers start again");
+    // The supervisor keeps trying, and says why it fails.
+    this.turns.take("team", () => this.staff(connected)).catch(() => {});
   }
 
   private async reload(connected: Connected, isCode: boolean): Promise<void> {
@@ -193,6 +216,7 @@ export class DevSystem {
     await this.turns
       .take("team", async () => {
         const team = await loadTeam(this.team.configFile);
+        await this.options.prepare(team);
         await connected.deployer.apply(team, this.keyring, BY, this.codeVersion > 0);
         this.team = team;
         await this.followClients(connected);

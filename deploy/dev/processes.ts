@@ -3,6 +3,8 @@ import { alertSecretNames } from "../../contracts/alerts.js";
 import { isBuiltinRole } from "../../contracts/builtin.js";
 import { hashOf } from "../../contracts/json.js";
 import type { Team } from "../../team/load.js";
+import { hidingFor, type Places } from "../../workers/confinement/secret-places.js";
+import type { Confinement, Isolation } from "../../workers/confinement/terms.js";
 import { skillsWithCode } from "../../workers/staffing.js";
 import type { Keyring } from "../keyring.js";
 
@@ -16,6 +18,11 @@ export interface ProcessPlan {
   env: Environment;
 }
 
+export interface WorkerPlan extends ProcessPlan {
+  /** Looks for what to hide, so it is asked at each start. */
+  terms(): Confinement;
+}
+
 export interface Planning {
   team: Team;
   /** Grows each time that the team's code changes. */
@@ -25,6 +32,9 @@ export interface Planning {
   dataDir: string;
   environment: Environment;
   isRestoring?: boolean;
+  isolation: Isolation;
+  /** Grows each time that a file of secrets appears or is replaced. */
+  secretsVersion: number;
 }
 
 /** What any process needs to run. A child gets nothing else unless its role lists it. */
@@ -35,7 +45,7 @@ const BASICS = [
 const MODELS = ["BUREAU_CACHE_DIR", "BUREAU_MODELS_DIR", "BUREAU_KEYWORDS_ONLY"];
 const SEARCH = [...MODELS, "QDRANT_URL", "QDRANT_API_KEY", "BUREAU_EMBEDDING_API_KEY", "BUREAU_RERANK_API_KEY"];
 const OF_BUILTIN_ROLE: Record<string, string[]> = {
-  parser: [...MODELS, "HF_ENDPOINT", "HF_TOKEN"],
+  parser: MODELS,
   indexer: SEARCH,
   librarian: SEARCH,
 };
@@ -81,16 +91,24 @@ export function gatewayPlan(planning: Planning): ProcessPlan {
   );
 }
 
+export function placesOf(team: Team, dataDir: string): Places {
+  return { dataDir, roots: [process.cwd(), ...(team.dir ? [team.dir] : [])] };
+}
+
 /** A role whose skills have no code here is left to a worker in another language. */
-export function workerPlans(planning: Planning): ProcessPlan[] {
-  const { team, keyring, codeVersion } = planning;
+export function workerPlans(planning: Planning): WorkerPlan[] {
+  const { team, keyring, codeVersion, dataDir, isolation, secretsVersion } = planning;
   return Object.entries(team.manifest.roles).flatMap(([name, role]) => {
     if (!isBuiltinRole(name) && skillsWithCode(team, role).length === 0) return [];
     if (planning.isRestoring && name !== "parser" && name !== "indexer") return [];
     const source = isBuiltinRole(name) ? [team.knowledge, team.ingest, team.definition.models] : codeVersion;
-    const startedWith = [source, role.serves, role.concurrency, team.manifest.settings.broker.ackWait];
+    const { serves, concurrency, network } = role;
+    const startedWith = [source, serves, concurrency, network, secretsVersion, team.manifest.settings.broker.ackWait];
     const secrets = [...role.secrets, ...(role.optionalSecrets ?? [])];
     const variables = isBuiltinRole(name) ? (OF_BUILTIN_ROLE[name] ?? secrets) : secrets;
-    return plan(planning, `worker-${name}`, ["worker", "--role", name], keyring.role(name), variables, startedWith);
+    return {
+      ...plan(planning, `worker-${name}`, ["worker", "--role", name], keyring.role(name), variables, startedWith),
+      terms: () => ({ isolation, role: name, network, ...hidingFor(name, placesOf(team, dataDir)) }),
+    };
   });
 }

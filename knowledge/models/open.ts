@@ -1,5 +1,5 @@
 import { createRequire } from "node:module";
-import { isBureauError, messageOf } from "../../contracts/errors.js";
+import { BureauError, isBureauError, messageOf } from "../../contracts/errors.js";
 import type { EmbeddingSettings, KnowledgeRuntime, KnowledgeSettings } from "../../contracts/knowledge-settings.js";
 import type { InferenceProcess } from "./inference-process.js";
 import { localEmbedder, localReranker } from "./local.js";
@@ -8,8 +8,7 @@ import { remoteEmbedder, remoteReranker } from "./remote.js";
 import type { ModelSpec, OnProgress } from "./spec.js";
 import type { Embedder, Models, Reranker } from "./types.js";
 
-/** `warning` says why a ready search has no reranker. */
-export type ModelReadiness = { ready: true; warning?: string } | { ready: false; reason: string };
+export type ModelReadiness = { ready: true } | { ready: false; reason: string };
 
 const KEYWORDS_ONLY = "keywords only was asked for";
 
@@ -17,103 +16,105 @@ function expand(setting: string | EmbeddingSettings): EmbeddingSettings {
   return typeof setting === "string" ? { model: setting } : setting;
 }
 
-function requireLibrary(): void {
+export function requireLibrary(): void {
   try {
     createRequire(import.meta.url).resolve("@huggingface/transformers");
   } catch {
-    throw new Error("@huggingface/transformers is not installed: install again with ONNXRUNTIME_NODE_INSTALL=skip");
+    throw new Error("@huggingface/transformers is not installed. Install Bureau again");
   }
 }
 
-/** Fetches what the settings name. It never throws: without a model, search runs on keywords. */
+export function modelsUnavailable(reason: string): BureauError {
+  const fix = "Run `bureau models`, with HF_ENDPOINT for a mirror or BUREAU_MODELS_DIR for a local copy";
+  const message = `Search lacks a model: ${reason.replace(/\.$/, "")}. ${fix}, or give --keywords-only to do without.`;
+  return new BureauError("MODEL_UNAVAILABLE", message);
+}
+
+/** The models that these settings run on this machine. */
+export function localModelsOf({ embedding, reranker }: KnowledgeSettings): ModelSpec[] {
+  const wanted = [
+    { ...expand(embedding), task: "embedding" as const },
+    ...(reranker ? [{ ...expand(reranker), task: "reranking" as const }] : []),
+  ];
+  return wanted.flatMap(({ model, revision, task, endpoint }) => (endpoint ? [] : { model, revision, task }));
+}
+
+/** Fetches what the settings name, or says why not. */
 export async function prepareModels(
   settings: KnowledgeSettings,
   runtime: KnowledgeRuntime,
   onProgress?: OnProgress,
 ): Promise<ModelReadiness> {
   if (runtime.keywordsOnly) return { ready: false, reason: KEYWORDS_ONLY };
-  async function problemWith(
-    setting: string | EmbeddingSettings,
-    task: ModelSpec["task"],
-  ): Promise<string | undefined> {
-    const { model, revision, endpoint } = expand(setting);
-    if (endpoint) return undefined;
-    try {
+  try {
+    for (const spec of localModelsOf(settings)) {
       requireLibrary();
-      await prepareModel({ model, revision, task }, runtime, onProgress);
-      return undefined;
-    } catch (error) {
-      return messageOf(error);
+      await prepareModel(spec, runtime, onProgress);
     }
+    return { ready: true };
+  } catch (error) {
+    return { ready: false, reason: messageOf(error) };
   }
-  const reason = await problemWith(settings.embedding, "embedding");
-  if (reason) return { ready: false, reason };
-  const warning = settings.reranker && (await problemWith(settings.reranker, "reranking"));
-  return warning ? { ready: true, warning } : { ready: true };
 }
 
 async function locate(spec: ModelSpec, runtime: KnowledgeRuntime): Promise<PreparedModel> {
-  requireLibrary();
-  const prepared = await (isLocal(spec, runtime) ? prepareModel(spec, runtime) : findModel(spec, runtime));
-  if (!prepared) throw new Error(`${spec.model} has not been downloaded`);
-  return prepared;
-}
-
-interface Slot<Model> {
-  model?: Model;
-  process?: InferenceProcess;
-  problem?: string;
-}
-
-async function fill<Model>(open: () => Promise<Slot<Model>>): Promise<Slot<Model>> {
-  return open().catch((error) => ({ problem: messageOf(error) }));
-}
-
-async function load(slot: Slot<unknown>): Promise<void> {
   try {
-    if (slot.model) await slot.process?.load();
+    requireLibrary();
+    const prepared = await (isLocal(spec, runtime) ? prepareModel(spec, runtime) : findModel(spec, runtime));
+    if (!prepared) throw new Error(`${spec.model} has not been downloaded`);
+    return prepared;
   } catch (error) {
-    // A process that was killed starts again at the next call. A model that cannot load never will.
-    if (isBureauError(error) && error.retryable) return;
-    slot.model = undefined;
-    slot.problem = `the model could not be loaded: ${messageOf(error)}`;
-    await slot.process?.close();
+    throw modelsUnavailable(messageOf(error));
   }
 }
 
-/** Opens the models that a role needs, without downloading. They load on first use, or at `load()`. */
+interface Opened<Model> {
+  model: Model;
+  process?: InferenceProcess;
+}
+
+async function openEmbedder(
+  chosen: EmbeddingSettings,
+  runtime: KnowledgeRuntime,
+  isIndexing: boolean,
+): Promise<Opened<Embedder>> {
+  if (chosen.endpoint) return { model: remoteEmbedder(chosen, chosen.endpoint, runtime.embeddingApiKey) };
+  return localEmbedder(chosen, await locate({ ...chosen, task: "embedding" }, runtime), isIndexing);
+}
+
+async function openReranker(chosen: EmbeddingSettings, runtime: KnowledgeRuntime): Promise<Opened<Reranker>> {
+  if (chosen.endpoint) return { model: remoteReranker(chosen, chosen.endpoint, runtime.rerankApiKey) };
+  return localReranker(chosen, await locate({ ...chosen, task: "reranking" }, runtime));
+}
+
+/** Opens the models that a role needs, without downloading, or refuses. They load on first use, or at `load()`. */
 export async function openModels(
   settings: KnowledgeSettings,
   runtime: KnowledgeRuntime,
   use: "indexing" | "search",
 ): Promise<Models> {
-  const embedding = await fill<Embedder>(async () => {
-    if (runtime.keywordsOnly) return { problem: KEYWORDS_ONLY };
-    const chosen = expand(settings.embedding);
-    if (chosen.endpoint) return { model: remoteEmbedder(chosen, chosen.endpoint, runtime.embeddingApiKey) };
-    return localEmbedder(chosen, await locate({ ...chosen, task: "embedding" }, runtime), use === "indexing");
-  });
-  const reranking = await fill<Reranker>(async () => {
-    if (use === "indexing" || !settings.reranker || !embedding.model) return {};
-    const chosen = expand(settings.reranker);
-    if (chosen.endpoint) return { model: remoteReranker(chosen, chosen.endpoint, runtime.rerankApiKey) };
-    return localReranker(chosen, await locate({ ...chosen, task: "reranking" }, runtime));
-  });
+  const { keywordsOnly } = runtime;
+  const embedding = keywordsOnly
+    ? undefined
+    : await openEmbedder(expand(settings.embedding), runtime, use === "indexing");
+  const reranker = !keywordsOnly && use === "search" && settings.reranker;
+  const reranking = reranker ? await openReranker(expand(reranker), runtime) : undefined;
+  const processes = [embedding, reranking].flatMap((opened) => opened?.process ?? []);
+  let reason = keywordsOnly ? KEYWORDS_ONLY : undefined;
+  const load = (process: InferenceProcess): Promise<void> =>
+    process.load().catch((error: unknown) => {
+      // A process that was killed starts again at the next call. A model that cannot load never will.
+      if (isBureauError(error) && error.retryable) return;
+      reason = `it could not be loaded: ${messageOf(error)}`;
+      throw modelsUnavailable(reason);
+    });
   return {
-    get embedder() {
-      return embedding.model;
-    },
-    get reranker() {
-      return embedding.model && reranking.model;
-    },
+    embedder: embedding?.model,
+    reranker: reranking?.model,
     get reason() {
-      return embedding.problem ?? reranking.problem;
+      return reason;
     },
-    async load() {
-      await Promise.all([load(embedding), load(reranking)]);
-    },
-    async close() {
-      await Promise.all([embedding.process?.close(), reranking.process?.close()]);
-    },
+    load: async () => void (await Promise.all(processes.map(load))),
+    close: async () => void (await Promise.all(processes.map((process) => process.close()))),
   };
 }

@@ -18,12 +18,12 @@ export interface Reranker {
 }
 
 export interface Models {
-  /** Undefined while search runs on keywords. */
+  /** Undefined when keywords only was asked for. */
   readonly embedder: Embedder | undefined;
   readonly reranker: Reranker | undefined;
-  /** Why a model that the settings ask for is missing. */
+  /** Why there is no model, or why one does not work. */
   readonly reason: string | undefined;
-  /** Resolves when the models have loaded, or have failed to and are gone. */
+  /** Rejects when a model cannot load: keywords never stand in for it. */
   load(): Promise<void>;
   close(): Promise<void>;
 }

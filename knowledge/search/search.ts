@@ -91,7 +91,6 @@ export class Search {
     const parts = passages.flatMap(({ before = [], after = [] }) => [...before, ...after]);
     this.ctx.noteChunksRead([...new Set([...results, ...parts].map(({ chunkId }) => chunkId))]);
 
-    if (models.embedder && models.reason) this.problems.add(`Results are not reranked: ${models.reason}.`);
     const notices = [...(models.embedder ? [] : [`Search runs on keywords: ${models.reason}.`]), ...this.problems];
     const firstBy = (score: (candidate: Candidate) => number | null): string | null => {
       const [first] = ranked(candidates.filter(score), (candidate) => score(candidate) as number);

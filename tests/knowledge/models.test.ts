@@ -110,30 +110,42 @@ test("a damaged cache is made again", async () => {
   expect(hub.downloads()).toHaveLength(2);
 });
 
-test("without its model, search runs on keywords and says why", async () => {
+test("without its model, no knowledge role starts", async () => {
   const hfEndpoint = await listen((_, response) => response.writeHead(503).end());
   const runtime = { cacheDir, hfEndpoint, keywordsOnly: false };
   expect((await prepareModels(KnowledgeSettings.parse({}), runtime)).reason).toMatch(
     /from 127.0.0.1:\d+: it answered 503/,
   );
-  const office = await officeFor({ runtime });
-  await office.index("/a", documentOf("", ["refund"]));
-  expect(await office.search("refund")).toMatchObject({
-    mode: "keywords",
-    notice: expect.stringContaining("has not been downloaded"),
-    results: [{ source: "/a" }],
-  });
+  for (const use of ["search", "indexing"]) {
+    await expect(openModels(KnowledgeSettings.parse({}), runtime, use)).rejects.toMatchObject({
+      code: "MODEL_UNAVAILABLE",
+      message: expect.stringMatching(/has not been downloaded.*--keywords-only/),
+    });
+  }
 });
 
-test("a missing reranker is a warning, and keywords only downloads nothing", async () => {
+test("a missing reranker is refused too, and keywords only downloads nothing", async () => {
   const hub = await startHub();
   const settings = settingsFor("acme/tiny", "acme/absent");
   expect((await prepareModels(settings, { ...hub.runtime, keywordsOnly: true })).ready).toBe(false);
   expect(hub.requests).toEqual([]);
   expect(await prepareModels(settings, hub.runtime)).toEqual({
-    ready: true,
-    warning: "acme/absent has no config.json: check its name and revision",
+    ready: false,
+    reason: "acme/absent has no config.json: check its name and revision",
   });
+  await expect(openModels(settings, hub.runtime, "search")).rejects.toThrow("acme/absent has not been downloaded");
+});
+
+test("a model that cannot load fails indexing and search, and keywords do not stand in", async () => {
+  const embedding = join(cacheDir, "mine");
+  await saveModel(embedding, { ...tinyModel(), "onnx/model.onnx": Buffer.from("not a model") });
+  const office = await officeFor({
+    settings: { embedding, reranker: false },
+    runtime: { cacheDir, keywordsOnly: false },
+  });
+  const refusal = { code: "MODEL_UNAVAILABLE", message: expect.stringContaining("could not be loaded") };
+  await expect(office.index("/a", documentOf("", ["refund"]))).rejects.toMatchObject(refusal);
+  await expect(office.search("refund")).rejects.toMatchObject(refusal);
 });
 
 test("a local folder needs no hub, and is the same model as its download until its weights change", async () => {

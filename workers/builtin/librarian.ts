@@ -1,3 +1,4 @@
+import { messageOf } from "../../contracts/errors.js";
 import { knowledgeGet, knowledgeList, knowledgeSearch } from "../../contracts/knowledge.js";
 import { Librarian } from "../../knowledge/librarian.js";
 import { openModels } from "../../knowledge/models/index.js";
@@ -8,10 +9,7 @@ export async function start({ settings, runtime, log }: RoleOptions): Promise<St
   const store = await openStore(settings, runtime);
   const models = await openModels(settings, runtime, "search");
   // Start-up does not wait for the models. The first search does.
-  void models.load().then(() => {
-    const { embedder, reason } = models;
-    if (reason) log.warn({ reason }, embedder ? "Search runs without a reranker" : "Search runs on keywords only");
-  });
+  models.load().catch((error: unknown) => log.error({ reason: messageOf(error) }, "Every search will fail"));
   const librarian = new Librarian({ store, models, settings });
   return {
     skills: [

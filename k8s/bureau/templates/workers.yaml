@@ -32,6 +32,7 @@ spec:
           envFrom: [{ secretRef: { name: {{ $name }} } }]
           env:
             {{- include "bureau.env" $ | nindent 12 }}
+            - { name: BUREAU_ISOLATION, value: container }
             {{- if $plan.store }}
             - { name: QDRANT_URL, value: {{ required "qdrant.url is needed, as pods share no disk" $.Values.qdrant.url | quote }} }
             {{- end }}

@@ -1,0 +1,18 @@
+import { randomUUID } from "node:crypto";
+import type { NatsConnection } from "@nats-io/transport-node";
+import { GatewayLine } from "../bus/messages.js";
+import { Requester } from "../bus/requester.js";
+import { subjects } from "../contracts/subjects.js";
+import { PRESENCE_INTERVAL_MS, type Presence, type RoleBriefing } from "../contracts/work.js";
+
+export interface RoleLine {
+  line: GatewayLine;
+  /** With `leaving`, it asks without counting as a worker. */
+  announce(presence: Partial<Presence>): Promise<RoleBriefing>;
+}
+
+export function roleLineOn(nc: NatsConnection, role: string): RoleLine {
+  const line = new GatewayLine(new Requester(nc), subjects.work(role));
+  const worker = randomUUID();
+  return { line, announce: (presence) => line.ask({ op: "presence", worker, ...presence }, PRESENCE_INTERVAL_MS) };
+}

@@ -1,0 +1,95 @@
+import dgram from "node:dgram";
+import dns from "node:dns";
+import { isIP, Server, Socket } from "node:net";
+import type { Dial } from "../../telemetry/dial.js";
+import { openSocket } from "./doors.js";
+import { lapseOfCaller } from "./fence.js";
+import { type Confinement, Refusal } from "./terms.js";
+import { refuse, wrap } from "./wrapping.js";
+
+export interface NetworkGuard {
+  /** Makes a way to connect that the guard lets pass, for the broker and for traces. */
+  own(dial?: Dial): Dial;
+  /** Takes a change of the role in force. */
+  follow(network: Confinement["network"]): void;
+}
+
+export function networkRefusal({ role, network }: Confinement, wish = "has no network"): Refusal | undefined {
+  if (network === "any") return undefined;
+  return new Refusal("NETWORK_DENIED", `Role ${role} ${wish}. To allow it, add "network: any" to the role.`);
+}
+
+function peerOf({ remoteAddress, remotePort }: Socket): string | undefined {
+  return remoteAddress && `${remoteAddress} ${remotePort}`;
+}
+
+function guardNames(refusal: () => Refusal | undefined): void {
+  const queriesOf = (owner: object): string[] =>
+    Object.getOwnPropertyNames(owner).filter((name) => /^(lookup|resolve|reverse)/.test(name));
+  // Looking an address up asks nobody.
+  const refusalOf = ([name]: unknown[], method: string): Refusal | undefined =>
+    method === "lookup" && isIP(String(name)) ? undefined : refusal();
+  for (const owner of [dns, dns.Resolver.prototype, dns.promises, dns.promises.Resolver.prototype]) {
+    const takesCallback = owner === dns || owner === dns.Resolver.prototype;
+    for (const method of queriesOf(owner)) {
+      wrap(owner, [method], (proceed, args) => {
+        const refused = refusalOf(args, method);
+        if (!refused) return proceed(args);
+        return takesCallback ? refuse(refused, args) : Promise.reject(refused);
+      });
+    }
+  }
+}
+
+/** Guards this thread's TCP, Unix and UDP sockets, on which `fetch`, `http` and `tls` rest, and its DNS. */
+export function guardNetwork(terms: Confinement, onRefusal: (refusal: Refusal) => void): NetworkGuard {
+  const { lookup } = dns;
+  const [opened, ownPeers] = [new Set<Socket>(), new Set<string | undefined>()];
+  const refusal = (): Refusal | undefined => {
+    const refused = networkRefusal(terms) ?? lapseOfCaller();
+    if (refused) onRefusal(refused);
+    return refused;
+  };
+  wrap<Socket>(Socket.prototype, ["connect"], (proceed, args, socket) => {
+    const refused = refusal();
+    if (refused) {
+      // It fails as a connection does: later, with what was written meanwhile held back.
+      Object.assign(socket, { connecting: true });
+      setImmediate(() => socket.destroy(refused));
+      return socket;
+    }
+    opened.add(socket.once("close", () => opened.delete(socket)));
+    return proceed(args);
+  });
+  // A connection that is already open must not carry a lapsed task's request.
+  wrap<Socket>(Socket.prototype, ["_write", "_writev"], (proceed, args, socket) => {
+    const lapse = lapseOfCaller();
+    const isOutside = lapse && (opened.has(socket) || (peerOf(socket) && !ownPeers.has(peerOf(socket))));
+    return isOutside ? refuse(lapse, args) : proceed(args);
+  });
+  wrap<Server>(Server.prototype, ["listen"], (proceed, args, server) => {
+    const refused = refusal();
+    if (!refused) return proceed(args);
+    process.nextTick(() => server.emit("error", refused));
+    return server;
+  });
+  wrap(dgram.Socket.prototype, ["bind", "connect", "send"], (proceed, args) => {
+    const refused = refusal();
+    if (refused) throw refused;
+    return proceed(args);
+  });
+  guardNames(refusal);
+  return {
+    own:
+      (dial = (host, port) => openSocket({ host, port, lookup })) =>
+      async (host, port) => {
+        const socket = await dial(host, port);
+        ownPeers.add(peerOf(socket));
+        return socket.setNoDelay(true);
+      },
+    follow(network) {
+      terms.network = network;
+      if (network === "none") for (const socket of opened) socket.destroy(networkRefusal(terms));
+    },
+  };
+}

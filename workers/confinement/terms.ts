@@ -1,0 +1,41 @@
+import type { Role } from "../../contracts/role.js";
+
+/**
+ * What holds a worker in, beside the guard in its own process:
+ * - `namespaces`: Linux, which also holds the programs that it starts;
+ * - `container`: whatever started it, as its operator says;
+ * - `guard`: nothing.
+ */
+export type Isolation = "namespaces" | "container" | "guard";
+
+/** Real paths. Of those that a file lies under, the longest decides. */
+export interface Hiding {
+  hidden: string[];
+  /** Each lies directly in a hidden folder. */
+  kept: string[];
+}
+
+export interface Confinement extends Hiding {
+  isolation: Isolation;
+  role: string;
+  network: Role["network"];
+}
+
+/** Under which a thread finds its terms. */
+export const TERMS_KEY = "bureau.confinement";
+
+/** No `BureauError`, since from a `once` skill that would say that nothing had happened before it. */
+export class Refusal extends Error {
+  constructor(
+    readonly code: "NETWORK_DENIED" | "FILE_DENIED" | "LEASE_LAPSED",
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** Libraries wrap it: `fetch` says only "fetch failed". */
+export function refusalIn(error: unknown, levelsLeft = 8): Refusal | undefined {
+  if (error instanceof Refusal) return error;
+  return error instanceof Error && levelsLeft > 0 ? refusalIn(error.cause, levelsLeft - 1) : undefined;
+}
