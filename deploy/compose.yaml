@@ -101,6 +101,7 @@ services:
         condition: service_completed_successfully
     environment:
       NATS_URL: nats://nats:4222
+      BUREAU_ISOLATION: container
     networks:
       - bus
     env_file: keys/env/worker-answer-validator.env
@@ -126,6 +127,7 @@ services:
         condition: service_completed_successfully
     environment:
       NATS_URL: nats://nats:4222
+      BUREAU_ISOLATION: container
     networks:
       - bus
     env_file: keys/env/worker-composer.env
@@ -151,6 +153,7 @@ services:
         condition: service_completed_successfully
     environment:
       NATS_URL: nats://nats:4222
+      BUREAU_ISOLATION: container
       QDRANT_URL: http://qdrant:6333
     networks:
       - bus
@@ -178,6 +181,7 @@ services:
         condition: service_completed_successfully
     environment:
       NATS_URL: nats://nats:4222
+      BUREAU_ISOLATION: container
       QDRANT_URL: http://qdrant:6333
     networks:
       - bus
@@ -205,6 +209,7 @@ services:
         condition: service_completed_successfully
     environment:
       NATS_URL: nats://nats:4222
+      BUREAU_ISOLATION: container
     networks:
       - bus
     env_file: keys/env/worker-parser.env
