@@ -138,7 +138,7 @@ test("a missing reranker is refused too, and keywords only downloads nothing", a
 
 test("a model that cannot load fails indexing and search, and keywords do not stand in", async () => {
   const embedding = join(cacheDir, "mine");
-  await saveModel(embedding, { ...tinyModel(), "onnx/model.onnx": Buffer.from("not a model") });
+  await saveModel(embedding, { ...tinyModel(), "tokenizer.json": Buffer.from("{}") });
   const office = await officeFor({
     settings: { embedding, reranker: false },
     runtime: { cacheDir, keywordsOnly: false },

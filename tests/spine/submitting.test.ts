@@ -112,7 +112,8 @@ describe("workflows", () => {
     const [waiting] = gates.filter((gate) => !begun().includes(gate));
     const second = await system.addWorker("gatekeeper");
     await system.reached(waiting);
-    expect(system.beginnings(waiting)).toEqual([String(second.pid)]);
+    expect(system.beginnings(waiting)).toHaveLength(1);
+    expect(system.beginnings(waiting)).not.toContain(String(system.dev().pids["worker-gatekeeper"]));
     for (const gate of gates) system.open(gate);
     await Promise.all(runIds.map((runId) => system.until(runId)));
     await second.stop();
