@@ -13,6 +13,7 @@ type Smtp = Extract<AlertChannel, { type: "smtp" }>;
 type Format = Extract<AlertChannel, { type: "webhook" }>["format"];
 
 const SCHEMES = { smtp: ["smtp:", "smtps:"], webhook: ["https:", "http:"] };
+const THIS_MACHINE = ["localhost", "127.0.0.1", "[::1]"];
 const WECOM_BYTES_MAX = 2_048;
 const WecomReply = z.object({ errcode: z.number() });
 
@@ -52,6 +53,9 @@ export async function openChannel(
 
 async function openSmtp(url: URL, { from, to }: Smtp, log: Logger): Promise<Send> {
   const { createTransport } = await import("nodemailer");
+  // Left alone, the library sends the password in clear to a server that offers no STARTTLS.
+  if (url.password && !THIS_MACHINE.includes(url.hostname) && !url.searchParams.has("requireTLS"))
+    url.searchParams.set("requireTLS", "true");
   return async (digest, signal) => {
     // The library takes no signal, but it does take a socket.
     const socket = new Socket().on("error", () => {});

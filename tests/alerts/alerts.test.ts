@@ -236,6 +236,19 @@ describe.concurrent("text", () => {
     expect(box.mails[0].subject).toBe("[Bureau] Circuit breaker open: = ?utf-8?q?other?=");
   });
 
+  test("a password goes in clear to no other machine, unless the address says so", async (context) => {
+    // Another loopback address stands in for another machine.
+    const [strict, lax] = await Promise.all([0, 1].map(() => startMailServer(context.onTestFinished, "127.0.0.2")));
+    const { gateway, drained } = team(context, [
+      [smtp, strict.url],
+      [smtp, `${lax.url}?requireTLS=false`],
+    ]);
+    await (await gateway()).raise(alert());
+    await drained(1);
+    await until(() => expect(strict.connections).toBeGreaterThan(1));
+    expect([strict.mails.length, lax.mails.length]).toEqual([0, 1]);
+  });
+
   test("Slack gets no mention, link or formatting", async (context) => {
     const hook = await startWebhook(context.onTestFinished);
     const { gateway, drained } = team(context, [[{ ...webhook, format: "slack" }, hook.url]]);

@@ -25,8 +25,8 @@ export async function startWebhook<Body>(cleanup: Cleanup) {
   return hook;
 }
 
-/** A real SMTP server that wants a password. */
-export async function startMailServer(cleanup: Cleanup) {
+/** A real SMTP server that wants a password, and offers no TLS. */
+export async function startMailServer(cleanup: Cleanup, host = "127.0.0.1") {
   const box = {
     url: "",
     state: "up" as "up" | "busy" | "silent",
@@ -53,8 +53,8 @@ export async function startMailServer(cleanup: Cleanup) {
     },
   });
   server.on("error", () => {});
-  await once(server.listen(0, "127.0.0.1"), "listening");
+  await once(server.listen(0, host), "listening");
   cleanup(() => new Promise<void>((resolve) => server.close(resolve)));
-  box.url = `smtp://bureau:hunter2%40@127.0.0.1:${(server.server.address() as AddressInfo).port}`;
+  box.url = `smtp://bureau:hunter2%40@${host}:${(server.server.address() as AddressInfo).port}`;
   return box;
 }
