@@ -11,7 +11,7 @@ const HOW_TO = anyOf(
   /\b(?:how|where|who|whom)(?: else| exactly| best)? (?:to\b|(?:do|does|can|could|should|would|might|may|shall|must) (?!you\b))/,
   /\b(?:know|me|ask|wonder\w*) (?:how|where) (?:i|we|one) (?:can|could|should|might|would|go)|\bhow (?:do|would) you \w|\bhow (?:is|are) .*(?:ed|made|paid|done)\b/,
   /\bwhat (?:\w+ )?(?:to do|(?:do|should|can|must) (?:i|we) (?:do|need|have to))|\bwhat are my (?:options|rights)/,
-  /\b(?:a|any|best|the) way to\b|\b(?:tell me about|explain (?!why)|information (?:on|about))/,
+  /\b(?:a|any|best|the) way to\b|\b(?:tell me about|help me understand|explain (?!why)|information (?:on|about))/,
   // A bare topic, such as "refund procedure".
   /^(?:\w+ ){1,2}(?:procedure|process|instructions|policy)\W*$|^\p{Script=Han}{1,6}(?:流程|步骤|手续|渠道|途径|方[式法])[?。]?$/u,
   /\bwhat.* (?:procedure|process|steps)\b|(?:流程|步骤|手续)(?:是|有)|(?:什么|啥)(?:办法|方法|流程|步骤|手续(?!费))/,
@@ -20,7 +20,7 @@ const HOW_TO = anyOf(
   /(?:怎[么麼]|咋)(?![样樣不会是都就只]|回事|搞的|(?:可以|能)这|[^,.?!。]*(?:[还又没总老]|这么|那么|一直|不[动到]|了))\p{Script=Han}/u,
 );
 const SUPPOSING =
-  /\bwhat (?:if|happens|would happen|will happen)\b|\b(?:suppose|supposing|hypothetically)\b|假如|假设|万一|萬一/;
+  /\bwhat (?:if|then|happens|would happen|will happen)\b|\b(?:suppose|supposing|hypothetically)\b|假如|假设|万一|萬一/;
 const CONDITION = /\b(?:if|in case|in the event|unless)\b|如果|要是|倘若|若是|的话|的話/;
 const REQUEST =
   /\b(?:can|could) (?:you|u|someone) (?!tell|say|let me know)|\b(?:would|will) you (?:please|mind|kindly)|[帮幫替]我(?![查看问])/;

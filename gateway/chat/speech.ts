@@ -51,7 +51,7 @@ export const isThanks = onlyOf(
 );
 
 export function isQuestion(message: string): boolean {
-  return /[?？吗嗎呢几哪啥谁]|什[么麼]|怎[么样]|如何|多[少久长大]|是否|能否|可否|(.)[不没]\1|^\s*(?:what|how|when|where|who|which|why|can|could|do(?! not)|does|did|is|are|am|may|must|should|will|would|tell me|explain)\b/iu.test(
+  return /[?？吗嗎呢几哪啥谁]|什[么麼]|怎[么样]|如何|多[少久长大]|是否|能否|可否|(.)[不没]\1|\p{Script=Han}{3}不$|^\s*(?:whats?|hows?|when|wheres?|who|which|why|can|could|do(?! not)|does|did|is|are|am|may|must|should|will|would|tell me|explain)\b/iu.test(
     message,
   );
 }

@@ -37,6 +37,8 @@ const QUESTIONS = [
   "What if it catches fire?",
   "If it arrives damaged, can I get a refund",
   "Would you refund me if it was broken?",
+  "help me understand the refund rules",
+  "下单后还能取消不",
   "怎么投诉？",
   "如何申请退款",
   "投诉流程是什么",
