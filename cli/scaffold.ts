@@ -4,6 +4,7 @@ import { cp, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/pr
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { BureauError } from "../contracts/errors.js";
+import { keepSecretsOutOfImage } from "../deploy/docker-ignore.js";
 import { editorSchemaOf, YAML_FILES } from "../team/editor-schemas.js";
 import { Suite } from "../testkit/golden/cases.js";
 import { packageFile } from "./package-files.js";
@@ -100,7 +101,8 @@ export async function scaffold(dir: string, template: string): Promise<void> {
     allowScripts: { "onnxruntime-node": false, protobufjs: false },
   });
   await writeFile(join(dir, ".npmrc"), "onnxruntime-node-install=skip\n");
-  await writeFile(join(dir, ".gitignore"), "node_modules\n.bureau\n");
+  await writeFile(join(dir, ".gitignore"), "node_modules\n.bureau\n.env\n");
+  await keepSecretsOutOfImage(dir);
   await writeJson(join(dir, "tsconfig.json"), TSCONFIG);
   await writeSchemas(dir);
 }

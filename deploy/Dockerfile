@@ -6,6 +6,8 @@ WORKDIR /app
 ENV ONNXRUNTIME_NODE_INSTALL=skip
 COPY . .
 RUN npm ci && npm prune --omit=dev --ignore-scripts
+# It may hold a registry's token, and only this stage needs it.
+RUN rm -f .npmrc
 RUN ln -s "$(dirname "$(node -p "require.resolve('bureau/package.json')")")/dist/cli/main.js" bureau.js
 # Files keep their modes from the build machine, and another user runs them.
 RUN chmod -R a+rX .

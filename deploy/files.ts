@@ -1,9 +1,10 @@
-import { cp, mkdir, readFile, writeFile } from "node:fs/promises";
+import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
 import { stringify } from "yaml";
 import { type BrokerIdentities, renderAccounts } from "../bus/accounts.js";
 import type { Team } from "../team/load.js";
 import { composeOf, envFileOf } from "./compose.js";
+import { keepSecretsOutOfImage } from "./docker-ignore.js";
 import type { Keyring } from "./keyring.js";
 import { type ProcessSecrets, secretManifestsOf } from "./kubernetes/secrets.js";
 import { chartValuesOf, natsValuesOf } from "./kubernetes/values.js";
@@ -35,6 +36,9 @@ export async function writeDeploymentFiles(files: DeploymentFiles): Promise<void
   const writePrivate = (name: string, text: string): Promise<void> =>
     writeFile(join(keyring.dir, name), text, { mode: 0o600 });
   await mkdir(join(keyring.dir, "env"), { recursive: true });
+  // BuildKit would read this in place of the team's own `.dockerignore`.
+  await rm(join(outDir, "Dockerfile.dockerignore"), { force: true });
+  await keepSecretsOutOfImage(context, outDir);
   await writePrivate(".gitignore", "*\n");
   await writePrivate("secrets.yaml", secretManifestsOf(team, keyring, secrets).map(asYaml).join("---\n"));
   for (const [name, variables] of Object.entries(secrets.variables))
@@ -57,6 +61,5 @@ export async function writeDeploymentFiles(files: DeploymentFiles): Promise<void
     join(outDir, "k8s", "qdrant.yaml"),
     NOTICE + qdrant.replace("bureau-worker-indexer", `${team.manifest.name}-worker-indexer`),
   );
-  for (const name of ["Dockerfile", "Dockerfile.dockerignore"])
-    await cp(join(packageDir, "deploy", name), join(outDir, name));
+  await cp(join(packageDir, "deploy", "Dockerfile"), join(outDir, "Dockerfile"));
 }
