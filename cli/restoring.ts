@@ -1,13 +1,16 @@
 import { existsSync, readdirSync } from "node:fs";
-import { cp, mkdir, rm, writeFile } from "node:fs/promises";
+import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { BureauClient } from "../client/client.js";
 import { BureauError } from "../contracts/errors.js";
 import { loadBackup, openBackup } from "../deploy/backup/backup.js";
+import { replaceLostKeys } from "../deploy/backup/new-keys.js";
 import { recover } from "../deploy/backup/recovery.js";
 import { keysIn } from "../deploy/dev/dev-file.js";
+import { Keyring } from "../deploy/keyring.js";
 import { loadTeam } from "../team/load.js";
+import { bringKeys, NEW_KEYS } from "./backup-keys.js";
 import { idsOf } from "./commands/runs.js";
 import { configOf, dataDirOf, logLevel, variable } from "./environment.js";
 import { describeIngested } from "./ingesting.js";
@@ -17,7 +20,7 @@ import { reindexAll } from "./reindexing.js";
 
 export async function restore(
   dir: string,
-  options: { config?: string; keywordsOnly?: boolean },
+  options: { config?: string; keys?: string; keywordsOnly?: boolean },
   command: Command,
 ): Promise<void> {
   const backup = await openBackup(dir);
@@ -34,8 +37,8 @@ export async function restore(
     throw new BureauError("SYSTEM_NOT_EMPTY", `${dataDir} is not empty. Name a new folder with --data.`);
   }
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
+  const hasKeys = await bringKeys(backup, dir, keysIn(dataDir), options.keys);
   await writeFile(join(dataDir, ".gitignore"), "*\n");
-  await cp(join(dir, "keys"), keysIn(dataDir), { recursive: true });
 
   let pausedRoles: string[] = [];
   const system = await localSystem({
@@ -50,6 +53,7 @@ export async function restore(
     isRestoring: true,
     async beforeDeploy(nc) {
       await loadBackup(nc, backup, dir, manifest.settings.broker.replicas);
+      if (!hasKeys) await replaceLostKeys(nc, new Keyring(keysIn(dataDir)));
       pausedRoles = await recover(nc);
     },
   });
@@ -61,10 +65,11 @@ export async function restore(
     const openRuns = (await idsOf(admin, {}, ["running", "needs_human_review"])).length;
     const documents = knowledge ? await reindexAll(admin) : [];
     const ok = documents.every(({ status }) => status !== "failed");
-    print(command, { ok, takenAt: backup.takenAt, openRuns, pausedRoles, documents }, () =>
+    print(command, { ok, takenAt: backup.takenAt, openRuns, pausedRoles, newKeys: !hasKeys, documents }, () =>
       [
         `Restored the system as it was at ${backup.takenAt}, with ${openRuns} open runs.`,
         describeIngested(documents, "It has no documents"),
+        ...(hasKeys ? [] : [NEW_KEYS]),
         ...(pausedRoles.length > 0
           ? [
               `Paused: ${pausedRoles.join(", ")}. Start the system, see \`bureau reviews\`, then \`bureau roles resume\`.`,

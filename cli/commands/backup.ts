@@ -1,5 +1,3 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import type { Command } from "commander";
 import { BureauError } from "../../contracts/errors.js";
 import { keysIn } from "../../deploy/dev/dev-file.js";
@@ -14,30 +12,31 @@ async function backup(
   command: Command,
 ): Promise<void> {
   if (!out) throw new BureauError("USAGE", "Name a new folder for the backup.");
-  if (keys && !existsSync(join(keys, "gateway.json")))
-    throw new BureauError("FILE_NOT_FOUND", `${keys} holds no gateway.json.`);
-  const [{ connectBus }, { takeBackup }, { Keyring }] = await Promise.all([
+  const [{ connectBus }, { takeBackup }, { Keyring }, { demandKeysIn, passphraseForBackup }] = await Promise.all([
     import("../../bus/connect.js"),
     import("../../deploy/backup/backup.js"),
     import("../../deploy/keyring.js"),
+    import("../backup-keys.js"),
   ]);
+  if (keys) demandKeysIn(keys);
   const globals = globalsOf(command);
   const url = keys ? requiredVariable("NATS_URL", "the broker's address") : readDevFile(globals).natsUrl;
   const keyring = new Keyring(keys ?? keysIn(dataDirOf(globals)));
+  const { passphrase, file, advice } = await passphraseForBackup();
   const nc = await connectBus({ url, seed: keyring.gateway(), name: "backup" });
-  const { takenAt, streams } = await takeBackup(nc, keyring, out).finally(() => nc.close());
+  const { takenAt, streams } = await takeBackup(nc, keyring, out, passphrase).finally(() => nc.close());
   const bytes = streams.reduce((sum, { state }) => sum + state.bytes, 0);
   print(
     command,
-    { ok: true, dir: out, takenAt, bytes },
-    () => `Saved to ${out}. It holds the system's keys and unmasked originals, so guard it.`,
+    { ok: true, dir: out, takenAt, bytes, keys: passphrase ? "encrypted" : "omitted", passphraseFile: file },
+    () => `Saved to ${out}. It holds customers' data and unmasked originals, so guard it.\n${advice}`,
   );
 }
 
 export function register(program: Command): void {
   program
     .command("backup [dir]")
-    .description("Save a running system's runs, record, documents and keys into a new folder")
+    .description("Save a running system's runs, record, documents and encrypted keys into a new folder")
     .option("--out <dir>", "the same as the argument")
     .option("--keys <dir>", "the folder of secrets, for the broker at NATS_URL (default: those of `bureau dev`)")
     .addHelpText("after", examples("bureau backup backups/monday"))

@@ -1,5 +1,5 @@
 import { existsSync } from "node:fs";
-import { cp, mkdir, readdir, readFile } from "node:fs/promises";
+import { cp, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { jetstreamManager } from "@nats-io/jetstream";
 import type { NatsConnection } from "@nats-io/transport-node";
@@ -7,6 +7,7 @@ import { BureauError } from "../../contracts/errors.js";
 import { buckets, streams } from "../../contracts/subjects.js";
 import { Deployer } from "../apply.js";
 import { type Keyring, writePrivateJson } from "../keyring.js";
+import { sealFolder, unsealFolder } from "./sealed-keys.js";
 import { hashOfFile, loadSnapshot, type Snapshot, saveSnapshot } from "./snapshots.js";
 
 export interface Backup {
@@ -14,9 +15,12 @@ export interface Backup {
   team: string;
   takenAt: string;
   streams: Snapshot[];
+  /** The hash of the encrypted keys, if it holds them. */
+  sealedKeys?: string;
 }
 
 const CONTENTS = "backup.json";
+const SEALED_KEYS = "keys.sealed";
 
 /** Tasks are sent out again from the log, and parts in transit are of no use later. */
 const LEFT_OUT = [streams.tasks, `KV_${buckets.transit}`];
@@ -38,10 +42,18 @@ async function streamsOn(nc: NatsConnection): Promise<string[]> {
   return names;
 }
 
-export async function takeBackup(nc: NatsConnection, keyring: Keyring, dir: string): Promise<Backup> {
+/** Without a passphrase, it leaves the keys out. */
+export async function takeBackup(
+  nc: NatsConnection,
+  keyring: Keyring,
+  dir: string,
+  passphrase?: string,
+): Promise<Backup> {
   await mkdir(dir, { recursive: true, mode: 0o700 });
   if ((await readdir(dir)).length > 0)
     throw new BureauError("FOLDER_NOT_EMPTY", `${dir} is not empty. Give a new folder.`);
+  // It holds unmasked originals, and often lies inside a team's repository.
+  await writeFile(join(dir, ".gitignore"), "*\n");
   const names = (await streamsOn(nc)).filter((name) => !LEFT_OUT.includes(name));
   const { control } = await Deployer.open(nc);
   await control.refresh();
@@ -54,7 +66,10 @@ export async function takeBackup(nc: NatsConnection, keyring: Keyring, dir: stri
   for (const name of names.sort((first, second) => turnOf(first) - turnOf(second))) {
     backup.streams.push(await saveSnapshot(nc, name, fileOf(dir, name)));
   }
-  await cp(keyring.dir, join(dir, "keys"), { recursive: true });
+  if (passphrase) {
+    await writeFile(join(dir, SEALED_KEYS), await sealFolder(keyring.dir, passphrase), { mode: 0o600, flush: true });
+    backup.sealedKeys = await hashOfFile(join(dir, SEALED_KEYS));
+  }
   // Written last, so that a folder without it is plainly unfinished.
   writePrivateJson(join(dir, CONTENTS), backup);
   return backup;
@@ -73,7 +88,19 @@ export async function openBackup(dir: string): Promise<Backup> {
     const hash = await hashOfFile(fileOf(dir, config.name)).catch(() => undefined);
     if (hash !== sha256) throw damaged(`the file of ${config.name} is missing or damaged`);
   }
+  if (backup.sealedKeys && backup.sealedKeys !== (await hashOfFile(join(dir, SEALED_KEYS)).catch(() => undefined)))
+    throw damaged(`${SEALED_KEYS} is missing or damaged`);
   return backup;
+}
+
+/** False when the backup holds no keys, or none that the passphrase opens. */
+export async function restoreKeys(backup: Backup, dir: string, to: string, passphrase?: string): Promise<boolean> {
+  if (backup.sealedKeys)
+    return passphrase !== undefined && unsealFolder(await readFile(join(dir, SEALED_KEYS)), passphrase, to);
+  // Bureau 0.1.0 saved them in clear.
+  if (!existsSync(join(dir, "keys"))) return false;
+  await cp(join(dir, "keys"), to, { recursive: true });
+  return true;
 }
 
 export async function loadBackup(nc: NatsConnection, backup: Backup, dir: string, replicas: number): Promise<void> {
