@@ -1,7 +1,8 @@
+import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type KV, Kvm } from "@nats-io/kv";
 import { type ObjectStore, Objm } from "@nats-io/obj";
-import type { NatsConnection } from "@nats-io/transport-node";
+import { headers, type NatsConnection } from "@nats-io/transport-node";
 import { LRUCache } from "lru-cache";
 import { BureauError } from "../contracts/errors.js";
 import { sha256 } from "../contracts/json.js";
@@ -10,9 +11,19 @@ import type { BlobRef } from "../contracts/primitives.js";
 import { buckets } from "../contracts/subjects.js";
 import { unavailable, whenAvailable } from "./requester.js";
 import { type StreamMessage, Streams } from "./streams.js";
+import { Turns } from "./turns.js";
 
 const STREAM = `OBJ_${buckets.blobs}`;
 const READ_ROUNDS = 20;
+const PIECE_BYTES = 128 * 1024;
+
+export function piecesSubject(id: string): string {
+  return `$O.${buckets.blobs}.C.${id}`;
+}
+
+function padded(bytes: Buffer): string {
+  return bytes.toString("base64").replaceAll("+", "-").replaceAll("/", "_");
+}
 
 interface Stored {
   /** Its last piece, on the leader's word. An empty file has none. */
@@ -30,6 +41,8 @@ export class Blobs {
     ttlAutopurge: true,
   });
 
+  private readonly turns = new Turns();
+
   private constructor(
     private readonly objects: ObjectStore,
     private readonly owners: KV,
@@ -45,7 +58,9 @@ export class Blobs {
   /** `owner` is a client or a task, which may then refer to the file. */
   async put(bytes: Uint8Array, owner?: string): Promise<BlobRef> {
     const name = sha256(bytes);
-    if (!(await this.holds(name))) await whenAvailable(this.objects.putBlob({ name }, bytes));
+    await this.turns.take(name, async () => {
+      if (!(await this.holds(name))) await whenAvailable(this.write(name, bytes));
+    });
     if (owner) await whenAvailable(this.owners.put(`${name}.${owner}`, ""));
     return { $blob: name, bytes: bytes.length };
   }
@@ -56,17 +71,35 @@ export class Blobs {
   }
 
   async get(name: string): Promise<Uint8Array> {
-    // A second writer of the same content replaces the first one's pieces, so one miss proves nothing.
-    const bytes = this.recent.get(name) ?? (await this.read(name)) ?? (await this.read(name));
+    const bytes = this.recent.get(name) ?? (await this.read(name));
     if (!bytes) throw new BureauError("FILE_NOT_FOUND", `The store holds no whole file ${name}.`);
     this.recent.set(name, bytes);
     return bytes;
   }
 
+  /**
+   * In the object store's format. Its own writer purges the pieces of a failed or repeated write, which leaves their
+   * bytes on disk out of reach. These stay under the file's name, where an erasure overwrites them.
+   */
+  private async write(name: string, bytes: Uint8Array): Promise<void> {
+    const { js } = this.streams;
+    const nuid = `${name}.${randomUUID()}`;
+    const chunks = Math.ceil(bytes.length / PIECE_BYTES);
+    for (let start = 0; start < bytes.length; start += PIECE_BYTES)
+      await js.publish(piecesSubject(nuid), bytes.subarray(start, start + PIECE_BYTES));
+    const digest = `SHA-256=${padded(Buffer.from(name, "hex"))}`;
+    const info = { bucket: buckets.blobs, name, nuid, size: bytes.length, chunks, digest, mtime: new Date() };
+    const replacing = headers();
+    replacing.set("Nats-Rollup", "sub");
+    await js.publish(`$O.${buckets.blobs}.M.${padded(Buffer.from(name))}`, JSON.stringify(info), {
+      headers: replacing,
+    });
+  }
+
   private async find(name: string): Promise<Stored | undefined> {
     const info = await whenAvailable(this.objects.info(name));
     if (!info || info.deleted) return undefined;
-    const last = await this.streams.last(STREAM, `$O.${buckets.blobs}.C.${info.nuid}`);
+    const last = await this.streams.last(STREAM, piecesSubject(info.nuid));
     return last || info.size === 0 ? { last, chunks: info.chunks } : undefined;
   }
 

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { CatalogEntry } from "../contracts/catalog.js";
 import { sha256 } from "../contracts/json.js";
 import { buckets } from "../contracts/subjects.js";
+import { FILLER } from "./rewriting.js";
 import type { Streams } from "./streams.js";
 
 export interface CatalogRevision {
@@ -29,9 +30,9 @@ export class CatalogStore {
     const latest = (await this.streams.last(STREAM, subjectOf(">")))?.seq ?? 0;
     while (this.revision < latest) {
       for await (const messages of this.streams.after(STREAM, subjectOf(">"), this.revision)) {
-        for (const { seq, data } of messages.filter((message) => message.seq > this.revision)) {
-          const entry = CatalogEntry.parse(JSON.parse(text.decode(data)));
-          this.entries.set(entry.path, { entry, revision: seq });
+        for (const { seq, subject, data } of messages.filter((message) => message.seq > this.revision)) {
+          const entry = subject !== subjectOf(FILLER) && CatalogEntry.parse(JSON.parse(text.decode(data)));
+          if (entry) this.entries.set(entry.path, { entry, revision: seq });
           this.revision = seq;
         }
       }

@@ -57,7 +57,7 @@ export class EventLog {
   async append(chain: string, events: StoredEvent[], lastSeq: number): Promise<LogEntry | undefined> {
     const whole = JSON.stringify({ format: 1, events } satisfies DecisionRecord);
     const bytes = Buffer.byteLength(whole);
-    const message = bytes > MESSAGE_BYTES_MAX ? await this.byReference(Buffer.from(whole), events) : whole;
+    const message = bytes > MESSAGE_BYTES_MAX ? await this.byReference(chain, Buffer.from(whole), events) : whole;
     const subject = subjects.event(chain);
     const giveUpAt = Date.now() + APPEND_PATIENCE_MS;
     for (let isRepeat = false; ; isRepeat = true) {
@@ -87,8 +87,9 @@ export class EventLog {
   }
 
   /** The stream keeps the hashes, so it verifies by itself, unless there are too many events even for that. */
-  private async byReference(whole: Uint8Array, events: StoredEvent[]): Promise<string> {
-    const { $blob: blob } = await this.blobs.put(whole);
+  private async byReference(chain: string, whole: Uint8Array, events: StoredEvent[]): Promise<string> {
+    // A decision that loses its race is named by no message, so an erasure finds it by its owner.
+    const { $blob: blob } = await this.blobs.put(whole, `decision-${chain}`);
     const bare = JSON.stringify({ format: 1, blob, events: events.map((event) => ({ ...event, sealed: undefined })) });
     return Buffer.byteLength(bare) > MESSAGE_BYTES_MAX ? JSON.stringify({ format: 1, blob, events: [] }) : bare;
   }

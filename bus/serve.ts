@@ -30,6 +30,8 @@ export interface ServiceOptions {
   explain(error: unknown): Failure;
 }
 
+export const SPENT = "spent";
+
 /** Parts wait in the broker, because each may reach another gateway. */
 class Transit {
   constructor(
@@ -55,7 +57,13 @@ class Transit {
       bytes += pieces[index]?.length ?? 0;
       if (bytes > bytesMax) throw new BureauError("PAYLOAD_TOO_LARGE", `The limit is ${bytesMax} bytes.`);
     }
+    await this.spend(id);
     return Buffer.concat(pieces);
+  }
+
+  /** An erasure drops spent parts, and spares those that their sender has yet to use. */
+  async spend(id: string): Promise<void> {
+    await whenAvailable(this.bucket.put(`${this.owner}.${id}.${SPENT}`, ""));
   }
 }
 
@@ -80,6 +88,7 @@ async function answer(message: Msg, transit: Transit, { handle, admitPart }: Ser
   if (Buffer.byteLength(reply) <= MESSAGE_BYTES_MAX * 1.5) return reply;
   const { parts, pieces } = splitIntoParts(Buffer.from(reply));
   await Promise.all(pieces.map((piece, index) => transit.put(parts.id, index, piece)));
+  await transit.spend(parts.id);
   return JSON.stringify({ ok: true, parts } satisfies Envelope);
 }
 

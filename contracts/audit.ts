@@ -59,6 +59,8 @@ export type Stub = z.infer<typeof Stub>;
 export interface StubPayload {
   key: string;
   labels: Record<string, string>;
+  /** The answers that it shared with other runs. A stub without this stands for decisions that were not overwritten. */
+  traces?: string[];
 }
 
 export type Unsigned<Data> = Omit<Data, keyof z.infer<typeof Signed>>;
@@ -167,11 +169,17 @@ export interface SigningKeys {
 }
 
 export interface Erasure {
+  /** Nothing is `open` or `unfinished`. With `next`, that is of this page alone. */
+  ok: boolean;
   erased: string[];
-  /** Runs that stay, since they have not finished or cannot be read. */
+  /** Runs that stay, since they, or a run with a copy from them, have not finished or cannot be read. */
   open: string[];
-  /** Archives that retention wrote earlier, which still hold some of the erased runs. */
+  /** Other runs, which keep an answer that an erased run had cached, since other customers were given it too. */
+  shared: string[];
+  /** Archives that hold some of the erased runs, and that no gateway could rewrite. */
   archives: string[];
+  /** Where the data may still be, and why. */
+  unfinished: string[];
   /** Continues the erasure, as `after`. */
   next?: number;
 }

@@ -72,6 +72,8 @@ export const CatalogEntry = z.object({
   /** The embedding model's id, or null when it was indexed on keywords only. */
   model: z.string().nullable(),
   indexedOn: Day,
+  /** A deleted document of which only the path is to stay. */
+  erased: z.boolean().optional(),
   /** Oldest first. */
   history: z.array(EarlierVersion),
 });

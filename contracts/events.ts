@@ -216,12 +216,15 @@ export type ControlEvent =
   | Message<"breaker.reset", ByWhom<{ skill: string }>>
   | Message<"breaker.probed", { skill: string; task: string }>
   | Message<"access.refused", { client: string; operation: string; rule: string }>
-  | Message<"access.granted", { client: string; operation: string }, { subject: unknown }>;
+  | Message<"access.granted", { client: string; operation: string }, { subject: unknown }>
+  | Message<"access.erased", { client: string; operation: string }, { subject: unknown }>
+  /** No copy is left of the runs whose erasure stubs lie up to this place in the stream. */
+  | Message<"access.scrubbed", { client: string; through: number }>;
 
 /** The chain that holds policies, clients, pauses and probes. Every other chain but `access` is a run. */
 export const CONTROL_CHAIN = "control";
 
-/** Refused operations, and reads of unmasked originals. No state depends on it. */
+/** Refused operations, reads of unmasked originals, and erasures. No decision depends on it. */
 export const ACCESS_CHAIN = "access";
 
 /** What a decision rested on, kept with its first event so that replay can decide again. */

@@ -136,10 +136,11 @@ export class Indexer {
     const path = writablePath(request.path, ctx);
     if (!(await ctx.catalog.entries()).has(path)) return { path, status: "absent" };
     // A tombstone answers "deleted" again, so a retry reports what the first try did.
-    await this.change(path, ctx, async (current) => {
-      const entry = current as CatalogEntry;
-      return entry.state === "deleted" ? entry : tombstoneOf(entry, ctx.today);
+    const { entry } = await this.change(path, ctx, async (current) => {
+      const known = current as CatalogEntry;
+      return known.state === "deleted" ? known : tombstoneOf(known, ctx.today);
     });
+    if (entry.erased) await this.store.scrub?.();
     return { path, status: "deleted" };
   }
 

@@ -79,7 +79,14 @@ export const KNOWLEDGE_ROLES: Roles = Object.fromEntries([
     PATROL_ROLE,
     {
       description: "The gateways' own checks and repairs of the knowledge base",
-      calls: ["ingest", "document.reading@1", "knowledge.verify@1", "knowledge.index@1", "knowledge.update@1"],
+      calls: [
+        "ingest",
+        "document.reading@1",
+        "knowledge.verify@1",
+        "knowledge.index@1",
+        "knowledge.update@1",
+        "knowledge.delete@1",
+      ],
       knowledge: EVERYTHING.knowledge,
     },
   ],

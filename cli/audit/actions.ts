@@ -2,16 +2,17 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
-import { AuditFilter, type Erasure, type SigningKeys } from "../../contracts/audit.js";
+import { AuditFilter, type SigningKeys } from "../../contracts/audit.js";
 import { BureauError, isBureauError, messageOf, parseOrRefuse } from "../../contracts/errors.js";
 import { RunId } from "../../contracts/submission.js";
 import { Signer } from "../../engine/audit/signing.js";
 import { connect, isRemote } from "../connection.js";
 import { dataDirOf } from "../environment.js";
 import { failIf, globalsOf, print } from "../output.js";
+import { eraseInPages } from "./erasing.js";
 import { type ExportQuery, linesOfFile, linesOfSystem } from "./sources.js";
 import { readHeld, readKey } from "./trust.js";
-import { counted, describeVerdict, exportToFile, keysOfSystem, verifyLines, verifySystem } from "./verifying.js";
+import { describeVerdict, exportToFile, keysOfSystem, verifyLines, verifySystem } from "./verifying.js";
 
 // On a large machine V8 lets garbage grow to several times what is live, and a long record is nearly all garbage.
 setFlagsFromString("--heap-growing-percent=50");
@@ -123,24 +124,6 @@ export async function rotateKey({ to, lost }: { to?: string; lost?: boolean }, c
   print(command, { ok: true, ...keys }, () => `The key in force is ${keys.key}.`);
 }
 
-export async function erase(
-  { label, dryRun = false }: { label: string[]; dryRun?: boolean },
-  command: Command,
-): Promise<void> {
-  const client = connect(command);
-  const pages: Erasure[] = [];
-  do pages.push(await client.post<Erasure>("/v1/audit/erase", { label, dryRun, after: pages.at(-1)?.next }));
-  while (pages.at(-1)?.next !== undefined);
-  const erased = pages.flatMap((page) => page.erased);
-  const open = pages.flatMap((page) => page.open);
-  const archives = [...new Set(pages.flatMap((page) => page.archives))];
-  const words = [
-    `${dryRun ? "Would erase" : "Erased"} ${counted(erased.length, "run")}.`,
-    ...(open.length > 0
-      ? ["These are open or damaged, and stay. Cancel them or let them finish, then erase again:", ...open]
-      : []),
-    ...(archives.length > 0 ? ["These archives still hold some of the runs:", ...archives] : []),
-  ];
-  print(command, { ok: open.length === 0, dryRun, erased, open, archives }, () => words.join("\n"));
-  failIf(open.length > 0);
+export function erase({ label, dryRun }: { label: string[]; dryRun?: boolean }, command: Command): Promise<void> {
+  return eraseInPages(command, "/v1/audit/erase", { label, dryRun });
 }

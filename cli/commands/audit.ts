@@ -80,7 +80,7 @@ export function register(program: Command): void {
     .action(lazily("rotateKey"));
   audit
     .command("erase")
-    .description("Destroy the data of finished runs for good, and leave signed stubs")
+    .description("Destroy the data of finished runs and their chats for good, and leave signed stubs")
     .requiredOption("--label <name=value>", "runs with this label (repeatable; all must hold)", pairs)
     .option("--dry-run", "only list them")
     .action(lazily("erase"));

@@ -5,6 +5,7 @@ import type { BureauClient } from "../../client/client.js";
 import { BureauError } from "../../contracts/errors.js";
 import type { DocumentRecord } from "../../contracts/knowledge.js";
 import { day, examples, knowledgePath } from "../arguments.js";
+import { eraseInPages } from "../audit/erasing.js";
 import { chosen, forEachOf } from "../bulk.js";
 import { connect, outputOf } from "../connection.js";
 import { type Filters, LIVE, listing, withFilters } from "../document-filters.js";
@@ -121,7 +122,7 @@ async function show(path: string, { asOf }: Options, command: Command): Promise<
 export function register(program: Command): void {
   const documents = program
     .command("documents")
-    .description("List, show, confirm, deprecate, correct, download and delete documents")
+    .description("List, show, confirm, deprecate, correct, download, delete and erase documents")
     .addHelpText(
       "after",
       examples(
@@ -168,7 +169,15 @@ export function register(program: Command): void {
     .option("--at <version>", "an earlier version, as `show` lists them")
     .option("--out <dir>", "the folder to save in (default: this one)")
     .action(inBulk(LIVE, download, ({ file }) => `saved as ${file}`));
-  bulk("delete", "Remove documents from the index. Their versions stay for audit").action(
+  bulk("delete", "Remove documents from the index. Their versions stay for audit, until erased").action(
     inBulk(LIVE, remove, ({ status }) => status),
   );
+  documents
+    .command("erase")
+    .description("Destroy every version of a document for good, deleted or not, and the runs that quote it")
+    .argument("<path>", "its knowledge path", knowledgePath)
+    .option("--dry-run", "only list the runs")
+    .action((path: string, { dryRun }: { dryRun?: boolean }, command: Command) =>
+      eraseInPages(command, "/v1/documents/erase", { path, dryRun }),
+    );
 }

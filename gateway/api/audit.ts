@@ -1,9 +1,12 @@
 import { z } from "zod";
 import { ExportRequest, Hash, PublicKey } from "../../contracts/audit.js";
+import { KnowledgePath } from "../../contracts/paths.js";
 import { Count, Flag, LabelFilter } from "../../contracts/queries.js";
 import { eventLine } from "../../engine/audit/lines.js";
 import { redact } from "../../engine/chain.js";
+import { canonicalPath } from "../../knowledge/chunks.js";
 import { definitionLine, documentLine } from "../audit/attachments.js";
+import { eraseDocument } from "../audit/documents.js";
 import { erase } from "../audit/erasing.js";
 import { exportPart } from "../audit/exporting.js";
 import { operation } from "./operation.js";
@@ -11,6 +14,8 @@ import { operation } from "./operation.js";
 function jsonLines(lines: string[]): Uint8Array {
   return Buffer.from(`${lines.join("\n")}\n`);
 }
+
+const Erasing = z.strictObject({ after: Count.default(0), dryRun: Flag.default(false) });
 
 export const auditOperations = [
   operation({
@@ -76,11 +81,20 @@ export const auditOperations = [
   operation({
     name: "audit.erase",
     route: "POST /v1/audit/erase",
-    summary: "Replaces finished runs that carry the labels by signed stubs, and destroys their data",
+    summary: "Replaces finished runs that carry the labels by signed stubs, and destroys their data and chats",
     needs: ["erase"],
-    input: z
-      .strictObject({ label: LabelFilter, after: Count.default(0), dryRun: Flag.default(false) })
-      .refine(({ label }) => label.length > 0, { path: ["label"], error: "give at least one, as name=value" }),
+    input: Erasing.extend({ label: LabelFilter }).refine(({ label }) => label.length > 0, {
+      path: ["label"],
+      error: "give at least one, as name=value",
+    }),
     run: (request, { services, caller }) => erase(services, request, caller.name),
+  }),
+  operation({
+    name: "documents.erase",
+    route: "POST /v1/documents/erase",
+    summary: "Destroys every version of a document, and replaces the runs that hold some of it by signed stubs",
+    needs: ["erase"],
+    input: Erasing.extend({ path: KnowledgePath.transform(canonicalPath) }),
+    run: (request, { services, caller }) => eraseDocument(services, request, caller.name),
   }),
 ];

@@ -65,7 +65,7 @@ async function chat({ key, wait, ...body }: z.infer<typeof Chatting>, call: Call
     return turn;
   };
   const move = await new Sessions(services.streams).move({
-    ...{ sessionId, turnId, decide },
+    ...{ sessionId, turnId, labels, decide },
     owner: [caller.name, onBehalfOf],
     isNew: !body.sessionId,
     bodyHash: key && hashOf(body),

@@ -54,7 +54,8 @@ export const fileOperations = [
       }
       await catalog.refresh();
       const entry = catalog.entries.get(canonicalPath(path))?.entry;
-      const found = entry && [entry, ...entry.history].find((each) => each.version === (version ?? entry.version));
+      const found =
+        entry && !entry.erased && [entry, ...entry.history].find((each) => each.version === (version ?? entry.version));
       if (!found) throw new BureauError("DOCUMENT_NOT_FOUND", `There is no such version of ${path}.`);
       if (!(await blobs.holds(found.original.$blob)))
         throw new BureauError("ORIGINAL_DAMAGED", `The stored original of ${path} is missing or damaged.`);

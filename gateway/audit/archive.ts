@@ -1,6 +1,7 @@
+import { randomUUID } from "node:crypto";
 import { type FileHandle, mkdir, open, readdir, readFile, rename, rm } from "node:fs/promises";
 import { join } from "node:path";
-import type { LogEntry } from "../../bus/event-log.js";
+import { Turns } from "../../bus/turns.js";
 import { type AuditEntry, CHECKPOINT_CHAIN, type Checkpoint, type Opening } from "../../contracts/audit.js";
 import { BureauError } from "../../contracts/errors.js";
 import { blobsIn } from "../../contracts/json.js";
@@ -10,8 +11,11 @@ import { isCheckpoint, leavesOf } from "../../engine/audit/signing.js";
 import { Verifier } from "../../engine/audit/verify/verifier.js";
 import type { Services } from "../services.js";
 import { definitionLine, documentLine, unlessGone } from "./attachments.js";
-import { filesIn } from "./indexing.js";
 import { entriesOf } from "./reading.js";
+import { filesIn } from "./traces.js";
+
+/** Retention and erasure both write archives, so they take turns by folder. */
+export const archiveTurns = new Turns();
 
 /** Survives a power cut, since the stream's copy is deleted next. */
 async function writeDurably(
@@ -21,7 +25,7 @@ async function writeDurably(
   check?: (draft: string) => Promise<void>,
 ): Promise<void> {
   await mkdir(dir, { recursive: true, mode: 0o700 });
-  const draft = join(dir, `${name}.tmp`);
+  const draft = join(dir, `${name}.${randomUUID()}.tmp`);
   await synced(draft, "w", (file) => file.writeFile(content));
   await check?.(draft).catch(async (error: unknown) => {
     await rm(draft);
@@ -54,7 +58,7 @@ async function checkpointsOver(services: Services, seqs: number[]): Promise<Audi
 }
 
 /** The same form as `audit export --run`, without a pass over every checkpoint. */
-async function exportOf(services: Services, entries: LogEntry[]): Promise<string[]> {
+async function exportOf(services: Services, entries: AuditEntry[]): Promise<string[]> {
   const { notary } = services;
   const bySeq = (first: AuditEntry, second: AuditEntry): number => first.seq - second.seq;
   const seqs = entries.toSorted(bySeq).map(({ seq }) => seq);
@@ -73,7 +77,7 @@ async function exportOf(services: Services, entries: LogEntry[]): Promise<string
   return [...head, ...part.seal(issuer, asOf, true)];
 }
 
-async function verifyFile(path: string, keys: string[]): Promise<void> {
+export async function verifyFile(path: string, keys: string[]): Promise<void> {
   const verifier = new Verifier({ keys });
   for (const line of (await readFile(path, "utf8")).split("\n")) verifier.add(line);
   const [finding] = verifier.finish().findings;
@@ -82,13 +86,28 @@ async function verifyFile(path: string, keys: string[]): Promise<void> {
   throw new BureauError("ARCHIVE_UNVERIFIED", message);
 }
 
-/** Writes `NAME`, and beside it `NAME.files/` with the files that the runs name. Throws unless the export verifies. */
-export async function writeArchive(services: Services, dir: string, name: string, entries: LogEntry[]): Promise<void> {
-  const { blobs, catalog, notary } = services;
-  const { keys } = await notary.keys();
+export async function writeExport(services: Services, dir: string, name: string, entries: AuditEntry[]): Promise<void> {
+  const { keys } = await services.notary.keys();
   await writeDurably(dir, name, `${(await exportOf(services, entries)).join("\n")}\n`, (draft) =>
     verifyFile(draft, keys),
   );
+}
+
+export async function dropFilesBeyond(dir: string, name: string, kept: Set<string>): Promise<void> {
+  const filesDir = join(dir, `${name}.files`);
+  for (const file of await readdir(filesDir).catch(() => []))
+    if (!kept.has(file)) await rm(join(filesDir, file), { force: true });
+}
+
+/** Writes `NAME`, and beside it `NAME.files/` with the files that the runs name. Throws unless the export verifies. */
+export async function writeArchive(
+  services: Services,
+  dir: string,
+  name: string,
+  entries: AuditEntry[],
+): Promise<void> {
+  const { blobs, catalog } = services;
+  await writeExport(services, dir, name, entries);
   await catalog.refresh();
   // A document's files stay in the store, and its unmasked original must not leave it.
   const ofDocuments = blobsIn([...catalog.entries.values()]);
@@ -98,7 +117,7 @@ export async function writeArchive(services: Services, dir: string, name: string
     const bytes = await unlessGone(blobs.get(file));
     if (bytes) await writeDurably(filesDir, file, bytes);
   }
-  for (const file of await readdir(filesDir).catch(() => [])) if (!files.has(file)) await rm(join(filesDir, file));
+  await dropFilesBeyond(dir, name, files);
 }
 
 export async function removeArchive(dir: string, name: string): Promise<void> {

@@ -1,17 +1,21 @@
 import type { LogEntry } from "../../bus/event-log.js";
-import type { AuditFilter, Erasure, Stub, Unsigned } from "../../contracts/audit.js";
-import type { Signer } from "../../engine/audit/signing.js";
+import type { Erasure, Stub, Unsigned } from "../../contracts/audit.js";
 import { awaitIndex } from "../index/feed.js";
 import type { Services } from "../services.js";
-import { findRuns } from "./indexing.js";
+import { askKeepers, NO_KEEPER } from "./archive-keeping.js";
+import { Chats } from "./chats.js";
+import { copiesOf, type Labels, requestIn, sessionCopies } from "./copies.js";
+import { beingErased, type Found, findRuns, scrubIndex } from "./indexing.js";
 import { chainOf } from "./reading.js";
+import { scrubBroker, waitingSubmissions } from "./scrubbing.js";
 import { appendStub, settledRun, stubIn, summaryOf } from "./stubs.js";
 import { sweep } from "./sweeping.js";
 
 const RUNS_AT_ONCE = 100;
+/** A request then says where the next goes on. */
+const PAGE_MS = 30_000;
 
 export interface ErasureRequest {
-  label: AuditFilter["label"];
   after: number;
   dryRun: boolean;
 }
@@ -28,40 +32,144 @@ function erasureOf(runId: string, entries: LogEntry[], by: string): Unsigned<Stu
   return run && { ...summaryOf(run, entries), reason: "erasure", by };
 }
 
-async function stubOut(
-  services: Services,
-  signer: Signer,
-  runId: string,
-  by: string,
-): Promise<Unsigned<Stub> | undefined> {
-  for (let triedAt = 0; ; ) {
-    const entries = await chainOf(services, runId);
-    const last = entries.at(-1);
-    const stub = erasureOf(runId, entries, by);
-    // A second conflict at one place means that the run ends in a message that cannot be read.
-    if (!last || !stub || last.seq === triedAt) return undefined;
-    if (stubIn(last)?.reason === "erasure" || (await appendStub(services, signer, last, stub))) return stub;
-    triedAt = last.seq;
+/** One request's work on runs, whether a customer's or those that quote a document. */
+export class Eraser {
+  readonly result: Erasure = { ok: false, erased: [], open: [], shared: [], archives: [], unfinished: [] };
+  /** Whether each run that was met is erased, or is on the way to it. */
+  private readonly met = new Map<string, boolean>();
+  private readonly shared = new Set<string>();
+  /** Found without another run's help, so each has its own turn. */
+  private listed = new Set<string>();
+  private swept = 0;
+
+  constructor(
+    private readonly services: Services,
+    private readonly by: string,
+    private readonly dryRun: boolean,
+    private readonly labels: Labels = [],
+    private readonly chats?: Chats,
+  ) {}
+
+  get verdict(): Erasure {
+    return { ...this.result, ok: this.result.open.length === 0 && this.result.unfinished.length === 0 };
+  }
+
+  /** In order, until the page's time is up. A run whose place is given as 0 could not be found by a later page. */
+  async take(runs: Found[]): Promise<void> {
+    this.listed = new Set(runs.flatMap(({ id, seq }) => (seq > 0 ? id : [])));
+    const endAt = Date.now() + PAGE_MS;
+    // First, so that the runs' hashes are signed and the key is in force.
+    if (!this.dryRun && runs.length > 0) await this.services.notary.checkpoint();
+    for (const run of runs) {
+      await this.takeWithCopies(run.id);
+      if (Date.now() < endAt || run.seq === 0 || run === runs.at(-1)) continue;
+      this.result.next = run.seq;
+      break;
+    }
+    await this.sweepErased();
+    this.result.shared = [...this.shared].filter((id) => !this.met.has(id) && !this.listed.has(id));
+  }
+
+  /** Destroys what is left of every erased run, also by an earlier erasure that did not finish. */
+  async finish({ hasCatalog = false } = {}): Promise<void> {
+    const { services, result } = this;
+    if (this.dryRun || result.next !== undefined) return;
+    await awaitIndex(services);
+    const pending = beingErased(services.index);
+    const unswept = pending.filter(({ sweep_at }) => sweep_at !== null).map(({ id }) => id);
+    await sweep(services, unswept);
+    const clients = [...new Set(pending.map(({ client }) => client))];
+    const failures = (
+      await Promise.all([this.cleanArchives(pending), scrubBroker(services, { clients, hasCatalog })])
+    ).flat();
+    scrubIndex(services.index);
+    result.unfinished.push(...failures);
+    const through = pending.at(-1)?.erased_at;
+    if (through && failures.length === 0)
+      await services.access.record({ type: "access.scrubbed", data: { client: this.by, through } });
+  }
+
+  private async cleanArchives(pending: Array<{ archive: string | null }>): Promise<string[]> {
+    if (pending.length === 0) return [];
+    const named = [...new Set(pending.flatMap(({ archive }) => archive ?? []))];
+    const report = await askKeepers(this.services, {});
+    this.result.archives = named.filter((name) => !report?.found.includes(name));
+    if (!report) return named.length > 0 ? [NO_KEEPER] : [];
+    // Trying again would not find them, so this is said once.
+    if (report.failures.length === 0 && this.result.archives.length > 0)
+      this.result.unfinished.push(`No gateway has ${this.result.archives.join(", ")}. Delete any copy that you keep.`);
+    return report.failures;
+  }
+
+  /** Copies go first, and a run stays while one of them must: nothing else would lead to it again. */
+  private async takeWithCopies(runId: string): Promise<boolean> {
+    const known = this.met.get(runId);
+    if (known !== undefined) return known;
+    this.met.set(runId, true);
+    const entries = await chainOf(this.services, runId);
+    if (stubIn(entries.at(-1))?.reason === "erasure") return true;
+    if (!this.dryRun) await this.chats?.forgetSessionOf(entries);
+    const { doomed, shared } = await copiesOf(this.services, runId, entries, this.labels);
+    for (const id of shared) this.shared.add(id);
+    let isFree = true;
+    for (const id of doomed) if (!this.listed.has(id) && !(await this.takeWithCopies(id))) isFree = false;
+    const isErased = isFree && (await this.stubOut(runId, entries));
+    this.met.set(runId, isErased);
+    this.result[isErased ? "erased" : "open"].push(runId);
+    if (this.result.erased.length - this.swept >= RUNS_AT_ONCE) await this.sweepErased();
+    return isErased;
+  }
+
+  private async stubOut(runId: string, read: LogEntry[]): Promise<boolean> {
+    const { services } = this;
+    for (let entries = read, triedAt = 0; ; entries = await chainOf(services, runId)) {
+      const last = entries.at(-1);
+      const stub = erasureOf(runId, entries, this.by);
+      // A second conflict at one place means that the run ends in a message that cannot be read.
+      if (!last || !stub || last.seq === triedAt) return false;
+      if (stubIn(last)?.reason === "retention" && !requestIn([last]).traces) this.notePurged();
+      if (this.dryRun || stubIn(last)?.reason === "erasure") return true;
+      if (await appendStub(services, (await services.notary.issuer()).signer, last, stub)) return true;
+      triedAt = last.seq;
+    }
+  }
+
+  private notePurged(): void {
+    const reason =
+      "Bureau 0.1.0 archived some of the runs without overwriting them, so the event stream's blocks may hold their bytes. Back up and restore, which writes the blocks anew.";
+    if (!this.result.unfinished.includes(reason)) this.result.unfinished.push(reason);
+  }
+
+  private async sweepErased(): Promise<void> {
+    if (!this.dryRun) await sweep(this.services, this.result.erased.slice(this.swept));
+    this.swept = this.result.erased.length;
   }
 }
 
-/** Erases the next few runs that carry every one of the labels. */
+/** Erases the runs and chat sessions that carry every one of the labels. */
 export async function erase(
   services: Services,
-  { label, after, dryRun }: ErasureRequest,
+  { label, after, dryRun }: ErasureRequest & { label: Labels },
   by: string,
 ): Promise<Erasure> {
+  const chats = await Chats.read(services, label);
+  if (!dryRun) await chats.forget(chats.labelled);
   await awaitIndex(services);
-  const found = findRuns(services.index, { filter: { label }, after, limit: RUNS_AT_ONCE });
-  // First, so that the runs' hashes are signed and the key is in force.
-  if (!dryRun && found.length > 0) await services.notary.checkpoint();
-  const { signer } = await services.notary.issuer();
-  const result: Erasure = { erased: [], open: [], archives: [] };
-  for (const { id } of found) {
-    const stub = dryRun ? erasureOf(id, await chainOf(services, id), by) : await stubOut(services, signer, id, by);
-    result[stub ? "erased" : "open"].push(id);
-    if (stub?.archive && !result.archives.includes(stub.archive)) result.archives.push(stub.archive);
+  const runs = findRuns(services.index, { filter: { label }, after, limit: -1 });
+  for (const chat of chats.labelled) {
+    // The session is gone by the next page, so its runs come first.
+    for (const id of await sessionCopies(services, chat, label)) runs.unshift({ id, seq: 0 });
   }
-  if (!dryRun) await sweep(services, result.erased);
-  return { ...result, next: found.length === RUNS_AT_ONCE ? found.at(-1)?.seq : undefined };
+  const eraser = new Eraser(services, by, dryRun, label, chats);
+  await eraser.take(runs);
+  await eraser.finish();
+  const { next, open, unfinished } = eraser.result;
+  if (dryRun || next !== undefined) return eraser.verdict;
+  // In this order, so that a submission that becomes a run meanwhile is seen as one or the other.
+  const waiting = await waitingSubmissions(services, label);
+  if (waiting > 0) unfinished.push(`Submissions with these labels are still waiting to start: ${waiting}.`);
+  await awaitIndex(services);
+  const listed = new Set(open);
+  for (const { id } of findRuns(services.index, { filter: { label }, limit: -1 })) if (!listed.has(id)) open.push(id);
+  return eraser.verdict;
 }

@@ -78,3 +78,12 @@ export async function chainOf(log: Log, chain: string): Promise<LogEntry[]> {
   for await (const entry of entriesOf(log, chain)) entries.push(entry);
   return entries;
 }
+
+/** Empty for what is not JSON. */
+export function parsed<T>({ data }: { data: Uint8Array }): Partial<T> {
+  try {
+    return JSON.parse(new TextDecoder().decode(data)) ?? {};
+  } catch {
+    return {};
+  }
+}

@@ -3,10 +3,11 @@ import type { LogEntry } from "../../bus/event-log.js";
 import { isBureauError } from "../../contracts/errors.js";
 import type { Run } from "../../engine/runs/run.js";
 import type { Services } from "../services.js";
-import { removeArchive, writeArchive } from "./archive.js";
+import { archiveTurns, removeArchive, writeArchive } from "./archive.js";
 import { chainOf } from "./reading.js";
 import { appendStub, settledRun, summaryOf } from "./stubs.js";
 import { sweep } from "./sweeping.js";
+import { answerTraces } from "./traces.js";
 
 /** An archive is made and verified in memory, between other work. */
 const RUNS_MAX = 100;
@@ -34,8 +35,9 @@ async function archive(services: Services, dir: string, batch: OldRun[]): Promis
     const { run, entries } = old;
     const stub = { ...summaryOf(run, entries), reason: "retention", by: "retention", archive: name } as const;
     const { key, labels } = run.request;
+    const traces = [...new Set(entries.flatMap(({ events }) => events.flatMap(answerTraces)))];
     // Another gateway is most likely at the same runs, so the first conflict leaves the rest to it.
-    if (!(await appendStub(services, signer, entries.at(-1) as LogEntry, stub, { key, labels }))) break;
+    if (!(await appendStub(services, signer, entries.at(-1) as LogEntry, stub, { key, labels, traces }))) break;
     stubbed.push(old);
   }
   // A copy that no stub names would escape a later erasure.
@@ -55,10 +57,12 @@ export async function retire(services: Services, dir: string, cutoff: number): P
   let bytes = 0;
   const flush = async (): Promise<void> => {
     if (batch.length > 0) {
-      await archive(services, dir, batch).catch((error: unknown) => {
-        if (!isBureauError(error) || error.code !== "ARCHIVE_UNVERIFIED") throw error;
-        log.warn({ reason: error.message }, "Retention passes over some runs");
-      });
+      await archiveTurns
+        .take(dir, () => archive(services, dir, batch))
+        .catch((error: unknown) => {
+          if (!isBureauError(error) || error.code !== "ARCHIVE_UNVERIFIED") throw error;
+          log.warn({ reason: error.message }, "Retention passes over some runs");
+        });
     }
     batch = [];
     bytes = 0;

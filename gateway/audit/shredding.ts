@@ -1,30 +1,15 @@
-import { JetStreamApiError, type StoredMsg } from "@nats-io/jetstream";
 import { Objm } from "@nats-io/obj";
+import { piecesSubject } from "../../bus/blobs.js";
+import { deleteMessage, storedMessages } from "../../bus/rewriting.js";
 import { buckets } from "../../contracts/subjects.js";
 import type { Services } from "../services.js";
-
-/** Another gateway, or a consumer's ack, removed the message first. */
-const ALREADY_GONE = [10037, 10043, 10057];
 
 const OWNERS = { stream: `KV_${buckets.uploads}`, prefix: `$KV.${buckets.uploads}.` };
 
 /** Deletes a subject's messages, and has the broker overwrite them on disk, which a purge does not. */
-export async function shred(
-  { streams: { manager } }: Services,
-  stream: string,
-  subject: string,
-  isDoomed: (message: StoredMsg) => boolean | Promise<boolean> = () => true,
-): Promise<void> {
-  for (let seq = 1; ; seq++) {
-    const message = await manager.streams.getMessage(stream, { seq, next_by_subj: subject } as { seq: number });
-    if (!message) return;
-    seq = message.seq;
-    if (!(await isDoomed(message))) continue;
-    await manager.streams.deleteMessage(stream, seq, true).catch(async (error: unknown) => {
-      const mayBeGone = error instanceof JetStreamApiError && ALREADY_GONE.includes(error.code);
-      if (!mayBeGone || (await manager.streams.getMessage(stream, { seq }))) throw error;
-    });
-  }
+export async function shred({ streams }: Services, stream: string, subject: string, through?: number): Promise<void> {
+  for await (const { seq } of storedMessages(streams, stream, subject, through))
+    await deleteMessage(streams, stream, seq, true);
 }
 
 /** Who may refer to a file, or with "*" to any file. */
@@ -40,10 +25,10 @@ export async function shredFile(services: Services, name: string): Promise<void>
   const { nc, manager } = services.streams;
   const objects = await new Objm(nc).open(buckets.blobs, false);
   const info = await objects.info(name);
-  if (info && !info.deleted) {
-    await shred(services, `OBJ_${buckets.blobs}`, `$O.${buckets.blobs}.C.${info.nuid}`);
-    await objects.delete(name);
-  }
+  // Every copy, also one that was never finished.
+  for (const id of [`${name}.*`, ...(info ? [info.nuid] : [])])
+    await shred(services, `OBJ_${buckets.blobs}`, piecesSubject(id));
+  if (info && !info.deleted) await objects.delete(name);
   await manager.streams.purge(OWNERS.stream, { filter: `${OWNERS.prefix}${name}.*` });
   services.blobs.forget(name);
 }

@@ -1,6 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { LogEntry } from "../../bus/event-log.js";
-import { isStub, STUB_EVENT, type Stub, type StubPayload, type Unsigned } from "../../contracts/audit.js";
+import {
+  type AuditEntry,
+  isStub,
+  STUB_EVENT,
+  type Stub,
+  type StubPayload,
+  type Unsigned,
+} from "../../contracts/audit.js";
 import type { RunEvent } from "../../contracts/events.js";
 import { type Signer, signedEvent } from "../../engine/audit/signing.js";
 import { chainFault, EMPTY_CHAIN, unseal } from "../../engine/chain.js";
@@ -10,7 +17,7 @@ import { isSettled } from "../../engine/runs/timing.js";
 import { endOf } from "../chains.js";
 import type { Services } from "../services.js";
 
-export function stubIn(entry: LogEntry | undefined): Stub | undefined {
+export function stubIn(entry: AuditEntry | undefined): Stub | undefined {
   const event = entry?.events[0];
   return event && isStub(event) ? (event.data as Stub) : undefined;
 }

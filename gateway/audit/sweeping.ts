@@ -1,4 +1,3 @@
-import type { StoredMsg } from "@nats-io/jetstream";
 import type { LogEntry } from "../../bus/event-log.js";
 import type { StreamMessage } from "../../bus/streams.js";
 import type { Stub } from "../../contracts/audit.js";
@@ -9,31 +8,26 @@ import { hasValidSignature } from "../../engine/audit/signing.js";
 import { awaitIndex } from "../index/feed.js";
 import type { Services } from "../services.js";
 import { deployedTeams } from "./attachments.js";
-import { filesIn, scrubIndex } from "./indexing.js";
-import { messagesOf, readable } from "./reading.js";
+import { requestIn } from "./copies.js";
+import { scrubIndex } from "./indexing.js";
+import { messagesOf, parsed, readable } from "./reading.js";
 import { ownersOf, shred, shredFile } from "./shredding.js";
 import { stubIn } from "./stubs.js";
+import { filesIn, tracesOf } from "./traces.js";
 
 /** A run that has its stub, with the decisions that are still in the stream before it. */
 interface Remains {
   runId: string;
   stub: Stub;
-  stubSeq: number;
+  /** The message that holds the stub. */
+  last: LogEntry;
   entries: LogEntry[];
   /** The objects that hold its large decisions. */
   large: string[];
 }
 
-function parsed<T>({ data }: { data: Uint8Array }): Partial<T> {
-  try {
-    return JSON.parse(new TextDecoder().decode(data)) ?? {};
-  } catch {
-    return {};
-  }
-}
-
 function runOfOwner(owner: string): string | undefined {
-  return /^task-([0-9a-f]{32})-/.exec(owner)?.[1];
+  return /^(?:task|decision)-([0-9a-f]{32})/.exec(owner)?.[1];
 }
 
 async function remainsOf(services: Services, runId: string): Promise<Remains | undefined> {
@@ -45,9 +39,7 @@ async function remainsOf(services: Services, runId: string): Promise<Remains | u
   if (!last?.events[0] || !stub || decoded.length === 0) return undefined;
   const isGenuine = hasValidSignature(last.events[0]) && (await services.notary.keys()).keys.includes(stub.key);
   const large = messages.slice(0, -1).flatMap((message) => parsed<DecisionRecord>(message).blob ?? []);
-  return isGenuine
-    ? { runId, stub, stubSeq: last.seq, entries: decoded.flatMap((entry) => entry ?? []), large }
-    : undefined;
+  return isGenuine ? { runId, stub, last, entries: decoded.flatMap((entry) => entry ?? []), large } : undefined;
 }
 
 /** A file stays while another run, a document or a team needs it. */
@@ -55,9 +47,10 @@ async function dropFiles(services: Services, remains: Remains[]): Promise<void> 
   const { index, catalog } = services;
   const files = filesIn(remains.flatMap(({ entries }) => entries));
   const erased = new Set(remains.flatMap(({ runId, stub }) => (stub.reason === "erasure" ? runId : [])));
-  // A task may have written a file that no event names.
+  const decisions = new Set(remains.flatMap(({ large }) => large));
+  // A task may have written a file that no event names, and so may a large decision that lost its race.
   for (const { file, owner } of erased.size > 0 ? await ownersOf(services, "*") : [])
-    if (erased.has(runOfOwner(owner) ?? "")) files.add(file);
+    if (erased.has(runOfOwner(owner) ?? "") && !decisions.has(file)) files.add(file);
   if (files.size === 0) return;
   await catalog.refresh();
   const needed = blobsIn([...catalog.entries.values()], await deployedTeams(services));
@@ -66,28 +59,24 @@ async function dropFiles(services: Services, remains: Remains[]): Promise<void> 
     // A refused request can name any hash, and what nobody brought is the gateway's own.
     const owners = needed.has(file) ? [] : await ownersOf(services, file);
     const isInUse =
-      exists("SELECT 1 FROM files WHERE file = ? LIMIT 1", file) ||
+      exists("SELECT 1 FROM traces WHERE trace = ? LIMIT 1", file) ||
       owners.some(({ owner }) => exists("SELECT 1 FROM runs WHERE id = ?", runOfOwner(owner)));
     if (owners.length > 0 && !isInUse) await shredFile(services, file);
   }
 }
 
-/** An outcome that waits for its client, or the task of a cancelled step, holds the run's data too. */
-async function dropQueued(services: Services, remains: Remains[]): Promise<void> {
-  const runIds = new Set(remains.map(({ runId }) => runId));
-  const isTheirs = (message: StoredMsg): boolean => runIds.has(parsed<{ runId: string }>(message).runId ?? "");
-  const events = remains.flatMap(({ entries }) => entries.flatMap((entry) => entry.events));
-  const roles = events.flatMap(({ type, data }) => (type === "call.allowed" ? (data as { role: string }).role : []));
-  for (const role of new Set(roles)) await shred(services, streams.tasks, subjects.task(role), isTheirs);
-  for (const client of new Set(remains.map(({ stub }) => stub.client)))
-    await shred(services, streams.outcomes, subjects.outcome(client), isTheirs);
+/** An erasure finds a run by its labels, or by what it shares with a document or another run. */
+function mayBeErasedLater(stub: LogEntry, entries: LogEntry[]): boolean {
+  return Object.keys(requestIn([stub]).labels ?? {}).length > 0 || entries.some((entry) => tracesOf(entry).size > 0);
 }
 
-async function dropDecisions(services: Services, { runId, stub, stubSeq, large }: Remains): Promise<void> {
+/** A purge is far cheaper than overwriting, but leaves bytes that no later request can reach. */
+async function dropDecisions(services: Services, { runId, stub, last, large, entries }: Remains): Promise<void> {
   const subject = subjects.event(runId);
   for (const blob of large) await shredFile(services, blob);
-  if (stub.reason === "erasure") await shred(services, streams.events, subject, ({ seq }) => seq < stubSeq);
-  else await services.streams.manager.streams.purge(streams.events, { filter: subject, seq: stubSeq });
+  if (stub.reason === "erasure" || mayBeErasedLater(last, entries))
+    await shred(services, streams.events, subject, last.seq - 1);
+  else await services.streams.manager.streams.purge(streams.events, { filter: subject, seq: last.seq });
 }
 
 /** Deletes what stubs stand for. The decisions go last, since they name the rest, so it can be repeated after a crash. */
@@ -97,10 +86,6 @@ export async function sweep(services: Services, runIds: string[]): Promise<void>
   const remains: Remains[] = [];
   for (const runId of runIds) remains.push(...[(await remainsOf(services, runId)) ?? []].flat());
   await dropFiles(services, remains);
-  await dropQueued(
-    services,
-    remains.filter(({ stub }) => stub.reason === "erasure"),
-  );
   for (const each of remains) await dropDecisions(services, each);
   for (const runId of runIds) services.index.write([["UPDATE removed SET sweep_at = NULL WHERE id = ?", [runId]]]);
   scrubIndex(services.index);

@@ -1,6 +1,7 @@
 import { AuditSettings } from "../../contracts/audit.js";
 import { toFailure } from "../../contracts/errors.js";
 import type { Services } from "../services.js";
+import { keepArchives } from "./archive-keeping.js";
 import { retire } from "./retention.js";
 import { sweepLeftovers } from "./sweeping.js";
 
@@ -29,6 +30,7 @@ function every({ log, closing }: Services, what: string, periodMs: () => number,
 /** Checkpoints, retention and the clearing up after a removal, for the gateway to repeat. */
 export function auditChores(services: Services, archiveDir: string | undefined): Chore[] {
   const { control, notary, log } = services;
+  if (archiveDir) keepArchives(services, archiveDir);
   const settings = (): typeof DEFAULTS => control.team.manifest.settings.audit ?? DEFAULTS;
   const sign = async (): Promise<void> => {
     // A checkpoint from a clock that was ahead must not hold back the next.

@@ -2,16 +2,25 @@ import type { Streams } from "../../bus/streams.js";
 import { CHAT_BUCKET } from "../../contracts/chat.js";
 import { BureauError } from "../../contracts/errors.js";
 import { hashOf } from "../../contracts/json.js";
+import { markOf } from "../index/run-index.js";
 import type { Move } from "./dialogue.js";
 import type { Memory } from "./memory.js";
 
-interface Session {
+/** By these an erasure finds a record, also of a session that has started no run. */
+export interface Marks {
+  /** Of the label that the session's runs carry. */
+  chat?: string;
+  /** Of the labels that its messages brought. */
+  labels?: string[];
+}
+
+interface Session extends Marks {
   memory: Memory;
   /** The last few moves, for a gateway that stopped between moving and noting the move under its key. */
   recent: Array<{ turnId: string; move: Move }>;
 }
 
-interface KeyRecord {
+interface KeyRecord extends Marks {
   bodyHash: string;
   move?: Move;
 }
@@ -22,6 +31,7 @@ export interface SessionTurn {
   sessionId: string;
   isNew: boolean;
   turnId: string;
+  labels?: Record<string, string>;
   /** Given when the client sent an idempotency key. */
   bodyHash?: string;
   decide(memory: Memory): Promise<{ move: Move; memory: Memory }>;
@@ -29,7 +39,18 @@ export interface SessionTurn {
 
 const RECENT_MAX = 4;
 const RACES_MAX = 100;
+const LABELS_MAX = 1000;
 const text = new TextDecoder();
+
+function marksOf({ sessionId, labels = {} }: SessionTurn, earlier?: Marks): Marks {
+  const marks = new Set(earlier?.labels);
+  for (const mark of Object.entries(labels).map((pair) => markOf(...pair))) {
+    // To the end, so that a label that is new with each message cannot push out one that is repeated.
+    marks.delete(mark);
+    marks.add(mark);
+  }
+  return { chat: markOf("chat", sessionId), labels: [...marks].slice(-LABELS_MAX) };
+}
 
 /** Sessions and idempotency keys, in a bucket that forgets each 24 hours after its last write. */
 export class Sessions {
@@ -47,11 +68,12 @@ export class Sessions {
     }
     if (value.move) return value.move;
     const move = await this.advance(turn);
-    await this.write(key, { bodyHash, move }, revision);
+    await this.write(key, { bodyHash, move, ...marksOf(turn) }, revision);
     return move;
   }
 
-  private async advance({ owner, sessionId, isNew, turnId, decide }: SessionTurn): Promise<Move> {
+  private async advance(turn: SessionTurn): Promise<Move> {
+    const { owner, sessionId, isNew, turnId, decide } = turn;
     const key = `session.${hashOf(owner, sessionId)}`;
     for (let race = 0; race < RACES_MAX; race++) {
       const { value: session, revision } = await this.read<Session>(key);
@@ -65,7 +87,7 @@ export class Sessions {
       if (made) return made.move;
       const { move, memory } = await decide(session?.memory ?? {});
       const recent = [...(session?.recent ?? []), { turnId, move }].slice(-RECENT_MAX);
-      if (await this.write(key, { memory, recent }, revision)) return move;
+      if (await this.write(key, { memory, recent, ...marksOf(turn, session) }, revision)) return move;
     }
     throw new BureauError("SESSION_BUSY", "Too many messages arrived in this session at once.", { retryable: true });
   }

@@ -1,11 +1,11 @@
 import type { LogEntry } from "../../bus/event-log.js";
 import { isStub } from "../../contracts/audit.js";
-import { CONTROL_CHAIN, type ControlEvent, isRunChain, type RunEvent } from "../../contracts/events.js";
+import { ACCESS_CHAIN, CONTROL_CHAIN, type ControlEvent, isRunChain, type RunEvent } from "../../contracts/events.js";
 import type { Settings } from "../../contracts/manifest.js";
 import { afterFailure, afterSuccess, type Breaker } from "../../engine/breaker.js";
 import { unseal } from "../../engine/chain.js";
 import { type Run, stepOf } from "../../engine/runs/run.js";
-import { forgetRun, noteFiles } from "../audit/indexing.js";
+import { forgetRun, noteErasuresFinished, noteTraces } from "../audit/indexing.js";
 import { runEventsOf } from "../chains.js";
 import { ratingWrites } from "../knowledge/rating-tables.js";
 import { isQuarantine } from "../runs/store.js";
@@ -40,13 +40,13 @@ function keepAnswers({ index }: Services, run: Run, event: RunEvent): void {
   const { answer } = stepOf(run, event.data.step);
   const key = event.type === "answer.cached" ? event.payload.key : event.payload.restoreKey;
   if (key && answer)
-    index.keepAnswer(key, run.id, answer, "expiresAt" in event.data ? event.data.expiresAt : undefined);
+    index.keepAnswer(key, run.id, event.data.step, "expiresAt" in event.data ? event.data.expiresAt : undefined);
 }
 
 async function indexRun(services: Services, entry: LogEntry): Promise<void> {
   const { index, store, definitions } = services;
   if (entry.events.some(isStub)) return forgetRun(services, entry);
-  noteFiles(index, entry);
+  noteTraces(index, entry);
   const state = await store.including(entry);
   const { run } = state;
   if (!run) return;
@@ -77,6 +77,8 @@ export async function indexDecision(services: Services, entry: LogEntry): Promis
       if (event.type === "breaker.reset") setBreaker(services, event.data.skill, undefined);
     }
     if (entry.seq > services.control.revision) await services.control.refresh();
+  } else if (entry.chain === ACCESS_CHAIN) {
+    noteErasuresFinished(services.index, entry);
   } else if (isRunChain(entry.chain)) {
     await indexRun(services, entry).catch((error: unknown) => {
       if (!isQuarantine(error)) throw error;

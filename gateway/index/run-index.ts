@@ -1,5 +1,6 @@
 import type Database from "libsql";
-import type { Answer, HoldReason } from "../../contracts/events.js";
+import type { HoldReason } from "../../contracts/events.js";
+import { hashOf } from "../../contracts/json.js";
 import type { RunQuery } from "../../contracts/queries.js";
 import type { RunSummary } from "../../contracts/views.js";
 import type { Breaker } from "../../engine/breaker.js";
@@ -32,13 +33,26 @@ const UPSERT_RUN = `
     reviewers = excluded.reviewers, in_review = excluded.in_review, holds = excluded.holds, retried = excluded.retried,
     queue = excluded.queue, queue_at = excluded.queue_at, overdue = excluded.overdue`;
 
+/** How a label or a person is stored and looked up. */
+export function markOf(...words: string[]): string {
+  return hashOf(...words).slice(0, 32);
+}
+
+export function personMark(person: string | undefined): string | undefined {
+  return person === undefined ? undefined : markOf(person);
+}
+
+export function labelWrites(runId: string, labels: Record<string, string>): Write[] {
+  return Object.entries(labels).map((pair) => ["INSERT OR IGNORE INTO labels VALUES (?, ?)", [markOf(...pair), runId]]);
+}
+
 function rowOf(seq: number, run: Run): unknown[] {
   const standing = run.standing > 0 ? stepsIn(run, run.open) : [];
   const holds = [...new Set(standing.flatMap(({ hold }) => (hold ? JSON.stringify(hold) : [])))].sort();
   const { workflow, client, role } = run.start;
   const queue = queueWaitOf(run);
   return [
-    ...[seq, run.id, workflow, client, role, run.request.onBehalfOf ?? null, run.startedAt, statusOf(run)],
+    ...[seq, run.id, workflow, client, role, personMark(run.request.onBehalfOf) ?? null, run.startedAt, statusOf(run)],
     run.end && run.stop ? run.stop.error.code : null,
     wakeAt(run, { forQueues: !queue }) ?? null,
     run.reviewers.length > 0 ? ` ${run.reviewers.join(" ")} ` : null,
@@ -74,12 +88,12 @@ function conditionsOf(query: RunQuery): Write[] {
     ...given("workflow = ?", query.workflow),
     ...given("client = ?", query.client),
     ...given("code = ?", query.code),
-    ...given("on_behalf_of = ?", query.onBehalfOf),
+    ...given("on_behalf_of = ?", personMark(query.onBehalfOf)),
     ...given("started_at >= ?", query.since),
     ...given("started_at < ?", query.until),
     ...given("seq < ?", query.before),
     ...given("code = 'DEAD_LETTER' AND retried = ?", query.deadLetters ? 0 : undefined),
-    ...query.label.map((pair): Write => ["id IN (SELECT run FROM labels WHERE name = ? AND value = ?)", pair]),
+    ...query.label.map((pair): Write => ["id IN (SELECT run FROM labels WHERE label = ?)", [markOf(...pair)]]),
   ];
 }
 
@@ -116,20 +130,15 @@ export class RunIndex {
   }
 
   noteLabels({ id, request }: Run): void {
-    for (const pair of Object.entries(request.labels)) {
-      this.writes.push(["INSERT OR IGNORE INTO labels VALUES (?, ?, ?)", [...pair, id]]);
-    }
+    this.writes.push(...labelWrites(id, request.labels));
   }
 
   write(writes: Write[]): void {
     this.writes.push(...writes);
   }
 
-  keepAnswer(key: string, runId: string, answer: Answer, expiresAt?: number): void {
-    this.writes.push([
-      "REPLACE INTO answers VALUES (?, ?, ?, ?)",
-      [key, runId, JSON.stringify(answer), expiresAt ?? null],
-    ]);
+  keepAnswer(key: string, runId: string, step: string, expiresAt?: number): void {
+    this.writes.push(["REPLACE INTO answers VALUES (?, ?, ?, ?)", [key, runId, step, expiresAt ?? null]]);
   }
 
   /** Lists the run as quarantined, and has it tried again now and then, in case an upgrade has mended it. */
@@ -140,10 +149,10 @@ export class RunIndex {
     this.writes.push([sql, [Date.now() + QUARANTINE_RETRY_MS, runId]]);
   }
 
-  keptAnswer(key: string): Answer | null {
-    const sql = "SELECT answer FROM answers WHERE key = ? AND (expires_at IS NULL OR expires_at > ?)";
-    const [row] = this.select<{ answer: string }>(sql, [key, Date.now()]);
-    return row ? JSON.parse(row.answer) : null;
+  /** The step that gave the answer. */
+  keptAnswer(key: string): { run: string; step: string } | undefined {
+    const sql = "SELECT run, step FROM answers WHERE key = ? AND (expires_at IS NULL OR expires_at > ?)";
+    return this.select<{ run: string; step: string }>(sql, [key, Date.now()])[0];
   }
 
   dropExpiredAnswers(): void {

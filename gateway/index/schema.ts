@@ -6,6 +6,7 @@ import { RATING_TABLES } from "../knowledge/rating-tables.js";
 /** Raise it with any change to the tables. The index is then rebuilt from the log. */
 const FORMAT = 4;
 
+// It holds nobody's text, since an erasure cannot reach a gateway that is stopped. Labels and persons are hashes.
 const TABLES = `
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = NORMAL;
@@ -27,18 +28,20 @@ const TABLES = `
   CREATE INDEX IF NOT EXISTS runs_in_review ON runs (in_review) WHERE in_review = 1;
   CREATE INDEX IF NOT EXISTS runs_queueing ON runs (queue, queue_at) WHERE queue IS NOT NULL;
   CREATE INDEX IF NOT EXISTS runs_held ON runs (holds) WHERE holds IS NOT NULL;
-  CREATE TABLE IF NOT EXISTS labels (name TEXT, value TEXT, run TEXT, PRIMARY KEY (name, value, run)) WITHOUT ROWID;
-  CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, run TEXT NOT NULL, answer TEXT NOT NULL, expires_at INTEGER);
+  CREATE TABLE IF NOT EXISTS labels (label TEXT, run TEXT, PRIMARY KEY (label, run)) WITHOUT ROWID;
+  CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, run TEXT NOT NULL, step TEXT NOT NULL, expires_at INTEGER);
   CREATE INDEX IF NOT EXISTS answers_expiring ON answers (expires_at) WHERE expires_at IS NOT NULL;
   ${RATING_TABLES}
   CREATE INDEX IF NOT EXISTS retrievals_by_run ON retrievals (run);
   CREATE INDEX IF NOT EXISTS answers_by_run ON answers (run);
   CREATE INDEX IF NOT EXISTS labels_by_run ON labels (run);
-  CREATE TABLE IF NOT EXISTS files (run TEXT, file TEXT, PRIMARY KEY (run, file)) WITHOUT ROWID;
-  CREATE INDEX IF NOT EXISTS files_by_name ON files (file);
+  CREATE TABLE IF NOT EXISTS traces (run TEXT, trace TEXT, PRIMARY KEY (run, trace)) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS traces_by_name ON traces (trace);
   CREATE TABLE IF NOT EXISTS removed (
-    seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, client TEXT, started_at INTEGER, sweep_at INTEGER
+    seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, client TEXT, started_at INTEGER, sweep_at INTEGER,
+    archive TEXT, erased_at INTEGER
   );
+  CREATE INDEX IF NOT EXISTS removed_unscrubbed ON removed (erased_at) WHERE erased_at IS NOT NULL;
   CREATE INDEX IF NOT EXISTS removed_unswept ON removed (sweep_at) WHERE sweep_at IS NOT NULL;
 `;
 

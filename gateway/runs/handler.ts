@@ -48,7 +48,7 @@ export class RunHandler {
 
   act(runId: string, action: Action): Promise<Acted> {
     return this.turns.take(runId, async () => {
-      const questions = new GatewayQuestions(this.world);
+      const questions = new GatewayQuestions(this.world, this.store);
       const assumed = this.store.cached(runId) ?? (action.expectsNew ? NO_RUN : undefined);
       let state = assumed ?? (await this.store.refresh(runId));
       let isConfirmed = !assumed;

@@ -1,4 +1,6 @@
 import type { CatalogStore } from "../../bus/catalog-store.js";
+import { isBureauError } from "../../contracts/errors.js";
+import type { Answer } from "../../contracts/events.js";
 import { own } from "../../contracts/json.js";
 import type { Manifest } from "../../contracts/manifest.js";
 import type { PolicyFunction, Site } from "../../contracts/policy.js";
@@ -8,6 +10,7 @@ import type { Questions } from "../../engine/facts.js";
 import { askFunction } from "../../engine/permissions/conditions.js";
 import type { ControlLog } from "../control-log.js";
 import type { RunIndex } from "../index/run-index.js";
+import type { RunState, RunStore } from "./store.js";
 
 export interface World {
   control: ControlLog;
@@ -30,8 +33,12 @@ export function passageThrough({ control, index }: World, team: Manifest, skill:
 /** The answers for one message. */
 export class GatewayQuestions implements Questions {
   private isCatalogFresh = false;
+  private readonly fetched = new Map<string, RunState | undefined>();
 
-  constructor(private readonly world: World) {}
+  constructor(
+    private readonly world: World,
+    private readonly store: RunStore,
+  ) {}
 
   client: Questions["client"] = (name) => activeProfile(this.world.control.state, name);
 
@@ -52,9 +59,9 @@ export class GatewayQuestions implements Questions {
 
   knowledgeRevision: Questions["knowledgeRevision"] = () => this.catalog().revision;
 
-  cachedAnswer: Questions["cachedAnswer"] = (key) => this.world.index.keptAnswer(key);
+  cachedAnswer: Questions["cachedAnswer"] = (key) => this.keptAnswer(key);
 
-  lastValidDraft: Questions["lastValidDraft"] = (key) => this.world.index.keptAnswer(key);
+  lastValidDraft: Questions["lastValidDraft"] = (key) => this.keptAnswer(key);
 
   requiredRoles: Questions["requiredRoles"] = (paths) => {
     const { entries } = this.catalog();
@@ -68,6 +75,21 @@ export class GatewayQuestions implements Questions {
   doubt: Questions["doubt"] = (...about) => doubtOf(this.world.control.state, ...about);
 
   custom: Questions["custom"] = (name, context) => askFunction(this.world.policyFunctions.get(name), context);
+
+  /** Read from the run that gave it, so that it goes when that run is erased. */
+  private keptAnswer(key: string): Answer | null {
+    const kept = this.world.index.keptAnswer(key);
+    if (!kept) return null;
+    const answer = (this.fetched.get(kept.run) ?? this.store.cached(kept.run))?.run?.steps.get(kept.step)?.answer;
+    if (answer || this.fetched.has(kept.run)) return answer ?? null;
+    throw new Unanswered(async () => {
+      const state = await this.store.refresh(kept.run).catch((error: unknown) => {
+        if (!isBureauError(error) || error.retryable) throw error;
+        return undefined;
+      });
+      this.fetched.set(kept.run, state);
+    });
+  }
 
   private catalog(): CatalogStore {
     if (this.isCatalogFresh) return this.world.catalog;

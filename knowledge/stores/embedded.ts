@@ -86,6 +86,13 @@ export class EmbeddedStore implements ChunkStore {
     return this.write(() => this.statement(sql).run([path, revision, keep]));
   }
 
+  async scrub(): Promise<void> {
+    await this.whenFree(() => this.db.exec("VACUUM"));
+    await this.whenFree(() => {
+      if (this.number("PRAGMA wal_checkpoint(TRUNCATE)") !== 0) throw new Error("database is busy");
+    });
+  }
+
   count(edition: string, model: string | null): Promise<number> {
     return this.whenFree(() =>
       this.number("SELECT count(*) FROM chunks WHERE edition = ? AND model IS ?", edition, model),

@@ -1,18 +1,21 @@
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import Database from "libsql";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Blobs } from "../../bus/blobs.js";
 import { EventLog } from "../../bus/event-log.js";
+import { GatewayLine } from "../../bus/messages.js";
+import { Requester } from "../../bus/requester.js";
 import { Streams } from "../../bus/streams.js";
 import { replayLines } from "../../cli/audit/replaying.js";
 import { linesOfFile } from "../../cli/audit/sources.js";
-import { verifySystem } from "../../cli/audit/verifying.js";
+import { verifyLines, verifySystem } from "../../cli/audit/verifying.js";
 import { sha256 } from "../../contracts/json.js";
 import { runIdOf } from "../../engine/runs/run.js";
 import { heldKeys } from "../../gateway/audit/held-keys.js";
 import { appendStub, settledRun, summaryOf } from "../../gateway/audit/stubs.js";
+import { filesHolding, secret } from "../support/disk.js";
 import { collectOutcomes, eventually, ROOT, startSystem, type TestSystem } from "../support/system.js";
 import { clientOf, exported, runsIn, verified } from "./records.js";
 
@@ -33,19 +36,11 @@ const hasFile = async (name: string) => {
   return blobs.get(name).then(Boolean, () => false);
 };
 const messagesOf = async (runId: string) => (await events.read(runId, 0, { confirmed: true })).length;
-/** The broker may remove a file between the listing and the read. */
-function holds(file: string, text: string) {
-  try {
-    return readFileSync(file).includes(text);
-  } catch (error) {
-    if (error.code === "ENOENT") return false;
-    throw error;
-  }
-}
-const filesHolding = (text: string, dir: string) =>
-  readdirSync(dir, { recursive: true, withFileTypes: true })
-    .filter((entry) => entry.isFile() && holds(join(entry.parentPath, entry.name), text))
-    .map((entry) => relative(dir, join(entry.parentPath, entry.name)));
+const chat = async (message: string, body = {}, headers = {}) =>
+  (await system.http("POST", "/v1/chat", { body: { message, ...body }, headers })).body;
+const putDocument = async (path: string, text: string) =>
+  system.run("ingest", { path, file: await clientOf(system, "admin").upload(Buffer.from(text)) });
+const statusOf = async (runId: string) => (await system.http("GET", `/v1/runs/${runId}`)).status;
 
 beforeAll(async () => {
   system = await startSystem({ team: "tests/teams/audit", files: { "bureau.config.ts": CONFIG } });
@@ -110,7 +105,9 @@ describe("erase", () => {
     const finished = Object.values(ids);
     const open = (await run("approval", { text: "waiting" }, "mei-55e1")).runId;
     const other = await run("text.file", { text: "a form" }, "lin");
-    await eventually(() => filesHolding(SECRET, join(system.dataDir, "gateway")).length > 0);
+    await system.http("GET", "/v1/runs");
+    // A gateway that is stopped during an erasure must have nothing to keep.
+    expect(filesHolding([SECRET, "mei-55e1"], join(system.dataDir, "gateway"))).toEqual([]);
 
     expect(await erase("mei-55e1", { dryRun: true })).toMatchObject({ erased: finished, open: [open] });
     expect((await system.http("GET", `/v1/runs/${ids.order}`)).status).toBe(200);
@@ -119,7 +116,7 @@ describe("erase", () => {
       json: { ok: false, erased: finished, open: [open] },
     });
     await system.http("POST", `/v1/runs/${open}/cancel`, { body: {} });
-    expect(await erase("mei-55e1")).toMatchObject({ erased: [open], open: [] });
+    expect(await erase("mei-55e1")).toMatchObject({ ok: true, erased: [open], open: [] });
 
     for (const id of finished) expect(await messagesOf(id)).toBe(1);
     expect((await manager.streams.info("OUTCOMES")).state.messages).toBe(0);
@@ -132,9 +129,8 @@ describe("erase", () => {
     expect((await system.http("GET", `/v1/runs/${other.runId}`)).status).toBe(200);
     for (const text of [SECRET, "mei-55e1"]) {
       expect((await exported(system)).join()).not.toContain(text);
-      // The broker frees the blocks of its queues by itself, and pieces in transit expire.
-      const lasting = filesHolding(text, system.dataDir).filter((file) => !/KV_transit|TASKS|SUBMIT_/.test(file));
-      expect(lasting).toEqual([]);
+      expect(filesHolding(text, system.dataDir)).toEqual([]);
+      expect(system.log()).not.toContain(text);
     }
     expect(await verifySystem(clientOf(system))).toMatchObject({ findings: [], removedRuns: finished.length + 3 });
   });
@@ -175,6 +171,80 @@ describe("erase", () => {
     expect([await source(), await source()]).toEqual([undefined, "cache"]);
     await erase("tao");
     expect(await source()).toBeUndefined();
+  });
+
+  test("runs that were given the customer's cached answer go too, unless it is common to customers", async () => {
+    const [own, named, common] = [secret(), `${secret()} of kai`, secret()];
+    const ask = async (text, labels) =>
+      (await system.run("text.cached", { text }, { as: "shop", body: { labels } })).runId;
+    const doomed = [await ask(named, {})];
+    for (const text of [own, named, common]) doomed.push(await ask(text, { customer: "kai" }));
+    doomed.push(await ask(own, {}), await ask(named, { customer: "lu" }));
+    const shared = [await ask(common, { customer: "lu" }), await ask(common, {})];
+    const result = await erase("kai");
+    expect([result.ok, result.erased.sort(), result.shared]).toEqual([true, doomed.sort(), shared]);
+    expect(filesHolding([own, named], system.dataDir)).toEqual([]);
+    expect(await Promise.all(shared.map(statusOf))).toEqual([200, 200]);
+  });
+
+  test("a chat ends with its runs, whichever message brought the label, and other chats go on", async () => {
+    const [said, pending, others] = [secret(), secret(), secret()];
+    const labels = { customer: "ida" };
+    const first = await chat(`May goods be returned, ${said}?`, { labels }, { "idempotency-key": "turn-1" });
+    const { sessionId } = first;
+    const second = await chat("And within how many days?", { sessionId });
+    const runless = await chat("hello", { labels, inputs: { name: pending } });
+    const other = await chat(`May goods be returned, ${others}?`, { labels: { customer: "jo" } });
+    expect(runless.run).toBeUndefined();
+    for (const text of [said, pending]) expect(filesHolding(text, system.dataDir).join()).toContain("KV_chats");
+
+    const { ok, erased } = await erase("ida");
+    expect([ok, erased.sort()]).toEqual([true, [first.run.runId, second.run.runId].sort()]);
+    for (const id of [sessionId, runless.sessionId])
+      expect((await chat("And for sale items?", { sessionId: id })).code).toBe("SESSION_NOT_FOUND");
+    expect(filesHolding([said, pending], system.dataDir)).toEqual([]);
+    expect((await chat("And for sale items?", { sessionId: other.sessionId })).run.status).toBe("succeeded");
+  });
+
+  test("delivered messages and used parts go, while another's outcome and parts wait on", async () => {
+    const text = secret();
+    const nc = await system.asClient("kiosk");
+    const line = new GatewayLine(new Requester(nc), "bureau.api.kiosk");
+    const submit = (key, customer, input) =>
+      jetstream(nc).publish(
+        "bureau.submit.kiosk",
+        JSON.stringify({ workflow: "text.echo", input, labels: { customer } }),
+        { msgID: key },
+      );
+    await submit("read", "eve", { text });
+    const outcomes = await collectOutcomes(nc, "kiosk");
+    await eventually(() => outcomes[0]);
+    const large = (customer, words) => ({
+      op: "runs.start",
+      workflow: "text.echo",
+      input: { text: `${words} `.repeat(40_000) },
+      labels: { customer },
+      wait: 60,
+    });
+    await line.ask(large("eve", text));
+    const parts = await line.send(Buffer.from(JSON.stringify(large("max", secret()))));
+    await nc.close();
+    const away = await system.asClient("kiosk");
+    await jetstream(away).publish(
+      "bureau.submit.kiosk",
+      JSON.stringify({ workflow: "text.echo", input: { text: "for max" } }),
+    );
+    await eventually(
+      async () =>
+        (await manager.streams.info("OUTCOMES", { subjects_filter: ">" })).state.subjects?.["bureau.outcome.kiosk"],
+    );
+
+    expect(await erase("eve")).toMatchObject({ ok: true, erased: { length: 2 } });
+    expect(filesHolding(text, system.dataDir)).toEqual([]);
+    const later = await collectOutcomes(away, "kiosk");
+    expect((await eventually(() => later[0])).output).toEqual({ text: "for max" });
+    const joined = await new GatewayLine(new Requester(away), "bureau.api.kiosk").ask({ op: "parts", parts }, 60_000);
+    expect(joined.status).toBe("succeeded");
   });
 
   test("a run that names a team's hash as a file does not take the team with it", async () => {
@@ -245,13 +315,77 @@ describe("erase", () => {
   });
 });
 
+describe("a document's erasure", () => {
+  const eraseDocument = (path: string, more = {}, as = "admin") =>
+    system.http("POST", "/v1/documents/erase", { as, body: { path, ...more } });
+  const original = async (query: string) => (await system.http("GET", `/v1/documents/original?${query}`)).status;
+
+  test("it destroys every version, under an earlier name too, with the chunks and the runs that quote them", async () => {
+    const [title, before, after] = [secret(), secret(), secret()];
+    const text = (code: string) => `# Lockers ${title}\n\nThe locker room's door code is ${code}.\n`;
+    const question = { question: "What is the locker room's door code?" };
+    await putDocument("/old-lockers.md", text(before));
+    await system.run("knowledge.delete@1", { path: "/old-lockers.md" });
+    const { output } = await putDocument("/lockers.md", text(before));
+    const quoting = [await system.run("ask", question)];
+    await putDocument("/lockers.md", text(after));
+    quoting.push(await system.run("ask", question), await system.run("knowledge.list@1"));
+    expect(quoting[0].output.answer).toContain(before);
+    const unrelated = await run("text.echo", { text: "x" }, "zed");
+    await system.run("knowledge.delete@1", { path: "/lockers.md" });
+    const queries = ["path=/lockers.md", `path=/lockers.md&version=${output.version}`, "path=/old-lockers.md"];
+    expect(await Promise.all(queries.map(original))).toEqual([200, 200, 200]);
+
+    expect((await eraseDocument("/lockers.md", {}, "auditor")).status).toBe(403);
+    const planned = (await eraseDocument("/lockers.md", { dryRun: true })).body.erased;
+    expect(await original(queries[0])).toBe(200);
+    expect((await system.cli("documents", "erase", "/lockers.md")).json).toMatchObject({ ok: true, erased: planned });
+    expect(await Promise.all(queries.map(original))).toEqual([404, 404, 404]);
+    expect(await Promise.all([...quoting, unrelated].map(({ runId }) => statusOf(runId)))).toEqual([
+      410, 410, 410, 200,
+    ]);
+    expect(filesHolding([title, before, after], system.dataDir)).toEqual([]);
+    const recorded = (await events.read("access", 0))
+      .flatMap((entry) => entry.events)
+      .findLast(({ type }) => type === "access.erased");
+    expect(recorded).toMatchObject({
+      data: { client: "admin" },
+      sealed: { payload: { subject: { path: "/lockers.md" } } },
+    });
+    expect((await verifySystem(clientOf(system))).findings).toEqual([]);
+    expect((await system.run("ask", { question: "Within how many days may goods be returned?" })).output.found).toBe(
+      true,
+    );
+    await putDocument("/lockers.md", text("4321"));
+    expect((await system.run("ask", question)).output.answer).toContain("4321");
+  });
+
+  test("a live document goes at once, and a second copy of its file is named", async () => {
+    const code = secret();
+    for (const path of ["/safe.md", "/copy.md"]) await putDocument(path, `# Safe\n\nThe safe opens with ${code}.\n`);
+    expect((await eraseDocument("/safe.md")).body).toMatchObject({
+      ok: false,
+      unfinished: [expect.stringContaining("/copy.md")],
+    });
+    expect(await original("path=/copy.md")).toBe(200);
+    expect((await eraseDocument("/copy.md")).body.ok).toBe(true);
+    expect(filesHolding(code, system.dataDir)).toEqual([]);
+    expect((await eraseDocument("/absent.md")).body.code).toBe("DOCUMENT_NOT_FOUND");
+  });
+});
+
 describe("retention", () => {
   const archiveDir = () => join(system.dataDir, "archive");
+  const permit = secret();
   let order: string;
+  let neighbour: string;
 
   test("it is off by default. When on, it archives and removes finished runs, and nothing else", async () => {
     order = (await run("order", { items: ["old-3d81"], amount: 5 }, "bo", { key: "old" })).runId;
     await run("text.file", { text: "an old file" }, "bo");
+    neighbour = (await run("text.file", { text: "a neighbour's file" }, "cy")).runId;
+    await putDocument("/parking.md", `# Parking\n\nThe parking permit's code is ${permit}.\n`);
+    await system.run("ask", { question: "What is the parking permit's code?" });
     const open = (await run("approval", { text: "waiting" }, "bo")).runId;
     expect(existsSync(archiveDir())).toBe(false);
     const control = await messagesOf("control");
@@ -286,12 +420,30 @@ describe("retention", () => {
     expect(json.error).toMatchObject({ code: "RUN_REMOVED", message: expect.stringContaining(stub.archive) });
   });
 
-  test("erasing an archived run drops its labels, and names the archive that still holds it", async () => {
-    const { erased, archives } = await erase("bo");
+  test("erasing an archived run takes it out of its archive, which still verifies and keeps the others", async () => {
+    await system.http("POST", `/v1/runs/${(await erase("bo", { dryRun: true })).open[0]}/cancel`, { body: {} });
+    const { erased, ...rest } = await erase("bo");
     expect(erased).toContain(order);
-    expect(archives).toContain(filesHolding("old-3d81", archiveDir())[0]);
-    expect(runsIn(await exported(system, { label: "customer=bo" }))).toHaveLength(1);
+    expect(rest).toMatchObject({ ok: true, archives: [] });
+    expect(filesHolding(["old-3d81", "an old file"], system.dataDir)).toEqual([]);
+    expect(filesHolding("a neighbour's file", archiveDir()).join()).toContain(sha256("a neighbour's file"));
+    const { key } = await clientOf(system).get("/v1/audit/keys");
+    const holding = (runId) => linesOfFile(join(archiveDir(), filesHolding(runId, archiveDir())[0]));
+    expect(await verifyLines(holding(order), { keys: [key] })).toMatchObject({ ok: true });
+    expect(await replayLines(holding(neighbour), { keys: [key] }, { runId: neighbour })).toMatchObject({ ok: true });
+    expect(runsIn(await exported(system, { label: "customer=bo" }))).toEqual([]);
     expect((await verifySystem(clientOf(system))).findings).toEqual([]);
+  });
+
+  test("erasing a document reaches the archived runs that quote it", async () => {
+    expect(filesHolding(permit, archiveDir())).not.toEqual([]);
+    expect((await system.cli("documents", "erase", "/parking.md")).json).toMatchObject({ ok: true });
+    expect(filesHolding(permit, system.dataDir)).toEqual([]);
+  });
+
+  test("an archive that was taken away is named, and the erasure is not ok", async () => {
+    for (const name of filesHolding(neighbour, archiveDir())) rmSync(join(archiveDir(), name));
+    expect(await erase("cy")).toMatchObject({ ok: false, erased: [neighbour], archives: { length: 1 } });
   });
 
   test("the gateway signs checkpoints unasked", async () => {

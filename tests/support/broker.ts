@@ -121,6 +121,7 @@ async function startNodes(members: BrokerOptions["cluster"][], options: TestBrok
     if (options.provision !== false) await provisionAll(nc, settings);
     return {
       url,
+      dir,
       seeds,
       identities,
       settings,

@@ -1,0 +1,34 @@
+import type { Command } from "commander";
+import type { Erasure } from "../../contracts/audit.js";
+import { connect } from "../connection.js";
+import { failIf, print } from "../output.js";
+import { counted } from "./verifying.js";
+
+/** Asks for a customer's or a document's erasure until it has reached the last run, and prints what came of it. */
+export async function eraseInPages(
+  command: Command,
+  route: string,
+  { dryRun = false, ...subject }: { dryRun?: boolean; path?: string; label?: string[] },
+): Promise<void> {
+  const client = connect(command);
+  const pages: Erasure[] = [];
+  do pages.push(await client.post<Erasure>(route, { ...subject, dryRun, after: pages.at(-1)?.next }));
+  while (pages.at(-1)?.next !== undefined);
+  const all = (list: Exclude<keyof Erasure, "ok" | "next">): string[] => [
+    ...new Set(pages.flatMap((page) => page[list])),
+  ];
+  const [erased, open, shared, unfinished] = [all("erased"), all("open"), all("shared"), all("unfinished")];
+  const ok = pages.every((page) => page.ok);
+  const section = (heading: string, lines: string[]): string[] => (lines.length > 0 ? [heading, ...lines] : []);
+  const words = [
+    `${dryRun ? "Would erase" : "Erased"} ${subject.path ? `${subject.path} and ` : ""}${counted(erased.length, "run")}.`,
+    ...section(
+      "These stay, since they, or runs with a copy from them, are open or damaged. Cancel them or let them finish, then erase again:",
+      open,
+    ),
+    ...section("These keep a cached answer that several customers were given:", shared),
+    ...section("The erasure is not finished. See to this, then erase again:", unfinished),
+  ];
+  print(command, { ok, dryRun, erased, open, shared, archives: all("archives"), unfinished }, () => words.join("\n"));
+  failIf(!ok);
+}

@@ -1,0 +1,61 @@
+import type { LogEntry } from "../../bus/event-log.js";
+import { FILLER, storedMessages } from "../../bus/rewriting.js";
+import { CHAT_BUCKET } from "../../contracts/chat.js";
+import { hashOf } from "../../contracts/json.js";
+import type { Marks } from "../chat/sessions.js";
+import { markOf } from "../index/run-index.js";
+import type { Services } from "../services.js";
+import { type Labels, requestIn, sessionOf } from "./copies.js";
+
+const STREAM = `KV_${CHAT_BUCKET}`;
+const PREFIX = `$KV.${CHAT_BUCKET}.`;
+
+/** The sessions as they were when an erasure began. */
+export class Chats {
+  /** By a session's mark, a turn's id, or a record's own key: the keys of the records that belong with it. */
+  private readonly related = new Map<string, string[]>();
+  /** The marks of the sessions that carry the labels. */
+  readonly labelled = new Set<string>();
+
+  private constructor(private readonly services: Services) {}
+
+  static async read(services: Services, erased: Labels): Promise<Chats> {
+    const chats = new Chats(services);
+    const wanted = erased.map((pair) => markOf(...pair));
+    for await (const message of storedMessages(services.streams, STREAM)) {
+      if (message.header?.has(FILLER) || message.data.length === 0) continue;
+      const key = message.subject.slice(PREFIX.length);
+      const { chat, labels = [], recent = [] } = message.json<Marks & { recent?: Array<{ turnId: string }> }>();
+      const turns = recent.map(({ turnId }) => `key.${turnId}`);
+      for (const name of [key, ...turns, ...(chat ? [chat] : [])]) chats.relate(name, [key, ...turns, chat ?? key]);
+      if (chat && wanted.every((mark) => mark === chat || labels.includes(mark))) chats.labelled.add(chat);
+    }
+    return chats;
+  }
+
+  /** Ends the session that started this run, so that no follow-up repeats its words. */
+  forgetSessionOf(entries: LogEntry[]): Promise<void> {
+    const request = requestIn(entries);
+    if (!request.key?.startsWith("chat:")) return Promise.resolve();
+    const { client } = (entries[0]?.events[0]?.data ?? {}) as { client?: string };
+    const session = sessionOf(request);
+    const names = session ? [markOf("chat", session), `session.${hashOf([client, request.onBehalfOf], session)}`] : [];
+    return this.forget([...names, `key.${request.key.slice("chat:".length)}`]);
+  }
+
+  async forget(names: Iterable<string>): Promise<void> {
+    const reached = new Set(names);
+    for (const name of reached) {
+      for (const other of this.related.get(name) ?? []) reached.add(other);
+      this.related.delete(name);
+      if (/^(key|session)\.[0-9a-f]+$/.test(name))
+        await this.services.streams.manager.streams.purge(STREAM, { filter: PREFIX + name });
+    }
+  }
+
+  private relate(name: string, others: string[]): void {
+    const known = this.related.get(name);
+    if (known) known.push(...others);
+    else this.related.set(name, others);
+  }
+}

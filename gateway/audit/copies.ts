@@ -1,0 +1,121 @@
+import type { LogEntry } from "../../bus/event-log.js";
+import type { AuditFilter, StubPayload } from "../../contracts/audit.js";
+import type { RunRequest } from "../../contracts/events.js";
+import { isRecord, own } from "../../contracts/json.js";
+import { markOf } from "../index/run-index.js";
+import type { Services } from "../services.js";
+import { runsLabelled, runsTraced } from "./indexing.js";
+import { entriesOf } from "./reading.js";
+import { answersTakenBy, answerTraces, keyGivenBy, trace } from "./traces.js";
+
+export type Labels = AuditFilter["label"];
+
+/** Other runs that hold some of what a run holds. */
+export interface Copies {
+  /** They go with it. */
+  doomed: string[];
+  /** They stay: what they share with it is common to several customers. */
+  shared: string[];
+}
+
+type Request = Partial<RunRequest & StubPayload>;
+
+/** Of an archived run, what its stub keeps. */
+export function requestIn(entries: Array<LogEntry | undefined>): Request {
+  return entries[0]?.events[0]?.sealed?.payload ?? {};
+}
+
+async function requestOf(services: Services, runId: string): Promise<Request> {
+  for await (const entry of entriesOf(services, runId)) return requestIn([entry]);
+  return {};
+}
+
+function isAnothers({ labels = {} }: Request, erased: Labels): boolean {
+  return erased.some(([name, value]) => (own(labels, name) ?? value) !== value);
+}
+
+function names(value: unknown, erased: Labels): boolean {
+  const words = (text: string): string =>
+    ` ${text.toLowerCase().replace(/[^\p{L}\p{N}]+|(?<=\p{sc=Han})|(?=\p{sc=Han})/gu, " ")} `.replace(/ +/g, " ");
+  const text = words(JSON.stringify(value) ?? "");
+  return erased.some(([, label]) => text.includes(words(label)));
+}
+
+/** By key, each answer that the run gave or took, with what was asked. */
+function sharedAnswers(entries: LogEntry[]): Map<string, unknown[]> {
+  const events = entries.flatMap((entry) => entry.events);
+  const said = new Map<string | undefined, unknown[]>();
+  const stepOf = ({ data }: { data: unknown }): string | undefined => (data as { step?: string }).step;
+  for (const event of events.filter(({ type }) => type === "step.started" || type === "step.succeeded")) {
+    const isRoot = (event.data as { origin?: string }).origin === "root";
+    const told = isRoot ? requestIn(entries).input : event.sealed?.payload;
+    said.set(stepOf(event), [...(said.get(stepOf(event)) ?? []), told]);
+  }
+  const answers = new Map(events.flatMap(answersTakenBy).map(([key, answer]) => [key, [answer]]));
+  for (const event of events) {
+    const { cacheKey } = ((event.type === "call.allowed" && event.sealed?.payload) || {}) as { cacheKey?: string };
+    const key = keyGivenBy(event) ?? cacheKey;
+    if (key) answers.set(key, [answers.get(key), said.get(stepOf(event))]);
+  }
+  return answers;
+}
+
+/**
+ * An answer is the customer's if it, or its question, names them, or else if their run asked first and no other
+ * customer was given it. Otherwise erasing one customer would destroy every run that shared an exchange rate with them.
+ */
+async function answerCopies(services: Services, runId: string, entries: LogEntry[], erased: Labels): Promise<Copies> {
+  const traces = new Set(requestIn(entries).traces ?? entries.flatMap(({ events }) => events.flatMap(answerTraces)));
+  const answers = sharedAnswers(entries);
+  const holding = (...wanted: string[]): string[] => runsTraced(services.index, wanted).map(({ id }) => id);
+  const copies: Copies = { doomed: holding(trace.took(runId)), shared: [] };
+  for (const key of new Set([...traces].map((each) => each.slice(each.indexOf(":") + 1)))) {
+    if (names(answers.get(key), erased)) {
+      copies.doomed.push(...holding(trace.took(key), trace.gave(key)));
+    } else if (traces.has(trace.gave(key))) {
+      const takers = holding(trace.took(key));
+      let isCommon = false;
+      for (const taker of takers) isCommon ||= isAnothers(await requestOf(services, taker), erased);
+      copies[isCommon ? "shared" : "doomed"].push(...takers);
+    }
+  }
+  return copies;
+}
+
+/** The id of the chat session that started the run, unless its client gave the label another use. */
+export function sessionOf({ key, labels }: Request): string | undefined {
+  return key?.startsWith("chat:") && /^[0-9a-f]{32}$/.test(labels?.chat ?? "") ? labels?.chat : undefined;
+}
+
+/** A session's runs repeat each other's words. One for another customer goes only if it quotes `said`. */
+export async function sessionCopies(
+  services: Services,
+  mark: string,
+  erased: Labels,
+  said?: unknown,
+): Promise<string[]> {
+  const valuesIn = (input: unknown): unknown[] => (isRecord(input) ? Object.values(input) : []);
+  const doomed: string[] = [];
+  for (const { id } of runsLabelled(services.index, mark)) {
+    const request = await requestOf(services, id);
+    const quotes = valuesIn(request.input).some(
+      (earlier) => Array.isArray(earlier) && valuesIn(said).some((words) => earlier.includes(words)),
+    );
+    if (sessionOf(request) && (quotes || !isAnothers(request, erased))) doomed.push(id);
+  }
+  return doomed;
+}
+
+/** With no labels, a document is being erased, and every copy of an answer goes. */
+export async function copiesOf(
+  services: Services,
+  runId: string,
+  entries: LogEntry[],
+  erased: Labels,
+): Promise<Copies> {
+  const copies = await answerCopies(services, runId, entries, erased);
+  const request = requestIn(entries);
+  const session = erased.length > 0 && sessionOf(request);
+  if (session) copies.doomed.push(...(await sessionCopies(services, markOf("chat", session), erased, request.input)));
+  return copies;
+}

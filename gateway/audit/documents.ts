@@ -1,0 +1,128 @@
+import type { Erasure } from "../../contracts/audit.js";
+import type { CatalogEntry } from "../../contracts/catalog.js";
+import { BureauError, messageOf } from "../../contracts/errors.js";
+import { blobsIn, sha256 } from "../../contracts/json.js";
+import { knowledgeDelete } from "../../contracts/knowledge.js";
+import { tombstoneOf } from "../../knowledge/catalog/changes.js";
+import { awaitIndex } from "../index/feed.js";
+import { callSkill } from "../knowledge/errands.js";
+import type { Services } from "../services.js";
+import { askKeepers, NO_KEEPER } from "./archive-keeping.js";
+import { deployedTeams } from "./attachments.js";
+import { Eraser, type ErasureRequest } from "./erasing.js";
+import { type Found, findRuns, hasArchivedRuns, runsTraced } from "./indexing.js";
+import { shredFile } from "./shredding.js";
+import { trace } from "./traces.js";
+
+const INDEXER_WAIT_MS = 120_000;
+const NOTHING = { $blob: sha256(""), bytes: 0 };
+
+function versionsOf(entry: CatalogEntry): CatalogEntry["history"] {
+  return entry.state === "deleted" ? entry.history : tombstoneOf(entry, entry.indexedOn).history;
+}
+
+/** Built field by field, so that nothing read from the file is carried along. The hashes stay until the files are gone. */
+function erasedEntry(entry: CatalogEntry, versions: CatalogEntry["history"]): CatalogEntry {
+  const dates = { issued: null, amended: null, effective: null, lastValidDay: null };
+  return {
+    ...{ format: 1, path: entry.path, indexedOn: entry.indexedOn, erased: true, state: "deleted", stateReason: null },
+    ...{ version: "", edition: "", original: NOTHING, parsed: NOTHING, parser: "", model: null, chunks: 0 },
+    ...{ title: "", origin: { address: null, author: null, modified: null }, corrections: {}, requiredRoles: [] },
+    validity: { ...dates, region: null, status: null, number: null, repeals: [], evidence: {}, conflicts: [] },
+    trust: entry.trust,
+    admitted: false,
+    history: versions.map(({ version, original, parsed, indexedOn, replacedOn }) => ({
+      ...{ version, original, parsed, indexedOn, replacedOn },
+    })),
+  };
+}
+
+/** The document, last, after the deleted ones that are its earlier names. And the others that hold one of its files. */
+async function familyOf({ catalog }: Services, path: string): Promise<Record<"doomed" | "twins", CatalogEntry[]>> {
+  await catalog.refresh();
+  const entry = catalog.entries.get(path)?.entry;
+  if (!entry) throw new BureauError("DOCUMENT_NOT_FOUND", `There is no document at ${path}.`);
+  const others = new Set([...catalog.entries.values()].flatMap((each) => (each.entry === entry ? [] : each.entry)));
+  const doomed = [entry];
+  const files = blobsIn(versionsOf(entry));
+  const holdsOne = (value: unknown): boolean => [...blobsIn(value)].some((file) => files.has(file));
+  for (let found = 0; found < doomed.length; ) {
+    found = doomed.length;
+    for (const other of others) {
+      if (other.state !== "deleted" || !holdsOne(other.history.at(-1))) continue;
+      others.delete(other);
+      doomed.unshift(other);
+      blobsIn(other.history, files);
+    }
+  }
+  return { doomed, twins: [...others].filter((other) => holdsOne(versionsOf(other))) };
+}
+
+async function replace({ catalog }: Services, seen: CatalogEntry, entry: CatalogEntry): Promise<CatalogEntry> {
+  await catalog.refresh();
+  const current = catalog.entries.get(seen.path);
+  if (current?.entry.version === seen.version && (await catalog.commit(entry, current.revision))) return entry;
+  throw new BureauError("DOCUMENT_CHANGED", `${seen.path} changed meanwhile. Erase it again.`, { retryable: true });
+}
+
+/** Takes it out of every answer and download at once, and then has the indexer destroy its chunks. Says why it could not. */
+async function withdraw(services: Services, entry: CatalogEntry, by: string): Promise<string[]> {
+  const { path } = entry;
+  if (!entry.erased) {
+    const subject = { path, versions: versionsOf(entry).map(({ version }) => version) };
+    const data = { client: by, operation: "documents.erase" };
+    await services.access.record({ type: "access.erased", data, payload: { subject } });
+    await replace(services, entry, erasedEntry(entry, versionsOf(entry)));
+  }
+  return callSkill(services, knowledgeDelete, { path }, { signal: services.closing, waitMs: INDEXER_WAIT_MS }).then(
+    () => [],
+    (error: unknown) => [`The search index may still hold ${path}: ${messageOf(error)}`],
+  );
+}
+
+/** The runs that ingested, read or listed the documents, archived ones included. */
+async function runsHolding(
+  services: Services,
+  entries: CatalogEntry[],
+  files: string[],
+): Promise<{ runs: Found[]; failures: string[] }> {
+  const paths = entries.map(({ path }) => path);
+  const versions = entries.flatMap(versionsOf).map(({ version }) => version);
+  const traces = [...files, ...versions.map(trace.version), ...paths.map(trace.path), trace.everyPath];
+  await awaitIndex(services);
+  const runs = runsTraced(services.index, traces);
+  if (!hasArchivedRuns(services.index)) return { runs, failures: [] };
+  const words = [...files, ...versions, ...paths.map((path) => JSON.stringify(path))];
+  const { found, failures } = (await askKeepers(services, { find: { words, traces } })) ?? {
+    found: [],
+    failures: [NO_KEEPER],
+  };
+  const archived = found.length > 0 ? findRuns(services.index, { filter: { run: found }, limit: -1 }) : [];
+  return { runs: [...runs, ...archived].sort((first, second) => first.seq - second.seq), failures };
+}
+
+/** Destroys every version of a document, and every run that holds some of it. Only its path stays. */
+export async function eraseDocument(
+  services: Services,
+  { path, after, dryRun }: ErasureRequest & { path: string },
+  by: string,
+): Promise<Erasure> {
+  const { doomed, twins } = await familyOf(services, path);
+  const needed = blobsIn(twins, await deployedTeams(services));
+  const files = [...blobsIn(doomed.map(versionsOf))].filter((file) => !needed.has(file));
+  const eraser = new Eraser(services, by, dryRun);
+  const { unfinished, open } = eraser.result;
+  for (const entry of dryRun ? [] : doomed) unfinished.push(...(await withdraw(services, entry, by)));
+  const { runs, failures } = await runsHolding(services, doomed, files);
+  await eraser.take(runs.filter(({ seq }) => seq > after));
+  unfinished.push(...failures, ...twins.map((twin) => `${twin.path} has the same file or text. Erase it too.`));
+  if (!dryRun && eraser.result.next === undefined) {
+    for (const file of files) await shredFile(services, file);
+    // An earlier page may have left runs that only these hashes lead to.
+    const isDone = after === 0 && open.length === 0 && failures.length === 0;
+    for (const entry of isDone ? doomed : [])
+      await replace(services, { ...entry, version: "" }, erasedEntry(entry, []));
+  }
+  await eraser.finish({ hasCatalog: true });
+  return eraser.verdict;
+}
