@@ -61,6 +61,8 @@ export function composeOf(team: Team, context: string, dockerfile: string): obje
       }),
       gateway: bureau(["gateway", "--host", "0.0.0.0", "--data", "/data", "--archive", "/data/archive"], {
         env_file: "keys/env/gateway.env",
+        // Named volumes share a disk.
+        environment: { NATS_URL: "nats://nats:4222", BUREAU_STORAGE_DIR: "/data" },
         ports: ["127.0.0.1:7420:7420"],
         volumes: ["gateway:/data"],
         networks: ["bus", "outside"],

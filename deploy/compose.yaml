@@ -72,6 +72,7 @@ services:
         condition: service_completed_successfully
     environment:
       NATS_URL: nats://nats:4222
+      BUREAU_STORAGE_DIR: /data
     networks:
       - bus
       - outside

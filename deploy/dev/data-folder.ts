@@ -1,4 +1,4 @@
-import { mkdirSync, statfsSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
 import { BureauError } from "../../contracts/errors.js";
@@ -17,10 +17,4 @@ export function claimDataFolder(dir: string): { release(): void } {
     throw new BureauError("DATA_IN_USE", message, { cause });
   }
   return { release: () => void lock.close() };
-}
-
-/** JetStream allows itself three quarters of the space that is free when it starts. */
-export function storageOfBrokerIn(dir: string): number {
-  const { bavail, bsize } = statfsSync(dir);
-  return Math.floor((bavail * bsize * 3) / 4);
 }

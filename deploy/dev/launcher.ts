@@ -17,7 +17,7 @@ import { Deployer, identitiesOf } from "../apply.js";
 import { Keyring, writePrivateJson } from "../keyring.js";
 import { startChild } from "./child.js";
 import { addressesForWorkers, isolationIn } from "./confining.js";
-import { claimDataFolder, storageOfBrokerIn } from "./data-folder.js";
+import { claimDataFolder } from "./data-folder.js";
 import { type DevBroker, runOwnBroker, useExternalBroker } from "./dev-broker.js";
 import { type DevFile, devFileIn, keysIn } from "./dev-file.js";
 import { type Environment, gatewayPlan, placesOf, workerPlans } from "./processes.js";
@@ -77,7 +77,7 @@ export class DevSystem {
     this.dataDir = resolve(options.dataDir);
     this.folder = claimDataFolder(this.dataDir);
     rmSync(devFileIn(this.dataDir), { force: true });
-    if (!options.natsUrl) options.environment.BUREAU_STORAGE_BYTES ||= String(storageOfBrokerIn(this.dataDir));
+    if (!options.natsUrl) options.environment.BUREAU_STORAGE_DIR = this.dataDir;
     this.keyring = new Keyring(keysIn(this.dataDir));
     this.supervisor = new Supervisor(options.log, () => this.describe());
   }
@@ -243,7 +243,12 @@ export class DevSystem {
       ),
       pids: this.supervisor.pids,
     };
-    if (canonical(described) !== canonical(this.described)) writePrivateJson(devFileIn(this.dataDir), described);
-    this.described = described;
+    try {
+      if (canonical(described) !== canonical(this.described)) writePrivateJson(devFileIn(this.dataDir), described);
+      this.described = described;
+    } catch (error) {
+      // A full disk must not end a running system. The next pass writes the file.
+      if (!this.described) throw error;
+    }
   }
 }

@@ -75,6 +75,7 @@ test("when another program fills the disk, readiness says so, and the system rec
   await team.awaitNote("open");
   const shop = await team.asClient("shop");
 
+  const { broker } = team.dev().pids;
   const filler = join(team.dataDir, "filler");
   expect(() => writeFileSync(filler, Buffer.alloc(100 * 2 ** 20))).toThrow("ENOSPC");
   await eventually(async () => (await ready())?.body.storage === "failing");
@@ -91,6 +92,7 @@ test("when another program fills the disk, readiness says so, and the system rec
   expect((await team.run("write", { tag: "after" })).status).toBe("succeeded");
   await publish(shop, "shop", "after", "read", { tag: "over NATS" });
   await team.awaitNote("over NATS");
+  expect(team.dev().pids.broker).not.toBe(broker);
   expect(team.noted("open")).toHaveLength(1);
   expect((await ready())?.body.logTruncatedAt).toBeNull();
   expect((await team.cli("audit", "verify")).json.ok).toBe(true);
