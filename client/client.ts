@@ -1,5 +1,6 @@
 import type { ChatReply } from "../contracts/chat.js";
 import { BureauError } from "../contracts/errors.js";
+import { requireJson } from "../contracts/json-values.js";
 import type { BlobRef } from "../contracts/primitives.js";
 import type { RunView } from "../contracts/views.js";
 
@@ -101,6 +102,7 @@ export class BureauClient {
   }
 
   private async send(request: Request): Promise<Uint8Array> {
+    if (!(request.body instanceof Uint8Array)) requireJson(request.body, "INPUT_INVALID", "The request");
     for (let giveUpAt: number | undefined; ; ) {
       try {
         return await this.sendOnce(request);

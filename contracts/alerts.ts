@@ -6,6 +6,7 @@ export const AlertKind = z.enum([
   "breaker_open",
   "dead_letter",
   "compensation_failed",
+  "late_success",
   "denied",
   "document_expired",
   "document_damaged",

@@ -176,6 +176,7 @@ export type RunEvent =
     >
   | Message<"attempt.renewed", OfStep<{ leaseUntil: number }>>
   | Message<"attempt.lost", OfStep>
+  | Message<"attempt.succeededLate", OfStep<{ attempt: number; nonce: string }>, Answer>
   | Message<"attempt.deferred", OfStep<{ reason: DeferReason; until: number }>>
   | Message<"attempt.held", OfStep<{ reason: HoldReason; on: string }>>
   | Message<"attempt.released", OfStep>

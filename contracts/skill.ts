@@ -55,7 +55,7 @@ export interface SkillContext<Deps = unknown> {
   limits: RoleLimits;
   /** The gateway's day in the team's time zone, as YYYY-MM-DD. */
   today: string;
-  /** Aborts on cancel, time-out or a revoked grant. */
+  /** Aborts on cancel, time-out, a revoked grant, or when the worker is cut off and its lease lapses. */
   signal: AbortSignal;
   log: SkillLog;
   /** What the role's `setup` returned. */

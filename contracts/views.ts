@@ -52,6 +52,7 @@ export const ReviewView = z.object({
   step: z.string(),
   reason: z.enum(["step", "failed", "low_confidence", "unknown_outcome", "diverged"]),
   message: z.string(),
+  mayStillRun: z.boolean().optional().describe("No worker has said that the skill has ended, so it may yet act."),
   reviewers: z.array(z.string()).optional(),
   requestedAt: z.string(),
   expiresAt: z.string().optional(),

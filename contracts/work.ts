@@ -18,6 +18,7 @@ export const Task = z.object({
   try: z.number().int().describe("Counts only the tries that failed, plus this one"),
   token: z.string(),
   skill: z.string().describe("name@version"),
+  contract: z.string().optional().describe("A hash of the effect and the schemas that the run holds the skill to"),
   effect: Effect,
   timeoutMs: z.number(),
   dispatchedAt: z.number(),
@@ -127,6 +128,8 @@ export type Instruction = "proceed" | "drop" | "superseded";
 
 export interface ClaimReply {
   instruction: Instruction;
+  /** With `drop`: a person took this worker for lost, and has decided. It must not finish what it began. */
+  lapsed?: boolean;
   input?: unknown;
 }
 

@@ -2,6 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { z } from "zod";
 import { BureauError, parseOrRefuse } from "../contracts/errors.js";
 import { own } from "../contracts/json.js";
+import { requireJson } from "../contracts/json-values.js";
 import { Duration } from "../contracts/primitives.js";
 import type { Skill } from "../contracts/skill.js";
 import type { ReviewDecision } from "../contracts/submission.js";
@@ -67,12 +68,14 @@ export async function testTeam(source: string | TeamDefinition, options: TestOpt
     async run(workflow, input = {}, { as: client = "admin", ...rest } = {}) {
       const profile = own(manifest.clients, client);
       if (!profile) throw new BureauError("CLIENT_NOT_FOUND", `The team has no client called ${client}.`);
+      requireJson({ input }, "INPUT_INVALID", "The request");
       const key = randomUUID();
       const payload = { key, input, labels: {}, attributes: profile.attributes, seed: key, ...rest };
       gateway.obey(runIdOf(client, key), { type: "submit", data: { workflow, client }, payload });
       return settle(runIdOf(client, key));
     },
     async review(reviewId, { action, ...payload }, { as: by = "reviewer" } = {}) {
+      requireJson(payload, "INPUT_INVALID", "The request");
       const [runId = "", review] = reviewId.split(".");
       gateway.obey(runId, { type: "review", data: { review: Number(review), action, by, checksFit: true }, payload });
       return settle(runId);

@@ -7,12 +7,18 @@ import { PRESENCE_INTERVAL_MS, type Presence, type RoleBriefing } from "../contr
 
 export interface RoleLine {
   line: GatewayLine;
+  requester: Requester;
   /** With `leaving`, it asks without counting as a worker. */
   announce(presence: Partial<Presence>): Promise<RoleBriefing>;
 }
 
 export function roleLineOn(nc: NatsConnection, role: string): RoleLine {
-  const line = new GatewayLine(new Requester(nc), subjects.work(role));
+  const requester = new Requester(nc);
+  const line = new GatewayLine(requester, subjects.work(role));
   const worker = randomUUID();
-  return { line, announce: (presence) => line.ask({ op: "presence", worker, ...presence }, PRESENCE_INTERVAL_MS) };
+  return {
+    line,
+    requester,
+    announce: (presence) => line.ask({ op: "presence", worker, ...presence }, PRESENCE_INTERVAL_MS),
+  };
 }

@@ -1,6 +1,7 @@
 import type { AgentContext } from "../contracts/agent.js";
 import { BureauError } from "../contracts/errors.js";
 import { hashOf } from "../contracts/json.js";
+import { requireJson } from "../contracts/json-values.js";
 import type { BlobRef, Confidence } from "../contracts/primitives.js";
 import type { KnowledgeHandle, SkillContract, SkillLog } from "../contracts/skill.js";
 import type { CallReply, Task } from "../contracts/work.js";
@@ -26,26 +27,36 @@ export interface Attempt {
 
 type Caller = (skill: string | SkillContract, input: unknown, wait: boolean) => Promise<unknown>;
 
+/** A skill that awaits several of these in turn never looks at the rest once one has failed. */
+function mayBeDropped<T>(work: Promise<T>): Promise<T> {
+  work.catch(() => {});
+  return work;
+}
+
 function callerFor({ line, lease, countdown }: Attempt): Caller {
   const made = new Map<string, number>();
   return (skill, input, wait) =>
-    countdown.pausedFor(async () => {
-      const target = typeof skill === "string" ? skill : `${skill.name}@^${skill.version}`;
-      const sameness = hashOf(target.split("@")[0], input ?? {});
-      const occurrence = made.get(sameness) ?? 0;
-      made.set(sameness, occurrence + 1);
-      await lease.claim();
-      for (;;) {
-        const { instruction, result } = await line.ask<CallReply>(
-          { op: "call", target, input, occurrence, wait },
-          lease.signal,
-        );
-        lease.obey(instruction);
-        if (instruction !== "proceed") throw lease.signal.reason ?? new BureauError("TASK_ENDED", "The task is over.");
-        if (result?.success) return result.output;
-        if (result) throw BureauError.from(result.error);
-      }
-    });
+    mayBeDropped(
+      countdown.pausedFor(async () => {
+        const target = typeof skill === "string" ? skill : `${skill.name}@^${skill.version}`;
+        requireJson(input, "INPUT_INVALID", `The input of ${target}`);
+        const sameness = hashOf(target.split("@")[0], input ?? {});
+        const occurrence = made.get(sameness) ?? 0;
+        made.set(sameness, occurrence + 1);
+        await lease.claim();
+        for (;;) {
+          const { instruction, result } = await line.ask<CallReply>(
+            { op: "call", target, input, occurrence, wait },
+            lease.signal,
+          );
+          lease.obey({ instruction });
+          if (instruction !== "proceed")
+            throw lease.signal.reason ?? new BureauError("TASK_ENDED", "The task is over.");
+          if (result?.success) return result.output;
+          if (result) throw BureauError.from(result.error);
+        }
+      }),
+    );
 }
 
 async function readBlob({ line, lease }: Attempt, { $blob: blob }: BlobRef): Promise<Uint8Array> {
@@ -88,10 +99,12 @@ export function contextOf(attempt: Attempt): AgentContext {
     log,
     deps,
     attempt: task.try,
-    signal: lease.signal,
+    get signal() {
+      return lease.signal;
+    },
     knowledge: knowledgeHandle(call),
     call: (skill: string | SkillContract, input: unknown) => call(skill, input, true) as Promise<never>,
-    notify: async (skill, input) => void (await call(skill, input, false)),
+    notify: (skill, input) => mayBeDropped(call(skill, input, false).then(() => {})),
     progress(message, fraction) {
       const share = Number.isFinite(fraction) ? Math.min(Math.max(fraction ?? 0, 0), 1) : undefined;
       lease.report({ message: String(message).slice(0, 2000), fraction: share });
@@ -107,7 +120,7 @@ export function contextOf(attempt: Attempt): AgentContext {
     noteChunksRead(chunkIds) {
       remarks.chunksRead = [...new Set([...(remarks.chunksRead ?? []), ...chunkIds])];
     },
-    readBlob: (ref) => readBlob(attempt, ref),
-    writeBlob: (bytes) => line.writeBlob(bytes, lease.signal),
+    readBlob: (ref) => mayBeDropped(readBlob(attempt, ref)),
+    writeBlob: (bytes) => mayBeDropped(line.writeBlob(bytes, lease.signal)),
   };
 }

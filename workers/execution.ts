@@ -1,4 +1,5 @@
-import { failure, fieldFailure, isBureauError, toFailure, zodProblems } from "../contracts/errors.js";
+import { type BureauError, failure, fieldFailure, isBureauError, toFailure, zodProblems } from "../contracts/errors.js";
+import { jsonProblems } from "../contracts/json-values.js";
 import type { Skill, SkillContext } from "../contracts/skill.js";
 import { skillId } from "../contracts/skill.js";
 import type { WorkResult } from "../contracts/work.js";
@@ -19,22 +20,21 @@ export async function execute(skill: Skill, given: unknown, ctx: SkillContext, r
       const error = fieldFailure("INPUT_INVALID", `The input of ${id}`, zodProblems(input.error));
       return { success: false, error, deliberate: true };
     }
-    const output = await skill.output.safeParseAsync(await skill.run?.(input.data, ctx as SkillContext<never>));
-    if (output.success) return { success: true, output: output.data ?? null, ...remarks };
-    const error = fieldFailure("OUTPUT_INVALID", `The output of ${id}`, zodProblems(output.error));
-    return { success: false, error: { ...error, retryable: true }, deliberate: false };
+    const returned = await skill.run?.(input.data, ctx as SkillContext<never>);
+    const output = await skill.output.safeParseAsync(returned);
+    const problems = output.success ? jsonProblems(output.data, returned) : zodProblems(output.error);
+    if (problems.length === 0) return { success: true, output: output.data ?? null, ...remarks };
+    const error = fieldFailure("OUTPUT_INVALID", `The output of ${id}`, problems);
+    // Code that returns a Map will do so again.
+    return { success: false, error: { ...error, retryable: !output.success }, deliberate: false };
   } catch (error) {
-    const refusal = refusalIn(error);
-    if (refusal)
-      return {
-        success: false,
-        error: failure(refusal.code, refusal.message),
-        deliberate: isBureauError(error) && !ctx.signal.aborted,
-      };
+    const { aborted, reason } = ctx.signal;
     // A skill that was stopped half-way has not said whether it acted, whatever it wraps the abort in.
-    const deliberate = isBureauError(error) && !ctx.signal.aborted;
-    if (!deliberate && !ctx.signal.aborted)
-      ctx.log.warn(traceOf(error), "The skill threw. The run's record has the message");
+    const deliberate = isBureauError(error) && !aborted;
+    // Neither is the skill's fault, so neither is tried again or counts against its breaker.
+    const stop = refusalIn(error) ?? (reason?.code === "LEASE_LAPSED" ? (reason as BureauError) : undefined);
+    if (stop) return { success: false, error: failure(stop.code, stop.message), deliberate };
+    if (!deliberate && !aborted) ctx.log.warn(traceOf(error), "The skill threw. The run's record has the message");
     return { success: false, error: toFailure(error, "SKILL_FAILED"), deliberate };
   }
 }

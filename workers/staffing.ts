@@ -9,8 +9,11 @@ import { isWithinAny } from "../contracts/paths.js";
 import type { Role } from "../contracts/role.js";
 import type { Skill } from "../contracts/skill.js";
 import { skillId } from "../contracts/skill.js";
+import { contractHashOf } from "../engine/contract-hash.js";
 import { coveringEntry } from "../engine/registry.js";
 import type { RoleOptions, StartedRole } from "../knowledge/role.js";
+import { Problems } from "../team/problems.js";
+import { compileSkills } from "../team/skills.js";
 import type { TeamCode } from "../team/sources.js";
 import type { Logger } from "../telemetry/log.js";
 
@@ -42,6 +45,12 @@ const BUILTINS: Record<BuiltinRole, () => Promise<BuiltinModule>> = {
 /** The skills that a role serves, and that have code here. */
 export function skillsWithCode({ definition }: TeamCode, role: Role): Skill[] {
   return (definition.skills ?? []).filter((skill) => skill.run && coveringEntry(role.serves, skillId(skill)));
+}
+
+/** By "name@version". Built-in skills have none, since a new Bureau must finish the runs that an older one began. */
+export function contractsOf(role: string, skills: Skill[]): Map<string, string> {
+  const specs = isBuiltinRole(role) ? {} : compileSkills(skills, new Problems(() => ({ file: "" })));
+  return new Map(Object.values(specs).map((spec) => [spec.id, contractHashOf(spec)]));
 }
 
 function checkKnowledge(name: string, role: Role, skill: Skill): void {

@@ -7,10 +7,11 @@ import type { ClaimReply, Instruction, Task, WorkResult } from "../contracts/wor
 import type { Logger } from "../telemetry/log.js";
 import { parseTraceparent, type Tracer } from "../telemetry/tracing.js";
 import type { CatalogMirror } from "./catalog-mirror.js";
+import { behindFence } from "./confinement/fence.js";
 import { contextOf, type Remarks } from "./context.js";
 import { Countdown } from "./countdown.js";
 import { execute, invalidOutput } from "./execution.js";
-import { Lease } from "./lease.js";
+import { Lease, type Tenure } from "./lease.js";
 import { type Line, TaskLine } from "./line.js";
 import { traced } from "./observing.js";
 
@@ -18,6 +19,9 @@ export interface Desk {
   line: Line;
   /** By "name@version". */
   skills: Map<string, Skill>;
+  /** The hash of the contract that each skill's code has here. */
+  contracts?: Map<string, string>;
+  tenure?: Tenure;
   deps: unknown;
   /** Only for the built-in roles that keep the knowledge base. */
   catalog?: CatalogMirror;
@@ -73,17 +77,27 @@ export class TaskRunner {
     await Promise.all(this.stragglers);
   }
 
+  /** Code that gives what the run would refuse must not get to act first. */
+  private skillFor({ format, skill: id, contract, runId }: Task): Skill | undefined {
+    const own = this.desk.contracts?.get(id);
+    if (!contract || !own || own === contract) return format === 1 ? this.desk.skills.get(id) : undefined;
+    const message =
+      "The skill's contract has changed since this run began. Put it back, and give the change a new version";
+    this.desk.log.warn({ code: "CONTRACT_MISMATCH", skill: id, run: runId }, message);
+    return undefined;
+  }
+
   private async take(delivery: Delivery): Promise<Settlement> {
     const task = delivery.message.json<Task>();
     const line = new TaskLine(this.desk.line, task, randomUUID());
-    const skill = task.format === 1 ? this.desk.skills.get(task.skill) : undefined;
+    const skill = this.skillFor(task);
     if (!skill) return settlementOf((await line.ask<ClaimReply>({ op: "defer" })).instruction);
 
     let interrupt: (result?: WorkResult) => void = () => {};
     const interrupted = new Promise<WorkResult | undefined>((resolve) => {
       interrupt = resolve;
     });
-    const lease = new Lease(line, delivery, interrupt);
+    const lease = new Lease(line, delivery, { effect: task.effect, tenure: this.desk.tenure, onStop: interrupt });
     const hasInput = "input" in task;
     const isFresh = task.effect === "none" && delivery.count === 1 && Date.now() - task.dispatchedAt < FRESH_MS;
     const claimed = isFresh && hasInput ? undefined : await lease.claim(!hasInput);
@@ -92,7 +106,7 @@ export class TaskRunner {
     const timeOut = (): void => {
       const error = new BureauError("TIMEOUT", `${task.skill} took over ${task.timeoutMs} ms.`, { retryable: true });
       interrupt({ success: false, error: toFailure(error), deliberate: false });
-      lease.abort(error);
+      lease.forfeit(error);
     };
     const countdown = new Countdown(task.timeoutMs, timeOut);
     const log = this.desk.log.child({
@@ -103,16 +117,21 @@ export class TaskRunner {
     const remarks: Remarks = {};
     const ctx = contextOf({ task, line, lease, countdown, remarks, log, deps: this.desk.deps });
     if (this.desk.catalog) Object.assign(ctx, { catalog: this.desk.catalog.forTask(line, lease.signal) });
-    lease.keepAlive();
+    lease.keep();
     const input = hasInput ? task.input : claimed?.input;
-    const execution = traced(this.desk.tracer, task, skill, () => execute(skill, input, ctx, remarks));
-    const result = await Promise.race([interrupted, execution]);
+    const run = (): Promise<WorkResult> =>
+      traced(this.desk.tracer, task, skill, () => execute(skill, input, ctx, remarks));
+    const execution = task.effect === "once" ? behindFence(() => lease.hasLapsed, run) : run();
+    const [result, hasEnded] = await Promise.race([
+      interrupted.then((told) => [told, false] as const),
+      execution.then((own) => [own, true] as const),
+    ]);
     countdown.stop();
     lease.end();
 
     const instruction = result ? await report(line, result) : lease.instruction;
     // A stopped skill may return half an answer, which must not pass for that of the worker that took over.
-    if (lease.signal.aborted && instruction !== "superseded") this.reportLate(line, execution, task);
+    if (lease.signal.aborted && !hasEnded && instruction !== "superseded") this.reportLate(line, execution, task);
     this.desk.onEnd?.(task.skill, result?.success ? "ok" : (result?.error.code ?? "ABORTED"));
     if (result?.success === false) log.info({ skill: task.skill, code: result.error.code }, "The task failed");
     else log.debug({ skill: task.skill }, result ? "The task succeeded" : "The task was stopped");

@@ -11,7 +11,7 @@ import { CatalogMirror } from "./catalog-mirror.js";
 import { untilAnswered } from "./line.js";
 import { lockGuard } from "./lock-guard.js";
 import type { WorkerState } from "./probes.js";
-import { type Staffing, staff } from "./staffing.js";
+import { contractsOf, type Staffing, staff } from "./staffing.js";
 import { TaskRunner } from "./tasks.js";
 
 export interface WorkerOptions extends Omit<Staffing, "role"> {
@@ -40,7 +40,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const { name, natsUrl, seed, dial } = options;
   const log = options.log.child({ role: name });
   const nc = await connectBus({ url: natsUrl, seed, dial, name: `worker ${name}`, log, waitForBroker: true });
-  const { line, announce } = roleLineOn(nc, name);
+  const { line, requester, announce } = roleLineOn(nc, name);
 
   // It does not count as a worker until it can work.
   const { role, ackWaitMs } = await untilAnswered(() => announce({ leaving: true }));
@@ -49,6 +49,8 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const runner = new TaskRunner({
     line,
     skills: new Map(skills.map((skill) => [`${skill.name}@${skill.version}`, skill])),
+    contracts: contractsOf(name, skills),
+    tenure: { ackWaitMs, renew: ({ message }) => requester.request(message.reply ?? "", "+WPI", ackWaitMs) },
     deps,
     catalog: name === "indexer" || name === "librarian" ? new CatalogMirror() : undefined,
     log,

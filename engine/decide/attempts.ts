@@ -113,13 +113,28 @@ function mayReport(decision: Decision, step: Live, holder: Holder): boolean {
   return step.status === "claimed" ? holds(step, holder) : skillOf(decision, step).effect === "none";
 }
 
+/** A success that comes when a person's word, or a later attempt, has taken its place. It changes only the record. */
+function noteLateSuccess(decision: Decision, holder: Holder, payload: Answer): void {
+  const step = decision.run.steps.get(holder.step);
+  const wasTaken = step && holds(step, holder) && step.source !== "person";
+  if (wasTaken || !step?.overruled?.includes(holder.nonce)) return;
+  decision.emit({
+    type: "attempt.succeededLate",
+    data: { step: step.id, attempt: holder.attempt, nonce: holder.nonce },
+    payload,
+  });
+}
+
 export function succeed(decision: Decision, { data, payload }: CommandOf<"succeed">): Instruction {
   const live = liveAttempt(decision, data);
   // A worker that lost its lease may still finish first, and for a repeatable skill its answer is as good.
   const isAcceptable =
     live && (mayReport(decision, live, data) || (live.claim && skillOf(decision, live).effect !== "once"));
   const step = isAcceptable ? live : overdueClaim(decision, data);
-  if (!step) return live ? "superseded" : "drop";
+  if (!step) {
+    noteLateSuccess(decision, data, payload);
+    return live ? "superseded" : "drop";
+  }
   if (decision.run.open.has(step.id)) takeAnswer(decision, step, payload);
   else decision.emit({ type: "step.settledLate", data: { step: step.id, happened: true }, payload });
   return "drop";

@@ -21,7 +21,17 @@ export function alertsOf(run: Run, event: RunEvent): AlertNotice[] {
     cause: `${kind}:${about}`,
     message,
   });
+  const late = (id: string, sequel: string): AlertNotice[] => {
+    const { target = "" } = stepOf(run, id);
+    return [alert("late_success", target, `${target} in step ${id} succeeded after its review was decided. ${sequel}`)];
+  };
   switch (event.type) {
+    case "attempt.succeededLate":
+      return late(event.data.step, "Check that it has not happened twice.");
+    case "step.settledLate":
+      return event.data.happened && stepOf(run, event.data.step).cleared
+        ? late(event.data.step, "The run took it as not having happened.")
+        : [];
     case "review.escalated": {
       const { name, target } = stepOf(run, event.data.step);
       const message = `Review ${reviewIdOf(run, event.data.review)} of ${run.start.workflow} is overdue.`;
@@ -49,6 +59,8 @@ export function alertsOf(run: Run, event: RunEvent): AlertNotice[] {
         return alert("compensation_failed", stepOf(run, id).target ?? "", message);
       });
     case "step.succeeded": {
+      if (event.data.source === "worker" && stepOf(run, event.data.step).cleared)
+        return late(event.data.step, "Its result was taken, and it was not run again.");
       const expired = event.data.skill?.startsWith("knowledge.search@") ? expiredSources(event.payload.output) : [];
       return expired.map((path) => alert("document_expired", path, `${path} has expired, and searches still find it.`));
     }

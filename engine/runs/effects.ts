@@ -3,6 +3,7 @@ import { hashOf } from "../../contracts/json.js";
 import type { Manifest } from "../../contracts/manifest.js";
 import type { Task } from "../../contracts/work.js";
 import { dayIn } from "../clock.js";
+import { contractHashOf } from "../contract-hash.js";
 import { keyRunOf } from "./inheritance.js";
 import { type Run, statusOf, stepOf, stepsIn, taskToken } from "./run.js";
 import { inputOf, skillNamed } from "./values.js";
@@ -22,6 +23,7 @@ export function taskOf(run: Run, definition: Manifest, stepId: string): Task | u
     try: step.errors.length + 1,
     token: taskToken(run, stepId, attempt),
     skill: skill.id,
+    contract: contractHashOf(skill),
     effect: skill.effect,
     timeoutMs: skill.timeoutMs,
     dispatchedAt: at,

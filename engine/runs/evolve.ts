@@ -40,6 +40,7 @@ const NEW_STEP: Step = {
   claim: undefined,
   unsettled: undefined,
   cleared: undefined,
+  overruled: undefined,
   dueAt: undefined,
   deferredFor: undefined,
   hold: undefined,
@@ -182,6 +183,9 @@ function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" 
       update({ dueAt, claim: step.claim && { ...step.claim, leaseMs: dueAt - at, isOrphan: true } });
       break;
     }
+    case "attempt.succeededLate":
+      update({ overruled: step.overruled?.filter((nonce) => nonce !== event.data.nonce) });
+      break;
     case "attempt.lost":
       become("backoff", { losses: step.losses + 1 });
       break;
@@ -202,6 +206,8 @@ function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" 
       update({ review: step.review && { ...step.review, escalated: true } });
       break;
     case "review.resolved":
+      if (step.review?.reason === "unknown_outcome" && step.claim)
+        update({ overruled: [...(step.overruled ?? []), step.claim.nonce] });
       become("running", { spent: 0, losses: 0, cleared: step.review?.reason === "unknown_outcome" });
       break;
     case "draft.returned":

@@ -64,6 +64,8 @@ export interface Step extends Omit<StepStart, "step"> {
   unsettled?: boolean;
   /** A person said that the last claim had no effect. */
   cleared?: boolean;
+  /** The nonces of the claims that a person has decided over, whose workers may still report. */
+  overruled?: readonly string[];
   /** The names of the calls that the current claim has made. */
   made: readonly string[];
   errors: readonly Failure[];

@@ -76,6 +76,13 @@ function stepView(viewing: Viewing, step: Step): StepView {
   };
 }
 
+const STILL_RUNNING = "It may still be running: make sure that it has stopped before you retry or reject.";
+
+/** The worker was lost, or gave up waiting for the skill. Any other failure shows that the skill has ended. */
+function mayStillRun({ spent, errors }: Step, { reason }: OpenReview): boolean {
+  return reason === "unknown_outcome" && (spent === 0 || errors.at(-1)?.code === "TIMEOUT");
+}
+
 function reviewView(viewing: Viewing, step: Step, review: OpenReview): ReviewView {
   const { run, team, viewer } = viewing;
   const lens = lensOf(viewing);
@@ -88,7 +95,8 @@ function reviewView(viewing: Viewing, step: Step, review: OpenReview): ReviewVie
     client: run.start.client,
     step: step.id,
     reason: review.reason,
-    message: review.message,
+    message: mayStillRun(step, review) ? `${review.message} ${STILL_RUNNING}` : review.message,
+    mayStillRun: mayStillRun(step, review) || undefined,
     reviewers: review.reviewers,
     requestedAt: new Date(review.requestedAt).toISOString(),
     expiresAt: review.expiresAt === undefined ? undefined : new Date(review.expiresAt).toISOString(),

@@ -15,7 +15,8 @@ function waitOf(run: Run, step: Step): Pick<Waiting, "for" | "message" | "review
   if (step.hold) return { for: "breaker", message: `the breaker of ${step.hold.on} to close` };
   if (step.deferredFor === "queue_full") return { for: "queue", message: `room in the queue of role ${role}` };
   if (step.deferredFor === "patrol") return { for: "retry", message: "the patrol, before its retry" };
-  if (step.deferredFor) return { for: "worker", message: `a worker of role ${role} that has ${step.dispatch?.skill}` };
+  if (step.deferredFor)
+    return { for: "worker", message: `a worker of role ${role} that has ${step.dispatch?.skill} as the run knows it` };
   if (step.status === "backoff")
     return { for: "retry", message: `a retry at ${new Date(step.dueAt ?? 0).toISOString()}` };
   if (step.status === "queued") return { for: "worker", message: `a worker of role ${role}` };

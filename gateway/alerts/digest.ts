@@ -21,6 +21,7 @@ const TITLES: Record<AlertKind, string> = {
   breaker_open: "Circuit breaker open",
   dead_letter: "Dead letter",
   compensation_failed: "Compensation failed",
+  late_success: "Late success",
   denied: "Call denied",
   document_expired: "Document expired",
   document_damaged: "Document damaged",

@@ -51,7 +51,8 @@ async function claim(services: Services, role: string, request: Request<"claim">
   const { runId, step, taskSeq, delivery, progress, withInput } = request;
   const data = { ...holderOf(request), taskSeq, delivery };
   const { run, reply, definition } = await act(services, role, request, () => ({ type: "claim", data }));
-  if (reply?.instruction !== "proceed") return { instruction: reply?.instruction ?? "drop" };
+  if (reply?.instruction !== "proceed")
+    return { instruction: reply?.instruction ?? "drop", lapsed: stepOf(run, step).overruled?.includes(request.nonce) };
   // The text of a draft stays hidden until its check has passed.
   const isDraft = progress?.offset !== undefined && lineage(run, stepOf(run, step)).some((link) => link.unreleased);
   const client = services.control.state.clients.get(run.start.client);

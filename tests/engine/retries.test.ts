@@ -222,6 +222,39 @@ describe("a once skill", () => {
     const repeat = run.pull("$", { taskSeq: 2 });
     late.succeed({ receipt: "late" });
     expect([repeat.claim(), run.status]).toEqual(["drop", "succeeded"]);
+    expect(run.office.alerts).toMatchObject([{ kind: "late_success" }]);
+  });
+
+  test("the reviewer is told when it may still be running", () => {
+    const told = Object.values(doubts).map((cause) => inDoubt(cause).view("reviewer").reviews[0]);
+    expect(told.map(({ mayStillRun }) => mayStillRun)).toEqual([true, true, true, undefined, undefined]);
+    expect(told.map(({ message }) => /may still be running/.test(message))).toEqual([true, true, true, false, false]);
+  });
+
+  const sequels = {
+    "the repeat has started": (run) => [run.review("retry"), run.worker("$")],
+    "the repeat has succeeded": (run) => [run.review("retry"), run.succeed("$", { receipt: "second" })],
+    "a person has approved": (run) => run.review("approve"),
+    "a person has rejected": (run) => run.review("reject"),
+  };
+
+  test.each(Object.entries(sequels))("a success that comes when %s is recorded once, with an alert", (_, sequel) => {
+    const run = inDoubt(doubts["its worker stays silent"]);
+    const late = run.worker("$");
+    sequel(run);
+    const { status, output } = run.view();
+    for (const _repeat of [1, 2]) late.succeed({ receipt: "first" });
+    expect(run.events().filter(({ sealed }) => sealed?.payload?.output?.receipt === "first")).toHaveLength(1);
+    expect(run.office.alerts.filter(({ kind }) => kind === "late_success")).toHaveLength(1);
+    expect(run.view()).toMatchObject({ status, ...(output !== undefined && { output }) });
+  });
+
+  test("a success that is only reported again raises nothing", () => {
+    const run = inDoubt();
+    run.review("retry");
+    const second = run.worker("$");
+    for (const _repeat of [1, 2]) second.succeed({ receipt: "second" });
+    expect([run.events("attempt.succeededLate"), run.office.alerts]).toEqual([[], []]);
   });
 
   test("its own error is a known failure, which only a person retries", () => {

@@ -65,7 +65,9 @@ export function guardNetwork(terms: Confinement, onRefusal: (refusal: Refusal) =
   wrap<Socket>(Socket.prototype, ["_write", "_writev"], (proceed, args, socket) => {
     const lapse = lapseOfCaller();
     const isOutside = lapse && (opened.has(socket) || (peerOf(socket) && !ownPeers.has(peerOf(socket))));
-    return isOutside ? refuse(lapse, args) : proceed(args);
+    if (!isOutside) return proceed(args);
+    onRefusal(lapse);
+    return refuse(lapse, args);
   });
   wrap<Server>(Server.prototype, ["listen"], (proceed, args, server) => {
     const refused = refusal();

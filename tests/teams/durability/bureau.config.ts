@@ -31,7 +31,11 @@ async function obey(job: Job, ctx: Context): Promise<unknown> {
   if (job.dieUnless && !isThere(job.dieUnless)) process.kill(process.pid, "SIGKILL");
   await sleep(job.ms ?? 0);
   for (; job.gate && !isThere(job.gate); await sleep(100)) ctx.progress("Waiting at the gate", 0.5);
-  if (job.fail || (job.url && !(await fetch(job.url)).ok))
+  const noteCause = (error: Error): never => {
+    note(ctx, job.tag, String((error.cause as { code?: string })?.code));
+    throw error;
+  };
+  if (job.fail || (job.url && !(await fetch(job.url).catch(noteCause)).ok))
     throw new BureauError("DOWN", "The dependency is down.", { retryable: true });
   note(ctx, job.tag, "end");
   return job.value ?? job.tag;

@@ -1,0 +1,28 @@
+import { hashOf, isRecord } from "../contracts/json.js";
+import type { SkillSpec } from "../contracts/manifest.js";
+import { memoize } from "./memo.js";
+
+/** They accept and refuse nothing, and a default may be computed anew in each process. */
+const REMARKS = new Set(["description", "title", "examples", "deprecated", "default"]);
+/** Their keys are names, not keywords. */
+const TABLES = new Set(["properties", "patternProperties", "$defs"]);
+
+function withoutRemarks(schema: unknown, isTable = false): unknown {
+  if (Array.isArray(schema)) return schema.map((each) => withoutRemarks(each));
+  if (!isRecord(schema)) return schema;
+  const kept = Object.entries(schema).filter(([key]) => isTable || !REMARKS.has(key));
+  return Object.fromEntries(
+    kept.map(([key, value]) => [
+      key,
+      // The order of the required fields is only that in which they were written.
+      !isTable && key === "required" && Array.isArray(value)
+        ? [...value].sort()
+        : withoutRemarks(value, !isTable && TABLES.has(key)),
+    ]),
+  );
+}
+
+/** Equal for a run and a worker when they agree on what a skill takes, gives and does. */
+export const contractHashOf: (skill: SkillSpec) => string = memoize(({ effect, input, output }: SkillSpec) =>
+  hashOf(effect, withoutRemarks(input), withoutRemarks(output)).slice(0, 16),
+);
