@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { JetStreamApiError, StorageType, type StoredMsg, type StreamInfo } from "@nats-io/jetstream";
 import { headers, type MsgHdrs, millis } from "@nats-io/transport-node";
 import { BureauError } from "../contracts/errors.js";
@@ -16,6 +17,7 @@ const BLOCK_BYTES_MAX = 8 * 1024 * 1024;
 /** A Raft log is cut once it holds 8 MiB, and loses only whole blocks of 4 MiB. The last two are for good measure. */
 const RAFT_TURNOVER_BYTES = (4 + 8 + 2) * 1024 * 1024;
 const FILLING = "x".repeat(MESSAGE_BYTES_MAX);
+const CATCH_UP_MS = 10_000;
 const MOVES_AT_ONCE = 64;
 const TTL = "Nats-TTL";
 const OVERWRITTEN = 10071;
@@ -157,9 +159,22 @@ export async function rewrite(bus: Streams, plan: Rewrite): Promise<void> {
   await streams.purge(plan.stream, { seq: through + 1 });
 }
 
-/** The servers that should hold a copy of the stream, and have not taken its latest writes. */
-export function absentServers({ cluster }: StreamInfo): string[] {
-  return (cluster?.replicas ?? []).flatMap(({ name, current, offline }) => (offline || !current ? name : []));
+export async function holdsWithin(limitMs: number, test: () => Promise<boolean>): Promise<boolean> {
+  for (const giveUpAt = Date.now() + limitMs; Date.now() < giveUpAt; await sleep(20)) if (await test()) return true;
+  return false;
+}
+
+/** Throws unless every server that should hold a copy of the stream has taken its latest writes. */
+export async function demandEveryServer({ nc, manager }: Streams, stream: string): Promise<void> {
+  let absent: string[] = [];
+  const areAllThere = async (): Promise<boolean> => {
+    const { replicas = [] } = (await manager.streams.info(stream)).cluster ?? {};
+    absent = replicas.flatMap(({ name, current, offline }) => (offline || !current ? name : []));
+    return absent.length === 0;
+  };
+  if (!nc.info?.cluster || (await holdsWithin(CATCH_UP_MS, areAllThere))) return;
+  const message = `broker ${absent.join(" and ")} is down or behind, and keeps its copy`;
+  throw new BureauError("BROKER_DEGRADED", message, { retryable: true });
 }
 
 /**

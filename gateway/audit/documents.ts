@@ -117,9 +117,11 @@ export async function eraseDocument(
   await eraser.take(runs.filter(({ seq }) => seq > after));
   unfinished.push(...failures, ...twins.map((twin) => `${twin.path} has the same file or text. Erase it too.`));
   if (!dryRun && eraser.result.next === undefined) {
-    for (const file of files) await shredFile(services, file);
+    const areGone = await eraser.overwrite(async () => {
+      for (const file of files) await shredFile(services, file);
+    });
     // An earlier page may have left runs that only these hashes lead to.
-    const isDone = after === 0 && open.length === 0 && failures.length === 0;
+    const isDone = areGone && after === 0 && open.length === 0 && failures.length === 0;
     for (const entry of isDone ? doomed : [])
       await replace(services, { ...entry, version: "" }, erasedEntry(entry, []));
   }

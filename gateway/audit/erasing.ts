@@ -1,5 +1,6 @@
 import type { LogEntry } from "../../bus/event-log.js";
 import type { Erasure, Stub, Unsigned } from "../../contracts/audit.js";
+import { isBureauError } from "../../contracts/errors.js";
 import { awaitIndex } from "../index/feed.js";
 import type { Services } from "../services.js";
 import { askKeepers, NO_KEEPER } from "./archive-keeping.js";
@@ -41,6 +42,7 @@ export class Eraser {
   /** Found without another run's help, so each has its own turn. */
   private listed = new Set<string>();
   private swept = 0;
+  private isDegraded = false;
 
   constructor(
     private readonly services: Services,
@@ -77,7 +79,7 @@ export class Eraser {
     await awaitIndex(services);
     const pending = beingErased(services.index);
     const unswept = pending.filter(({ sweep_at }) => sweep_at !== null).map(({ id }) => id);
-    await sweep(services, unswept);
+    if (!(await this.overwrite(() => sweep(services, unswept)))) return;
     const clients = [...new Set(pending.map(({ client }) => client))];
     const failures = (
       await Promise.all([this.cleanArchives(pending), scrubBroker(services, { clients, hasCatalog })])
@@ -87,6 +89,17 @@ export class Eraser {
     const through = pending.at(-1)?.erased_at;
     if (through && failures.length === 0)
       await services.access.record({ type: "access.scrubbed", data: { client: this.by, through } });
+  }
+
+  /** False while a broker is down. The stubs stand, and the gateways overwrite the rest when it is back. */
+  async overwrite(work: () => Promise<void>): Promise<boolean> {
+    if (this.isDegraded) return false;
+    await work().catch((error: unknown) => {
+      if (!isBureauError(error) || error.code !== "BROKER_DEGRADED") throw error;
+      this.isDegraded = true;
+      this.result.unfinished.push(`The data is out of use, but not yet overwritten: ${error.message}.`);
+    });
+    return !this.isDegraded;
   }
 
   private async cleanArchives(pending: Array<{ archive: string | null }>): Promise<string[]> {
@@ -141,7 +154,7 @@ export class Eraser {
   }
 
   private async sweepErased(): Promise<void> {
-    if (!this.dryRun) await sweep(this.services, this.result.erased.slice(this.swept));
+    if (!this.dryRun) await this.overwrite(() => sweep(this.services, this.result.erased.slice(this.swept)));
     this.swept = this.result.erased.length;
   }
 }

@@ -1,7 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { StoredMsg } from "@nats-io/jetstream";
 import { unlessMissing } from "../../bus/ensure.js";
-import { absentServers, FILLER, type Rewrite, rewrite, storedMessages, turnOverRaftLog } from "../../bus/rewriting.js";
+import {
+  demandEveryServer,
+  FILLER,
+  holdsWithin,
+  type Rewrite,
+  rewrite,
+  storedMessages,
+  turnOverRaftLog,
+} from "../../bus/rewriting.js";
 import { SPENT } from "../../bus/serve.js";
 import { CHAT_BUCKET } from "../../contracts/chat.js";
 import { BureauError, messageOf } from "../../contracts/errors.js";
@@ -15,14 +23,8 @@ import { isBeingErased } from "./indexing.js";
 import { parsed } from "./reading.js";
 
 const DRAIN_MS = 20_000;
-const CATCH_UP_MS = 10_000;
 /** A server that has a write applies it within a heartbeat, and then cuts its log. It does not say when it has. */
 const RAFT_CUT_MS = 2000;
-
-async function holdsWithin(limitMs: number, test: () => Promise<boolean>): Promise<boolean> {
-  for (const giveUpAt = Date.now() + limitMs; Date.now() < giveUpAt; await sleep(20)) if (await test()) return true;
-  return false;
-}
 
 function bucket(name: string, keeps: Rewrite["keeps"] = () => true): Rewrite {
   return { stream: `KV_${name}`, fillerSubject: `$KV.${name}.${FILLER}`, keeps };
@@ -62,16 +64,6 @@ function queues({ index, handler }: Services): Rewrite[] {
     { stream: streams.outcomes, fillerSubject: subjects.outcome(FILLER), keeps, defer: deferOutcome },
     { stream: streams.alerts, fillerSubject: subjects.alert(FILLER), keeps },
   ];
-}
-
-async function demandEveryServer({ streams: { manager } }: Services, stream: string): Promise<void> {
-  let absent: string[] = [];
-  const areAllThere = async (): Promise<boolean> => {
-    absent = absentServers(await manager.streams.info(stream));
-    return absent.length === 0;
-  };
-  if (!(await holdsWithin(CATCH_UP_MS, areAllThere)))
-    throw new BureauError("BROKER_DEGRADED", `broker ${absent.join(" and ")} is down or behind, and keeps its copy`);
 }
 
 /** How many submissions with the labels have yet to become runs. */
@@ -120,7 +112,7 @@ export async function scrubBroker(services: Services, { clients, hasCatalog }: S
     });
   }
   const checkServers = (): Promise<unknown> =>
-    Promise.all(replicated.map((stream) => attempt(stream, () => demandEveryServer(services, stream))));
+    Promise.all(replicated.map((stream) => attempt(stream, () => demandEveryServer(bus, stream))));
   // A leader does not cut its log while another server catches up from it.
   await checkServers();
   if (replicated.length > 0 && failures.size === 0) {

@@ -1,15 +1,21 @@
 import { Objm } from "@nats-io/obj";
 import { piecesSubject } from "../../bus/blobs.js";
-import { deleteMessage, storedMessages } from "../../bus/rewriting.js";
-import { buckets } from "../../contracts/subjects.js";
+import { deleteMessage, demandEveryServer, storedMessages } from "../../bus/rewriting.js";
+import { buckets, streams as names } from "../../contracts/subjects.js";
 import type { Services } from "../services.js";
 
 const OWNERS = { stream: `KV_${buckets.uploads}`, prefix: `$KV.${buckets.uploads}.` };
 
 /** Deletes a subject's messages, and has the broker overwrite them on disk, which a purge does not. */
 export async function shred({ streams }: Services, stream: string, subject: string, through?: number): Promise<void> {
-  for await (const { seq } of storedMessages(streams, stream, subject, through))
+  let isChecked = false;
+  for await (const { seq } of storedMessages(streams, stream, subject, through)) {
+    // A server that was away may learn only that the message is gone, and would then keep its bytes for good.
+    // The log has the latest writes, so an absence shows there first.
+    if (!isChecked) for (const each of new Set([names.events, stream])) await demandEveryServer(streams, each);
+    isChecked = true;
     await deleteMessage(streams, stream, seq, true);
+  }
 }
 
 /** Who may refer to a file, or with "*" to any file. */

@@ -2,6 +2,8 @@ import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { turnOverRaftLog } from "../../bus/rewriting.js";
+import { Streams } from "../../bus/streams.js";
 import { verifySystem } from "../../cli/audit/verifying.js";
 import { BureauClient } from "../../client/client.js";
 import { Deployer, identitiesOf } from "../../deploy/apply.js";
@@ -98,6 +100,8 @@ test("with a node down it is not ok and names the node, and it finishes once the
   expect(partial).toMatchObject({ ok: false, unfinished: expect.arrayContaining([expect.stringContaining("node-2")]) });
   expect((await erase("ann")).ok).toBe(false);
 
+  // As the leaders do every few minutes. The node then catches up from their state, and not from their logs.
+  for (const stream of ["EVENTS", "OBJ_blobs"]) await turnOverRaftLog(await Streams.open(cluster.nc), stream);
   await cluster.restart(2);
   await eventually(async () => (await erase("ann").catch(() => undefined))?.ok, 120_000);
   expect(filesHolding(text, cluster.dir)).toEqual([]);

@@ -15,7 +15,10 @@ afterAll(async () => {
 test("a restore brings back runs, record and knowledge, and repeats no effect by itself", async () => {
   const [ledger, backup] = [join(dir, "ledger"), join(dir, "backup")];
   const sent = () => (existsSync(ledger) ? readFileSync(ledger, "utf8").trim().split("\n") : []);
-  system = await startSystem({ team: "tests/teams/deploy", env: { LEDGER: ledger, WITH_KNOWLEDGE: "1" } });
+  system = await startSystem({
+    team: "tests/teams/deploy",
+    env: { LEDGER: ledger, WITH_KNOWLEDGE: "1", BUREAU_BACKUP_PASSPHRASE: "for this test" },
+  });
   await system.cli("ingest", join(ROOT, "examples/samples/policy/退换货政策.md"));
   const headers = { "idempotency-key": "done" };
   const finished = await system.run("post", { text: "done" }, { headers });
