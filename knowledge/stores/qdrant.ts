@@ -1,6 +1,7 @@
 import { QdrantClient, type Schemas } from "@qdrant/js-client-rest";
-import { BureauError, messageOf } from "../../contracts/errors.js";
+import { BureauError } from "../../contracts/errors.js";
 import { digest } from "../digest.js";
+import { ANSWERS, answerOf, isAbout, unavailable } from "./qdrant-answers.js";
 import {
   anyOf,
   chunkPoint,
@@ -18,28 +19,6 @@ const TIMEOUT_MS = 60_000;
 const POINTS_AT_ONCE = 64;
 
 type Scores = Map<string | number, number>;
-
-function statusOf(error: unknown): number | undefined {
-  return (error as { status?: number }).status;
-}
-
-function unavailable(cause: unknown): BureauError {
-  const status = statusOf(cause);
-  if (status === 401 || status === 403)
-    return new BureauError("STORE_REFUSED", "Qdrant refused the API key", { cause });
-  const detail = (cause as { data?: { status?: { error?: string } } }).data?.status?.error ?? messageOf(cause);
-  const retryable = status !== 400 && status !== 422;
-  return new BureauError("STORE_UNAVAILABLE", `Qdrant failed: ${detail}`, { retryable, cause });
-}
-
-/** A collection is made by its first write, so until then it reads as empty. */
-function orEmpty<Result>(request: Promise<Result>, empty: Result): Promise<Result> {
-  return request.catch((error) => (statusOf(error) === 404 ? empty : Promise.reject(unavailable(error))));
-}
-
-function requireCompleted({ status }: Schemas["UpdateResult"]): void {
-  if (status !== "completed") throw new Error(`a write was left ${status}`);
-}
 
 /**
  * Text and keywords live in one collection, and each embedding model's vectors in another, because a collection's
@@ -86,17 +65,19 @@ export class QdrantStore implements ChunkStore {
       must: [anyOf("path", [path]), { key: "basedOn", range: { lt: revision } }],
       must_not: [anyOf("edition", [keep])],
     };
-    const { collections } = await orEmpty(this.client.getCollections(), { collections: [] });
+    const { collections } = await answerOf(this.client.getCollections(), ANSWERS.collections);
     for (const { name } of collections) {
       if (name !== this.chunks && !name.startsWith(this.vectorsPrefix)) continue;
-      await orEmpty(this.client.delete(name, { wait: true, filter }).then(requireCompleted), undefined);
+      await answerOf(this.client.delete(name, { wait: true, filter }), ANSWERS.write, [name, { status: "completed" }]);
     }
   }
 
   async count(edition: string, model: string | null): Promise<number> {
     const request = { filter: { must: [anyOf("edition", [edition])] }, exact: true };
     const names = model ? [this.chunks, this.vectorsIn(model)] : [this.chunks];
-    const answers = await Promise.all(names.map((name) => orEmpty(this.client.count(name, request), { count: 0 })));
+    const answers = await Promise.all(
+      names.map((name) => answerOf(this.client.count(name, request), ANSWERS.count, [name, { count: 0 }])),
+    );
     return Math.min(...answers.map(({ count }) => count));
   }
 
@@ -107,15 +88,15 @@ export class QdrantStore implements ChunkStore {
 
   async vectorsOf(model: string, textHashes: readonly string[]): Promise<Map<string, Float32Array[]>> {
     const found = new Map<string, Float32Array[]>();
+    const name = this.vectorsIn(model);
     // Many documents may hold one text, so each page asks only for what is still missing.
     for (let wanted = textHashes; wanted.length > 0; wanted = wanted.filter((hash) => !found.has(hash))) {
       const request = { filter: { must: [anyOf("textHash", wanted)] }, limit: POINTS_AT_ONCE, with_vector: true };
-      const { points } = await orEmpty(this.client.scroll(this.vectorsIn(model), request), { points: [] });
+      const { points } = await answerOf(this.client.scroll(name, request), ANSWERS.vectors, [name, { points: [] }]);
       for (const { payload, vector } of points) {
-        const windows = (vector as Record<string, number[][]>)[DENSE] ?? [];
         found.set(
-          payload?.textHash as string,
-          windows.map((window) => Float32Array.from(window)),
+          payload.textHash,
+          vector[DENSE].map((window) => Float32Array.from(window)),
         );
       }
       if (points.length < POINTS_AT_ONCE) break;
@@ -153,13 +134,19 @@ export class QdrantStore implements ChunkStore {
   }
 
   private async query(collection: string, request: Schemas["QueryRequest"]): Promise<Scores> {
-    const { points } = await orEmpty(this.client.query(collection, request), { points: [] });
+    const { points } = await answerOf(this.client.query(collection, request), ANSWERS.scores, [
+      collection,
+      { points: [] },
+    ]);
     return new Map(points.map(({ id, score }) => [id, score]));
   }
 
   private async retrieve(ids: (string | number)[]): Promise<Map<string | number, StoredChunk>> {
-    const points = await orEmpty(this.client.retrieve(this.chunks, { ids, with_payload: true }), []);
-    return new Map(points.map(({ id, payload }) => [id, payload?.chunk as StoredChunk]));
+    const points = await answerOf(this.client.retrieve(this.chunks, { ids, with_payload: true }), ANSWERS.chunks, [
+      this.chunks,
+      [],
+    ]);
+    return new Map(points.map(({ id, payload }) => [id, payload.chunk]));
   }
 
   private async upsert(
@@ -170,24 +157,27 @@ export class QdrantStore implements ChunkStore {
     try {
       if (!this.created.has(name)) await this.create(name, config);
       for (let at = 0; at < points.length; at += POINTS_AT_ONCE) {
-        requireCompleted(await this.client.upsert(name, { wait: true, points: points.slice(at, at + POINTS_AT_ONCE) }));
+        await answerOf(
+          this.client.upsert(name, { wait: true, points: points.slice(at, at + POINTS_AT_ONCE) }),
+          ANSWERS.write,
+        );
       }
     } catch (error) {
       // Someone may have dropped the collection, so the retry looks again.
       this.created.delete(name);
-      throw unavailable(error);
+      throw error;
     }
   }
 
   private async create(name: string, config: Schemas["CreateCollection"]): Promise<void> {
-    if (!(await this.client.collectionExists(name)).exists) {
+    if (!(await answerOf(this.client.collectionExists(name), ANSWERS.exists)).exists) {
       // Another indexer may have won the race to create it.
       await this.client
         .createCollection(name, config)
-        .catch((error) => statusOf(error) === 409 || Promise.reject(error));
+        .catch((error) => isAbout(error, name, "already exists") || Promise.reject(unavailable(error)));
     }
     for (const [field_name, field_schema] of Object.entries(PAYLOAD_INDEXES)) {
-      requireCompleted(await this.client.createPayloadIndex(name, { wait: true, field_name, field_schema }));
+      await answerOf(this.client.createPayloadIndex(name, { wait: true, field_name, field_schema }), ANSWERS.write);
     }
     this.created.add(name);
   }

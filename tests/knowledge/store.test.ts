@@ -1,11 +1,12 @@
 import { rm } from "node:fs/promises";
 import fc from "fast-check";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { KnowledgeSettings } from "../../contracts/knowledge.js";
 import { unitVector } from "../../knowledge/models/types.js";
 import { openStore } from "../../knowledge/stores/store.js";
 import { passageVector, queryVector } from "../../knowledge/terms.js";
 import { scratchFolder } from "./office.js";
+import { listen } from "./servers.js";
 import { describeQdrant, describeStores } from "./stores.js";
 
 async function open({ settings = {}, runtime = {} } = {}) {
@@ -179,6 +180,53 @@ describeQdrant((fresh) => {
     if (!runtime.qdrantApiKey) context.skip("this server asks for no key");
     const store = await open({ settings, runtime: { ...runtime, qdrantApiKey: "wrong" } });
     await expect(store.search(query("refund"))).rejects.toMatchObject({ code: "STORE_REFUSED", retryable: false });
+  });
+});
+
+describe("a stand-in for what may answer at Qdrant's address", () => {
+  const CALLS = {
+    put: (store) => store.put([indexed("/a", "refund")]),
+    sweep: (store) => store.sweep("/a", 1),
+    count: (store) => store.count("/a", "m"),
+    get: (store) => store.get("/a", [0]),
+    vectorsOf: (store) => store.vectorsOf("m", ["refund"]),
+    search: (store) => store.search(query("refund", { vector: [1, 0] })),
+  };
+  const missing = (name) => JSON.stringify({ status: { error: `Not found: Collection \`${name}\` doesn't exist!` } });
+  const outcomes = async (reply) => {
+    const qdrantUrl = await listen((request, response) => {
+      const [status, body] = reply(request);
+      response.writeHead(status).end(body);
+    });
+    const store = await open({ runtime: { qdrantUrl } });
+    const settled = Object.values(CALLS).map((call) => call(store).catch(({ code }) => code));
+    return Promise.all(settled);
+  };
+
+  test.each([
+    ["a proxy's 404", 404, "<h1>404 Not Found</h1>"],
+    ["a 404 for a wrong prefix", 404, ""],
+    ["a 404 in JSON", 404, '{"status":{"error":"Not found"}}'],
+    ["a 404 about another collection", 404, missing("collections")],
+    ["a sign-in page", 200, "<html>Sign in</html>"],
+    ["an empty 200", 200, ""],
+    ["another service's object", 200, '{"result":{}}'],
+    ["another service's word", 200, '{"result":"ok"}'],
+    ["no content", 204, ""],
+    ["a bad gateway", 502, "Bad Gateway"],
+  ])("%s fails every call", async (_name, status, body) => {
+    expect(await outcomes(() => [status, body])).toEqual(Array(6).fill("STORE_UNAVAILABLE"));
+  });
+
+  test("a sweep fails when only its delete is turned away", async () => {
+    const listing = JSON.stringify({ result: { collections: [{ name: "bureau_chunks_1" }] } });
+    const [, sweep] = await outcomes(({ url }) => (url === "/collections" ? [200, listing] : [404, "Not Found"]));
+    expect(sweep).toBe("STORE_UNAVAILABLE");
+  });
+
+  test("Qdrant's own word that the collection is missing reads as empty", async () => {
+    const [, , ...reads] = await outcomes(({ url }) => [404, missing(url.split("/")[2])]);
+    expect(reads).toEqual([0, [], new Map(), []]);
   });
 });
 

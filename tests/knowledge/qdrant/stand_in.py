@@ -129,11 +129,11 @@ def answer(method, url, body):
         return collections.pop(name, None) is not None
     if route == "PUT":
         if name in collections:
-            raise Refusal(409, f"Collection `{name}` already exists!")
+            raise Refusal(409, f"Wrong input: Collection `{name}` already exists!")
         collections[name] = Collection(**body)
         return True
     if name not in collections:
-        raise Refusal(404, f"Collection `{name}` doesn't exist!")
+        raise Refusal(404, f"Not found: Collection `{name}` doesn't exist!")
     result = ROUTES[route](collections[name], **body)
     waited = parse_qs(url.query).get("wait") == ["true"]
     return {"status": "completed" if waited else "acknowledged"} if result is None else result
@@ -154,7 +154,7 @@ class Handler(BaseHTTPRequestHandler):
                 result = answer(self.command, urlsplit(self.path), json.loads(raw or "{}"))
             status, body = 200, {"status": "ok", "result": result}
         except Exception as error:
-            status, body = getattr(error, "status", 400), {"status": {"error": repr(error)}}
+            status, body = getattr(error, "status", 400), {"status": {"error": str(error) if isinstance(error, Refusal) else repr(error)}}
         self.reply(status, "application/json", json.dumps(body))
 
     def reply(self, status, content_type, text):
