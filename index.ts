@@ -3,6 +3,7 @@ export { BureauError } from "./contracts/errors.js";
 export type { PolicyContext } from "./contracts/policy.js";
 export { defineSkill, type Skill, type SkillContext } from "./contracts/skill.js";
 export { defineTeam, type SetupContext, type TeamDefinition } from "./contracts/team.js";
+export { foldForms } from "./contracts/text.js";
 export { type Classification, createClassifier } from "./gateway/chat/classifier.js";
 export { clausesOf, declines, type Mood, moodOf } from "./gateway/chat/mood.js";
 export { unsupportedFigures } from "./knowledge/answer/figures.js";

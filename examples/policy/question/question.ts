@@ -1,3 +1,4 @@
+import { foldForms } from "bureau";
 import type { Language, Region } from "../contracts.js";
 import { blank, yearOf } from "../text/days.js";
 import { type Gazetteer, loadGazetteer } from "./gazetteer.js";
@@ -39,8 +40,7 @@ interface Turn extends Omit<When, "rest"> {
 }
 
 function readTurn(gazetteer: Gazetteer, written: string, today: string, asOf: string | undefined): Turn {
-  const text = written
-    .normalize("NFKC")
+  const text = foldForms(written)
     .replace(/\p{Cf}/gu, "")
     .replace(/\s+/g, " ")
     .trim();

@@ -1,4 +1,5 @@
 import type { SkillContext } from "bureau";
+import { foldForms } from "bureau";
 import { type DocumentRecord, type Named, POLICY_FOLDER, type Region } from "../contracts.js";
 import type { Gazetteer, Place } from "../question/gazetteer.js";
 import { findMentions } from "../question/mentions.js";
@@ -42,7 +43,7 @@ function placeOf(
 ): [Place, Placed["placing"]] | undefined {
   const place = gazetteer.byCode.get(region ?? "");
   const { confidence = 1, quote = title } = validity.evidence.region ?? {};
-  const [mention] = region && confidence > INFERRED ? [] : findMentions(gazetteer, title.normalize("NFKC"));
+  const [mention] = region && confidence > INFERRED ? [] : findMentions(gazetteer, foldForms(title));
   const group = mention?.places.find(({ isGroup }) => isGroup);
   if (group) return [group, { confidence: INFERRED, quote: title }];
   // Where a title names the same place as a weaker clue did, the two confirm each other.

@@ -1,3 +1,4 @@
+import { foldForms } from "bureau";
 import type { Term } from "../glossary.js";
 import type { Subject, Topic } from "../question/topic.js";
 import { findTerms, guardedTerms, isAboutRival } from "../text/glossary.js";
@@ -26,7 +27,7 @@ function creditFor(word: string, text: string): number {
 
 /** The share of the words that a text holds. Words with no spelling in the text's language are not counted. */
 export function coverage(words: string[][], written: string): number {
-  const plain = written.normalize("NFKC");
+  const plain = foldForms(written);
   const text = [plain, ...findTerms(plain).flatMap(({ term }) => [term.zh, term.en])].join(" ").toLowerCase();
   let [held, total] = [0, 0];
   for (const spellings of words) {

@@ -1,8 +1,11 @@
-const NUMBER = String.raw`(?:\d[\d,]*(?:\.\d+)?|[一二两三四五六七八九十][零一二三四五六七八九十百千]*)`;
+/** Raised and lowered marks. They stay with their number, as they are: 10³ is neither 10 nor 103. */
+export const MARKS = "[⁰¹²³⁴-⁹⁺⁻₀-₉]";
+const DIGITS = String.raw`\d[\d,]*(?:\.\d+)?${MARKS}*`;
+const NUMBER = `(?:${DIGITS}|[一二两三四五六七八九十][零一二三四五六七八九十百千]*)`;
 
 /** A sum of money or a percentage. */
 export const AMOUNT = new RegExp(
-  String.raw`${NUMBER} ?[万亿]?(?:元|[%％]|(?:million )?(?:yuan|percent)\b)|[¥$] ?\d[\d,]*(?:\.\d+)?|百分之${NUMBER}`,
+  String.raw`${NUMBER} ?[万亿]?(?:元|[%％]|(?:million )?(?:yuan|percent)\b)|[¥$] ?${DIGITS}|百分之${NUMBER}`,
   "g",
 );
 

@@ -1,6 +1,7 @@
-import { unsupportedFigures } from "bureau";
+import { foldForms, unsupportedFigures } from "bureau";
 import type { DocumentRecord, Fault, Status } from "../contracts.js";
 import type { Term } from "../glossary.js";
+import { MARKS } from "../text/amounts.js";
 import { DATE, dayOf } from "../text/days.js";
 import { findTerms, guardedTerms, isAboutRival, rivalsOf } from "../text/glossary.js";
 import type { Passage } from "../text/passages.js";
@@ -27,6 +28,7 @@ export interface Given {
 type Finding = Omit<Fault, "line">;
 
 const QUOTATION = /“([^“”]{8,})”/g;
+const AFTER_NUMBER = new RegExp(`(?<=[\\d０-９])(${MARKS}+)`);
 const CONFIDENCE = /(?:置信度|confidence) [01]\.\d\d/gi;
 const LABELS: Record<Status, RegExp> = {
   not_yet_effective: /尚未(?:生效|施行|实施)|not yet (?:in force|effective)/i,
@@ -39,11 +41,14 @@ const SAME_AS =
 
 /** Letters, numbers and the marks that change a number. */
 function lettersOf(text: string): string {
-  return text.normalize("NFKC").replace(/(?<!\d)\.|\.(?!\d)|[^\p{L}\p{N}.%]/gu, "");
+  return text
+    .split(AFTER_NUMBER)
+    .map((part, at) => (at % 2 ? part : foldForms(part).replace(/(?<!\d)\.|\.(?!\d)|[^\p{L}\p{N}.%]/gu, "")))
+    .join("");
 }
 
 function daysIn(text: string): string[] {
-  return (text.normalize("NFKC").match(DATE) ?? []).map((written) => dayOf(written) ?? written);
+  return (foldForms(text).match(DATE) ?? []).map((written) => dayOf(written) ?? written);
 }
 
 function rowDateFindings(cells: string[], { id, period: { start, end } }: Cited): Finding[] {
