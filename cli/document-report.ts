@@ -1,4 +1,5 @@
 import type { CatalogEntry } from "../contracts/catalog.js";
+import type { Warning } from "../contracts/document.js";
 import type { DocumentRecord } from "../contracts/knowledge.js";
 import { table } from "./output.js";
 
@@ -21,8 +22,8 @@ export function describeDocuments(documents: DocumentRecord[]): string {
   return table(["PATH", "STATE", "STANDING", "TRUST", "REGION", "FROM", "THROUGH", "CHUNKS"], rows, "No documents.");
 }
 
-export function describeDocument(document: DocumentRecord & Partial<Keeping>): string {
-  const { validity, origin, versions, corrections = {} } = document;
+export function describeDocument(document: DocumentRecord & Partial<Keeping> & { warnings?: Warning[] }): string {
+  const { validity, origin, versions, corrections = {}, warnings = [] } = document;
   const facts = {
     Title: document.title,
     Number: validity.number,
@@ -51,6 +52,9 @@ export function describeDocument(document: DocumentRecord & Partial<Keeping>): s
     "",
     table(["FIELD", "VALUE", "CONFIDENCE", "VALIDATED", "EVIDENCE"], evidence),
     ...validity.conflicts.map((conflict) => `Conflict: ${conflict}`),
+    ...warnings.flatMap(({ code, message }) =>
+      validity.conflicts.includes(message) ? [] : `Warning ${code}: ${message}`,
+    ),
     ...Object.entries(corrections).map(
       ([field, { by, on, reason }]) => `Corrected: ${field}, by ${by} on ${on}${reason ? `: ${reason}` : ""}`,
     ),

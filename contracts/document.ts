@@ -61,13 +61,22 @@ export const Dropped = z.object({
 export type Dropped = z.infer<typeof Dropped>;
 
 /** A masked value is written as its kind in square brackets, such as `[PHONE]`. */
-export const MaskKind = z.enum(["PHONE", "EMAIL", "ID_NUMBER", "BANK_CARD", "NAME"]);
+export const MaskKind = z.enum([
+  "PHONE",
+  "EMAIL",
+  "ID_NUMBER",
+  "PASSPORT",
+  "BANK_CARD",
+  "BANK_ACCOUNT",
+  "ADDRESS",
+  "NAME",
+]);
 export type MaskKind = z.infer<typeof MaskKind>;
 
 export const IngestSettings = z.strictObject({
-  /** Phone numbers, e-mail addresses, whole domains ("@shop.example") and names that are never masked. */
+  /** Numbers, e-mail and postal addresses, whole domains ("@shop.example") and names that are never masked. */
   allowedContacts: z.array(z.string().trim().min(1)).default([]),
-  /** A token-classification model that finds people's names. Without one, names are not masked. */
+  /** A token-classification model that finds people's names. Without one, a name needs a label to be masked. */
   nerModel: z.string().min(1).nullable().default(null),
   /** A folder of PaddleOCR models to use in place of the bundled ones. */
   ocrModelFolder: z.string().min(1).nullable().default(null),

@@ -26,3 +26,8 @@ export function isWithinAny(path: string, folders: readonly string[]): boolean {
 export function nameTag(name: string): string {
   return sha256(name.normalize("NFC")).slice(0, 5);
 }
+
+/** The tag of a name in which something was masked. */
+export function tagIn(name: string): string | undefined {
+  return /\[[A-Z_]+\].*~([0-9a-f]{5})(?:\.[^.]*)?$/.exec(name)?.[1];
+}

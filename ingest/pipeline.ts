@@ -5,6 +5,7 @@ import { applyGate } from "./chunks/gate.js";
 import { PARSER_VERSIONS } from "./formats.js";
 import { maskContent } from "./masking/content.js";
 import { createMasker } from "./masking/masker.js";
+import { nameWarnings, publicName } from "./masking/paths.js";
 import { linesOf, type ParseOptions, type SourceFile } from "./model.js";
 import { originOf } from "./origin.js";
 import { parseFile } from "./parse.js";
@@ -33,7 +34,8 @@ export async function readDocument(
   const characters = raw.blocks.flatMap(linesOf).reduce((sum, line) => sum + line.length, 0);
   if (characters > TEXT_CHARACTERS_MAX) throw tooLarge(`it holds over ${TEXT_CHARACTERS_MAX} characters of text.`);
 
-  const named = { ...raw, ...originOf(raw), title: titleOf(raw, file.name) };
+  const name = await publicName(file.name);
+  const named = { ...raw, ...originOf(raw), title: titleOf(raw, name) };
   const { content, masked } = await maskContent(named, settings, options.onProgress);
   const { title = "", fields = [] } = content;
   const text = content.blocks.flatMap(linesOf).join("\n");
@@ -51,7 +53,7 @@ export async function readDocument(
     text,
     chunks: chunkBlocks(kept, title),
     validity,
-    warnings: [...(content.warnings ?? []), ...warnings],
+    warnings: [...(content.warnings ?? []), ...nameWarnings(name), ...warnings],
     dropped: [...(content.dropped ?? []), ...dropped].map((entry) => ({ ...entry, sample: shorten(entry.sample, 80) })),
     masked,
   };

@@ -1,11 +1,12 @@
 import type { Stats } from "node:fs";
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { hostname } from "node:os";
-import { basename, dirname, extname, join, posix, sep } from "node:path";
+import { basename, dirname, join, posix, sep } from "node:path";
 import { BureauError, type Failure, failure } from "../contracts/errors.js";
 import { LIMITS } from "../contracts/limits.js";
-import { KnowledgePath, nameTag } from "../contracts/paths.js";
+import { KnowledgePath } from "../contracts/paths.js";
 import { isSupportedFile } from "./formats.js";
+import { publicName } from "./masking/paths.js";
 
 export interface SourceFile {
   /** On this machine. */
@@ -42,16 +43,6 @@ const LITTER = /^(\.|~\$|__MACOSX$|node_modules$|Thumbs\.db$|desktop\.ini$)/i;
 
 export function isLitter(name: string): boolean {
   return LITTER.test(name);
-}
-
-/** A path is shown wherever its document is, so a phone number or an address in a name is masked like the text. */
-async function publicName(name: string): Promise<string> {
-  const composed = name.normalize("NFC");
-  if (!/@|＠|(\p{Nd}\P{Nd}{0,2}){7}/u.test(composed)) return composed;
-  const { createMasker } = await import("./masking/masker.js");
-  const extension = isSupportedFile(composed) ? extname(composed) : "";
-  const { text, kinds } = createMasker([]).mask(basename(composed, extension));
-  return kinds.length === 0 ? composed : `${text}~${nameTag(composed)}${extension}`;
 }
 
 /** What a folder is called in the catalog, unless it is given a name. */

@@ -5,9 +5,11 @@ import { ParsedDocument, type Warning } from "../contracts/document.js";
 import { BureauError, parseOrRefuse } from "../contracts/errors.js";
 import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contracts/knowledge.js";
 import { isWithinAny } from "../contracts/paths.js";
+import { publicPath } from "../ingest/masking/paths.js";
 import { type IndexRequest, indexedEntry, tombstoneOf, type UpdateRequest, updatedEntry } from "./catalog/changes.js";
 import { isSameFile, type Precedent, precedentOf, wordingOf } from "./catalog/rulings.js";
 import { datesOf } from "./catalog/standing.js";
+import { movedTo, unmaskedTwinOf } from "./catalog/unmasked.js";
 import { correctedValidity } from "./catalog/validity.js";
 import { canonicalPath } from "./chunks.js";
 import { digest } from "./digest.js";
@@ -95,21 +97,27 @@ export class Indexer {
   ) {}
 
   async index(input: IndexRequest, ctx: IndexerContext): Promise<IndexOutput> {
-    const request = { ...input, path: writablePath(input.path, ctx) };
+    // A team's own workflow or skill may give a name that no gateway has masked.
+    const path = writablePath(await publicPath(input.path), ctx);
+    const request = { ...input, path, source: input.source && (await publicPath(input.source)) };
+    const unmasked = await unmaskedTwinOf(path, await ctx.catalog.entries());
     const document = readParsed(await ctx.readBlob(request.parsed));
     const file = { original: request.original, wording: wordingOf(document) };
     let precedent: Precedent | undefined;
-    const { earlier, entry } = await this.change(request.path, ctx, async (current, revision) => {
+    const { earlier, entry } = await this.change(request.path, ctx, async (here, revision) => {
+      // A document that was stored under the clear name moves here, with what people decided about it.
+      const current = unmasked && (!here || here.state === "deleted") ? await movedTo(path, unmasked, here) : here;
       checkReplaceable(current, request);
-      const written = await this.ensureChunks(request, document, current, revision, ctx);
+      const written = await this.ensureChunks(request, document, here, revision, ctx);
       const isHeldHere = current && current.state !== "deleted" && isSameFile(current, file);
       precedent = isHeldHere ? undefined : precedentOf(await ctx.catalog.entries(), file, ctx.scope.knowledge.write);
       return indexedEntry(current, request, document, { ...written, wording: file.wording }, ctx.today, precedent);
     });
-    const warnings = [...document.warnings, ...warningsOf(earlier, entry, precedent)];
+    if (unmasked) await this.delete(unmasked, ctx);
+    const warnings = [...document.warnings, ...warningsOf(unmasked ?? earlier, entry, precedent)];
     return {
       path: entry.path,
-      status: statusOf(earlier, entry),
+      status: statusOf(unmasked ?? earlier, entry),
       version: entry.version,
       chunks: entry.chunks,
       warnings,

@@ -23,6 +23,9 @@ const ALLOWED = {
   cli: TOP,
 };
 
+/** Every door of the knowledge base masks a file's name by this one module, which loads no parser. */
+const SHARED = /\/ingest\/masking\/paths\.js$/;
+
 const sources = Object.keys(ALLOWED)
   .filter((folder) => existsSync(join(ROOT, folder)))
   .flatMap((folder) =>
@@ -36,7 +39,7 @@ const importsOf = (text) => [...text.matchAll(/(?:from |import\()"([^"]+)"/g)].m
 test("imports point one way", () => {
   const crossings = sources.flatMap(({ folder, file, text }) =>
     importsOf(text)
-      .filter((target) => target.startsWith("."))
+      .filter((target) => target.startsWith(".") && !SHARED.test(target))
       .map((target) => ({ file, folder, to: relative(".", join(dirname(file), target)).split("/")[0] }))
       .filter(({ to }) => to !== folder),
   );

@@ -114,8 +114,11 @@ async function show(path: string, { asOf }: Options, command: Command): Promise<
     asOf,
     limit: 0,
   });
-  const { keeping } = await client.get<{ keeping: Keeping | null }>("/v1/documents/keeping", { path });
-  const shown = { path: document.source, ...document, ...keeping };
+  const { keeping } = await client.get<{ keeping: Keeping | null }>("/v1/documents/keeping", {
+    path: document.source,
+  });
+  const parsed = keeping && (await client.get<object>("/v1/documents/warnings", { path: document.source }));
+  const shown = { path: document.source, ...document, ...keeping, ...parsed };
   print(command, shown, () => describeDocument(shown));
 }
 

@@ -8,6 +8,7 @@ import { isRefusal } from "../../engine/decide/submitting.js";
 import { type Run, runIdOf } from "../../engine/runs/run.js";
 import { messagingAttributes, type SpanPlan, validTraceparent } from "../../telemetry/tracing.js";
 import { checkClientFiles } from "../files.js";
+import { withPublicNames } from "../knowledge/names.js";
 import type { Services } from "../services.js";
 import { successorOf } from "./retries.js";
 
@@ -51,9 +52,10 @@ function commandOf(
 export async function recordRefusal(
   services: Services,
   sender: Sender,
-  submission: Submission,
+  given: Submission,
   refusal?: Failure,
 ): Promise<Submitted> {
+  const submission = await withPublicNames(services, given);
   const runId = runIdOf(sender.client, sender.key, "refused", String(sender.submissionSeq ?? randomUUID()));
   const { run } = await services.handler.act(runId, {
     expectsNew: true,
@@ -69,9 +71,10 @@ export async function recordRefusal(
 async function startOrFind(
   services: Services,
   sender: Sender,
-  submission: Submission,
+  given: Submission,
   admit: () => void,
 ): Promise<Submitted> {
+  const submission = await withPublicNames(services, given);
   let isAdmitted = false;
   try {
     await checkClientFiles(services, sender.client, submission.input);

@@ -1,56 +1,60 @@
 import type { Locator, MaskKind } from "../../contracts/document.js";
-import { type Block, type Content, linesOf } from "../model.js";
+import { type Content, linesOf } from "../model.js";
 import type { ReadSettings } from "../protocol.js";
 import { shorten } from "../text/clean.js";
-import { createMasker } from "./masker.js";
+import { maskBlocks } from "./blocks.js";
+import { createMasker, labelOf, type Masker } from "./masker.js";
 import { findNames } from "./names.js";
+import { Tally } from "./tally.js";
 
-type Counts = Partial<Record<MaskKind, number>>;
-
-/** Masks every text that a parser returned, and counts the values masked in the body. */
+/** Masks every text that a parser returned. It counts the values masked in the body, and warns of them. */
 export async function maskContent(
   raw: Content,
   { allowedContacts, nerModelFolder }: ReadSettings,
   onProgress?: () => void,
-): Promise<{ content: Content; masked: Counts }> {
+): Promise<{ content: Content; masked: Partial<Record<MaskKind, number>> }> {
   const names = nerModelFolder ? await findNames(textsOf(raw), nerModelFolder, onProgress) : [];
   const masker = createMasker(allowedContacts, names);
-  const masked: Counts = {};
-  const mask = (text: string, label?: string): string => masker.mask(text, label).text;
-  const maskBody = (text: string, label?: string): string => {
-    const result = masker.mask(text, label);
-    for (const kind of result.kinds) masked[kind] = (masked[kind] ?? 0) + 1;
-    return result.text;
+  const first = maskWith(masker, raw);
+  // A name that has a label in one place is the same person's wherever else it stands.
+  const { content, tally } =
+    masker.labelledNames.size > 0
+      ? maskWith(createMasker(allowedContacts, [...names, ...masker.labelledNames]), raw)
+      : first;
+  return {
+    content: { ...content, warnings: [...(content.warnings ?? []), ...tally.warnings()] },
+    masked: tally.counts,
   };
-  const place = <Item extends { locator?: Locator }>(item: Item): Item =>
-    item.locator?.sheet ? { ...item, locator: { ...item.locator, sheet: mask(item.locator.sheet) } } : item;
-  const maskBlock = (block: Block): Block => {
-    if (block.kind !== "table") return place({ ...block, text: maskBody(block.text) });
-    const header = block.rows[0]?.cells ?? [];
-    // A cell is labelled by its column's header or, in a form, by the cell to its left.
-    const labelOf = (cells: string[], column: number): string => {
-      const left = cells[column - 1] ?? "";
-      return /(电话|手机|传真|号码?|phone|tel|fax|mobile|card)[:：]?$/i.test(left.slice(-8))
-        ? left
-        : (header[column] ?? "");
-    };
-    const rows = block.rows.map((row) =>
-      place({ ...row, cells: row.cells.map((cell, column) => maskBody(cell, labelOf(row.cells, column))) }),
-    );
-    return { kind: "table", rows };
+}
+
+function maskWith(masker: Masker, raw: Content): { content: Content; tally: Tally } {
+  const tally = new Tally();
+  const mask = (text: string): string => masker.mask(text).text;
+  const sheets = new Map<string, string>();
+  const place = <Item extends { locator?: Locator }>(item: Item): Item => {
+    const name = item.locator?.sheet;
+    if (!name) return item;
+    if (!sheets.has(name)) sheets.set(name, mask(name));
+    return { ...item, locator: { ...item.locator, sheet: sheets.get(name) } };
   };
+  const placed = raw.blocks.map((block) =>
+    block.kind === "table" ? { ...block, rows: block.rows.map(place) } : place(block),
+  );
   const content: Content = {
-    blocks: raw.blocks.map(maskBlock),
+    blocks: maskBlocks(placed, masker, tally),
     title: raw.title && shorten(mask(raw.title), 160),
     address: raw.address && mask(raw.address),
     author: raw.author && mask(raw.author),
     modified: raw.modified,
     requiredRoles: raw.requiredRoles,
-    fields: raw.fields?.map(({ name, value }) => ({ name: mask(name), value: mask(value, name) })),
+    fields: raw.fields?.map(({ name, value }) => ({
+      name: mask(name),
+      value: masker.mask(value, { label: labelOf(name) }).text,
+    })),
     warnings: raw.warnings?.map((warning) => place({ ...warning, message: mask(warning.message) })),
     dropped: raw.dropped?.map((entry) => place({ ...entry, sample: mask(entry.sample) })),
   };
-  return { content, masked };
+  return { content, tally };
 }
 
 function textsOf({ title, author, fields = [], dropped = [], blocks }: Content): string[] {

@@ -1,23 +1,39 @@
+import { parsePhoneNumberFromString } from "libphonenumber-js/max";
 import type { MaskKind } from "../../contracts/document.js";
-import { findNumbers, type Span } from "./numbers.js";
+import { findCodes } from "./codes.js";
+import { fold } from "./fold.js";
+import { findHomes } from "./homes.js";
+import { closingLabel, findLabels, type Label, type Span } from "./labels.js";
+import { findNumbers } from "./numbers.js";
+import { findPeople, isChineseWord } from "./people.js";
+
+/** What the lines or cells around a text say of it. */
+export interface Setting {
+  /** The label in the line or cell before, or the column's header. */
+  label?: Label;
+  /** It is part of a person's record, where a bare "Name" or "Address" is that person's. */
+  isOfPerson?: boolean;
+}
+
+export interface Masked {
+  text: string;
+  kinds: MaskKind[];
+  /** The label that it ends with. */
+  closing?: Label;
+  /** It holds what only a person's record holds. */
+  showsPerson: boolean;
+}
 
 export interface Masker {
-  mask(text: string, columnHeader?: string): { text: string; kinds: MaskKind[] };
+  mask(text: string, setting?: Setting): Masked;
+  /** The full names that labels have shown so far. */
+  readonly labelledNames: Set<string>;
 }
 
 const AT = /@|%40|[[(]at[\])]/gi;
 const LOCAL_PART = /[\p{Script=Latin}\d][\p{Script=Latin}\d._%+'-]{0,63} ?$/u;
 const DOMAIN =
   /^( ?)(?:[a-z\d][a-z\d-]{0,62}(?:\.| \. |\. (?=(?:com|cn|net|org)\b)| ?[[(]dot[\])] ?|。(?=com|cn|net|org))){1,6}[a-z]{2,24}/i;
-
-/** Folds full-width forms and dashes one for one, so that positions hold in the original too. */
-function fold(text: string): string {
-  return text
-    .replace(/[\uff01-\uff5e]/g, (character) => String.fromCharCode(character.charCodeAt(0) - 0xfee0))
-    .replace(/[\u2010-\u2015\u2212]/g, "-")
-    .replace(/[\u3000\u00a0]/g, " ")
-    .replaceAll("￥", "¥");
-}
 
 function findEmails(text: string): Span[] {
   return Array.from(text.matchAll(AT)).flatMap(({ 0: at, index }): Span[] => {
@@ -32,58 +48,99 @@ function findEmails(text: string): Span[] {
 /** One spelling for each contact, so that the allow-list holds however a document writes it. */
 function contactKey(contact: string): string {
   const text = fold(contact).toLowerCase().replaceAll(" ", "");
-  if (/\p{L}/u.test(text)) return text;
-  return text
-    .replace(/\D/g, "")
-    .replace(/^(?:00)?86(?=\d{10})/, "")
-    .replace(/^0(?=\d{9})|^1(?=\d{10}$)/, "");
+  if (text.includes("@")) return text;
+  if (/\p{L}/u.test(text)) return text.replace(/[^\p{L}\d]/gu, "");
+  const digits = text.replace(/\D/g, "");
+  const abroad = /^\(?(?:\+|00)/.test(text) && parsePhoneNumberFromString(`+${digits.replace(/^00/, "")}`);
+  return (abroad ? abroad.nationalNumber : digits)
+    .replace(/^86(?=\d{10})/, "")
+    .replace(/^0(?=\d{8})|^1(?=\d{10}$)/, "");
 }
 
-/** Finds the given names as whole words. One pattern of thousands of names would be slow, so they go by initial. */
+/** Finds the given names as whole words, in a time that does not grow with their number. */
 function nameFinder(names: string[]): (text: string) => Span[] {
-  const byInitials = new Map<string, string[]>();
+  const known = new Set(names);
+  const lengths = new Map<string, number[]>();
   for (const name of names.toSorted((a, b) => b.length - a.length)) {
-    byInitials.set(name.slice(0, 2), [...(byInitials.get(name.slice(0, 2)) ?? []), name]);
+    const seen = lengths.get(name.slice(0, 2)) ?? [];
+    if (seen.at(-1) !== name.length) lengths.set(name.slice(0, 2), [...seen, name.length]);
   }
   const joins = (text: string, at: number): boolean =>
     at > 0 && /^\p{Script=Latin}{2}$/u.test(text.slice(at - 1, at + 1));
   return (text) => {
     const spans: Span[] = [];
     for (let start = 0; names.length > 0 && start < text.length; start++) {
-      const name = byInitials
+      const end = lengths
         .get(text.slice(start, start + 2))
-        ?.find((known) => text.startsWith(known, start) && !joins(text, start) && !joins(text, start + known.length));
-      if (name) spans.push({ start, end: start + name.length, kind: "NAME" });
+        ?.map((length) => start + length)
+        .find((at) => at <= text.length && known.has(text.slice(start, at)) && !joins(text, start) && !joins(text, at));
+      if (end) spans.push({ start, end, kind: "NAME" });
     }
     return spans;
   };
 }
 
+/** "Grace" or 高峰 alone may be an ordinary word elsewhere in the text. */
+function isFullName(name: string): boolean {
+  return /^\p{Script=Han}/u.test(name)
+    ? name.length > 2 || (name.length === 2 && !isChineseWord(name))
+    : name.includes(" ");
+}
+
+export function labelOf(text: string): Label | undefined {
+  const folded = fold(text.slice(-120)).trim();
+  return closingLabel(folded, findLabels(folded));
+}
+
 export function createMasker(allowedContacts: string[], names: string[] = []): Masker {
   const allowed = new Set(allowedContacts.map(contactKey));
+  const allowedPlaces = [...allowed].filter((key) => /\d/.test(key) && /^[^@]*\p{L}{2}[^@]*$/u.test(key));
   // Allowed names are looked for too, so that a masked "Lee" does not cut into an allowed "Ann Lee".
   const findNames = nameFinder(
     names.length > 0 ? [...names, ...allowedContacts.filter((contact) => !/[@\d]/.test(contact))] : [],
   );
-  const isAllowed = (value: string): boolean => {
+  const isAllowed = (value: string, kind: MaskKind): boolean => {
+    if (allowed.size === 0) return false;
     const key = contactKey(value);
+    if (kind === "ADDRESS") return allowedPlaces.some((place) => key.startsWith(place) || place.includes(key));
     return allowed.has(key) || (key.includes("@") && allowed.has(key.slice(key.indexOf("@"))));
   };
+  const labelledNames = new Set<string>();
   return {
-    mask(text, columnHeader = "") {
+    labelledNames,
+    mask(text, { label, isOfPerson = false } = {}) {
       const folded = fold(text);
-      const spans = [...findEmails(folded), ...findNumbers(folded, fold(columnHeader)), ...findNames(text)];
+      const own = findLabels(folded);
+      const labels = label ? [label, ...own] : own;
+      const people = findPeople(folded, labels, isOfPerson);
+      const codes = findCodes(folded, labels);
+      const starts = new Set(people.map(({ start }) => start));
+      // An office has a contact person too, so only a name under "Name" makes the record a person's.
+      const showsPerson =
+        labels.some(({ topic, end }) => topic !== "holder" && starts.has(end)) ||
+        codes.some(({ kind }) => kind === "ID_NUMBER" || kind === "PASSPORT");
+      const spans: Span[] = [
+        ...findEmails(folded),
+        ...findNumbers(folded, labels),
+        ...codes,
+        ...findHomes(folded, labels, isOfPerson || showsPerson),
+        ...people,
+        ...findNames(text),
+      ];
+      for (const name of people.map(({ start, end }) => text.slice(start, end))) {
+        if (isFullName(name)) labelledNames.add(name);
+      }
       const pieces: string[] = [];
       const kinds: MaskKind[] = [];
       let copied = 0;
       for (const { start, end, kind } of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
         if (end <= copied) continue;
-        const stays = isAllowed(text.slice(start, end));
+        const stays = isAllowed(text.slice(start, end), kind);
         pieces.push(stays ? text.slice(copied, end) : `${text.slice(copied, start)}[${kind}]`);
         if (!stays) kinds.push(kind);
         copied = end;
       }
-      return { text: pieces.join("") + text.slice(copied), kinds };
+      return { text: pieces.join("") + text.slice(copied), kinds, closing: closingLabel(folded, own), showsPerson };
     },
   };
 }

@@ -3,13 +3,11 @@ import { constants, createReadStream } from "node:fs";
 import { chmod, copyFile, mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { isWithin, nameTag } from "../../contracts/paths.js";
+import { isWithin, nameTag, tagIn } from "../../contracts/paths.js";
 import type { SourceState } from "./diagnosis.js";
 
 /** Beside a restored file. It is hidden, so ingestion passes over it. */
 const FOUND_COPIES = ".found";
-/** How `bureau ingest` ends a name in which it masked something. */
-const MASKED_NAME = /\[[A-Z_]+\].*~([0-9a-f]{5})(\.[^.]*)?$/;
 
 async function hashOfFile(file: string): Promise<string> {
   const hash = createHash("sha256");
@@ -84,7 +82,7 @@ export class SourceFolders {
         .then((names) => new Map(names.map((name) => [name.normalize("NFC"), name])));
     this.listings.set(folder, listing);
     const names = await listing;
-    const tag = MASKED_NAME.exec(segment)?.[1];
+    const tag = tagIn(segment);
     return names.get(segment) ?? (tag && [...names.values()].find((name) => nameTag(name) === tag)) ?? segment;
   }
 }

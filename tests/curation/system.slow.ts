@@ -92,6 +92,36 @@ describe("ingesting a folder", () => {
     await Promise.all(["empty.md", "logo.png", "~$draft.docx"].map((name) => rm(at("wiki", name))));
   });
 
+  test("an upload's name is masked as a folder's is, off the record too, and its keeper is told", async () => {
+    const [name, text] = ["Mobile 07700 900456.md", page("Rota", "Ring the desk on 020 7946 0123.")];
+    await write({ [`rota/${name}`]: text });
+    const uploaded = await put(`/rota/${name}`, text);
+    expect(uploaded.path).toMatch(/^\/rota\/Mobile \[PHONE\]~\w{5}\.md$/);
+    expect(uploaded.warnings.map(({ code }) => code)).toEqual(["VALUES_MASKED", "NAME_MASKED"]);
+    expect((await put(`/rota/${name}`, text, "upload")).path).toBe(uploaded.path);
+    expect(statuses(await cli("ingest", "rota", "--to", "/rota/"))).toEqual({ [uploaded.path]: "unchanged" });
+    expect(await words("documents", "show", `/rota/${name}`)).toMatch(
+      /Masked 1 phone number \(line \d\).*allowedContacts/,
+    );
+    const refused = await system.http("POST", "/v1/runs", {
+      body: { workflow: "ingest", input: { path: `/rota/${name}` } },
+    });
+    expect(refused.status).toBeGreaterThanOrEqual(400);
+    expect((await system.run("knowledge.delete", { path: `/rota/${name}` })).output).toEqual({
+      path: uploaded.path,
+      status: "deleted",
+    });
+
+    const jsm = await jetstreamManager(await system.asGateway());
+    const kept = [system.log()];
+    for (const stream of ["EVENTS", "KV_catalog"]) {
+      for await (const message of await jsm.direct.getBatch(stream, { seq: 1, batch: 10_000 }))
+        kept.push(message.string());
+    }
+    expect(kept.join()).toContain(uploaded.path);
+    expect(kept.join()).not.toMatch(/07700 900456|7946 0123/);
+  });
+
   test("does again only what changed or was lost, and leaves no old chunk", async () => {
     await write({ "wiki/gym.md": page("Gym", "The swimming pool closes at dusk.") });
     inStore(system, "DELETE FROM chunks WHERE path = '/wiki/canteen.md'");

@@ -61,7 +61,8 @@ describe("a reader, with its real child process", () => {
     expect(paths.length).toBeGreaterThan(5);
     for (const path of paths) {
       const document = await reader.read(file(basename(path), readFileSync(`examples/samples/${path}`)));
-      expect(ParsedDocument.parse(document).warnings, path).toEqual([]);
+      const faults = ParsedDocument.parse(document).warnings.filter(({ code }) => code !== "VALUES_MASKED");
+      expect(faults, path).toEqual([]);
     }
   });
 

@@ -1,0 +1,93 @@
+import type { Block, Row } from "../model.js";
+import { fold } from "./fold.js";
+import { continuesAddress } from "./homes.js";
+import type { Label } from "./labels.js";
+import { labelOf, type Masked, type Masker } from "./masker.js";
+import { findPeople } from "./people.js";
+import type { Tally } from "./tally.js";
+
+/** For how many lines after a person's name or ID number the text is still that person's record. */
+const RECORD_LINES = 6;
+const SAMPLE_ROWS = 40;
+const ADDRESS_LINES_MAX = 4;
+const PERSONAL_COLUMN = /性别|性別|出生|\b(?:birth|dob|gender|salary)\b/i;
+
+/** Masks the body, and gives each line and cell the label that stands before or above it. */
+export function maskBlocks(blocks: Block[], masker: Masker, tally: Tally): Block[] {
+  let label: Label | undefined;
+  let recordLines = 0;
+  let addressLines = 0;
+  return blocks.map((block, at) => {
+    if (block.kind === "table") {
+      [label, recordLines, addressLines] = [undefined, 0, 0];
+      return { kind: "table", rows: maskRows(block.rows, masker, tally) };
+    }
+    if (block.kind === "heading") [label, recordLines, addressLines] = [undefined, 0, 0];
+    const next = blocks[at + 1];
+    if (addressLines > 0 && continuesAddress(fold(block.text), next?.kind === "paragraph" ? fold(next.text) : "")) {
+      addressLines--;
+      return { ...block, text: "[ADDRESS]" };
+    }
+    const [marker = ""] = (label && /^(?:[-*•] |\d{1,2}[.)] )/.exec(block.text)) || [];
+    const masked = masker.mask(block.text.slice(marker.length), { label, isOfPerson: recordLines > 0 });
+    tally.add(masked.kinds, block.locator);
+    // A label above a list holds for each of its items.
+    label = masked.closing ?? (marker && masked.kinds.length > 0 ? label : undefined);
+    recordLines = masked.showsPerson ? RECORD_LINES : recordLines - 1;
+    addressLines = /\[ADDRESS\],?$/.test(masked.text.slice(-10)) ? ADDRESS_LINES_MAX : 0;
+    return { ...block, text: marker + masked.text };
+  });
+}
+
+function maskRows(rows: Row[], masker: Masker, tally: Tally): Row[] {
+  const titles = rows[0]?.cells ?? [];
+  const headers = titles.map(labelOf);
+  const isOfPeople =
+    titles.some((title) => PERSONAL_COLUMN.test(title)) ||
+    headers.some((header) => header && ["person", "id", "passport", "home"].includes(header.topic));
+  for (const [column, header] of headers.entries()) {
+    if (!header || !["name", "person", "holder"].includes(header.topic)) continue;
+    // Cell by cell, "Bender" is a word and "Las Palmas" a person. The column as a whole says which it holds.
+    const sample = rows.slice(1, SAMPLE_ROWS).flatMap(({ cells }) => cells[column] || []);
+    const names = sample.filter((cell) => findPeople(fold(cell), [header], isOfPeople).length > 0);
+    const share = names.length / sample.length;
+    if (header.topic === "person") header.isProven = share >= 1 / 3;
+    if (header.topic === "name") header.isProven = names.length > 1 && share >= 1 / 2;
+    if (header.topic === "name" && sample.length > 2 && share <= 1 / 3) headers[column] = undefined;
+  }
+  let above: Masked[] = [];
+  let recordLines = 0;
+  return rows.map((row, at) => {
+    const cells: Masked[] = [];
+    let left: Label | undefined;
+    for (const [column, cell] of row.cells.entries()) {
+      const isOfPerson = isOfPeople || recordLines > 0;
+      // A form has its label to the left or above, and a list has it in its header. The first that fits is right.
+      const labels = [left, at > 1 ? above[column]?.closing : undefined, at > 0 ? headers[column] : undefined].filter(
+        (each) => each !== undefined,
+      );
+      const [nearest, ...others] = labels;
+      let masked = masker.mask(cell, { label: nearest, isOfPerson });
+      if (left && masked.kinds.length > 0) {
+        // The label is spent on this cell, so it heads no column.
+        const spent = cells.findLast(({ closing }) => closing === left);
+        if (spent) spent.closing = undefined;
+        if (at === 0) headers[column - 1] = undefined;
+      }
+      for (const label of others) {
+        if (masked.kinds.length === 0 && label.topic !== nearest?.topic && nearest?.topic !== "reference")
+          masked = masker.mask(cell, { label, isOfPerson });
+      }
+      // A merged cell is repeated, and a form may leave a cell empty between a label and its value.
+      const isRepeat = column > 0 && cell === row.cells[column - 1];
+      if (isRepeat && cells[column - 1]?.kinds.length) masked = cells[column - 1] as Masked;
+      if (cell !== "") left = masked.closing;
+      if (masked.showsPerson) recordLines = RECORD_LINES;
+      tally.add(masked.kinds, row.locator);
+      cells.push(masked);
+    }
+    above = cells;
+    recordLines--;
+    return { ...row, cells: cells.map(({ text }) => text) };
+  });
+}

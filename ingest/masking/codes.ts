@@ -1,0 +1,76 @@
+import type { MaskKind } from "../../contracts/document.js";
+import type { Label, Span, Topic } from "./labels.js";
+import { DATE, LIST_GAP, STAMP, UNIT } from "./numbers.js";
+
+const KINDS: Partial<Record<Topic, MaskKind>> = {
+  id: "ID_NUMBER",
+  passport: "PASSPORT",
+  card: "BANK_CARD",
+  bank: "BANK_ACCOUNT",
+  account: "BANK_ACCOUNT",
+};
+/** Groups that each hold a digit, with any letters of a series before them and a check character after. */
+const CODE =
+  /(?:[A-Z]{1,3}[ -]|\(\d{3}\) ?)?(?:[A-Z]{0,5}|[a-z]{1,2})\d[A-Za-z\d]{0,30}(?:[ .-](?:[A-Z]{0,4}\d[A-Z\d]{0,20})(?![a-z年月日天个:]|,\d{3}\b)){0,7}(?: [A-D](?![\w'])| ?\([\dA]\))?/y;
+const IBAN = /(?<![A-Za-z\d])[A-Z]{2}\d\d(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3})?)(?![A-Za-z\d])/g;
+const NATIONAL_ID =
+  /(?<![A-Za-z\d-])(?:[A-Z][1289]\d{8}|[A-Z]{1,2}\d{6} ?\([\dA]\)|[A-Z]{2} \d\d \d\d \d\d [A-D])(?![A-Za-z\d])/g;
+
+function isIban(written: string): boolean {
+  const code = written.replaceAll(" ", "");
+  const values = [...(code.slice(4) + code.slice(0, 4))].map((character) => Number.parseInt(character, 36));
+  return code.length >= 15 && values.reduce((rest, value) => (rest * (value > 9 ? 100 : 10) + value) % 97, 0) === 1;
+}
+
+/** Hong Kong's and the UK's forms are plain from their shape. Taiwan's looks like any order number, but for its check digit. */
+function isNationalId(written: string): boolean {
+  if (!/^[A-Z]\d{9}$/.test(written)) return true;
+  const digits = `${"ABCDEFGHJKLMNPQRSTUVXYWZIO".indexOf(written.charAt(0)) + 10}${written.slice(1)}`;
+  return [1, 9, 8, 7, 6, 5, 4, 3, 2, 1, 1].reduce((sum, weight, at) => sum + weight * Number(digits[at]), 0) % 10 === 0;
+}
+
+function codeAt(text: string, start: number, { topic, word, link }: Label): number | undefined {
+  CODE.lastIndex = start;
+  const written = CODE.exec(text)?.[0];
+  if (!written || DATE.test(written) || /^\d+\.\d+$/.test(written)) return undefined;
+  if (STAMP.test(written) && !/[:#号]|no|number/i.test(word + link)) return undefined;
+  const end = start + written.length;
+  const digits = written.replace(/\D/g, "").length;
+  // A bare "account" may be a ledger's, whose codes are short.
+  const isVague = topic === "account" && !/号|no|number|#/i.test(word + link);
+  const least = isVague ? 8 : /^[A-Z]/.test(written) ? 5 : 6;
+  if (isVague && /^\d{4}-\d{4}$/.test(written)) return undefined;
+  const isAmount = UNIT.test(text.slice(end, end + 10)) || /^(?:RMB|CNY|USD|HKD|GBP|EUR|NTD?)/.test(written);
+  return digits >= least && !isAmount ? end : undefined;
+}
+
+/** Finds ID, passport and account numbers after their labels, and those that need none, in folded text. */
+export function findCodes(text: string, labels: Label[]): Span[] {
+  const spans: Span[] = [];
+  const topics = new Map(labels.map(({ end, topic }) => [end, topic]));
+  for (const { 0: found, index: start } of text.matchAll(IBAN)) {
+    // The last group may be the next word, such as "EUR" or "BIC".
+    const groups = found.split(" ");
+    const valid = groups.map((_, less) => groups.slice(0, groups.length - less).join(" ")).find(isIban);
+    const written = valid ?? (topics.get(start) === "bank" ? found.replace(/(?: [A-Z]+)+$/, "") : undefined);
+    if (written) spans.push({ start, end: start + written.length, kind: "BANK_ACCOUNT" });
+  }
+  const ibans = new Set(spans.map(({ start }) => start));
+  for (const label of labels) {
+    const kind = KINDS[label.topic];
+    if (!kind || ibans.has(label.end) || (/^(?:card|卡)$/i.test(label.word) && label.topic === "account")) continue;
+    // The label took the bracket of a bank's code, as in "(822) 1234…".
+    const first = label.end - Number(/^\(\d{3}\)/.test(text.slice(label.end - 1, label.end + 4)));
+    for (let start = first, end = codeAt(text, start, label); end; end = codeAt(text, start, label)) {
+      spans.push({ start, end, kind });
+      const gap = /^[^\dA-Z]{0,6}/.exec(text.slice(end, end + 6))?.[0] ?? "";
+      if (!LIST_GAP.test(gap)) break;
+      start = end + gap.length;
+    }
+  }
+  for (const { 0: written, index: start } of text.matchAll(NATIONAL_ID)) {
+    if (topics.get(start) !== "reference" && isNationalId(written))
+      spans.push({ start, end: start + written.length, kind: "ID_NUMBER" });
+  }
+  return spans;
+}

@@ -1,0 +1,34 @@
+import { extname } from "node:path";
+import type { Warning } from "../../contracts/document.js";
+import { nameTag, tagIn } from "../../contracts/paths.js";
+import { isSupportedFile } from "../formats.js";
+
+/**
+ * A path is shown wherever its document is, so a personal value in a name is masked like the text. No setting
+ * changes the result, so that a file keeps its path, and a name that is already masked stays as it is.
+ */
+export async function publicName(name: string): Promise<string> {
+  const composed = name.normalize("NFC");
+  const { createMasker } = await import("./masker.js");
+  const extension = isSupportedFile(composed) ? extname(composed) : "";
+  const stem = composed.slice(0, composed.length - extension.length);
+  const tag = tagIn(stem);
+  const masker = createMasker([]);
+  let masked = masker.mask(tag ? stem.replace(`~${tag}`, "") : stem);
+  if (masked.kinds.length === 0) return composed;
+  // Masking one value can lay bare another, which the next reader of this path would then mask.
+  for (let again = 0; again < 8 && masked.kinds.length > 0; again++) masked = masker.mask(masked.text);
+  return `${masked.text}~${tag ?? nameTag(composed)}${extension}`;
+}
+
+/** Masks the file's name. The folder stays as the caller chose it, since grants name it. */
+export async function publicPath(path: string): Promise<string> {
+  const [, folder = "", name = ""] = /^(.*\/)?([^/]+)\/*$/s.exec(path) ?? [];
+  const shown = await publicName(name);
+  return shown === name.normalize("NFC") ? path : folder + shown;
+}
+
+export function nameWarnings(shown: string): Warning[] {
+  const message = `The file's name holds a personal value, so it is shown as ${shown}. Rename the file to choose another.`;
+  return tagIn(shown) ? [{ code: "NAME_MASKED", message }] : [];
+}
