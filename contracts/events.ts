@@ -78,6 +78,8 @@ export interface StepStart {
   deadlineAt?: number;
   /** A draft or its check, which only reviewers and auditors see until the draft is accepted. */
   unreleased?: boolean;
+  /** A workflow that a skill called. If it does not finish, its steps are undone though the run goes on. */
+  undoesItself?: boolean;
 }
 
 export interface CallRecord {
@@ -162,6 +164,7 @@ export type RunEvent =
   | Message<"step.started", StepStart, { input?: unknown }>
   | Message<"step.skipped", OfStep<{ parent: string; name: string }>>
   | Message<"step.succeeded", OfStep<{ source: AnswerSource; skill?: string }>, Answer>
+  | Message<"step.stopping", OfStep<{ code: string }>, Failure>
   | Message<"step.failed", OfStep<{ code: string; awaitUntil?: number }>, Failure>
   | Message<"step.cancelled", OfStep<{ awaitUntil?: number }>>
   | Message<"step.settledLate", OfStep<{ happened: boolean | null }>, Partial<Answer>>

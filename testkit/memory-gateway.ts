@@ -120,7 +120,7 @@ export class MemoryGateway implements Line {
     for (;;) {
       const reply = this.obey(runId, {
         type: "call",
-        data: { step, attempt, nonce, target, occurrence, wait },
+        data: { step, attempt, nonce, target, occurrence, wait, undoesItself: true },
         payload: { input },
       });
       if (reply?.instruction !== "proceed" || reply.result) return reply;

@@ -3,7 +3,7 @@ import { own } from "../../contracts/json.js";
 import type { CallReply } from "../../contracts/work.js";
 import { denial } from "../permissions/interceptor.js";
 import { canReachOnce, splitReference, unknownTarget } from "../registry.js";
-import { isAwaited, isStanding, type Run, type Step, stepOf, stepsIn } from "../runs/run.js";
+import { enclosed, isAwaited, isStanding, type Run, type Step, stepOf, stepsIn } from "../runs/run.js";
 import { answerOf, skillNamed } from "../runs/values.js";
 import { holds, liveAttempt } from "./attempts.js";
 import { refuses } from "./authorising.js";
@@ -37,7 +37,9 @@ function startCall(decision: Decision, parent: Step, name: string, { data, paylo
   if (!callee?.target) return;
   const id = childId(parent, name) + (own(parent.current, name) ? `~${parent.children.length + 1}` : "");
   const origin = data.wait ? "call" : "notify";
-  const step = openStep(decision, { step: id, parent: parent.id, name, origin, ...callee }, () => payload.input);
+  const placement = { step: id, parent: parent.id, name, origin, ...callee } as const;
+  const undoesItself = callee.kind === "workflow" && data.undoesItself;
+  const step = openStep(decision, { ...placement, ...(undoesItself && { undoesItself }) }, () => payload.input);
   if (!step) return;
   if (skillNamed(decision.definition, parent.dispatch?.skill).effect === "once") {
     const error = denial(ONCE_RULE, "a once skill makes no calls", { caller: parent.target });
@@ -90,6 +92,7 @@ export function replyToCall(decision: Decision, command: CommandOf<"call">): Cal
 }
 
 function waitsOnStandingStep(run: Run, step: Step): boolean {
+  if (step.stopping) return enclosed(run, step).some(isStanding);
   const awaited =
     step.kind === "skill" ? step.made.map((name) => stepOf(run, step.current[name])) : stepsIn(run, step.children);
   return awaited.some(

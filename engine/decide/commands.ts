@@ -27,7 +27,12 @@ export type Command =
   | Message<"claim", Holder & Claim>
   | Message<"succeed", Holder, Answer>
   | Message<"fail", Holder & { deliberate: boolean }, { error: Failure }>
-  | Message<"call", Holder & { target: string; occurrence: number; wait: boolean }, { input: unknown }>
+  | Message<
+      "call",
+      /** Without `undoesItself`, as in the records of 0.1.0, a called workflow is undone only with its run. */
+      Holder & { target: string; occurrence: number; wait: boolean; undoesItself?: boolean },
+      { input: unknown }
+    >
   | Message<"defer", { step: string; attempt: number; reason: DeferReason }>
   | Message<"defer-outcome", object>
   | Message<

@@ -1,7 +1,8 @@
 import { ifAny, stepsInDoubt } from "../runs/leftovers.js";
-import type { Run, Step } from "../runs/run.js";
+import { enclosed, type Run, type Step } from "../runs/run.js";
 import { compensationInput } from "../runs/values.js";
 import type { Decision } from "./decision.js";
+import { failStep } from "./ending.js";
 import { launch, openStep } from "./starting.js";
 import { calleeOfSpec, lensFor } from "./workflows.js";
 
@@ -11,9 +12,9 @@ export function compensationId(step: Pick<Step, "id">): string {
   return `${step.id}!${UNDO}`;
 }
 
-function lastToUndo(decision: Decision): Step | undefined {
+function lastToUndo(decision: Decision, steps: Iterable<Step>): Step | undefined {
   let last: Step | undefined;
-  for (const step of decision.run.steps.values()) {
+  for (const step of steps) {
     const isLater = (step.tookEffectAt ?? 0) > (last?.tookEffectAt ?? 0);
     // A fan-out's compensation belongs to each of its items.
     if (
@@ -33,28 +34,49 @@ function endStoppedRun(decision: Decision, { as, error }: NonNullable<Run["stop"
   decision.emit({ type: `run.${as}`, data: { code: error.code, inDoubt: ifAny(undoable.map(({ id }) => id)) } });
 }
 
+/** Starts to undo the newest of the steps that is still to be undone. False if there is none. */
+function undoNewest(decision: Decision, steps: Iterable<Step>): boolean {
+  const undone = lastToUndo(decision, steps);
+  const spec = undone && decision.spec(undone)?.compensate;
+  if (!undone || !spec) return false;
+  const callee = calleeOfSpec(decision, spec);
+  const placement = {
+    step: compensationId(undone),
+    parent: undone.id,
+    name: UNDO,
+    origin: "compensation",
+    ...callee,
+  } as const;
+  launch(
+    decision,
+    openStep(decision, placement, () => compensationInput(lensFor(decision, undone, callee), undone)),
+  );
+  return true;
+}
+
+/** A called workflow that failed, or whose caller left it, is undone whatever becomes of the run. */
+export function undoUnfinishedCalls(decision: Decision): void {
+  const covered = new Set<Step>();
+  for (const call of decision.run.steps.values()) {
+    if (!call.undoesItself || covered.has(call)) continue;
+    const { open, awaited, stop } = decision.run;
+    const failure = open.has(call.id) && call.stopping;
+    const isLeft = !stop && (call.status === "failed" || call.status === "cancelled");
+    if (!failure && !isLeft) continue;
+    const steps = enclosed(decision.run, call);
+    for (const step of steps) covered.add(step);
+    const isBusy = steps.some(({ id }) => open.has(id) || awaited.has(id));
+    if (!isBusy && !undoNewest(decision, steps) && failure) failStep(decision, call.id, failure);
+  }
+}
+
 /** Undoes a stopped run's steps one at a time, newest first, and then ends it. */
 export function windDown(decision: Decision): void {
   // The linked run has taken over what succeeds late, and either keeps it or undoes it.
   if (decision.run.retriedAs) return;
   while (decision.run.stop && decision.run.open.size === 0 && decision.run.awaited.size === 0) {
-    const undone = lastToUndo(decision);
-    const spec = undone && decision.spec(undone)?.compensate;
-    if (!undone || !spec) {
-      if (!decision.run.end) endStoppedRun(decision, decision.run.stop);
-      return;
-    }
-    const callee = calleeOfSpec(decision, spec);
-    const placement = {
-      step: compensationId(undone),
-      parent: undone.id,
-      name: UNDO,
-      origin: "compensation",
-      ...callee,
-    } as const;
-    launch(
-      decision,
-      openStep(decision, placement, () => compensationInput(lensFor(decision, undone, callee), undone)),
-    );
+    if (undoNewest(decision, decision.run.steps.values())) continue;
+    if (!decision.run.end) endStoppedRun(decision, decision.run.stop);
+    return;
   }
 }

@@ -6,7 +6,7 @@ import type { Run } from "../runs/run.js";
 import { claim, defer, fail, succeed } from "./attempts.js";
 import { call, releaseOrRecallParents, replyToCall } from "./calls.js";
 import type { Command, Reply } from "./commands.js";
-import { windDown } from "./compensating.js";
+import { undoUnfinishedCalls, windDown } from "./compensating.js";
 import { Decision } from "./decision.js";
 import { stopRun } from "./ending.js";
 import { shortenLeases } from "./orphans.js";
@@ -81,6 +81,7 @@ function followThrough(decision: Decision): void {
   for (let seen = 0; seen < decision.events.length; ) {
     seen = decision.events.length;
     advance(decision);
+    undoUnfinishedCalls(decision);
     releaseOrRecallParents(decision);
     windDown(decision);
   }

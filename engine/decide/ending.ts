@@ -1,6 +1,6 @@
 import type { Failure } from "../../contracts/errors.js";
 import type { Answer, AnswerSource } from "../../contracts/events.js";
-import { isAwaited, ROOT, type Step, stepsIn } from "../runs/run.js";
+import { isAwaited, lineage, ROOT, type Step, stepsIn } from "../runs/run.js";
 import type { Decision } from "./decision.js";
 
 function cancelChildren(decision: Decision, { children, openChildren }: Step): void {
@@ -22,7 +22,10 @@ function cancelStep(decision: Decision, id: string): void {
 
 export function stopRun(decision: Decision, as: "failed" | "cancelled", error: Failure, by?: string): void {
   decision.emit({ type: "run.stopping", data: { as, code: error.code, by }, payload: error });
-  for (const id of [...decision.run.open]) cancelStep(decision, id);
+  for (const step of stepsIn(decision.run, decision.run.open)) {
+    const isUndoing = lineage(decision.run, step).some(({ origin }) => origin === "compensation");
+    if (!isUndoing) cancelStep(decision, step.id);
+  }
 }
 
 export function succeedStep(decision: Decision, id: string, answer: Answer, source: AnswerSource): void {
@@ -38,6 +41,11 @@ export function succeedStep(decision: Decision, id: string, answer: Answer, sour
 export function failStep(decision: Decision, id: string, error: Failure): void {
   const step = decision.step(id);
   cancelChildren(decision, step);
+  // The caller hears only once the steps are undone, so that nothing it does next can be undone with them.
+  if (step.undoesItself && step.children.length > 0 && !step.stopping) {
+    decision.emit({ type: "step.stopping", data: { step: id, code: error.code }, payload: error });
+    return;
+  }
   const data = { step: id, code: error.code, awaitUntil: lateResultDueAt(decision, id) };
   decision.emit({ type: "step.failed", data, payload: error });
   if (id === ROOT) stopRun(decision, "failed", error);

@@ -52,7 +52,7 @@ function advanceWorkflow(decision: Decision, id: string): void {
     decision.run.steps.get(own(decision.step(id).current, name) ?? "");
   const isDone = (name: string): boolean =>
     current(name)?.status === "succeeded" || current(name)?.status === "skipped";
-  const isOpen = (): boolean => decision.run.open.has(id);
+  const isOpen = (): boolean => decision.run.open.has(id) && !decision.step(id).stopping;
 
   for (const [name, { checks }] of specs) {
     const checker = checks && current(name);

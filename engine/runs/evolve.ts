@@ -2,7 +2,7 @@ import assert from "node:assert";
 import type { EventOf, RunEvent, StepStart } from "../../contracts/events.js";
 import { own } from "../../contracts/json.js";
 import type { StepStatus } from "../../contracts/views.js";
-import { isAwaited, isCall, isStanding, type Run, type Step, stepOf } from "./run.js";
+import { isAwaited, isCall, isStanding, type Run, type Step, stepOf, stepsIn } from "./run.js";
 
 const ENDED: ReadonlySet<StepStatus> = new Set(["succeeded", "failed", "skipped", "cancelled"]);
 
@@ -30,6 +30,8 @@ const NEW_STEP: Step = {
   inputBytes: undefined,
   deadlineAt: undefined,
   unreleased: undefined,
+  undoesItself: undefined,
+  stopping: undefined,
   endedAt: undefined,
   tookEffectAt: undefined,
   answer: undefined,
@@ -83,6 +85,10 @@ function countStanding(run: Run, change: number, at: number): void {
   else if (stoodAt !== undefined) run.deadline = { at: deadlineAt + at - stoodAt, fixed };
 }
 
+function renewDeadline(run: Run, at: number): void {
+  run.deadline = { at: at + run.start.allowanceMs, fixed: false };
+}
+
 function patch(run: Run, id: string, change: Partial<Step>): void {
   run.steps.set(id, Object.assign({ ...stepOf(run, id) }, change));
 }
@@ -107,7 +113,7 @@ function add(run: Run, { step: id, ...start }: StepStart, input: unknown, at: nu
   run.steps.set(id, Object.assign({ ...NEW_STEP }, start, { id, input, startedAt: at }));
   run.open.add(id);
   run.inputBytes += start.inputBytes ?? 0;
-  if (start.origin === "compensation") run.deadline = { at: at + run.start.allowanceMs, fixed: false };
+  if (start.origin === "compensation" && (run.stop || run.end)) renewDeadline(run, at);
   if (start.parent === undefined) return;
   const parent = stepOf(run, start.parent);
   patch(run, parent.id, {
@@ -137,6 +143,9 @@ function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" 
   switch (event.type) {
     case "step.succeeded":
       become("succeeded", { answer: event.payload, source: event.data.source, tookEffectAt: run.n, unsettled: false });
+      break;
+    case "step.stopping":
+      update({ stopping: event.payload, deadlineAt: undefined });
       break;
     case "step.failed":
       become("failed", { error: event.payload, dueAt: event.data.awaitUntil });
@@ -233,6 +242,10 @@ export function apply(id: string, run: Run | undefined, event: RunEvent, at: num
   switch (event.type) {
     case "run.stopping":
       run.stop = { as: event.data.as, error: event.payload };
+      if (stepsIn(run, run.open).some(({ origin }) => origin === "compensation")) {
+        renewDeadline(run, at);
+        countStanding(run, 0, at);
+      }
       break;
     case "run.succeeded":
     case "run.failed":

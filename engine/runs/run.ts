@@ -47,6 +47,8 @@ export interface Step extends Omit<StepStart, "step"> {
   answer?: Answer;
   source?: AnswerSource;
   error?: Failure;
+  /** It has failed with this, and stays open until its steps are undone. */
+  stopping?: Failure;
 
   children: readonly string[];
   /** Children that it waits for. */
@@ -127,6 +129,13 @@ export function stepsIn(run: Run, ids: Iterable<string>): Step[] {
 /** The step, then each that encloses it. */
 export function lineage(run: Run, step: Step): Step[] {
   return step.parent === undefined ? [step] : [step, ...lineage(run, stepOf(run, step.parent))];
+}
+
+/** All that a step encloses, but for what was only notified, which goes its own way. */
+export function enclosed(run: Run, step: Step): Step[] {
+  return stepsIn(run, step.children).flatMap((child) =>
+    child.origin === "notify" ? [] : [child, ...enclosed(run, child)],
+  );
 }
 
 export function isStanding({ status }: Step): boolean {

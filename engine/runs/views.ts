@@ -132,7 +132,7 @@ export function outcomeOf(viewing: Viewing): Outcome {
     refused: (isRefusal(run) && !run.start.retryOf) || undefined,
     restored: (answer && isRestored) || undefined,
     inDoubt: run.stop && ifAny(stepsInDoubt(run, viewing.definition).map(({ id }) => id)),
-    notUndone: run.stop && ifAny(stepsNotUndone(run)),
+    notUndone: ifAny(stepsNotUndone(run)),
     effectsThatStay: status === "succeeded" ? undefined : ifAny(effectsThatStay(run, viewing.definition)),
     retryOf: run.start.retryOf,
     waitingFor: run.end ? undefined : waitingFor(run),

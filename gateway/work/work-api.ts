@@ -66,7 +66,7 @@ async function call(services: Services, role: string, request: Request<"call">):
   await checkFilesIn(services, role, request, input);
   const command: Command = {
     type: "call",
-    data: { ...holderOf(request), target, occurrence, wait },
+    data: { ...holderOf(request), target, occurrence, wait, undoesItself: true },
     payload: { input },
   };
   const giveUpAt = Date.now() + CALL_WAIT_MS;

@@ -8,13 +8,23 @@ const team = await teamOf({
     skill("read"),
     skill("pay", { effect: "once" }),
     skill("secret"),
+    ...["book", "free"].map((name) => skill(name, { effect: "idempotent" })),
   ],
   roles: {
-    agent: { serves: ["agent", "rash"], calls: ["read", "pay", "gated"] },
+    agent: { serves: ["agent", "rash"], calls: ["read", "pay", "gated", "trip"] },
     reader: { serves: ["read", "secret"], onFailure: { retries: 0, then: "fail" } },
-    payer: { serves: ["pay"] },
+    payer: { serves: ["pay", "book", "free"], onFailure: { retries: 0 } },
   },
-  workflows: { gated: { steps: { gate: { review: {} } }, output: "${steps.gate.approved}" } },
+  workflows: {
+    gated: { steps: { gate: { review: {} } }, output: "${steps.gate.approved}" },
+    trip: {
+      steps: {
+        room: { skill: "book", compensate: { skill: "free" } },
+        seat: { skill: "book", needs: ["room"], compensate: { skill: "free" } },
+        visa: { skill: "read", needs: ["seat"] },
+      },
+    },
+  },
 });
 
 function begin(name = "agent") {
@@ -154,4 +164,64 @@ test("after a cancel, the child is dropped and the parent can start nothing", ()
   const reader = run.worker(agent.call("read").child);
   run.cancel();
   expect([reader.claim(), agent.call("pay").instruction, run.state.steps.size]).toEqual(["drop", "drop", 2]);
+});
+
+/** The agent has called a workflow, which has booked two things. */
+function halfBooked(options = {}) {
+  const { run, agent } = begin();
+  const { child: trip } = agent.call("trip", {}, options);
+  run.succeed(`${trip}/room`);
+  run.succeed(`${trip}/seat`);
+  return { run, agent, visa: `${trip}/visa`, seat: `${trip}/seat!undo`, room: `${trip}/room!undo` };
+}
+
+test("a called workflow that fails is undone, newest first, before its caller can catch the error", () => {
+  const { run, agent, visa, seat, room } = halfBooked();
+  run.fail(visa, { code: "NO_VISA" });
+  for (const undoing of [seat, room]) {
+    run.office.advance(120_000);
+    expect([run.queued, agent.call("trip").result]).toEqual([[undoing], undefined]);
+    run.succeed(undoing);
+  }
+  expect(agent.call("trip").result).toMatchObject({ success: false, error: { code: "NO_VISA" } });
+  agent.succeed();
+  expect([run.status, run.queued, run.step("$").losses]).toEqual(["succeeded", [], 0]);
+  expect(run.office.replayed(run.id)).toEqual(run.state);
+});
+
+test("a called workflow that its caller leaves unfinished is undone", () => {
+  const { run, agent, seat, room } = halfBooked();
+  agent.succeed();
+  expect([run.status, run.queued]).toEqual(["succeeded", [seat]]);
+  run.succeed(seat);
+  run.succeed(room);
+  expect(run.state.open.size).toBe(0);
+});
+
+test.each(["cancel", "deadline"])("a %s does not break off the undoing of a called workflow", (cause) => {
+  const { run, visa, seat, room } = halfBooked();
+  run.fail(visa);
+  if (cause === "cancel") run.office.obey(run.id, { type: "cancel", data: { by: "admin" } });
+  else run.office.advance(3_700_000);
+  expect(run.queued).toEqual([seat]);
+  run.succeed(seat);
+  run.succeed(room);
+  expect([run.status, run.view().effectsThatStay]).toEqual([cause === "cancel" ? "cancelled" : "failed", undefined]);
+});
+
+test("an undoing that waits for a person frees the caller, and one that fails is named in the outcome", () => {
+  const { run, visa, seat, room } = halfBooked();
+  run.fail(visa);
+  run.fail(seat, { retryable: true });
+  expect(run.step("$").status).toBe("released");
+  run.review("reject");
+  run.succeed(room);
+  run.succeed("$");
+  expect([run.status, run.view().notUndone]).toEqual(["succeeded", [seat.replace("!undo", "")]]);
+});
+
+test("a call in a record of 0.1.0 fails at once, as it did", () => {
+  const { run, agent, visa } = halfBooked({ undoesItself: false });
+  run.fail(visa);
+  expect([agent.call("trip").result?.success, run.queued]).toEqual([false, []]);
 });

@@ -322,8 +322,9 @@ export class Worker {
   }
 
   /** `child` is the id of the step that this attempt's latest call names. */
-  call(target: string, input: unknown = {}, { occurrence = 0, wait = true } = {}) {
-    const reply = this.send({ type: "call", data: { ...this.holder, target, occurrence, wait }, payload: { input } });
+  call(target: string, input: unknown = {}, { occurrence = 0, undoesItself = true, wait = true } = {}) {
+    const data = { ...this.holder, target, occurrence, wait, undoesItself };
+    const reply = this.send({ type: "call", data, payload: { input } });
     const { current, made } = this.run.step(this.holder.step);
     return { ...reply, child: current[made.at(-1) ?? ""] ?? "" };
   }
