@@ -37,8 +37,7 @@ function requireRuntime(): Pick<OrtModule, "Tensor"> & {
     // The copy that Transformers.js brings, since two versions clash in one process.
     return createRequire(createRequire(import.meta.url).resolve("@huggingface/transformers"))("onnxruntime-node");
   } catch {
-    const fix = "Install the optional @huggingface/transformers with ONNXRUNTIME_NODE_INSTALL=skip.";
-    throw new BureauError("OCR_UNAVAILABLE", `ONNX Runtime is not installed. ${fix}`);
+    throw new BureauError("OCR_UNAVAILABLE", "ONNX Runtime does not load on this machine. Install Bureau again.");
   }
 }
 

@@ -1,7 +1,8 @@
 import fs from "node:fs";
+import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isWithin, realPathOf } from "./secret-places.js";
-import { type Hiding, Refusal } from "./terms.js";
+import { type Confinement, type Hiding, Refusal } from "./terms.js";
 import { refuse, wrap } from "./wrapping.js";
 
 const ON_ONE_FILE = [
@@ -25,11 +26,13 @@ function isHidden(path: string, { hidden, kept }: Hiding): boolean {
 }
 
 /** Keeps this thread's `fs` away from what is hidden, by whatever link or spelling it is named. */
-export function guardFiles(hiding: Hiding): void {
+export function guardFiles(hiding: Confinement): void {
+  // Following links slows every import, and inside namespaces they lead nowhere.
+  const locate = hiding.isolation === "namespaces" ? resolve : realPathOf;
   const guard = (names: string[], places: number, isRefused: (path: string) => boolean): void => {
     const refusalOf = (args: unknown[]): Refusal | undefined => {
       const paths = args.slice(0, places).flatMap((arg) => pathIn(arg) ?? []);
-      const refused = paths.find((path) => isRefused(realPathOf(path)));
+      const refused = paths.find((path) => isRefused(locate(path)));
       if (refused === undefined) return undefined;
       const advice = "Give a role its secrets under `secrets`, and keep a skill's files outside the data folder.";
       return new Refusal("FILE_DENIED", `${refused} is hidden from workers. ${advice}`);
@@ -49,6 +52,6 @@ export function guardFiles(hiding: Hiding): void {
   guard(ON_TREES, 2, (path) => isHidden(path, hiding) || holdsHidden(path));
   // Node reads this one without `fs`. Like a covered file, a hidden one holds nothing.
   wrap(process, ["loadEnvFile"], (proceed, args) =>
-    isHidden(realPathOf(pathIn(args[0]) ?? ".env"), hiding) ? undefined : proceed(args),
+    isHidden(locate(pathIn(args[0]) ?? ".env"), hiding) ? undefined : proceed(args),
   );
 }
