@@ -1,7 +1,10 @@
-import { execSync } from "node:child_process";
-import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { exec, execSync } from "node:child_process";
+import { once } from "node:events";
+import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { promisify } from "node:util";
 import { afterAll, expect, test } from "vitest";
 import { startProgram } from "../deploy/cluster.js";
 import { environmentWith, eventually, ROOT, writeFiles } from "../support/system.js";
@@ -64,4 +67,36 @@ test.each(["support", "policy"])("the %s template comes whole from the package, 
     expect.arrayContaining(readdirSync(join(ROOT, "examples", template)).filter((name) => !name.startsWith("."))),
   );
   expect(shell("npm install && npm run check", team)).toMatch(/exit 0\n$/);
+});
+
+test("the package installs into a bare project with only a registry, and does not start without models", async ({
+  onTestFinished,
+}) => {
+  // Stands where the internet would be, for ONNX Runtime's install script.
+  let asked = 0;
+  const proxy = createServer((socket) => socket.destroy()).on("connection", () => asked++);
+  await once(proxy.listen(0, "127.0.0.1"), "listening");
+  onTestFinished(() => void proxy.close());
+  const project = join(home, "bare");
+  const { scripts, files, ...manifest } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+  // Packed from a copy without `prepare`, which would build again under the other tests.
+  await writeFiles(project, {
+    "package.json": "{}",
+    "stage/package.json": JSON.stringify({ ...manifest, files, scripts: { ...scripts, prepare: undefined } }),
+  });
+  for (const name of ["dist", "deploy/skip-gpu-download.cjs"])
+    cpSync(join(ROOT, name), join(project, "stage", name), { recursive: true });
+  const bare = {
+    ...Object.fromEntries(Object.entries(env).filter(([name]) => !/onnxruntime|allow_scripts|keywords/i.test(name))),
+    GLOBAL_AGENT_HTTP_PROXY: `http://127.0.0.1:${(proxy.address() as AddressInfo).port}`,
+    BUREAU_MODELS_DIR: join(project, "no-models"),
+  };
+  const run = (line: string) => promisify(exec)(line, { cwd: project, env: bare });
+  await run("npm install ./$(npm pack ./stage --silent)");
+  await run(`node -e 'import("@huggingface/transformers").then(() => require("onnxruntime-node"))'`);
+  expect(asked).toBe(0);
+  await expect(run("node_modules/.bin/bureau dev --port 0")).rejects.toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/^MODEL_UNAVAILABLE: .*--keywords-only/m),
+  });
 });
