@@ -278,6 +278,16 @@ describe.skipIf(!CHROMIUM)("the console (skipped where Chromium is not on PATH)"
     expect(await page.getByRole("button", { name: "Deprecate", disabled: false }).count()).toBe(1);
   });
 
+  test("an upload's name is masked, and the keeper is told what was masked in it", async () => {
+    const page = await open("/documents");
+    await press(page, "Upload");
+    const file = { name: "Sam 07700 900456.txt", mimeType: "text/plain", buffer: Buffer.from("Tel: 2123 4567") };
+    await page.locator("input[type=file]").setInputFiles(file);
+    await page.getByText(/Masked 1 phone number \(line 1\).*allowedContacts/).waitFor();
+    await page.locator("tr", { hasText: "Sam [PHONE]~" }).waitFor();
+    expect(await page.locator("body").textContent()).not.toMatch(/900456|2123 4567/);
+  });
+
   test("every page fits a phone, in Chinese too", async () => {
     const page = await open("/", "admin", { viewport: { width: 360, height: 740 } });
     await press(page, "中文");
