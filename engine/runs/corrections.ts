@@ -2,7 +2,7 @@ import type { FieldProblem } from "../../contracts/errors.js";
 import type { ReviewAction } from "../../contracts/events.js";
 import { canonical, isRecord, own } from "../../contracts/json.js";
 import type { FieldPath } from "../expressions.js";
-import { partsRead, under } from "./reading.js";
+import { isActedOnAsItWas, partsRead, under } from "./reading.js";
 import type { Step } from "./run.js";
 import { inputOf, type Lens, skillNamed } from "./values.js";
 
@@ -19,12 +19,23 @@ function valueAt(value: unknown, [key, ...rest]: FieldPath): unknown {
   return isRecord(value) ? valueAt(own(value, key), rest) : undefined;
 }
 
+/** A correction that only the outcome reports, while a step acts on the old value, would take no effect. */
+function heeded(lens: Lens, step: Step, part: FieldPath): FieldPath[] {
+  const { run, definition } = lens;
+  if (!isActedOnAsItWas(run, definition, step, part)) return [part];
+  const bySteps = under(partsRead(run, definition, step, []), ["value", ...part]);
+  if (bySteps.some((rest) => rest.length === 0)) return [part];
+  const shown = valueAt(step.input, part);
+  if (!isRecord(shown)) return bySteps.map((rest) => [...part, ...rest]);
+  return Object.keys(shown).flatMap((key) => heeded(lens, step, [...part, key]));
+}
+
 /**
  * The parts of a review step's input that a correction can change. None if a part that is read is withheld from the
  * reviewer, as their correction would drop it.
  */
 export function correctableParts(lens: Lens, step: Step): FieldPath[] {
-  const read = under(partsRead(lens.run, lens.definition, step), ["value"]);
+  const read = under(partsRead(lens.run, lens.definition, step), ["value"]).flatMap((part) => heeded(lens, step, part));
   const shown = inputOf(lens, step);
   const isSeen = (path: FieldPath): boolean => canonical(valueAt(shown, path)) === canonical(valueAt(step.input, path));
   return read.every(isSeen) ? [...new Map(read.map((path) => [path.join("."), path])).values()] : [];

@@ -2,6 +2,7 @@ import { isRecord, own } from "../../contracts/json.js";
 import type { Manifest } from "../../contracts/manifest.js";
 import type { Workflow } from "../../contracts/workflow.js";
 import { type FieldPath, plainPath, valuesUsedIn } from "../expressions.js";
+import { changesSomething, skillsReachedBy } from "../registry.js";
 import { type Run, type Step, stepOf } from "./run.js";
 import { specOf, workflowOf } from "./values.js";
 
@@ -38,11 +39,15 @@ function readsIn(definition: Manifest, { steps, output }: Workflow, wanted: Fiel
   return [...ofSteps, ...sourcesOf(output, wanted)];
 }
 
-/** The parts of a step's output that anything reads, also by way of the workflows around it. */
-export function partsRead(run: Run, definition: Manifest, step: Step): FieldPath[] {
+/**
+ * The parts of a step's output that anything reads, also by way of the workflows around it.
+ * `ofOutcome` is what counts as read of the run's own output.
+ */
+export function partsRead(run: Run, definition: Manifest, step: Step, ofOutcome = WHOLE): FieldPath[] {
+  if (step.origin === "root") return ofOutcome;
   if (step.origin !== "step" && step.origin !== "item") return WHOLE;
   const parent = stepOf(run, step.parent);
-  const wanted = partsRead(run, definition, parent);
+  const wanted = partsRead(run, definition, parent, ofOutcome);
   const { checks, compensate } = specOf(run, definition, step) ?? {};
   return [
     ...under(sourcesOf([checks?.passes, checks?.reasons, compensate?.input], WHOLE), ["output"]),
@@ -50,4 +55,18 @@ export function partsRead(run: Run, definition: Manifest, step: Step): FieldPath
       ? under(wanted, ["*"])
       : under(readsIn(definition, workflowOf(definition, parent), wanted), ["steps", step.name])),
   ];
+}
+
+/** Whether a later step acts on what a part of this step's input was made from, rather than on this step's output. */
+export function isActedOnAsItWas(run: Run, definition: Manifest, step: Step, part: FieldPath): boolean {
+  if (step.origin !== "step") return false;
+  const { steps } = workflowOf(definition, stepOf(run, step.parent));
+  const later = new Set([step.name]);
+  for (const done of later)
+    for (const [name, { needs }] of Object.entries(steps)) if (needs.includes(done)) later.add(name);
+  const actedOn = Object.entries(steps).flatMap(([name, { skill, workflow, input, forEach }]) => {
+    const acts = later.has(name) && skillsReachedBy(definition, skill ?? workflow ?? "").some(changesSomething);
+    return acts ? sourcesOf([input, forEach], WHOLE) : [];
+  });
+  return sourcesOf(own(steps, step.name)?.input, [part]).some((source) => under(actedOn, source).length > 0);
 }

@@ -12,7 +12,7 @@ import {
   only,
   type Pending,
 } from "./memory.js";
-import { clausesOf, declines, hasNegation, hasWordOf, type Mood, moodOf } from "./mood.js";
+import { clausesOf, declines, forbids, hasNegation, hasWordOf, type Mood, moodOf, pointsAtOne } from "./mood.js";
 import { inputsIn, type Menu, type Offer, typed } from "./offers.js";
 import { confirmation, listed, WORDS } from "./replies.js";
 import * as speech from "./speech.js";
@@ -37,6 +37,10 @@ export type Move = Pick<ChatReply, "intent" | "awaiting"> & { language: speech.L
 const EARLIER_MAX = 6;
 const CHOICES_MAX = 3;
 const BEATS_CATCH_ALL = 0.45;
+
+function turnsDown(text: string, { ownWords, verbs }: Offer): boolean {
+  return declines(text, ownWords) || forbids(text, verbs);
+}
 
 /** One turn of a conversation. It does no I/O, so a turn that loses a race is simply taken again. */
 class Turn {
@@ -67,8 +71,8 @@ class Turn {
     this.memory = { ...this.before, fixed, language: this.language, pending: undefined };
     this.offers = menu.offers.filter(({ name }) => mayCall(name));
     this.mood = moodOf(message);
-    this.declined = menu.offers.filter(({ acts, ownWords }) => acts && declines(message, ownWords));
-    const isWanted = (clause: string): boolean => !this.declined.some(({ ownWords }) => declines(clause, ownWords));
+    this.declined = menu.offers.filter((offer) => offer.acts && turnsDown(message, offer));
+    const isWanted = (clause: string): boolean => !this.declined.some((offer) => turnsDown(clause, offer));
     this.reading = menu.classify(this.declined.length > 0 ? clausesOf(message).filter(isWanted).join(" ") : message);
   }
 
@@ -107,7 +111,7 @@ class Turn {
     const { message, reading, words, memory } = this;
     const offer = this.offer(errand.workflow);
     if (!offer) return this.request();
-    if (speech.isYes(message)) return this.pursue(offer, errand, shown);
+    if (speech.isYes(message, offer.ownWords)) return this.pursue(offer, errand, shown);
     const given = inputsIn(message, offer);
     const isHesitant = hasNegation(message);
     const isCorrection =
@@ -199,7 +203,10 @@ class Turn {
     if (act.catchAll || (act === leading && act.moods.has(mood))) return undefined;
     // "Can I cancel A1002?" and "It broke, is that all you have?" do ask for something.
     const told = clausesOf(message).filter((clause) => moodOf(clause) === "statement");
-    const isWish = mood === "whether" ? particulars.length > 0 : menu.classify(told.join(" ")).intent === act.name;
+    const isWish =
+      mood === "whether"
+        ? particulars.length > 0 || pointsAtOne(message)
+        : menu.classify(told.join(" ")).intent === act.name;
     if (!isGeneral && isWish) return undefined;
     const isAboutOne = mood === "progress" || (!isGeneral && particulars.length > 0);
     const sharesInput = ({ inputs }: Offer): boolean => Object.keys(inputs).some((name) => own(act.inputs, name));

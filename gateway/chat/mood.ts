@@ -23,11 +23,14 @@ const SUPPOSING =
   /\bwhat (?:if|then|happens|would happen|will happen)\b|\b(?:suppose|supposing|hypothetically)\b|假如|假设|万一|萬一/;
 const CONDITION = /\b(?:if|in case|in the event|unless)\b|如果|要是|倘若|若是|的话|的話/;
 const REQUEST =
-  /\b(?:can|could) (?:you|u|someone) (?!tell|say|let me know)|\b(?:would|will) you (?:please|mind|kindly)|[帮幫替]我(?![查看问])/;
+  /\b(?:can|could) (?:you|u|someone) (?!tell|say|let me know)|\b(?:would|will) you (?:please|mind|kindly)|\bhow about you\b|[帮幫替]我(?![查看问])/;
 const WHETHER =
   /\b(?:(?:can|could|may) (?:i|we)|am i (?:allowed|able)|is it (?:still )?(?:possible|too late))\b|[能可]/;
 const WONDERING = /\b(?:wonder(?:ing)?|(?:like|want|need) to know|curious)\b|想(?:知道|了解|问)|请问|咨询/;
 const PROGRESS = /^\W*(?:did|has|have|was|were|is my|when will|wheres?)\b|\bstatus\b|了[吗嗎么没沒]|进度|到哪|什么时候/;
+/** "Can I cancel this one?" is about one thing, and "Can I cancel this after it ships?" about the rule. */
+const POINTING = /\b(?:this|these)\b|[这這](?![样樣么麼种種类類])/;
+const WHEN = /\b(?:after|before|once|when|later|until|kind|sort|type)\b|[后後前]|了[还還]/;
 /** A question in form, and a protest in fact. */
 const PROTEST =
   /\b(?:why|what an?|what kind of|how (?:could|can|dare) you|kidding)\b|[为凭]什么|什么(?:态度|破|质量|垃圾|服务)|怎么(?!样)/;
@@ -54,6 +57,10 @@ export function moodOf(message: string): Mood {
   return WHETHER.test(text) ? "whether" : "question";
 }
 
+export function pointsAtOne(message: string): boolean {
+  return POINTING.test(plain(message)) && !WHEN.test(plain(message));
+}
+
 const NEGATION =
   /\b(?:not|dont|didnt|doesnt|wont|cant|never|no need|keep|wait|hold on|later)\b|[不别別勿甭没沒]|无需|算了|等/;
 const DECLINING = anyOf(
@@ -70,8 +77,27 @@ export function hasNegation(message: string): boolean {
 export function hasWordOf(text: string, words: readonly string[]): boolean {
   const found = plain(text);
   return words.some((word) =>
-    /^\w/.test(word) ? new RegExp(`\\b${word.slice(0, 7)}`).test(found) : found.includes(word),
+    /^\w/.test(word)
+      ? new RegExp(word.length > 3 ? `\\b${word.slice(0, 7)}` : `\\b${word}(?:s|.?ing|.?ed)?\\b`).test(found)
+      : found.includes(word),
   );
+}
+
+const POLITENESS = /^(?:(?:no|but|and|oh|just|please)\b[, ]*|[请請先那]|千万|[帮幫]我|我要)*/;
+/** "Don't want it" and 不要这个 turn down a thing, not an act. */
+const FORBIDDING = /^(?:do(?:nt| not) (?!want|need)|[别別勿甭]|不[要用必](?![这這那它了]))/;
+
+/** The word that an order begins with, which is its verb: "send" in "please send the wages". */
+export function openingOf(text: string): string | undefined {
+  return /^(?:[a-z]+|\p{Script=Han}{1,2})/u.exec(plain(text).trim().replace(POLITENESS, ""))?.[0];
+}
+
+/** Whether it forbids an order that begins with one of the verbs, as "don't send them" does "send the wages". */
+export function forbids(message: string, verbs: readonly string[]): boolean {
+  return clausesOf(plain(message)).some((clause) => {
+    const order = clause.trim().replace(POLITENESS, "");
+    return FORBIDDING.test(order) && verbs.includes(openingOf(order.replace(FORBIDDING, "")) ?? "");
+  });
 }
 
 /** Whether it says not to do what one of the words names, as in "don't cancel it" and 不要取消. */

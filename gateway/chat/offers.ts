@@ -5,7 +5,7 @@ import type { JsonSchema } from "../../contracts/workflow.js";
 import { memoize } from "../../engine/memo.js";
 import { changesSomething, skillsReachedBy } from "../../engine/registry.js";
 import { type Classification, createClassifier } from "./classifier.js";
-import { type Mood, moodOf } from "./mood.js";
+import { type Mood, moodOf, openingOf } from "./mood.js";
 
 /** A workflow that chat can start. */
 export interface Offer extends ChatSpec {
@@ -19,6 +19,8 @@ export interface Offer extends ChatSpec {
   acts: boolean;
   /** The words of its title that no other's has, such as "cancel". */
   ownWords: string[];
+  /** The words that its phrases begin with, and no other acting workflow's do, such as "send". */
+  verbs: string[];
   /** How its own phrases are put. A workflow that is asked for in questions is not kept from questions. */
   moods: Set<Mood>;
 }
@@ -37,11 +39,12 @@ function effectsOf(manifest: Manifest, workflow: string): string[] {
   return [...new Set([...reached].filter(changesSomething).map(({ description, name }) => description || name))];
 }
 
-const LIGHT_WORDS = /\b(?:make|file|send|place|with|from|that|your)\b|申请|办理|提交/g;
+const LIGHT_WORDS =
+  /\b(?:make|file|send|place|with|from|that|your|the|and|for|get|ask|our|any|all|one|you|off|out)\b|申请|办理|提交/g;
 
 function wordsOf(title: Offer["title"]): string[] {
   const text = (typeof title === "string" ? title : `${title.en} ${title.zh}`).toLowerCase().replace(LIGHT_WORDS, " ");
-  return text.match(/[a-z]{4,}|\p{Script=Han}{2}/gu) ?? [];
+  return text.match(/[a-z]{3,}|\p{Script=Han}{2}/gu) ?? [];
 }
 
 /** Built once for each team that is deployed. */
@@ -57,7 +60,11 @@ export const menuOf = memoize((manifest: Manifest): Menu => {
   const offers = listed.map((offer): Offer => {
     const shared = listed.flatMap((other) => (other === offer ? [] : wordsOf(other.title)));
     const ownWords = wordsOf(offer.title).filter((word) => !shared.includes(word));
-    return { ...offer, ownWords, moods: new Set(offer.phrases.map(moodOf)) };
+    const sharedVerbs = listed.flatMap((other) => (other === offer || !other.acts ? [] : other.phrases.map(openingOf)));
+    const verbs = offer.phrases
+      .flatMap((phrase) => openingOf(phrase) ?? [])
+      .filter((verb) => !sharedVerbs.includes(verb));
+    return { ...offer, ownWords, verbs, moods: new Set(offer.phrases.map(moodOf)) };
   });
   return {
     offers,

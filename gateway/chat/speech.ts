@@ -28,12 +28,20 @@ function onlyOf(phrases: string): (message: string) => boolean {
 }
 
 const isAssent = onlyOf(
-  "yes|y|yeah|yep|sure|ok|okay|correct|right|thats right|confirm|confirmed|i confirm|go ahead|do it|是|对|好|行|嗯|可以|确认|确定|没错|没问题|同意",
+  "yes|y|yeah|yep|sure|ok|okay|correct|right|thats right|confirm|confirmed|i confirm|go ahead|do it|是|对|對|好|行|嗯|可以|确认|確認|确定|確定|没错|沒錯|没问题|沒問題|同意",
 );
 
-export function isYes(message: string): boolean {
+/** A firm yes that only names the act again, as "yes, cancel it" does. After a mere "ok", that might call it off. */
+function withoutEcho(message: string, words: readonly string[]): string {
+  if (words.length === 0 || !/^(?:yes|yeah|yep|(?:i )?confirm|[是对對]|[确確][认認定])/i.test(message)) return message;
+  return message.replace(new RegExp(`(?:${words.join("|")})(?: it)?(?![a-z])`, "i"), " ");
+}
+
+/** `words` are those for what was asked about. */
+export function isYes(said: string, words: readonly string[] = []): boolean {
+  const message = withoutEcho(said, words);
   // A sign, a trailing off or a doubting particle may turn a yes into anything.
-  return isAssent(message) && !/[^\p{L}\s,.!，。！、'’]|\.\.|。。|[是对]吧|呢|yeah,? right/iu.test(message);
+  return isAssent(message) && !/[^\p{L}\s,.!，。！、'’]|\.\.|。。|[是对對]吧|呢|yeah,? right/iu.test(said);
 }
 
 const NO =

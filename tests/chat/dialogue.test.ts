@@ -89,7 +89,7 @@ test("an open question gives way to a new request, or to a no", () => {
 
 const CANCELLING = ["cancel my booking T123", "I am ill"];
 
-test.each(["yes", "Yes, please!", "好的", "确认"])("%s confirms", (answer) => {
+test.each(["yes", "Yes, please!", "好的", "确认", "確認", "yes, cancel it", "确认退票"])("%s confirms", (answer) => {
   expect(talk([...CANCELLING, answer])).toMatchObject([
     { say: "Why?" },
     { say: "Cancel T123? (yes or no)", awaiting: "confirmation" },
@@ -97,10 +97,30 @@ test.each(["yes", "Yes, please!", "好的", "确认"])("%s confirms", (answer) =
   ]);
 });
 
-test.each(["no", "不是", "不好", "not sure", "don't do it", "yes but not today", "ok?", "是吗", "cancel"])(
-  "%s does not confirm",
-  (answer) => expect(last(...CANCELLING, answer).input?.ticket).toBeUndefined(),
-);
+test.each([
+  "no",
+  "不是",
+  "不好",
+  "not sure",
+  "don't do it",
+  "yes but not today",
+  "ok?",
+  "是吗",
+  "cancel",
+  "ok, cancel it",
+  "yes, cancel it later",
+  "yes, cancel it?",
+  "确认退票吗",
+])("%s does not confirm", (answer) => expect(last(...CANCELLING, answer).input?.ticket).toBeUndefined());
+
+test.each(["don't pay", "please do not send the wages", "别发工资"])("%s offers nothing", async (message) => {
+  const phrases = ["pay the salary", "send the wages", "发工资"];
+  const written = { wages: { steps: {}, chat: { title: "pay a salary", phrases, confirm: "Pay?" } } };
+  const payroll = menuOf((await compile({ ...workflows, ...written })).manifest);
+  const moveOn = (text) => takeTurn(payroll, () => true, {}, text).move;
+  expect(moveOn(message.replace(/don't |do not |别/, ""))).toMatchObject({ intent: "wages", awaiting: "confirmation" });
+  expect(moveOn(message)).toMatchObject({ intent: null, awaiting: undefined });
+});
 
 test("a correction is confirmed anew, and a second yes starts nothing", () => {
   const moves = talk([...CANCELLING, "no, T124", "yes", "yes"]).slice(2);

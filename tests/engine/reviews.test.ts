@@ -10,9 +10,14 @@ const gate = { review: {}, input: SHOWN };
 const Price = z.object({ item: z.string(), cost: z.number().meta({ data: "orders.cost" }) });
 
 const team = await teamOf({
-  skills: [skill("work"), skill("price", { output: Price }), skill("count", { output: z.object({ n: z.number() }) })],
+  skills: [
+    skill("work"),
+    skill("pay", { effect: "once" }),
+    skill("price", { output: Price }),
+    skill("count", { output: z.object({ n: z.number() }) }),
+  ],
   roles: {
-    clerk: { serves: ["work", "price"], data: { read: ["*"] } },
+    clerk: { serves: ["work", "price", "pay"], data: { read: ["*"] } },
     counter: { serves: ["count"], onFailure: { retries: 0, escalateAfter: "10m", reviewers: ["finance"] } },
     finance: { may: ["review", "act-on-behalf"], calls: ["*"] },
   },
@@ -35,6 +40,13 @@ const team = await teamOf({
     priced: {
       steps: { quote: { skill: "price" }, gate: { review: {}, input: "${steps.quote}" } },
       output: "${steps.gate.value}",
+    },
+    reporting: {
+      steps: {
+        gate: { review: {}, input: { who: "${input.who}", sum: "${input.sum}" } },
+        pay: { skill: "pay", input: { who: "${input.who}", sum: "${steps.gate.value.sum}" } },
+      },
+      output: "${steps.gate}",
     },
     expiring: { steps: { gate: { review: { expiresAfter: "1h" } }, after } },
   },
@@ -100,6 +112,14 @@ test("a correction changes what is read, and may leave out what is not", () => {
   partly.review("correct", { output: { order: { id: "A2" } } });
   hearing.review("correct", { output: { ...SHOWN, lines: [{ sku: "y" }, { sku: "z" }] } });
   expect([partly.task("after")?.input, hearing.view().output]).toEqual([{ id: "A2" }, [{ sku: "y" }, { sku: "z" }]]);
+});
+
+test("a correction that the outcome would report, while a step acts on the old value, is refused", () => {
+  const run = new Office(team).submit("reporting", { who: "bo", sum: 5 });
+  expect(run.view("reviewer").reviews[0]?.correctable).toEqual(["sum"]);
+  expect(() => run.review("correct", { output: { who: "al", sum: 5 } })).toThrow("who: is read by nothing");
+  run.review("correct", { output: { who: "bo", sum: 4 } });
+  expect(run.task("pay")?.input).toEqual({ who: "bo", sum: 4 });
 });
 
 test("a reviewer cannot correct away a field that is withheld from them", () => {

@@ -32,6 +32,7 @@ const QUESTIONS = [
   "What's the process for a refund?",
   "Could you tell me how to return this?",
   "Is it possible to cancel an order?",
+  "Can I cancel this after it ships?",
   "Do you accept complaints?",
   "What if it arrives broken?",
   "What if it catches fire?",
@@ -57,6 +58,8 @@ describe("in chat", () => {
   test.each([
     ["Can you cancel it?", "cancel-order"],
     ["Can I cancel A1002?", "cancel-order"],
+    ["Could I cancel this order?", "cancel-order"],
+    ["不要这个订单了", "cancel-order"],
     ["我不想要了", "cancel-order"],
     ["It arrived broken. Is this a joke?", "complaint"],
     ["don't cancel it, refund it", "refund"],

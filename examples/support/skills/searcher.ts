@@ -1,11 +1,11 @@
-import { BureauError, defineSkill, type SkillContext, z } from "bureau";
+import { BureauError, defineSkill, moodOf, type SkillContext, z } from "bureau";
 import { Message, Quotation, Tier } from "./contracts.js";
 
 /** A gold customer's own terms come first. Nobody else's search looks at them, whoever serves the customer. */
 const FOLDERS = { standard: ["/policy/"], gold: ["/gold/", "/policy/"] };
 
 const FRAMING =
-  /\b(?:is it possible to|is there a way to|am I able to|(?:I['’]d|I would) like to know|I was wondering (?:if|whether)|(?:can|could) you tell me|what do I need to do to|suppose|in case|what then|procedure|steps (?:to|for)|process (?:for|to|of)|(?:works?|handled)(?=\W*$))\b|请问|想了解一下|想知道|假如|要是|万一|才能|流程|步骤|手续(?!费)|(?<=投诉|退货|取消)的?方[式法]|找谁/gi;
+  /\b(?:is it possible to|is there a way to|am I able to|(?:I['’]d|I would) like to know|I was wondering (?:if|whether)|(?:can|could) you tell me|what do I need to do to|suppose|in case|what then|what['’]?s the|what are my (?:options|rights)|procedure|steps (?:to|for)|process (?:for|to|of)|(?:works?|handled)(?=\W*$))\b|请问|想了解一下|想知道|假如|要是|万一|才能|流程|步骤|手续(?!费)|(?<=投诉|退货|取消)的?方[式法]|找谁/gi;
 
 /** No policy holds a customer's or an order's number, or the words that frame a question: they only weaken the match. */
 function subjectOf(message: string): string {
@@ -22,14 +22,19 @@ const contract = {
   name: "policy.search",
   effect: "none",
   timeout: "30s",
-  input: z.strictObject({ question: Message.min(1).transform(subjectOf), tier: Tier }),
+  input: z.strictObject({ question: Message.min(1), tier: Tier }),
   output: z.object({ quotations: z.array(Quotation) }),
 } as const;
 
-async function bestIn(folder: string, question: string, ctx: SkillContext): Promise<Quotation[]> {
-  const search = await ctx.knowledge.search(question, { folder, passages: true });
-  const answer = (await ctx.call("answer.compose@1", { question, search })) as { citations: Quotation[] };
-  return answer.citations;
+async function bestIn(folder: string, message: string, ctx: SkillContext): Promise<Quotation[]> {
+  const question = subjectOf(message);
+  const quote = async (options: { rerank?: number }): Promise<Quotation[]> => {
+    const search = await ctx.knowledge.search(question, { folder, passages: true, ...options });
+    return ((await ctx.call("answer.compose@1", { question, search })) as { citations: Quotation[] }).citations;
+  };
+  // "How do I complain?" names only a topic, and the reranker scores even the right passage low for so little.
+  const onTopic = ["how-to", "what-if"].includes(moodOf(message)) ? await quote({ rerank: 0 }) : [];
+  return onTopic.length > 0 ? onTopic : quote({});
 }
 
 export const policySearch = defineSkill({
@@ -59,7 +64,7 @@ function termsOf(text: string): Set<string> {
 }
 
 async function scan(folder: string, question: string, ctx: SkillContext): Promise<Quotation[]> {
-  const asked = [...termsOf(question)];
+  const asked = [...termsOf(subjectOf(question))];
   const { documents } = await ctx.knowledge.list({ folder, status: ["in_force"] });
   let best: { share: number; found: Quotation[] } = { share: 0, found: [] };
   for (const { source } of documents.slice(0, SCANNED_MAX.documents)) {
