@@ -1,6 +1,6 @@
 import type { LogEntry } from "../../bus/event-log.js";
 import type { AuditFilter, StubPayload } from "../../contracts/audit.js";
-import type { RunRequest } from "../../contracts/events.js";
+import type { RunRequest, StoredEvent } from "../../contracts/events.js";
 import { isRecord, own } from "../../contracts/json.js";
 import { markOf } from "../index/run-index.js";
 import type { Services } from "../services.js";
@@ -12,10 +12,19 @@ export type Labels = AuditFilter["label"];
 
 /** Other runs that hold some of what a run holds. */
 export interface Copies {
-  /** They go with it. */
+  /** They go with it, for an answer that they were given. */
   doomed: string[];
+  /** They go with it, as the same customer's. */
+  kin: string[];
   /** They stay: what they share with it is common to several customers. */
   shared: string[];
+}
+
+interface Subject {
+  runId: string;
+  entries: LogEntry[];
+  /** False for a run that only holds a copy. The rest of what it shares is not the customer's. */
+  isOwn: boolean;
 }
 
 type Request = Partial<RunRequest & StubPayload>;
@@ -30,22 +39,42 @@ async function requestOf(services: Services, runId: string): Promise<Request> {
   return {};
 }
 
+function stepOf({ data }: StoredEvent): string | undefined {
+  return (data as { step?: string }).step;
+}
+
 function isAnothers({ labels = {} }: Request, erased: Labels): boolean {
   return erased.some(([name, value]) => (own(labels, name) ?? value) !== value);
 }
 
+/** Words of their own, with each Chinese character as one. */
+function spaced(text: string): string {
+  return ` ${(text.toLowerCase().match(/\p{sc=Han}|(?:(?!\p{sc=Han})[\p{L}\p{N}])+/gu) ?? []).join(" ")} `;
+}
+
+function leavesOf(value: unknown): string[] {
+  return typeof value === "object" ? Object.values(value ?? {}).flatMap(leavesOf) : [String(value ?? "")];
+}
+
+/** A value such as 7 or 2024 turns up by chance, and so names nobody. */
 function names(value: unknown, erased: Labels): boolean {
-  const words = (text: string): string =>
-    ` ${text.toLowerCase().replace(/[^\p{L}\p{N}]+|(?<=\p{sc=Han})|(?=\p{sc=Han})/gu, " ")} `.replace(/ +/g, " ");
-  const text = words(JSON.stringify(value) ?? "");
-  return erased.some(([, label]) => text.includes(words(label)));
+  const text = spaced(leavesOf(value).join(" "));
+  const isTelling = (label: string): boolean => /\p{sc=Han}.|(?=.*\p{L}).{3}|.{5}/u.test(label);
+  return erased.length > 0 && erased.every(([, label]) => isTelling(label) && text.includes(spaced(label)));
+}
+
+/** The keys of answers by skills that called nothing, and so read no document. */
+function plainKeys(events: StoredEvent[]): Set<string | undefined> {
+  const callers = new Set(events.map(({ data }) => (data as { parent?: string }).parent));
+  return new Set(
+    events.filter((event) => event.type === "answer.cached" && !callers.has(stepOf(event))).map(keyGivenBy),
+  );
 }
 
 /** By key, each answer that the run gave or took, with what was asked. */
 function sharedAnswers(entries: LogEntry[]): Map<string, unknown[]> {
   const events = entries.flatMap((entry) => entry.events);
   const said = new Map<string | undefined, unknown[]>();
-  const stepOf = ({ data }: { data: unknown }): string | undefined => (data as { step?: string }).step;
   for (const event of events.filter(({ type }) => type === "step.started" || type === "step.succeeded")) {
     const isRoot = (event.data as { origin?: string }).origin === "root";
     const told = isRoot ? requestIn(entries).input : event.sealed?.payload;
@@ -64,19 +93,22 @@ function sharedAnswers(entries: LogEntry[]): Map<string, unknown[]> {
  * An answer is the customer's if it, or its question, names them, or else if their run asked first and no other
  * customer was given it. Otherwise erasing one customer would destroy every run that shared an exchange rate with them.
  */
-async function answerCopies(services: Services, runId: string, entries: LogEntry[], erased: Labels): Promise<Copies> {
-  const traces = new Set(requestIn(entries).traces ?? entries.flatMap(({ events }) => events.flatMap(answerTraces)));
+async function answerCopies(services: Services, { runId, entries, isOwn }: Subject, erased: Labels): Promise<Copies> {
+  const events = entries.flatMap((entry) => entry.events);
+  const traces = new Set(requestIn(entries).traces ?? events.flatMap(answerTraces));
   const answers = sharedAnswers(entries);
+  const harmless = erased.length === 0 ? plainKeys(events) : undefined;
   const holding = (...wanted: string[]): string[] => runsTraced(services.index, wanted).map(({ id }) => id);
-  const copies: Copies = { doomed: holding(trace.took(runId)), shared: [] };
+  const copies: Copies = { doomed: holding(trace.took(runId)), kin: [], shared: [] };
   for (const key of new Set([...traces].map((each) => each.slice(each.indexOf(":") + 1)))) {
     if (names(answers.get(key), erased)) {
-      copies.doomed.push(...holding(trace.took(key), trace.gave(key)));
-    } else if (traces.has(trace.gave(key))) {
+      copies.doomed = copies.doomed.concat(holding(trace.took(key), trace.gave(key)));
+    } else if (traces.has(trace.gave(key)) && (harmless ? !harmless.has(key) : isOwn)) {
       const takers = holding(trace.took(key));
       let isCommon = false;
       for (const taker of takers) isCommon ||= isAnothers(await requestOf(services, taker), erased);
-      copies[isCommon ? "shared" : "doomed"].push(...takers);
+      const fate = isCommon ? "shared" : "doomed";
+      copies[fate] = copies[fate].concat(takers);
     }
   }
   return copies;
@@ -106,16 +138,11 @@ export async function sessionCopies(
   return doomed;
 }
 
-/** With no labels, a document is being erased, and every copy of an answer goes. */
-export async function copiesOf(
-  services: Services,
-  runId: string,
-  entries: LogEntry[],
-  erased: Labels,
-): Promise<Copies> {
-  const copies = await answerCopies(services, runId, entries, erased);
-  const request = requestIn(entries);
-  const session = erased.length > 0 && sessionOf(request);
-  if (session) copies.doomed.push(...(await sessionCopies(services, markOf("chat", session), erased, request.input)));
+/** With no labels, a document is being erased. */
+export async function copiesOf(services: Services, subject: Subject, erased: Labels): Promise<Copies> {
+  const copies = await answerCopies(services, subject, erased);
+  const request = requestIn(subject.entries);
+  const session = erased.length > 0 && subject.isOwn && sessionOf(request);
+  if (session) copies.kin = await sessionCopies(services, markOf("chat", session), erased, request.input);
   return copies;
 }

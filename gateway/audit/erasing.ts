@@ -63,7 +63,7 @@ export class Eraser {
     // First, so that the runs' hashes are signed and the key is in force.
     if (!this.dryRun && runs.length > 0) await this.services.notary.checkpoint();
     for (const run of runs) {
-      await this.takeWithCopies(run.id);
+      await this.takeWithCopies(run.id, true);
       if (Date.now() < endAt || run.seq === 0 || run === runs.at(-1)) continue;
       this.result.next = run.seq;
       break;
@@ -115,17 +115,18 @@ export class Eraser {
   }
 
   /** Copies go first, and a run stays while one of them must: nothing else would lead to it again. */
-  private async takeWithCopies(runId: string): Promise<boolean> {
+  private async takeWithCopies(runId: string, isOwn: boolean): Promise<boolean> {
     const known = this.met.get(runId);
     if (known !== undefined) return known;
     this.met.set(runId, true);
     const entries = await chainOf(this.services, runId);
     if (stubIn(entries.at(-1))?.reason === "erasure") return true;
-    if (!this.dryRun) await this.chats?.forgetSessionOf(entries);
-    const { doomed, shared } = await copiesOf(this.services, runId, entries, this.labels);
+    if (!this.dryRun && isOwn) await this.chats?.forgetSessionOf(entries);
+    const { doomed, kin, shared } = await copiesOf(this.services, { runId, entries, isOwn }, this.labels);
     for (const id of shared) this.shared.add(id);
     let isFree = true;
-    for (const id of doomed) if (!this.listed.has(id) && !(await this.takeWithCopies(id))) isFree = false;
+    for (const [at, id] of [...kin, ...doomed].entries())
+      if (!this.listed.has(id) && !(await this.takeWithCopies(id, at < kin.length))) isFree = false;
     const isErased = isFree && (await this.stubOut(runId, entries));
     this.met.set(runId, isErased);
     this.result[isErased ? "erased" : "open"].push(runId);

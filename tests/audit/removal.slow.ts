@@ -187,6 +187,14 @@ describe("erase", () => {
     expect(await Promise.all(shared.map(statusOf))).toEqual([200, 200]);
   });
 
+  test("a short label that an answer holds by chance takes no other customer's run", async () => {
+    const [, other] = [
+      await run("text.cached", { text: "7 days" }, "7"),
+      await run("text.cached", { text: "7 days" }, "8"),
+    ];
+    expect(await erase("7")).toMatchObject({ ok: true, erased: { length: 1 }, shared: [other.runId] });
+  });
+
   test("a chat ends with its runs, whichever message brought the label, and other chats go on", async () => {
     const [said, pending, others] = [secret(), secret(), secret()];
     const labels = { customer: "ida" };
