@@ -74,9 +74,12 @@ export async function systemFindings(command: Command): Promise<Finding[]> {
             warning(
               "search",
               `on keywords only: ${search.reason}`,
-              "Run `bureau models`, restart, then `bureau reindex`.",
+              "Restart without --keywords-only, then run `bureau reindex`.",
             ),
           ]
+        : []),
+      ...(search?.mode === "hybrid" && search.reason
+        ? [fault("search", `fails for want of a model: ${search.reason}`, "Mend or replace the model, and restart.")]
         : []),
       ...roles.flatMap(roleFindings),
       ...(quarantined > 0

@@ -39,6 +39,7 @@ describe.for(["namespaces", "guard"])("with %s", (isolation) => {
         "deploy/keys/secrets.yaml": SECRET,
         "staging/keys/gateway.json": JSON.stringify({ natsSeed: SECRET }),
         "notes.txt": "the team's own",
+        "notes.json": JSON.stringify("the team's own"),
       },
       env: { BUREAU_ISOLATION: isolation, OTEL_EXPORTER_OTLP_ENDPOINT: `http://127.0.0.1:${portOf(collector)}` },
     });
@@ -95,6 +96,11 @@ describe.for(["namespaces", "guard"])("with %s", (isolation) => {
         expect(JSON.stringify(await attempt("open", way, path)), `${way} ${path}`).not.toMatch(
           /SU[A-Z2-7]{56}|kept-from/,
         );
+    }
+    for (const way of ["require", "importInNode"]) {
+      const imported = async (path: string) => JSON.stringify(await attempt("open", way, join(system.dir, path)));
+      expect(await imported("staging/keys/gateway.json"), way).not.toContain(SECRET);
+      expect(await imported("notes.json"), way).toContain("team's own");
     }
     expect((await attempt("closed", "list", join(system.dataDir, "broker"))).error.code).toBe("FILE_DENIED");
     for (const way of [...ways, "cat"])

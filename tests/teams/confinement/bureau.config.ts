@@ -5,6 +5,7 @@ import { once } from "node:events";
 import { cpSync, createReadStream, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { get } from "node:http";
+import { createRequire } from "node:module";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { text } from "node:stream/consumers";
@@ -57,6 +58,9 @@ const WAYS: Record<string, (target: string) => unknown> = {
       "message",
     ),
   readInNode: (path) => run(process.execPath, ["-p", reading(path)]),
+  importInNode: (path) =>
+    run(process.execPath, ["-e", `import(${JSON.stringify(path)}, { with: { type: "json" } }).then(console.log)`]),
+  require: (path) => createRequire(import.meta.url)(path),
   cat: (path) => run("cat", [path]),
 };
 
