@@ -1,6 +1,7 @@
 import type { MaskKind } from "../../contracts/document.js";
-import type { Label, Span, Topic } from "./labels.js";
+import { isField, type Label, type Span, type Topic } from "./labels.js";
 import { DATE, LIST_GAP, STAMP, UNIT } from "./numbers.js";
+import { isOrdinaryWord } from "./words.js";
 
 const KINDS: Partial<Record<Topic, MaskKind>> = {
   id: "ID_NUMBER",
@@ -12,6 +13,8 @@ const KINDS: Partial<Record<Topic, MaskKind>> = {
 /** Groups that each hold a digit, with any letters of a series before them and a check character after. */
 const CODE =
   /(?:[A-Z]{1,3}[ -]|\(\d{3}\) ?)?(?:[A-Z]{0,5}|[a-z]{1,2})\d[A-Za-z\d]{0,30}(?:[ .-](?:[A-Z]{0,4}\d[A-Z\d]{0,20})(?![a-z年月日天个:]|,\d{3}\b)){0,7}(?: [A-D](?![\w'])| ?\([\dA]\))?/y;
+const ISSUER =
+  /^(?:\p{Script=Han}{1,20}(?:银行|[工农中建交招支分]行|邮局|信用社)|(?:(?:[A-Z][A-Za-z]+|of) ){0,3}[A-Z][A-Za-z]{3,}(?=[ ,]))[ ,]{0,3}/u;
 const IBAN = /(?<![A-Za-z\d])[A-Z]{2}\d\d(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){2,7}(?: [A-Z\d]{1,3})?)(?![A-Za-z\d])/g;
 const NATIONAL_ID =
   /(?<![A-Za-z\d-])(?:[A-Z][1289]\d{8}|[A-Z]{1,2}\d{6} ?\([\dA]\)|[A-Z]{2} \d\d \d\d \d\d [A-D])(?![A-Za-z\d])/g;
@@ -27,6 +30,13 @@ function isNationalId(written: string): boolean {
   if (!/^[A-Z]\d{9}$/.test(written)) return true;
   const digits = `${"ABCDEFGHJKLMNPQRSTUVXYWZIO".indexOf(written.charAt(0)) + 10}${written.slice(1)}`;
   return [1, 9, 8, 7, 6, 5, 4, 3, 2, 1, 1].reduce((sum, weight, at) => sum + weight * Number(digits[at]), 0) % 10 === 0;
+}
+
+/** The length of the bank's or country's name that a field gives before its number. */
+function issuerLength(text: string, label: Label): number {
+  const [issuer = ""] = (isField(label) && ISSUER.exec(text.slice(label.end, label.end + 60))) || [];
+  const last = /([a-z]+)\W*$/i.exec(issuer)?.[1]?.toLowerCase();
+  return last && (label.topic === "account" || (last !== "bank" && isOrdinaryWord(last))) ? 0 : issuer.length;
 }
 
 function codeAt(text: string, start: number, { topic, word, link }: Label): number | undefined {
@@ -60,7 +70,8 @@ export function findCodes(text: string, labels: Label[]): Span[] {
     const kind = KINDS[label.topic];
     if (!kind || ibans.has(label.end) || (/^(?:card|卡)$/i.test(label.word) && label.topic === "account")) continue;
     // The label took the bracket of a bank's code, as in "(822) 1234…".
-    const first = label.end - Number(/^\(\d{3}\)/.test(text.slice(label.end - 1, label.end + 4)));
+    const hasBracket = /^\(\d{3}\)/.test(text.slice(label.end - 1, label.end + 4));
+    const first = label.end + (hasBracket ? -1 : issuerLength(text, label));
     for (let start = first, end = codeAt(text, start, label); end; end = codeAt(text, start, label)) {
       spans.push({ start, end, kind });
       const gap = /^[^\dA-Z]{0,6}/.exec(text.slice(end, end + 6))?.[0] ?? "";

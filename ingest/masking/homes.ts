@@ -8,6 +8,8 @@ const OFFICE_LABEL =
 const OFFICE =
   /公司|大厦|中心|政府|写字楼|产业园|科技园|工业|大厅|窗口|仓|[局厅科处]$|\b(?:suite|office|ltd|inc|llc|plc|dept|department|warehouse|depot|dock|business park|industrial|headquarters|hq|campus)\b/i;
 const DWELLING = /小区|单元|公寓|宿舍|新村|\d[巷弄]|家园|花园|\b(?:flat|apt|apartment|cottage)\b/i;
+/** A flat in a block, unless the block is named as an office. */
+const FLAT = /\d[幢栋] ?\d+室|楼 ?[A-Z]室/;
 
 const CHINESE_UNIT = /[省市区县镇乡村路街道巷弄号室楼栋幢座苑里]/g;
 const CHINESE_RULE = /须|应当|应填|填写|请|为准|必填|[的或]|变更|以[内外上]|不得|所在|省市|门牌号/;
@@ -75,7 +77,8 @@ export function findHomes(text: string, labels: Label[], isOfPerson: boolean): S
       topic === "home" ||
       /\b(?:home|residential)\b|住|家/i.test(link) ||
       (!OFFICE_LABEL.test(qualifiers) &&
-        (DWELLING.test(address) || (!OFFICE.test(address) && (topic === "delivery" || isOfPerson))));
+        (DWELLING.test(address) ||
+          (!OFFICE.test(address) && (topic === "delivery" || isOfPerson || FLAT.test(address)))));
     return isHome ? [{ start, end: start + address.length, kind: "ADDRESS" }] : [];
   });
 }

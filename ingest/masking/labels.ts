@@ -6,11 +6,19 @@ export interface Span {
   kind: MaskKind;
 }
 
+/** Those whose name a form asks for. */
+const ROLES =
+  "applicant|employee|staff(?: member)?|customer|client|patient|tenant|landlord|guest|visitor|passenger|travell?er|student|pupil|member|" +
+  "child|parent|spouse|father|mother|guardian|dependa?e?nt|next of kin|recipient|(?:account |card ?|policy ?)?holder|payee|beneficiary|" +
+  "manager|supervisor|candidate|driver|owner|claimant|complainant|witness|doctor|referee|guarantor|borrower|insured|participant|" +
+  "attendee|volunteer|signatory|resident|person";
+
 /** For each topic, its Chinese and its English labels, in folded text. Where two start together, the earlier wins. */
 const WORDS = {
   reference: [
     "订单|运单|包裹|取件码|单号|编号|文号|索引号|流水号|序列号|代码|条码|条形码|发票|金额|人民币|[¥$€£]",
-    "(?:order|invoice|tracking|serial|sku|isbn|imei|ean|part|docket|amount|rmb|cny|usd|parcel|shipment|waybill|consignment)(?: id| ref(?:erence)?)?|ref(?:erence)?(?= ?(?:no|number|#))",
+    "(?:order|invoice|tracking|serial|sku|isbn|imei|ean|part|docket|amount|rmb|cny|usd|parcel|shipment|waybill|consignment)(?: id| ref(?:erence)?)?|" +
+      "(?:ref(?:erence)?|policy|claim|case|ticket|contract)(?= ?(?:no|number|#))|(?:ledger|gl|nominal) account",
   ],
   passport: ["护照|旅行证件?", "passport|travel document"],
   id: [
@@ -30,9 +38,7 @@ const WORDS = {
   person: [
     "姓 {0,3}名|名字|[中英]文名|全名|户名|开户人|持卡人|收件人|收货人|寄件人|我叫",
     "(?:full|first|last|given|family|middle|maiden|legal|preferred|my|your|his|her|print|printed|contact|" +
-      "(?:applicant|employee|staff|customer|client|patient|tenant|guest|passenger|student|member|child|parent|spouse|father|mother|guardian|" +
-      "recipient|holder|cardholder|payee|beneficiary|manager|candidate|driver|owner)(?:'s)?)[ _-]?names?|surname|forenames?|" +
-      "name (?:of (?:the )?(?:applicant|employee|customer|patient|student|child|parent|guardian|person|(?:account |card ?)holder)|on (?:the )?(?:card|account))|" +
+      `(?:${ROLES})(?:'s)?)[ _-]?names?|surname|forenames?|name (?:of (?:the |your )?(?:${ROLES})|on (?:the )?(?:card|account))|` +
       "(?:account |card ?|policy ?)holder(?!(?:'s)? name)|recipient",
   ],
   name: ["", "names?"],

@@ -18,6 +18,9 @@ const DIGITS_MAX = 19;
 /** What follows an amount. */
 export const UNIT =
   /^(?:\.\d{1,2}(?!\d)| ?(?:[万亿]?元|[美港欧]元|%|平方|公斤|吨|(?:yuan|dollars|pounds|euros|usd|gbp|eur|rmb|cny|hkd)\b))/i;
+/** What follows a count: "subscribers" or 台, and not "members only" or 台北. */
+const COUNTED =
+  /^(?: (?:[a-z]{2,}(?:er|or)s|units|devices|handsets|accounts|connections|people|times|minutes)\b(?! only)| ?[万亿]?(?:[台部户人个件次条]|用户|人次)(?!\p{Script=Han}))/u;
 export const DATE = /^(?:(?:19|20)\d\d[.-](?:\d\d?[.-]\d\d?|(?:19|20)\d\d)|\d\d?[.-]\d\d?[.-](?:19|20)\d\d)(?!\d)/;
 /** A month or a day as it stamps a file's name. */
 export const STAMP = /^(?:19|20)\d\d-?(?:0[1-9]|1[0-2])(?:[0-2]\d|3[01])?$/;
@@ -88,7 +91,7 @@ function judge(
 
   const isLabelled = topic === "phone" || topic === "card" || topic === "account" || topic === "bank";
   const inCode = /(?:[A-Z]{2}-?|\d-|(?<!\d)0\.)$/.test(before.slice(-3)) && previous?.end !== start - 1;
-  const isAmount = UNIT.test(after);
+  const isAmount = UNIT.test(after) || (/^[1-9]\d{6,9}$/.test(written) && COUNTED.test(after));
   if (!isLabelled && (inCode || topic === "reference" || isAmount)) return undefined;
   if (isCard(candidate) && !/\d\.$/.test(before.slice(-2))) return { start, end, kind: "BANK_CARD" };
   // Such a label names another kind, whatever the number looks like.

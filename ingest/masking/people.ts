@@ -6,9 +6,11 @@ import {
   fitsName,
   GIVEN_NAMES,
   isOrdinaryWord,
+  isTerm,
   NOT_A_NAME,
   namesNoPerson,
   RARE_SURNAMES,
+  THING_OR_SURNAME,
 } from "./words.js";
 
 const HAN =
@@ -17,8 +19,8 @@ const AFTER_HAN_NAME =
   /先生|女士|小姐|太太|老师|同志|经理|主任|医生|律师|性别|年龄|民族|出生|籍贯|部门|职务|工号|学号|日期|联系|联络|邮箱|电邮|家庭|等$/;
 const BODY_OR_POST = /(?:[局处部室厅院会组队店厂所员者人]|公司|中心|企业|机关|银行|大学|[省市县区])$/;
 const TITLE = /^(?:Mr|Mrs|Ms|Miss|Mx|Dr|Prof|Sir|Dame|Rev)\.? /i;
-const NAME_WORD = String.raw`(?:\p{Lu}\.|\p{Lu}[\p{Lu}\p{Ll}]*(?:['-][\p{Lu}\p{Ll}]{2,})*)`;
-const PARTICLE = "(?:de|del|della|la|da|di|dos|du|van|von|der|den|bin|binti|al|el)";
+const NAME_WORD = String.raw`(?:\p{Lu}\.|(?:[ae]l-|[dl]')?\p{Lu}[\p{Lu}\p{Ll}]*(?:['-][\p{Lu}\p{Ll}]{2,})*)`;
+const PARTICLE = "(?:de|del|della|la|da|di|dos|du|van|von|der|den|ter|ten|le|ben|ibn|bin|binti|al|el)";
 const LATIN = new RegExp(`^${NAME_WORD}(?:(?:(?<=^[^ ]+),)?[ _](?:${PARTICLE} ){0,2}${NAME_WORD}){0,5}`, "u");
 const IS_PARTICLE = new RegExp(`^${PARTICLE}$`);
 const PLACE = /^(?:Hong Kong|(?:San|Santa|Los|Las|Sri|Costa|Kuala|Buenos|Rio|Saudi) )/;
@@ -71,13 +73,17 @@ function latinName(value: string, odds: Odds): string | undefined {
     .split(/[ _,.]+/)
     .filter((word) => word && !IS_PARTICLE.test(word));
   const [first = ""] = words;
-  if (/^(?:[A-Za-z\d@/]|\.\w)/.test(rest) || words.some(namesNoPerson) || words.every((word) => word.length < 2))
-    return undefined;
+  const isGiven = words.length === 2 && GIVEN_NAMES.has(first) && (odds !== "open" || !isOrdinaryWord(first));
+  const isThing = words.some(
+    (word) => namesNoPerson(word) && !((isGiven || odds === "sure") && THING_OR_SURNAME.test(word)),
+  );
+  if (/^(?:[A-Za-z\d@/]|\.\w)/.test(rest) || isThing || words.every((word) => word.length < 2)) return undefined;
   const fitting = words.filter((word) => word.split("-").some(fitsName)).length;
   if (words.length > 1) {
     if (odds === "sure" || (odds === "likely" && fitting * 2 >= words.length)) return name;
-    const isGiven = words.length === 2 && GIVEN_NAMES.has(first) && !isOrdinaryWord(first);
-    return isGiven || (fitting === words.length && !PLACE.test(name)) ? name : undefined;
+    const isOfTerms =
+      isTerm(words.at(-1) ?? "") && !words.some((word) => GIVEN_NAMES.has(word) && !isOrdinaryWord(word));
+    return isGiven || (fitting === words.length && !isOfTerms && !PLACE.test(name)) ? name : undefined;
   }
   // "Will be given later" and "May 29" start with a name, and go on as something else.
   if (/^ [a-z\d]/.test(rest) && isOrdinaryWord(first)) return undefined;

@@ -2,6 +2,27 @@
 const lines = (text) => text.trim().split("\n");
 
 export const PERSONAL = lines(`
+Name of employee: «NAME Colin Street»
+Name: «NAME Sarah Bank»
+Surname: «NAME Street»
+Full name: «NAME Ahmed al-Rashid»
+Full name: «NAME Jean-Pierre d'Arcy»
+Full name: «NAME Leila ben Youssef»
+Name of spouse: «NAME Anna Weber»
+Claimant name: «NAME Olga Sidorova»
+Doctor's name: «NAME Ravi Shah»
+Name: «NAME Max Müller»
+Name: «NAME Tom Sawyer»
+Mobile «PHONE 91234567» works best
+Tel: «PHONE 23456789» members only
+電話«PHONE 23456789»台北分公司
+通訊地址：«ADDRESS 九龍彌敦道100號12樓A室»
+通讯地址：«ADDRESS 杭州市西湖区文三路100号3幢201室»
+Bank account: HSBC «BANK_ACCOUNT 12345674»
+Bank account: Bank of Scotland, «BANK_ACCOUNT 12345674»
+銀行帳號：台新銀行 «BANK_ACCOUNT 2888-10-0123456-7»
+开户行及账号：工商银行 «BANK_ACCOUNT 1202021219900012345»
+Passport: British, «PASSPORT 925076473»
 Mobile: «PHONE 07700 900456».
 Mobile (personal): «PHONE 07700900456»
 **Phone:** «PHONE 020 7946 0123»
@@ -277,6 +298,19 @@ Home addr: «ADDRESS 4 Privet Drive»
 `);
 
 export const ORDINARY = lines(`
+Name: Salesforce CRM
+Name: Max Retries
+Name: Max Connections
+Name: Nginx Ingress
+Name: Baker Street
+Name of payee: Lloyds Bank
+Mobile 12345678 subscribers
+We sold mobile phones 25000000 units
+手机 12000000 台
+通讯地址：杭州市滨江区科技园3幢201室
+Bank account: Balance 12345678
+Ledger account 40100020 holds travel.
+Policy number: 07123456789
 Name: Travel policy
 Name: Travel Policy
 Name: Annual Leave Request Form
