@@ -1,5 +1,9 @@
+import { JetStreamApiError } from "@nats-io/jetstream";
+import { RequestError, TimeoutError } from "@nats-io/transport-node";
 import { z } from "zod";
+import { unavailable } from "../../bus/requester.js";
 import { ExportRequest, Hash, PublicKey } from "../../contracts/audit.js";
+import { messageOf } from "../../contracts/errors.js";
 import { KnowledgePath } from "../../contracts/paths.js";
 import { Count, Flag, LabelFilter } from "../../contracts/queries.js";
 import { eventLine } from "../../engine/audit/lines.js";
@@ -13,6 +17,12 @@ import { operation } from "./operation.js";
 
 function jsonLines(lines: string[]): Uint8Array {
   return Buffer.from(`${lines.join("\n")}\n`);
+}
+
+/** An erasure makes many of the client library's own calls, which fail without a code while a broker is lost. */
+function explainOutage(error: unknown): never {
+  const isOutage = [TimeoutError, RequestError, JetStreamApiError].some((kind) => error instanceof kind);
+  throw isOutage ? unavailable(`The erasure is not finished, since the broker failed: ${messageOf(error)}.`) : error;
 }
 
 const Erasing = z.strictObject({ after: Count.default(0), dryRun: Flag.default(false) });
@@ -87,7 +97,7 @@ export const auditOperations = [
       path: ["label"],
       error: "give at least one, as name=value",
     }),
-    run: (request, { services, caller }) => erase(services, request, caller.name),
+    run: (request, { services, caller }) => erase(services, request, caller.name).catch(explainOutage),
   }),
   operation({
     name: "documents.erase",
@@ -95,6 +105,6 @@ export const auditOperations = [
     summary: "Destroys every version of a document, and replaces the runs that hold some of it by signed stubs",
     needs: ["erase"],
     input: Erasing.extend({ path: KnowledgePath.transform(canonicalPath) }),
-    run: (request, { services, caller }) => eraseDocument(services, request, caller.name),
+    run: (request, { services, caller }) => eraseDocument(services, request, caller.name).catch(explainOutage),
   }),
 ];

@@ -178,7 +178,7 @@ export async function erase(
   await eraser.take(runs);
   await eraser.finish();
   const { next, open, unfinished } = eraser.result;
-  if (dryRun || next !== undefined) return eraser.verdict;
+  if (dryRun || next !== undefined || unfinished.length > 0) return eraser.verdict;
   // In this order, so that a submission that becomes a run meanwhile is seen as one or the other.
   const waiting = await waitingSubmissions(services, label);
   if (waiting > 0) unfinished.push(`Submissions with these labels are still waiting to start: ${waiting}.`);

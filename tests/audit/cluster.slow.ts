@@ -92,6 +92,8 @@ test("with a node down it is not ok and names the node, and it finishes once the
   await run("text.file", text, "ann");
   await eventually(() => filesHolding(text, join(cluster.dir, "node-2")).length > 0);
   await cluster.kill(2);
+  const atOnce = await erase("ann").catch(({ code }) => code);
+  if (atOnce !== "BROKER_UNAVAILABLE") expect(atOnce).toMatchObject({ ok: false });
   const manager = await jetstreamManager(cluster.nc, { checkAPI: false });
   const hasLeaders = async () =>
     (await manager.streams.list().next()).every(({ cluster: { leader } }) => leader && leader !== "node-2");

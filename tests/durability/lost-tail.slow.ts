@@ -6,7 +6,7 @@ import { collectOutcomes, eventually } from "../support/system.js";
 import { publish, startTeam, type Team } from "./team.js";
 
 async function start() {
-  const team = await startTeam({});
+  const team = await startTeam({}, { BUREAU_BACKUP_PASSPHRASE: "for this test" });
   onTestFinished(team.stop);
   return team;
 }
