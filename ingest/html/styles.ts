@@ -21,7 +21,8 @@ type Rule = Declaration & { matches: (element: Element) => boolean };
 const CONVENTIONS = `:where(.line-through, .text-decoration-line-through, .strikethrough, .strike-through, .strikeout,
   .struck, span.strike, .diff-html-removed) { text-decoration: line-through }
   :where(.superscript, span.sup, .align-super) { vertical-align: super } :where(.subscript, .align-sub) { vertical-align: sub }`;
-const PROPERTIES = /^(text-decoration|vertical-align|font-(family|size|variant-position)|position|top|bottom|display)$/;
+const PROPERTIES =
+  /^(--.+|text-decoration|vertical-align|font-(family|size|variant-position)|position|top|bottom|display)$/;
 const [INLINE, IMPORTANT] = [1e9, 1e10];
 const RAW = { parseValue: false, parseRulePrelude: false, parseAtrulePrelude: false };
 
@@ -130,10 +131,16 @@ export function applyStyles(root: ParentNode): void {
     /^(span|font|b|i|em|strong|small)$/.test(element.name) &&
     styleOf(element, "display", /^none$/) !== "" &&
     textContent(element).length <= 40;
+  const variableOf = (node: ParentNode | null, name: string): string =>
+    node && isTag(node) ? styleOf(node, name) || variableOf(node.parent, name) : "";
+  const isStruck = (element: Element): boolean =>
+    styleOf(element, "text-decoration", /line-through|var\(/)
+      .replace(/var\(\s*(--[\w-]+)[^)]*\)/g, (call, name) => variableOf(element, name) || call.replace(name, ""))
+      .includes("line-through");
   // Selectors must see the page as it was written, so nothing changes until all is decided.
   const changes = elements.flatMap((element) => {
     if (element.children.length === 0) return [];
-    const isGone = Boolean(styleOf(element, "text-decoration", /line-through/)) || isHiddenPhrase(element);
+    const isGone = isStruck(element) || isHiddenPhrase(element);
     const font = styleOf(element, "font-family", /dings|^\W*symbol/) || element.attribs.face;
     const script = scriptOf(element);
     return isGone || font || script ? [{ element, isGone, font, script }] : [];

@@ -1,7 +1,9 @@
 import { OPS, type PDFPageProxy, Util } from "pdfjs-dist/legacy/build/pdf.mjs";
 import { type Box, boxOf, IDENTITY, type Matrix, type Rules } from "./geometry.js";
 import { type Glyph, TEXT_STATE, Typesetter } from "./glyphs.js";
+import { boundsOf, edgesOf, subpathsOf } from "./paths.js";
 import type { Stroke } from "./strikes.js";
+import { type Figure, figureOf } from "./tick-boxes.js";
 
 const RULE_THICKNESS_MAX = 2.5;
 const PICTURE_OPERATORS = [OPS.paintImageXObject, OPS.paintInlineImageXObject, OPS.paintImageMaskXObject];
@@ -10,7 +12,12 @@ export interface Drawing {
   rules: Rules;
   strokes: Stroke[];
   pictures: Box[];
+  figures: Figure[];
   glyphs: Glyph[];
+}
+
+function isPale(colour: string): boolean {
+  return /^#(?:[ef].){3}$/.test(colour);
 }
 
 /** Where a page's lines, pictures and characters are painted. */
@@ -21,6 +28,7 @@ export async function readDrawing(page: PDFPageProxy, view: Matrix): Promise<Dra
     rules: { horizontal: [], vertical: [] },
     strokes: [],
     pictures: [],
+    figures: [],
     glyphs: typesetter.glyphs,
   };
   const initial = { ...TEXT_STATE, matrix: view, lineWidth: 1, stroke: "", fill: "" };
@@ -47,9 +55,14 @@ export async function readDrawing(page: PDFPageProxy, view: Matrix): Promise<Dra
     const isStroked = args[0] !== OPS.fill && args[0] !== OPS.eoFill;
     const isWhite = (isStroked ? state.stroke : state.fill) === "#ffffff";
     const pen = isStroked ? state.lineWidth * Math.hypot(state.matrix[2] ?? 0, state.matrix[3] ?? 1) : 0;
-    for (const { left, right, top, bottom } of subpathsOf(args[1][0], state.matrix).flatMap((points) =>
-      shapesOf(points, isStroked),
-    )) {
+    const isSolid = args[0] !== OPS.stroke && args[0] !== OPS.closeStroke && !isPale(state.fill);
+    const subpaths = subpathsOf(args[1][0], state.matrix);
+    for (const points of isAnnotation ? [] : subpaths) {
+      const figure = figureOf(points, isStroked, isSolid);
+      if (figure) drawing.figures.push(figure);
+    }
+    // A line is a stroked edge, or a filled shape as thin as one.
+    for (const { left, right, top, bottom } of subpaths.flatMap(isStroked ? edgesOf : (points) => [boundsOf(points)])) {
       const [isFlat, isNarrow] = [bottom - top <= RULE_THICKNESS_MAX, right - left <= RULE_THICKNESS_MAX];
       const level = { at: (top + bottom) / 2, from: left, to: right };
       if (right - left > (bottom - top) * 2 && bottom - top < 8 && !isWhite)
@@ -60,29 +73,4 @@ export async function readDrawing(page: PDFPageProxy, view: Matrix): Promise<Dra
     }
   });
   return drawing;
-}
-
-type Point = [number, number];
-
-/** pdf.js packs a path as codes, each followed by its coordinates: move, line, curve, close. */
-function subpathsOf(data: ArrayLike<number>, [a = 1, b = 0, c = 0, d = 1, e = 0, f = 0]: Matrix): Point[][] {
-  const paths: Point[][] = [];
-  for (let index = 0; index < data.length; ) {
-    const code = data[index++];
-    index += code === 2 ? 6 : code === 0 || code === 1 ? 2 : 0;
-    const [x = 0, y = 0] = [data[index - 2], data[index - 1]];
-    const point: Point | undefined = code === 3 ? paths.at(-1)?.[0] : [a * x + c * y + e, b * x + d * y + f];
-    if (code === 0 || code === 2) paths.push([]);
-    if (point) paths.at(-1)?.push(point);
-  }
-  return paths;
-}
-
-/** A line is a stroked edge, or a filled shape as thin as one. */
-function shapesOf(points: Point[], isStroked: boolean): Box[] {
-  const shapes = isStroked ? points.slice(1).map((_, index) => points.slice(index, index + 2)) : [points.slice(0, 8)];
-  return shapes.map((shape) => {
-    const [xs, ys] = [shape.map(([x]) => x), shape.map(([, y]) => y)];
-    return { left: Math.min(...xs), right: Math.max(...xs), top: Math.min(...ys), bottom: Math.max(...ys) };
-  });
 }

@@ -93,7 +93,10 @@ async function judge(layer: TextLayer, renderer: PDFParse, ocrModelFolder?: stri
         sideways: [],
         scanned: true,
       },
-      warning: warn("PAGE_OCR", `was read by OCR, which can mistake figures.${unclear}`),
+      warning: warn(
+        "PAGE_OCR",
+        `was read by OCR, which can mistake figures, reads struck-out text as live, and misses tick boxes.${unclear}`,
+      ),
     };
   }
   if (result.outcome === "blank" && !page) return { warning: warn("PAGE_BLANK", "is blank.") };

@@ -7,6 +7,7 @@ import { createSpeller, fontOf, type Glyph } from "./glyphs.js";
 import { attachMarks, piecesOf } from "./marks.js";
 import { rowsOf } from "./rows.js";
 import { findStruck, type Stroke } from "./strikes.js";
+import { withTickBoxes } from "./tick-boxes.js";
 
 export interface TextLayer extends Page {
   /** The share of the page that pictures cover. */
@@ -81,8 +82,10 @@ export async function readTextLayer(page: PDFPageProxy): Promise<TextLayer> {
           .flat()
       : [],
   );
+  const printed = attachMarks(pieces.filter((piece) => !emptied.has(piece)));
+  const fields = notes.flatMap((note) => (note.subtype === "Widget" ? boxOf(note.rect, viewport.transform) : []));
   layer.pieces = [
-    ...attachMarks(pieces.filter((piece) => !emptied.has(piece))),
+    ...withTickBoxes(printed, drawing?.figures ?? [], fields),
     ...notes.flatMap((note) => typedOnTop(note, viewport.transform)),
   ];
   for (const { left, right, top, bottom } of drawing?.pictures ?? []) {
@@ -97,8 +100,12 @@ export async function readTextLayer(page: PDFPageProxy): Promise<TextLayer> {
 
 /** Symbol fonts put their bullets and tick boxes in the private use area, or in the place of letters. */
 function withSymbols(text: string, font = ""): string {
-  const shown = /dings/i.test(font) ? inFont(text, font.replace(/^[A-Z]{6}\+/, "")) : text;
-  return /[☑☒☐□✓✗]/.test(shown) ? shown : text.replace(/^[\uf020-\uf0ff](?= |$)/, "•");
+  const name = font.replace(/^[A-Z]{6}\+/, "");
+  // LibreOffice sets the codes of a symbol font that it lacks in its own.
+  const isStandIn = name === "OpenSymbol" && /^[\uf020-\uf0ff ]+$/.test(text);
+  const fonts = isStandIn ? ["Wingdings", "Wingdings 2"] : /dings/i.test(name) ? [name] : [];
+  const shown = fonts.map((each) => inFont(text, each)).find((each) => /[☑☒☐□✓✗]/.test(each));
+  return shown ?? text.replace(/^[\uf020-\uf0ff](?= |$)/, "•");
 }
 
 type Annotation = Awaited<ReturnType<PDFPageProxy["getAnnotations"]>>[number];

@@ -11,6 +11,7 @@ test.each([
   ["a rule that is important", `b { ${STRIKE} !important }`, '<b style="text-decoration: none">8</b>'],
   ["a rule beside one that is not understood", `b::after, b { ${STRIKE} } %% { x`, "<b>8</b>"],
   ["a class whose style sheet is not at hand", "", '<b class="line-through">8</b>'],
+  ["a variable", ":root { --old: line-through } b { text-decoration: var(--old) red }", "<b>8</b>"],
   ["combining strokes", "", "8\u0336"],
 ])("text struck by %s is left out", async (_, css, struck) => {
   expect(await styled(css, `Pay $${struck}5.`)).toBe("Pay $5.");
@@ -19,6 +20,7 @@ test.each([
 test.each([
   `b#now { text-decoration: none } .fee b { ${STRIKE} }`,
   `b { ${STRIKE} } b { text-decoration: underline }`,
+  "p { --old: line-through } b { --old: none; text-decoration: var(--old, line-through) }",
   `b:hover { ${STRIKE} } b::before { ${STRIKE} } .other b { ${STRIKE} }`,
   `@media print { b { ${STRIKE} } } /* b { ${STRIKE} } */`,
 ])("%s strikes nothing", async (css) => {

@@ -153,3 +153,27 @@ test("a form's tick boxes are read", async () => {
   });
   expect(await linesRead("a.pdf", file)).toEqual(["☐ Day ☑ Night"]);
 });
+
+describe("a box that is only drawn", () => {
+  const square = "72 641 10 10 re";
+  const ring = (r, x = 77, y = 646, k = r * 0.55) =>
+    `${x + r} ${y} m ${x + r} ${y + k} ${x + k} ${y + r} ${x} ${y + r} c ${x - k} ${y + r} ${x - r} ${y + k} ${x - r} ${y} c ` +
+    `${x - r} ${y - k} ${x - k} ${y - r} ${x} ${y - r} c ${x + k} ${y - r} ${x + r} ${y - k} ${x + r} ${y} c`;
+  const tick = "74 646 m 76 643 l 80 649 l S";
+
+  test.each([
+    ["empty", `${square} S`, "☐ Night"],
+    ["crossed", `${square} S 72 641 m 82 651 l S 72 651 m 82 641 l S`, "☑ Night"],
+    ["ticked", `${square} S ${tick}`, "☑ Night"],
+    ["ticked in white on a colour", `q 0 0 1 rg ${square} f 1 1 1 RG ${tick} Q`, "☑ Night"],
+    ["with a typed cross", `${square} S ${text("X", 74, 200, 9)}`, "☑ Night"],
+    ["a radio button", `${ring(5)} S ${ring(3)} f`, "☑ Night"],
+    ["a chart's key", `q 1 0 0 rg ${square} B Q`, "Night"],
+    ["a hollow bullet", `${ring(4)} S`, "Night"],
+    ["a frame around a number", `${square} S ${text("7", 74, 200, 9)}`, "7 Night"],
+    ["a row of cells to write in", `62 641 10 10 re ${square} S`, "Night"],
+    ["far from any text", "300 641 10 10 re S", "Night"],
+  ])("%s", async (_, drawn, shown) => {
+    expect(await page(drawn, text("Night", 86, 200))).toEqual([shown]);
+  });
+});
