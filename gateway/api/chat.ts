@@ -74,7 +74,7 @@ async function chat({ key, wait, ...body }: z.infer<typeof Chatting>, call: Call
 
   const { intent, input, language } = move;
   const sender = { client: caller.name, key: runKey, address: caller.address };
-  const submission = { workflow: intent, input, labels: { chat: sessionId, ...labels }, onBehalfOf };
+  const submission = { workflow: intent, input, labels: { chat: sessionId, ...move.labels, ...labels }, onBehalfOf };
   const run = await viewAfter(call, (await submit(services, sender, submission)).run, wait);
   return { sessionId, reply: replyAbout(run, own(manifest.workflows, intent)?.chat, language), intent, run };
 }

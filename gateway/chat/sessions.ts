@@ -2,27 +2,35 @@ import type { Streams } from "../../bus/streams.js";
 import { CHAT_BUCKET } from "../../contracts/chat.js";
 import { BureauError } from "../../contracts/errors.js";
 import { hashOf } from "../../contracts/json.js";
+import { LIMITS } from "../../contracts/limits.js";
 import { markOf } from "../index/run-index.js";
 import type { Move } from "./dialogue.js";
 import type { Memory } from "./memory.js";
 
+type Labels = Record<string, string>;
+
+/** A run holds the words of the messages that led to it. With their labels, an erasure finds it after its session. */
+type LabelledMove = Move & { labels?: Labels };
+
 /** By these an erasure finds a record, also of a session that has started no run. */
-export interface Marks {
+interface Marks {
   /** Of the label that the session's runs carry. */
   chat?: string;
   /** Of the labels that its messages brought. */
   labels?: string[];
 }
 
-interface Session extends Marks {
+export interface Session extends Marks {
   memory: Memory;
   /** The last few moves, for a gateway that stopped between moving and noting the move under its key. */
-  recent: Array<{ turnId: string; move: Move }>;
+  recent: Array<{ turnId: string; move: LabelledMove }>;
+  /** The labels of the messages that have started no run yet. */
+  held?: Labels;
 }
 
-interface KeyRecord extends Marks {
+export interface KeyRecord extends Marks {
   bodyHash: string;
-  move?: Move;
+  move?: LabelledMove;
 }
 
 export interface SessionTurn {
@@ -31,7 +39,7 @@ export interface SessionTurn {
   sessionId: string;
   isNew: boolean;
   turnId: string;
-  labels?: Record<string, string>;
+  labels?: Labels;
   /** Given when the client sent an idempotency key. */
   bodyHash?: string;
   decide(memory: Memory): Promise<{ move: Move; memory: Memory }>;
@@ -52,12 +60,18 @@ function marksOf({ sessionId, labels = {} }: SessionTurn, earlier?: Marks): Mark
   return { chat: markOf("chat", sessionId), labels: [...marks].slice(-LABELS_MAX) };
 }
 
+/** The newest, with room for the session's own label. */
+function labelsSoFar({ labels = {} }: SessionTurn, session: Session | undefined): Labels {
+  const earlier = Object.entries(session?.held ?? {}).filter(([name]) => !Object.hasOwn(labels, name));
+  return Object.fromEntries([...earlier, ...Object.entries(labels)].slice(1 - LIMITS.labels));
+}
+
 /** Sessions and idempotency keys, in a bucket that forgets each 24 hours after its last write. */
 export class Sessions {
   constructor(private readonly streams: Streams) {}
 
   /** Makes a turn's move exactly once, however often and on however many gateways it is sent. */
-  async move(turn: SessionTurn): Promise<Move> {
+  async move(turn: SessionTurn): Promise<LabelledMove> {
     const { turnId, bodyHash } = turn;
     if (!bodyHash) return this.advance(turn);
     const key = `key.${turnId}`;
@@ -72,7 +86,7 @@ export class Sessions {
     return move;
   }
 
-  private async advance(turn: SessionTurn): Promise<Move> {
+  private async advance(turn: SessionTurn): Promise<LabelledMove> {
     const { owner, sessionId, isNew, turnId, decide } = turn;
     const key = `session.${hashOf(owner, sessionId)}`;
     for (let race = 0; race < RACES_MAX; race++) {
@@ -85,9 +99,11 @@ export class Sessions {
       }
       const made = session?.recent.find((earlier) => earlier.turnId === turnId);
       if (made) return made.move;
-      const { move, memory } = await decide(session?.memory ?? {});
+      const { move: decided, memory } = await decide(session?.memory ?? {});
+      const labels = labelsSoFar(turn, session);
+      const [move, held] = "say" in decided ? [decided, labels] : [{ ...decided, labels }];
       const recent = [...(session?.recent ?? []), { turnId, move }].slice(-RECENT_MAX);
-      if (await this.write(key, { memory, recent, ...marksOf(turn, session) }, revision)) return move;
+      if (await this.write(key, { memory, recent, held, ...marksOf(turn, session) }, revision)) return move;
     }
     throw new BureauError("SESSION_BUSY", "Too many messages arrived in this session at once.", { retryable: true });
   }
