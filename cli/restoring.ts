@@ -18,6 +18,9 @@ import { localSystem } from "./local-system.js";
 import { failIf, globalsOf, print } from "./output.js";
 import { reindexAll } from "./reindexing.js";
 
+const UNDONE = `What was erased or revoked after that time is back. Before you let anyone in, erase those customers and documents
+again, and revoke or rotate those clients again: \`bureau clients\` lists them.`;
+
 export async function restore(
   dir: string,
   options: { config?: string; keys?: string; keywordsOnly?: boolean },
@@ -68,6 +71,7 @@ export async function restore(
     print(command, { ok, takenAt: backup.takenAt, openRuns, pausedRoles, newKeys: !hasKeys, documents }, () =>
       [
         `Restored the system as it was at ${backup.takenAt}, with ${openRuns} open runs.`,
+        UNDONE,
         describeIngested(documents, "It has no documents"),
         ...(hasKeys ? [] : [NEW_KEYS]),
         ...(pausedRoles.length > 0

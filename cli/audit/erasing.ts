@@ -28,6 +28,7 @@ export async function eraseInPages(
     ),
     ...section("These keep a cached answer that several customers were given:", shared),
     ...section("The erasure is not finished. See to this, then erase again:", unfinished),
+    ...(dryRun ? [] : ["Backups and exports made before now still hold the data. After a restore, erase again."]),
   ];
   print(command, { ok, dryRun, erased, open, shared, archives: all("archives"), unfinished }, () => words.join("\n"));
   failIf(!ok);
