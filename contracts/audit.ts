@@ -52,6 +52,8 @@ export const Stub = Signed.extend({
   /** The places in the stream that the run's decisions had. */
   seqs: z.array(Place),
   archive: z.string().optional(),
+  /** Retention had the decisions overwritten, and not just purged. */
+  overwritten: z.boolean().optional(),
 });
 export type Stub = z.infer<typeof Stub>;
 
@@ -59,7 +61,7 @@ export type Stub = z.infer<typeof Stub>;
 export interface StubPayload {
   key: string;
   labels: Record<string, string>;
-  /** The answers that it shared with other runs. A stub without this stands for decisions that were not overwritten. */
+  /** The answers that it shared with other runs. */
   traces?: string[];
 }
 

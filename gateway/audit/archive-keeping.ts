@@ -12,7 +12,7 @@ import type { Services } from "../services.js";
 import { archiveTurns, dropFilesBeyond, verifyFile, writeExport } from "./archive.js";
 import { beingErased, isBeingErased } from "./indexing.js";
 import { stubIn } from "./stubs.js";
-import { filesIn, tracesOf } from "./traces.js";
+import { filesIn, hasTrace } from "./traces.js";
 
 /** An erasure may be asked of any gateway, and archives lie on the disks of those that have `--archive`. */
 const SUBJECT = "bureau.archives";
@@ -87,8 +87,8 @@ async function perform(services: Services, dir: string, { find }: Errand): Promi
     if (!name.endsWith(".jsonl")) return;
     if (find) {
       const text = await readFile(file, "utf8");
-      for (const { chain, events } of find.words.some((word) => text.includes(word)) ? entriesIn(text) : [])
-        if ([...tracesOf({ events, mayNameFiles: true })].some((each) => wanted.has(each))) found.add(chain);
+      for (const entry of find.words.some((word) => text.includes(word)) ? entriesIn(text) : [])
+        if (hasTrace(entry, wanted)) found.add(entry.chain);
     } else if (await listsAny(file, erased)) {
       await archiveTurns.take(dir, () => clean(services, dir, name));
       found.add(name);

@@ -2,7 +2,7 @@ import type { LogEntry } from "../../bus/event-log.js";
 import { FILLER, storedMessages } from "../../bus/rewriting.js";
 import { CHAT_BUCKET } from "../../contracts/chat.js";
 import { hashOf } from "../../contracts/json.js";
-import type { Marks } from "../chat/sessions.js";
+import type { KeyRecord, Session } from "../chat/sessions.js";
 import { markOf } from "../index/run-index.js";
 import type { Services } from "../services.js";
 import { type Labels, requestIn, sessionOf } from "./copies.js";
@@ -17,19 +17,27 @@ export class Chats {
   /** The marks of the sessions that carry the labels. */
   readonly labelled = new Set<string>();
 
+  /** Records of 0.1.0 that neither a label nor a run leads to. They may be anyone's, and nothing rests on them. */
+  readonly ownerless = new Set<string>();
+
   private constructor(private readonly services: Services) {}
 
   static async read(services: Services, erased: Labels): Promise<Chats> {
     const chats = new Chats(services);
     const wanted = erased.map((pair) => markOf(...pair));
+    const recentTurns = new Set<string>();
     for await (const message of storedMessages(services.streams, STREAM)) {
       if (message.header?.has(FILLER) || message.data.length === 0) continue;
       const key = message.subject.slice(PREFIX.length);
-      const { chat, labels = [], recent = [] } = message.json<Marks & { recent?: Array<{ turnId: string }> }>();
+      const { chat, labels = [], recent = [], memory, move } = message.json<Partial<Session & KeyRecord>>();
+      if (!chat && (memory ? !memory.topic : move && "say" in move)) chats.ownerless.add(key);
       const turns = recent.map(({ turnId }) => `key.${turnId}`);
       for (const name of [key, ...turns, ...(chat ? [chat] : [])]) chats.relate(name, [key, ...turns, chat ?? key]);
       if (chat && wanted.every((mark) => mark === chat || labels.includes(mark))) chats.labelled.add(chat);
+      for (const turn of turns) recentTurns.add(turn);
     }
+    // These share the fate of their session.
+    for (const turn of recentTurns) chats.ownerless.delete(turn);
     return chats;
   }
 

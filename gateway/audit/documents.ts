@@ -11,8 +11,9 @@ import { askKeepers, NO_KEEPER } from "./archive-keeping.js";
 import { deployedTeams } from "./attachments.js";
 import { Eraser, type ErasureRequest } from "./erasing.js";
 import { type Found, findRuns, hasArchivedRuns, runsTraced } from "./indexing.js";
+import { chainOf } from "./reading.js";
 import { shredFile } from "./shredding.js";
-import { trace } from "./traces.js";
+import { hasTrace, trace } from "./traces.js";
 
 const INDEXER_WAIT_MS = 120_000;
 const NOTHING = { $blob: sha256(""), bytes: 0 };
@@ -41,7 +42,7 @@ function erasedEntry(entry: CatalogEntry, versions: CatalogEntry["history"]): Ca
 async function familyOf({ catalog }: Services, path: string): Promise<Record<"doomed" | "twins", CatalogEntry[]>> {
   await catalog.refresh();
   const entry = catalog.entries.get(path)?.entry;
-  if (!entry) throw new BureauError("DOCUMENT_NOT_FOUND", `There is no document at ${path}.`);
+  if (!entry) return { doomed: [], twins: [] };
   const others = new Set([...catalog.entries.values()].flatMap((each) => (each.entry === entry ? [] : each.entry)));
   const doomed = [entry];
   const files = blobsIn(versionsOf(entry));
@@ -80,19 +81,31 @@ async function withdraw(services: Services, entry: CatalogEntry, by: string): Pr
   );
 }
 
+/** The index does not say which documents a long list held, so such runs are read. */
+async function unarchivedRunsWith(services: Services, traces: string[]): Promise<Found[]> {
+  await awaitIndex(services);
+  const wanted = new Set(traces);
+  const certain = new Set(runsTraced(services.index, traces).map(({ id }) => id));
+  const runs: Found[] = [];
+  for (const run of runsTraced(services.index, [...traces, trace.everyPath]))
+    if (certain.has(run.id) || (await chainOf(services, run.id)).some((entry) => hasTrace(entry, wanted)))
+      runs.push(run);
+  return runs;
+}
+
 /** The runs that ingested, read or listed the documents, archived ones included. */
 async function runsHolding(
   services: Services,
+  path: string,
   entries: CatalogEntry[],
   files: string[],
 ): Promise<{ runs: Found[]; failures: string[] }> {
-  const paths = entries.map(({ path }) => path);
+  const paths = [path, ...entries.map((entry) => entry.path)];
   const versions = entries.flatMap(versionsOf).map(({ version }) => version);
-  const traces = [...files, ...versions.map(trace.version), ...paths.map(trace.path), trace.everyPath];
-  await awaitIndex(services);
-  const runs = runsTraced(services.index, traces);
+  const traces = [...files, ...versions.map(trace.version), ...paths.map(trace.path)];
+  const runs = await unarchivedRunsWith(services, traces);
   if (!hasArchivedRuns(services.index)) return { runs, failures: [] };
-  const words = [...files, ...versions, ...paths.map((path) => JSON.stringify(path))];
+  const words = [...files, ...versions, ...paths.map((each) => JSON.stringify(each))];
   const { found, failures } = (await askKeepers(services, { find: { words, traces } })) ?? {
     found: [],
     failures: [NO_KEEPER],
@@ -113,7 +126,9 @@ export async function eraseDocument(
   const eraser = new Eraser(services, by, dryRun);
   const { unfinished, open } = eraser.result;
   for (const entry of dryRun ? [] : doomed) unfinished.push(...(await withdraw(services, entry, by)));
-  const { runs, failures } = await runsHolding(services, doomed, files);
+  const { runs, failures } = await runsHolding(services, path, doomed, files);
+  if (doomed.length + runs.length + after === 0)
+    throw new BureauError("DOCUMENT_NOT_FOUND", `There is no document at ${path}.`);
   await eraser.take(runs.filter(({ seq }) => seq > after));
   unfinished.push(...failures, ...twins.map((twin) => `${twin.path} has the same file or text. Erase it too.`));
   if (!dryRun && eraser.result.next === undefined) {

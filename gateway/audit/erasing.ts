@@ -5,8 +5,9 @@ import { awaitIndex } from "../index/feed.js";
 import type { Services } from "../services.js";
 import { askKeepers, NO_KEEPER } from "./archive-keeping.js";
 import { Chats } from "./chats.js";
-import { copiesOf, type Labels, requestIn, sessionCopies } from "./copies.js";
+import { copiesOf, type Labels, sessionCopies } from "./copies.js";
 import { beingErased, type Found, findRuns, scrubIndex } from "./indexing.js";
+import { areStillInBlocks, STILL_PURGED } from "./purged.js";
 import { chainOf } from "./reading.js";
 import { scrubBroker, waitingSubmissions } from "./scrubbing.js";
 import { appendStub, settledRun, stubIn, summaryOf } from "./stubs.js";
@@ -84,6 +85,8 @@ export class Eraser {
     const failures = (
       await Promise.all([this.cleanArchives(pending), scrubBroker(services, { clients, hasCatalog })])
     ).flat();
+    const archived = pending.flatMap(({ id, archive }) => (archive ? id : []));
+    if (await areStillInBlocks(services, archived)) failures.push(STILL_PURGED);
     scrubIndex(services.index);
     result.unfinished.push(...failures);
     const through = pending.at(-1)?.erased_at;
@@ -141,17 +144,10 @@ export class Eraser {
       const stub = erasureOf(runId, entries, this.by);
       // A second conflict at one place means that the run ends in a message that cannot be read.
       if (!last || !stub || last.seq === triedAt) return false;
-      if (stubIn(last)?.reason === "retention" && !requestIn([last]).traces) this.notePurged();
       if (this.dryRun || stubIn(last)?.reason === "erasure") return true;
       if (await appendStub(services, (await services.notary.issuer()).signer, last, stub)) return true;
       triedAt = last.seq;
     }
-  }
-
-  private notePurged(): void {
-    const reason =
-      "Bureau 0.1.0 archived some of the runs without overwriting them, so the event stream's blocks may hold their bytes. Back up and restore, which writes the blocks anew.";
-    if (!this.result.unfinished.includes(reason)) this.result.unfinished.push(reason);
   }
 
   private async sweepErased(): Promise<void> {
@@ -167,7 +163,7 @@ export async function erase(
   by: string,
 ): Promise<Erasure> {
   const chats = await Chats.read(services, label);
-  if (!dryRun) await chats.forget(chats.labelled);
+  if (!dryRun) await chats.forget([...chats.labelled, ...chats.ownerless]);
   await awaitIndex(services);
   const runs = findRuns(services.index, { filter: { label }, after, limit: -1 });
   for (const chat of chats.labelled) {

@@ -4,7 +4,7 @@ import type { ControlEvent, StoredEvent } from "../../contracts/events.js";
 import { unseal } from "../../engine/chain.js";
 import { given, labelWrites, markOf, personMark, type RunIndex, type Write } from "../index/run-index.js";
 import type { Services } from "../services.js";
-import { tracesOf } from "./traces.js";
+import { tracesToNote } from "./traces.js";
 
 /** The gateway that wrote a stub sweeps at once. The others look this much later, in case it died. */
 const SWEEP_GRACE_MS = 5000;
@@ -18,7 +18,7 @@ function traceWrites(runId: string, traces: Iterable<string>): Write[] {
 
 /** A file may go only with the last run that names it, and an answer or a document takes its copies with it. */
 export function noteTraces(index: RunIndex, entry: LogEntry): void {
-  index.write(traceWrites(entry.chain, tracesOf(entry)));
+  index.write(traceWrites(entry.chain, tracesToNote(entry)));
 }
 
 /** What every gateway does on meeting a stub. */

@@ -7,7 +7,7 @@ import { archiveTurns, removeArchive, writeArchive } from "./archive.js";
 import { chainOf } from "./reading.js";
 import { appendStub, settledRun, summaryOf } from "./stubs.js";
 import { sweep } from "./sweeping.js";
-import { answerTraces } from "./traces.js";
+import { answerTraces, tracesOf } from "./traces.js";
 
 /** An archive is made and verified in memory, between other work. */
 const RUNS_MAX = 100;
@@ -33,8 +33,16 @@ async function archive(services: Services, dir: string, batch: OldRun[]): Promis
   const stubbed: OldRun[] = [];
   for (const old of batch) {
     const { run, entries } = old;
-    const stub = { ...summaryOf(run, entries), reason: "retention", by: "retention", archive: name } as const;
     const { key, labels } = run.request;
+    // An erasure finds a run by its labels, or by what it shares with a document or another run.
+    const overwritten = Object.keys(labels).length > 0 || entries.some((entry) => tracesOf(entry).size > 0);
+    const stub = {
+      ...summaryOf(run, entries),
+      reason: "retention",
+      by: "retention",
+      archive: name,
+      overwritten,
+    } as const;
     const traces = [...new Set(entries.flatMap(({ events }) => events.flatMap(answerTraces)))];
     // Another gateway is most likely at the same runs, so the first conflict leaves the rest to it.
     if (!(await appendStub(services, signer, entries.at(-1) as LogEntry, stub, { key, labels, traces }))) break;

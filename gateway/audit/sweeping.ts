@@ -8,12 +8,11 @@ import { hasValidSignature } from "../../engine/audit/signing.js";
 import { awaitIndex } from "../index/feed.js";
 import type { Services } from "../services.js";
 import { deployedTeams } from "./attachments.js";
-import { requestIn } from "./copies.js";
 import { scrubIndex } from "./indexing.js";
 import { messagesOf, parsed, readable } from "./reading.js";
 import { ownersOf, shred, shredFile } from "./shredding.js";
 import { stubIn } from "./stubs.js";
-import { filesIn, tracesOf } from "./traces.js";
+import { filesIn } from "./traces.js";
 
 /** A run that has its stub, with the decisions that are still in the stream before it. */
 interface Remains {
@@ -65,17 +64,11 @@ async function dropFiles(services: Services, remains: Remains[]): Promise<void> 
   }
 }
 
-/** An erasure finds a run by its labels, or by what it shares with a document or another run. */
-function mayBeErasedLater(stub: LogEntry, entries: LogEntry[]): boolean {
-  return Object.keys(requestIn([stub]).labels ?? {}).length > 0 || entries.some((entry) => tracesOf(entry).size > 0);
-}
-
 /** A purge is far cheaper than overwriting, but leaves bytes that no later request can reach. */
-async function dropDecisions(services: Services, { runId, stub, last, large, entries }: Remains): Promise<void> {
+async function dropDecisions(services: Services, { runId, stub, last, large }: Remains): Promise<void> {
   const subject = subjects.event(runId);
   for (const blob of large) await shredFile(services, blob);
-  if (stub.reason === "erasure" || mayBeErasedLater(last, entries))
-    await shred(services, streams.events, subject, last.seq - 1);
+  if (stub.reason === "erasure" || stub.overwritten) await shred(services, streams.events, subject, last.seq - 1);
   else await services.streams.manager.streams.purge(streams.events, { filter: subject, seq: last.seq });
 }
 

@@ -1,14 +1,14 @@
 import type { LogEntry } from "../../bus/event-log.js";
 import type { Answer, StoredEvent } from "../../contracts/events.js";
 import { blobsIn, isRecord } from "../../contracts/json.js";
-import { parseChunkId } from "../../knowledge/chunks.js";
+import { canonicalPath, parseChunkId } from "../../knowledge/chunks.js";
 import { markOf } from "../index/run-index.js";
 
 /** What a run holds that is not its own, as the index notes it. A file's trace is its hash. */
 export const trace = {
   version: (version: string): string => `version:${version}`,
   path: (path: string): string => `path:${markOf(path)}`,
-  /** Stands for a list too long to note. */
+  /** Stands in the index for a list too long to note. */
   everyPath: "path:*",
   /** By a kept answer's key. A retry takes by the id of the run before it. */
   gave: (key: string): string => `gave:${key}`,
@@ -38,7 +38,16 @@ function documentTraces({ data, sealed }: StoredEvent): string[] {
   const skill = output === undefined ? "" : ((data as { skill?: string }).skill ?? "");
   const paths = skill.startsWith("knowledge.") ? pathsIn(output) : [];
   if (skill.startsWith("knowledge.index@")) paths.push((output as { path: string }).path);
-  return [...versions.map(trace.version), ...(paths.length > PATHS_MAX ? [trace.everyPath] : paths.map(trace.path))];
+  return [...versions.map(trace.version), ...paths.map(trace.path)];
+}
+
+/** By this alone is a file found that was sent for a path and could not be read, since it became no version. */
+function ingestionTraces({ type, data, sealed }: StoredEvent): string[] {
+  if (type !== "run.started" && type !== "step.started") return [];
+  const { workflow, target = workflow } = data as { workflow?: string; target?: string };
+  if (target !== "ingest" && target !== "upload") return [];
+  const { input } = (sealed?.payload ?? {}) as { input?: unknown };
+  return isRecord(input) && typeof input.path === "string" ? [trace.path(canonicalPath(input.path))] : [];
 }
 
 /** The key under which this event leaves an answer for other runs. */
@@ -69,6 +78,18 @@ export function answerTraces(event: StoredEvent): string[] {
 export function tracesOf(entry: Pick<LogEntry, "events" | "mayNameFiles">): Set<string> {
   const traces = entry.mayNameFiles ? filesIn([entry]) : new Set<string>();
   for (const event of entry.events)
-    if (event.sealed) for (const each of [...answerTraces(event), ...documentTraces(event)]) traces.add(each);
+    if (event.sealed)
+      for (const each of [...answerTraces(event), ...documentTraces(event), ...ingestionTraces(event)])
+        traces.add(each);
   return traces;
+}
+
+export function tracesToNote(entry: LogEntry): Iterable<string> {
+  const traces = tracesOf(entry);
+  if (traces.size <= PATHS_MAX) return traces;
+  return new Set([...traces].map((each) => (each.startsWith("path:") ? trace.everyPath : each)));
+}
+
+export function hasTrace({ events }: Pick<LogEntry, "events">, wanted: Set<string>): boolean {
+  return [...tracesOf({ events, mayNameFiles: true })].some((each) => wanted.has(each));
 }

@@ -214,6 +214,32 @@ describe("erase", () => {
     expect((await chat("And for sale items?", { sessionId: other.sessionId })).run.status).toBe("succeeded");
   });
 
+  test("a run has the labels of the messages that led to it, so it is found once its session has expired", async () => {
+    const said = secret();
+    const { sessionId } = await chat("hello", { labels: { customer: "una", page: "1" } });
+    const { run } = await chat(`May goods be returned, ${said}?`, { sessionId, labels: { page: "2" } });
+    expect(run.labels).toEqual({ chat: sessionId, customer: "una", page: "2" });
+    await manager.streams.purge("KV_chats");
+    expect(await erase("una")).toMatchObject({ ok: true, erased: [run.runId] });
+    expect(filesHolding(said, system.dataDir)).toEqual([]);
+  });
+
+  test("chat records of 0.1.0 that nothing leads to go, and its other sessions stay", async () => {
+    const [pending, asked, kept] = [secret(), secret(), secret()];
+    const records = {
+      "session.a1": { memory: { fixed: { name: pending } }, recent: [] },
+      "key.a2": { bodyHash: "x", move: { say: asked } },
+      "session.b1": { memory: { topic: { message: kept } }, recent: [{ turnId: "b2" }] },
+      "key.b2": { bodyHash: "x", move: { say: kept } },
+    };
+    const js = jetstream(await system.asGateway());
+    for (const [key, value] of Object.entries(records)) await js.publish(`$KV.chats.${key}`, JSON.stringify(value));
+    expect((await erase("anyone")).ok).toBe(true);
+    expect(filesHolding([pending, asked], system.dataDir)).toEqual([]);
+    const { subjects } = (await manager.streams.info("KV_chats", { subjects_filter: ">" })).state;
+    expect(Object.keys(records).filter((key) => subjects[`$KV.chats.${key}`])).toEqual(["session.b1", "key.b2"]);
+  });
+
   test("delivered messages and used parts go, while another's outcome and parts wait on", async () => {
     const text = secret();
     const nc = await system.asClient("kiosk");
@@ -366,6 +392,31 @@ describe("a document's erasure", () => {
     );
     await putDocument("/lockers.md", text("4321"));
     expect((await system.run("ask", question)).output.answer).toContain("4321");
+  });
+
+  test("a file whose ingestion failed goes with its path, whether or not that ever held a document", async () => {
+    const [update, never] = [secret(), secret()];
+    await putDocument("/staff.html", "<h1>Staff</h1><p>The canteen opens at noon.</p>");
+    for (const [path, text] of [
+      ["/staff.html", `<script>${update}</script>`],
+      ["/broken.docx", never],
+    ]) {
+      expect((await putDocument(path, text)).status).toBe("failed");
+      expect((await eraseDocument(path)).body.ok).toBe(true);
+    }
+    expect(filesHolding([update, never], system.dataDir)).toEqual([]);
+  });
+
+  test("a long list goes only with a document that it lists", async () => {
+    const text = (n: number) => `# Shelf ${n}\n\nShelf ${n} holds boxes.\n`;
+    await Promise.all(Array.from({ length: 101 }, (_, n) => putDocument(`/shelves/${n}.md`, text(n))));
+    const { runId, output } = await system.run("knowledge.list@1");
+    expect(output.documents.length).toBeGreaterThan(100);
+    await putDocument("/later.md", text(500));
+    await eraseDocument("/later.md");
+    expect(await statusOf(runId)).toBe(200);
+    await eraseDocument("/shelves/7.md");
+    expect(await statusOf(runId)).toBe(410);
   });
 
   test("a live document goes at once, and a second copy of its file is named", async () => {
