@@ -6,7 +6,7 @@ import { COMMANDS } from "../cli/commands/index.js";
 import { ROOT } from "./support/system.js";
 
 const pages = [
-  ...readdirSync(ROOT).filter((name) => name.startsWith("README")),
+  ...readdirSync(ROOT).filter((name) => /^(README|CHANGELOG)/.test(name)),
   ...readdirSync(join(ROOT, "docs")).map((name) => `docs/${name}`),
   ...readdirSync(join(ROOT, "examples")).map((name) => `examples/${name}/README.md`),
 ]

@@ -129,7 +129,8 @@ test("the rendered processes run over TLS, show KEDA their backlog, and upgrade 
     port,
     http: `127.0.0.1:${monitor}`,
     tls: { cert_file: cert, key_file: key },
-    jetstream: { store_dir: dir },
+    // The NATS chart gives no memory store unless told to.
+    jetstream: { store_dir: dir, max_memory_store: 0, ...config.jetstream.merge },
   };
   writeFileSync(join(dir, "nats.conf"), JSON.stringify({ ...listening, ...config.merge }));
   running.push(startProgram(await natsBinary(), ["--config", join(dir, "nats.conf")]));
