@@ -6,7 +6,7 @@ import { stubIn } from "./stubs.js";
 /** Earlier servers copy a stream's blocks into a snapshot as they are. This one copies only its messages. */
 const REWRITES_FROM = "2.15.0";
 
-export const STILL_PURGED = `Bureau 0.1.0 archived runs of this or an earlier erasure without overwriting them, so the event stream's blocks may hold their bytes. Back up and restore with nats-server ${REWRITES_FROM} or later, which writes the blocks anew, and delete the old data folder.`;
+export const STILL_PURGED = `Bureau 0.1.0 archived runs of this or an earlier erasure without overwriting them, so the event stream's blocks may hold their bytes. Back up and restore with nats-server ${REWRITES_FROM} or later, which writes the blocks anew. Then move the archives over, which no backup holds, and delete the old broker's files.`;
 
 /** The place in the log before which every block has been written anew. */
 async function rewrittenThrough(log: Log): Promise<number> {
