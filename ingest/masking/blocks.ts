@@ -8,6 +8,7 @@ import type { Tally } from "./tally.js";
 
 /** For how many lines after a person's name or ID number the text is still that person's record. */
 const RECORD_LINES = 6;
+const HEADER_ROWS = 4;
 const SAMPLE_ROWS = 40;
 const ADDRESS_LINES_MAX = 4;
 const PERSONAL_COLUMN = /性别|性別|出生|\b(?:birth|dob|gender|salary)\b/i;
@@ -20,7 +21,9 @@ export function maskBlocks(blocks: Block[], masker: Masker, tally: Tally): Block
   return blocks.map((block, at) => {
     if (block.kind === "table") {
       [label, recordLines, addressLines] = [undefined, 0, 0];
-      return { kind: "table", rows: maskRows(block.rows, masker, tally) };
+      const header = headerOf(block.rows);
+      const parts = [block.rows.slice(0, header), block.rows.slice(header)];
+      return { kind: "table", rows: parts.flatMap((rows) => maskRows(rows, masker, tally)) };
     }
     if (block.kind === "heading") [label, recordLines, addressLines] = [undefined, 0, 0];
     const next = blocks[at + 1];
@@ -37,6 +40,13 @@ export function maskBlocks(blocks: Block[], masker: Masker, tally: Tally): Block
     addressLines = /\[ADDRESS\],?$/.test(masked.text.slice(-10)) ? ADDRESS_LINES_MAX : 0;
     return { ...block, text: marker + masked.text };
   });
+}
+
+/** The columns' labels may stand under rows of titles or groups. A row of one label and one value is a form's. */
+function headerOf(rows: Row[]): number {
+  const labels = rows.slice(0, HEADER_ROWS).map(({ cells }) => cells.filter((cell) => labelOf(cell)).length);
+  const at = labels.findIndex((count) => count > 0);
+  return at > 0 && (labels[at] !== 1 || new Set(rows[at]?.cells.filter(Boolean)).size > 2) ? at : 0;
 }
 
 function maskRows(rows: Row[], masker: Masker, tally: Tally): Row[] {

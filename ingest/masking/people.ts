@@ -15,6 +15,9 @@ import {
 
 const HAN =
   /^(?:\p{Script=Han}{1,6}(?:[·•‧]\p{Script=Han}{1,6}){1,3}|\p{Script=Han} {1,2}\p{Script=Han}(?!\p{Script=Han}|:)|\p{Script=Han}+)/u;
+/** A Korean name, or a Japanese one, whose surname is set apart by a space or goes on in kana. */
+const KOREAN_OR_JAPANESE =
+  /^(?:[가-힣]{2,4}|[가-힣]{1,2} [가-힣]{1,3}|\p{Script=Han}{2,3}(?: \p{Script=Han}{1,3}| ?[ぁ-ゖァ-ヺー]{2,5}))$/u;
 const AFTER_HAN_NAME =
   /先生|女士|小姐|太太|老师|同志|经理|主任|医生|律师|性别|年龄|民族|出生|籍贯|部门|职务|工号|学号|日期|联系|联络|邮箱|电邮|家庭|等$/;
 const BODY_OR_POST = /(?:[局处部室厅院会组队店厂所员者人]|公司|中心|企业|机关|银行|大学|[省市县区])$/;
@@ -56,6 +59,18 @@ function chineseName(value: string, label: Label): string | undefined {
   if (COMMON_SURNAMES.includes(letters.charAt(0))) return name;
   const isRare = RARE_SURNAMES.includes(letters.charAt(0)) && isField(label) && !BODY_OR_POST.test(letters);
   return isRare && (isOutright || (!isWord(letters.slice(0, 2)) && !/[为是]/.test(letters))) ? name : undefined;
+}
+
+function isKoreanOrJapanese(value: string, label: Label): boolean {
+  if (!KOREAN_OR_JAPANESE.test(value) || !isField(label) || !(label.isProven || label.topic === "person")) return false;
+  // What starts as a Chinese name does is one, with a title or the next field after it.
+  const [surname = ""] = value.split(" ");
+  return (
+    !NOT_A_NAME.test(value) &&
+    !AFTER_HAN_NAME.test(value) &&
+    findLabels(value).length === 0 &&
+    !(value.includes(" ") && COMMON_SURNAMES.includes(surname.charAt(0)))
+  );
 }
 
 /** How far a value is taken for a name: `sure` after "Surname:", `likely` after "Full name:", `open` after "Name:". */
@@ -119,9 +134,11 @@ export function findPeople(text: string, labels: Label[], isOfPerson: boolean): 
     for (let start = 0; ; ) {
       const title = TITLE.exec(field.slice(start))?.[0] ?? "";
       const value = field.slice(start + title.length).trimEnd();
-      const name = /^\p{Script=Han}/u.test(value)
-        ? chineseName(value, start === 0 ? label : { ...label, topic: "holder", link: "", isProven: false })
-        : latinName(value, title ? "sure" : oddsOf(label, isOfPerson));
+      const name = isKoreanOrJapanese(value, label)
+        ? value
+        : /^\p{Script=Han}/u.test(value)
+          ? chineseName(value, start === 0 ? label : { ...label, topic: "holder", link: "", isProven: false })
+          : latinName(value, title ? "sure" : oddsOf(label, isOfPerson));
       if (!name || findLabels(name)[0]?.word === name || (start > 0 && value.charAt(name.length) === ":")) break;
       start += title.length;
       spans.push({ start: label.end + start, end: label.end + start + name.length, kind: "NAME" });

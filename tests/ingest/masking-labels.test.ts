@@ -37,6 +37,10 @@ describe("a label in another line or cell", () => {
       "姓名,單位,聯絡電話,地址,金額\n«NAME 康健»,財務部,«PHONE 21234500»,«ADDRESS 香港彌敦道100號»,21234500\n" +
         "«NAME 陳大文»,人事部,«PHONE 61234500»,無,300\n合計,無,無,無,5",
     ],
+    [
+      "a.csv",
+      "Staff,Staff,Pay\nName,Mobile,Sum\n«NAME Ann Lee»,«PHONE 61234500»,1\n«NAME Raj Patel»,«PHONE 61234600»,2",
+    ],
     ["a.csv", "Name,Email\n«NAME Ann Lee»,none\n«NAME Summer Fields»,none\n«NAME Raj Patel»,none\nTotal,3"],
     ["a.csv", "Name,Parcel\nWireless Mouse,4111111111111111\nLogitech Brio,2\nDesk Lamp,3\nOffice Chair,4"],
   ])("%s: %j", async (name, marked) => {

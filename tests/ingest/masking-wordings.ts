@@ -4,6 +4,10 @@ const lines = (text) => text.trim().split("\n");
 export const PERSONAL = lines(`
 Name of employee: «NAME Colin Street»
 Name: «NAME Sarah Bank»
+Full name: «NAME 김민수»
+姓名：«NAME 山田 太郎»
+姓名：«NAME 佐藤さくら»
+姓名：«NAME 王芳» 财务部
 Surname: «NAME Street»
 Full name: «NAME Ahmed al-Rashid»
 Full name: «NAME Jean-Pierre d'Arcy»
