@@ -14,8 +14,11 @@ export function cellText({ value, type }: Cell, style: CellStyle, date1904: bool
   if (style.isStruck || value === undefined || value === null) return "";
   if (typeof value === "boolean") return value ? "TRUE" : "FALSE";
   if (typeof value === "number") return numberText(value, style.code, date1904);
-  if (typeof value === "string")
-    return inFont(value, style.font).replace(/^(\d{4}-\d\d-\d\d)T00:00:00(\.0+)?Z?$/, "$1");
+  if (typeof value === "string") {
+    const text = inFont(value, style.font).replace(/^(\d{4}-\d\d-\d\d)T00:00:00(\.0+)?Z?$/, "$1");
+    // A format may add a unit to text too.
+    return text && style.code?.includes("@") && isValidFormat(style.code) ? format(style.code, text) : text;
+  }
   return "error" in value ? value.error : "";
 }
 

@@ -2,6 +2,7 @@ import { columnName, positionOf } from "../addresses.js";
 import { corrupt } from "../refusals.js";
 import { attributeOf, findAll, mainPartOf, type Parts, pack, relationsOf } from "./archive.js";
 import { type CellStyle, numberedStyles, readStyles } from "./cell-styles.js";
+import { type ConditionalStrikes, conditionalStrikes } from "./conditional-strikes.js";
 import { readSheetDrawing } from "./drawings.js";
 
 export interface SheetEntry {
@@ -13,7 +14,7 @@ export interface SheetEntry {
   lines: string[];
   /** The kind of each part that is not read. */
   unread: string[];
-  strikesByRule: boolean;
+  strikes: ConditionalStrikes;
 }
 
 export interface PlainWorkbook {
@@ -62,9 +63,7 @@ export function plainWorkbook(parts: Parts): PlainWorkbook {
         ...drawings.flatMap(({ unread }) => unread),
         ...attached.flatMap(({ type }) => UNREAD_KINDS.get(type) ?? []),
       ],
-      strikesByRule: [...xml.matchAll(/<cfRule\b[^<>]*\sdxfId=["'](\d+)/g)].some(
-        ([, id]) => styles.conditional[Number(id)],
-      ),
+      strikes: conditionalStrikes(xml, styles.conditional),
       name: sheet.attribs.name ?? "",
       hidden: /hidden/i.test(sheet.attribs.state ?? ""),
       merges: findAll(section(xml, "mergeCells"), "mergeCell").map(({ attribs }) => attribs.ref ?? ""),

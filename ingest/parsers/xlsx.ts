@@ -5,6 +5,7 @@ import { type Cell, GRID_CELLS_MAX, type GridRow, sheetToBlocks } from "../grid.
 import type { Block, Content } from "../model.js";
 import { propertiesOf, unpack } from "../office/archive.js";
 import { cellText } from "../office/cell-text.js";
+import type { ValueAt } from "../office/conditional-strikes.js";
 import { type PlainWorkbook, plainWorkbook, type SheetEntry } from "../office/workbook.js";
 import { tooLarge } from "../refusals.js";
 import { cleanText } from "../text/clean.js";
@@ -49,7 +50,7 @@ function readSheets(
       warnings.push({ code: "FORMULA_NOT_COMPUTED", message, locator: { sheet, cell: uncomputed[0] } });
     }
     warnings.push(...unreadWarnings(entry.unread, { sheet }));
-    if (entry.strikesByRule) {
+    if (entry.strikes.isUncertain) {
       const message = `A conditional format on "${sheet}" strikes cells out. Its rule is not worked out, so they were read.`;
       warnings.push({ code: "STRIKE_UNCERTAIN", message, locator: { sheet } });
     }
@@ -63,15 +64,20 @@ function readSheets(
 
 function readSheet(
   worksheet: ExcelJS.Worksheet,
-  { name, merges }: SheetEntry,
+  { name, merges, strikes }: SheetEntry,
   { styles, date1904 }: Settings,
 ): { rows: GridRow[]; uncomputed: string[] } {
   const grid: Array<Array<Cell | undefined>> = [];
   const uncomputed: string[] = [];
   let width = 0;
+  const valueAt: ValueAt = ({ row, column }) => {
+    const cell = worksheet.findCell(row, column);
+    return typeof cell?.value === "number" || typeof cell?.value === "boolean" ? cell.value : (cell?.text ?? "");
+  };
   worksheet.eachRow((row, rowNumber) => {
     const cells: Array<Cell | undefined> = [];
     row.eachCell((cell, column) => {
+      if (strikes.isStruck({ row: rowNumber, column }, valueAt)) return;
       const text = cellText(cell, styles[Number(cell.numFmt ?? 0)] ?? {}, date1904);
       if (text === undefined) uncomputed.push(cell.address);
       else if (text) cells[column - 1] = { text: cleanText(text) };

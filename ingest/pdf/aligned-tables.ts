@@ -1,6 +1,6 @@
 import type { Cell } from "../grid.js";
 import { joinLines, widthOf } from "../text/clean.js";
-import { endsWithLeader, startsWithMarker } from "../text/markers.js";
+import { endsWithLeader, isNumeric, startsWithMarker } from "../text/markers.js";
 import { type Piece, quantile } from "./geometry.js";
 import { joinPieces } from "./rows.js";
 
@@ -8,15 +8,19 @@ const CELL_GAP_EMS = 1.1;
 
 type Column = Pick<Piece, "left" | "right">;
 
-function cellsOf(row: Piece[] | undefined): Piece[] {
-  const cells = joinPieces(row ?? [], CELL_GAP_EMS);
+/** A figure at the right of its cell may touch the text of the next, which then starts just where its header does. */
+function cellsOf(row: Piece[] = [], header: Piece[] = []): Piece[] {
+  const cuts = row.flatMap(({ left }, at) =>
+    isNumeric(row[at - 1]?.text ?? "") && header.some((title) => Math.abs(title.left - left) < 0.3) ? at : [],
+  );
+  const cells = [0, ...cuts].flatMap((from, at) => joinPieces(row.slice(from, cuts[at]), CELL_GAP_EMS));
   const [first] = cells;
   const isNumbered =
     first && widthOf(first.text) <= 14 && !first.text.includes(" ") && startsWithMarker(`${first.text} X`);
   const isText =
     (isNumbered && (cells.length === 2 || first.text.startsWith("第"))) ||
     endsWithLeader(cells.map(({ text }) => text).join(" "));
-  return isText ? joinPieces(row ?? []) : cells;
+  return isText ? joinPieces(row) : cells;
 }
 
 function overlaps(a: Column, b: Column): boolean {
@@ -50,7 +54,7 @@ export function alignedTableAt(
   let model = lines[0] ?? [];
   if (model.length < 2) return undefined;
   for (let index = start + 1; index < rows.length; index++) {
-    const cells = cellsOf(rows[index]);
+    const cells = cellsOf(rows[index], lines[0]);
     const [first, above] = [cells[0], lines.at(-1)?.[0]];
     if (!first || !above || first.y - above.y > above.size * (cells.length === model.length ? 4 : 2.8)) break;
     const spans = cells.some((cell) => model.filter((other) => overlaps(cell, other)).length > 1);

@@ -145,6 +145,16 @@ test("tables without lines that stand side by side are read apart", async () => 
   ]);
 });
 
+test("a figure that touches the next column stays under its own header", async () => {
+  const row = (y, [item, cost, state]) => [text(item, 60, y), text(cost, 186.9, y, 10), text(state, 200, y, 10.1)];
+  const header = [text("Item", 60, 200), text("Cost", 130, 200), text("State", 200, 200)];
+  expect(await page(...header, ...row(215, ["Tea", "12", "new"]), ...row(230, ["Jam", "13", "old"]))).toEqual([
+    "Item | Cost | State",
+    "Tea | 12 | new",
+    "Jam | 13 | old",
+  ]);
+});
+
 test("a form's tick boxes are read", async () => {
   const box = (x, state) =>
     `<< /Subtype /Widget /FT /Btn /T (b${x}) /V /${state} /AS /${state} /AP << /N << /Yes << >> /Off << >> >> >> /Rect [${x} 640 ${x + 10} 651] >>`;

@@ -22,6 +22,7 @@ test.each([
   [1.2e8, '[>=100000000]0\\.00,,"亿";0', "1.20亿"],
   [15, "0\\%", "15%"],
   [30, "0\\ \\d\\a\\y\\s", "30 days"],
+  ["15", '@" days"', "15 days"],
   [45352, "yyyy\\-mm\\-dd", "2024-03-01"],
   [{ formula: 'IF(1,"On request",1)', result: "On request" }, "yyyy-mm-dd", "On request"],
   [{ formula: '"12"', result: "12" }, "yyyy-mm-dd", "12"],
@@ -63,12 +64,20 @@ describe("a cell's fonts", () => {
     });
   });
 
-  test("a strike by a conditional format is reported", async () => {
-    const rules = [{ type: "expression", formulae: ["$B1>1"], style: { font: struck } }];
-    const file = await xlsx({ Sheet1: [["A", 2]] }, (_, sheet) =>
-      sheet.addConditionalFormatting({ ref: "A1:B1", rules }),
+  const [header, old, current] = ["Item | Cost | State | Gone", "Tea | 4 | Old | TRUE", "Jam | 6 | New | FALSE"];
+  const formula = (text) => ({ type: "expression", formulae: [text] });
+  test.each([
+    ["A2:D3", formula('$C2="old"'), [current], []],
+    ["A2:D3", formula("$D2"), [current], []],
+    ["A2:D3", formula("$B2<>$B$2"), [old], []],
+    ["B2:B3", { type: "cellIs", operator: "greaterThanOrEqual", formulae: [6] }, [old, "Jam |  | New | FALSE"], []],
+    ["A2:D3", formula("$B2<TODAY()"), [old, current], [{ code: "STRIKE_UNCERTAIN" }]],
+  ])("a conditional format strikes %s by %j", async (ref, rule, rows, warnings) => {
+    const cells = [header.split(" | "), ["Tea", 4, "Old", true], ["Jam", 6, "New", false]];
+    const file = await xlsx({ Sheet1: cells }, (_, sheet) =>
+      sheet.addConditionalFormatting({ ref, rules: [{ ...rule, style: { font: struck } }] }),
     );
-    expect((await read("a.xlsx", file)).warnings).toMatchObject([{ code: "STRIKE_UNCERTAIN" }]);
+    expect(await read("a.xlsx", file)).toMatchObject({ text: [header, ...rows].join("\n"), warnings });
   });
 });
 
