@@ -1,4 +1,5 @@
 import { setMaxListeners } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { connectBus } from "../bus/connect.js";
 import { relayReads } from "../bus/relay.js";
 import { BureauError, messageOf } from "../contracts/errors.js";
@@ -42,6 +43,10 @@ export interface Gateway {
   stop(): Promise<void>;
 }
 
+interface Life extends Gateway {
+  tailLost: Promise<void>;
+}
+
 async function adoptPolicyFunctions({ policyFunctions, log }: Services, options: GatewayOptions): Promise<void> {
   // A condition whose function is missing denies, which is safer than keeping one that may be outdated.
   const loaded = await options.loadPolicyFunctions().catch((error: unknown) => {
@@ -52,8 +57,23 @@ async function adoptPolicyFunctions({ policyFunctions, log }: Services, options:
   for (const [name, code] of Object.entries<PolicyFunction>(loaded)) policyFunctions.set(name, code);
 }
 
+const STOPPING_POLL_MS = 100;
+
+/** Without the broker nothing in hand can finish, and another gateway takes it up as after a crash. */
+async function whileBrokerAnswers({ watch }: Services, work: Promise<unknown>): Promise<void> {
+  const done = work.then(() => false);
+  const answers = async (): Promise<boolean> => {
+    await sleep(STOPPING_POLL_MS);
+    return watch.probe().then(
+      () => true,
+      () => false,
+    );
+  };
+  while (await Promise.race([done, answers()]));
+}
+
 /** One life of a gateway, which lasts for as long as the log holds what it has seen. */
-async function live(options: GatewayOptions): Promise<Gateway & { tailLost: Promise<void> }> {
+async function live(options: GatewayOptions): Promise<Life> {
   const { natsUrl, seed, host, port, secrets, log } = options;
   const [nc, forAuditors] = await Promise.all([
     connectBus({ url: natsUrl, seed, name: "gateway", log, waitForBroker: true }),
@@ -93,6 +113,7 @@ async function live(options: GatewayOptions): Promise<Gateway & { tailLost: Prom
   chores.push(
     repeat(() => storage.measure(control.team.manifest.settings.broker.replicas).catch(() => {})),
     repeat(() => workforce.measure().catch(() => {})),
+    repeat(() => watch.share()),
   );
 
   return {
@@ -100,8 +121,9 @@ async function live(options: GatewayOptions): Promise<Gateway & { tailLost: Prom
     tailLost: watch.tailLost,
     async stop() {
       closer.abort();
-      await Promise.all([http.close(), following.then(() => shifts.stop()), ...chores]);
-      await Promise.all([feed.stop(), alerts.stop()]);
+      await whileBrokerAnswers(services, Promise.all([http.close(), following.then(() => shifts.stop()), ...chores]));
+      http.server.closeAllConnections();
+      await whileBrokerAnswers(services, Promise.all([feed.stop(), alerts.stop(), watch.share().catch(() => {})]));
       index.close();
       await Promise.all([nc.close(), forAuditors.close()]);
       watch.close();
@@ -110,23 +132,26 @@ async function live(options: GatewayOptions): Promise<Gateway & { tailLost: Prom
 }
 
 export async function startGateway(options: GatewayOptions): Promise<Gateway> {
-  let life = live(options);
-  const { url } = await life;
+  let life: Life | undefined = await live(options);
+  const { url } = life;
   let isStopping = false;
   // Whatever it holds in memory came from a log that is gone, so it starts afresh, on the same port.
   void (async () => {
-    for (;;) {
-      const { tailLost, stop } = await life;
+    while (life) {
+      const { tailLost, stop } = life;
       await tailLost;
       if (isStopping) return;
-      life = stop().then(() => live({ ...options, port: Number(new URL(url).port) }));
+      life = undefined;
+      await stop();
+      if (!isStopping) life = await live({ ...options, port: Number(new URL(url).port) });
     }
   })();
   return {
     url,
     async stop() {
       isStopping = true;
-      await (await life).stop();
+      // Between two lives it holds no work, and may be waiting for the broker.
+      await life?.stop();
       await options.tracer.close();
     },
   };

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import { closeSync, constants, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { z } from "zod";
@@ -5,7 +6,7 @@ import type { LogEntry } from "../../bus/event-log.js";
 import type { StreamMessage, Streams } from "../../bus/streams.js";
 import { isStub, type Stub } from "../../contracts/audit.js";
 import type { DecisionRecord, StoredEvent } from "../../contracts/events.js";
-import { streams, subjects } from "../../contracts/subjects.js";
+import { buckets, streams, subjects } from "../../contracts/subjects.js";
 
 /** One decision at its place in the log. Its hash is salted, so a log that holds it is the same log up to there. */
 export const Bookmark = z.object({ seq: z.number(), chain: z.string(), hash: z.string(), at: z.number() });
@@ -13,6 +14,8 @@ export type Bookmark = z.infer<typeof Bookmark>;
 
 const Kept = Bookmark.extend({ origin: z.string() });
 const FILE_BYTES = 512;
+/** In the gateways' own bucket, whose files are not the log's. */
+const SHARED = { stream: `KV_${buckets.patrol}`, subject: `$KV.${buckets.patrol}.bookmark` };
 
 export function bookmarkOf({ seq, chain, events }: LogEntry): Bookmark {
   const { hash = "", at = 0 } = events.at(-1) ?? {};
@@ -34,11 +37,22 @@ export async function holdsBookmark(bus: Streams, { seq, chain, hash }: Bookmark
   return event !== undefined && isStub(event) && (event.data as Stub).seqs.includes(seq);
 }
 
+/** For a gateway that starts with an empty folder, or an old one. */
+export async function shareBookmark(bus: Streams, bookmark: Bookmark): Promise<void> {
+  await bus.publish(SHARED.subject, JSON.stringify(bookmark), { id: randomUUID() });
+}
+
+export async function sharedBookmark(bus: Streams): Promise<Bookmark | undefined> {
+  const stored = await bus.last(SHARED.stream, SHARED.subject);
+  return stored && Bookmark.parse(JSON.parse(Buffer.from(stored.data).toString()));
+}
+
 /** The furthest that a gateway knows the log to have gone. The index lags, and this outlives a `kill -9`. */
 export class BookmarkFile {
   /** As the gateway's last life left it. */
   readonly found: Bookmark | undefined;
   private readonly descriptor: number;
+  private isClosed = false;
 
   /** `origin` tells this log from one that was begun afresh. */
   constructor(
@@ -57,6 +71,8 @@ export class BookmarkFile {
 
   /** In place and always of one length, so it is a single cheap write that needs no new room on the disk. */
   write(bookmark: Bookmark | undefined): void {
+    // By then its descriptor may be another file's.
+    if (this.isClosed) return;
     try {
       writeSync(this.descriptor, JSON.stringify({ ...bookmark, origin: this.origin }).padEnd(FILE_BYTES), 0);
     } catch {
@@ -65,6 +81,7 @@ export class BookmarkFile {
   }
 
   close(): void {
+    this.isClosed = true;
     closeSync(this.descriptor);
   }
 }

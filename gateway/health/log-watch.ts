@@ -7,7 +7,7 @@ import type { Streams } from "../../bus/streams.js";
 import { BureauError } from "../../contracts/errors.js";
 import type { Settings } from "../../contracts/manifest.js";
 import { streams } from "../../contracts/subjects.js";
-import { type Bookmark, type BookmarkFile, bookmarkOf, holdsBookmark } from "./bookmarks.js";
+import { type Bookmark, type BookmarkFile, bookmarkOf, holdsBookmark, shareBookmark } from "./bookmarks.js";
 import { ClockCheck } from "./clock.js";
 
 /** A leader hears from each follower every second. */
@@ -40,6 +40,7 @@ export class LogWatch implements AppendWatch {
   private readonly clock = new ClockCheck();
   private flushes: boolean | undefined;
   private furthest: Bookmark | undefined;
+  private shared: Bookmark | undefined;
   private isLost = false;
   /** Each break in contact may hide a restart of the broker, after which the log must be proved again. */
   private breaks = { count: 1, provedAfter: 0 };
@@ -89,7 +90,7 @@ export class LogWatch implements AppendWatch {
 
   appended(entry: LogEntry): void {
     this.failures = undefined;
-    if (this.see(entry)) this.file.write(this.furthest);
+    this.see(entry);
   }
 
   failed(): void {
@@ -99,10 +100,17 @@ export class LogWatch implements AppendWatch {
   }
 
   /** What comes during a break may be from a log that was cut, and must not replace the bookmark that would show it. */
-  see(entry: LogEntry): boolean {
-    if (this.isLost || !this.isProved || entry.seq <= (this.furthest?.seq ?? 0)) return false;
+  see(entry: LogEntry): void {
+    if (this.isLost || !this.isProved || entry.seq <= (this.furthest?.seq ?? 0)) return;
     this.furthest = bookmarkOf(entry);
-    return true;
+    this.file.write(this.furthest);
+  }
+
+  async share(): Promise<void> {
+    const { furthest } = this;
+    if (!furthest || furthest === this.shared) return;
+    await shareBookmark(this.bus, furthest);
+    this.shared = furthest;
   }
 
   /** Joins a probe that is under way, if there is one. */
@@ -132,7 +140,6 @@ export class LogWatch implements AppendWatch {
     if (this.breaks.provedAfter === count && info.state.last_seq >= (furthest?.seq ?? 0)) return;
     if (furthest && !(await holdsBookmark(this.bus, furthest))) {
       this.isLost = true;
-      this.file.write(furthest);
       this.reportLoss();
       return;
     }

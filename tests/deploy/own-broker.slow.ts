@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { request } from "node:http";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { jetstreamManager } from "@nats-io/jetstream";
@@ -46,7 +48,7 @@ function operatorOf(settings: object = {}) {
       const gateway = await startChild(["gateway", "--port", "0", "--data", dir], environmentWith(variables));
       onTestFinished(gateway.stop);
       Object.assign(env, { BUREAU_URL: gateway.url, BUREAU_TOKEN: keyring.client("admin").token });
-      return new BureauClient({ url: env.BUREAU_URL, token: env.BUREAU_TOKEN });
+      return Object.assign(new BureauClient({ url: env.BUREAU_URL, token: env.BUREAU_TOKEN }), { child: gateway });
     },
   };
 }
@@ -104,7 +106,8 @@ test("what a rotated key left waiting is refused on the record, and a revoked au
   const { server, keyring, admin, cli } = await startOwn({ clients: { shop: { role: "slow" } } });
   const old = await server.connect(keyring.client("shop").natsSeed);
   for (let n = 0; n < 20; n++) await publish(old, "shop", `k${n}`, "wait");
-  await cli("clients", "rotate", "shop");
+  // Not through the command, which may take longer to start than the queue does to empty.
+  await admin.post("/v1/clients/shop/rotate", {});
   const started = (await admin.get("/v1/runs", { status: "needs_human_review" })).runs.length;
   const runs = await eventually(async () => {
     const listed = (await admin.get("/v1/runs")).runs;
@@ -193,6 +196,21 @@ test("a gateway stops deciding when its broker comes back without flushing", asy
     body: '{"workflow":"wait"}',
   });
   expect([refused.status, (await refused.json()).code]).toEqual([503, "BROKER_NOT_SYNCING"]);
+});
+
+test("a gateway that is told to stop while its broker is away does not wait for what it holds", async () => {
+  const operator = operatorOf();
+  const { nodes } = await startBrokers(operator, 1);
+  await operator.apply();
+  const { child } = await operator.startGateway();
+  const headers = { authorization: `Bearer ${operator.env.BUREAU_TOKEN}`, expect: "100-continue" };
+  const endless = request(`${child.url}/v1/runs`, { method: "POST", headers });
+  const cutOff = once(endless, "error");
+  await once(endless, "continue");
+  await nodes[0].stop();
+  process.kill(child.pid);
+  await child.exited;
+  expect(await cutOff).toMatchObject([{ code: "ECONNRESET" }]);
 });
 
 test("with one of three servers dead, readiness, the doctor and the metrics name it, and work goes on", async () => {

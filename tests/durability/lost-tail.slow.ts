@@ -1,4 +1,4 @@
-import { cpSync, mkdtempSync, readdirSync, readFileSync, rmSync, statSync, truncateSync } from "node:fs";
+import { cpSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync, truncateSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
@@ -74,6 +74,27 @@ test("a gateway that outlives the cut forgets what it knew, and neither a run no
   expect(team.noted("vanished")).toHaveLength(1);
   expect(team.dev().pids.gateway).toBe(gateway);
   expect((await team.cli("audit", "verify")).json.ok).toBe(true);
+});
+
+test("a gateway with an empty folder notices the cut, and one that knew more adds the runs that are gone", async () => {
+  const team = await start();
+  const dir = mkdtempSync(join(tmpdir(), "bureau-knowing-"));
+  onTestFinished(() => rmSync(dir, { recursive: true, force: true }));
+  const write = (tag: string) => team.run("write", { tag }, { headers: { "idempotency-key": tag } });
+  for (const tag of ["unclaimed", "vanished", "last"]) await write(tag);
+  await team.halt();
+  renameSync(join(team.dataDir, "gateway"), join(dir, "gateway"));
+  for (const type of ["run.started", "run.started", "attempt.claimed"]) cutLog(team, type);
+  await team.launch();
+
+  expect((await write("unclaimed")).status).toBe("needs_human_review");
+  const noticedAt = async () => (await team.http("GET", "/ready")).body.logTruncatedAt;
+  const first = await noticedAt();
+  expect(first).toMatch(/^\d{4}-/);
+  await team.addGateway({}, dir);
+  await eventually(async () => (await noticedAt()) > first);
+  expect((await write("vanished")).status).toBe("needs_human_review");
+  expect(["unclaimed", "vanished"].map((tag) => team.noted(tag).length)).toEqual([1, 1]);
 });
 
 test("a restore doubts what was still queued, and an index from before it is rebuilt without alarm", async () => {
