@@ -36,8 +36,8 @@ async function whileFrozen<T>(pid: number, meanwhile: () => Promise<T>) {
 }
 
 /** Freezes the worker of a `once` skill that ignores its signal, until a reviewer has had the skill run again. */
-async function overrule(tag: string, url?: string) {
-  const runId = await team.start("write", { tag, gate: tag, url });
+async function overrule(tag: string, effect = {}) {
+  const runId = await team.start("write", { tag, gate: tag, ...effect });
   await whileFrozen((await team.awaitNote(tag)).pid, async () => {
     const { reviews } = await team.until(runId, ({ reviews }) => reviews.length > 0);
     expect(reviews).toMatchObject([{ reason: "unknown_outcome", mayStillRun: true }]);
@@ -50,10 +50,17 @@ async function overrule(tag: string, url?: string) {
 
 test("a worker that wakes after its lease has lapsed sends nothing, even on a connection that is open", async () => {
   await Promise.all(Array.from({ length: 20 }, () => team.run("read", { tag: "warm", url: urlOf("/warm") })));
-  await overrule("fenced", urlOf("/pay"));
+  await overrule("fenced", { url: urlOf("/pay") });
   await team.awaitNote("fenced", "LEASE_LAPSED");
   expect(heard.filter((line) => line === "/pay")).toHaveLength(1);
   expect(team.noted("fenced", "end")).toHaveLength(1);
+});
+
+test("nor does it write to a file", async () => {
+  const file = join(team.dir, ".payments");
+  await overrule("on-disk", { file });
+  await team.awaitNote("on-disk", "LEASE_LAPSED");
+  expect(await readFile(file, "utf8")).toBe("on-disk\n");
 });
 
 test("what it could not be stopped from doing is recorded, with an alert", async () => {

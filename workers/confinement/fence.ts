@@ -1,7 +1,7 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { Refusal } from "./terms.js";
 
-const current = new AsyncLocalStorage<{ hasLapsed(): boolean }>();
+const current = new AsyncLocalStorage<{ hasLapsed(): boolean } | undefined>();
 let fenced = 0;
 
 /** Runs a skill so that the guard can tell its acts from its neighbours', and stop them while its lease has lapsed. */
@@ -16,6 +16,15 @@ export async function behindFence<T>(hasLapsed: () => boolean, run: () => Promis
     // Following promises slows them all.
     if (--fenced === 0) current.disable();
   }
+}
+
+export function isFenced(): boolean {
+  return current.getStore() !== undefined;
+}
+
+/** For the inner steps of an act that the fence has let pass. */
+export function pastFence<T>(act: () => T): T {
+  return current.run(undefined, act);
 }
 
 export function lapseOfCaller(): Refusal | undefined {

@@ -12,10 +12,14 @@ function preloadFile(): string {
   return createRequire(import.meta.url).resolve("#dist/workers/confinement/preload.js");
 }
 
-/** What to put before a program's arguments. Throws for a program that nothing could hold. */
-function flagsFor(program: unknown, terms: Confinement): string[] {
+function requireLease(): void {
   const lapse = lapseOfCaller();
   if (lapse) throw lapse;
+}
+
+/** What to put before a program's arguments. Throws for a program that nothing could hold. */
+function flagsFor(program: unknown, terms: Confinement): string[] {
+  requireLease();
   if (terms.isolation !== "guard") return [];
   if (program === process.execPath || program === "node")
     return [`--import=${pathToFileURL(preloadFile())}?${encodeURIComponent(JSON.stringify(terms))}`];
@@ -44,6 +48,7 @@ export function guardOffspring(terms: Confinement): void {
   });
   threads.Worker = new Proxy(threads.Worker, {
     construct(Worker, [source, options = {}], target) {
+      requireLease();
       threads.setEnvironmentData(TERMS_KEY, terms);
       // `--import` would pass over a thread whose code is given as text.
       const execArgv = [`--require=${preloadFile()}`, ...(options.execArgv ?? [])];

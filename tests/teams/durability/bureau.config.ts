@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from "node:async_hooks";
 import { appendFileSync, existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -15,13 +16,18 @@ const Job = z.object({
   dieUnless: z.string().optional(),
   fail: z.boolean().optional(),
   url: z.string().optional(),
+  /** Gets the tag as a line. */
+  file: z.string().optional(),
   value: z.unknown().optional(),
 });
 type Job = z.infer<typeof Job>;
 
+/** Notes are written where no lease is looked at, as a native add-on would write them. */
+const unfenced = AsyncLocalStorage.snapshot();
+
 function note(ctx: Context, tag: string, did: string): void {
   const line = { tag, did, pid: process.pid, at: Date.now(), key: ctx.idempotencyKey, aborted: ctx.signal.aborted };
-  appendFileSync(join(ctx.deps.dir, ".ledger"), `${JSON.stringify(line)}\n`);
+  unfenced(() => appendFileSync(join(ctx.deps.dir, ".ledger"), `${JSON.stringify(line)}\n`));
 }
 
 async function obey(job: Job, ctx: Context): Promise<unknown> {
@@ -37,6 +43,11 @@ async function obey(job: Job, ctx: Context): Promise<unknown> {
   };
   if (job.fail || (job.url && !(await fetch(job.url).catch(noteCause)).ok))
     throw new BureauError("DOWN", "The dependency is down.", { retryable: true });
+  try {
+    if (job.file) appendFileSync(job.file, `${job.tag}\n`);
+  } catch (cause) {
+    noteCause(new Error("The file was not written.", { cause }));
+  }
   note(ctx, job.tag, "end");
   return job.value ?? job.tag;
 }
