@@ -6,6 +6,8 @@ import { memoize } from "./memo.js";
 const REMARKS = new Set(["description", "title", "examples", "deprecated", "default"]);
 /** Their keys are names, not keywords. */
 const TABLES = new Set(["properties", "patternProperties", "$defs"]);
+/** Their order is only that in which they were written. */
+const SETS = new Set(["required", "enum", "type", "anyOf", "oneOf"]);
 
 function withoutRemarks(schema: unknown, isTable = false): unknown {
   if (Array.isArray(schema)) return schema.map((each) => withoutRemarks(each));
@@ -14,9 +16,8 @@ function withoutRemarks(schema: unknown, isTable = false): unknown {
   return Object.fromEntries(
     kept.map(([key, value]) => [
       key,
-      // The order of the required fields is only that in which they were written.
-      !isTable && key === "required" && Array.isArray(value)
-        ? [...value].sort()
+      !isTable && SETS.has(key) && Array.isArray(value)
+        ? value.map((each) => hashOf(key === "enum" ? each : withoutRemarks(each))).sort()
         : withoutRemarks(value, !isTable && TABLES.has(key)),
     ]),
   );
