@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import sys
 import uuid
 
 import nats
@@ -14,7 +15,8 @@ async def count_words(text):
     return {"words": len(text.split())}
 
 
-SKILLS = {"words.count@1.0.0": count_words}
+# By name, version and the contract that the code was written for. A task with another is handed back and logged.
+SKILLS = {("words.count@1.0.0", "14eca04b7aac37e4"): count_words}
 
 
 class Refused(Exception):
@@ -45,34 +47,38 @@ async def attempt(skill, given, seconds):
         return {"success": False, "error": {"code": code, "message": str(error), "retryable": True}}
 
 
-async def handle(nc, message):
+async def handle(nc, message, lease_seconds):
     """Returns the gateway's last instruction."""
     task = json.loads(message.data)
     of_task = {key: task[key] for key in ("runId", "step", "attempt", "token")} | {"nonce": uuid.uuid4().hex}
-    if task["format"] != 1 or task["skill"] not in SKILLS:
+    skill = SKILLS.get((task["skill"], task.get("contract")))
+    if task["format"] != 1 or not skill:
+        print(f"No code for {task['skill']} with the contract {task.get('contract')}", file=sys.stderr)
         return await ask(nc, {**of_task, "op": "defer"})
     claim = {**of_task, "op": "claim", "taskSeq": message.metadata.sequence.stream, "delivery": message.metadata.num_delivered}
     reply = await ask(nc, {**claim, "withInput": True})
     if reply["instruction"] != "proceed":
         return reply
-    work = asyncio.create_task(attempt(SKILLS[task["skill"]], reply["input"], task["timeoutMs"] / 1000))
+    work = asyncio.create_task(attempt(skill, reply["input"], task["timeoutMs"] / 1000))
     while not (await asyncio.wait([work], timeout=1))[0]:
         await message.in_progress()
-        reply = await ask(nc, claim)
+        try:
+            reply = await asyncio.wait_for(ask(nc, claim), None if task["effect"] == "none" else max(lease_seconds - 1, 0.5))
+        except asyncio.TimeoutError:
+            reply = {"instruction": "superseded"}  # The lease has lapsed, so another worker may have the task.
         if reply["instruction"] != "proceed":
             work.cancel()
             return reply
     return await ask(nc, {**of_task, "op": "result", "result": work.result()})
 
 
-async def announce(nc):
-    worker = uuid.uuid4().hex
+async def announce(nc, presence):
     while True:
-        await ask(nc, {"op": "presence", "worker": worker})
+        await ask(nc, presence)
         await asyncio.sleep(2)
 
 
-async def serve(nc):
+async def serve(nc, lease_seconds):
     queue = await nc.jetstream().pull_subscribe_bind(ROLE, stream="TASKS")
     while True:
         try:
@@ -81,7 +87,7 @@ async def serve(nc):
             await asyncio.sleep(0.1)
             continue
         try:
-            if (await handle(nc, message))["instruction"] != "superseded":
+            if (await handle(nc, message, lease_seconds))["instruction"] != "superseded":
                 await message.ack()
         except Refused:
             await message.ack()
@@ -89,7 +95,9 @@ async def serve(nc):
 
 async def main():
     nc = await nats.connect(os.environ["NATS_URL"], nkeys_seed_str=os.environ["BUREAU_NATS_SEED"], max_reconnect_attempts=-1)
-    await asyncio.gather(announce(nc), serve(nc))
+    presence = {"op": "presence", "worker": uuid.uuid4().hex}
+    settings = await ask(nc, presence)
+    await asyncio.gather(announce(nc, presence), serve(nc, settings["ackWaitMs"] / 1000))
 
 
 asyncio.run(main())

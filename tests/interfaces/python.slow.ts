@@ -1,8 +1,9 @@
 import { existsSync } from "node:fs";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, test } from "vitest";
 import { startProgram } from "../deploy/cluster.js";
-import { eventually, ROOT, startSystem } from "../support/system.js";
+import { eventually, ROOT, startSystem, writeFiles } from "../support/system.js";
 
 const PYTHON = join(ROOT, ".venv/bin/python");
 
@@ -19,4 +20,10 @@ test("a worker in Python serves a skill, and outlasts the broker", async ({ skip
   );
   await system.kill("broker");
   await eventually(async () => (await system.run("words.count", { text: "again" })).output?.words === 1);
+
+  const config = await readFile(join(system.dir, "bureau.config.ts"), "utf8");
+  await writeFiles(system.dir, { "bureau.config.ts": config.replace("{ words:", "{ count:") });
+  await eventually(() => system.log().includes("The team was reloaded"));
+  const runId = await system.start("words.count", { text: "changed" });
+  await eventually(async () => (await system.events(runId)).some(({ type }) => type === "attempt.deferred"));
 });
