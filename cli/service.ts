@@ -1,5 +1,6 @@
 import { setFlagsFromString } from "node:v8";
 import type { ChildReport } from "../deploy/dev/child.js";
+import { endGroupOf } from "../deploy/dev/process-group.js";
 
 /** False when no launcher started this process. */
 export function tellLauncher(report: ChildReport): Promise<boolean> {
@@ -33,7 +34,10 @@ export interface Service {
 export async function runService(start: () => Promise<Service>): Promise<void> {
   // Left alone, V8 lets the heap grow to four times what is in use before it collects.
   setFlagsFromString("--heap-growing-percent=80");
-  process.once("disconnect", () => process.exit(1));
+  process.once("disconnect", () => {
+    endGroupOf(process.pid);
+    process.exit(1);
+  });
   const stopping = stopRequested();
   const service = await Promise.race([start(), stopping]);
   if (!service) return;

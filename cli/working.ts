@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { connectBus } from "../bus/connect.js";
+import { BureauError } from "../contracts/errors.js";
 import type { Role } from "../contracts/role.js";
 import { isolationIn } from "../deploy/dev/confining.js";
 import { keepWorker } from "../deploy/dev/keeper.js";
@@ -10,7 +11,7 @@ import { roleLineOn } from "../workers/briefing.js";
 import { dialThroughKeeper, listenThroughKeeper } from "../workers/confinement/doors.js";
 import { installGuard } from "../workers/confinement/guard.js";
 import { hidingFor } from "../workers/confinement/secret-places.js";
-import type { Confinement } from "../workers/confinement/terms.js";
+import { type Confinement, refusalIn } from "../workers/confinement/terms.js";
 import { untilAnswered } from "../workers/line.js";
 import type { Probes } from "../workers/probes.js";
 import type { Worker } from "../workers/worker.js";
@@ -127,7 +128,11 @@ export async function work(options: WorkOptions): Promise<Service> {
   const probes = await probesOf(options, () => worker);
   const confined = options.confined ?? (await confineLoneWorker(options, probes));
   if ("stop" in confined) return confined;
-  worker = await workHere(options, confined, probes);
+  worker = await workHere(options, confined, probes).catch((error: unknown) => {
+    // As when a role's `setup` connects.
+    const refusal = refusalIn(error);
+    throw refusal ? new BureauError(refusal.code, refusal.message) : error;
+  });
   const { stop } = worker;
   return { url: probes?.url, stop: () => stop().finally(probes?.close) };
 }

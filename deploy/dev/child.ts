@@ -4,6 +4,7 @@ import { BureauError, type Failure } from "../../contracts/errors.js";
 import { type Doors, keepDoors } from "../../workers/confinement/doors.js";
 import { namespacePrefix } from "../../workers/confinement/namespaces.js";
 import type { Confinement } from "../../workers/confinement/terms.js";
+import { endGroupOf } from "./process-group.js";
 import type { Running } from "./supervisor.js";
 
 /** What a gateway or a worker tells the launcher that started it. */
@@ -29,6 +30,7 @@ function launch(args: string[], env: ForkOptions["env"], { confined, isDeputy }:
   const stdio: ForkOptions["stdio"] = ["ignore", isDeputy ? 1 : 2, 2, "ipc"];
   const child = fork(main, [...args, ...terms], { env, execPath, execArgv, detached: !isDeputy, stdio });
   if (confined) keepDoors(child, confined.doors);
+  if (!isDeputy) child.once("exit", () => endGroupOf(child.pid));
   return child;
 }
 

@@ -158,8 +158,25 @@ describe.for(["namespaces", "guard"])("with %s", (isolation) => {
     expect(await tasksDone()).toBeGreaterThan(0);
   });
 
+  check("a program that a skill started ends with its worker", async () => {
+    const connected = once(tcp, "connection");
+    await attempt("open", "linger", portOf(tcp));
+    const [socket] = await connected;
+    await system.kill("worker-open");
+    await eventually(() => socket.destroyed, 10_000);
+  });
+
   check("doctor says which is in force", async () => {
     const { checks } = (await system.cli("doctor")).json;
     expect(checks.find(({ name }) => name === "isolation").message).toContain(isolation);
+  });
+
+  check("a `setup` that connects stops the start, and names the line to add", async () => {
+    await system.halt();
+    const config = await readFile(join(system.dir, "bureau.config.ts"), "utf8");
+    const setup = `setup: { closed: () => WAYS.fetch("${portOf(tcp)}") }, roles:`;
+    await writeFiles(system.dir, { "bureau.config.ts": config.replace("roles:", setup) });
+    const { json } = await system.cli("dev", "--port", "0");
+    expect(json.error).toMatchObject({ code: "NETWORK_DENIED", message: expect.stringContaining(LINE) });
   });
 });

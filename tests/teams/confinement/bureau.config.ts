@@ -61,6 +61,8 @@ const WAYS: Record<string, (target: string) => unknown> = {
   importInNode: (path) =>
     run(process.execPath, ["-e", `import(${JSON.stringify(path)}, { with: { type: "json" } }).then(console.log)`]),
   require: (path) => createRequire(import.meta.url)(path),
+  linger: (port) =>
+    void run(process.execPath, ["-e", `require("node:net").connect(${port}, "127.0.0.1")`]).catch(() => {}),
   cat: (path) => run("cat", [path]),
 };
 
