@@ -87,7 +87,7 @@ export function contextOf(attempt: Attempt): AgentContext {
   const { task, line, lease, remarks, log, deps } = attempt;
   const { runId, step, role, idempotencyKey, client, scope, limits, today } = task;
   const call = callerFor(attempt);
-  return {
+  const ctx: AgentContext = {
     runId,
     step,
     role,
@@ -99,9 +99,7 @@ export function contextOf(attempt: Attempt): AgentContext {
     log,
     deps,
     attempt: task.try,
-    get signal() {
-      return lease.signal;
-    },
+    signal: lease.signal,
     knowledge: knowledgeHandle(call),
     call: (skill: string | SkillContract, input: unknown) => call(skill, input, true) as Promise<never>,
     notify: (skill, input) => mayBeDropped(call(skill, input, false).then(() => {})),
@@ -123,4 +121,6 @@ export function contextOf(attempt: Attempt): AgentContext {
     readBlob: (ref) => mayBeDropped(readBlob(attempt, ref)),
     writeBlob: (bytes) => mayBeDropped(line.writeBlob(bytes, lease.signal)),
   };
+  // A `once` skill's lease is checked at each read. An accessor would make every other task's context slow to build.
+  return task.effect === "once" ? Object.defineProperty(ctx, "signal", { get: () => lease.signal }) : ctx;
 }
