@@ -141,21 +141,26 @@ describe.for(["namespaces", "guard"])("with %s", (isolation) => {
 
   check("`bureau worker` is held alike, serves its probes, and follows a change of its role", async () => {
     const { url } = await system.addWorker("lone", "--port", "0");
-    const tasksDone = async () =>
-      (await (await fetch(`${url}/metrics`)).text()).match(/^bureau_worker_tasks_total/gm)?.length;
+    // A worker counts a task after the gateway has answered it, which may be after the run has ended.
+    const counted = (outcome: string, tasks: number) =>
+      eventually(async () =>
+        (await (await fetch(`${url}/metrics`)).text()).includes(`outcome="${outcome}",role="lone"} ${tasks}\n`),
+      );
     expect((await fetch(`${url}/ready`)).status).toBe(200);
     const before = heard.connections;
     expect((await attempt("lone", "fetch", portOf(tcp))).error.message).toContain(LINE);
     expect((await attempt("lone", "shell", portOf(tcp))).status).toBe("failed");
     expect((await attempt("lone", "read", join(system.dataDir, "dev.json"))).error.code).toBe("FILE_DENIED");
-    expect([heard.connections, await tasksDone()]).toEqual([before, 3 - Number(isolation === "guard")]);
+    expect(heard.connections).toBe(before);
+    await counted("NETWORK_DENIED", isolation === "guard" ? 2 : 1);
+    await counted("FILE_DENIED", 1);
 
     const config = await readFile(join(system.dir, "bureau.config.ts"), "utf8");
     await writeFiles(system.dir, {
       "bureau.config.ts": config.replace('["lone.*"],', '["lone.*"], network: "any",'),
     });
     await eventually(async () => (await attempt("lone", "fetch", portOf(tcp))).output === "reached");
-    expect(await tasksDone()).toBeGreaterThan(0);
+    await counted("ok", 1);
   });
 
   check("a program that a skill started ends with its worker", async () => {
