@@ -3,6 +3,7 @@ import { JetStreamApiError, StorageType, type StoredMsg, type StreamInfo } from 
 import { headers, type MsgHdrs, millis } from "@nats-io/transport-node";
 import { BureauError } from "../contracts/errors.js";
 import { MESSAGE_BYTES_MAX } from "../contracts/limits.js";
+import { BEING_WRITTEN, NO_MESSAGE, OVERWRITTEN, STORE_FAILED } from "./api-codes.js";
 import type { Streams } from "./streams.js";
 
 /**
@@ -20,11 +21,8 @@ const FILLING = "x".repeat(MESSAGE_BYTES_MAX);
 const CATCH_UP_MS = 10_000;
 const MOVES_AT_ONCE = 64;
 const TTL = "Nats-TTL";
-const OVERWRITTEN = 10071;
-const BEING_WRITTEN = 10164;
-const STORE_FAILED = 10077;
 /** Another gateway, or a consumer's ack, removed the message first. */
-const ALREADY_GONE = [10037, 10043, 10057];
+const ALREADY_GONE = [NO_MESSAGE, 10043, 10057];
 
 export interface Rewrite {
   stream: string;
@@ -35,6 +33,11 @@ export interface Rewrite {
   defer?(message: StoredMsg): Promise<unknown>;
   /** For messages that are known by their place, and so cannot move: waits until they are taken. */
   drain?(through: number): Promise<void>;
+}
+
+/** The header alone would let a client's own message pass for one, and get no outcome. */
+export function isFiller(header: MsgHdrs | undefined, data: Uint8Array): boolean {
+  return Boolean(header?.has(FILLER)) && Buffer.from(FILLING).equals(data);
 }
 
 /** From the leader, since a replica that lags could miss one. */
@@ -130,7 +133,7 @@ async function moveWaiting(bus: Streams, plan: Rewrite, through: number): Promis
   };
   const batch: StoredMsg[] = [];
   for await (const message of storedMessages(bus, plan.stream, ">", through)) {
-    if (message.header?.has(FILLER) || !plan.keeps?.(message)) continue;
+    if (isFiller(message.header, message.data) || !plan.keeps?.(message)) continue;
     if (batch.push(message) === MOVES_AT_ONCE) await move(batch.splice(0));
   }
   await move(batch);

@@ -1,6 +1,7 @@
 import { type JetStreamClient, type JetStreamManager, jetstream, jetstreamManager } from "@nats-io/jetstream";
 import type { NatsConnection } from "@nats-io/transport-node";
 import { messageOf } from "../contracts/errors.js";
+import { BEING_WRITTEN, NO_MESSAGE, OVERWRITTEN, STORE_FAILED } from "./api-codes.js";
 import type { Letter } from "./outbox.js";
 import { Requester, unavailable } from "./requester.js";
 
@@ -19,10 +20,6 @@ interface ApiReply {
 const TIMEOUT_MS = 2500;
 const BATCH = 500;
 const BATCH_BYTES = 8 * 1024 * 1024;
-/** A wrong last sequence, and its form while another write to the subject is in flight on a cluster. */
-const CONFLICTS = [10071, 10164];
-const STORE_FAILED = 10077;
-const NO_MESSAGE = 10037;
 
 /** The few stream operations that the gateway needs. Anything that may pass with time throws BROKER_UNAVAILABLE. */
 export class Streams {
@@ -52,7 +49,7 @@ export class Streams {
       ApiReply & { seq: number }
     >();
     if (!error) return { seq };
-    if (CONFLICTS.includes(error.err_code)) return { refused: "conflict" };
+    if (error.err_code === OVERWRITTEN || error.err_code === BEING_WRITTEN) return { refused: "conflict" };
     if (error.err_code === STORE_FAILED && /maximum messages/.test(error.description)) return { refused: "full" };
     throw unavailable(`The broker refused a write: ${error.description}.`);
   }

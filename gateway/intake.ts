@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { handQueuesTo } from "../bus/client-queues.js";
 import { type Delivery, Puller, type Settlement } from "../bus/puller.js";
-import { FILLER } from "../bus/rewriting.js";
+import { isFiller } from "../bus/rewriting.js";
 import { senderOf } from "../bus/serve.js";
 import { Turns } from "../bus/turns.js";
 import { failure, isBureauError, parseOrRefuse, toFailure } from "../contracts/errors.js";
@@ -84,7 +84,7 @@ export class Intake {
 
   private async take(client: string, delivery: Delivery): Promise<Settlement> {
     const { services } = this;
-    if (delivery.message.headers?.has(FILLER)) return "ack";
+    if (isFiller(delivery.message.headers, delivery.message.data)) return "ack";
     await this.waitingForRoom.take(client, () => this.waitForRoom(client));
     if (services.closing.aborted) return "retry";
     const key = keyOf(delivery);

@@ -1,5 +1,5 @@
 import type { LogEntry } from "../../bus/event-log.js";
-import { FILLER, storedMessages } from "../../bus/rewriting.js";
+import { isFiller, storedMessages } from "../../bus/rewriting.js";
 import { CHAT_BUCKET } from "../../contracts/chat.js";
 import { hashOf } from "../../contracts/json.js";
 import type { KeyRecord, Session } from "../chat/sessions.js";
@@ -27,7 +27,7 @@ export class Chats {
     const wanted = erased.map((pair) => markOf(...pair));
     const recentTurns = new Set<string>();
     for await (const message of storedMessages(services.streams, STREAM)) {
-      if (message.header?.has(FILLER) || message.data.length === 0) continue;
+      if (isFiller(message.header, message.data) || message.data.length === 0) continue;
       const key = message.subject.slice(PREFIX.length);
       const { chat, labels = [], recent = [], memory, move } = message.json<Partial<Session & KeyRecord>>();
       if (!chat && (memory ? !memory.topic : move && "say" in move)) chats.ownerless.add(key);

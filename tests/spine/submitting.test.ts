@@ -205,6 +205,11 @@ describe("NATS", () => {
     expect((await outcomesOf("订单一"))[0].runId).toBe(body.runId);
   });
 
+  test("a submission runs even with the header that marks an erasure's filler", async () => {
+    await publish(shop, "shop", shout("real"), { "Idempotency-Key": "marked", _filler: "1" });
+    expect((await outcomesOf("marked"))[0].output).toEqual({ text: "REAL!" });
+  });
+
   test("messages without a key are separate runs", async () => {
     for (const _ of [1, 2]) await publish(shop, "shop", shout("keyless"));
     const mine = () => outcomes.filter(({ output }) => output?.text === "KEYLESS!");
