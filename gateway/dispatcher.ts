@@ -1,6 +1,7 @@
 import type { LogEntry } from "../bus/event-log.js";
 import { Puller, type Settlement } from "../bus/puller.js";
 import type { Published } from "../bus/streams.js";
+import type { Alert } from "../contracts/alerts.js";
 import { ACCESS_CHAIN, CONTROL_CHAIN, type ControlEvent, isRunChain } from "../contracts/events.js";
 import { MESSAGE_BYTES_MAX } from "../contracts/limits.js";
 import type { Manifest } from "../contracts/manifest.js";
@@ -99,29 +100,23 @@ async function dispatchRun(services: Services, entry: LogEntry): Promise<void> {
   ]);
 }
 
-async function alertOnRefusals({ raise }: Services, { events }: LogEntry): Promise<void> {
-  for (const stored of events) {
-    const { type, data } = unseal(stored) as ControlEvent;
-    if (type !== "access.refused") continue;
+/** For an event that belongs to no run. */
+function alertOf(stored: LogEntry["events"][number]): Alert | undefined {
+  const { type, data } = unseal(stored) as ControlEvent;
+  if (type === "access.refused") {
     const message = `Rule ${data.rule} refused ${data.operation} to client ${data.client}.`;
-    await raise({
+    return {
       format: 1,
       id: `access.${stored.n}`,
       at: stored.at,
       kind: "denied",
       cause: `denied:${data.rule}`,
       message,
-    });
+    };
   }
-}
-
-async function alertOnLostTail({ raise }: Services, { events }: LogEntry): Promise<void> {
-  for (const stored of events) {
-    const { type, data } = unseal(stored) as ControlEvent;
-    if (type !== "log.recovered" || data.cause !== "lost_tail") continue;
-    const message = `The broker lost the end of the log, and with it ${data.vanished.length} or more whole runs. Every \`once\` step of an open run waits for a person. Repeat any recent revocation, cancel or erasure.`;
-    await raise({ format: 1, id: `log.${data.until}`, at: data.until, kind: "log_truncated", cause: "log", message });
-  }
+  if (type !== "log.recovered" || data.cause !== "lost_tail") return undefined;
+  const message = `The broker lost the end of the log, and with it ${data.vanished.length} or more whole runs. Every \`once\` step of an open run waits for a person. Repeat any recent revocation, cancel or erasure.`;
+  return { format: 1, id: `log.${data.until}`, at: data.until, kind: "log_truncated", cause: "log", message };
 }
 
 /** The log is the outbox: each decision's tasks, outcomes and alerts go out, and only then is it acked. */
@@ -138,8 +133,8 @@ export function startDispatcher(services: Services): Puller {
         const entry = await services.events.decodeFresh({ seq, subject, data });
         runId = isRunChain(entry.chain) ? entry.chain : undefined;
         if (runId) await dispatchRun(services, entry);
-        if (entry.chain === ACCESS_CHAIN) await alertOnRefusals(services, entry);
-        if (entry.chain === CONTROL_CHAIN) await alertOnLostTail(services, entry);
+        if (entry.chain === ACCESS_CHAIN || entry.chain === CONTROL_CHAIN)
+          for (const alert of entry.events.flatMap((stored) => alertOf(stored) ?? [])) await services.raise(alert);
         return "ack";
       } catch (error) {
         const { code, retryable } = services.explain(error, runId);

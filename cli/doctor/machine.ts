@@ -1,4 +1,4 @@
-import { existsSync, statfsSync } from "node:fs";
+import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { totalmem } from "node:os";
 import { dirname } from "node:path";
@@ -8,6 +8,7 @@ import { messageOf } from "../../contracts/errors.js";
 import type { KnowledgeRuntime, KnowledgeSettings } from "../../contracts/knowledge-settings.js";
 import { isolationIn } from "../../deploy/dev/confining.js";
 import { installedNatsServer, NATS_VERSION } from "../../deploy/nats-binary.js";
+import { diskOf } from "../../gateway/storage.js";
 import { localModelsOf, requireLibrary } from "../../knowledge/models/open.js";
 import { findModel } from "../../knowledge/models/prepare.js";
 import { loadTeam, type Team } from "../../team/load.js";
@@ -32,11 +33,11 @@ async function brokerFinding(): Promise<Finding> {
   return binary ? well("nats-server", binary) : warning("nats-server", "not installed yet", fix);
 }
 
-function roomFindings(dataDir: string): Finding[] {
+async function roomFindings(dataDir: string): Promise<Finding[]> {
   let existing = dataDir;
   while (!existsSync(existing)) existing = dirname(existing);
-  const { bavail, bsize } = statfsSync(existing);
-  const [disk, memory] = [bavail * bsize, totalmem()].map((bytes) => bytes / GB) as [number, number];
+  const disk = (await diskOf(existing)).freeBytes / GB;
+  const memory = totalmem() / GB;
   return [
     disk < 2
       ? warning("disk", `${disk.toFixed(1)} GB free`, "Free some space, or give --data on another disk.")
@@ -105,7 +106,7 @@ function secretFindings({ manifest }: Team): Finding[] {
 
 export async function machineFindings(options: { config?: string }, command: Command): Promise<Finding[]> {
   const dataDir = dataDirOf(globalsOf(command));
-  const findings = [nodeFinding(), await brokerFinding(), await isolationFinding(), ...roomFindings(dataDir)];
+  const findings = [nodeFinding(), await brokerFinding(), await isolationFinding(), ...(await roomFindings(dataDir))];
   const team = await loadTeam(configOf(options)).catch(messageOf);
   if (typeof team === "string") return [...findings, fault("team", team, "Mend it, and run `bureau check`.")];
   const runtime = knowledgeRuntime(dataDir);
