@@ -111,7 +111,7 @@ async function live(options: GatewayOptions): Promise<Life> {
   await shifts.follow();
   const following = repeat(() => shifts.follow());
   chores.push(
-    repeat(() => storage.measure(control.team.manifest.settings.broker.replicas).catch(() => {})),
+    repeat(() => storage.measure(control.team.manifest.settings.broker.replicas, watch.servers.leader).catch(() => {})),
     repeat(() => workforce.measure().catch(() => {})),
     repeat(() => watch.share()),
   );

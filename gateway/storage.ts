@@ -62,12 +62,13 @@ export class Storage {
     if (message) throw new BureauError("STORAGE_FULL", message, { retryable: true, details: { retryAfter: 60 } });
   }
 
-  async measure(replicas: number): Promise<void> {
+  /** `holder` is the server that has the log, which on a cluster need not be the one that the gateway is connected to. */
+  async measure(replicas: number, holder: string | undefined): Promise<void> {
     if (this.stated.dir) this.disk = await diskOf(this.stated.dir);
     if (this.writeError || performance.now() > this.askedHealthAt + HEALTH_MS) {
       this.askedHealthAt = performance.now();
       // A cluster goes on without a server that cannot write, and counts it as down.
-      this.writeError = replicas === 1 ? await writeErrorOf(this.bus.nc) : undefined;
+      this.writeError = replicas === 1 ? await writeErrorOf(this.bus.nc, holder) : undefined;
     }
     const { storage, limits } = await this.bus.manager.getAccountInfo();
     this.usedBytes = Math.round(storage / replicas);

@@ -32,7 +32,7 @@ function roleFindings({ name, state, backlog, paused, breakers }: RoleView): Fin
 
 const DAY_MS = 86_400_000;
 
-function brokerFindings({ storage, broker: { servers, down }, logTruncatedAt }: Readiness): Finding[] {
+function brokerFindings({ storage, broker: { servers, down, unflushed }, logTruncatedAt }: Readiness): Finding[] {
   const isRecent = logTruncatedAt && Date.now() - Date.parse(logTruncatedAt) < DAY_MS;
   return [
     storage === "nearly_full" &&
@@ -42,6 +42,12 @@ function brokerFindings({ storage, broker: { servers, down }, logTruncatedAt }: 
         "broker",
         `${down.length} of ${servers} servers down: ${down.join(", ")}`,
         "Start it again, before another fails.",
+      ),
+    unflushed &&
+      warning(
+        "broker",
+        "it does not flush each write, so a power cut of all its servers can lose runs",
+        "Put `sync_interval: always` in each server's `jetstream` block.",
       ),
     isRecent &&
       fault(

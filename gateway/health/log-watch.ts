@@ -30,8 +30,8 @@ function isDown({ offline, current, active }: PeerInfo): boolean {
 
 /** Says whether this gateway may decide: its clock is right, the broker flushes, and the log still holds what it saw. */
 export class LogWatch implements AppendWatch {
-  /** The servers that should hold the log, and those of them that are away. */
-  servers = { expected: 1, down: [] as string[] };
+  /** How many servers should hold the log, those of them that are away, and the one that takes its writes. */
+  servers: { expected: number; down: string[]; leader?: string } = { expected: 1, down: [] };
   /** Gives the settings of the team in force, once there is one. */
   settings: () => Settings["broker"] | undefined = () => undefined;
   /** The gateway's memory of the log is then worthless. */
@@ -65,6 +65,11 @@ export class LogWatch implements AppendWatch {
   get fault(): BureauError | undefined {
     const settings = this.settings();
     return this.isLost ? TAIL_LOST : (this.clock.fault ?? (settings && unsyncedError(settings, this.flushes)));
+  }
+
+  /** The team asks for each write to be flushed, and the log's leader says that it does not. */
+  get isUnflushed(): boolean {
+    return this.flushes === false && this.settings()?.fsync === "always";
   }
 
   /** The broker answers reads, and has not acknowledged a decision for a while. */
@@ -150,6 +155,6 @@ export class LogWatch implements AppendWatch {
 
   private countServers({ config, cluster }: StreamInfo): void {
     const down = (cluster?.replicas ?? []).filter(isDown).map(({ name }) => name);
-    this.servers = { expected: config.num_replicas, down };
+    this.servers = { expected: config.num_replicas, down, leader: cluster?.leader };
   }
 }

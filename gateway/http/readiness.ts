@@ -6,7 +6,7 @@ export interface Readiness {
   /** A nearly full system stays ready, since open runs must still finish. */
   storage: "ok" | "nearly_full" | "failing";
   /** A cluster that has lost a server stays ready too, or its callers would be left with no gateway at all. */
-  broker: { status: "ok" | "degraded"; servers: number; down: string[] };
+  broker: { status: "ok" | "degraded"; servers: number; down: string[]; unflushed: boolean };
   /** When the log last lost its tail, unless it was restored since. */
   logTruncatedAt: string | null;
   /** How search runs, as its workers say. Null without a knowledge base, or while it has no worker. */
@@ -29,7 +29,7 @@ export function readinessOf({ control, workforce, storage, watch, closing }: Ser
     ready: problems.length === 0,
     problems,
     storage: failure ? "failing" : storage.isNearlyFull ? "nearly_full" : "ok",
-    broker: { status: down.length > 0 ? "degraded" : "ok", servers: expected, down },
+    broker: { status: down.length > 0 ? "degraded" : "ok", servers: expected, down, unflushed: watch.isUnflushed },
     logTruncatedAt: recovery?.cause === "lost_tail" ? new Date(recovery.until).toISOString() : null,
     search: status ? { mode: status.search, reason: status.reason } : null,
   };

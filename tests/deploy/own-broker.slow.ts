@@ -161,11 +161,11 @@ test("a lone broker that does not flush serves only a team that accepts it", asy
   expect((await (await startGateway()).readiness()).ready).toBe(true);
 });
 
-async function startBrokers({ dir, keyring, env }, members: number) {
+async function startBrokers({ dir, keyring, env }, members: number, flushes = true) {
   const identities = identitiesOf((await loadTeam(dir)).manifest, keyring);
   const ports = await freePorts(2 * members);
   const urls = ports.map((port) => `nats://127.0.0.1:${port}`);
-  const start = async (at: number, syncAlways = true) => {
+  const start = async (at: number, syncAlways = flushes) => {
     const cluster = { name: "own", serverName: `node-${at}`, port: ports[members + at], routes: urls.slice(members) };
     const options = {
       binary: await natsBinary(),
@@ -225,7 +225,7 @@ test("with one of three servers dead, readiness, the doctor and the metrics name
     });
   await becomes("ok");
   process.kill(nodes[1].pid, "SIGKILL");
-  expect(await becomes("degraded")).toEqual({ status: "degraded", servers: 3, down: ["node-1"] });
+  expect(await becomes("degraded")).toEqual({ status: "degraded", servers: 3, down: ["node-1"], unflushed: false });
   const headers = { authorization: `Bearer ${operator.env.BUREAU_TOKEN}` };
   const metrics = async () => (await fetch(`${operator.env.BUREAU_URL}/metrics`, { headers })).text();
   await eventually(async () => /^bureau_broker_servers_down 1$/m.test(await metrics()));
@@ -237,4 +237,20 @@ test("with one of three servers dead, readiness, the doctor and the metrics name
   expect((await admin.post("/v1/runs", { workflow: "wait" })).status).toBe("needs_human_review");
   await start(1);
   await becomes("ok");
+});
+
+test("a cluster that does not flush is served, and readiness and the doctor say so", async () => {
+  const operator = operatorOf({ broker: { replicas: 3 } });
+  await startBrokers(operator, 3, false);
+  await eventually(async () => (await operator.apply()).ok);
+  const admin = await operator.startGateway();
+  await eventually(async () => {
+    const { ready, broker } = await admin.readiness();
+    return ready && broker.unflushed;
+  });
+  await eventually(async () =>
+    (await operator.cli("doctor")).checks.some(
+      ({ status, message }) => status === "warn" && message.includes("does not flush"),
+    ),
+  );
 });
