@@ -31,7 +31,7 @@ export const EarlierVersion = z.object({
   parsed: BlobRef,
   indexedOn: Day,
   replacedOn: Day,
-  wording: z.string().optional(),
+  wordings: z.array(z.string()).optional(),
   ruling: Ruling.optional(),
 });
 export type EarlierVersion = z.infer<typeof EarlierVersion>;
@@ -53,8 +53,8 @@ export const CatalogEntry = z.object({
   /** Where `bureau ingest` found the file. It prunes only what came from the folder at hand. */
   source: z.string().optional(),
   textDigest: z.string().optional(),
-  /** A hash of the text and dates, by which a file is known when it is saved again. */
-  wording: z.string().optional(),
+  /** Hashes of the text and dates, by which a file is known when it is saved again, also in another format. */
+  wordings: z.array(z.string()).optional(),
   title: z.string(),
   origin: ParsedDocument.shape.origin,
   /** As the parser read it. Corrections and repeals are applied when it is read. */

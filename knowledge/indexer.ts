@@ -7,10 +7,11 @@ import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contra
 import { isWithinAny } from "../contracts/paths.js";
 import { publicPath } from "../ingest/masking/paths.js";
 import { type IndexRequest, indexedEntry, tombstoneOf, type UpdateRequest, updatedEntry } from "./catalog/changes.js";
-import { isSameFile, type Precedent, precedentOf, wordingOf } from "./catalog/rulings.js";
+import { fileTestOf, type Precedent, precedentOf } from "./catalog/rulings.js";
 import { datesOf } from "./catalog/standing.js";
 import { movedTo, unmaskedTwinOf } from "./catalog/unmasked.js";
 import { correctedValidity } from "./catalog/validity.js";
+import { wordingsOf } from "./catalog/wordings.js";
 import { canonicalPath } from "./chunks.js";
 import { digest } from "./digest.js";
 import { writeEdition } from "./edition.js";
@@ -60,7 +61,7 @@ function readParsed(bytes: Uint8Array): ParsedDocument {
 function statusOf(earlier: CatalogEntry | undefined, entry: CatalogEntry): IndexOutput["status"] {
   if (entry.state === "awaiting_confirmation") return "awaiting_confirmation";
   if (!earlier || earlier.state === "deleted") return "added";
-  const provenance = { source: null, reading: null, textDigest: null, wording: null };
+  const provenance = { source: null, reading: null, textDigest: null, wordings: null };
   return isDeepStrictEqual({ ...earlier, ...provenance }, { ...entry, ...provenance }) ? "unchanged" : "updated";
 }
 
@@ -102,16 +103,19 @@ export class Indexer {
     const request = { ...input, path, source: input.source && (await publicPath(input.source)) };
     const unmasked = await unmaskedTwinOf(path, await ctx.catalog.entries());
     const document = readParsed(await ctx.readBlob(request.parsed));
-    const file = { original: request.original, wording: wordingOf(document) };
+    const wordings = await wordingsOf(document, () => ctx.readBlob(request.original));
+    const isSameFile = fileTestOf(request.original, wordings, document);
     let precedent: Precedent | undefined;
     const { earlier, entry } = await this.change(request.path, ctx, async (here, revision) => {
       // A document that was stored under the clear name moves here, with what people decided about it.
       const current = unmasked && (!here || here.state === "deleted") ? await movedTo(path, unmasked, here) : here;
       checkReplaceable(current, request);
       const written = await this.ensureChunks(request, document, here, revision, ctx);
-      const isHeldHere = current && current.state !== "deleted" && isSameFile(current, file);
-      precedent = isHeldHere ? undefined : precedentOf(await ctx.catalog.entries(), file, ctx.scope.knowledge.write);
-      return indexedEntry(current, request, document, { ...written, wording: file.wording }, ctx.today, precedent);
+      const isHeldHere = current && current.state !== "deleted" && isSameFile(current);
+      precedent = isHeldHere
+        ? undefined
+        : precedentOf(await ctx.catalog.entries(), isSameFile, ctx.scope.knowledge.write);
+      return indexedEntry(current, request, document, { ...written, wordings }, ctx.today, isSameFile, precedent);
     });
     if (unmasked) await this.delete(unmasked, ctx);
     const warnings = [...document.warnings, ...warningsOf(unmasked ?? earlier, entry, precedent)];

@@ -38,7 +38,7 @@ function erasedEntry(entry: CatalogEntry, versions: CatalogEntry["history"]): Ca
   };
 }
 
-/** The document, last, after the deleted ones that are its earlier names. And the others that hold one of its files. */
+/** The document, last, after the deleted ones that are its earlier names. And the others that hold its file or text. */
 async function familyOf({ catalog }: Services, path: string): Promise<Record<"doomed" | "twins", CatalogEntry[]>> {
   await catalog.refresh();
   const entry = catalog.entries.get(path)?.entry;
@@ -56,7 +56,11 @@ async function familyOf({ catalog }: Services, path: string): Promise<Record<"do
       blobsIn(other.history, files);
     }
   }
-  return { doomed, twins: [...others].filter((other) => holdsOne(versionsOf(other))) };
+  const wordingsIn = (each: CatalogEntry): string[] => versionsOf(each).flatMap(({ wordings = [] }) => wordings);
+  const wordings = new Set(doomed.flatMap(wordingsIn));
+  const isTwin = (other: CatalogEntry): boolean =>
+    holdsOne(versionsOf(other)) || wordingsIn(other).some((hash) => wordings.has(hash));
+  return { doomed, twins: [...others].filter(isTwin) };
 }
 
 async function replace({ catalog }: Services, seen: CatalogEntry, entry: CatalogEntry): Promise<CatalogEntry> {

@@ -4,14 +4,15 @@ import type { ParsedDocument } from "../../contracts/document.js";
 import { BureauError } from "../../contracts/errors.js";
 import type { knowledgeIndex, knowledgeUpdate } from "../../contracts/knowledge.js";
 import { textDigestOf } from "../health/text-digest.js";
-import { isSameFile, type Precedent, rulingOf } from "./rulings.js";
+import { type FileTest, type Precedent, rulingOf } from "./rulings.js";
 import { correctedValidity } from "./validity.js";
+import { storedWordings } from "./wordings.js";
 
 export type IndexRequest = z.output<typeof knowledgeIndex.input>;
 export type UpdateRequest = z.output<typeof knowledgeUpdate.input>;
 
 type Admission = Pick<CatalogEntry, "trust" | "admitted" | "state" | "stateReason">;
-type Written = Pick<CatalogEntry, "version" | "edition" | "model" | "wording">;
+type Written = Pick<CatalogEntry, "version" | "edition" | "model" | "wordings">;
 
 function openState(admitted: boolean): DocumentState {
   return admitted ? "active" : "awaiting_confirmation";
@@ -40,6 +41,7 @@ export function indexedEntry(
   document: ParsedDocument,
   written: Written,
   today: string,
+  isSameFile: FileTest,
   precedent?: Precedent,
 ): CatalogEntry {
   const { path, original, parsed } = request;
@@ -47,8 +49,7 @@ export function indexedEntry(
   const history = [...(earlier?.history ?? [])];
   const continues = earlier?.version === written.version && earlier.state !== "deleted";
   if (earlier && !continues && earlier.state !== "deleted") history.push(retired(earlier, today));
-  const ruling =
-    precedent ?? (earlier && isSameFile(earlier, { ...written, original }) ? rulingOf(earlier) : undefined);
+  const ruling = precedent ?? (earlier && isSameFile(earlier) ? rulingOf(earlier) : undefined);
   const same = earlier?.original.$blob === original.$blob && earlier.state !== "deleted" ? earlier : undefined;
   const source = request.source ?? same?.source;
   const reading = request.reading ?? (same?.parsed.$blob === parsed.$blob ? same.reading : undefined);
@@ -75,14 +76,14 @@ export function indexedEntry(
 }
 
 function retired(entry: CatalogEntry, today: string): CatalogEntry["history"][number] {
-  const { version, original, parsed, indexedOn, wording } = entry;
+  const { version, original, parsed, indexedOn } = entry;
   return {
     version,
     original,
     parsed,
     indexedOn,
     replacedOn: today,
-    ...(wording && { wording }),
+    wordings: storedWordings(entry),
     ruling: rulingOf(entry),
   };
 }

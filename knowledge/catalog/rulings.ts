@@ -1,24 +1,25 @@
-import type { CatalogEntries, CatalogEntry, Ruling } from "../../contracts/catalog.js";
+import type { CatalogEntries, CatalogEntry, EarlierVersion, Ruling } from "../../contracts/catalog.js";
 import type { ParsedDocument } from "../../contracts/document.js";
 import { isWithinAny } from "../../contracts/paths.js";
-import { digest } from "../digest.js";
+import type { BlobRef } from "../../contracts/primitives.js";
+import { textDigestOf } from "../health/text-digest.js";
+import { storedWordings } from "./wordings.js";
 
-export type FileIdentity = Pick<CatalogEntry, "original" | "wording">;
-
-export function wordingOf({ text, chunks, validity }: ParsedDocument): string {
-  const { issued, amended, effective, lastValidDay, status, number } = validity;
-  return digest([text, chunks.map((chunk) => chunk.text), issued, amended, effective, lastValidDay, status, number]);
-}
+/** Whether a stored version is the file at hand. */
+export type FileTest = (version: CatalogEntry | EarlierVersion) => boolean;
 
 /** Saving a file again changes its bytes, and not what it says. */
-export function isSameFile(one: FileIdentity, other: FileIdentity): boolean {
-  return one.original.$blob === other.original.$blob || (one.wording !== undefined && one.wording === other.wording);
+export function fileTestOf(original: BlobRef, wordings: string[], { chunks, validity }: ParsedDocument): FileTest {
+  const own = new Set([...wordings, ...storedWordings({ textDigest: textDigestOf(chunks), validity })]);
+  return (version) =>
+    version.original.$blob === original.$blob ||
+    ("validity" in version ? storedWordings(version) : (version.wordings ?? [])).some((hash) => own.has(hash));
 }
 
 export function rulingOf(entry: CatalogEntry): Ruling {
-  const { state, stateReason, corrections, wording, history, original } = entry;
-  // An entry with no wording may hold corrections that were made to an earlier file.
-  const arrived = wording ? "" : history.findLast((earlier) => earlier.original.$blob !== original.$blob)?.replacedOn;
+  const { state, stateReason, corrections, wordings, history, original } = entry;
+  // An entry with no wordings may hold corrections that were made to an earlier file.
+  const arrived = wordings ? "" : history.findLast((earlier) => earlier.original.$blob !== original.$blob)?.replacedOn;
   const own = Object.entries(corrections).filter(([, { on }]) => on >= (arrived ?? ""));
   return { state, stateReason, corrections: Object.fromEntries(own) };
 }
@@ -33,13 +34,13 @@ export interface Precedent extends Ruling {
  */
 export function precedentOf(
   entries: CatalogEntries,
-  file: FileIdentity,
+  isSameFile: FileTest,
   scope: readonly string[],
 ): Precedent | undefined {
   let best: { precedent: Precedent; rank: number; revision: number } | undefined;
   for (const { entry, revision } of entries.values()) {
-    const isHeld = entry.state !== "deleted" && isSameFile(entry, file);
-    const ruling = isHeld ? rulingOf(entry) : entry.history.findLast((version) => isSameFile(version, file))?.ruling;
+    const isHeld = entry.state !== "deleted" && isSameFile(entry);
+    const ruling = isHeld ? rulingOf(entry) : entry.history.findLast(isSameFile)?.ruling;
     if (!ruling || !isWithinAny(entry.path, scope)) continue;
     const rank = !isHeld || ruling.state === "awaiting_confirmation" ? 0 : ruling.state === "active" ? 2 : 1;
     if (best && (best.rank - rank || best.revision - revision) > 0) continue;

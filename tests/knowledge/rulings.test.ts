@@ -1,10 +1,16 @@
+import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
 import { CatalogEntry } from "../../contracts/catalog.js";
+import { docx, read, word } from "../ingest/fixtures.js";
 import { documentOf, officeFor } from "./office.js";
 
 const OLD = documentOf("Refunds", ["Refunds take thirty days."]);
 const NEW = documentOf("Refunds", ["Refunds take seven days."], { effective: "2025-05-01" });
 const SAVED_AGAIN = { original: { $blob: "a".repeat(64), bytes: 9 } };
+
+/** An entry with only the fields that 0.1.0 wrote. */
+const asReleased = (entry) =>
+  JSON.parse(JSON.stringify(entry, (key, value) => (key === "wordings" || key === "ruling" ? undefined : value)));
 
 async function officeWith(update) {
   const office = await officeFor();
@@ -55,10 +61,70 @@ describe("a deprecated document", () => {
     expect(await office.sources("refunds")).toEqual(["/hr/c"]);
   });
 
+  test("stored by 0.1.0, it is known when it is saved again after its old name was pruned", async () => {
+    const office = await deprecated();
+    const { entry, revision } = (await office.catalog.entries()).get("/hr/a");
+    await office.catalog.commit(CatalogEntry.parse(asReleased(entry)), revision);
+    await office.remove("/hr/a");
+    await office.index("/hr/b", OLD, SAVED_AGAIN);
+    expect(await office.sources("refunds")).toEqual([]);
+  });
+
   test("binds no keeper of another folder", async () => {
     const office = await deprecated();
     expect((await office.index("/sales/a", OLD, {}, { write: ["/sales"] })).warnings).toEqual([]);
     expect(await office.sources("refunds")).toEqual(["/sales/a"]);
+  });
+});
+
+describe("a deprecated file that comes back under a new name", () => {
+  const plain = "# Refunds\n\nThe shop's fee is **1.5%** of the price.\n\n- Keep the receipt\n";
+  const marked = `${plain}\n1. See [the form](https://shop.example/form)\n1. Wait ~~9~~ 7 days\n\n| Item | Post | Shop |\n|---|---|---|\n| Tea | | yes |\n`;
+  const dated = (day) => `---\neffective: ${day}\n---\n${plain}`;
+  const inWord = (properties) =>
+    docx(
+      ["Refunds", "The shop’s fee is 1.5% of the price.", "• Keep the receipt"]
+        .map((line) => word.paragraph(line, properties))
+        .join(""),
+    );
+
+  async function stateOf(...files) {
+    const office = await officeFor();
+    for (const [at, [name, content]] of files.entries()) {
+      const [bytes, document] = [Buffer.from(content), await read(name, content)];
+      const original = { $blob: createHash("sha256").update(bytes).digest("hex"), bytes: bytes.length };
+      const readBlob = async ({ $blob }) => ($blob === original.$blob ? bytes : Buffer.from(JSON.stringify(document)));
+      await office.index(`/hr/${name}`, document, { original }, { readBlob });
+      if (at === 0) await office.call("knowledge.update", { path: `/hr/${name}`, action: "deprecate" });
+    }
+    return (await office.catalog.entries()).get(`/hr/${files[1][0]}`).entry.state;
+  }
+
+  test.each([
+    ["as .txt with other line ends", ["a.md", marked], ["b.txt", marked.replaceAll("\n", "\r\n")]],
+    ["as UTF-16 with a byte order mark", ["a.md", marked], ["b.txt", Buffer.from(`\ufeff${marked}`, "utf16le")]],
+    ["without its markup, and wrapped", ["a.md", plain], ["b.txt", plain.replace(/[#*]/g, "").replace(" of", "\nof")]],
+    ["as a Word file", ["a.md", plain], ["b.docx", inWord("")]],
+    ["saved again by Word", ["a.docx", inWord("")], ["b.docx", inWord('<w:jc w:val="both"/>')]],
+    [
+      "with a status in its name",
+      ["a.txt", "Refunds take a week."],
+      ["b (draft).docx", docx(word.paragraph("Refunds take a week."))],
+    ],
+  ])("stays deprecated %s", async (_, first, second) => {
+    expect(await stateOf(first, second)).toBe("deprecated");
+  });
+
+  test.each([
+    ["a word", plain, plain.replace("Keep", "Lose")],
+    ["a heading", plain, plain.replace("Refunds", "Exchanges")],
+    ["a decimal point", plain, plain.replace("1.5", "15")],
+    ["a sign", plain, plain.replace("1.5", "-1.5")],
+    ["a unit", plain, plain.replace("%", "€")],
+    ["a value's column", marked, marked.replace("| | yes", "| yes |")],
+    ["the date in its front matter", dated("2024-01-01"), dated("2025-01-01")],
+  ])("is a new document when %s differs", async (_, first, second) => {
+    expect(await stateOf(["a.md", first], ["b.md", second])).toBe("active");
   });
 });
 
@@ -90,9 +156,8 @@ describe("a corrected date", () => {
     await office.index("/hr/a", OLD);
     await office.index("/hr/a", NEW);
     const { entry, revision } = (await office.catalog.entries()).get("/hr/a");
-    const stored = JSON.stringify(entry, (key, value) => (key === "wording" || key === "ruling" ? undefined : value));
     const corrections = { lastValidDay: { value: "2025-05-15", by: "mei", on, reason: null } };
-    await office.catalog.commit(CatalogEntry.parse({ ...JSON.parse(stored), corrections }), revision);
+    await office.catalog.commit(CatalogEntry.parse({ ...asReleased(entry), corrections }), revision);
     await office.index("/hr/a", NEW, { rebuild: true });
     expect(await standing(office, "/hr/a")).toBe(expected);
   });
