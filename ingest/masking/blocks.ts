@@ -4,10 +4,9 @@ import { continuesAddress } from "./homes.js";
 import type { Label } from "./labels.js";
 import { labelOf, type Masked, type Masker } from "./masker.js";
 import { findPeople } from "./people.js";
+import { RECORD_LINES, spreadSubjects, subjectOf } from "./records.js";
 import type { Tally } from "./tally.js";
 
-/** For how many lines after a person's name or ID number the text is still that person's record. */
-const RECORD_LINES = 6;
 const HEADER_ROWS = 4;
 const SAMPLE_ROWS = 40;
 const ADDRESS_LINES_MAX = 4;
@@ -18,6 +17,8 @@ export function maskBlocks(blocks: Block[], masker: Masker, tally: Tally): Block
   let label: Label | undefined;
   let recordLines = 0;
   let addressLines = 0;
+  const folded = blocks.map((block) => (block.kind === "paragraph" ? fold(block.text) : undefined));
+  const subjects = spreadSubjects(folded.map((text) => (text === undefined ? null : subjectOf([text]))));
   return blocks.map((block, at) => {
     if (block.kind === "table") {
       [label, recordLines, addressLines] = [undefined, 0, 0];
@@ -26,13 +27,17 @@ export function maskBlocks(blocks: Block[], masker: Masker, tally: Tally): Block
       return { kind: "table", rows: parts.flatMap((rows) => maskRows(rows, masker, tally)) };
     }
     if (block.kind === "heading") [label, recordLines, addressLines] = [undefined, 0, 0];
-    const next = blocks[at + 1];
-    if (addressLines > 0 && continuesAddress(fold(block.text), next?.kind === "paragraph" ? fold(next.text) : "")) {
+    if (addressLines > 0 && continuesAddress(folded[at] ?? "", folded[at + 1] ?? "")) {
       addressLines--;
       return { ...block, text: "[ADDRESS]" };
     }
     const [marker = ""] = (label && /^(?:[-*•] |\d{1,2}[.)] )/.exec(block.text)) || [];
-    const masked = masker.mask(block.text.slice(marker.length), { label, isOfPerson: recordLines > 0 });
+    const masked = masker.mask(block.text.slice(marker.length), {
+      label,
+      isOfPerson: recordLines > 0,
+      subject: subjects[at],
+      captions: [folded[at - 1] ?? ""],
+    });
     tally.add(masked.kinds, block.locator);
     // A label above a list holds for each of its items.
     label = masked.closing ?? (marker && masked.kinds.length > 0 ? label : undefined);
@@ -52,14 +57,18 @@ function headerOf(rows: Row[]): number {
 function maskRows(rows: Row[], masker: Masker, tally: Tally): Row[] {
   const titles = rows[0]?.cells ?? [];
   const headers = titles.map(labelOf);
+  const folded = rows.map(({ cells }) => cells.map(fold));
+  const subjects = spreadSubjects(folded.map(subjectOf));
   const isOfPeople =
     titles.some((title) => PERSONAL_COLUMN.test(title)) ||
     headers.some((header) => header && ["person", "id", "passport", "home"].includes(header.topic));
   for (const [column, header] of headers.entries()) {
     if (!header || !["name", "person", "holder"].includes(header.topic)) continue;
     // Cell by cell, "Bender" is a word and "Las Palmas" a person. The column as a whole says which it holds.
-    const sample = rows.slice(1, SAMPLE_ROWS).flatMap(({ cells }) => cells[column] || []);
-    const names = sample.filter((cell) => findPeople(fold(cell), [header], isOfPeople).length > 0);
+    const sample = folded.slice(1, SAMPLE_ROWS).flatMap((cells) => cells[column] || []);
+    const names = sample.filter(
+      (cell) => findPeople(cell, [header], { isOfPerson: isOfPeople, subject: subjects[0] }).length > 0,
+    );
     const share = names.length / sample.length;
     if (header.topic === "person") header.isProven = share >= 1 / 3;
     if (header.topic === "name") header.isProven = names.length > 1 && share >= 1 / 2;
@@ -71,13 +80,17 @@ function maskRows(rows: Row[], masker: Masker, tally: Tally): Row[] {
     const cells: Masked[] = [];
     let left: Label | undefined;
     for (const [column, cell] of row.cells.entries()) {
-      const isOfPerson = isOfPeople || recordLines > 0;
+      const setting = {
+        isOfPerson: isOfPeople || recordLines > 0,
+        subject: subjects[at] ?? subjects[0],
+        captions: [folded[at]?.[column - 1] ?? "", folded[0]?.[column] ?? ""],
+      };
       // A form has its label to the left or above, and a list has it in its header. The first that fits is right.
       const labels = [left, at > 1 ? above[column]?.closing : undefined, at > 0 ? headers[column] : undefined].filter(
         (each) => each !== undefined,
       );
       const [nearest, ...others] = labels;
-      let masked = masker.mask(cell, { label: nearest, isOfPerson });
+      let masked = masker.mask(cell, { ...setting, label: nearest });
       if (left && masked.kinds.length > 0) {
         // The label is spent on this cell, so it heads no column.
         const spent = cells.findLast(({ closing }) => closing === left);
@@ -86,7 +99,7 @@ function maskRows(rows: Row[], masker: Masker, tally: Tally): Row[] {
       }
       for (const label of others) {
         if (masked.kinds.length === 0 && label.topic !== nearest?.topic && nearest?.topic !== "reference")
-          masked = masker.mask(cell, { label, isOfPerson });
+          masked = masker.mask(cell, { ...setting, label });
       }
       // A merged cell is repeated, and a form may leave a cell empty between a label and its value.
       const isRepeat = column > 0 && cell === row.cells[column - 1];

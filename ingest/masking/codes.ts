@@ -19,6 +19,18 @@ const IBAN = /(?<![A-Za-z\d])[A-Z]{2}\d\d(?:[A-Z\d]{11,30}|(?: [A-Z\d]{4}){2,7}(
 const NATIONAL_ID =
   /(?<![A-Za-z\d-])(?:[A-Z][1289]\d{8}|[A-Z]{1,2}\d{6} ?\([\dA]\)|[A-Z]{2} \d\d \d\d \d\d [A-D])(?![A-Za-z\d])/g;
 
+/** The numbers that the US gives out, to citizens and to other taxpayers. */
+const SSN =
+  /(?<![A-Za-z\d]|[A-Z\d][./-])(?!000|666|9\d\d-[0-4])\d{3}-(?!00)\d\d-(?!0000)\d{4}(?![A-Za-z\d]|[./-]\d|-[A-Z])/g;
+/** What else is numbered in groups of three, two and four, and the words that lead from it to its number. */
+const NUMBERED_THING = new RegExp(
+  "(?:(?:料|型|货|图|批|件|单|编|案|文)号|编码|代码|零件|配件|物料|产品|订单|发票|(?<![a-z])(?:part|p/n|item|model|product|article|sku|catalog(?:ue)?|" +
+    "serial|lot|batch|drawing|bulletin|sb|revision|form|document|section|standard|order|po|invoice|ticket|case|docket|claim|policy|contract|permit|" +
+    "parcel|asset|ref(?:erence)?|code|ledger|cost cent(?:re|er)|project)s?)(?:[ :#.(*_]|nos?|numbers?|id|is|are|为|是){0,6}$",
+  "i",
+);
+const HANDLE = /[A-Za-z](?=[A-Za-z]{0,19}[\d_])[\w-]{5,19}(?![\w@-])/y;
+
 function isIban(written: string): boolean {
   const code = written.replaceAll(" ", "");
   const values = [...(code.slice(4) + code.slice(0, 4))].map((character) => Number.parseInt(character, 36));
@@ -54,6 +66,21 @@ function codeAt(text: string, start: number, { topic, word, link }: Label): numb
   return digits >= least && !isAmount ? end : undefined;
 }
 
+/** Finds US Social Security numbers by their shape. `captions` are what the cells or the line before call the text. */
+export function findSocialSecurity(text: string, captions: string[]): Span[] {
+  const spans: Span[] = [];
+  let lastThing = Number.NEGATIVE_INFINITY;
+  for (const { 0: written, index: start } of text.matchAll(SSN)) {
+    const end = start + written.length;
+    // "Part 412-55-7810 replaces 412-55-7809" has two parts.
+    const followsThing = start - lastThing <= 24 && !/[.:;。]/.test(text.slice(lastThing, start));
+    const before = start === 0 ? captions : [text.slice(Math.max(0, start - 40), start)];
+    if (followsThing || before.some((words) => NUMBERED_THING.test(words.slice(-40)))) lastThing = end;
+    else spans.push({ start, end, kind: "ID_NUMBER" });
+  }
+  return spans;
+}
+
 /** Finds ID, passport and account numbers after their labels, and those that need none, in folded text. */
 export function findCodes(text: string, labels: Label[]): Span[] {
   const spans: Span[] = [];
@@ -67,6 +94,11 @@ export function findCodes(text: string, labels: Label[]): Span[] {
   }
   const ibans = new Set(spans.map(({ start }) => start));
   for (const label of labels) {
+    HANDLE.lastIndex = label.end;
+    const isOwnChat =
+      /^(?:微信|wechat)$/i.test(label.word) && !/官方|公众|客服|企业|official/i.test(label.lead + label.link);
+    if (isOwnChat && isField(label) && HANDLE.test(text))
+      spans.push({ start: label.end, end: HANDLE.lastIndex, kind: "ID_NUMBER" });
     const kind = KINDS[label.topic];
     if (!kind || ibans.has(label.end) || (/^(?:card|卡)$/i.test(label.word) && label.topic === "account")) continue;
     // The label took the bracket of a bank's code, as in "(822) 1234…".

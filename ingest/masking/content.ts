@@ -3,8 +3,10 @@ import { type Content, linesOf } from "../model.js";
 import type { ReadSettings } from "../protocol.js";
 import { shorten } from "../text/clean.js";
 import { maskBlocks } from "./blocks.js";
+import { fold } from "./fold.js";
 import { createMasker, labelOf, type Masker } from "./masker.js";
 import { findNames } from "./names.js";
+import { RECORD_LINES, subjectOf } from "./records.js";
 import { Tally } from "./tally.js";
 
 /** Masks every text that a parser returned. It counts the values masked in the body, and warns of them. */
@@ -40,16 +42,20 @@ function maskWith(masker: Masker, raw: Content): { content: Content; tally: Tall
   const placed = raw.blocks.map((block) =>
     block.kind === "table" ? { ...block, rows: block.rows.map(place) } : place(block),
   );
+  // The title may be the first line, and must be judged as that line is.
+  const opening = raw.blocks.slice(0, RECORD_LINES).flatMap(linesOf).slice(0, RECORD_LINES);
+  const subject = subjectOf([...(raw.fields ?? []).map(({ name }) => name), ...opening].map(fold));
   const content: Content = {
     blocks: maskBlocks(placed, masker, tally),
-    title: raw.title && shorten(mask(raw.title), 160),
+    title: raw.title && shorten(masker.mask(raw.title, { subject }).text, 160),
     address: raw.address && mask(raw.address),
     author: raw.author && mask(raw.author),
     modified: raw.modified,
     requiredRoles: raw.requiredRoles,
     fields: raw.fields?.map(({ name, value }) => ({
       name: mask(name),
-      value: masker.mask(value, { label: labelOf(name) }).text,
+      // The file's own author is part of its origin, and is masked only where the text labels that name too.
+      value: masker.mask(value, { label: value.trim() === raw.author ? undefined : labelOf(name), subject }).text,
     })),
     warnings: raw.warnings?.map((warning) => place({ ...warning, message: mask(warning.message) })),
     dropped: raw.dropped?.map((entry) => place({ ...entry, sample: mask(entry.sample) })),

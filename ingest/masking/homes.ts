@@ -1,5 +1,4 @@
-import { findLabels, isField, type Label, type Span } from "./labels.js";
-import { isLabelOfValue } from "./people.js";
+import { findLabels, isField, isLabelOfValue, type Label, type Span } from "./labels.js";
 import { fitsName } from "./words.js";
 
 const LENGTH_MAX = 200;

@@ -13,6 +13,12 @@ const ROLES =
   "manager|supervisor|candidate|driver|owner|claimant|complainant|witness|doctor|referee|guarantor|borrower|insured|participant|" +
   "attendee|volunteer|signatory|resident|person";
 
+/** What a document or a ticket says that someone did to it. */
+const DEEDS =
+  "prepared|written|authored|drafted|compiled|edited|revised|updated|modified|created|reviewed|checked|verified|approved|authori[sz]ed|" +
+  "signed(?: off)?|countersigned|witnessed|submitted|requested|reported|raised|opened|logged|filed|completed|received|collected|" +
+  "handled|processed|resolved|closed|referred|interviewed|assessed|inspected|presented|recorded|chaired|sent";
+
 /** For each topic, its Chinese and its English labels, in folded text. Where two start together, the earlier wins. */
 const WORDS = {
   reference: [
@@ -31,9 +37,15 @@ const WORDS = {
     "(?:bank|credit|debit|payment)[ -]card(?: account)?|card(?= ?(?:no|number|#))|visa card|(?<=my )visa|mastercard|amex|cc(?= ?(?:no|number|#))",
   ],
   holder: [
-    "联系人|联络人|经办人|负责人|代表人|申请人|当事人|担保人|监护人|代理人|签发人|审批人|报销人|投诉人|被保险人|签名|签字|客户|顾客|员工|患者|学生|配偶|收款人",
+    "联系人|联络人|经办人|负责人|代表人|申请人|当事人|担保人|监护人|代理人|签发人|审批人|报销人|投诉人|被保险人|签名|签字|客户|顾客|员工|患者|学生|配偶|收款人|" +
+      "(?:审核|审查|审定|复核|核准|批准|承办|编制|制表|填表|填报|起草|拟稿|撰稿|校对|记录|主持|报告|提交|创建|受理|处理|责任|验收|领用|签收|" +
+      "见证|证明|推荐|介绍|委托|受托|受益|投保|承租|出租|借款|立[契合]?约书?|立书|请假|出差|参会|出席)人|" +
+      "(?:审核|审批|复核|核准|批准|编制|制表|起草|校对|作者|主管|经理|上级|家长|父亲|母亲|[甲乙丙]方)(?= ?[:(]|$)",
     "(?:emergency )?contact(?: person)?(?! (?:no|number|me|him|her|us|name|address|details))|next of kin|signed(?: by)?|signature|attn|" +
-      "(?:applicant|employee|customer|patient|tenant|guest|passenger|spouse|payee|beneficiary)(?= ?:|$)",
+      `(?:${DEEDS})[ _]by|assigned to|reports to|dear|` +
+      "(?:applicant|employee|customer|patient|tenant|guest|passenger|spouse|payee|beneficiary|author|owner|manager|supervisor|" +
+      "reviewer|approver|request[eo]r|reporter|assignee|caller|candidate|interviewer|claimant|witness|landlord|guarantor|guardian|" +
+      "father|mother|student|attendees?)(?= ?:|$)|(?<![a-z] )(?:from|to|cc)(?=: (?!\\d))",
   ],
   person: [
     "姓 {0,3}名|名字|[中英]文名|全名|户名|开户人|持卡人|收件人|收货人|寄件人|我叫",
@@ -139,6 +151,11 @@ export function closingLabel(text: string, labels: Label[]): Label | undefined {
   // A sentence that ends in "phone." labels nothing.
   const isField = /(?::|\bis|为|是)[ *_]*$/i.test(last.link) || (text.length <= 60 && !/[a-z]{4}\.$/i.test(text));
   return isField ? { ...last, link: `${last.link}:`, start: 0, end: 0 } : undefined;
+}
+
+/** Whether a label opens a field of its own, and is not a word such as "Card" or 卡 within a name. */
+export function isLabelOfValue(label: Label, text: string): boolean {
+  return isField(label) || (label.word.length > 1 && /[\d+]/.test(text.charAt(label.end)));
 }
 
 /** Whether the label is set before a value, and is not just a word in a sentence. */

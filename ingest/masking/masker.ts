@@ -1,18 +1,19 @@
 import { parsePhoneNumberFromString } from "libphonenumber-js/max";
 import type { MaskKind } from "../../contracts/document.js";
-import { findCodes } from "./codes.js";
+import { findCodes, findSocialSecurity } from "./codes.js";
 import { fold } from "./fold.js";
 import { findHomes } from "./homes.js";
 import { closingLabel, findLabels, type Label, type Span } from "./labels.js";
 import { findNumbers } from "./numbers.js";
-import { findPeople, isChineseWord } from "./people.js";
+import { findPeople, findTitled, isChineseWord } from "./people.js";
+import { type Surroundings, subjectOf } from "./records.js";
 
 /** What the lines or cells around a text say of it. */
-export interface Setting {
+export interface Setting extends Surroundings {
   /** The label in the line or cell before, or the column's header. */
   label?: Label;
-  /** It is part of a person's record, where a bare "Name" or "Address" is that person's. */
-  isOfPerson?: boolean;
+  /** The column's header and the cell or line before, folded, whether or not they are labels. */
+  captions?: string[];
 }
 
 export interface Masked {
@@ -55,6 +56,11 @@ function contactKey(contact: string): string {
   return (abroad ? abroad.nationalNumber : digits)
     .replace(/^86(?=\d{10})/, "")
     .replace(/^0(?=\d{8})|^1(?=\d{10}$)/, "");
+}
+
+/** Whether an address starts with the other, and not with a longer house number. */
+function opens(whole: string, part: string): boolean {
+  return whole.startsWith(part) && !/^\d\d$/.test(whole.slice(part.length - 1, part.length + 1));
 }
 
 /** Finds the given names as whole words, in a time that does not grow with their number. */
@@ -102,17 +108,17 @@ export function createMasker(allowedContacts: string[], names: string[] = []): M
   const isAllowed = (value: string, kind: MaskKind): boolean => {
     if (allowed.size === 0) return false;
     const key = contactKey(value);
-    if (kind === "ADDRESS") return allowedPlaces.some((place) => key.startsWith(place) || place.includes(key));
+    if (kind === "ADDRESS") return allowedPlaces.some((place) => opens(key, place) || opens(place, key));
     return allowed.has(key) || (key.includes("@") && allowed.has(key.slice(key.indexOf("@"))));
   };
   const labelledNames = new Set<string>();
   return {
     labelledNames,
-    mask(text, { label, isOfPerson = false } = {}) {
+    mask(text, { label, isOfPerson = false, subject, captions = [] } = {}) {
       const folded = fold(text);
       const own = findLabels(folded);
       const labels = label ? [label, ...own] : own;
-      const people = findPeople(folded, labels, isOfPerson);
+      const people = findPeople(folded, labels, { isOfPerson, subject: subject ?? subjectOf([folded]) });
       const codes = findCodes(folded, labels);
       const starts = new Set(people.map(({ start }) => start));
       // An office has a contact person too, so only a name under "Name" makes the record a person's.
@@ -123,8 +129,10 @@ export function createMasker(allowedContacts: string[], names: string[] = []): M
         ...findEmails(folded),
         ...findNumbers(folded, labels),
         ...codes,
+        ...findSocialSecurity(folded, captions),
         ...findHomes(folded, labels, isOfPerson || showsPerson),
         ...people,
+        ...findTitled(folded),
         ...findNames(text),
       ];
       for (const name of people.map(({ start, end }) => text.slice(start, end))) {
@@ -136,6 +144,8 @@ export function createMasker(allowedContacts: string[], names: string[] = []): M
       for (const { start, end, kind } of spans.sort((a, b) => a.start - b.start || b.end - a.end)) {
         if (end <= copied) continue;
         const stays = isAllowed(text.slice(start, end), kind);
+        // An allowed address may run on into a number that is not allowed.
+        if (stays && kind === "ADDRESS") continue;
         pieces.push(stays ? text.slice(copied, end) : `${text.slice(copied, start)}[${kind}]`);
         if (!stays) kinds.push(kind);
         copied = end;

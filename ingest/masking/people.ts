@@ -1,5 +1,5 @@
-import { findLabels, isField, type Label, type Span } from "./labels.js";
-import { LIST_GAP } from "./numbers.js";
+import { findLabels, isField, isLabelOfValue, type Label, type Span } from "./labels.js";
+import type { Surroundings } from "./records.js";
 import {
   COMMON_SURNAMES,
   DOUBLE_SURNAME,
@@ -7,6 +7,8 @@ import {
   GIVEN_NAMES,
   isOrdinaryWord,
   isTerm,
+  MAKER,
+  MONTH,
   NOT_A_NAME,
   namesNoPerson,
   RARE_SURNAMES,
@@ -27,8 +29,20 @@ const PARTICLE = "(?:de|del|della|la|da|di|dos|du|van|von|der|den|ter|ten|le|ben
 const LATIN = new RegExp(`^${NAME_WORD}(?:(?:(?<=^[^ ]+),)?[ _](?:${PARTICLE} ){0,2}${NAME_WORD}){0,5}`, "u");
 const IS_PARTICLE = new RegExp(`^${PARTICLE}$`);
 const PLACE = /^(?:Hong Kong|(?:San|Santa|Los|Las|Sri|Costa|Kuala|Buenos|Rio|Saudi) )/;
-/** The start of the next field, in a line that holds several. */
-const NEXT_FIELD = /,?[ _](?:(?:Date|Place) of [A-Za-z]+|(?:Job|Start|Employee|Staff) [A-Za-z]+ ?:|[A-Za-z-]+ ?:)/;
+const COURTESY = /(?<![\p{Script=Latin}\d])M(?:rs?|s|x)\.? /gu;
+/** "Mr President" names a post, and "Mr Mrs Ms" is a form's choice. */
+const POST_OR_TITLE = /^(?:M(?:rs?|s|x|iss)|Dr|Other|President|Vice|Speaker|Chair(?:man)?|Secretary|Justice|Mayor)\b/;
+const IS_MONTH = new RegExp(`^${MONTH}$`);
+/** How the name of an act or a quality ends. */
+const ABSTRACT = /(?:[st]ion|ment|ness|[ae]nce|it(?:y|ie)|ing)s?$/;
+/** What is named after a person. */
+const INSTITUTION =
+  / (?:Ltd|LL[CP]|Inc|PLC|Limited|Company|Group|Bank|University|College|School|Hospital|Foundation|Trust|Fund|Act|Award|Prize|Street|Road|Avenue|Hotel|Cent(?:re|er)|Partnership)\b/i;
+/** The start of the next field, in a line that holds several, or a date. */
+const NEXT_FIELD = new RegExp(
+  `,?[ _](?:(?:date|place) of [a-z]+|(?:job|start|employee|staff|line) [a-z]+ ?:|[a-z-]+(?: by)? ?:|${MONTH}\\.? \\d)`,
+  "i",
+);
 
 const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
 
@@ -73,8 +87,42 @@ function isKoreanOrJapanese(value: string, label: Label): boolean {
   );
 }
 
-/** How far a value is taken for a name: `sure` after "Surname:", `likely` after "Full name:", `open` after "Name:". */
-type Odds = "sure" | "likely" | "open";
+/**
+ * How far a value is taken for a name: `sure` after "Surname:", `evident` among a person's fields, `likely` after
+ * "Full name:", `open` after "Name:", and `slight` in a thing's record or in a sentence.
+ */
+type Odds = "sure" | "evident" | "likely" | "open" | "slight";
+
+/** A given name that is no ordinary word, and no month. */
+function isPlainlyGiven(word: string): boolean {
+  return GIVEN_NAMES.has(word) && !isOrdinaryWord(word) && !IS_MONTH.test(word);
+}
+
+function areName(words: string[], odds: Odds): boolean {
+  const [first = "", second = ""] = words;
+  // "Will Power" may be a person, and "Max Retries", "June Budget" or "Bill Payment" hardly.
+  const qualifies = first === "max" || IS_MONTH.test(first);
+  const isAbstract = ABSTRACT.test(second) && !fitsName(second);
+  const mayBeGiven = odds === "open" ? !qualifies && !isAbstract : odds !== "slight";
+  const isGiven = words.length === 2 && (isPlainlyGiven(first) || (GIVEN_NAMES.has(first) && mayBeGiven));
+  if (words.some((word) => namesNoPerson(word) && !((isGiven || odds === "sure") && THING_OR_SURNAME.test(word))))
+    return false;
+  if (MAKER.test(first) || words.every((word) => word.length < 2)) return false;
+  if (odds === "sure" || isGiven || (odds === "evident" && words.length === 2 && !isAbstract)) return true;
+  const fitting = words.filter((word) => word.split("-").some(fitsName)).length;
+  if (odds === "evident" || odds === "likely") return fitting * 2 >= words.length;
+  if (fitting < words.length) return false;
+  if (words.length === 1) return odds === "open" ? GIVEN_NAMES.has(first) : isPlainlyGiven(first);
+  if (odds === "slight") return words.some(isPlainlyGiven) || (GIVEN_NAMES.has(first) && !qualifies);
+  return words.some(isPlainlyGiven) || !isTerm(words.at(-1) ?? "");
+}
+
+function wordsOf(name: string): string[] {
+  return name
+    .toLowerCase()
+    .split(/[ _,.]+/)
+    .filter((word) => word && !IS_PARTICLE.test(word));
+}
 
 function latinName(value: string, odds: Odds): string | undefined {
   const field = value.slice(0, NEXT_FIELD.exec(value)?.index);
@@ -83,47 +131,53 @@ function latinName(value: string, odds: Odds): string | undefined {
   const name = isLower ? field : LATIN.exec(field)?.[0].replace(/,? I$/, "");
   if (!name) return undefined;
   const rest = field.slice(name.length);
-  const words = name
-    .toLowerCase()
-    .split(/[ _,.]+/)
-    .filter((word) => word && !IS_PARTICLE.test(word));
+  if (/^(?:[A-Za-z\d@/]|\.\w)/.test(rest) || (odds === "open" && PLACE.test(name))) return undefined;
+  const words = wordsOf(name);
   const [first = ""] = words;
-  const isGiven = words.length === 2 && GIVEN_NAMES.has(first) && (odds !== "open" || !isOrdinaryWord(first));
-  const isThing = words.some(
-    (word) => namesNoPerson(word) && !((isGiven || odds === "sure") && THING_OR_SURNAME.test(word)),
-  );
-  if (/^(?:[A-Za-z\d@/]|\.\w)/.test(rest) || isThing || words.every((word) => word.length < 2)) return undefined;
-  const fitting = words.filter((word) => word.split("-").some(fitsName)).length;
-  if (words.length > 1) {
-    if (odds === "sure" || (odds === "likely" && fitting * 2 >= words.length)) return name;
-    const isOfTerms =
-      isTerm(words.at(-1) ?? "") && !words.some((word) => GIVEN_NAMES.has(word) && !isOrdinaryWord(word));
-    return isGiven || (fitting === words.length && !isOfTerms && !PLACE.test(name)) ? name : undefined;
+  if (words.length === 1) {
+    // "Will be given later" and "May 29" start with a name, and go on as something else.
+    if (/^ [a-z\d]/.test(rest) && isOrdinaryWord(first)) return undefined;
+    // "Completed by: April" gives a date.
+    if (IS_MONTH.test(first) && (odds === "open" || odds === "slight")) return undefined;
+    if (odds !== "sure" && /^[A-Z]{2,4}$/.test(name) && !GIVEN_NAMES.has(first)) return undefined;
   }
-  // "Will be given later" and "May 29" start with a name, and go on as something else.
-  if (/^ [a-z\d]/.test(rest) && isOrdinaryWord(first)) return undefined;
-  if (odds === "sure" || GIVEN_NAMES.has(first)) return name;
-  return odds === "likely" && fitting === 1 && !/^[A-Z]{2,4}$/.test(name) ? name : undefined;
+  if (areName(words, odds)) return name;
+  // A post or a department may follow with nothing between: "Jane Doe HR Manager".
+  const [pair = "", given = "", family = ""] = /^(\S+) (?:\p{Lu}\.? )?([^ ,]+)(?= )/u.exec(name) ?? [];
+  const isPair = isPlainlyGiven(given.toLowerCase()) && fitsName(family.toLowerCase());
+  return isPair && !INSTITUTION.test(name) ? pair : undefined;
 }
 
-function oddsOf({ topic, word, end, isProven }: Label, isOfPerson: boolean): Odds {
+function oddsOf(label: Label, value: string, { isOfPerson, subject }: Surroundings): Odds {
+  const { topic, lead, word, end, isProven } = label;
   if (isProven || (end > 0 && /^(?:first|last|family|given|maiden|sur|fore)/i.test(word))) return "sure";
-  return topic === "person" || (topic === "name" && isOfPerson) ? "likely" : "open";
+  // A journey has these labels too.
+  if (/^(?:from|to)$/i.test(word)) return subject === "message" || value.includes("@") ? "open" : "slight";
+  if (topic === "holder")
+    return isField(label) || word.endsWith("人") || (lead === "" && /by$/i.test(word)) ? "open" : "slight";
+  if (subject === "person") return "evident";
+  if (topic === "person" || isOfPerson) return "likely";
+  return subject === "thing" ? "slight" : "open";
 }
 
-function introduces(label: Label): boolean {
+function introduces(label: Label, text: string): boolean {
   const { topic, lead, word, link } = label;
   // "Product name" and "Name of the scheme" name things.
   if (topic === "name") return isField(label) && !/[a-z][ _-]$/i.test(lead) && !/ (?:of|for) /i.test(link);
-  if (topic === "holder") return isField(label) || (/人$/.test(word) && /^(?: |为|是)$/.test(link));
+  if (topic === "holder") {
+    if (isField(label) || (/人$/.test(word) && /^(?: |为|是)$/.test(link))) return true;
+    return /(?:by|assigned to|dear)$/i.test(word)
+      ? /^[ _]$/.test(link)
+      : /^\p{Script=Han}{2,3}(?:先生|女士|小姐)/u.test(text.slice(label.end, label.end + 5));
+  }
   if (topic !== "person" || /(?:公司|单位|产品|项目|文件)的?$/.test(lead)) return false;
   return isField(label) || /\b(?:is|was)\b|[_-]/.test(link) || /^[姓我户]|人$/.test(word) || /[我他她]的$/.test(lead);
 }
 
-/** Finds the names after labels in folded text. `isOfPerson` says that the text around is a person's record. */
-export function findPeople(text: string, labels: Label[], isOfPerson: boolean): Span[] {
+/** Finds the names after labels in folded text. */
+export function findPeople(text: string, labels: Label[], around: Surroundings): Span[] {
   return labels.flatMap((label, at) => {
-    if (!introduces(label)) return [];
+    if (!introduces(label, text)) return [];
     const spans: Span[] = [];
     const next = labels[at + 1];
     // In a cell, a value that is itself a label is the next column's header.
@@ -131,29 +185,42 @@ export function findPeople(text: string, labels: Label[], isOfPerson: boolean): 
       label.end,
       Math.min(label.end + 120, next && isLabelOfValue(next, text) ? next.start : text.length),
     );
-    for (let start = 0; ; ) {
+    for (let start = 0, isAfterComma = false; ; ) {
+      // After one name and a comma come a post or a town as often as another name.
+      const odds = isAfterComma && spans.length === 1 ? "slight" : oddsOf(label, field, around);
       const title = TITLE.exec(field.slice(start))?.[0] ?? "";
       const value = field.slice(start + title.length).trimEnd();
       const name = isKoreanOrJapanese(value, label)
         ? value
         : /^\p{Script=Han}/u.test(value)
           ? chineseName(value, start === 0 ? label : { ...label, topic: "holder", link: "", isProven: false })
-          : latinName(value, title ? "sure" : oddsOf(label, isOfPerson));
+          : latinName(value, title ? "sure" : odds);
       if (!name || findLabels(name)[0]?.word === name || (start > 0 && value.charAt(name.length) === ":")) break;
       start += title.length;
       spans.push({ start: label.end + start, end: label.end + start + name.length, kind: "NAME" });
       start += name.length;
-      const gap = /^ ?(?:[、/,]|and\b) ?/.exec(field.slice(start))?.[0];
-      // After a comma in English come a post or a town as often as another name.
-      if (!gap || !LIST_GAP.test(gap) || (gap.includes(",") && /^[A-Za-z]/.test(field.slice(start + gap.length))))
-        break;
+      const gap = /^ ?(?:[、/,;&]|and\b) ?/.exec(field.slice(start))?.[0];
+      if (!gap) break;
+      isAfterComma = /[,;]/.test(gap);
       start += gap.length;
     }
     return spans;
   });
 }
 
-/** Whether a label opens a field of its own, and is not a word such as "Card" or 卡 within a name. */
-export function isLabelOfValue(label: Label, text: string): boolean {
-  return isField(label) || (label.word.length > 1 && /[\d+]/.test(text.charAt(label.end)));
+/** Finds the names that need no label, since a title such as "Mrs" stands before them. */
+export function findTitled(text: string): Span[] {
+  return Array.from(text.matchAll(COURTESY)).flatMap(({ 0: title, index }): Span[] => {
+    const start = index + title.length;
+    const words =
+      LATIN.exec(text.slice(start, start + 80))?.[0]
+        .replace(/,.*| I$/, "")
+        .split(" ") ?? [];
+    // The capitals of a heading run on past the name.
+    const stop = words.findIndex((word, at) => at > 0 && !wordsOf(word).every(fitsName));
+    const name = words.slice(0, stop < 0 ? undefined : stop).join(" ");
+    return /\p{L}{2}/u.test(name) && !POST_OR_TITLE.test(name)
+      ? [{ start, end: start + name.length, kind: "NAME" }]
+      : [];
+  });
 }

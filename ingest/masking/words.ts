@@ -44,9 +44,15 @@ sin sing so song sum sun tam tan tang tin to ting wan wing yam yen yip you`);
 /** What ends the name of a body or of a thing, and what a form says in place of a name. */
 const NO_NAMES = setOf(`
 ltd llc llp inc plc gmbh corp co limited company group bank university college hospital foundation trust fund act award
-prize street road avenue hotel centre center programme program plan policy scheme project team department office
+prize street road avenue hotel centre center programme program plan policy scheme period project team department office
 email e-mail dob id tbd tbc hr url ssn iban tel postcode zip varchar username helpdesk admin
 required optional mandatory string text none unknown yes total subtotal vacant same blank international`);
+
+/** Makers whose products are named as people are, in two words that no dictionary holds. */
+export const MAKER = /^(?:apache|microsoft|google|adobe|amazon|oracle|cisco|atlassian|lenovo|logitech|samsung|huawei)$/;
+
+export const MONTH =
+  "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)";
 
 /** Of those, the ones that are a surname after a given name. */
 export const THING_OR_SURNAME = /^(?:street|bank)$/;
@@ -95,4 +101,4 @@ export const DOUBLE_SURNAME =
 
 /** Words of forms and rules that start as a surname does. */
 export const NOT_A_NAME =
-  /^(?:金额|金融|方式|方法|方案|方可|高级|高新|高校|高管|高层|任务|任职|任何|任意|任一|程序|程度|周期|周末|余额|付款|常用|常住|严格|严禁|许可|白名单|黄金|万元|马上|向[上下其本]|于[本其每]|曾用|曾经|何时|何人|何种|范围|段落|温馨|颜色|施工|陆续|江苏|江西|单位|项目|全称|应|公司|国籍|关系|时间|全体|信息|文本|成绩|管理|相同|周[一二三四五六日]$|[合总小]计|本人|同上|必填|选填|[中英]文|不详|未知|待定|空缺|匿名|真实|正楷|其他|备注|字符)/;
+  /^(?:董事|金额|金融|方式|方法|方案|方可|高级|高新|高校|高管|高层|任务|任职|任何|任意|任一|程序|程度|周期|周末|余额|付款|常用|常住|严格|严禁|许可|白名单|黄金|万元|马上|向[上下其本]|于[本其每]|曾用|曾经|何时|何人|何种|范围|段落|温馨|颜色|施工|陆续|江苏|江西|单位|项目|全称|应|公司|国籍|关系|时间|全体|信息|文本|成绩|管理|相同|周[一二三四五六日]$|[合总小]计|本人|同上|必填|选填|[中英]文|不详|未知|待定|空缺|匿名|真实|正楷|其他|备注|字符)/;

@@ -21,6 +21,12 @@ test("any kind can be allowed, however it is written", () => {
   expect(mask(kept, ["+44 20 7946 0123", "ann lee", "5 Mill Road", "12-34-56"])).toBe(kept);
 });
 
+test("an allowed address lets neither a neighbour's through, nor the number after it", () => {
+  expect(mask("Ship to: 5 Mill Road, Derby", ["15 Mill Road, Derby"])).toBe("Ship to: [ADDRESS]");
+  expect(mask("Home address: Hauptstraße 52, Bonn", ["Hauptstraße 5"])).toBe("Home address: [ADDRESS]");
+  expect(mask("Ship to: 5 Mill Road, Derby 07700 900456", ["5 Mill Road"])).toBe("Ship to: 5 Mill Road, Derby [PHONE]");
+});
+
 describe("a label in another line or cell", () => {
   test.each([
     ["a.md", "**Mobile:**\n«PHONE 9123 4500»\n\nPassport number:\n\n«PASSPORT 123456789»\n\n123456789"],
@@ -42,6 +48,15 @@ describe("a label in another line or cell", () => {
       "Staff,Staff,Pay\nName,Mobile,Sum\n«NAME Ann Lee»,«PHONE 61234500»,1\n«NAME Raj Patel»,«PHONE 61234600»,2",
     ],
     ["a.csv", "Name,Email\n«NAME Ann Lee»,none\n«NAME Summer Fields»,none\n«NAME Raj Patel»,none\nTotal,3"],
+    ["a.md", "Name: «NAME Summer Rain»\nDepartment: Sales\nDate of birth: 2 June 1991"],
+    ["a.md", "Employee ID: 4471\nName: «NAME Hunter Power»"],
+    ["a.md", "Name: Grafana Loki\nPurpose: logs\nVersion: 3.0"],
+    ["a.md", "Version: 3.0\nName: «NAME Chidi Okafor»\nJob title: Clerk"],
+    ["a.md", "To: «NAME Rajesh Iyer»; «NAME Paul Young»\nSubject: Leave"],
+    ["a.csv", "Name,«NAME Sky Church»\nGender,F"],
+    ["a.csv", "Name,Version\nGrafana Loki,3\nRedis Sentinel,7\nRuby Gems,3"],
+    ["a.csv", "Version,Author,Approved by\n1,«NAME Kwame Mensah»,«NAME Ingrid Solberg»\n2,Legal,Audit Committee"],
+    ["a.csv", "Item,Buyer\n412-55-7810,«ID_NUMBER 536-22-8741»\n412-55-7811,none"],
     ["a.csv", "Name,Parcel\nWireless Mouse,4111111111111111\nLogitech Brio,2\nDesk Lamp,3\nOffice Chair,4"],
   ])("%s: %j", async (name, marked) => {
     const { text } = await read(name, asWritten(marked));

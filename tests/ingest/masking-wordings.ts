@@ -2,6 +2,31 @@
 const lines = (text) => text.trim().split("\n");
 
 export const PERSONAL = lines(`
+Name: «NAME Will Power»
+Name: «NAME Rose Flowers»
+Name: «NAME Summer Rain», Gender: F
+Name: «NAME Jane Doe», Version: 2
+Prepared by: «NAME Jane Doe» Approved by: «NAME Raj Patel»
+Prepared by «NAME Kwame Mensah», Finance
+Prepared by: «NAME Tom Price» HR Manager
+Checked by: «NAME Anna Weber» March 2026
+Reported by: «NAME Chen, Michael»
+It was approved by «NAME Jane Doe» on 3 March.
+Line manager: «NAME Sofia Lindqvist»
+Attendees: «NAME Anna Berg», «NAME Tom Hill», «NAME Oluwaseun Adeyemi» and «NAME Li Na»
+From: «NAME Rajesh Iyer» <«EMAIL ri@example.com»>
+Dear «NAME Sarah»,
+Please ask Mrs «NAME Castle» at the desk.
+编制：«NAME 孙晓东»　审核：«NAME 周敏»　批准：«NAME 郑国强»
+審核人：«NAME 張雅婷»　製表：«NAME 陳冠宇»
+立契約書人：«NAME 林志豪»
+被保險人：«NAME 吳佩珊»
+客户«NAME 张伟»先生来电。
+负责人为«NAME K. Radhakrishnan»。
+微信号：«ID_NUMBER liuyang_1990»
+She gave «ID_NUMBER 536-22-8741» when asked.
+Doe,Jane,«ID_NUMBER 536-22-8741»,Sales
+Please update my W-2 form, «ID_NUMBER 912-70-1234» is the right one.
 Name of employee: «NAME Colin Street»
 Name: «NAME Sarah Bank»
 Full name: «NAME 김민수»
@@ -302,6 +327,26 @@ Home addr: «ADDRESS 4 Privet Drive»
 `);
 
 export const ORDINARY = lines(`
+Name: Apache Kafka
+Name: Grafana Loki, Version: 3.0
+Name: Bill Payment
+Name: June Budget
+Prepared by: Human Resources
+Approved by: Chief Financial Officer
+Approved by: Thomas Jefferson University
+Completed by: April
+Claims must be submitted by May Day, and approved by Finance.
+From: London Heathrow To: Abu Dhabi
+Dear Hiring Manager,
+Mr President, I rise to speak.
+Title: Mr Mrs Ms Other
+编制：人力资源部　审核：财务部　批准：董事长
+承辦人：總務處
+官方微信：shop_2024
+Part 412-55-7810 replaces 412-55-7809.
+Charge it to account code 410-20-3000.
+料號：300-12-4567
+Use 000-12-3456, 412-00-7810, AB-412-55-7810 or 412-55-7810-02.
 Name: Salesforce CRM
 Name: Max Retries
 Name: Max Connections
