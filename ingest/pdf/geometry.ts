@@ -45,6 +45,16 @@ export interface Page {
   scanned: boolean;
 }
 
+/** Finds the items within `reach` of a height, and a few more, in a time that does not grow with the page. */
+export function byHeight<Item>(items: Item[], heightOf: (item: Item) => number, reach: number): (y: number) => Item[] {
+  const bands = new Map<number, Item[]>();
+  for (const item of items) {
+    const band = Math.floor(heightOf(item) / reach);
+    if (!bands.get(band)?.push(item)) bands.set(band, [item]);
+  }
+  return (y) => [-1, 0, 1].flatMap((offset) => bands.get(Math.floor(y / reach) + offset) ?? []);
+}
+
 export function quantile(values: number[], share: number): number {
   return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))] ?? 0;
 }

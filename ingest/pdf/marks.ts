@@ -1,5 +1,5 @@
 import { isMark, type Script, scripted } from "../text/scripts.js";
-import { BASELINE_EMS, type Piece } from "./geometry.js";
+import { BASELINE_EMS, byHeight, type Piece } from "./geometry.js";
 import type { Glyph } from "./glyphs.js";
 
 /** Cuts a run wherever its size or baseline changes, and leaves out what is struck. That keeps its room on the line. */
@@ -36,19 +36,15 @@ function scriptOf(mark: Piece, host: Piece, gap: number): Script | undefined {
   return lift < (isSmall ? -0.08 : -0.18) && lift > -0.45 ? "lowered" : undefined;
 }
 
-const BAND = 16;
+const REACH = 16;
 
 /** Joins each raised or lowered mark to the text that it follows, in characters that keep it apart from a number. */
 export function attachMarks(pieces: Piece[]): Piece[] {
-  const bands = new Map<number, Piece[]>();
-  for (const piece of pieces) {
-    const band = Math.floor(piece.y / BAND);
-    if (!bands.get(band)?.push(piece)) bands.set(band, [piece]);
-  }
+  const piecesAt = byHeight(pieces, ({ y }) => y, REACH);
   const joined = new Set<Piece>();
   const marks = pieces.filter(({ text }) => isMark(text) || /^(st|nd|rd|th)$/.test(text));
   for (const mark of marks.sort((a, b) => a.left - b.left)) {
-    const near = [-1, 0, 1].flatMap((offset) => bands.get(Math.floor(mark.y / BAND) + offset) ?? []);
+    const near = piecesAt(mark.y);
     const host = near.find(
       (other) => !joined.has(other) && other.left < mark.left && scriptOf(mark, other, mark.left - other.right),
     );

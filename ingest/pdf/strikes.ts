@@ -1,17 +1,11 @@
 import type { Rule } from "./geometry.js";
 import type { Glyph } from "./glyphs.js";
-
-/** A level line that could strike text out. */
-export interface Stroke extends Rule {
-  thickness: number;
-  /** Its place in the order of painting. */
-  order: number;
-}
+import type { Stroke } from "./strokes.js";
 
 // In ems above the baseline. An underline lies below this band, and the rule over a row above it.
 const [BAND_FROM, BAND_TO] = [0.12, 0.55];
 const [NEAR_FROM, NEAR_TO] = [-0.4, 1];
-const OVERSHOOT_EMS = 1.2;
+const [OVERSHOOT_EMS, SWING_EMS] = [1.2, 0.55];
 const TOUCH = 1.5;
 
 /** Raised and lowered marks share the fate of their text: an underline crosses a lowered one, and a strike misses a raised one. */
@@ -41,7 +35,7 @@ export function findStruck(
   const doubtful: Glyph[][] = [];
   const striking: Stroke[] = [];
   for (const stroke of strokes) {
-    const { at, from, to, order } = stroke;
+    const { at, from, to, order, swing = 0, isTextured } = stroke;
     const crossed = crossedBy(stroke, byHeight.get(Math.floor(at)) ?? []);
     const [first] = crossed;
     if (!first) continue;
@@ -53,7 +47,8 @@ export function findStruck(
     // A table's rule runs from border to border, and a form's line or a chart's grid lies under what is written on it.
     const isRule = overshoot > 0.1 && isJoined(from) && isJoined(to);
     const isOnTop = order > first.order;
-    const isStrike = !isRule && (overshoot < OVERSHOOT_EMS || (isOnTop && right - left > (to - from) * 0.6));
+    const isLine = swing < first.size * SWING_EMS && (isOnTop || !isTextured);
+    const isStrike = isLine && !isRule && (overshoot < OVERSHOOT_EMS || (isOnTop && right - left > (to - from) * 0.6));
     if (isStrike) striking.push(stroke);
     if (isStrike) for (const glyph of crossed) struck.add(glyph);
     else if (isOnTop) doubtful.push(crossed);

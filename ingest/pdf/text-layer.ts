@@ -6,7 +6,8 @@ import { BASELINE_EMS, boxOf, type Matrix, type Page, type Piece } from "./geome
 import { createSpeller, fontOf, type Glyph } from "./glyphs.js";
 import { attachMarks, piecesOf } from "./marks.js";
 import { rowsOf } from "./rows.js";
-import { findStruck, type Stroke } from "./strikes.js";
+import { findStruck } from "./strikes.js";
+import type { Stroke } from "./strokes.js";
 import { withTickBoxes } from "./tick-boxes.js";
 
 export interface TextLayer extends Page {
@@ -70,8 +71,12 @@ export async function readTextLayer(page: PDFPageProxy): Promise<TextLayer> {
   const { struck, striking, isUncertain } = findStruck(glyphs, strokes, layer.rules.vertical);
   layer.struck = glyphs.flatMap((glyph) => (struck.has(glyph) ? glyph.text : [])).join("");
   layer.isStrikeUncertain = isUncertain;
-  const places = new Set(striking.map(({ at, from }) => `${at} ${from}`));
-  layer.rules.horizontal = layer.rules.horizontal.filter(({ at, from }) => !places.has(`${at} ${from}`));
+  layer.rules.horizontal = layer.rules.horizontal.filter(
+    (rule) =>
+      !striking.some(
+        ({ at, from, to, swing = 0 }) => Math.abs(rule.at - at) <= swing / 2 + 0.25 && rule.from < to && rule.to > from,
+      ),
+  );
   const pieces = runs.flatMap((run) =>
     piecesOf(run.piece, run.glyphs, struck).map((piece) => ({ ...piece, text: withSymbols(piece.text, run.font) })),
   );

@@ -1,5 +1,5 @@
 import { tickBox } from "../text/symbols.js";
-import type { Box, Piece } from "./geometry.js";
+import { type Box, byHeight, type Piece } from "./geometry.js";
 import { boundsOf, edgesOf, type Point } from "./paths.js";
 
 /** A drawn shape that is small enough to be a tick box or its mark. */
@@ -24,8 +24,8 @@ export function figureOf(points: Point[], isStroked: boolean, isSolid: boolean):
   const isEven = Math.abs(width - height) < width * 0.2;
   const isOnCircle = ({ x, y }: Point): boolean =>
     Math.abs(Math.hypot(x - box.left - width / 2, y - box.top - height / 2) / width - 0.5) < 0.05;
-  const isRound = points.filter(({ isCurve }) => isCurve).length > 3 && points.every(isOnCircle);
-  const isSlanted = sizes.some((size) => Math.min(...size) > 1) || points.some(({ isCurve }) => isCurve);
+  const isRound = points.filter(({ via }) => via).length > 3 && points.every(isOnCircle);
+  const isSlanted = sizes.some((size) => Math.min(...size) > 1) || points.some(({ via }) => via);
   if (isEven && level > width * 2.2) return { ...box, form: "square", isStroked, isSolid };
   if (isEven && isRound) return { ...box, form: "round", isStroked, isSolid };
   return isSlanted ? { ...box, form: "slant", isStroked, isSolid } : undefined;
@@ -36,16 +36,6 @@ const middleOf = ({ top, bottom }: Box): number => (top + bottom) / 2;
 
 function holds(box: Box, x: number, y: number): boolean {
   return x > box.left && x < box.right && y > box.top && y < box.bottom;
-}
-
-/** Finds what stands at about a box's height, in a time that does not grow with the page. */
-function byHeight<Item>(items: Item[], heightOf: (item: Item) => number): (box: Box) => Item[] {
-  const bands = new Map<number, Item[]>();
-  for (const item of items) {
-    const band = Math.floor(heightOf(item) / SIDE_MAX);
-    if (!bands.get(band)?.push(item)) bands.set(band, [item]);
-  }
-  return (box) => [-1, 0, 1].flatMap((offset) => bands.get(Math.floor(middleOf(box) / SIDE_MAX) + offset) ?? []);
 }
 
 function isLabelOf(box: Box, { left, right, y, size }: Piece): boolean {
@@ -78,17 +68,17 @@ function stateOf(frame: Figure, near: Figure[], isTypedIn: boolean): string | un
 export function withTickBoxes(pieces: Piece[], figures: Figure[], fields: Box[]): Piece[] {
   const frames = figures.filter((figure) => figure.form !== "slant" && sideOf(figure) >= SIDE_MIN);
   if (frames.length === 0) return pieces;
-  const [piecesAt, figuresAt] = [byHeight(pieces, ({ y }) => y), byHeight(figures, middleOf)];
+  const [piecesAt, figuresAt] = [byHeight(pieces, ({ y }) => y, SIDE_MAX), byHeight(figures, middleOf, SIDE_MAX)];
   const found: Array<{ frame: Figure; piece: Piece; typed: Piece[] }> = [];
   const taken = new Set<Figure>();
   for (const frame of frames.sort((a, b) => sideOf(b) - sideOf(a))) {
     const [x, y] = [frame.left + sideOf(frame) / 2, middleOf(frame)];
     if (taken.has(frame) || fields.some((field) => holds(field, x, y))) continue;
-    const line = piecesAt(frame).filter((piece) => piece.text.trim() && Math.abs(piece.y - y) < piece.size * 0.6);
+    const line = piecesAt(y).filter((piece) => piece.text.trim() && Math.abs(piece.y - y) < piece.size * 0.6);
     const typed = line.filter(({ left, right }) => left < x && right > x && right - left < sideOf(frame) * 1.5);
     const label = line.find((piece) => !typed.includes(piece) && isLabelOf(frame, piece));
     if (!label || !typed.every(({ text }) => TYPED_MARK.test(text.trim()))) continue;
-    const near = figuresAt(frame);
+    const near = figuresAt(y);
     for (const other of near) if (holds(frame, other.left + sideOf(other) / 2, middleOf(other))) taken.add(other);
     const text = stateOf(frame, near, typed.length > 0);
     if (text)

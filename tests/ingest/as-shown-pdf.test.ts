@@ -22,11 +22,30 @@ test.each([
 describe("a line and text", () => {
   const figures = set("(11 22 33 days) Tj");
   const [from, to] = [85.9, 97];
+  /** Four parts of a line that starts at `from`. Heights count from the foot of the page, and the baseline is at 642. */
+  const parts = (part, count = 4, start = from) =>
+    Array.from({ length: count }, (_, at) => part(start + at * 2.8, at % 2 ? 1 : -1)).join(" ");
+  const zigzag = (y) => `0.5 w ${from} ${y} m ${parts((x, side) => `${x + 2.8} ${y + side * 1.2} l`)} S`;
+  const wave = (y, count = 4, start = from) =>
+    `${start} ${y} m ${parts((x, side) => `${x + 1} ${y + side * 2} ${x + 2} ${y + side * 2} ${x + 2.8} ${y} c`, count, start)} S`;
+  const dashes = (y, length, ...rest) => parts((x) => `${x} ${y} ${length} 0.8 re f`, ...rest);
+  const picture = (y, height) => `q 11.1 0 0 ${height} ${from} ${y} cm BI /W 1 /H 1 /BPC 8 /CS /G ID 0 EI Q`;
 
   test.each([
     ["a stroke", rule(from, 197, to, 197)],
     ["a thin filled box", `${from} 644.5 11.1 0.6 re f`],
     ["two strokes", `0.4 w ${rule(from, 196, to, 196)} ${rule(from, 198, to, 198)}`],
+    ["a zigzag", zigzag(645)],
+    ["a wave", wave(645)],
+    ["a long wave that is clipped", `q ${from} 640 11.1 10 re W n ${wave(645, 12, 75)} Q`],
+    [
+      "a wave's outline",
+      `${from} 644 m 89 646.5 l 93 644 l 97 646.5 l 97 647.2 l 93 644.7 l 89 647.2 l ${from} 644.7 l f`,
+    ],
+    ["a picture of a wave", picture(643, 4)],
+    ["a row of dashes", dashes(645, 1.7)],
+    ["a row of dots", dashes(645, 0.8)],
+    ["a row of slashes", text("////", from, 200, 10)],
   ])("%s through part of a run strikes that part", async (_, line) => {
     expect(await read("a.pdf", pdf([[figures, line]]))).toMatchObject({
       text: "11 33 days",
@@ -46,11 +65,28 @@ describe("a line and text", () => {
 
   test.each([
     ["an underline", [figures, rule(from, 201.5, to, 201.5)]],
+    ["a wavy underline", [figures, wave(640.5)]],
+    ["a dotted underline", [figures, dashes(640.5, 0.8)]],
+    ["a chart's dashed grid", [dashes(645, 1.7, 100, 40), figures]],
+    ["a low picture behind", [picture(643, 4), figures]],
+    ["a ring", [figures, `85 645 m 85 654 98 654 98 645 c S 85 645 m 85 637 98 637 98 645 c S`]],
     ["a rule just above", [figures, rule(72, 192, 140, 192)]],
     ["a highlighter", [`q 1 1 0 RG 11 w ${rule(from, 197, to, 197)} Q`, figures]],
     ["a form's line that was typed over", [rule(40, 197, 400, 197), figures]],
   ])("%s strikes nothing", async (_, commands) => {
     expect(await read("a.pdf", pdf([commands]))).toMatchObject({ text: "11 22 33 days", warnings: [] });
+  });
+
+  test("a scribble that is taller than a strike is reported", async () => {
+    const scribble = `72 645 m ${parts((x, side) => `${x + 2.8} ${645 + side * 3.5} l`, 8, 72)} S`;
+    expect(await read("a.pdf", pdf([[figures, scribble]]))).toMatchObject({
+      text: "11 22 33 days",
+      warnings: [{ code: "STRIKE_UNCERTAIN" }],
+    });
+  });
+
+  test("slashes and crosses that stand by themselves are text", async () => {
+    expect(await page(set("(See a://b, size XXL) Tj"))).toEqual(["See a://b, size XXL"]);
   });
 
   test("a mark goes with struck text, and stays with underlined text", async () => {
