@@ -1,5 +1,5 @@
 import type { Locator } from "../contracts/document.js";
-import type { Block, Row } from "./model.js";
+import type { Block, Row, Table } from "./model.js";
 import { sideBySide } from "./side-by-side.js";
 import { widthOf } from "./text/clean.js";
 import { endsSentence, isNumeric, startsWithLabel } from "./text/markers.js";
@@ -8,6 +8,8 @@ import { endsSentence, isNumeric, startsWithLabel } from "./text/markers.js";
 export interface Cell {
   text: string;
   isHeader?: boolean;
+  /** In a header, names the table that the file itself puts the column in. */
+  table?: string;
   /** A table inside the cell, and whatever follows it there. */
   nested?: Block[];
 }
@@ -31,8 +33,8 @@ function hasNumbers(row: GridRow): boolean {
 /** A sheet may hold several tables, though an empty row alone does not end one. */
 export function sheetToBlocks(rows: GridRow[]): Block[] {
   return stackedTables(rows).flatMap((band) => {
-    const sides = sideBySide(band);
-    return sides.length > 1 ? sides.flatMap(sheetToBlocks) : tableToBlocks(band);
+    const { sides, guess } = sideBySide(band, { isSheet: true });
+    return marked(sides.length > 1 ? sides.flatMap(sheetToBlocks) : tableToBlocks(band), guess);
   });
 }
 
@@ -60,7 +62,14 @@ function startsTable(above: GridRow[], below: GridRow[]): boolean {
 }
 
 export function gridToBlocks(grid: GridRow[]): Block[] {
-  return sideBySide(grid).flatMap(tableToBlocks);
+  const { sides, guess } = sideBySide(grid);
+  return marked(sides.flatMap(tableToBlocks), guess);
+}
+
+function marked(blocks: Block[], guess: Table["guess"]): Block[] {
+  const first = guess && blocks.find((block) => block.kind === "table");
+  if (first) first.guess = guess;
+  return blocks;
 }
 
 /** Makes a table with one header row. Titles above it and notes below it become paragraphs. */

@@ -27,6 +27,8 @@ export interface Row {
 export interface Table {
   kind: "table";
   rows: Row[];
+  /** What was made of a gap between columns, where it could as well be one table as two. */
+  guess?: "parted" | "joined";
 }
 
 export type Block = Heading | Paragraph | Table;
@@ -46,6 +48,8 @@ export interface Content {
   modified?: string;
   requiredRoles?: string[];
   fields?: Field[];
+  /** All of it is struck out. */
+  isWithdrawn?: boolean;
   warnings?: Warning[];
   dropped?: Dropped[];
 }

@@ -2,6 +2,7 @@ import { isBureauError, messageOf } from "../contracts/errors.js";
 import type { Format } from "./formats.js";
 import type { Content, ParseOptions } from "./model.js";
 import { corrupt, empty } from "./refusals.js";
+import { guessWarnings } from "./side-by-side.js";
 import { outline } from "./text/outline.js";
 
 type Parser = { parse(bytes: Buffer, options: ParseOptions): Content | Promise<Content> };
@@ -38,5 +39,6 @@ export async function parseFile(format: Format, bytes: Uint8Array, options: Pars
     .forEach((line, index) => {
       if (Object.keys(line.locator).length === 0) line.locator = { line: index + 1 };
     });
-  return { ...content, blocks: outline(content.blocks) };
+  const warnings = [...(content.warnings ?? []), ...guessWarnings(content.blocks)];
+  return { ...content, blocks: outline(content.blocks), warnings };
 }

@@ -1,4 +1,4 @@
-import type { ParsedDocument } from "../contracts/document.js";
+import type { ParsedDocument, Validity } from "../contracts/document.js";
 import { BureauError, isBureauError } from "../contracts/errors.js";
 import { chunkBlocks } from "./chunks/chunker.js";
 import { applyGate } from "./chunks/gate.js";
@@ -16,6 +16,13 @@ import { titleOf } from "./text/title.js";
 import { extractValidity } from "./validity/extract.js";
 
 const TEXT_CHARACTERS_MAX = 20_000_000;
+
+/** What struck text says of its own term, or of other documents, is struck too. */
+function withdrawn(validity: Validity): Validity {
+  const { lastValidDay: _, ...evidence } = validity.evidence;
+  const status = { quote: "All of it is struck out.", confidence: 1, validated: true };
+  return { ...validity, status: "repealed", lastValidDay: null, repeals: [], evidence: { ...evidence, status } };
+}
 
 /** Reads a file in this process. Masking comes straight after parsing, so no later stage sees a raw value. */
 export async function readDocument(
@@ -52,7 +59,7 @@ export async function readDocument(
     requiredRoles: content.requiredRoles ?? [],
     text,
     chunks: chunkBlocks(kept, title),
-    validity,
+    validity: raw.isWithdrawn ? withdrawn(validity) : validity,
     warnings: [...(content.warnings ?? []), ...nameWarnings(name), ...warnings],
     dropped: [...(content.dropped ?? []), ...dropped].map((entry) => ({ ...entry, sample: shorten(entry.sample, 80) })),
     masked,

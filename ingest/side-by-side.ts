@@ -1,40 +1,77 @@
+import type { Warning } from "../contracts/document.js";
 import { columnName } from "./addresses.js";
 import type { GridRow } from "./grid.js";
+import type { Block, Table } from "./model.js";
 
 /** The texts of some columns, in the rows that have any. */
 type Side = Array<{ row: number; texts: string[]; count: number }>;
 
+type Guess = NonNullable<Table["guess"]>;
+
 const ROWS_JUDGED = 2000;
+/** Headers of columns that say more about a row, and are the subject of no table. */
+const ATTRIBUTE =
+  /^(notes?|remarks?|comments?|description|details|status|e-?mail|phone|tel|mobile|address|备注|備註|说明|說明|状态|狀態|邮箱|電郵|电话|電話|地址)$/i;
 
 /** Parts a grid into the tables that stand beside each other in it. An empty column may also be a spacer within one. */
-export function sideBySide(rows: GridRow[]): GridRow[][] {
+export function sideBySide(rows: GridRow[], { isSheet = false } = {}): { sides: GridRow[][]; guess?: Guess } {
   // A title or a note may run across all of the tables.
   const full = rows.filter(({ cells }) => {
     const first = cells.find((cell) => cell?.text);
     return cells.some((cell) => cell?.text && cell !== first);
   });
-  const groups = columnGroups(full);
   const judged = rows.slice(0, ROWS_JUDGED);
+  const declared: Array<string | undefined> = [];
+  for (const { cells } of judged) {
+    cells.forEach((cell, column) => {
+      declared[column] ??= cell?.table;
+    });
+  }
+  const groups = columnGroups(full, declared);
+  let guess: Guess | undefined;
   const cuts: number[] = [];
   let opening = groups[0] ?? [];
   for (const [at, group] of groups.entries()) {
     // The table so far is known by its first columns, which hold its labels, and its last.
     const left = [...new Set([...opening, ...(groups[at - 1] ?? [])])];
-    if (at === 0 || !areApart(sideOf(judged, left), sideOf(judged, group))) continue;
+    if (at === 0) continue;
+    const [before, own] = [declared[left.at(-1) ?? 0], declared[group[0] ?? 0]];
+    // A filter spreads over all columns that touch, so it says something only across a gap.
+    const isDeclared = before && own && (before !== own || group[0] !== (left.at(-1) ?? 0) + 1);
+    const verdict = isDeclared ? before !== own : areApart(sideOf(judged, left), sideOf(judged, group), isSheet);
+    if (typeof verdict === "string") guess ??= verdict;
+    if (!verdict || verdict === "joined") continue;
     cuts.push(group[0] ?? 0);
     opening = group;
   }
-  if (cuts.length === 0) return [rows];
-  return [0, ...cuts].map((from, at) => rows.map((row) => partOf(row, from, cuts[at])));
+  if (cuts.length === 0) return { sides: [rows], guess };
+  return { sides: [0, ...cuts].map((from, at) => rows.map((row) => partOf(row, from, cuts[at]))), guess };
 }
 
-/** Runs of columns, which end at an empty column or where the header starts over. */
-function columnGroups(rows: GridRow[]): number[][] {
+const GUESSES: Record<Guess, string> = {
+  parted: "Columns on either side of a gap were read as two tables, and may be one. If so, remove the gap.",
+  joined: "Columns on either side of a gap were read as one table, and may be two. If so, give each a title.",
+};
+
+/** One warning for each kind of guess, at the first table that needed it. */
+export function guessWarnings(blocks: Block[]): Warning[] {
+  return Object.entries(GUESSES).flatMap(([guess, message]) => {
+    const tables = blocks.filter((block): block is Table => block.kind === "table" && block.guess === guess);
+    const more = tables.length > 1 ? ` The file has ${tables.length} such places.` : "";
+    return tables[0]
+      ? [{ code: "TABLES_UNCERTAIN", message: message + more, locator: tables[0].rows[0]?.locator }]
+      : [];
+  });
+}
+
+/** Runs of columns, which end at an empty column, between declared tables, or where the header starts over. */
+function columnGroups(rows: GridRow[], declared: Array<string | undefined>): number[][] {
   const used = new Set<number>();
   for (const { cells } of rows) cells.forEach((cell, column) => void (cell?.text && used.add(column)));
   const runs: number[][] = [];
   for (const column of [...used].sort((a, b) => a - b)) {
-    if (used.has(column - 1)) runs.at(-1)?.push(column);
+    const [before, own] = [declared[column - 1], declared[column]];
+    if (used.has(column - 1) && !(before && own && before !== own)) runs.at(-1)?.push(column);
     else runs.push([column]);
   }
   return runs.flatMap((run) => {
@@ -74,11 +111,13 @@ function shapeOf(side: Side) {
     isDense: body.every(({ row, texts }, at) => texts[0] && row === header.row + at + 1),
     hasTitle: side.some(({ row, texts }) => row < header.row && texts[0]),
     hasLabels: !figures[0],
+    hasKeys: new Set(body.map(({ texts }) => texts[0])).size === body.length,
     hasFigures: figures.includes(true, 1),
   };
 }
 
-function areApart(leftSide: Side, rightSide: Side): boolean {
+/** A guess, where the cells allow both readings. */
+function areApart(leftSide: Side, rightSide: Side, isSheet: boolean): boolean | Guess {
   const [left, right] = [shapeOf(leftSide), shapeOf(rightSide)];
   if (!left || !right) return false;
   if (left.corner && left.corner === right.corner) return true;
@@ -87,7 +126,12 @@ function areApart(leftSide: Side, rightSide: Side): boolean {
   if (!right.hasLabels && /\d/.test(right.corner)) return false;
   if (left.hasTitle && right.hasTitle && right.hasLabels) return true;
   if (right.isDense && right.bottom < left.bottom) return true;
-  return right.hasLabels && (right.top !== left.top || (left.hasFigures && right.hasFigures));
+  if (!right.hasLabels) return false;
+  if (right.top !== left.top || (left.hasFigures && right.hasFigures)) return true;
+  if (!right.isDense || ATTRIBUTE.test(right.corner)) return false;
+  // In a sheet an empty column usually ends a table, and on a page it may be only a wide margin. Words after figures
+  // usually comment on them, and a table of its own names each row once.
+  return isSheet && right.hasKeys && !left.hasFigures ? "parted" : "joined";
 }
 
 function partOf({ cells, locator }: GridRow, from: number, to: number | undefined): GridRow {

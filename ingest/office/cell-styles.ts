@@ -1,3 +1,4 @@
+import type { Element } from "domhandler";
 import { parseMarkup } from "../dom.js";
 import { attributeOf, childOf, findAll, isOn } from "./archive.js";
 
@@ -10,8 +11,8 @@ export interface CellStyle {
 
 export interface WorkbookStyles {
   cells: CellStyle[];
-  /** For each conditional format, whether it changes what a cell says. */
-  conditional: boolean[];
+  /** For each conditional format, whether it puts a strike on or takes it off. */
+  conditional: Array<boolean | undefined>;
 }
 
 export const ANY_DATE = "mm-dd-yy";
@@ -38,6 +39,11 @@ const BUILT_IN = new Map(
   }).flatMap(([code, ids]) => ids.map((id) => [id, code])),
 );
 
+export function strikeIn(format: Element | undefined): boolean | undefined {
+  const strike = childOf(childOf(format, "font"), "strike");
+  return strike && isOn(strike);
+}
+
 export function readStyles(xml: string | undefined): WorkbookStyles {
   const root = parseMarkup(xml ?? "", { xmlMode: true });
   const listed = (list: string, name: string) => findAll(findAll(root, list)[0], name);
@@ -58,7 +64,7 @@ export function readStyles(xml: string | undefined): WorkbookStyles {
         isStruck: isOn(childOf(font, "strike")),
       };
     }),
-    conditional: listed("dxfs", "dxf").map((format) => isOn(childOf(childOf(format, "font"), "strike"))),
+    conditional: listed("dxfs", "dxf").map(strikeIn),
   };
 }
 

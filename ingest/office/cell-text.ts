@@ -4,14 +4,23 @@ import { scripted, scriptNamed } from "../text/scripts.js";
 import { inFont } from "../text/symbols.js";
 import { ANY_DATE, type CellStyle } from "./cell-styles.js";
 
-const DAYS_1900_TO_1904 = 1462;
+export const DAYS_1900_TO_1904 = 1462;
+
+export interface CellReading {
+  date1904: boolean;
+  keepsStruck: boolean;
+}
 
 /** A cell as its reader sees it, except that every date is written YYYY-MM-DD. Undefined if it was never computed. */
-export function cellText({ value, type }: Cell, style: CellStyle, date1904: boolean): string | undefined {
+export function cellText(
+  { value, type }: Cell,
+  style: CellStyle,
+  { date1904, keepsStruck }: CellReading,
+): string | undefined {
   if (type === ExcelJS.ValueType.Formula) return undefined;
   if (typeof value === "object" && value && "richText" in value)
-    return value.richText.map((run) => runText(run, style)).join("");
-  if (style.isStruck || value === undefined || value === null) return "";
+    return value.richText.map((run) => runText(run, style, keepsStruck)).join("");
+  if ((style.isStruck && !keepsStruck) || value === undefined || value === null) return "";
   if (typeof value === "boolean") return value ? "TRUE" : "FALSE";
   if (typeof value === "number") return numberText(value, style.code, date1904);
   if (typeof value === "string") {
@@ -23,8 +32,8 @@ export function cellText({ value, type }: Cell, style: CellStyle, date1904: bool
 }
 
 /** A run with a font of its own takes nothing from the cell's. */
-function runText({ text = "", font }: Partial<RichText>, style: CellStyle): string {
-  if (font ? font.strike : style.isStruck) return text.replace(/\S+/g, "");
+function runText({ text = "", font }: Partial<RichText>, style: CellStyle, keepsStruck: boolean): string {
+  if (!keepsStruck && (font ? font.strike : style.isStruck)) return text.replace(/\S+/g, "");
   return scripted(inFont(text, font ? font.name : style.font), scriptNamed(font?.vertAlign));
 }
 

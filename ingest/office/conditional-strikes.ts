@@ -1,88 +1,93 @@
+import { parseA1Range } from "@borgar/fx";
 import type { Element } from "domhandler";
 import { textContent } from "domutils";
-import { positionOf } from "../addresses.js";
-import { childOf, findAll, isOn } from "./archive.js";
+import { columnName, type Position } from "../addresses.js";
+import { childOf, findAll } from "./archive.js";
+import { strikeIn } from "./cell-styles.js";
+import { type Area, areaOf, compileFormula, type FormulaContext, isTrue } from "./formulas.js";
 
-type Value = string | number | boolean;
-type Position = ReturnType<typeof positionOf>;
-/** The stored value of a cell, which is "" if it has none. */
-export type ValueAt = (position: Position) => Value;
-type Formula = (cell: Position, valueAt: ValueAt) => Value;
-
-export interface ConditionalStrikes {
-  isStruck(cell: Position, valueAt: ValueAt): boolean;
-  /** Some rule is more than one comparison, and was not worked out. */
-  isUncertain: boolean;
+/** A conditional format that strikes cells out, or that keeps a later one from doing so. */
+export interface StrikeRule {
+  areas: Area[];
+  /** The cell for which the formula is written. */
+  origin: Position;
+  formula: string;
+  strikes: boolean;
+  priority: number;
 }
 
-const OPERAND = String.raw`\$?[A-Z]{1,3}\$?\d+|"(?:[^"]|"")*"|-?\d+(?:\.\d+)?|TRUE|FALSE`;
-const COMPARISON = new RegExp(`^(${OPERAND})(?: *([<>]=?|<>|=) *(${OPERAND}))?$`);
-const OPERATORS = new Map(
-  Object.entries({
-    equal: "=",
-    notEqual: "<>",
-    lessThan: "<",
-    lessThanOrEqual: "<=",
-    greaterThan: ">",
-    greaterThanOrEqual: ">=",
-  }),
-);
+const OPERATORS: Record<string, string> = {
+  equal: "=",
+  notEqual: "<>",
+  lessThan: "<",
+  lessThanOrEqual: "<=",
+  greaterThan: ">",
+  greaterThanOrEqual: ">=",
+};
 
-/** A reference with no "$" moves with the cell, from the first one of the rule's range. */
-function operandOf(text: string, origin: Position): Formula {
-  if (text.startsWith('"')) return () => text.slice(1, -1).replaceAll('""', '"');
-  if (!/^\$?[A-Z]+\$?\d/.test(text)) return () => (/\d/.test(text) ? Number(text) : text === "TRUE");
-  const { row, column } = positionOf(text.replaceAll("$", ""));
-  return (cell, valueAt) =>
-    valueAt({
-      row: /\$\d/.test(text) ? row : row + cell.row - origin.row,
-      column: text.startsWith("$") ? column : column + cell.column - origin.column,
-    });
+/** Most kinds of rule store their whole condition as a formula. */
+function formulaOf(rule: Element, cell: string, ranges: string[]): string {
+  const { type = "", operator = "", text = "" } = rule.attribs;
+  const [first = "", second] = [...findAll(rule, "formula"), ...findAll(rule, "f")].map(textContent);
+  if (type === "duplicateValues" || type === "uniqueValues") {
+    const counts = ranges.map((range) => `COUNTIF(${range.replace(/[A-Z]+|\d+/g, "$$$&")},${cell})`);
+    return `${counts.join("+")}${type === "uniqueValues" ? "=" : ">"}1`;
+  }
+  if (type === "containsText" && !first) return `SEARCH("${text.replaceAll('"', '""')}",${cell})`;
+  if (type !== "cellIs") return first;
+  const between = `OR(AND(${cell}>=(${first}),${cell}<=(${second})),AND(${cell}<=(${first}),${cell}>=(${second})))`;
+  return { between, notBetween: `NOT(${between})` }[operator] ?? `${cell}${OPERATORS[operator]}(${first})`;
 }
 
-/** As Excel compares: case is ignored, an empty cell is 0 or FALSE, and numbers come before text and truth values. */
-function signOf(left: Value, right: Value): string {
-  const typed = (value: Value, other: Value): Value => {
-    if (value === "" && typeof other !== "string") return typeof other === "number" ? 0 : false;
-    return typeof value === "string" ? value.toLowerCase() : value;
-  };
-  const rank = (value: Value): number => ["number", "string", "boolean"].indexOf(typeof value);
-  const [one, other] = [typed(left, right), typed(right, left)];
-  if (one === other) return "=";
-  return (rank(one) === rank(other) ? one < other : rank(one) < rank(other)) ? "<" : ">";
-}
-
-function conditionOf(rule: Element, corner: string): Formula | undefined {
-  const { type, operator = "", text = "" } = rule.attribs;
-  if (type === "containsText" && !/[*?~]/.test(text))
-    return (cell, valueAt) => String(valueAt(cell)).toLowerCase().includes(text.toLowerCase());
-  const formula = textContent(findAll(rule, "formula")[0] ?? []).trim();
-  const whole = type === "cellIs" ? `${corner}${OPERATORS.get(operator)}${formula}` : formula;
-  const [, first, signs, second = ""] = (/^(?:cellIs|expression)$/.test(type ?? "") && COMPARISON.exec(whole)) || [];
-  if (!first) return undefined;
-  const [left, right] = [operandOf(first, positionOf(corner)), operandOf(second, positionOf(corner))];
-  if (!signs) return (cell, valueAt) => typeof left(cell, valueAt) !== "string" && left(cell, valueAt);
-  return (cell, valueAt) => signs.includes(signOf(left(cell, valueAt), right(cell, valueAt)));
-}
-
-function covers([from, to = from]: Position[], { row, column }: Position): boolean {
-  return Boolean(from && to && row >= from.row && row <= to.row && column >= from.column && column <= to.column);
-}
-
-/** Reads the conditional formats of a sheet. `strikes` says, for each format by its number, whether it strikes text out. */
-export function conditionalStrikes(xml: string, strikes: boolean[]): ConditionalStrikes {
+/** Reads the conditional formats of a sheet. `formats` says, for each by its number, what it makes of the strike. */
+export function strikeRules(xml: string, formats: Array<boolean | undefined>): StrikeRule[] {
   const start = xml.indexOf("<conditionalFormatting");
   const rules = findAll(start < 0 ? "" : xml.slice(start), "conditionalFormatting").flatMap((format) => {
-    const ranges = (format.attribs.sqref ?? "").replaceAll("$", "").split(" ");
-    const corner = ranges[0]?.split(":")[0] ?? "";
-    const areas = ranges.map((range) => range.split(":").map(positionOf));
-    return findAll(format, "cfRule")
-      .filter((rule) => strikes[Number(rule.attribs.dxfId)] || isOn(childOf(findAll(rule, "font")[0], "strike")))
-      .map((rule) => ({ areas, holds: positionOf(corner).row ? conditionOf(rule, corner) : undefined }));
+    // A rule that names another sheet is stored as an extension, with its range and its font inside.
+    const stated = format.attribs.sqref ?? textContent(childOf(format, "sqref") ?? []);
+    const ranges = stated.replaceAll("$", "").trim().split(/\s+/);
+    const areas = ranges.flatMap((range) => parseA1Range(range) ?? []).map((range) => areaOf(range));
+    const least = (edge: keyof Area): number => areas.reduce((most, area) => Math.min(most, area[edge]), Infinity);
+    const origin = { row: least("top"), column: least("left") };
+    return (areas.length > 0 ? findAll(format, "cfRule") : []).flatMap((rule) => {
+      const { dxfId, stopIfTrue = "", priority = 0 } = rule.attribs;
+      const strike = formats[Number(dxfId)] ?? strikeIn(childOf(rule, "dxf"));
+      if (strike === undefined && !/^(1|true)$/.test(stopIfTrue)) return [];
+      const formula = formulaOf(rule, `${columnName(origin.column)}${origin.row}`, ranges);
+      return { areas, origin, formula, strikes: strike === true, priority: Number(priority) };
+    });
   });
-  return {
-    isUncertain: rules.some(({ holds }) => !holds),
-    isStruck: (cell, valueAt) =>
-      rules.some(({ areas, holds }) => areas.some((area) => covers(area, cell)) && holds?.(cell, valueAt)),
+  return rules.some(({ strikes }) => strikes) ? rules.sort((a, b) => a.priority - b.priority) : [];
+}
+
+/** Tells whether a cell is struck, or undefined if that cannot be told. Cells must be asked for row by row. */
+export function createStrikeJudge(
+  rules: StrikeRule[],
+  context: FormulaContext,
+): (cell: Position) => boolean | undefined {
+  // Copying and pasting leaves a sheet with thousands of rules, so only those of the row at hand are tried.
+  const waiting = rules
+    .flatMap(({ areas, origin, formula, strikes }, rank) => {
+      const holds = compileFormula(formula, origin, context);
+      return areas.map((area) => ({ ...area, holds, strikes, rank }));
+    })
+    .sort((a, b) => b.top - a.top);
+  let open: typeof waiting = [];
+  let row = 0;
+  return (cell) => {
+    if (cell.row !== row) {
+      row = cell.row;
+      const begun = waiting.splice(waiting.findLastIndex(({ top }) => top > row) + 1);
+      open = [...open, ...begun].filter(({ bottom }) => bottom >= row).sort((a, b) => a.rank - b.rank);
+    }
+    // The first rule that holds decides. One that cannot be worked out matters only if it would decide otherwise.
+    const possible = new Set<boolean>();
+    const decisive = open.find(({ left, right, holds, strikes }) => {
+      const value = cell.column >= left && cell.column <= right && holds(cell);
+      if (value === undefined) possible.add(strikes);
+      return isTrue(value);
+    });
+    const isStruck = decisive?.strikes ?? false;
+    return possible.has(!isStruck) ? undefined : isStruck;
   };
 }

@@ -2,7 +2,7 @@ import { columnName, positionOf } from "../addresses.js";
 import { corrupt } from "../refusals.js";
 import { attributeOf, findAll, mainPartOf, type Parts, pack, relationsOf } from "./archive.js";
 import { type CellStyle, numberedStyles, readStyles } from "./cell-styles.js";
-import { type ConditionalStrikes, conditionalStrikes } from "./conditional-strikes.js";
+import { type StrikeRule, strikeRules } from "./conditional-strikes.js";
 import { readSheetDrawing } from "./drawings.js";
 
 export interface SheetEntry {
@@ -14,7 +14,9 @@ export interface SheetEntry {
   lines: string[];
   /** The kind of each part that is not read. */
   unread: string[];
-  strikes: ConditionalStrikes;
+  strikes: StrikeRule[];
+  /** The ranges that the file itself calls tables, or filters as one. */
+  tables: string[];
 }
 
 export interface PlainWorkbook {
@@ -63,7 +65,11 @@ export function plainWorkbook(parts: Parts): PlainWorkbook {
         ...drawings.flatMap(({ unread }) => unread),
         ...attached.flatMap(({ type }) => UNREAD_KINDS.get(type) ?? []),
       ],
-      strikes: conditionalStrikes(xml, styles.conditional),
+      strikes: strikeRules(xml, styles.conditional),
+      tables: [
+        ...attached.flatMap(({ type, path }) => (type === "table" ? findAll(parts.get(path), "table") : [])),
+        ...findAll(/<autoFilter\b[^<>]*>/.exec(xml)?.[0], "autoFilter"),
+      ].map(({ attribs }) => attribs.ref ?? ""),
       name: sheet.attribs.name ?? "",
       hidden: /hidden/i.test(sheet.attribs.state ?? ""),
       merges: findAll(section(xml, "mergeCells"), "mergeCell").map(({ attribs }) => attribs.ref ?? ""),
@@ -92,7 +98,10 @@ function section(xml: string, name: string): string {
 function plainCells(xml: string): string {
   let row = 0;
   let column = 0;
-  const values = xml.replace(/<f\b[^<>]*(?:\/>|>[^<]*<\/f>)\s*(?=<v\b[^<>/]*>[^<]|<is>)/g, "");
+  const values = xml
+    .replace(/<f\b[^<>]*(?:\/>|>[^<]*<\/f>)\s*(?=<v\b[^<>/]*>[^<]|<is>)/g, "")
+    // Only a formula that was computed has the type of its result, which may be an empty text.
+    .replace(/( t="str"[^<>]*>)\s*<f\b[^<>]*(?:\/>|>[^<]*<\/f>)\s*(?=<v\b)/g, "$1");
   return values.replace(/<(row|c)(?=[\s/>])([^<>]*)>/g, (_, tag: string, attributes: string) => {
     const stated = /\sr=["'](\w+)/.exec(attributes)?.[1];
     if (tag === "row") [row, column] = [stated ? Number(stated) : row + 1, 0];

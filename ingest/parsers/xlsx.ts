@@ -4,33 +4,48 @@ import { columnName, positionOf } from "../addresses.js";
 import { type Cell, GRID_CELLS_MAX, type GridRow, sheetToBlocks } from "../grid.js";
 import type { Block, Content } from "../model.js";
 import { propertiesOf, unpack } from "../office/archive.js";
-import { cellText } from "../office/cell-text.js";
-import type { ValueAt } from "../office/conditional-strikes.js";
+import { type CellReading, cellText, DAYS_1900_TO_1904 } from "../office/cell-text.js";
+import { createStrikeJudge } from "../office/conditional-strikes.js";
+import type { StoredSheet } from "../office/formulas.js";
 import { type PlainWorkbook, plainWorkbook, type SheetEntry } from "../office/workbook.js";
 import { tooLarge } from "../refusals.js";
 import { cleanText } from "../text/clean.js";
 import { unreadWarnings } from "../unread.js";
+
+const DAYS_1900_TO_1970 = 25_569;
 
 export async function parse(bytes: Buffer): Promise<Content> {
   const parts = unpack(bytes);
   const { archive, sheets, ...settings } = plainWorkbook(parts);
   const workbook = await new ExcelJS.Workbook().xlsx.load(archive as unknown as ExcelJS.Buffer);
   const { author, modified } = propertiesOf(parts);
-  const content = readSheets(workbook, sheets, settings);
+  const content = readSheets(workbook, sheets, { ...settings, keepsStruck: false });
   if (content.blocks.length === 0) {
-    // Where nothing is left standing, the strike withdraws the document, and does not amend it.
-    const styles = settings.styles.map((style) => ({ ...style, isStruck: false }));
-    content.blocks = readSheets(workbook, sheets, { ...settings, styles }).blocks;
+    // Where nothing is left standing, the strike withdraws the document. Refusing it would leave its last version in force.
+    content.blocks = readSheets(workbook, sheets, { ...settings, keepsStruck: true }).blocks;
+    content.isWithdrawn = content.blocks.length > 0;
     const message = "Every cell is struck out, so the file was read as a document that is repealed.";
-    if (content.blocks.length > 0) content.warnings.push({ code: "STRUCK_TEXT", message });
-    content.fields = [{ name: "Status", value: "Withdrawn" }];
+    if (content.isWithdrawn) content.warnings.push({ code: "STRUCK_TEXT", message });
   }
   if ([...parts.keys()].some((path) => /comments?\d*\.xml$/i.test(path)))
     content.warnings.push({ code: "COMMENTS_NOT_READ", message: "The comments attached to cells were not read." });
   return { author, modified, ...content };
 }
 
-type Settings = Pick<PlainWorkbook, "styles" | "date1904">;
+type Settings = Pick<PlainWorkbook, "styles"> & CellReading;
+
+function storedSheet(worksheet: ExcelJS.Worksheet): StoredSheet {
+  return {
+    rows: worksheet.rowCount,
+    columns: worksheet.columnCount,
+    valueAt({ row, column }) {
+      const cell = worksheet.findCell(row, column);
+      if (cell?.type === ExcelJS.ValueType.Formula) return undefined;
+      if (cell?.type === ExcelJS.ValueType.Error) return Number.NaN;
+      return typeof cell?.value === "number" || typeof cell?.value === "boolean" ? cell.value : (cell?.text ?? "");
+    },
+  };
+}
 
 function readSheets(
   workbook: ExcelJS.Workbook,
@@ -38,20 +53,38 @@ function readSheets(
   settings: Settings,
 ): Content & { warnings: Warning[] } {
   const warnings: Warning[] = [];
+  const stored = new Map(
+    sheets.map(({ name }, index) => {
+      const worksheet = workbook.getWorksheet(index + 1);
+      return [name.toLowerCase(), worksheet && storedSheet(worksheet)];
+    }),
+  );
   const blocks = sheets.flatMap((entry, index): Block[] => {
     const sheet = cleanText(entry.name);
     const worksheet = workbook.getWorksheet(index + 1);
     if (entry.hidden)
       warnings.push({ code: "SHEET_HIDDEN", message: `The hidden sheet "${sheet}" was left out.`, locator: { sheet } });
     if (entry.hidden || !worksheet) return [];
-    const { rows, uncomputed } = readSheet(worksheet, { ...entry, name: sheet }, settings);
+    let dependsOnDay = false;
+    const isStruck = createStrikeJudge(settings.keepsStruck ? [] : entry.strikes, {
+      sheet: (name = entry.name) => stored.get(name.toLowerCase()),
+      today() {
+        dependsOnDay = true;
+        return Math.floor(Date.now() / 86_400_000) + DAYS_1900_TO_1970 - (settings.date1904 ? DAYS_1900_TO_1904 : 0);
+      },
+    });
+    const { rows, uncomputed, doubtful } = readSheet(worksheet, { ...entry, name: sheet }, isStruck, settings);
     if (uncomputed.length > 0) {
       const message = `Formulas with no stored result were read as empty (${uncomputed.length} on "${sheet}").`;
       warnings.push({ code: "FORMULA_NOT_COMPUTED", message, locator: { sheet, cell: uncomputed[0] } });
     }
     warnings.push(...unreadWarnings(entry.unread, { sheet }));
-    if (entry.strikes.isUncertain) {
-      const message = `A conditional format on "${sheet}" strikes cells out. Its rule is not worked out, so they were read.`;
+    if (doubtful.length > 0) {
+      const message = `A conditional format may strike out cells of "${sheet}" (${doubtful.length}). Its rule is not worked out, so they were read.`;
+      warnings.push({ code: "STRIKE_UNCERTAIN", message, locator: { sheet, cell: doubtful[0] } });
+    }
+    if (dependsOnDay) {
+      const message = `A conditional format on "${sheet}" strikes cells out by the date. They stay as on the day of reading, until \`bureau reindex --all\`.`;
       warnings.push({ code: "STRIKE_UNCERTAIN", message, locator: { sheet } });
     }
     const drawn = entry.lines.map((text): Block => ({ kind: "paragraph", text, locator: { sheet } }));
@@ -64,27 +97,32 @@ function readSheets(
 
 function readSheet(
   worksheet: ExcelJS.Worksheet,
-  { name, merges, strikes }: SheetEntry,
-  { styles, date1904 }: Settings,
-): { rows: GridRow[]; uncomputed: string[] } {
+  { name, merges, tables }: SheetEntry,
+  isStruck: ReturnType<typeof createStrikeJudge>,
+  settings: Settings,
+): { rows: GridRow[]; uncomputed: string[]; doubtful: string[] } {
   const grid: Array<Array<Cell | undefined>> = [];
   const uncomputed: string[] = [];
+  const doubtful: string[] = [];
   let width = 0;
-  const valueAt: ValueAt = ({ row, column }) => {
-    const cell = worksheet.findCell(row, column);
-    return typeof cell?.value === "number" || typeof cell?.value === "boolean" ? cell.value : (cell?.text ?? "");
-  };
   worksheet.eachRow((row, rowNumber) => {
     const cells: Array<Cell | undefined> = [];
     row.eachCell((cell, column) => {
-      if (strikes.isStruck({ row: rowNumber, column }, valueAt)) return;
-      const text = cellText(cell, styles[Number(cell.numFmt ?? 0)] ?? {}, date1904);
+      const text = cellText(cell, settings.styles[Number(cell.numFmt ?? 0)] ?? {}, settings);
+      const struck = text ? isStruck({ row: rowNumber, column }) : false;
+      if (struck) return;
+      if (struck === undefined) doubtful.push(cell.address);
       if (text === undefined) uncomputed.push(cell.address);
       else if (text) cells[column - 1] = { text: cleanText(text) };
     });
     grid[rowNumber - 1] = cells;
     width = Math.max(width, cells.length);
   });
+  for (const table of tables) {
+    const [from, to] = table.split(":").map(positionOf);
+    for (const cell of (from && to && grid[from.row - 1]?.slice(from.column - 1, to.column)) || [])
+      if (cell) cell.table ??= table;
+  }
   let covered = 0;
   for (const range of merges) {
     const [from, to] = range.split(":").map(positionOf);
@@ -100,5 +138,5 @@ function readSheet(
     cells,
     locator: { sheet: name, cell: `${columnName(cells.findIndex(Boolean) + 1)}${index + 1}` },
   }));
-  return { rows, uncomputed };
+  return { rows, uncomputed, doubtful };
 }

@@ -56,29 +56,82 @@ describe("a cell's fonts", () => {
     expect(await shown("ü", { font: { name: "Wingdings" } })).toBe("✓");
   });
 
-  test("a workbook that is all struck out is a repealed document", async () => {
-    const file = await xlsx({ Sheet1: [["Keys cost 5."]] }, (_, sheet) => (sheet.getCell("A1").font = struck));
-    expect(await read("a.xlsx", file)).toMatchObject({
-      validity: { status: "repealed" },
+  test("a workbook that is all struck out is a repealed document, whatever its struck text says", async () => {
+    const lines = [
+      ["Valid until: 2090-12-31"],
+      ["This order revokes Executive Order 12034."],
+      [rich(["Keys cost 5.", struck])],
+    ];
+    const strike = (_, sheet) => sheet.eachRow((row) => (row.getCell(1).font = struck));
+    const live = await read("a.xlsx", await xlsx({ Sheet1: lines }));
+    expect(live.validity).toMatchObject({ lastValidDay: "2090-12-31", repeals: { length: 1 } });
+    expect(await read("a.xlsx", await xlsx({ Sheet1: lines }, strike))).toMatchObject({
+      text: `${live.text}\nKeys cost 5.`,
+      validity: { status: "repealed", lastValidDay: null, repeals: [] },
       warnings: [{ code: "STRUCK_TEXT" }],
     });
   });
 
   const [header, old, current] = ["Item | Cost | State | Gone", "Tea | 4 | Old | TRUE", "Jam | 6 | New | FALSE"];
+  const stock = (adjust = (_sheet) => {}, rewrite = undefined) =>
+    xlsx(
+      { Sheet1: [header.split(" | "), ["Tea", 4, "Old", true], ["Jam", 6, "New", false]], "Sold out": [["jam"]] },
+      (_, sheet) => adjust(sheet),
+      rewrite,
+    );
   const formula = (text) => ({ type: "expression", formulae: [text] });
   test.each([
     ["A2:D3", formula('$C2="old"'), [current], []],
     ["A2:D3", formula("$D2"), [current], []],
     ["A2:D3", formula("$B2<>$B$2"), [old], []],
     ["B2:B3", { type: "cellIs", operator: "greaterThanOrEqual", formulae: [6] }, [old, "Jam |  | New | FALSE"], []],
-    ["A2:D3", formula("$B2<TODAY()"), [old, current], [{ code: "STRIKE_UNCERTAIN" }]],
+    ["A2:D3", formula('OR($C2="Void",AND($B2*2<10,NOT(ISBLANK($A2))))'), [current], []],
+    ["A2:D3", formula('ISNUMBER(SEARCH("ol",$C2))'), [current], []],
+    ["A2:D3", formula('LEFT(TRIM($C2),1)&"x"="Nx"'), [old], []],
+    ["A2:D3", formula("COUNTIF('Sold out'!$A:$A,$A2)>0"), [old], []],
+    ["A2:D3", formula("MATCH($A2,'Sold out'!$A$1:$A$9,0)"), [old], []],
+    ["A:D", formula('$C1="Old"'), [current], []],
+    ["C3:D3 A2:B3", formula('$C2="New"'), [old], []],
+    ["B2:B3", { type: "cellIs", operator: "between", formulae: [5, 9] }, [old, "Jam |  | New | FALSE"], []],
+    ["A2:D3", formula("($B2-4)*99999<TODAY()"), [current], [{ code: "STRIKE_UNCERTAIN" }]],
+    ["A2:D3", formula('INDIRECT("D"&ROW())'), [old, current], [{ code: "STRIKE_UNCERTAIN", locator: { cell: "A2" } }]],
+    ["F2:F3", formula('INDIRECT("D"&ROW())'), [old, current], []],
   ])("a conditional format strikes %s by %j", async (ref, rule, rows, warnings) => {
-    const cells = [header.split(" | "), ["Tea", 4, "Old", true], ["Jam", 6, "New", false]];
-    const file = await xlsx({ Sheet1: cells }, (_, sheet) =>
+    const file = await stock((sheet) =>
       sheet.addConditionalFormatting({ ref, rules: [{ ...rule, style: { font: struck } }] }),
     );
-    expect(await read("a.xlsx", file)).toMatchObject({ text: [header, ...rows].join("\n"), warnings });
+    expect(await read("a.xlsx", file)).toMatchObject({
+      text: [header, ...rows, "Sold out", "jam"].join("\n"),
+      warnings,
+    });
   });
+
+  const dxf = "<x14:dxf><font><strike/></font></x14:dxf>";
+  const rule = (attributes, condition, format = dxf) =>
+    `<x14:cfRule ${attributes}><xm:f>${condition}</xm:f>${format}</x14:cfRule>`;
+  test.each([
+    ["by itself", rule('type="expression"', "$A2='Sold out'!$A$1"), [old]],
+    [
+      "unless an earlier one stops it",
+      rule('type="expression" priority="2"', "TRUE") + rule('type="expression" priority="1" stopIfTrue="1"', "$D2", ""),
+      [old],
+    ],
+    ["where values repeat", rule('type="duplicateValues"', ""), [old, current]],
+    ["where they do not", rule('type="uniqueValues"', ""), []],
+  ])("a rule that is stored as an extension strikes %s", async (_, rules, rows) => {
+    const extension = `<extLst><ext><x14:conditionalFormattings><x14:conditionalFormatting>${rules}<xm:sqref>A2:D3</xm:sqref></x14:conditionalFormatting></x14:conditionalFormattings></ext></extLst>`;
+    const file = await stock(undefined, (xml, name) =>
+      name.endsWith("sheet1.xml") ? xml.replace("</worksheet>", () => `${extension}</worksheet>`) : xml,
+    );
+    const document = await read("a.xlsx", file);
+    expect(document.text.split("\n").slice(1, -2)).toEqual(rows);
+    expect(document.warnings).toEqual([]);
+  });
+});
+
+test("a formula whose result is an empty text was computed", async () => {
+  const file = await book({ formula: 'IF(1,"",2)', result: "gone" }, {}, (xml) => xml.replace("gone", ""));
+  expect(await read("a.xlsx", file)).toMatchObject({ text: "Item | Value | Unit\nA |  | each", warnings: [] });
 });
 
 test("a text box on a sheet is read, and a chart is reported", async () => {
@@ -120,6 +173,52 @@ describe("tables side by side", () => {
     "Item,Cost,,Buyer,Note Tea,3,,Al,Loose",
   ])("the empty columns in %s are only spacers", async (rows) => {
     expect(await csv(rows)).toBe(rows.replaceAll(",,", ","));
+  });
+
+  const [rooms, meals] = [
+    ["Room,Wing", "Oak,East", "Elm,West"],
+    ["Meal,Cook", "Tea,Al", "Lunch,Bo"],
+  ];
+  const beside = (left, right, gap) => left.map((row, at) => `${row}${gap}${right[at]}`);
+  const shownAs = (rows) => rows.join("\n").replaceAll(",", " | ");
+  const repeating = ["Cook,Shift", "Al,Early", "Al,Late"];
+  const notes = ["Notes,Keeper", "Quiet,Al", "Bright,Bo"];
+
+  test.each([
+    [
+      "are parted",
+      meals,
+      [...rooms, ...meals],
+      [{ code: "TABLES_UNCERTAIN", message: expect.stringContaining("read as two") }],
+    ],
+    [
+      "stay one if the second repeats its labels",
+      repeating,
+      beside(rooms, repeating, ","),
+      [{ message: expect.stringContaining("read as one") }],
+    ],
+    ["stay one if the second holds notes", notes, beside(rooms, notes, ","), []],
+  ])("words of one height with no titles %s", async (_, right, rows, warnings) => {
+    expect(await read("a.csv", beside(rooms, right, ",,").join("\n"))).toMatchObject({ text: shownAs(rows), warnings });
+  });
+
+  const declare = (sheet, ref, [names, ...rows]) =>
+    sheet.addTable({
+      name: `T_${ref}`,
+      ref,
+      columns: names.split(",").map((name) => ({ name })),
+      rows: rows.map((row) => row.split(",")),
+    });
+
+  test.each(["C1", "D1"])("a workbook's own tables are apart, with the second at %s", async (ref) => {
+    const file = await xlsx({ Sheet1: [] }, (_, sheet) => [declare(sheet, "A1", rooms), declare(sheet, ref, meals)]);
+    expect(await read("a.xlsx", file)).toMatchObject({ text: shownAs([...rooms, ...meals]), warnings: [] });
+  });
+
+  test("a filter across the gap makes one table", async () => {
+    const cells = beside(rooms, meals, ",,").map((row) => row.split(","));
+    const file = await xlsx({ Sheet1: cells }, (_, sheet) => (sheet.autoFilter = "A1:E3"));
+    expect(await read("a.xlsx", file)).toMatchObject({ text: shownAs(beside(rooms, meals, ",")), warnings: [] });
   });
 
   test("each is located by its own cell", async () => {
