@@ -22,12 +22,12 @@ function checkedFilter(filter: ExportQuery): ExportQuery {
   return filter;
 }
 
-/** Nothing when no system is running. */
+/** For a file, which needs no system. Nothing when none answers. */
 async function keysOfRunningSystem(command: Command): Promise<string[] | undefined> {
   try {
-    return await keysOfSystem(connect(command));
+    return await keysOfSystem(connect(command, 0));
   } catch (error) {
-    if (isBureauError(error) && error.code === "NOT_RUNNING") return undefined;
+    if (isBureauError(error) && ["NOT_RUNNING", "GATEWAY_UNREACHABLE"].includes(error.code)) return undefined;
     throw error;
   }
 }
@@ -76,7 +76,7 @@ export async function replay(given: string | undefined, options: ReplayOptions, 
     );
   const { describeReplay, replayLines } = await import("./replaying.js");
   const source = from ? linesOfFile(from) : linesOfSystem(connect(command), { run: runId, ...checkedFilter(filter) });
-  const keys = key?.map(readKey) ?? (await keysOfRunningSystem(command));
+  const keys = key?.map(readKey) ?? (await (from ? keysOfRunningSystem(command) : keysOfSystem(connect(command))));
   const report = await replayLines(source, { keys }, { runId, at, policy });
   print(command, report, () => describeReplay(report));
   failIf(!report.ok);

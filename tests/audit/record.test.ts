@@ -7,6 +7,7 @@ import { verifySystem } from "../../cli/audit/verifying.js";
 import { sha256 } from "../../contracts/json.js";
 import { parseLine } from "../../engine/audit/lines.js";
 import { Signer } from "../../engine/audit/signing.js";
+import { freePorts } from "../support/broker.js";
 import { bureau, startSystem, type TestSystem, writeFiles } from "../support/system.js";
 import { chainsIn, clientOf, exported, resigned, runsIn, verified } from "./records.js";
 
@@ -159,6 +160,13 @@ describe("replay", () => {
     const { json } = await system.cli("audit", "replay", runs.order, "--as", "auditor");
     expect(json).toMatchObject({ ok: true, run: { status: "succeeded", output: { text: "茶叶" } } });
     expect(charges()).toBe(before);
+  });
+
+  test("a file is replayed though the gateway is down, with a note that nothing shows who signed it", async () => {
+    writeFileSync(join(system.dir, "order.jsonl"), (await exported(system, { run: runs.order })).join("\n"));
+    const env = { BUREAU_URL: `http://127.0.0.1:${(await freePorts(1))[0]}`, BUREAU_TOKEN: "any" };
+    const { json } = await bureau(["audit", "replay", "--from", "order.jsonl", "--json"], { cwd: system.dir, env });
+    expect(json).toMatchObject({ ok: true, runs: 1, record: { notes: [expect.stringContaining("No key was given")] } });
   });
 
   test("it shows a run as any event left it", async () => {
