@@ -83,11 +83,15 @@ function mayStillRun({ spent, errors }: Step, { reason }: OpenReview): boolean {
   return reason === "unknown_outcome" && (spent === 0 || errors.at(-1)?.code === "TIMEOUT");
 }
 
+/** The record puts a full stop after the error that it quotes, which may bring its own. Replay needs it left there. */
+const SECOND_STOP = /(?<=[.!?。！？])\.(?= Approve if it happened\.)/;
+
 function reviewView(viewing: Viewing, step: Step, review: OpenReview): ReviewView {
   const { run, team, viewer } = viewing;
   const lens = lensOf(viewing);
   const isReviewer = mayReview(viewer.role, roleOf(team, viewer.role), review.reviewers);
   const candidate = isReviewer && step.candidate ? stripAnswer(lens, step, step.candidate) : undefined;
+  const message = review.message.replace(SECOND_STOP, "");
   return {
     id: reviewIdOf(run, review.n),
     runId: run.id,
@@ -95,7 +99,7 @@ function reviewView(viewing: Viewing, step: Step, review: OpenReview): ReviewVie
     client: run.start.client,
     step: step.id,
     reason: review.reason,
-    message: mayStillRun(step, review) ? `${review.message} ${STILL_RUNNING}` : review.message,
+    message: mayStillRun(step, review) ? `${message} ${STILL_RUNNING}` : message,
     mayStillRun: mayStillRun(step, review) || undefined,
     reviewers: review.reviewers,
     requestedAt: new Date(review.requestedAt).toISOString(),

@@ -231,6 +231,15 @@ describe("a once skill", () => {
     expect(told.map(({ message }) => /may still be running/.test(message))).toEqual([true, true, true, false, false]);
   });
 
+  test.each([
+    ["The bank hung up.", "The bank hung up. Approve"],
+    ["The bank hung up", "The bank hung up. Approve"],
+    ["银行无响应。", "银行无响应。 Approve"],
+  ])("the reviewer reads the error %s with one full stop", (message, told) => {
+    const [review] = inDoubt((run) => run.fail("$", { message }, false)).view("reviewer").reviews;
+    expect(review.message).toContain(`may not have happened: ${told}`);
+  });
+
   const sequels = {
     "the repeat has started": (run) => [run.review("retry"), run.worker("$")],
     "the repeat has succeeded": (run) => [run.review("retry"), run.succeed("$", { receipt: "second" })],
