@@ -152,7 +152,8 @@ export class Indexer {
       const known = current as CatalogEntry;
       return known.state === "deleted" ? known : tombstoneOf(known, ctx.today);
     });
-    if (entry.erased) await this.store.scrub?.();
+    // An erasure empties the history only once the store has been asked.
+    if (entry.erased) await this.store.scrub(entry.history.length === 0);
     return { path, status: "deleted" };
   }
 

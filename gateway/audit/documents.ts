@@ -1,6 +1,6 @@
 import type { Erasure } from "../../contracts/audit.js";
 import type { CatalogEntry } from "../../contracts/catalog.js";
-import { BureauError, messageOf } from "../../contracts/errors.js";
+import { BureauError, isBureauError, messageOf } from "../../contracts/errors.js";
 import { blobsIn, sha256 } from "../../contracts/json.js";
 import { knowledgeDelete } from "../../contracts/knowledge.js";
 import { tombstoneOf } from "../../knowledge/catalog/changes.js";
@@ -70,8 +70,8 @@ async function replace({ catalog }: Services, seen: CatalogEntry, entry: Catalog
   throw new BureauError("DOCUMENT_CHANGED", `${seen.path} changed meanwhile. Erase it again.`, { retryable: true });
 }
 
-/** Takes it out of every answer and download at once, and then has the indexer destroy its chunks. Says why it could not. */
-async function withdraw(services: Services, entry: CatalogEntry, by: string): Promise<string[]> {
+/** Takes it out of every answer and download at once, and then has the indexer destroy its chunks. Returns its errors. */
+async function withdraw(services: Services, entry: CatalogEntry, by: string): Promise<unknown[]> {
   const { path } = entry;
   if (!entry.erased) {
     const subject = { path, versions: versionsOf(entry).map(({ version }) => version) };
@@ -81,7 +81,7 @@ async function withdraw(services: Services, entry: CatalogEntry, by: string): Pr
   }
   return callSkill(services, knowledgeDelete, { path }, { signal: services.closing, waitMs: INDEXER_WAIT_MS }).then(
     () => [],
-    (error: unknown) => [`The search index may still hold ${path}: ${messageOf(error)}`],
+    (error: unknown) => [error],
   );
 }
 
@@ -129,7 +129,10 @@ export async function eraseDocument(
   const files = [...blobsIn(doomed.map(versionsOf))].filter((file) => !needed.has(file));
   const eraser = new Eraser(services, by, dryRun);
   const { unfinished, open } = eraser.result;
-  for (const entry of dryRun ? [] : doomed) unfinished.push(...(await withdraw(services, entry, by)));
+  const errors: unknown[] = [];
+  for (const entry of dryRun ? [] : doomed) errors.push(...(await withdraw(services, entry, by)));
+  unfinished.push(...new Set(errors.map((error) => `The search index may still hold ${path}: ${messageOf(error)}`)));
+  const isStoreTold = errors.every((error) => isBureauError(error) && error.code === "STORE_KEEPS_TEXT");
   const { runs, failures } = await runsHolding(services, path, doomed, files);
   if (doomed.length + runs.length + after === 0)
     throw new BureauError("DOCUMENT_NOT_FOUND", `There is no document at ${path}.`);
@@ -140,7 +143,7 @@ export async function eraseDocument(
       for (const file of files) await shredFile(services, file);
     });
     // An earlier page may have left runs that only these hashes lead to.
-    const isDone = areGone && after === 0 && open.length === 0 && failures.length === 0;
+    const isDone = areGone && isStoreTold && after === 0 && open.length === 0 && failures.length === 0;
     for (const entry of isDone ? doomed : [])
       await replace(services, { ...entry, version: "" }, erasedEntry(entry, []));
   }

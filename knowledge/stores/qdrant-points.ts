@@ -48,6 +48,9 @@ export function vectorPoint(indexed: IndexedChunk): Schemas["PointStruct"] {
   };
 }
 
+/** Says that its collection's files hold an erased document. It has no vector and no folder, so no search finds it. */
+export const STAIN = { id: pointId("erased", 0), vector: {}, payload: { edition: "erased" } };
+
 export function anyOf(key: keyof typeof PAYLOAD_INDEXES, values: readonly string[]): Schemas["FieldCondition"] {
   return { key, match: { any: [...values] } };
 }

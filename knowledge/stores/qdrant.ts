@@ -10,6 +10,7 @@ import {
   KEYWORDS,
   PAYLOAD_INDEXES,
   pointId,
+  STAIN,
   sparseOf,
   vectorPoint,
 } from "./qdrant-points.js";
@@ -17,6 +18,7 @@ import type { ChunkStore, Hit, IndexedChunk, StoredChunk, StoreQuery } from "./s
 
 const TIMEOUT_MS = 60_000;
 const POINTS_AT_ONCE = 64;
+const DONE = { status: "completed" } as const;
 
 type Scores = Map<string | number, number>;
 
@@ -65,20 +67,28 @@ export class QdrantStore implements ChunkStore {
       must: [anyOf("path", [path]), { key: "basedOn", range: { lt: revision } }],
       must_not: [anyOf("edition", [keep])],
     };
-    const { collections } = await answerOf(this.client.getCollections(), ANSWERS.collections);
-    for (const { name } of collections) {
-      if (name !== this.chunks && !name.startsWith(this.vectorsPrefix)) continue;
-      await answerOf(this.client.delete(name, { wait: true, filter }), ANSWERS.write, [name, { status: "completed" }]);
+    for (const name of await this.collections())
+      await answerOf(this.client.delete(name, { wait: true, filter }), ANSWERS.write, [name, DONE]);
+  }
+
+  /** Qdrant keeps deleted points in its log and segments, and only the end of their collection surely frees them. */
+  async scrub(isRepeat: boolean): Promise<void> {
+    const stained: string[] = [];
+    for (const name of await this.collections()) {
+      if (!isRepeat)
+        await answerOf(this.client.upsert(name, { wait: true, points: [STAIN] }), ANSWERS.write, [name, DONE]);
+      if ((await this.countIn(name, STAIN.payload.edition)) > 0) stained.push(name);
     }
+    if (stained.length === 0) return;
+    throw new BureauError(
+      "STORE_KEEPS_TEXT",
+      `The chunks are out of search, but Qdrant's files keep their bytes. Delete these collections in Qdrant, then run \`bureau reindex --all\`: ${stained.join(", ")}.`,
+    );
   }
 
   async count(edition: string, model: string | null): Promise<number> {
-    const request = { filter: { must: [anyOf("edition", [edition])] }, exact: true };
     const names = model ? [this.chunks, this.vectorsIn(model)] : [this.chunks];
-    const answers = await Promise.all(
-      names.map((name) => answerOf(this.client.count(name, request), ANSWERS.count, [name, { count: 0 }])),
-    );
-    return Math.min(...answers.map(({ count }) => count));
+    return Math.min(...(await Promise.all(names.map((name) => this.countIn(name, edition)))));
   }
 
   async get(edition: string, ordinals: readonly number[]): Promise<StoredChunk[]> {
@@ -128,6 +138,16 @@ export class QdrantStore implements ChunkStore {
   }
 
   async close(): Promise<void> {}
+
+  private async collections(): Promise<string[]> {
+    const { collections } = await answerOf(this.client.getCollections(), ANSWERS.collections);
+    return collections.flatMap(({ name }) => (name === this.chunks || name.startsWith(this.vectorsPrefix) ? name : []));
+  }
+
+  private async countIn(name: string, edition: string): Promise<number> {
+    const request = { filter: { must: [anyOf("edition", [edition])] }, exact: true };
+    return (await answerOf(this.client.count(name, request), ANSWERS.count, [name, { count: 0 }])).count;
+  }
 
   private vectorsIn(model: string): string {
     return this.vectorsPrefix + digest([model]).slice(0, 12);

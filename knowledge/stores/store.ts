@@ -45,8 +45,11 @@ export interface ChunkStore {
   put(chunks: readonly IndexedChunk[]): Promise<void>;
   /** Removes a path's chunks that are based on a revision below `revision`, except those of one edition. */
   sweep(path: string, revision: number, keep?: string): Promise<void>;
-  /** Destroys the bytes that removed chunks have left on disk, where the store has a way to. */
-  scrub?(): Promise<void>;
+  /**
+   * Destroys the bytes that removed chunks have left on disk, or fails with `STORE_KEEPS_TEXT` for as long as they may
+   * be there. `isRepeat` says that an earlier call has followed the removal.
+   */
+  scrub(isRepeat: boolean): Promise<void>;
   /** How many of an edition's chunks are stored, with vectors when a model is named. */
   count(edition: string, model: string | null): Promise<number>;
   /** In order, leaving out those that are missing. */

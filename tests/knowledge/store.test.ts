@@ -154,6 +154,19 @@ describeStores((fresh) => {
 });
 
 describeQdrant((fresh) => {
+  test("an erasure names every collection that held the text, each time, and search goes on", async () => {
+    const place = fresh();
+    const store = await open(place);
+    await store.put(["/a", "/b"].map((path) => indexed(path, "refund", { vectors: [[1, 0]] })));
+    await store.sweep("/a", 1);
+    for (const isRepeat of [false, true]) {
+      const { code, message } = await store.scrub(isRepeat).catch((error) => error);
+      expect(code).toBe("STORE_KEEPS_TEXT");
+      for (const kind of ["chunks", "vectors"]) expect(message).toContain(`${place.settings.collection}_${kind}_1`);
+    }
+    expect(pathsOf(await store.search(query("refund", { vector: [1, 0] })))).toEqual(["/b"]);
+  });
+
   test("it gives the same hits and scores as the embedded store", async () => {
     const words = "退货 退款 运费 发票 会员 年假 合同 违约金 refund parcel warranty invoice leave HT-2024".split(" ");
     const text = (maxLength) =>

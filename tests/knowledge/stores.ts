@@ -20,6 +20,7 @@ async function startStandIn() {
   if (!port) throw new Error("The Qdrant stand-in did not start");
   return {
     runtime: { qdrantUrl: `http://127.0.0.1:${Number(port)}`, qdrantApiKey },
+    folder,
     async stop() {
       child.stdin.end();
       await exited;
@@ -44,7 +45,7 @@ function borrowServer(prefix) {
   };
 }
 
-/** `suite` gets a function that gives the settings and runtime of an empty store. */
+/** `suite` gets a function that gives the settings and runtime of an empty store, and the stand-in's folder. */
 export function describeQdrant(suite) {
   const isLent = Boolean(process.env.QDRANT_URL);
   describe(isLent ? "Qdrant at QDRANT_URL" : "Qdrant stand-in", () => {
@@ -56,7 +57,7 @@ export function describeQdrant(suite) {
       server = isLent ? borrowServer(prefix) : await startStandIn();
     });
     afterAll(() => server?.stop());
-    suite(() => ({ settings: { collection: prefix + made++ }, runtime: server.runtime }));
+    suite(() => ({ settings: { collection: prefix + made++ }, runtime: server.runtime, folder: server.folder }));
   });
 }
 

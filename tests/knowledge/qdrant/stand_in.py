@@ -7,6 +7,7 @@ Usage: python stand_in.py DATA_FOLDER API_KEY. It prints its loopback port, and 
 
 import json
 import os
+import shutil
 import sys
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -58,8 +59,14 @@ class Collection:
             vectors={name: dense_params(**params) for name, params in (vectors or {}).items()},
             sparse_vectors={name: sparse_params(**params) for name, params in (sparse_vectors or {}).items()},
         )
-        self.shard = edge.EdgeShard.create(mkdtemp(dir=DATA_FOLDER), config)
+        self.folder = mkdtemp(dir=DATA_FOLDER)
+        self.shard = edge.EdgeShard.create(self.folder, config)
         self.indexed = set()
+
+    def drop(self):
+        self.shard.close()
+        shutil.rmtree(self.folder)
+        return True
 
     def condition(self, key=None, match=None, range=None, has_id=None):
         if has_id is not None:
@@ -126,7 +133,7 @@ def answer(method, url, body):
     if route == "GET exists":
         return {"exists": name in collections}
     if route == "DELETE":
-        return collections.pop(name, None) is not None
+        return name in collections and collections.pop(name).drop()
     if route == "PUT":
         if name in collections:
             raise Refusal(409, f"Wrong input: Collection `{name}` already exists!")
