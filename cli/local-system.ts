@@ -1,8 +1,9 @@
+import { existsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { BureauError } from "../contracts/errors.js";
-import type { DevFile } from "../deploy/dev/dev-file.js";
+import { type DevFile, restoringFileIn } from "../deploy/dev/dev-file.js";
 import { type DevOptions, DevSystem } from "../deploy/dev/launcher.js";
 import { findNatsServer } from "../deploy/nats-binary.js";
 import { loadTeam } from "../team/load.js";
@@ -50,6 +51,11 @@ export async function withThrowawaySystem<T>(
 /** A system for this machine, not yet started. */
 export async function localSystem(options: LocalOptions): Promise<DevSystem> {
   const { dataDir, port, natsPort = 0, natsUrl, beforeDeploy, isRestoring, logLevel: level } = options;
+  if (!isRestoring && existsSync(restoringFileIn(dataDir)))
+    throw new BureauError(
+      "RESTORE_UNFINISHED",
+      `A restore into ${dataDir} did not finish. Delete it, and restore again.`,
+    );
   const team = await loadTeam(options.config);
   for (const warning of team.warnings) note(describeProblem(warning));
   const runtime = knowledgeRuntime(dataDir, options.keywordsOnly);

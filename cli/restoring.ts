@@ -5,9 +5,9 @@ import type { Command } from "commander";
 import { BureauClient } from "../client/client.js";
 import { BureauError } from "../contracts/errors.js";
 import { loadBackup, openBackup } from "../deploy/backup/backup.js";
-import { replaceLostKeys } from "../deploy/backup/new-keys.js";
+import { repeatRotations, replaceLostKeys } from "../deploy/backup/new-keys.js";
 import { recover } from "../deploy/backup/recovery.js";
-import { keysIn } from "../deploy/dev/dev-file.js";
+import { keysIn, restoringFileIn } from "../deploy/dev/dev-file.js";
 import { Keyring } from "../deploy/keyring.js";
 import { loadTeam } from "../team/load.js";
 import { bringKeys, NEW_KEYS } from "./backup-keys.js";
@@ -17,6 +17,7 @@ import { describeIngested } from "./ingesting.js";
 import { localSystem } from "./local-system.js";
 import { failIf, globalsOf, print } from "./output.js";
 import { reindexAll } from "./reindexing.js";
+import { stopRequested } from "./service.js";
 
 const UNDONE = `What was erased or revoked after that time is back. Before you let anyone in, erase those customers and documents
 again, and revoke or rotate those clients again: \`bureau clients\` lists them.`;
@@ -42,7 +43,11 @@ export async function restore(
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   const hasKeys = await bringKeys(backup, dir, keysIn(dataDir), options.keys);
   await writeFile(join(dataDir, ".gitignore"), "*\n");
+  await writeFile(restoringFileIn(dataDir), "", { flush: true });
+  // A signal's own ending would leave the broker running.
+  void stopRequested().then(() => process.exit(130));
 
+  let rotated: string[] = [];
   let pausedRoles: string[] = [];
   const system = await localSystem({
     ...{
@@ -56,22 +61,28 @@ export async function restore(
     isRestoring: true,
     async beforeDeploy(nc) {
       await loadBackup(nc, backup, dir, manifest.settings.broker.replicas);
-      if (!hasKeys) await replaceLostKeys(nc, new Keyring(keysIn(dataDir)));
+      const keyring = new Keyring(keysIn(dataDir));
+      if (hasKeys) rotated = await repeatRotations(nc, keyring);
+      else await replaceLostKeys(nc, keyring);
       pausedRoles = await recover(nc);
     },
   });
   let isLoaded = false;
   try {
     const { url, clients } = await system.start();
+    await rm(restoringFileIn(dataDir));
     isLoaded = true;
     const admin = new BureauClient({ url, token: clients.admin?.token ?? "" });
     const openRuns = (await idsOf(admin, {}, ["running", "needs_human_review"])).length;
     const documents = knowledge ? await reindexAll(admin) : [];
     const ok = documents.every(({ status }) => status !== "failed");
-    print(command, { ok, takenAt: backup.takenAt, openRuns, pausedRoles, newKeys: !hasKeys, documents }, () =>
+    print(command, { ok, takenAt: backup.takenAt, openRuns, pausedRoles, newKeys: !hasKeys, rotated, documents }, () =>
       [
         `Restored the system as it was at ${backup.takenAt}, with ${openRuns} open runs.`,
         UNDONE,
+        ...(rotated.length > 0
+          ? [`These clients keep the newer secrets of the keys given: ${rotated.join(", ")}.`]
+          : []),
         describeIngested(documents, "It has no documents"),
         ...(hasKeys ? [] : [NEW_KEYS]),
         ...(pausedRoles.length > 0

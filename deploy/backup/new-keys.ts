@@ -1,31 +1,56 @@
 import type { NatsConnection } from "@nats-io/transport-node";
 import { Blobs } from "../../bus/blobs.js";
-import { credentialsOf, rotatedSecrets } from "../../bus/credentials.js";
+import { type ClientSecrets, credentialsOf, rotatedSecrets } from "../../bus/credentials.js";
 import { EventLog } from "../../bus/event-log.js";
 import { Streams } from "../../bus/streams.js";
-import type { ControlEvent } from "../../contracts/events.js";
+import { type ClientCredentials, CONTROL_CHAIN, type ControlEvent } from "../../contracts/events.js";
 import { Signer } from "../../engine/audit/signing.js";
+import type { ClientRecord } from "../../engine/control.js";
 import { heldKeys } from "../../gateway/audit/held-keys.js";
 import { Notary } from "../../gateway/audit/notary.js";
+import { chainOf, type Log } from "../../gateway/audit/reading.js";
 import { Deployer } from "../apply.js";
 import type { Keyring } from "../keyring.js";
 
 const BY = "bureau restore";
 
-/** Puts new keys in force on a record whose own are lost. A client that was added by hand holds its own, and keeps them. */
-export async function replaceLostKeys(nc: NatsConnection, keyring: Keyring): Promise<void> {
+async function logOn(nc: NatsConnection): Promise<Log> {
   const streams = await Streams.open(nc);
-  const events = new EventLog(streams, await Blobs.open(nc));
-  const { key } = new Signer(keyring.addSigningKey());
-  await new Notary({ streams, events }, "", heldKeys(keyring.gateway(), keyring.signingKeysFile)).rotate(key, BY, true);
+  return { streams, events: new EventLog(streams, await Blobs.open(nc)) };
+}
 
+/** Gives each client in force the secrets that `secretsFor` has for it, if any. Returns their names. */
+async function rotateClients(
+  nc: NatsConnection,
+  secretsFor: (client: ClientRecord) => ClientSecrets | undefined,
+): Promise<string[]> {
   const { control } = await Deployer.open(nc);
   await control.refresh();
-  const declared = [...control.state.clients.values()].filter((client) => client.declared && !client.revoked);
-  const rotations = declared.map(({ name }): ControlEvent => {
-    const secrets = rotatedSecrets(name);
-    keyring.saveClient(name, secrets);
-    return { type: "client.rotated", data: { by: BY, name, ...credentialsOf(secrets) } };
+  const rotations = [...control.state.clients.values()].flatMap((client) => {
+    const secrets = !client.revoked && secretsFor(client);
+    return secrets ? { by: BY, name: client.name, ...credentialsOf(secrets) } : [];
   });
-  await control.change(() => rotations);
+  await control.change(() => rotations.map((data): ControlEvent => ({ type: "client.rotated", data })));
+  return rotations.map(({ name }) => name);
+}
+
+/** A rotation's secrets that the record has never known are from after the backup, and so replace those in it. */
+export async function repeatRotations(nc: NatsConnection, keyring: Keyring): Promise<string[]> {
+  const events = (await chainOf(await logOn(nc), CONTROL_CHAIN)).flatMap((entry) => entry.events);
+  const known = new Set(events.map(({ data }) => (data as Partial<ClientCredentials>).tokenHash));
+  return rotateClients(nc, ({ name }) => {
+    const secrets = keyring.knownClient(name);
+    return secrets?.natsName && !known.has(credentialsOf(secrets).tokenHash) ? secrets : undefined;
+  });
+}
+
+/** Puts new keys in force on a record whose own are lost. A client that was added by hand holds its own, and keeps them. */
+export async function replaceLostKeys(nc: NatsConnection, keyring: Keyring): Promise<void> {
+  const { key } = new Signer(keyring.addSigningKey());
+  await new Notary(await logOn(nc), "", heldKeys(keyring.gateway(), keyring.signingKeysFile)).rotate(key, BY, true);
+  await rotateClients(nc, ({ name, declared }) => {
+    if (!declared) return undefined;
+    keyring.saveClient(name, rotatedSecrets(name));
+    return keyring.knownClient(name);
+  });
 }

@@ -19,6 +19,11 @@ export function devFileIn(dataDir: string): string {
   return join(dataDir, "dev.json");
 }
 
+/** It exists until a restore has loaded every stream and put their work in doubt. */
+export function restoringFileIn(dataDir: string): string {
+  return join(dataDir, "restoring");
+}
+
 export function keysIn(dataDir: string): string {
   return join(dataDir, "keys");
 }

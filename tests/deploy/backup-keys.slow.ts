@@ -1,10 +1,13 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { defaultCacheDir } from "../../knowledge/models/cache-dir.js";
 import { filesHolding } from "../support/disk.js";
-import { bureau, startSystem, type TestSystem } from "../support/system.js";
+import { bureau, environmentWith, ROOT, startSystem, type TestSystem } from "../support/system.js";
 
 const dir = mkdtempSync(join(tmpdir(), "bureau-backup-keys-"));
 const [backup, keys] = [join(dir, "backup"), join(dir, "keys")];
@@ -75,4 +78,44 @@ test("keys may come from a folder, or lie in clear in a backup of 0.1.0", async 
   const { sealedKeys: _sealed, ...contents } = JSON.parse(readFileSync(join(old, "backup.json"), "utf8"));
   writeFileSync(join(old, "backup.json"), JSON.stringify(contents));
   expect(await restore(user("ben"), old)).toMatchObject({ newKeys: false, key: before.key, clients: before.clients });
+});
+
+test("a token that was replaced after the backup stays replaced, given the newer keys, and older keys undo nothing", async () => {
+  const statusWith = async ({ token }) =>
+    (await fetch(`${system.dev().url}/v1/runs`, { headers: { authorization: `Bearer ${token}` } })).status;
+  await restore(user("ann"));
+  await system.cli("clients", "rotate", "shop");
+  const [first, newer] = [before.clients.shop, join(dir, "newer")];
+  const second = system.keyring().client("shop");
+  cpSync(join(system.dataDir, "keys"), newer, { recursive: true });
+
+  expect(await restore(user("ann"), backup, "--keys", newer)).toMatchObject({ rotated: ["shop"] });
+  expect([await statusWith(first), await statusWith(second)]).toEqual([401, 200]);
+
+  await system.cli("clients", "rotate", "shop");
+  const third = system.keyring().client("shop");
+  await cli(user("ann"), "backup", join(dir, "later"));
+  await system.halt();
+  rmSync(system.dataDir, { recursive: true });
+  expect(await cli(user("ann"), "restore", join(dir, "later"), "--keys", newer)).toMatchObject({ rotated: [] });
+  await system.launch();
+  expect([await statusWith(second), await statusWith(third)]).toEqual([401, 200]);
+});
+
+test("a restore that was killed half-way cannot be started", async () => {
+  await system.halt();
+  rmSync(system.dataDir, { recursive: true });
+  // A stand-in for a broker, which holds the restore by never answering.
+  const silent = createServer().listen(0, "127.0.0.1");
+  await once(silent, "listening");
+  const env = environmentWith({ NATS_URL: `nats://127.0.0.1:${silent.address().port}` });
+  const args = [join(ROOT, "dist/cli/main.js"), "restore", backup, "--keys", keys];
+  const restoring = spawn(process.execPath, args, { cwd: system.dir, env, stdio: "ignore" });
+  const exited = once(restoring, "exit");
+  const [socket] = await once(silent, "connection");
+  socket.on("error", () => {});
+  restoring.kill("SIGKILL");
+  await exited;
+  silent.close();
+  await expect(system.launch()).rejects.toThrow("RESTORE_UNFINISHED");
 });
