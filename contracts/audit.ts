@@ -176,7 +176,7 @@ export interface Erasure {
   erased: string[];
   /** Runs that stay, since they, or a run with a copy from them, have not finished or cannot be read. */
   open: string[];
-  /** Other runs, which keep an answer that an erased run had cached, since other customers were given it too. */
+  /** Other runs, which keep an answer that an erased run had cached, since they asked the same for other customers. */
   shared: string[];
   /** Archives that hold some of the erased runs, and that no gateway could rewrite. */
   archives: string[];

@@ -26,7 +26,7 @@ export async function eraseInPages(
       "These stay, since they, or runs with a copy from them, are open or damaged. Cancel them or let them finish, then erase again:",
       open,
     ),
-    ...section("These keep a cached answer that several customers were given:", shared),
+    ...section("These asked the same for other customers, and keep the answer that they were given:", shared),
     ...section("The erasure is not finished. See to this, then erase again:", unfinished),
     ...(dryRun ? [] : ["Backups and exports made before now still hold the data. After a restore, erase again."]),
   ];

@@ -1,8 +1,9 @@
-import { createReadStream } from "node:fs";
-import { readdir, readFile, rm, stat } from "node:fs/promises";
+import { createReadStream, existsSync } from "node:fs";
+import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { createInbox } from "@nats-io/transport-node";
+import { holdsWithin } from "../../bus/rewriting.js";
 import type { AuditEntry } from "../../contracts/audit.js";
 import { messageOf } from "../../contracts/errors.js";
 import { isRunChain } from "../../contracts/events.js";
@@ -18,7 +19,8 @@ import { filesIn, hasTrace } from "./traces.js";
 const SUBJECT = "bureau.archives";
 const ROLL_CALL_MS = 1000;
 const WORK_MS = 120_000;
-const DRAFT_LIFE_MS = 60_000;
+/** A draft that lasts longer was left by a crash. If its writer is only slow, it fails and removes no run. */
+const DRAFT_LIFE_MS = 10_000;
 const FOUND_MAX = 20_000;
 
 /** To list the archived runs with one of the traces, reading only archives with one of the words. Else, to clean. */
@@ -83,7 +85,8 @@ async function perform(services: Services, dir: string, { find }: Errand): Promi
   const wanted = new Set(find?.traces);
   const found = new Set<string>();
   const visit = async (name: string, file: string): Promise<void> => {
-    if (name.endsWith(".tmp") && (await stat(file)).mtimeMs < Date.now() - DRAFT_LIFE_MS) await rm(file);
+    if (name.endsWith(".tmp") && !(await holdsWithin(DRAFT_LIFE_MS, async () => !existsSync(file))))
+      await rm(file, { force: true });
     if (!name.endsWith(".jsonl")) return;
     if (find) {
       const text = await readFile(file, "utf8");

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import type { LogEntry } from "../../bus/event-log.js";
 import { isFiller, storedMessages } from "../../bus/rewriting.js";
 import { CHAT_BUCKET } from "../../contracts/chat.js";
@@ -9,6 +10,7 @@ import { type Labels, requestIn, sessionOf } from "./copies.js";
 
 const STREAM = `KV_${CHAT_BUCKET}`;
 const PREFIX = `$KV.${CHAT_BUCKET}.`;
+const ENDED = `${PREFIX}ended.`;
 
 /** The sessions as they were when an erasure began. */
 export class Chats {
@@ -20,11 +22,14 @@ export class Chats {
   /** Records of 0.1.0 that neither a label nor a run leads to. They may be anyone's, and nothing rests on them. */
   readonly ownerless = new Set<string>();
 
-  private constructor(private readonly services: Services) {}
+  private constructor(
+    private readonly services: Services,
+    private readonly wanted: string[],
+  ) {}
 
   static async read(services: Services, erased: Labels): Promise<Chats> {
-    const chats = new Chats(services);
     const wanted = erased.map((pair) => markOf(...pair));
+    const chats = new Chats(services, wanted);
     const recentTurns = new Set<string>();
     for await (const message of storedMessages(services.streams, STREAM)) {
       if (isFiller(message.header, message.data) || message.data.length === 0) continue;
@@ -41,6 +46,20 @@ export class Chats {
     return chats;
   }
 
+  /** Each labelled session leaves its marks behind, since nothing else leads to those of its runs that lack the labels. */
+  async end(): Promise<void> {
+    for (const chat of this.labelled) {
+      const marks = JSON.stringify({ format: 1, chat, labels: this.wanted });
+      await this.services.streams.publish(ENDED + chat, marks, { id: randomUUID() });
+    }
+    await this.forget([...this.labelled, ...this.ownerless]);
+  }
+
+  /** For when none of the session's runs is left. */
+  async dropMarks(chat: string): Promise<void> {
+    await this.services.streams.manager.streams.purge(STREAM, { filter: ENDED + chat });
+  }
+
   /** Ends the session that started this run, so that no follow-up repeats its words. */
   forgetSessionOf(entries: LogEntry[]): Promise<void> {
     const request = requestIn(entries);
@@ -51,7 +70,7 @@ export class Chats {
     return this.forget([...names, `key.${request.key.slice("chat:".length)}`]);
   }
 
-  async forget(names: Iterable<string>): Promise<void> {
+  private async forget(names: Iterable<string>): Promise<void> {
     const reached = new Set(names);
     for (const name of reached) {
       for (const other of this.related.get(name) ?? []) reached.add(other);

@@ -1,11 +1,11 @@
 import type { LogEntry } from "../../bus/event-log.js";
 import type { AuditFilter, StubPayload } from "../../contracts/audit.js";
-import type { RunRequest, StoredEvent } from "../../contracts/events.js";
-import { isRecord, own } from "../../contracts/json.js";
+import type { Answer, RunRequest, StoredEvent } from "../../contracts/events.js";
+import { canonical, isRecord, own } from "../../contracts/json.js";
 import { markOf } from "../index/run-index.js";
 import type { Services } from "../services.js";
 import { runsLabelled, runsTraced } from "./indexing.js";
-import { entriesOf } from "./reading.js";
+import { chainOf, entriesOf } from "./reading.js";
 import { answersTakenBy, answerTraces, keyGivenBy, trace } from "./traces.js";
 
 export type Labels = AuditFilter["label"];
@@ -89,9 +89,23 @@ function sharedAnswers(entries: LogEntry[]): Map<string, unknown[]> {
   return answers;
 }
 
+/** Many runs' drafts follow each other under one key. An archived run does not show which it gave or took. */
+async function mayHoldDraft(services: Services, taker: string, key: string, author: StoredEvent[]): Promise<boolean> {
+  const textOf = (answer: unknown): string => canonical((answer as Answer).output);
+  const steps = new Set(author.filter((event) => keyGivenBy(event) === key).map(stepOf));
+  const drafts = author.filter((event) => event.type === "step.succeeded" && steps.has(stepOf(event)));
+  const given = drafts.map(({ sealed }) => textOf(sealed?.payload));
+  const taken = (await chainOf(services, taker))
+    .flatMap(({ events }) => events.flatMap(answersTakenBy))
+    .flatMap(([each, answer]) => (each === key ? textOf(answer) : []));
+  return given.length === 0 || taken.length === 0 || taken.some((draft) => given.includes(draft));
+}
+
 /**
- * An answer is the customer's if it, or its question, names them, or else if their run asked first and no other
- * customer was given it. Otherwise erasing one customer would destroy every run that shared an exchange rate with them.
+ * A draft is the customer's if their run wrote it, since it may rest on input that its takers never gave.
+ * A cached answer goes only to runs that asked the very same. It is the customer's if it, or its question, names them,
+ * or else if their run asked first and no other customer was given it. Otherwise erasing one customer would destroy
+ * every run that shared an exchange rate with them.
  */
 async function answerCopies(services: Services, { runId, entries, isOwn }: Subject, erased: Labels): Promise<Copies> {
   const events = entries.flatMap((entry) => entry.events);
@@ -103,6 +117,9 @@ async function answerCopies(services: Services, { runId, entries, isOwn }: Subje
   for (const key of new Set([...traces].map((each) => each.slice(each.indexOf(":") + 1)))) {
     if (names(answers.get(key), erased)) {
       copies.doomed = copies.doomed.concat(holding(trace.took(key), trace.gave(key)));
+    } else if (!harmless && isOwn && traces.has(trace.drafted(key)) && !traces.has(trace.took(key))) {
+      for (const taker of holding(trace.took(key)))
+        if (await mayHoldDraft(services, taker, key, events)) copies.doomed.push(taker);
     } else if (traces.has(trace.gave(key)) && (harmless ? !harmless.has(key) : isOwn)) {
       const takers = holding(trace.took(key));
       let isCommon = false;

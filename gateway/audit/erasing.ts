@@ -163,15 +163,17 @@ export async function erase(
   by: string,
 ): Promise<Erasure> {
   const chats = await Chats.read(services, label);
-  if (!dryRun) await chats.forget([...chats.labelled, ...chats.ownerless]);
+  if (!dryRun) await chats.end();
   await awaitIndex(services);
   const runs = findRuns(services.index, { filter: { label }, after, limit: -1 });
-  for (const chat of chats.labelled) {
-    // The session is gone by the next page, so its runs come first.
-    for (const id of await sessionCopies(services, chat, label)) runs.unshift({ id, seq: 0 });
-  }
+  const ofChats = new Map<string, string[]>();
+  for (const chat of chats.labelled) ofChats.set(chat, await sessionCopies(services, chat, label));
+  // No place in the log leads a later page to these, so they come first.
+  for (const id of [...ofChats.values()].flat()) runs.unshift({ id, seq: 0 });
   const eraser = new Eraser(services, by, dryRun, label, chats);
   await eraser.take(runs);
+  for (const [chat, ids] of dryRun ? [] : ofChats)
+    if (!ids.some((id) => eraser.result.open.includes(id))) await chats.dropMarks(chat);
   await eraser.finish();
   const { next, open, unfinished } = eraser.result;
   if (dryRun || next !== undefined || unfinished.length > 0) return eraser.verdict;

@@ -44,6 +44,8 @@ export function forgetRun({ index, store, events }: Services, { seq, chain, even
     ...labelWrites(chain, labels),
     ...traceWrites(chain, traces),
   ]);
+  // Any run may have cached an answer about the customer, and none is hard to make again.
+  if (reason === "erasure") index.write([["DELETE FROM answers WHERE expires_at IS NOT NULL", []]]);
 }
 
 export function noteErasuresFinished(index: RunIndex, { events }: LogEntry): void {

@@ -13,6 +13,8 @@ export const trace = {
   /** By a kept answer's key. A retry takes by the id of the run before it. */
   gave: (key: string): string => `gave:${key}`,
   took: (key: string): string => `took:${key}`,
+  /** Beside `gave`, when the answer is a draft. */
+  drafted: (key: string): string => `drafted:${key}`,
 };
 
 const PATHS_MAX = 100;
@@ -72,6 +74,7 @@ export function answerTraces(event: StoredEvent): string[] {
     ...answersTakenBy(event).map(([key]) => trace.took(key)),
     ...(retryOf ? [trace.took(retryOf)] : []),
     ...(given ? [trace.gave(given)] : []),
+    ...(given && event.type === "draft.accepted" ? [trace.drafted(given)] : []),
   ];
 }
 

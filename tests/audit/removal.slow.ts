@@ -15,11 +15,29 @@ import { sha256 } from "../../contracts/json.js";
 import { runIdOf } from "../../engine/runs/run.js";
 import { heldKeys } from "../../gateway/audit/held-keys.js";
 import { appendStub, settledRun, summaryOf } from "../../gateway/audit/stubs.js";
+import { markOf } from "../../gateway/index/run-index.js";
 import { filesHolding, secret } from "../support/disk.js";
 import { collectOutcomes, eventually, ROOT, startSystem, type TestSystem } from "../support/system.js";
 import { clientOf, exported, runsIn, verified } from "./records.js";
 
-const CONFIG = readFileSync(join(ROOT, "tests/teams/audit/bureau.config.ts"), "utf8").replace("knowledge: false,", "");
+const CONFIG = readFileSync(join(ROOT, "tests/teams/audit/bureau.config.ts"), "utf8")
+  .replace("knowledge: false,", "")
+  .replace(
+    "workflows: {",
+    `workflows: {
+    letter: {
+      steps: {
+        draft: { skill: "text.echo@1", input: { text: "\${input.text}" } },
+        check: {
+          skill: "text.echo@1",
+          input: "\${steps.draft}",
+          checks: { draft: "draft", revisions: 0, passes: "output.text != 'bad'", reasons: "output.text", restoreKey: "any" },
+        },
+      },
+      output: "\${steps.draft}",
+    },`,
+  )
+  .replace('"order", "approval"', '"order", "approval", "letter"');
 
 let system: TestSystem;
 let blobs: Blobs;
@@ -187,6 +205,32 @@ describe("erase", () => {
     expect(await Promise.all(shared.map(statusOf))).toEqual([200, 200]);
   });
 
+  test("the cache forgets an answer that the customer was only given, too", async () => {
+    const source = async (labels) =>
+      (await system.run("text.cached", { text: "A1001" }, { as: "shop", body: { labels } })).steps[0].source;
+    await source({});
+    await eventually(async () => (await source({ customer: "pia" })) === "cache");
+    await erase("pia");
+    expect(await source({})).toBeUndefined();
+  });
+
+  test("another customer's run that was given the customer's draft goes, and one given another draft stays", async () => {
+    const text = secret();
+    const write = async (words, customer) => {
+      const view = await run("letter", { text: words }, customer);
+      // A list waits for the index, which holds the drafts.
+      await system.http("GET", "/v1/runs");
+      return view;
+    };
+    const [own, copy] = [await write(text, "rex"), await write("bad", "sue")];
+    const others = [await write("Dear Tom", "tom"), await write("bad", "uma")];
+    expect([copy.output, others[1].output]).toEqual([{ text }, { text: "Dear Tom" }]);
+    const { ok, erased, shared } = await erase("rex");
+    expect([ok, erased.sort(), shared]).toEqual([true, [own.runId, copy.runId].sort(), []]);
+    expect(filesHolding(text, system.dataDir)).toEqual([]);
+    expect(await Promise.all(others.map(({ runId }) => statusOf(runId)))).toEqual([200, 200]);
+  });
+
   test("a short label that an answer holds by chance takes no other customer's run", async () => {
     const [, other] = [
       await run("text.cached", { text: "7 days" }, "7"),
@@ -212,6 +256,20 @@ describe("erase", () => {
       expect((await chat("And for sale items?", { sessionId: id })).code).toBe("SESSION_NOT_FOUND");
     expect(filesHolding([said, pending], system.dataDir)).toEqual([]);
     expect((await chat("And for sale items?", { sessionId: other.sessionId })).run.status).toBe("succeeded");
+  });
+
+  test("a chat's open run that lacks the label is still found once the chat has ended", async () => {
+    const said = secret();
+    await system.http("POST", "/v1/roles/librarian/pause", { body: {} });
+    const { sessionId, run } = await chat(`May goods be returned, ${said}?`, { wait: 0 });
+    await chat("hello", { sessionId, labels: { customer: "vic" } });
+    const first = await erase("vic");
+    await system.http("POST", `/v1/runs/${run.runId}/cancel`, { body: {} });
+    await system.http("POST", "/v1/roles/librarian/resume", { body: {} });
+    expect(first).toMatchObject({ ok: false, open: [run.runId] });
+    expect((await chat("And for sale items?", { sessionId })).code).toBe("SESSION_NOT_FOUND");
+    expect(await erase("vic")).toMatchObject({ ok: true, erased: [run.runId] });
+    expect(filesHolding([said, markOf("customer", "vic")], system.dataDir)).toEqual([]);
   });
 
   test("a run has the labels of the messages that led to it, so it is found once its session has expired", async () => {
@@ -481,6 +539,8 @@ describe("retention", () => {
 
   test("erasing an archived run takes it out of its archive, which still verifies and keeps the others", async () => {
     await system.http("POST", `/v1/runs/${(await erase("bo", { dryRun: true })).open[0]}/cancel`, { body: {} });
+    // As a gateway leaves it that dies while it writes an archive.
+    writeFileSync(join(archiveDir(), "cut.jsonl.1.tmp"), "old-3d81");
     const { erased, ...rest } = await erase("bo");
     expect(erased).toContain(order);
     expect(rest).toMatchObject({ ok: true, archives: [] });
