@@ -1,6 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { CatalogEntry } from "../contracts/catalog.js";
-import { sha256 } from "../contracts/json.js";
+import { CatalogEntry, keyOf } from "../contracts/catalog.js";
 import { buckets } from "../contracts/subjects.js";
 import { FILLER } from "./rewriting.js";
 import type { Streams } from "./streams.js";
@@ -13,7 +12,6 @@ export interface CatalogRevision {
 const STREAM = `KV_${buckets.catalog}`;
 const text = new TextDecoder();
 
-/** Keys are hashed, because a bucket's keys cannot hold Chinese. */
 function subjectOf(key: string): string {
   return `$KV.${buckets.catalog}.${key}`;
 }
@@ -22,6 +20,7 @@ function subjectOf(key: string): string {
 export class CatalogStore {
   readonly entries = new Map<string, CatalogRevision>();
   revision = 0;
+  private readonly bySubject = new Map<string, CatalogRevision>();
 
   constructor(private readonly streams: Streams) {}
 
@@ -32,12 +31,19 @@ export class CatalogStore {
       for await (const messages of this.streams.after(STREAM, subjectOf(">"), this.revision)) {
         for (const { seq, subject, data } of messages.filter((message) => message.seq > this.revision)) {
           const entry = subject !== subjectOf(FILLER) && CatalogEntry.parse(JSON.parse(text.decode(data)));
-          if (entry) this.entries.set(entry.path, { entry, revision: seq });
+          if (entry) this.keep(subject, { entry, revision: seq });
           this.revision = seq;
         }
       }
       if (this.revision < latest) await sleep(20);
     }
+  }
+
+  private keep(subject: string, stored: CatalogRevision): void {
+    const earlier = this.bySubject.get(subject)?.entry.path;
+    if (earlier !== undefined && earlier !== stored.entry.path) this.entries.delete(earlier);
+    this.bySubject.set(subject, stored);
+    this.entries.set(stored.entry.path, stored);
   }
 
   /** Every document that is not deleted. */
@@ -57,9 +63,10 @@ export class CatalogStore {
 
   /** The one compare-and-set that makes a document visible. */
   async commit(entry: CatalogEntry, expectedRevision: number): Promise<boolean> {
-    return (
-      "seq" in
-      (await this.streams.publish(subjectOf(sha256(entry.path)), JSON.stringify(entry), { lastSeq: expectedRevision }))
-    );
+    const subject = subjectOf(keyOf(entry));
+    // A path that a tombstone has given up is new again, though its key is taken.
+    const held = this.bySubject.get(subject);
+    const lastSeq = expectedRevision === 0 && held?.entry.formerPath ? held.revision : expectedRevision;
+    return "seq" in (await this.streams.publish(subject, JSON.stringify(entry), { lastSeq }));
   }
 }

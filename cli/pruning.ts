@@ -9,8 +9,7 @@ import { failed, type Ingested, withProgress } from "./ingesting.js";
 /** What the catalog calls each of the folders among the paths given. */
 export async function prunableSources(given: string[], sourceName?: string): Promise<string[]> {
   const sources: string[] = [];
-  for (const path of given)
-    if ((await stat(path)).isDirectory()) sources.push(sourceName ?? (await sourceOfFolder(path)));
+  for (const path of given) if ((await stat(path)).isDirectory()) sources.push(await sourceOfFolder(path, sourceName));
   if (sources.length > 0) return sources;
   throw new BureauError("USAGE", "--prune removes what has gone from a folder, so name a folder.");
 }

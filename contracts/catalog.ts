@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { ParsedDocument, Validity } from "./document.js";
+import { sha256 } from "./json.js";
 import { BlobRef, Day } from "./primitives.js";
 import type { SkillContext } from "./skill.js";
 
@@ -74,10 +75,20 @@ export const CatalogEntry = z.object({
   indexedOn: Day,
   /** A deleted document of which only the path is to stay. */
   erased: z.boolean().optional(),
+  /**
+   * On a tombstone whose path held a personal value and was replaced. It stays under that path's `key`, and erasure
+   * finds the runs that named the path by its `hash`.
+   */
+  formerPath: z.object({ key: z.string().regex(/^[0-9a-f]{64}$/), hash: z.string() }).optional(),
   /** Oldest first. */
   history: z.array(EarlierVersion),
 });
 export type CatalogEntry = z.infer<typeof CatalogEntry>;
+
+/** Where an entry is stored. Keys are hashed, because a bucket's keys cannot hold Chinese. */
+export function keyOf({ path, formerPath }: CatalogEntry): string {
+  return formerPath?.key ?? sha256(path);
+}
 
 export type CatalogEntries = ReadonlyMap<string, { entry: CatalogEntry; revision: number }>;
 

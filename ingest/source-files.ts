@@ -6,7 +6,7 @@ import { BureauError, type Failure, failure } from "../contracts/errors.js";
 import { LIMITS } from "../contracts/limits.js";
 import { KnowledgePath } from "../contracts/paths.js";
 import { isSupportedFile } from "./formats.js";
-import { publicName } from "./masking/paths.js";
+import { publicName, publicSource } from "./masking/paths.js";
 
 export interface SourceFile {
   /** On this machine. */
@@ -45,10 +45,9 @@ export function isLitter(name: string): boolean {
   return LITTER.test(name);
 }
 
-/** What a folder is called in the catalog, unless it is given a name. */
-export async function sourceOfFolder(folder: string): Promise<string> {
-  const names = (await realpath(folder)).split(sep).filter(Boolean);
-  return [`${hostname()}:`, ...(await Promise.all(names.map(publicName)))].join("/");
+/** What a folder is called in the catalog: the name that it is given, or else its place. */
+export async function sourceOfFolder(folder: string, name?: string): Promise<string> {
+  return publicSource(name ?? [`${hostname()}:`, ...(await realpath(folder)).split(sep).filter(Boolean)].join("/"));
 }
 
 async function fileIn(folder: SourceFile, name: string): Promise<SourceFile> {
@@ -97,7 +96,7 @@ export async function findSourceFiles(given: string[], prefix: string, sourceNam
   for (const start of given) {
     const isFolder = (await statOrRefuse(start)).isDirectory();
     const file = isFolder ? start : dirname(start);
-    const folder = { file, path: prefix, source: sourceName ?? (await sourceOfFolder(file)) };
+    const folder = { file, path: prefix, source: await sourceOfFolder(file, sourceName) };
     for await (const found of isFolder ? walk(folder, []) : [await fileIn(folder, basename(start))]) {
       const rival = byPath.get(found.path);
       if (rival && (found.skipped || found.error)) continue;

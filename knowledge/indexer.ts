@@ -5,11 +5,11 @@ import { ParsedDocument, type Warning } from "../contracts/document.js";
 import { BureauError, parseOrRefuse } from "../contracts/errors.js";
 import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contracts/knowledge.js";
 import { isWithinAny } from "../contracts/paths.js";
-import { publicPath } from "../ingest/masking/paths.js";
+import { publicPath, publicSource } from "../ingest/masking/paths.js";
 import { type IndexRequest, indexedEntry, tombstoneOf, type UpdateRequest, updatedEntry } from "./catalog/changes.js";
 import { fileTestOf, type Precedent, precedentOf } from "./catalog/rulings.js";
 import { datesOf } from "./catalog/standing.js";
-import { movedTo, unmaskedTwinOf } from "./catalog/unmasked.js";
+import { movedTo, renamed, unmaskedTwinsOf } from "./catalog/unmasked.js";
 import { correctedValidity } from "./catalog/validity.js";
 import { wordingsOf } from "./catalog/wordings.js";
 import { canonicalPath } from "./chunks.js";
@@ -100,8 +100,9 @@ export class Indexer {
   async index(input: IndexRequest, ctx: IndexerContext): Promise<IndexOutput> {
     // A team's own workflow or skill may give a name that no gateway has masked.
     const path = writablePath(await publicPath(input.path), ctx);
-    const request = { ...input, path, source: input.source && (await publicPath(input.source)) };
-    const unmasked = await unmaskedTwinOf(path, await ctx.catalog.entries());
+    const request = { ...input, path, source: input.source && (await publicSource(input.source)) };
+    const twins = await unmaskedTwinsOf(path, await ctx.catalog.entries());
+    const unmasked = twins.find(({ state }) => state !== "deleted");
     const document = readParsed(await ctx.readBlob(request.parsed));
     const wordings = await wordingsOf(document, () => ctx.readBlob(request.original));
     const isSameFile = fileTestOf(request.original, wordings, document);
@@ -117,7 +118,7 @@ export class Indexer {
         : precedentOf(await ctx.catalog.entries(), isSameFile, ctx.scope.knowledge.write);
       return indexedEntry(current, request, document, { ...written, wordings }, ctx.today, isSameFile, precedent);
     });
-    if (unmasked) await this.delete(unmasked, ctx);
+    for (const twin of twins) await this.vacate(twin.path, entry, ctx);
     const warnings = [...document.warnings, ...warningsOf(unmasked ?? earlier, entry, precedent)];
     return {
       path: entry.path,
@@ -149,12 +150,24 @@ export class Indexer {
     if (!(await ctx.catalog.entries()).has(path)) return { path, status: "absent" };
     // A tombstone answers "deleted" again, so a retry reports what the first try did.
     const { entry } = await this.change(path, ctx, async (current) => {
-      const known = current as CatalogEntry;
-      return known.state === "deleted" ? known : tombstoneOf(known, ctx.today);
+      if (!current) throw new BureauError("CATALOG_BUSY", "The document was renamed meanwhile", { retryable: true });
+      return current.state === "deleted" ? current : tombstoneOf(current, ctx.today);
     });
     // An erasure empties the history only once the store has been asked.
     if (entry.erased) await this.store.scrub(entry.history.length === 0);
     return { path, status: "deleted" };
+  }
+
+  /** Deletes what is stored under a clear name, and then takes that name off its tombstone. */
+  private async vacate(path: string, successor: CatalogEntry, ctx: IndexerContext): Promise<void> {
+    for (let attempt = 0; attempt < COMMIT_TRIES; attempt++) {
+      await this.delete({ path }, ctx);
+      const { entry, revision = 0 } = (await ctx.catalog.entries()).get(path) ?? {};
+      if (!entry) return;
+      if (entry.state === "deleted" && (await ctx.catalog.commit(renamed(entry, revision, successor), revision)))
+        return;
+    }
+    throw new BureauError("CATALOG_BUSY", `Others kept changing ${successor.path}`, { retryable: true });
   }
 
   /** Commits by compare-and-set, then removes the chunks that the path can no longer come to use. */

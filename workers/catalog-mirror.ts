@@ -1,5 +1,5 @@
 import type { CatalogRevision } from "../bus/catalog-store.js";
-import type { Catalog, CatalogEntries } from "../contracts/catalog.js";
+import { type Catalog, type CatalogEntries, keyOf } from "../contracts/catalog.js";
 import type { TaskLine } from "./line.js";
 
 /** A worker's copy of the catalog, which each task brings up to date by asking only for what changed. */
@@ -17,7 +17,9 @@ export class CatalogMirror {
   private absorb(changes: CatalogRevision[]): CatalogEntries {
     const news = changes.filter(({ entry, revision }) => revision > (this.entries.get(entry.path)?.revision ?? 0));
     if (news.length === 0) return this.entries;
-    this.entries = new Map([...this.entries, ...news.map((change) => [change.entry.path, change] as const)]);
+    const renamed = new Set(news.flatMap(({ entry }) => entry.formerPath?.key ?? []));
+    const kept = [...this.entries].filter(([, { entry }]) => renamed.size === 0 || !renamed.has(keyOf(entry)));
+    this.entries = new Map([...kept, ...news.map((change) => [change.entry.path, change] as const)]);
     this.revision = news.reduce((latest, { revision }) => Math.max(latest, revision), this.revision);
     return this.entries;
   }

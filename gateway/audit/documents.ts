@@ -31,6 +31,7 @@ function erasedEntry(entry: CatalogEntry, versions: CatalogEntry["history"]): Ca
     ...{ title: "", origin: { address: null, author: null, modified: null }, corrections: {}, requiredRoles: [] },
     validity: { ...dates, region: null, status: null, number: null, repeals: [], evidence: {}, conflicts: [] },
     trust: entry.trust,
+    formerPath: entry.formerPath,
     admitted: false,
     history: versions.map(({ version, original, parsed, indexedOn, replacedOn }) => ({
       ...{ version, original, parsed, indexedOn, replacedOn },
@@ -106,7 +107,8 @@ async function runsHolding(
 ): Promise<{ runs: Found[]; failures: string[] }> {
   const paths = [path, ...entries.map((entry) => entry.path)];
   const versions = entries.flatMap(versionsOf).map(({ version }) => version);
-  const traces = [...files, ...versions.map(trace.version), ...paths.map(trace.path)];
+  const formerPaths = entries.flatMap(({ formerPath }) => (formerPath ? trace.hashedPath(formerPath.hash) : []));
+  const traces = [...files, ...versions.map(trace.version), ...paths.map(trace.path), ...formerPaths];
   const runs = await unarchivedRunsWith(services, traces);
   if (!hasArchivedRuns(services.index)) return { runs, failures: [] };
   const words = [...files, ...versions, ...paths.map((each) => JSON.stringify(each))];

@@ -8,6 +8,8 @@ import { markOf } from "../index/run-index.js";
 export const trace = {
   version: (version: string): string => `version:${version}`,
   path: (path: string): string => `path:${markOf(path)}`,
+  /** The same, from the `hashOf` a path that is not kept. */
+  hashedPath: (hash: string): string => `path:${hash.slice(0, markOf("").length)}`,
   /** Stands in the index for a list too long to note. */
   everyPath: "path:*",
   /** By a kept answer's key. A retry takes by the id of the run before it. */

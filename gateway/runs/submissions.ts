@@ -8,7 +8,7 @@ import { isRefusal } from "../../engine/decide/submitting.js";
 import { type Run, runIdOf } from "../../engine/runs/run.js";
 import { messagingAttributes, type SpanPlan, validTraceparent } from "../../telemetry/tracing.js";
 import { checkClientFiles } from "../files.js";
-import { withPublicNames } from "../knowledge/names.js";
+import { screenNames } from "../knowledge/names.js";
 import type { Services } from "../services.js";
 import { successorOf } from "./retries.js";
 
@@ -55,7 +55,7 @@ export async function recordRefusal(
   given: Submission,
   refusal?: Failure,
 ): Promise<Submitted> {
-  const submission = await withPublicNames(services, given);
+  const { submission } = await screenNames(services, sender.client, given);
   const runId = runIdOf(sender.client, sender.key, "refused", String(sender.submissionSeq ?? randomUUID()));
   const { run } = await services.handler.act(runId, {
     expectsNew: true,
@@ -74,7 +74,8 @@ async function startOrFind(
   given: Submission,
   admit: () => void,
 ): Promise<Submitted> {
-  const submission = await withPublicNames(services, given);
+  const { submission, refusal } = await screenNames(services, sender.client, given);
+  if (refusal) return recordRefusal(services, sender, submission, refusal);
   let isAdmitted = false;
   try {
     await checkClientFiles(services, sender.client, submission.input);

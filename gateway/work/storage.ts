@@ -17,7 +17,15 @@ export function readsCatalog(role: string): boolean {
 async function commit({ catalog }: Services, { step }: Holding, given: unknown, revision: number): Promise<boolean> {
   const entry = parseOrRefuse(CatalogEntry, given, "REQUEST_INVALID", "The catalog entry");
   const scope = step.dispatch?.terms.scope.knowledge.write ?? [];
-  if (!isWithinAny(entry.path, scope)) {
+  let replaced = entry;
+  if (entry.formerPath) {
+    // It takes the place of an entry with another path, which the task must be free to write too.
+    await catalog.refresh();
+    const found = [...catalog.entries.values()].find((stored) => stored.revision === revision);
+    if (!found) return false;
+    replaced = found.entry;
+  }
+  if (!isWithinAny(entry.path, scope) || !isWithinAny(replaced.path, scope)) {
     throw BureauError.from(denial("roles.indexer.knowledge.write", `the task may not write ${entry.path}`, { scope }));
   }
   return catalog.commit(entry, revision);

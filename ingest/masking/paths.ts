@@ -21,11 +21,16 @@ export async function publicName(name: string): Promise<string> {
   return `${masked.text}~${tag ?? nameTag(composed)}${extension}`;
 }
 
-/** Masks the file's name. The folder stays as the caller chose it, since grants name it. */
+/** Masks the file's name. The folder stays, since grants name it. */
 export async function publicPath(path: string): Promise<string> {
   const [, folder = "", name = ""] = /^(.*\/)?([^/]+)\/*$/s.exec(path) ?? [];
   const shown = await publicName(name);
   return shown === name.normalize("NFC") ? path : folder + shown;
+}
+
+/** Masks every name in a path, such as the one that says where a file came from. */
+export async function publicSource(source: string): Promise<string> {
+  return (await Promise.all(source.split("/").map(publicName))).join("/");
 }
 
 export function nameWarnings(shown: string): Warning[] {

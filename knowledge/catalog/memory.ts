@@ -1,4 +1,4 @@
-import type { Catalog, CatalogEntries, CatalogEntry } from "../../contracts/catalog.js";
+import { type Catalog, type CatalogEntries, type CatalogEntry, keyOf } from "../../contracts/catalog.js";
 
 /** A catalog with no broker behind it, for evaluations and tests. */
 export class MemoryCatalog implements Catalog {
@@ -7,13 +7,13 @@ export class MemoryCatalog implements Catalog {
   private revision = 0;
 
   async entries(): Promise<CatalogEntries> {
-    this.snapshot ??= new Map(this.stored);
+    this.snapshot ??= new Map(Array.from(this.stored.values(), (stored) => [stored.entry.path, stored]));
     return this.snapshot;
   }
 
   async commit(entry: CatalogEntry, expectedRevision: number): Promise<boolean> {
-    if ((this.stored.get(entry.path)?.revision ?? 0) !== expectedRevision) return false;
-    this.stored.set(entry.path, { entry, revision: ++this.revision });
+    if ((this.stored.get(keyOf(entry))?.revision ?? 0) !== expectedRevision) return false;
+    this.stored.set(keyOf(entry), { entry, revision: ++this.revision });
     this.snapshot = undefined;
     return true;
   }

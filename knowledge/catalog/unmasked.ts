@@ -1,22 +1,32 @@
 import { posix } from "node:path";
 import type { CatalogEntries, CatalogEntry } from "../../contracts/catalog.js";
+import { hashOf, sha256 } from "../../contracts/json.js";
 import { nameTag, tagIn } from "../../contracts/paths.js";
-import { publicPath } from "../../ingest/masking/paths.js";
+import { publicPath, publicSource } from "../../ingest/masking/paths.js";
 
-/** The live document, stored before its name's values were masked, whose path masks to this one. */
-export async function unmaskedTwinOf(path: string, entries: CatalogEntries): Promise<CatalogEntry | undefined> {
+/** The entries, stored before their name's values were masked, whose path masks to this one. */
+export async function unmaskedTwinsOf(path: string, entries: CatalogEntries): Promise<CatalogEntry[]> {
   const tag = tagIn(posix.basename(path));
-  if (!tag) return undefined;
+  if (!tag) return [];
   const folder = path.slice(0, path.lastIndexOf("/") + 1);
+  const twins: CatalogEntry[] = [];
   for (const [other, { entry }] of entries) {
-    if (other === path || entry.state === "deleted" || !other.startsWith(folder)) continue;
+    if (other === path || entry.formerPath || !other.startsWith(folder)) continue;
     const name = other.slice(folder.length);
-    if ((tagIn(name) ?? nameTag(name)) === tag && (await publicPath(other)) === path) return entry;
+    if ((tagIn(name) ?? nameTag(name)) === tag && (await publicPath(other)) === path) twins.push(entry);
   }
-  return undefined;
+  return twins;
 }
 
-/** Its earlier versions stay on record under the old path. */
 export async function movedTo(path: string, entry: CatalogEntry, here?: CatalogEntry): Promise<CatalogEntry> {
-  return { ...entry, path, source: entry.source && (await publicPath(entry.source)), history: here?.history ?? [] };
+  const history = [...(here?.history ?? []), ...entry.history];
+  return { ...entry, path, source: entry.source && (await publicSource(entry.source)), history };
+}
+
+/** The tombstone without its clear name, which its source, title and evidence may hold too. */
+export function renamed(tombstone: CatalogEntry, revision: number, successor: CatalogEntry): CatalogEntry {
+  const { path, source: _, ...rest } = tombstone;
+  const { title, origin, validity } = tombstone.erased ? tombstone : successor;
+  const formerPath = { key: sha256(path), hash: hashOf(path) };
+  return { ...rest, path: `${successor.path}~${revision}`, title, origin, validity, formerPath };
 }

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { jetstreamManager } from "@nats-io/jetstream";
 import { Objm } from "@nats-io/obj";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { CatalogStore } from "../../bus/catalog-store.js";
 import { Streams } from "../../bus/streams.js";
 import { sha256 } from "../../contracts/json.js";
 import { KnowledgeSettings } from "../../contracts/knowledge-settings.js";
@@ -34,6 +35,17 @@ const put = async (path: string, text: string, workflow = "ingest", as = "admin"
   const file = (await system.http("POST", "/v1/files", { body: text, as })).body;
   return (await system.run(workflow, { path, file }, { as })).output;
 };
+
+/** The processes' log, and every message in these streams. */
+async function recorded(...streams: string[]) {
+  const jsm = await jetstreamManager(await system.asGateway());
+  const kept = [system.log()];
+  for (const stream of streams) {
+    for await (const message of await jsm.direct.getBatch(stream, { seq: 1, batch: 10_000 }))
+      kept.push(message.string());
+  }
+  return kept.join();
+}
 
 /** Drops a stored file's content and leaves its listing, as a damaged disk would. */
 async function lose(hash: string) {
@@ -112,14 +124,45 @@ describe("ingesting a folder", () => {
       status: "deleted",
     });
 
-    const jsm = await jetstreamManager(await system.asGateway());
-    const kept = [system.log()];
-    for (const stream of ["EVENTS", "KV_catalog"]) {
-      for await (const message of await jsm.direct.getBatch(stream, { seq: 1, batch: 10_000 }))
-        kept.push(message.string());
-    }
-    expect(kept.join()).toContain(uploaded.path);
-    expect(kept.join()).not.toMatch(/07700 900456|7946 0123/);
+    const kept = await recorded("EVENTS", "KV_catalog");
+    expect(kept).toContain(uploaded.path);
+    expect(kept).not.toMatch(/07700 900456|7946 0123/);
+  });
+
+  test("a new folder whose name is personal is refused, and only its masked name is recorded", async () => {
+    await write({ "claims/claim.md": page("Claim", "The claim is for a bicycle.") });
+    const refused = await cli("ingest", "claims", "--to", "/claims/13755550101/");
+    expect(statuses(refused)).toEqual({ "/claims/13755550101/claim.md": "FOLDER_NAME_PERSONAL" });
+    const source = ["--to", "/claims/", "--source", "desk/13755550101", "--prune"];
+    expect(statuses(await cli("ingest", "claims", ...source))).toEqual({ "/claims/claim.md": "added" });
+    await rm(at("claims", "claim.md"));
+    expect(statuses(await cli("ingest", "claims", ...source))).toEqual({ "/claims/claim.md": "removed" });
+    const kept = await recorded("EVENTS", "KV_catalog");
+    expect(kept).toContain("/claims/[PHONE]~");
+    expect(kept).not.toContain("13755550101");
+  });
+
+  test("a document stored under a clear name moves, leaves the name in no entry, and is erased whole", async () => {
+    const [clear, text] = ["/old/13755550102/李_13755550103.md", page("Lease", "The lease is for a kayak.")];
+    const catalog = new CatalogStore(await Streams.open(await system.asGateway()));
+    await put("/old/lease.md", page("Lease", "The lease is for a canoe."));
+    await catalog.refresh();
+    const { entry } = catalog.entries.get("/old/lease.md");
+    await system.run("knowledge.delete", { path: entry.path });
+    await catalog.commit({ ...entry, path: clear, edition: "old", version: "old" }, 0);
+    const listing = await system.run("knowledge.list", { folder: "/old/" });
+    expect(JSON.stringify(listing.output)).toContain(clear);
+
+    const { path } = await put(clear, text);
+    expect(path).toMatch(/^\/old\/13755550102\/李_\[PHONE\]~\w{5}\.md$/);
+    expect(await recorded("KV_catalog")).not.toContain("13755550103");
+    await catalog.refresh();
+    expect(catalog.entries.has(clear)).toBe(false);
+    const later = await system.run("knowledge.list", { folder: "/old/" });
+    expect(later.output.documents.map(({ source }) => source)).toEqual([path]);
+
+    expect((await cli("documents", "erase", path)).json).toMatchObject({ ok: true });
+    expect(await recorded("EVENTS", "KV_catalog")).not.toContain("13755550103");
   });
 
   test("does again only what changed or was lost, and leaves no old chunk", async () => {
