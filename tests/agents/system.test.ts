@@ -159,6 +159,7 @@ test("while a model is down, `otherwise` answers, and soon without asking it", a
   const expected = { text: "template after MODEL_UNAVAILABLE" };
   // The breaker opens when three different calls have failed.
   for (const run of await Promise.all([note(), note(), note()])) expect(run.output).toEqual(expected);
+  await system.indexed();
   const asked = requests.length;
   expect((await note()).output).toEqual(expected);
   expect(requests.map(({ authorization }) => authorization)).toEqual(Array(asked).fill(undefined));

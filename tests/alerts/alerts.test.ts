@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { jetstreamManager } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
+import pMap from "p-map";
 import { pino } from "pino";
 import { afterAll, beforeAll, describe, expect, type TestContext, test, vi } from "vitest";
 import { type Alert, AlertSettings, alertSecretNames } from "../../contracts/alerts.js";
@@ -60,8 +61,8 @@ describe.concurrent("delivery", () => {
     const { gateway, drained } = team(context, [[webhook, hook.url]], windowMs);
     const gateways = [await gateway(), await gateway()];
     const started = Date.now();
-    for (let batch = 0; batch < 10; batch++) {
-      const alerts = Array.from({ length: 100 }, () => alert());
+    for (let batch = 0; batch < 20; batch++) {
+      const alerts = Array.from({ length: 50 }, () => alert());
       await Promise.all(gateways.flatMap(({ raise }) => alerts.map(raise)));
     }
     await drained();
@@ -265,11 +266,11 @@ describe.concurrent("text", () => {
     const { gateway, drained } = team(context, [[{ ...webhook, format: "wecom" }, hook.url]]);
     const stopped = await gateway();
     await stopped.stop();
-    await Promise.all(
-      Array.from({ length: 1_001 }, (_, n) =>
-        stopped.raise(alert({ message: "<@all>期😀".repeat(n < 5 ? 100_000 : 1) })),
-      ),
+    const alerts = Array.from({ length: 1_001 }, (_, n) =>
+      alert({ message: "<@all>期😀".repeat(n < 5 ? 100_000 : 1) }),
     );
+    // Each write is flushed, and the last of a thousand at once could time out.
+    await pMap(alerts, stopped.raise, { concurrency: 20 });
     await gateway();
     await drained();
     const { content } = hook.requests[0].body.text;

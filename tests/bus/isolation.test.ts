@@ -52,6 +52,9 @@ const allSubjects = [
   ]),
 ];
 
+/** The client library's own wait is one second. */
+const patiently = { timeout: 30_000 };
+
 /** Written out here on purpose, not derived from the generator. */
 function allowed(identity: string) {
   const [kind, name] = identity.split(" ");
@@ -126,7 +129,7 @@ describe("reply subjects", () => {
       if (traced) trace.set("Nats-Trace-Dest", target);
       sender.publish(sent, "", { reply: target, headers: trace });
     }
-    await sender.request(sent);
+    await sender.request(sent, "", patiently);
     responder.unsubscribe();
     // A stream stores in order, so once this is acknowledged any earlier write is counted.
     return Promise.all(targets.map(async (target) => (await jetstream(gateway).publish(target)).seq));
@@ -153,7 +156,7 @@ describe("reply subjects", () => {
     const caps = { queuedTasksMax: 99, queuedOutcomesMax: 99, queuedSubmissionsMax: 99 };
     await provisionAll(gateway, { roles, clients, replicas: 1, ackWaitMs: 1_000, ...caps });
     const role = await server.connect(seeds.roles.a);
-    await expect(role.request("bureau.event.x")).rejects.toThrow("Permissions Violation");
+    await expect(role.request("bureau.event.x", "", patiently)).rejects.toThrow("Permissions Violation");
     expect(await storedThroughReplies(role, gateway, "bureau.work.a", false)).toEqual(targets.map(() => 2));
   });
 });
@@ -173,12 +176,12 @@ describe("with a stock client", () => {
     await expect(jetstream(other).consumers.get("TASKS", "a")).rejects.toThrow();
     const task = await (await jetstream(owner).consumers.get("TASKS", "a")).next();
     expect(task?.string()).toBe("task");
-    await expect(other.request((task as unknown as { msg: { reply: string } }).msg.reply)).rejects.toThrow(
-      "no responders",
-    );
+    await expect(
+      other.request((task as unknown as { msg: { reply: string } }).msg.reply, "", patiently),
+    ).rejects.toThrow("no responders");
     expect(await queued("TASKS")).toBe(1);
     await task?.ackAck();
-    await expect.poll(() => queued("TASKS"), { timeout: 30_000 }).toBe(0);
+    await expect.poll(() => queued("TASKS"), patiently).toBe(0);
   });
 
   test("two clients may use one key, and a client gets the outcome that it missed", async () => {
@@ -194,7 +197,7 @@ describe("with a stock client", () => {
       expect(message.string()).toBe("outcome");
       message.respond();
     }
-    await expect.poll(() => queued("OUTCOMES"), { timeout: 30_000 }).toBe(0);
+    await expect.poll(() => queued("OUTCOMES"), patiently).toBe(0);
   });
 
   test("an auditor reads the log from any point, and changes nothing", async () => {

@@ -136,6 +136,8 @@ describe.skipIf(!CHROMIUM)("the console (skipped where Chromium is not on PATH)"
     const own = await open(`/runs/${runs[0]}`);
     await sees(own, "Nobody approves their own request");
     expect(await own.getByRole("button", { name: "Approve", exact: true }).count()).toBe(0);
+    // The graph comes by a request of its own.
+    await own.locator(".node").first().waitFor();
     expect(await own.locator(".node:disabled b").allTextContents()).toEqual(["pay"]);
 
     const page = await open("/reviews", "reviewer");

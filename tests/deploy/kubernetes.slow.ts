@@ -45,7 +45,11 @@ test("a real API server admits the chart under the restricted level, with no war
   };
   apply({ apiVersion: "v1", kind: "Namespace", metadata: { name: "post", labels } });
   apply(SCALED_OBJECT_STAND_IN);
-  kubectl(["wait", "--for=condition=Established", "crd/scaledobjects.keda.sh"]);
+  // `kubectl wait` fails on a definition that has no conditions yet.
+  await eventually(() => {
+    const { status } = JSON.parse(kubectl(["get", "crd/scaledobjects.keda.sh", "--output=json"]));
+    return status?.conditions?.some(({ type, status }) => type === "Established" && status === "True");
+  });
   expect(apply(text).match(/ created$/gm)).toHaveLength(objects.length);
 
   const lax = structuredClone(find("Deployment", "post-worker-mailer"));

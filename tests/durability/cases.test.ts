@@ -148,6 +148,7 @@ describe.concurrent("with two gateways and two workers a role", () => {
     ]);
     team.open("probe");
     for (const runId of runIds) expect((await team.until(runId)).status).toBe("succeeded");
+    await team.indexed();
     expect((await team.role("clerk")).breakers).toEqual([]);
   });
 });

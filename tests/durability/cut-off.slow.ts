@@ -94,12 +94,7 @@ test("a worker that has lost the broker aborts by itself, and one that has lost 
 test("a task waits for code that has its contract, and acts only then", async () => {
   const workflow = "steps:\n  ask: { review: {} }\n  act: { skill: single, needs: [ask], input: { tag: changed } }\n";
   const original = await readFile(join(team.dir, "bureau.config.ts"), "utf8");
-  const deploy = async (files: Record<string, string>) => {
-    const reloads = () => team.log().split("The team was reloaded").length;
-    const before = reloads();
-    await writeFiles(team.dir, files);
-    await eventually(() => reloads() > before);
-  };
+  const deploy = (files: Record<string, string>) => team.reloadAfter(() => writeFiles(team.dir, files));
   const withTerms = (terms: string) =>
     original.replace('skill("single", "idempotent")', `skill("single", "once", ${terms})`);
   await deploy({ "workflows/later.yaml": workflow, "bureau.config.ts": withTerms("{ output: z.string() }") });
@@ -108,7 +103,7 @@ test("a task waits for code that has its contract, and acts only then", async ()
   await team.decide(reviews[0].id, { action: "approve" });
   await team.until(runId, ({ waitingFor }) => /as the run knows it/.test(waitingFor?.[0]?.message));
   expect(team.noted("changed")).toEqual([]);
-  expect(team.log()).toContain("CONTRACT_MISMATCH");
+  await eventually(() => team.log().includes("CONTRACT_MISMATCH"));
   // Neither a remark nor a default that differs in each process is a change of contract.
   const input = "Job.extend({ ms: z.number().default(() => Math.random()) })";
   await deploy({ "bureau.config.ts": withTerms('{ output: z.string().describe("The tag") }') });

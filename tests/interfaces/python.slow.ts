@@ -22,8 +22,9 @@ test("a worker in Python serves a skill, and outlasts the broker", async ({ skip
   await eventually(async () => (await system.run("words.count", { text: "again" })).output?.words === 1);
 
   const config = await readFile(join(system.dir, "bureau.config.ts"), "utf8");
-  await writeFiles(system.dir, { "bureau.config.ts": config.replace("{ words:", "{ count:") });
-  await eventually(() => system.log().includes("The team was reloaded"));
+  await system.reloadAfter(() =>
+    writeFiles(system.dir, { "bureau.config.ts": config.replace("{ words:", "{ count:") }),
+  );
   const runId = await system.start("words.count", { text: "changed" });
   await eventually(async () => (await system.events(runId)).some(({ type }) => type === "attempt.deferred"));
 });

@@ -1,9 +1,11 @@
 import { createHash } from "node:crypto";
+import { readdirSync, statSync } from "node:fs";
 import { mkdir, readdir, rm, truncate, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { KnowledgeSettings } from "../../contracts/knowledge.js";
 import { openModels, prepareModel, prepareModels } from "../../knowledge/models/index.js";
+import { eventually } from "../support/system.js";
 import { documentOf, officeFor, scratchFolder } from "./office.js";
 import { listen } from "./servers.js";
 import { tinyModel } from "./tiny-model.js";
@@ -78,10 +80,12 @@ test("two teams that start together share one download", async () => {
 });
 
 test("a broken download resumes", async () => {
+  const isSaved = () =>
+    readdirSync(cacheDir, { recursive: true }).some((name) => statSync(join(cacheDir, name)).size === 5000);
   const hub = await startHub({
     send(response, bytes) {
       if (hub.downloads().length > 1) response.end(bytes);
-      else response.write(bytes.subarray(0, 5000), () => setTimeout(() => response.destroy(), 500));
+      else response.write(bytes.subarray(0, 5000), () => eventually(isSaved).then(() => response.destroy()));
     },
   });
   expect((await prepareModel(SPEC, hub.runtime)).sha256).toBe(sha256(tinyModel()[WEIGHTS]));

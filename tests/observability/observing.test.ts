@@ -63,7 +63,7 @@ test.each([
       },
     });
   }
-  expect(system.log()).toContain(`"trace_id":"${traceId}"`);
+  await eventually(() => system.log().includes(`"trace_id":"${traceId}"`));
 });
 
 test("a failed task's span has its code, and no span has a payload", async () => {
@@ -98,7 +98,7 @@ test("the gateway's metrics show calls, errors, denials, backlog and unread outc
   await system.run("faulty", {}, { as: "shop" });
   await system.run("no-such-thing-1");
   for (const text of ["m1", "m2", "m3"]) await system.start("gate.wait", { text });
-  const { body } = await system.http("GET", "/metrics", { as: "auditor" });
+  let body = "";
   const measured = (series) =>
     Number(
       body
@@ -106,14 +106,20 @@ test("the gateway's metrics show calls, errors, denials, backlog and unread outc
         .find((line) => line.startsWith(`${series} `))
         ?.split(" ")[1],
     );
+  // Tasks and outcomes reach their queues some time after the decision that a caller is told of.
+  await eventually(async () => {
+    ({ body } = await system.http("GET", "/metrics", { as: "auditor" }));
+    return (
+      measured('bureau_role_backlog{role="gatekeeper"}') === 3 &&
+      measured('bureau_role_oldest_task_seconds{role="gatekeeper"}') > 0 &&
+      measured('bureau_client_oldest_outcome_seconds{client="kiosk"}') > 0
+    );
+  });
   expect(measured('bureau_skill_calls_total{skill="text.shout@1.1.0",role="writer"}')).toBe(2);
   expect(measured('bureau_skill_errors_total{skill="text.refuse@1.0.0",code="NOT_TODAY"}')).toBe(1);
   expect(measured('bureau_skill_duration_seconds_count{skill="gate.wait@1.0.0"}')).toBe(2);
   expect(measured('bureau_denials_total{rule="roles.shop.calls"}')).toBe(1);
-  expect(measured('bureau_role_backlog{role="gatekeeper"}')).toBeGreaterThanOrEqual(2);
-  expect(measured('bureau_role_oldest_task_seconds{role="gatekeeper"}')).toBeGreaterThan(0);
   expect(measured('bureau_role_workers{role="gatekeeper"}')).toBe(1);
-  expect(measured('bureau_client_oldest_outcome_seconds{client="kiosk"}')).toBeGreaterThan(0);
   expect(measured('bureau_client_oldest_outcome_seconds{client="shop"}')).toBe(0);
   expect(measured("bureau_storage_used_bytes")).toBeGreaterThan(0);
   expect(body).not.toContain("no-such-thing");

@@ -13,15 +13,7 @@ beforeAll(async () => {
 afterAll(() => system?.stop());
 
 const helpdesk = { as: "helpdesk" };
-const logged = (text) => system.log().split(text).length - 1;
-
-/** Writes the files, and waits until the log has said `sign` once more. */
-async function edit(files, sign = "The team was reloaded") {
-  const before = logged(sign);
-  await writeFiles(system.dir, files);
-  await eventually(() => logged(sign) > before);
-}
-
+const edit = (files) => system.reloadAfter(() => writeFiles(system.dir, files));
 const read = (file) => readFile(join(system.dir, file), "utf8");
 
 async function wholeStream() {
@@ -52,18 +44,17 @@ test("a new policy takes force without a restart, and a broken one leaves it in 
   expect((await lookUp()).status).toBe("succeeded");
 
   await edit({ "policies/office.yaml": "skills: customers.get\nrequire:\n  - address: 10.0.0.0/8\n" });
-  await eventually(async () => (await lookUp()).code);
   expect(await lookUp({ headers: { "x-forwarded-for": "10.0.0.1" } })).toMatchObject(refusal);
   expect((await lookUp({ body: { address: "10.0.0.1" } })).code).toBe("REQUEST_INVALID");
 
-  await edit(
-    { "policies/office.yaml": "skills: customers.get\nrequire:\n  - adress: 127.0.0.0/8\n" },
-    "policies/office.yaml:3",
-  );
+  await writeFiles(system.dir, {
+    "policies/office.yaml": "skills: customers.get\nrequire:\n  - adress: 127.0.0.0/8\n",
+  });
+  await eventually(() => system.log().includes("policies/office.yaml:3"));
   expect(await lookUp()).toMatchObject(refusal);
 
-  await rm(join(system.dir, "policies/office.yaml"));
-  await eventually(async () => (await lookUp()).status === "succeeded");
+  await system.reloadAfter(() => rm(join(system.dir, "policies/office.yaml")));
+  expect((await lookUp()).status).toBe("succeeded");
   expect(system.dev().pids).toEqual(pids);
 });
 
@@ -136,12 +127,7 @@ test("whom a client acts for is recorded as its claim, and can be searched", asy
 });
 
 test("a worker whose helper differs from the lock takes no tasks until it is locked again", async () => {
-  const lock = async () => {
-    const before = logged("The team was reloaded");
-    const { json } = await system.cli("lock");
-    await eventually(() => logged("The team was reloaded") > before);
-    return json.changes;
-  };
+  const lock = async () => (await system.reloadAfter(() => system.cli("lock"))).json.changes;
   await lock();
   await edit({ "skills/prices.ts": "export const amountOf = (cents: number) => cents;\n" });
   await eventually(() => system.log().includes("skills.orders.history@1.0.0 changed (code)"));

@@ -94,6 +94,7 @@ test("once search has failed for three questions, its older version answers", as
   expect((await system.cli("ingest", "documents/policy/after-sales.md", "--to", "/policy/")).code).toBe(0);
   const ask = () => asSupport("policy-question", { question: "How long is the warranty on appliances?" });
   await Promise.all([ask(), ask(), ask()]);
+  await system.indexed();
   const run = await ask();
   expect(run.steps.find(({ id }) => id === "search").target).toBe("policy.search@1.0.0");
   expect(run.output.reply).toBe("Appliances are covered for 12 months [1].\n\n[1] /policy/after-sales.md");

@@ -162,6 +162,18 @@ export async function startSystem({ team, files = {}, env = {}, models = false }
         const answer = await http("GET", `/v1/runs/${runId}`).catch(() => undefined);
         return answer?.status === 200 && test(answer.body) && answer.body;
       }),
+    /** A run may answer before the index has its cached answer or its breaker's count. This request waits for it. */
+    indexed: () => http("GET", "/v1/deployment/needs"),
+    /** Changes the team's folder, and resolves once the gateway has the reloaded team in force. */
+    async reloadAfter<T>(change: () => Promise<T>) {
+      const reloads = () => log.split("The team was reloaded").length;
+      const before = reloads();
+      const changed = await change();
+      await eventually(() => reloads() > before);
+      // A gateway may take a second to notice by itself. Listing the clients makes it catch up.
+      await http("GET", "/v1/clients");
+      return changed;
+    },
     events: async (runId: string) => (await http("GET", `/v1/runs/${runId}/events`)).body.events,
     asClient: (name: string) => connectWith(dev().clients[name].natsSeed),
     asRole: (name: string) => connectWith(keyring().role(name)),
