@@ -26,7 +26,7 @@ const SSN =
 const NUMBERED_THING = new RegExp(
   "(?:(?:料|型|货|图|批|件|单|编|案|文)号|编码|代码|零件|配件|物料|产品|订单|发票|(?<![a-z])(?:part|p/n|item|model|product|article|sku|catalog(?:ue)?|" +
     "serial|lot|batch|drawing|bulletin|sb|revision|form|document|section|standard|order|po|invoice|ticket|case|docket|claim|policy|contract|permit|" +
-    "parcel|asset|ref(?:erence)?|code|ledger|cost cent(?:re|er)|project)s?)(?:[ :#.(*_]|nos?|numbers?|id|is|are|为|是){0,6}$",
+    "parcel|asset|ref(?:erence)?|code|ledger|account|cost cent(?:re|er)|project)s?)(?:[ :#.(*_]|nos?|numbers?|id|is|are|为|是){0,6}$",
   "i",
 );
 const HANDLE = /[A-Za-z](?=[A-Za-z]{0,19}[\d_])[\w-]{5,19}(?![\w@-])/y;

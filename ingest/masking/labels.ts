@@ -16,7 +16,7 @@ const ROLES =
 /** What a document or a ticket says that someone did to it. */
 const DEEDS =
   "prepared|written|authored|drafted|compiled|edited|revised|updated|modified|created|reviewed|checked|verified|approved|authori[sz]ed|" +
-  "signed(?: off)?|countersigned|witnessed|submitted|requested|reported|raised|opened|logged|filed|completed|received|collected|" +
+  "taken|countersigned|witnessed|submitted|requested|reported|raised|opened|logged|filed|completed|received|collected|" +
   "handled|processed|resolved|closed|referred|interviewed|assessed|inspected|presented|recorded|chaired|sent";
 
 /** For each topic, its Chinese and its English labels, in folded text. Where two start together, the earlier wins. */
@@ -40,11 +40,11 @@ const WORDS = {
     "联系人|联络人|经办人|负责人|代表人|申请人|当事人|担保人|监护人|代理人|签发人|审批人|报销人|投诉人|被保险人|签名|签字|客户|顾客|员工|患者|学生|配偶|收款人|" +
       "(?:审核|审查|审定|复核|核准|批准|承办|编制|制表|填表|填报|起草|拟稿|撰稿|校对|记录|主持|报告|提交|创建|受理|处理|责任|验收|领用|签收|" +
       "见证|证明|推荐|介绍|委托|受托|受益|投保|承租|出租|借款|立[契合]?约书?|立书|请假|出差|参会|出席)人|" +
-      "(?:审核|审批|复核|核准|批准|编制|制表|起草|校对|作者|主管|经理|上级|家长|父亲|母亲|[甲乙丙]方)(?= ?[:(]|$)",
-    "(?:emergency )?contact(?: person)?(?! (?:no|number|me|him|her|us|name|address|details))|next of kin|signed(?: by)?|signature|attn|" +
+      "(?:审核|审批|复核|核准|批准|编制|制表|起草|校对|作者|面试官|主管|经理|上级|家长|父亲|母亲|[甲乙丙]方)(?= ?[:(]|$)",
+    "(?:emergency )?contact(?: person)?(?! (?:no|number|me|him|her|us|name|address|details))|next of kin|signed(?: off)?(?: by)?|signature|attn|" +
       `(?:${DEEDS})[ _]by|assigned to|reports to|dear|` +
       "(?:applicant|employee|customer|patient|tenant|guest|passenger|spouse|payee|beneficiary|author|owner|manager|supervisor|" +
-      "reviewer|approver|request[eo]r|reporter|assignee|caller|candidate|interviewer|claimant|witness|landlord|guarantor|guardian|" +
+      "reviewer|approver|request[eo]r|reporter|assignee|caller|candidate|interviewer|trainer|claimant|witness|landlord|guarantor|guardian|" +
       "father|mother|student|attendees?)(?= ?:|$)|(?<![a-z] )(?:from|to|cc)(?=: (?!\\d))",
   ],
   person: [

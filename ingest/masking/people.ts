@@ -62,6 +62,8 @@ function chineseName(value: string, label: Label): string | undefined {
   if (label.isProven || DOUBLE_SURNAME.test(letters)) return name;
   const isWord = (part: string): boolean => part.length > 1 && isChineseWord(part);
   if (label.topic === "holder" && (BODY_OR_POST.test(letters) || (length > 2 && isWord(letters)))) return undefined;
+  // A rank also heads what it is allowed, as in 经理：高档酒店.
+  if (/^(?:经理|主管)$/.test(label.word) && isWord(letters.slice(0, 2))) return undefined;
   const isOutright = label.word.startsWith("姓") && label.end > 0 && isField(label);
   if (length === 4) {
     // A married woman may put her husband's surname before her own, and some peoples use none.

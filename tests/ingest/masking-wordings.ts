@@ -12,6 +12,9 @@ Prepared by: «NAME Tom Price» HR Manager
 Checked by: «NAME Anna Weber» March 2026
 Reported by: «NAME Chen, Michael»
 It was approved by «NAME Jane Doe» on 3 March.
+Signed off by: «NAME Niamh Byrne» (CFO)
+面試官：«NAME 鄭雅文»
+部門主管：«NAME 許志明»
 Line manager: «NAME Sofia Lindqvist»
 Attendees: «NAME Anna Berg», «NAME Tom Hill», «NAME Oluwaseun Adeyemi» and «NAME Li Na»
 From: «NAME Rajesh Iyer» <«EMAIL ri@example.com»>
@@ -342,6 +345,9 @@ Mr President, I rise to speak.
 Title: Mr Mrs Ms Other
 编制：人力资源部　审核：财务部　批准：董事长
 承辦人：總務處
+经理：高铁
+主管：高档房
+GL account 610-20-4000 is for hotels.
 官方微信：shop_2024
 Part 412-55-7810 replaces 412-55-7809.
 Charge it to account code 410-20-3000.
