@@ -1,6 +1,6 @@
 import Specificity from "@bramus/specificity";
 import { compile } from "css-select";
-import { type CssNode, parse } from "css-tree";
+import { type CssNode, ident, parse } from "css-tree";
 import { type AnyNode, type Element, isTag, isText, type ParentNode } from "domhandler";
 import { textContent } from "domutils";
 import { descendants, elementsOf } from "../dom.js";
@@ -15,7 +15,11 @@ interface Declaration {
   weight: number;
 }
 
-type Rule = Declaration & { matches: (element: Element) => boolean };
+interface Rule extends Declaration {
+  /** A class, id or tag that every element it matches has, or "*". */
+  key: string;
+  matches: (element: Element) => boolean;
+}
 
 /** A saved page has lost its linked style sheets, but these classes say what they did. */
 const CONVENTIONS = `:where(.line-through, .text-decoration-line-through, .strikethrough, .strike-through, .strikeout,
@@ -58,9 +62,20 @@ function rulesOf(node: CssNode): Rule[] {
     unlessInvalid(() => {
       const matches = compile<AnyNode, Element>(selector.selectorString());
       const specificity = selector.a * 1e6 + selector.b * 1e3 + selector.c;
-      return declarations.map((declaration) => ({ ...declaration, weight: declaration.weight + specificity, matches }));
+      const key = keyOf(selector.selectorString());
+      return declarations.map((each) => ({ ...each, weight: each.weight + specificity, key, matches }));
     }),
   );
+}
+
+function keyOf(selector: string): string {
+  const tree = parse(selector, { context: "selector" });
+  const parts = tree.type === "Selector" ? tree.children.toArray() : [];
+  const names = parts.slice(parts.findLastIndex(({ type }) => type === "Combinator") + 1).flatMap((part) => {
+    const isNamed = part.type === "ClassSelector" || part.type === "IdSelector" || part.type === "TypeSelector";
+    return isNamed ? ident.decode(part.name).toLowerCase() : [];
+  });
+  return names.at(-1) ?? "*";
 }
 
 /** A browser too passes over a selector that it does not know. One for a pseudo-element selects none of the text. */
@@ -72,22 +87,24 @@ function unlessInvalid<Item>(read: () => Item[]): Item[] {
   }
 }
 
-/** An element's own value for a property. Only rules that could matter are tried on every element. */
+/** An element's own value for a property. A page may have thousands of rules, so each is tried only where its key is. */
 function cascadeOf(elements: Element[]): (element: Element, property: string, wanted?: RegExp) => string {
   const sheets = elements
     .filter(({ name, attribs }) => name === "style" && isForScreen(attribs.media))
     .map(textContent);
   const rules = [CONVENTIONS, ...sheets].flatMap((sheet) => rulesOf(parse(sheet, RAW)));
   const inline = new Map<string, Declaration[]>();
-  const lists = new Map<string, Rule[]>();
-  const rulesFor = (property: string, wanted?: RegExp): Rule[] => {
-    const key = `${property} ${wanted?.source}`;
-    if (!lists.has(key))
-      lists.set(
-        key,
-        rules.filter((rule) => rule.property === property && (wanted?.test(rule.value) ?? true)),
-      );
-    return lists.get(key) ?? [];
+  const filed = new Map<string, number[]>();
+  rules.forEach(({ property, key }, at) => {
+    if (!filed.get(`${property} ${key}`)?.push(at)) filed.set(`${property} ${key}`, [at]);
+  });
+  const properties = new Set(rules.map(({ property }) => property));
+  const rulesFor = ({ name, attribs }: Element, property: string): Rule[] => {
+    const keys = properties.has(property)
+      ? `* ${name} ${attribs.id ?? ""} ${attribs.class ?? ""}`.toLowerCase().split(/\s+/)
+      : [];
+    const places = keys.flatMap((key) => filed.get(`${property} ${key}`) ?? []);
+    return places.sort((a, b) => a - b).flatMap((at) => rules[at] ?? []);
   };
   return (element, property, wanted) => {
     const { style = "" } = element.attribs;
@@ -96,8 +113,8 @@ function cascadeOf(elements: Element[]): (element: Element, property: string, wa
       inline.set(style, list.type === "DeclarationList" ? declarationsOf(list.children, INLINE) : []);
     }
     const own = inline.get(style)?.filter((declaration) => declaration.property === property) ?? [];
-    if (own.length === 0 && !rulesFor(property, wanted).some(({ matches }) => matches(element))) return "";
-    const all = [...rulesFor(property).filter(({ matches }) => matches(element)), ...own];
+    const all = [...rulesFor(element, property).filter(({ matches }) => matches(element)), ...own];
+    if (all.length === 0) return "";
     const { value } = all.reduce((best, next) => (next.weight >= best.weight ? next : best));
     return (wanted?.test(value) ?? true) ? value : "";
   };
@@ -138,21 +155,23 @@ export function applyStyles(root: ParentNode): void {
       .replace(/var\(\s*(--[\w-]+)[^)]*\)/g, (call, name) => variableOf(element, name) || call.replace(name, ""))
       .includes("line-through");
   // Selectors must see the page as it was written, so nothing changes until all is decided.
+  const symbolFonts = new Map<ParentNode | null, string>();
   const changes = elements.flatMap((element) => {
     if (element.children.length === 0) return [];
     const isGone = isStruck(element) || isHiddenPhrase(element);
-    const font = styleOf(element, "font-family", /dings|^\W*symbol/) || element.attribs.face;
+    const family = styleOf(element, "font-family") || element.attribs.face || symbolFonts.get(element.parent) || "";
+    const font = /dings|^\W*symbol/i.test(family) ? family : undefined;
+    if (font) symbolFonts.set(element, font);
     const script = scriptOf(element);
     return isGone || font || script ? [{ element, isGone, font, script }] : [];
   });
   for (const { element, isGone, font, script } of changes) {
     if (script && !/^(s|del|strike|script|style)$/.test(element.name)) element.name = script;
-    // The elements stay, or a struck cell would move the rest of its row.
-    for (const node of isGone || font ? descendants(element) : []) {
+    // The elements stay, or a struck cell would move the rest of its row. Its pictures and tick boxes say nothing.
+    for (const node of isGone ? descendants(element) : font ? element.children : []) {
       if (isText(node) && isGone) node.data = node.data.replace(/\S+/g, "");
-      else if (isText(node) && node.parent === element)
-        node.data = inFont(node.data, font?.split(",")[0]?.replace(/["']/g, ""));
-      else if (isTag(node) && isGone) node.attribs.alt = "";
+      else if (isText(node)) node.data = inFont(node.data, font?.split(",")[0]?.replace(/["']/g, ""));
+      else if (isTag(node) && isGone) Object.assign(node.attribs, { alt: "", type: "" });
     }
   }
 }

@@ -4,7 +4,7 @@ import { textContent } from "domutils";
 import { columnName, type Position } from "../addresses.js";
 import { childOf, findAll } from "./archive.js";
 import { strikeIn } from "./cell-styles.js";
-import { type Area, areaOf, compileFormula, type FormulaContext, isTrue } from "./formulas.js";
+import { type Area, areaOf, createCompiler, type FormulaContext, isTrue } from "./formulas.js";
 
 /** A conditional format that strikes cells out, or that keeps a later one from doing so. */
 export interface StrikeRule {
@@ -65,10 +65,11 @@ export function createStrikeJudge(
   rules: StrikeRule[],
   context: FormulaContext,
 ): (cell: Position) => boolean | undefined {
+  const compile = createCompiler(context);
   // Copying and pasting leaves a sheet with thousands of rules, so only those of the row at hand are tried.
   const waiting = rules
     .flatMap(({ areas, origin, formula, strikes }, rank) => {
-      const holds = compileFormula(formula, origin, context);
+      const holds = compile(formula, origin);
       return areas.map((area) => ({ ...area, holds, strikes, rank }));
     })
     .sort((a, b) => b.top - a.top);

@@ -32,11 +32,12 @@ type Term = (cell: Position) => Value;
 
 /** A look-up in a range that moves with its cell takes quadratic time, so there is an end to it. */
 const CELLS_SEARCHED_MAX = 3_000_000;
+const RANGES_KEPT = 16;
 
-class Unknown extends Error {}
+const UNKNOWN = new Error("The formula is not worked out.");
 
 function unknown(): never {
-  throw new Unknown();
+  throw UNKNOWN;
 }
 
 const isError = (value: unknown): boolean => Number.isNaN(value);
@@ -112,10 +113,37 @@ export function areaOf(range: RangeA1, rows = 0, columns = 0): Area {
   };
 }
 
-/** Works out the formulas that conditions are commonly made of. A reference with no "$" moves with the cell, from `origin`. */
-export function compileFormula(source: string, origin: Position, context: FormulaContext): Formula {
-  let searched = 0;
+/** Where each value stands in an area, counted from 1. */
+type Finder = (sheet: StoredSheet, area: Area) => Map<string, number[]>;
 
+/** Many rules look into the same few ranges, so those are read once. */
+function createFinder(): Finder {
+  let recent: Array<{ sheet: StoredSheet; edges: string; places: Map<string, number[]> }> = [];
+  let searched = 0;
+  return (sheet, { top, left, bottom, right }) => {
+    const edges = `${top} ${left} ${bottom} ${right}`;
+    const known = recent.find((each) => each.sheet === sheet && each.edges === edges);
+    if (known) return known.places;
+    const places = new Map<string, number[]>();
+    for (let row = top, place = 1; row <= Math.min(bottom, sheet.rows); row++) {
+      for (let column = left; column <= Math.min(right, sheet.columns); column++, place++) {
+        if (++searched > CELLS_SEARCHED_MAX) unknown();
+        const key = lower(sheet.valueAt({ row, column }) ?? unknown());
+        if (key && !places.get(key)?.push(place)) places.set(key, [place]);
+      }
+    }
+    recent = [...recent.slice(1 - RANGES_KEPT), { sheet, edges, places }];
+    return places;
+  };
+}
+
+/** Works out the formulas that conditions are commonly made of. A reference with no "$" moves with the cell, from `origin`. */
+export function createCompiler(context: FormulaContext): (source: string, origin: Position) => Formula {
+  const find = createFinder();
+  return (source, origin) => compile(source, origin, context, find);
+}
+
+function compile(source: string, origin: Position, context: FormulaContext, find: Finder): Formula {
   function rangeOf(node: AstExpression | undefined): { sheet: StoredSheet; areaFor: (cell: Position) => Area } {
     const reference = node?.type === "ReferenceIdentifier" && parseA1Ref(node.value, { allowNamed: false });
     if (!reference || !("range" in reference) || (reference.context?.length ?? 0) > 1) return unknown();
@@ -125,24 +153,11 @@ export function compileFormula(source: string, origin: Position, context: Formul
     };
   }
 
-  /** Where a value stands in a range, counted from 1. */
   function lookUp(range: AstExpression | undefined, wanted: AstExpression | undefined): (cell: Position) => number[] {
     const [{ sheet, areaFor }, term] = [rangeOf(range), termOf(wanted)];
-    let [indexed, places] = ["", new Map<string, number[]>()];
     return (cell) => {
-      const { top, left, bottom, right } = areaFor(cell);
-      if (indexed !== `${top} ${left} ${bottom} ${right}`) {
-        [indexed, places] = [`${top} ${left} ${bottom} ${right}`, new Map()];
-        for (let row = top, place = 1; row <= Math.min(bottom, sheet.rows); row++) {
-          for (let column = left; column <= Math.min(right, sheet.columns); column++, place++) {
-            if (++searched > CELLS_SEARCHED_MAX) unknown();
-            const key = lower(sheet.valueAt({ row, column }) ?? unknown());
-            if (key && !places.get(key)?.push(place)) places.set(key, [place]);
-          }
-        }
-      }
       const key = literal(term(cell));
-      return /^[<>=]/.test(key) ? unknown() : (places.get(key) ?? []);
+      return /^[<>=]/.test(key) ? unknown() : (find(sheet, areaFor(cell)).get(key) ?? []);
     };
   }
 
@@ -195,7 +210,7 @@ export function compileFormula(source: string, origin: Position, context: Formul
       return term(cell);
     } catch {
       // A formula that cannot be parsed never will be, but another cell may have what this one lacked.
-      isUnknown = !term || searched > CELLS_SEARCHED_MAX;
+      isUnknown = !term;
       return undefined;
     }
   };

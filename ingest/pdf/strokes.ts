@@ -7,7 +7,7 @@ export interface Stroke extends Rule {
   thickness: number;
   /** How far it swings, from its highest point to its lowest. */
   swing?: number;
-  /** Its ink is in a pattern or a picture, which may as well be a background. */
+  /** Its ink is in a pattern, a picture or dots, which may as well be a background. */
   isTextured?: boolean;
   /** Too short to be a line by itself. */
   isDot?: boolean;
@@ -75,7 +75,9 @@ export function joinDashes(strokes: Stroke[]): Stroke[] {
     const [first, last] = [row[0], row.at(-1)] as [Stroke, Stroke];
     const isLine =
       row.length > 2 || (!first.isDot && last.from - first.to <= Math.max(PAIR_GAP_MAX, first.thickness * 3));
-    return isLine ? { ...first, to: Math.max(first.to, last.to) } : row.filter(({ isDot }) => !isDot);
+    return isLine
+      ? { ...first, to: Math.max(first.to, last.to), isTextured: first.isTextured || first.isDot }
+      : row.filter(({ isDot }) => !isDot);
   });
   return [...strokes.filter((stroke) => !isShort(stroke)), ...joined];
 }

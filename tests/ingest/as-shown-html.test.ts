@@ -80,3 +80,28 @@ test("frames and pictures are reported, and icons are not", async () => {
     { code: "PICTURES_NOT_READ", message: "Text inside pictures is not read, and the file has 1." },
   ]);
 });
+
+test.each([
+  [
+    "a symbol font reaches into inner tags",
+    '<font face="Wingdings"><b>þ</b><i style="font-family:Arial"> Paid</i></font>',
+    "☑ Paid",
+  ],
+  [
+    "a struck choice takes its tick box along",
+    '<span class="struck"><input type="checkbox" checked>Day</span> Night',
+    "Night",
+  ],
+  [
+    "an escaped class strikes",
+    '<style>p > .md\\:Gone { text-decoration: line-through }</style><p><b class="a md:Gone">5</b> 6</p>',
+    "6",
+  ],
+  [
+    "the later of two equal rules wins",
+    '<style>.b { text-decoration: line-through } .a { text-decoration: none }</style><p><b class="a b">5</b> 6</p>',
+    "5 6",
+  ],
+])("%s", async (_, html, text) => {
+  expect((await read("a.html", html)).text).toBe(text);
+});

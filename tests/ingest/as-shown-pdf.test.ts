@@ -68,6 +68,7 @@ describe("a line and text", () => {
     ["a wavy underline", [figures, wave(640.5)]],
     ["a dotted underline", [figures, dashes(640.5, 0.8)]],
     ["a chart's dashed grid", [dashes(645, 1.7, 100, 40), figures]],
+    ["a stippled background", [dashes(645, 0.8), figures]],
     ["a low picture behind", [picture(643, 4), figures]],
     ["a ring", [figures, `85 645 m 85 654 98 654 98 645 c S 85 645 m 85 637 98 637 98 645 c S`]],
     ["a rule just above", [figures, rule(72, 192, 140, 192)]],
