@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { type CatalogEntry, DateField } from "../../contracts/catalog.js";
 import type { ParsedDocument } from "../../contracts/document.js";
 import { isBureauError } from "../../contracts/errors.js";
@@ -7,20 +8,28 @@ import { digest } from "../digest.js";
 const PLAIN_PARSER = /^(markdown|text|csv|html)@/;
 const LAYOUT = /[^\p{L}\p{M}\p{N}\p{S}%‰]+|[|`^~]/gu;
 const FIGURE = /[-−–.]?\d+(?:[.,:/]\d+)*/g;
+/** Whole lines, few enough that a very long text does not hold up the worker's heartbeat. */
+const PIECE = /.{1,200000}[^\n]*/gs;
 
+/** What a text says, whatever its format made of lines, bullets and quotation marks. An empty cell counts. */
 function lettersOf(text: string): string {
-  return text.replace(LAYOUT, "");
+  return text.replace(/\|(?= +\|)/g, "∅").replace(LAYOUT, "");
 }
 
-/** What a text says, whatever its format made of lines, bullets and quotation marks. Signs, points and empty cells count. */
-function wordsOf(text: string): string[] {
-  const figures = text.match(FIGURE)?.join(" ").replace(/[−–]/g, "-") ?? "";
-  return [lettersOf(text.replace(/\|(?= +\|)/g, "∅")), figures];
+/** The figures are kept apart too, with their signs and points. */
+async function wordsOf(text: string): Promise<{ letters: string; figures: string }> {
+  let [letters, figures] = ["", ""];
+  for (const [piece] of text.matchAll(PIECE)) {
+    letters += lettersOf(piece);
+    figures += (piece.match(FIGURE) ?? []).map((figure) => `${figure} `).join("");
+    await setImmediate();
+  }
+  return { letters, figures: figures.replace(/[−–]/g, "-") };
 }
 
 /** What the file states of itself outside its text and title, as in front matter. With other dates it is a reissue. */
-function statedApart({ title, validity }: ParsedDocument, text: string): Array<string | null> {
-  const shown = lettersOf(`${title}${text}`);
+function statedApart({ title, validity }: ParsedDocument, letters: string): Array<string | null> {
+  const shown = lettersOf(title) + letters;
   const unlessShown = (value: string | null, quote = value) =>
     quote && shown.includes(lettersOf(quote)) ? null : value;
   return [
@@ -47,7 +56,8 @@ async function typedLinesOf(readOriginal: () => Promise<Uint8Array>): Promise<st
 export async function wordingsOf(document: ParsedDocument, readOriginal: () => Promise<Uint8Array>): Promise<string[]> {
   const text = document.text || document.chunks.map((chunk) => chunk.text).join("\n");
   const typed = PLAIN_PARSER.test(document.parser) && (await typedLinesOf(readOriginal));
-  return [digest([wordsOf(text), statedApart(document, text)]), ...(typed ? [digest([typed])] : [])];
+  const words = await wordsOf(text);
+  return [digest([words, statedApart(document, words.letters)]), ...(typed ? [digest([typed])] : [])];
 }
 
 /** An entry that was stored with no wordings is known by its chunks and dates. They lack headings, so no other is. */

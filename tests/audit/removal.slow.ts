@@ -16,6 +16,8 @@ import { runIdOf } from "../../engine/runs/run.js";
 import { heldKeys } from "../../gateway/audit/held-keys.js";
 import { appendStub, settledRun, summaryOf } from "../../gateway/audit/stubs.js";
 import { markOf } from "../../gateway/index/run-index.js";
+import { wordingsOf } from "../../knowledge/catalog/wordings.js";
+import { read } from "../ingest/fixtures.js";
 import { filesHolding, secret } from "../support/disk.js";
 import { collectOutcomes, eventually, ROOT, startSystem, type TestSystem } from "../support/system.js";
 import { clientOf, exported, runsIn, verified } from "./records.js";
@@ -450,6 +452,21 @@ describe("a document's erasure", () => {
     );
     await putDocument("/lockers.md", text("4321"));
     expect((await system.run("ask", question)).output.answer).toContain("4321");
+  });
+
+  test("the same text in another format is named, and no hash of it stays once both are erased", async () => {
+    const text = `# Bicycles\n\nThe shed's code is **${secret()}**.\n`;
+    await putDocument("/shed.md", text);
+    await system.run("knowledge.delete@1", { path: "/shed.md" });
+    await putDocument("/shed.txt", text.replaceAll("\n", "\r\n"));
+    const hashes = await wordingsOf(await read("shed.md", text), async () => Buffer.from(text));
+    expect(filesHolding(hashes, system.dataDir)).not.toEqual([]);
+    expect((await eraseDocument("/shed.txt")).body).toMatchObject({
+      ok: false,
+      unfinished: [expect.stringContaining("/shed.md has the same file or text")],
+    });
+    expect((await eraseDocument("/shed.md")).body.ok).toBe(true);
+    expect(filesHolding(hashes, system.dataDir)).toEqual([]);
   });
 
   test("a file whose ingestion failed goes with its path, whether or not that ever held a document", async () => {
