@@ -220,8 +220,8 @@ describe("erase", () => {
     const text = secret();
     const write = async (words, customer) => {
       const view = await run("letter", { text: words }, customer);
-      // A list waits for the index, which holds the drafts.
-      await system.http("GET", "/v1/runs");
+      // A dry run waits for the index, which holds the drafts.
+      await erase("nobody", { dryRun: true });
       return view;
     };
     const [own, copy] = [await write(text, "rex"), await write("bad", "sue")];
