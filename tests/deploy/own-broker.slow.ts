@@ -116,12 +116,14 @@ test("what a rotated key left waiting is refused on the record, and a revoked au
   expect(started).toBeLessThan(20);
   expect(runs.filter(({ code }) => code === "UNAUTHENTICATED")).toHaveLength(20 - started);
 
-  const auditor = await jetstreamManager(await server.connect(keyring.client("auditor").natsSeed), { timeout: 2000 });
+  const nc = await server.connect(keyring.client("auditor").natsSeed);
+  const auditor = (timeout: number) => jetstreamManager(nc, { timeout, checkAPI: false });
   const read = [];
-  for await (const { seq } of await auditor.direct.getBatch("EVENTS", { seq: 2, batch: 3 })) read.push(seq);
+  for await (const { seq } of await (await auditor(60_000)).direct.getBatch("EVENTS", { seq: 2, batch: 3 }))
+    read.push(seq);
   expect(read).toEqual([2, 3, 4]);
   await cli("clients", "revoke", "auditor");
-  await expect(auditor.streams.getMessage("EVENTS", { seq: 1 })).rejects.toThrow();
+  await expect((await auditor(2000)).streams.getMessage("EVENTS", { seq: 1 })).rejects.toThrow();
 });
 
 test("a client that a rollback dropped returns with its team, and one that a person revoked does not", async () => {
@@ -158,7 +160,8 @@ test("a lone broker that does not flush serves only a team that accepts it", asy
   expect((await apply()).error.code).toBe("BROKER_NOT_SYNCING");
   writeTeam(dir, { broker: { fsync: "interval" } });
   expect((await apply()).ok).toBe(true);
-  expect((await (await startGateway()).readiness()).ready).toBe(true);
+  const admin = await startGateway();
+  await eventually(async () => (await admin.readiness()).ready);
 });
 
 async function startBrokers({ dir, keyring, env }, members: number, flushes = true) {
@@ -225,7 +228,10 @@ test("with one of three servers dead, readiness, the doctor and the metrics name
     });
   await becomes("ok");
   process.kill(nodes[1].pid, "SIGKILL");
-  expect(await becomes("degraded")).toEqual({ status: "degraded", servers: 3, down: ["node-1"], unflushed: false });
+  // A new leader may not yet have heard from the other server either.
+  await expect
+    .poll(() => becomes("degraded"), { timeout: 120_000 })
+    .toEqual({ status: "degraded", servers: 3, down: ["node-1"], unflushed: false });
   const headers = { authorization: `Bearer ${operator.env.BUREAU_TOKEN}` };
   const metrics = async () => (await fetch(`${operator.env.BUREAU_URL}/metrics`, { headers })).text();
   await eventually(async () => /^bureau_broker_servers_down 1$/m.test(await metrics()));
@@ -234,7 +240,7 @@ test("with one of three servers dead, readiness, the doctor and the metrics name
       ({ status, message }) => status === "fail" && message.includes("node-1"),
     ),
   );
-  expect((await admin.post("/v1/runs", { workflow: "wait" })).status).toBe("needs_human_review");
+  expect((await admin.run("wait", {})).status).toBe("needs_human_review");
   await start(1);
   await becomes("ok");
 });

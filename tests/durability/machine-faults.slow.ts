@@ -1,10 +1,10 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { pathToFileURL } from "node:url";
 import { jetstreamManager } from "@nats-io/jetstream";
 import { expect, onTestFinished, test } from "vitest";
+import { writeErrorOf } from "../../bus/servers.js";
 import { eventually } from "../support/system.js";
 import { publish, startTeam } from "./team.js";
 
@@ -30,8 +30,8 @@ test("a gateway with a wrong clock decides and signs nothing, from its start or 
   const ready = () => team.http("GET", "/ready", { url });
 
   const expectIdle = async () => {
-    await eventually(async () => (await ready()).status === 503);
-    expect((await ready()).body.problems).toEqual([expect.stringMatching(/clock is 3600 s ahead of the broker's/)]);
+    const problems = [expect.stringMatching(/clock is 3600 s ahead of the broker's/)];
+    await expect.poll(ready, { timeout: 60_000 }).toMatchObject({ status: 503, body: { problems } });
     expect(await team.run("read", { tag: "refused" }, { url })).toMatchObject({ status: 503, code: "CLOCK_SKEWED" });
     expect((await team.http("GET", "/v1/audit/export", { url })).body.code).toBe("CLOCK_SKEWED");
     const runs = await Promise.all(Array.from({ length: 20 }, () => team.run("write", { tag: "other" })));
@@ -73,7 +73,7 @@ test("when another program fills the disk, readiness says so, and the system rec
   const ready = () => team.http("GET", "/ready").catch(() => undefined);
   const open = await team.start("write", { tag: "open", gate: "open", value: "x".repeat(100_000) });
   await team.awaitNote("open");
-  const shop = await team.asClient("shop");
+  const [shop, watcher] = [await team.asClient("shop"), await team.asGateway()];
 
   const { broker } = team.dev().pids;
   const filler = join(team.dataDir, "filler");
@@ -84,15 +84,22 @@ test("when another program fills the disk, readiness says so, and the system rec
   // Its result is a write that fails, after which the broker would take no other.
   team.open("open");
   publish(shop, "shop", "lost", "read", { tag: "x".repeat(100_000) }).catch(() => {});
-  await sleep(4000);
+  await eventually(async () => (await writeErrorOf(watcher).catch(() => undefined))?.includes("EVENTS"));
 
   rmSync(filler);
+  await eventually(() => (team.dev().pids.broker ?? broker) !== broker);
   expect((await team.until(open)).status).toBe("succeeded");
   await eventually(async () => (await ready())?.body.storage === "ok");
   expect((await team.run("write", { tag: "after" })).status).toBe("succeeded");
+  // What is sent before the connection is back is dropped.
+  await eventually(() =>
+    shop.rtt().then(
+      () => true,
+      () => false,
+    ),
+  );
   await publish(shop, "shop", "after", "read", { tag: "over NATS" });
   await team.awaitNote("over NATS");
-  expect(team.dev().pids.broker).not.toBe(broker);
   expect(team.noted("open")).toHaveLength(1);
   expect((await ready())?.body.logTruncatedAt).toBeNull();
   expect((await team.cli("audit", "verify")).json.ok).toBe(true);

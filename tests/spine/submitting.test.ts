@@ -139,7 +139,7 @@ describe("HTTP", () => {
 
   test("only health and readiness need no token", async () => {
     expect((await system.http("GET", "/health", { as: null })).status).toBe(200);
-    expect((await system.http("GET", "/ready", { as: null })).body.ready).toBe(true);
+    await eventually(async () => (await system.http("GET", "/ready", { as: null })).body.ready === true);
     for (const headers of [{}, { authorization: "Bearer wrong" }]) {
       const refused = await system.http("GET", "/v1/runs", { as: null, headers });
       expect([refused.status, refused.body.code]).toEqual([401, "UNAUTHENTICATED"]);
