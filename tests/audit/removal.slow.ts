@@ -46,8 +46,14 @@ let blobs: Blobs;
 let manager;
 let events: EventLog;
 
+/** The next run then finds this one's cached answer or draft. */
+async function runLabelled(workflow: string, input: unknown, labels: object, body = {}) {
+  const view = await system.run(workflow, input, { as: "shop", body: { labels, ...body } });
+  await system.indexed();
+  return view;
+}
 const run = (workflow: string, input: unknown, customer: string, body = {}) =>
-  system.run(workflow, input, { as: "shop", body: { labels: { customer }, ...body } });
+  runLabelled(workflow, input, { customer }, body);
 const erase = (customer: string, more = {}) =>
   clientOf(system, "admin").post("/v1/audit/erase", { label: `customer=${customer}`, ...more });
 const charges = () => readFileSync(join(system.dir, "charges"), "utf8");
@@ -125,7 +131,6 @@ describe("erase", () => {
     const finished = Object.values(ids);
     const open = (await run("approval", { text: "waiting" }, "mei-55e1")).runId;
     const other = await run("text.file", { text: "a form" }, "lin");
-    await system.http("GET", "/v1/runs");
     // A gateway that is stopped during an erasure must have nothing to keep.
     expect(filesHolding([SECRET, "mei-55e1"], join(system.dataDir, "gateway"))).toEqual([]);
 
@@ -195,8 +200,7 @@ describe("erase", () => {
 
   test("runs that were given the customer's cached answer go too, unless it is common to customers", async () => {
     const [own, named, common] = [secret(), `${secret()} of kai`, secret()];
-    const ask = async (text, labels) =>
-      (await system.run("text.cached", { text }, { as: "shop", body: { labels } })).runId;
+    const ask = async (text, labels) => (await runLabelled("text.cached", { text }, labels)).runId;
     const doomed = [await ask(named, {})];
     for (const text of [own, named, common]) doomed.push(await ask(text, { customer: "kai" }));
     doomed.push(await ask(own, {}), await ask(named, { customer: "lu" }));
@@ -208,22 +212,16 @@ describe("erase", () => {
   });
 
   test("the cache forgets an answer that the customer was only given, too", async () => {
-    const source = async (labels) =>
-      (await system.run("text.cached", { text: "A1001" }, { as: "shop", body: { labels } })).steps[0].source;
+    const source = async (labels) => (await runLabelled("text.cached", { text: "A1001" }, labels)).steps[0].source;
     await source({});
-    await eventually(async () => (await source({ customer: "pia" })) === "cache");
+    expect(await source({ customer: "pia" })).toBe("cache");
     await erase("pia");
     expect(await source({})).toBeUndefined();
   });
 
   test("another customer's run that was given the customer's draft goes, and one given another draft stays", async () => {
     const text = secret();
-    const write = async (words, customer) => {
-      const view = await run("letter", { text: words }, customer);
-      // A dry run waits for the index, which holds the drafts.
-      await erase("nobody", { dryRun: true });
-      return view;
-    };
+    const write = (words, customer) => run("letter", { text: words }, customer);
     const [own, copy] = [await write(text, "rex"), await write("bad", "sue")];
     const others = [await write("Dear Tom", "tom"), await write("bad", "uma")];
     expect([copy.output, others[1].output]).toEqual([{ text }, { text: "Dear Tom" }]);
