@@ -75,6 +75,8 @@ export const CatalogEntry = z.object({
   indexedOn: Day,
   /** A deleted document of which only the path is to stay. */
   erased: z.boolean().optional(),
+  /** Until its erasure has asked the store to destroy the chunks' bytes. */
+  unscrubbed: z.boolean().optional(),
   /**
    * On a tombstone whose path held a personal value and was replaced. It stays under that path's `key`, and erasure
    * finds the runs that named the path by its `hash`.

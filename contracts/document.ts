@@ -100,6 +100,8 @@ export const ParsedDocument = z.object({
   validity: Validity,
   warnings: z.array(Warning),
   dropped: z.array(Dropped).optional(),
+  /** For a plain file, a hash of its lines as they were typed, since markup is text to one parser and not to another. */
+  typed: z.string().optional(),
   /** How many values of each kind were masked in the text. */
   masked: z.partialRecord(MaskKind, z.number().int()).optional(),
 });

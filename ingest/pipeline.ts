@@ -1,8 +1,9 @@
 import type { ParsedDocument, Validity } from "../contracts/document.js";
 import { BureauError, isBureauError } from "../contracts/errors.js";
+import { sha256 } from "../contracts/json.js";
 import { chunkBlocks } from "./chunks/chunker.js";
 import { applyGate } from "./chunks/gate.js";
-import { PARSER_VERSIONS } from "./formats.js";
+import { type Format, PARSER_VERSIONS } from "./formats.js";
 import { maskContent } from "./masking/content.js";
 import { createMasker } from "./masking/masker.js";
 import { nameWarnings, publicName } from "./masking/paths.js";
@@ -12,10 +13,17 @@ import { parseFile } from "./parse.js";
 import type { ReadSettings } from "./protocol.js";
 import { admit, empty, tooLarge } from "./refusals.js";
 import { shorten } from "./text/clean.js";
+import { decodeText } from "./text/decode.js";
 import { titleOf } from "./text/title.js";
 import { extractValidity } from "./validity/extract.js";
 
 const TEXT_CHARACTERS_MAX = 20_000_000;
+const PLAIN_FORMATS: Format[] = ["markdown", "text", "csv", "html"];
+
+function typedDigestOf(bytes: Uint8Array): string {
+  const lines = decodeText(Buffer.from(bytes)).text.split("\n");
+  return sha256(lines.flatMap((line) => line.trimEnd() || []).join("\n"));
+}
 
 /** What struck text says of its own term, or of other documents, is struck too. */
 function withdrawn(validity: Validity): Validity {
@@ -63,5 +71,6 @@ export async function readDocument(
     warnings: [...(content.warnings ?? []), ...nameWarnings(name), ...warnings],
     dropped: [...(content.dropped ?? []), ...dropped].map((entry) => ({ ...entry, sample: shorten(entry.sample, 80) })),
     masked,
+    ...(PLAIN_FORMATS.includes(format) && { typed: typedDigestOf(file.bytes) }),
   };
 }

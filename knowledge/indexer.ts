@@ -104,7 +104,7 @@ export class Indexer {
     const twins = await unmaskedTwinsOf(path, await ctx.catalog.entries());
     const unmasked = twins.find(({ state }) => state !== "deleted");
     const document = readParsed(await ctx.readBlob(request.parsed));
-    const wordings = await wordingsOf(document, () => ctx.readBlob(request.original));
+    const wordings = await wordingsOf(document);
     const isSameFile = fileTestOf(request.original, wordings, document);
     let precedent: Precedent | undefined;
     const { earlier, entry } = await this.change(request.path, ctx, async (here, revision) => {
@@ -153,8 +153,7 @@ export class Indexer {
       if (!current) throw new BureauError("CATALOG_BUSY", "The document was renamed meanwhile", { retryable: true });
       return current.state === "deleted" ? current : tombstoneOf(current, ctx.today);
     });
-    // An erasure empties the history only once the store has been asked.
-    if (entry.erased) await this.store.scrub(entry.history.length === 0);
+    if (entry.erased) await this.store.scrub(!entry.unscrubbed);
     return { path, status: "deleted" };
   }
 

@@ -3,7 +3,10 @@ import type { CatalogEntry } from "../../contracts/catalog.js";
 import { BureauError, isBureauError, messageOf } from "../../contracts/errors.js";
 import { blobsIn, sha256 } from "../../contracts/json.js";
 import { knowledgeDelete } from "../../contracts/knowledge.js";
+import { dayIn } from "../../engine/clock.js";
+import { publicPath } from "../../ingest/masking/paths.js";
 import { tombstoneOf } from "../../knowledge/catalog/changes.js";
+import { isExact } from "../../knowledge/catalog/wordings.js";
 import { awaitIndex } from "../index/feed.js";
 import { callSkill } from "../knowledge/errands.js";
 import type { Services } from "../services.js";
@@ -23,7 +26,10 @@ function versionsOf(entry: CatalogEntry): CatalogEntry["history"] {
 }
 
 /** Built field by field, so that nothing read from the file is carried along. The hashes stay until the files are gone. */
-function erasedEntry(entry: CatalogEntry, versions: CatalogEntry["history"]): CatalogEntry {
+function erasedEntry(
+  entry: Pick<CatalogEntry, "path" | "indexedOn" | "trust" | "formerPath">,
+  versions: CatalogEntry["history"],
+): CatalogEntry {
   const dates = { issued: null, amended: null, effective: null, lastValidDay: null };
   return {
     ...{ format: 1, path: entry.path, indexedOn: entry.indexedOn, erased: true, state: "deleted", stateReason: null },
@@ -39,29 +45,35 @@ function erasedEntry(entry: CatalogEntry, versions: CatalogEntry["history"]): Ca
   };
 }
 
-/** The document, last, after the deleted ones that are its earlier names. And the others that hold its file or text. */
-async function familyOf({ catalog }: Services, path: string): Promise<Record<"doomed" | "twins", CatalogEntry[]>> {
+/**
+ * The document, last, after the deleted ones that are its earlier names; the others that hold its file or text; and
+ * all others. A shared parsed text shows no kinship, since two people's copies of a form read alike once masked.
+ */
+async function familyOf(
+  { catalog }: Services,
+  path: string,
+): Promise<Record<"doomed" | "twins" | "others", CatalogEntry[]>> {
   await catalog.refresh();
   const entry = catalog.entries.get(path)?.entry;
-  if (!entry) return { doomed: [], twins: [] };
+  if (!entry) return { doomed: [], twins: [], others: [] };
   const others = new Set([...catalog.entries.values()].flatMap((each) => (each.entry === entry ? [] : each.entry)));
   const doomed = [entry];
-  const files = blobsIn(versionsOf(entry));
-  const holdsOne = (value: unknown): boolean => [...blobsIn(value)].some((file) => files.has(file));
+  const originals = new Set(versionsOf(entry).map(({ original }) => original.$blob));
   for (let found = 0; found < doomed.length; ) {
     found = doomed.length;
     for (const other of others) {
-      if (other.state !== "deleted" || !holdsOne(other.history.at(-1))) continue;
+      if (other.state !== "deleted" || !originals.has(other.history.at(-1)?.original.$blob ?? "")) continue;
       others.delete(other);
       doomed.unshift(other);
-      blobsIn(other.history, files);
+      for (const { original } of other.history) originals.add(original.$blob);
     }
   }
-  const wordingsIn = (each: CatalogEntry): string[] => versionsOf(each).flatMap(({ wordings = [] }) => wordings);
-  const wordings = new Set(doomed.flatMap(wordingsIn));
+  const exact = new Set(doomed.flatMap(versionsOf).flatMap(({ wordings = [] }) => wordings.filter(isExact)));
   const isTwin = (other: CatalogEntry): boolean =>
-    holdsOne(versionsOf(other)) || wordingsIn(other).some((hash) => wordings.has(hash));
-  return { doomed, twins: [...others].filter(isTwin) };
+    versionsOf(other).some(
+      ({ original, wordings = [] }) => originals.has(original.$blob) || wordings.some((hash) => exact.has(hash)),
+    );
+  return { doomed, twins: [...others].filter(isTwin), others: [...others] };
 }
 
 async function replace({ catalog }: Services, seen: CatalogEntry, entry: CatalogEntry): Promise<CatalogEntry> {
@@ -71,6 +83,13 @@ async function replace({ catalog }: Services, seen: CatalogEntry, entry: Catalog
   throw new BureauError("DOCUMENT_CHANGED", `${seen.path} changed meanwhile. Erase it again.`, { retryable: true });
 }
 
+/** An ingestion that was cut short leaves chunks and no entry, and the indexer removes chunks only under an entry. */
+async function enterAsDeleted({ catalog }: Services, path: string): Promise<void> {
+  const entry = erasedEntry({ path, indexedOn: dayIn(Date.now(), "UTC"), trust: "uploaded" }, []);
+  if (await catalog.commit({ ...entry, erased: false }, 0)) return;
+  throw new BureauError("DOCUMENT_CHANGED", `${path} changed meanwhile. Erase it again.`, { retryable: true });
+}
+
 /** Takes it out of every answer and download at once, and then has the indexer destroy its chunks. Returns its errors. */
 async function withdraw(services: Services, entry: CatalogEntry, by: string): Promise<unknown[]> {
   const { path } = entry;
@@ -78,7 +97,7 @@ async function withdraw(services: Services, entry: CatalogEntry, by: string): Pr
     const subject = { path, versions: versionsOf(entry).map(({ version }) => version) };
     const data = { client: by, operation: "documents.erase" };
     await services.access.record({ type: "access.erased", data, payload: { subject } });
-    await replace(services, entry, erasedEntry(entry, versionsOf(entry)));
+    await replace(services, entry, { ...erasedEntry(entry, versionsOf(entry)), unscrubbed: true });
   }
   return callSkill(services, knowledgeDelete, { path }, { signal: services.closing, waitMs: INDEXER_WAIT_MS }).then(
     () => [],
@@ -126,8 +145,8 @@ export async function eraseDocument(
   { path, after, dryRun }: ErasureRequest & { path: string },
   by: string,
 ): Promise<Erasure> {
-  const { doomed, twins } = await familyOf(services, path);
-  const needed = blobsIn(twins, await deployedTeams(services));
+  const { doomed, twins, others } = await familyOf(services, path);
+  const needed = blobsIn(others, await deployedTeams(services));
   const files = [...blobsIn(doomed.map(versionsOf))].filter((file) => !needed.has(file));
   const eraser = new Eraser(services, by, dryRun);
   const { unfinished, open } = eraser.result;
@@ -138,6 +157,10 @@ export async function eraseDocument(
   const { runs, failures } = await runsHolding(services, path, doomed, files);
   if (doomed.length + runs.length + after === 0)
     throw new BureauError("DOCUMENT_NOT_FOUND", `There is no document at ${path}.`);
+  if (doomed.length + after === 0 && !dryRun && path === (await publicPath(path))) {
+    await enterAsDeleted(services, path);
+    return eraseDocument(services, { path, after, dryRun }, by);
+  }
   await eraser.take(runs.filter(({ seq }) => seq > after));
   unfinished.push(...failures, ...twins.map((twin) => `${twin.path} has the same file or text. Erase it too.`));
   if (!dryRun && eraser.result.next === undefined) {

@@ -1,15 +1,19 @@
 import { setImmediate } from "node:timers/promises";
 import { type CatalogEntry, DateField } from "../../contracts/catalog.js";
 import type { ParsedDocument } from "../../contracts/document.js";
-import { isBureauError } from "../../contracts/errors.js";
-import { decodeText } from "../../ingest/text/decode.js";
 import { digest } from "../digest.js";
 
-const PLAIN_PARSER = /^(markdown|text|csv|html)@/;
 const LAYOUT = /[^\p{L}\p{M}\p{N}\p{S}%‰]+|[|`^~]/gu;
 const FIGURE = /[-−–.]?\d+(?:[.,:/]\d+)*/g;
 /** Whole lines, few enough that a very long text does not hold up the worker's heartbeat. */
 const PIECE = /.{1,200000}[^\n]*/gs;
+/** Starts a hash that two people's copies of one form may share, since their own values are masked. */
+const ROUGH = "~";
+
+/** Whether files that share this wording say the same in their masked values too. */
+export function isExact(wording: string): boolean {
+  return !wording.startsWith(ROUGH);
+}
 
 /** What a text says, whatever its format made of lines, bullets and quotation marks. An empty cell counts. */
 function lettersOf(text: string): string {
@@ -40,24 +44,12 @@ function statedApart({ title, validity }: ParsedDocument, letters: string): Arra
   ];
 }
 
-/** Markup is text to one parser and not to another, so a plain file is also known by its lines as they were typed. */
-async function typedLinesOf(readOriginal: () => Promise<Uint8Array>): Promise<string[] | undefined> {
-  try {
-    const { text } = decodeText(Buffer.from(await readOriginal()));
-    return text.split("\n").flatMap((line) => line.trimEnd() || []);
-  } catch (error) {
-    // An index can be rebuilt without the original, and a team's own parser may bear one of these names.
-    if (isBureauError(error) && /^(FILE_NOT_FOUND|DOCUMENT_CORRUPT)$/.test(error.code)) return undefined;
-    throw error;
-  }
-}
-
-/** Hashes of what a file says. Two files that share one are the same document. */
-export async function wordingsOf(document: ParsedDocument, readOriginal: () => Promise<Uint8Array>): Promise<string[]> {
+/** Hashes of what a file says. Two files that share one give the same answers. */
+export async function wordingsOf(document: ParsedDocument): Promise<string[]> {
   const text = document.text || document.chunks.map((chunk) => chunk.text).join("\n");
-  const typed = PLAIN_PARSER.test(document.parser) && (await typedLinesOf(readOriginal));
   const words = await wordsOf(text);
-  return [digest([words, statedApart(document, words.letters)]), ...(typed ? [digest([typed])] : [])];
+  const mark = Object.keys(document.masked ?? {}).length > 0 ? ROUGH : "";
+  return [mark + digest([words, statedApart(document, words.letters)]), ...(document.typed ? [document.typed] : [])];
 }
 
 /** An entry that was stored with no wordings is known by its chunks and dates. They lack headings, so no other is. */
@@ -66,5 +58,7 @@ export function storedWordings({
   textDigest,
   validity,
 }: Pick<CatalogEntry, "wordings" | "textDigest" | "validity">): string[] {
-  return wordings ?? (textDigest ? [digest([textDigest, DateField.options.map((field) => validity[field])])] : []);
+  return (
+    wordings ?? (textDigest ? [ROUGH + digest([textDigest, DateField.options.map((field) => validity[field])])] : [])
+  );
 }

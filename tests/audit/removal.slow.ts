@@ -17,7 +17,9 @@ import { heldKeys } from "../../gateway/audit/held-keys.js";
 import { appendStub, settledRun, summaryOf } from "../../gateway/audit/stubs.js";
 import { markOf } from "../../gateway/index/run-index.js";
 import { wordingsOf } from "../../knowledge/catalog/wordings.js";
-import { read } from "../ingest/fixtures.js";
+import { writeEdition } from "../../knowledge/edition.js";
+import { EmbeddedStore } from "../../knowledge/stores/embedded.js";
+import { docx, read, word } from "../ingest/fixtures.js";
 import { filesHolding, secret } from "../support/disk.js";
 import { collectOutcomes, eventually, ROOT, startSystem, type TestSystem } from "../support/system.js";
 import { clientOf, exported, runsIn, verified } from "./records.js";
@@ -64,7 +66,7 @@ const hasFile = async (name: string) => {
 const messagesOf = async (runId: string) => (await events.read(runId, 0, { confirmed: true })).length;
 const chat = async (message: string, body = {}, headers = {}) =>
   (await system.http("POST", "/v1/chat", { body: { message, ...body }, headers })).body;
-const putDocument = async (path: string, text: string) =>
+const putDocument = async (path: string, text: string | Uint8Array) =>
   system.run("ingest", { path, file: await clientOf(system, "admin").upload(Buffer.from(text)) });
 const statusOf = async (runId: string) => (await system.http("GET", `/v1/runs/${runId}`)).status;
 
@@ -457,7 +459,7 @@ describe("a document's erasure", () => {
     await putDocument("/shed.md", text);
     await system.run("knowledge.delete@1", { path: "/shed.md" });
     await putDocument("/shed.txt", text.replaceAll("\n", "\r\n"));
-    const hashes = await wordingsOf(await read("shed.md", text), async () => Buffer.from(text));
+    const hashes = await wordingsOf(await read("shed.md", text));
     expect(filesHolding(hashes, system.dataDir)).not.toEqual([]);
     expect((await eraseDocument("/shed.txt")).body).toMatchObject({
       ok: false,
@@ -478,6 +480,40 @@ describe("a document's erasure", () => {
       expect((await eraseDocument(path)).body.ok).toBe(true);
     }
     expect(filesHolding([update, never], system.dataDir)).toEqual([]);
+  });
+
+  test("chunks that an ingestion wrote before it was cut short go too", async () => {
+    const code = secret();
+    expect((await putDocument("/halfway.docx", "no archive")).status).toBe("failed");
+    // What the indexer leaves when it is stopped between two batches.
+    const store = await EmbeddedStore.open(join(system.dataDir, "knowledge"));
+    const { title, chunks } = await read("halfway.md", `# Halfway\n\nThe gate's code is ${code}.\n`);
+    await writeEdition(
+      store,
+      undefined,
+      { path: "/halfway.docx", edition: "cut", basedOn: 0, title, chunks },
+      () => {},
+    );
+    await store.close();
+    expect(filesHolding(code, system.dataDir)).not.toEqual([]);
+    expect((await eraseDocument("/halfway.docx")).body.ok).toBe(true);
+    expect(filesHolding(code, system.dataDir)).toEqual([]);
+  });
+
+  test("other people's copies of a form stay, though all read alike once masked", async () => {
+    const mobiles = { erased: "13812345678", live: "13987654321", deleted: "13700001234" };
+    const [versions, path] = [{}, (folder: string) => `/${folder}/permit.docx`];
+    for (const [folder, mobile] of Object.entries(mobiles)) {
+      const form = docx(
+        ["The holder may park in yard B.", `Mobile: ${mobile}`].map((line) => word.paragraph(line)).join(""),
+      );
+      versions[folder] = (await putDocument(path(folder), form)).output.version;
+    }
+    await system.run("knowledge.delete@1", { path: path("deleted") });
+    expect((await eraseDocument(path("erased"))).body).toMatchObject({ ok: true, unfinished: [] });
+    const statuses = Object.keys(mobiles).map((folder) => original(`path=${path(folder)}&version=${versions[folder]}`));
+    expect(await Promise.all(statuses)).toEqual([404, 200, 200]);
+    expect(JSON.stringify(await system.run("knowledge.get@1", { path: path("live") }))).toContain("yard B");
   });
 
   test("a long list goes only with a document that it lists", async () => {
