@@ -98,6 +98,9 @@ export class DevSystem {
     await this.recoverAdmin(connected);
     await this.followClients(connected);
     this.watchers.push(watchSecretPlaces(placesOf(this.team, this.dataDir), () => this.hideSecretsAgain(connected)));
+    // Before the workers start, since a watcher misses what is saved during its first scan.
+    if (this.team.dir)
+      this.watchers.push(watchTeam(this.team.dir, this.dataDir, (isCode) => void this.reload(connected, isCode)));
     await this.turns.take("team", () => this.staff(connected));
     this.phase = "ready";
     this.describe();
@@ -105,8 +108,6 @@ export class DevSystem {
       () => this.turns.size === 0 && this.followClients(connected).catch(() => {}),
       FOLLOW_MS,
     );
-    if (this.team.dir)
-      this.watchers.push(watchTeam(this.team.dir, this.dataDir, (isCode) => void this.reload(connected, isCode)));
     return this.described as DevFile;
   }
 
