@@ -4,6 +4,7 @@
 export const OVERWRITTEN = 10071;
 /** The same on a cluster, while another write to the subject is in flight. */
 export const BEING_WRITTEN = 10164;
+export const CONFLICTS = [OVERWRITTEN, BEING_WRITTEN];
 /** Among its causes is a full queue. */
 export const STORE_FAILED = 10077;
 export const NO_MESSAGE = 10037;

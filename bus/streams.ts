@@ -1,7 +1,7 @@
 import { type JetStreamClient, type JetStreamManager, jetstream, jetstreamManager } from "@nats-io/jetstream";
 import type { NatsConnection } from "@nats-io/transport-node";
 import { messageOf } from "../contracts/errors.js";
-import { BEING_WRITTEN, NO_MESSAGE, OVERWRITTEN, STORE_FAILED } from "./api-codes.js";
+import { CONFLICTS, NO_MESSAGE, STORE_FAILED } from "./api-codes.js";
 import type { Letter } from "./outbox.js";
 import { Requester, unavailable } from "./requester.js";
 
@@ -49,7 +49,7 @@ export class Streams {
       ApiReply & { seq: number }
     >();
     if (!error) return { seq };
-    if (error.err_code === OVERWRITTEN || error.err_code === BEING_WRITTEN) return { refused: "conflict" };
+    if (CONFLICTS.includes(error.err_code)) return { refused: "conflict" };
     if (error.err_code === STORE_FAILED && /maximum messages/.test(error.description)) return { refused: "full" };
     throw unavailable(`The broker refused a write: ${error.description}.`);
   }

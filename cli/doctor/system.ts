@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { DAY_MS } from "../../contracts/days.js";
 import { toFailure } from "../../contracts/errors.js";
 import type { RoleView, RunSummary } from "../../contracts/views.js";
 import type { Readiness } from "../../gateway/http/readiness.js";
@@ -29,8 +30,6 @@ function roleFindings({ name, state, backlog, paused, breakers }: RoleView): Fin
     ),
   ];
 }
-
-const DAY_MS = 86_400_000;
 
 function brokerFindings({ storage, broker: { servers, down, unflushed }, logTruncatedAt }: Readiness): Finding[] {
   const isRecent = logTruncatedAt && Date.now() - Date.parse(logTruncatedAt) < DAY_MS;

@@ -9,7 +9,7 @@ import {
 import { type KV, Kvm } from "@nats-io/kv";
 import type { NatsConnection } from "@nats-io/transport-node";
 import { z } from "zod";
-import { BEING_WRITTEN, OVERWRITTEN } from "../../bus/api-codes.js";
+import { CONFLICTS } from "../../bus/api-codes.js";
 import { Alert, alertBuckets } from "../../contracts/alerts.js";
 import { sha256 } from "../../contracts/json.js";
 import { streams, subjects } from "../../contracts/subjects.js";
@@ -21,7 +21,6 @@ export type Schedule = Omit<z.infer<typeof Schedule>, "format"> & { revision: nu
 const MARK = JSON.stringify({ format: 1 });
 const PAGE = 1_000;
 const PAGE_TIMEOUT_MS = 5_000;
-const REVISION_CONFLICTS = [OVERWRITTEN, BEING_WRITTEN];
 
 /**
  * One channel's undelivered alerts. Each group (a kind and a cause) has a subject, which is purged once it is sent.
@@ -74,7 +73,7 @@ export class AlertQueue {
       const value = JSON.stringify({ format: 1, notBefore, failures });
       return { notBefore, failures, revision: await this.recent.put(group, value, { previousSeq: revision }) };
     } catch (error) {
-      if (error instanceof JetStreamApiError && REVISION_CONFLICTS.includes(error.code)) return undefined;
+      if (error instanceof JetStreamApiError && CONFLICTS.includes(error.code)) return undefined;
       throw error;
     }
   }

@@ -76,18 +76,12 @@ async function familyOf(
   return { doomed, twins: [...others].filter(isTwin), others: [...others] };
 }
 
-async function replace({ catalog }: Services, seen: CatalogEntry, entry: CatalogEntry): Promise<CatalogEntry> {
+/** Commits over the version that was seen at the entry's path, or where there was none. */
+async function replace({ catalog }: Services, seenVersion: string | undefined, entry: CatalogEntry): Promise<void> {
   await catalog.refresh();
-  const current = catalog.entries.get(seen.path);
-  if (current?.entry.version === seen.version && (await catalog.commit(entry, current.revision))) return entry;
-  throw new BureauError("DOCUMENT_CHANGED", `${seen.path} changed meanwhile. Erase it again.`, { retryable: true });
-}
-
-/** An ingestion that was cut short leaves chunks and no entry, and the indexer removes chunks only under an entry. */
-async function enterAsDeleted({ catalog }: Services, path: string): Promise<void> {
-  const entry = erasedEntry({ path, indexedOn: dayIn(Date.now(), "UTC"), trust: "uploaded" }, []);
-  if (await catalog.commit({ ...entry, erased: false }, 0)) return;
-  throw new BureauError("DOCUMENT_CHANGED", `${path} changed meanwhile. Erase it again.`, { retryable: true });
+  const current = catalog.entries.get(entry.path);
+  if (current?.entry.version === seenVersion && (await catalog.commit(entry, current?.revision ?? 0))) return;
+  throw new BureauError("DOCUMENT_CHANGED", `${entry.path} changed meanwhile. Erase it again.`, { retryable: true });
 }
 
 /** Takes it out of every answer and download at once, and then has the indexer destroy its chunks. Returns its errors. */
@@ -97,7 +91,7 @@ async function withdraw(services: Services, entry: CatalogEntry, by: string): Pr
     const subject = { path, versions: versionsOf(entry).map(({ version }) => version) };
     const data = { client: by, operation: "documents.erase" };
     await services.access.record({ type: "access.erased", data, payload: { subject } });
-    await replace(services, entry, { ...erasedEntry(entry, versionsOf(entry)), unscrubbed: true });
+    await replace(services, entry.version, { ...erasedEntry(entry, versionsOf(entry)), unscrubbed: true });
   }
   return callSkill(services, knowledgeDelete, { path }, { signal: services.closing, waitMs: INDEXER_WAIT_MS }).then(
     () => [],
@@ -158,7 +152,9 @@ export async function eraseDocument(
   if (doomed.length + runs.length + after === 0)
     throw new BureauError("DOCUMENT_NOT_FOUND", `There is no document at ${path}.`);
   if (doomed.length + after === 0 && !dryRun && path === (await publicPath(path))) {
-    await enterAsDeleted(services, path);
+    // An ingestion that was cut short leaves chunks and no entry, and the indexer removes chunks only under an entry.
+    const blank = erasedEntry({ path, indexedOn: dayIn(Date.now(), "UTC"), trust: "uploaded" }, []);
+    await replace(services, undefined, { ...blank, erased: false });
     return eraseDocument(services, { path, after, dryRun }, by);
   }
   await eraser.take(runs.filter(({ seq }) => seq > after));
@@ -169,8 +165,7 @@ export async function eraseDocument(
     });
     // An earlier page may have left runs that only these hashes lead to.
     const isDone = areGone && isStoreTold && after === 0 && open.length === 0 && failures.length === 0;
-    for (const entry of isDone ? doomed : [])
-      await replace(services, { ...entry, version: "" }, erasedEntry(entry, []));
+    for (const entry of isDone ? doomed : []) await replace(services, "", erasedEntry(entry, []));
   }
   await eraser.finish({ hasCatalog: true });
   return eraser.verdict;

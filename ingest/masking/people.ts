@@ -1,3 +1,4 @@
+import { MONTH_NAMES } from "../text/months.js";
 import { findLabels, isField, isLabelOfValue, type Label, type Span } from "./labels.js";
 import type { Surroundings } from "./records.js";
 import {
@@ -8,7 +9,6 @@ import {
   isOrdinaryWord,
   isTerm,
   MAKER,
-  MONTH,
   NOT_A_NAME,
   namesNoPerson,
   RARE_SURNAMES,
@@ -32,7 +32,7 @@ const PLACE = /^(?:Hong Kong|(?:San|Santa|Los|Las|Sri|Costa|Kuala|Buenos|Rio|Sau
 const COURTESY = /(?<![\p{Script=Latin}\d])M(?:rs?|s|x)\.? /gu;
 /** "Mr President" names a post, and "Mr Mrs Ms" is a form's choice. */
 const POST_OR_TITLE = /^(?:M(?:rs?|s|x|iss)|Dr|Other|President|Vice|Speaker|Chair(?:man)?|Secretary|Justice|Mayor)\b/;
-const IS_MONTH = new RegExp(`^${MONTH}$`);
+const IS_MONTH = new RegExp(`^(?:${MONTH_NAMES})$`);
 /** How the name of an act or a quality ends. */
 const ABSTRACT = /(?:[st]ion|ment|ness|[ae]nce|it(?:y|ie)|ing)s?$/;
 /** What is named after a person. */
@@ -40,7 +40,7 @@ const INSTITUTION =
   / (?:Ltd|LL[CP]|Inc|PLC|Limited|Company|Group|Bank|University|College|School|Hospital|Foundation|Trust|Fund|Act|Award|Prize|Street|Road|Avenue|Hotel|Cent(?:re|er)|Partnership)\b/i;
 /** The start of the next field, in a line that holds several, or a date. */
 const NEXT_FIELD = new RegExp(
-  `,?[ _](?:(?:date|place) of [a-z]+|(?:job|start|employee|staff|line) [a-z]+ ?:|[a-z-]+(?: by)? ?:|${MONTH}\\.? \\d)`,
+  `,?[ _](?:(?:date|place) of [a-z]+|(?:job|start|employee|staff|line) [a-z]+ ?:|[a-z-]+(?: by)? ?:|(?:${MONTH_NAMES})\\.? \\d)`,
   "i",
 );
 

@@ -51,9 +51,6 @@ required optional mandatory string text none unknown yes total subtotal vacant s
 /** Makers whose products are named as people are, in two words that no dictionary holds. */
 export const MAKER = /^(?:apache|microsoft|google|adobe|amazon|oracle|cisco|atlassian|lenovo|logitech|samsung|huawei)$/;
 
-export const MONTH =
-  "(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)";
-
 /** Of those, the ones that are a surname after a given name. */
 export const THING_OR_SURNAME = /^(?:street|bank)$/;
 

@@ -1,4 +1,5 @@
 import ExcelJS from "exceljs";
+import { DAY_MS } from "../../contracts/days.js";
 import type { Warning } from "../../contracts/document.js";
 import { columnName, positionOf } from "../addresses.js";
 import { type Cell, GRID_CELLS_MAX, type GridRow, sheetToBlocks } from "../grid.js";
@@ -70,7 +71,7 @@ function readSheets(
       sheet: (name = entry.name) => stored.get(name.toLowerCase()),
       today() {
         dependsOnDay = true;
-        return Math.floor(Date.now() / 86_400_000) + DAYS_1900_TO_1970 - (settings.date1904 ? DAYS_1900_TO_1904 : 0);
+        return Math.floor(Date.now() / DAY_MS) + DAYS_1900_TO_1970 - (settings.date1904 ? DAYS_1900_TO_1904 : 0);
       },
     });
     const { rows, uncomputed, doubtful } = readSheet(worksheet, { ...entry, name: sheet }, isStruck, settings);

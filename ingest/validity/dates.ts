@@ -1,3 +1,4 @@
+import { MONTH_NAMES } from "../text/months.js";
 import { daysInMonth, formatDay } from "./calendar.js";
 import { chineseNumber, DIGIT, NUMERAL } from "./numerals.js";
 
@@ -10,8 +11,7 @@ export const DATE = "\\{[-\\d?]+\\}";
 export const FULL_DATE = "\\{\\d{4}-\\d\\d-\\d\\d[-\\d?]*\\}";
 
 const MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split(" ");
-const MONTH =
-  "(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\\b\\.?";
+const MONTH = `(${MONTH_NAMES})\\b\\.?`;
 const ORDINAL = "(\\d{1,2})(?:st|nd|rd|th)?";
 const YEAR = "((?:19|2\\d|99)\\d\\d)";
 const ZH_YEAR = `((?:${DIGIT} ?){4})年`;
