@@ -1,11 +1,11 @@
 export { z } from "zod";
-export { BureauError } from "./contracts/errors.js";
-export type { PolicyContext } from "./contracts/policy.js";
-export { defineSkill, type Skill, type SkillContext } from "./contracts/skill.js";
-export { defineTeam, type SetupContext, type TeamDefinition } from "./contracts/team.js";
-export { foldForms } from "./contracts/text.js";
-export { type Classification, createClassifier } from "./gateway/chat/classifier.js";
-export { clausesOf, declines, type Mood, moodOf } from "./gateway/chat/mood.js";
+export { BureauError } from "./contracts/errors/errors.js";
+export type { PolicyContext } from "./contracts/team/policy.js";
+export { defineSkill, type Skill, type SkillContext } from "./contracts/team/skill.js";
+export { defineTeam, type SetupContext, type TeamDefinition } from "./contracts/team/team.js";
+export { foldForms } from "./contracts/values/text.js";
+export { type Classification, createClassifier } from "./gateway/features/chat/classifier.js";
+export { clausesOf, declines, type Mood, moodOf } from "./gateway/features/chat/mood.js";
 export { unsupportedFigures } from "./knowledge/answer/claims/support.js";
 export { cellsOf, sentencesOf } from "./knowledge/answer/retrieve/passages.js";
 export { compareTrees, type NodePair } from "./knowledge/tree/compare.js";

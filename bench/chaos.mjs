@@ -8,7 +8,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { parseArgs } from "node:util";
-import { connectBus } from "#dist/bus/connect.js";
+import { connectBus } from "#dist/bus/connection/connect.js";
 import { Fleet } from "./chaos/fleet.mjs";
 import { httpCaller, readLedger, review, Shop } from "./chaos/people.mjs";
 

@@ -5,7 +5,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createJiti } from "jiti";
-import { IngestSettings } from "../dist/contracts/document.js";
+import { IngestSettings } from "../dist/contracts/knowledge/document.js";
 import { readDocument } from "../dist/ingest/pipeline.js";
 
 const [first, path] = process.argv.slice(2);

@@ -40,7 +40,7 @@ function cpuMs() {
 /** An evaluation by one checkout's code, with the CPU time of each whole search. */
 async function measure(checkout, dir, limit) {
   const load = (path) => import(pathToFileURL(resolve(checkout, "dist", path)));
-  const { KnowledgeSettings } = await load("contracts/knowledge.js");
+  const { KnowledgeSettings } = await load("contracts/knowledge/knowledge.js");
   const { evaluateWith } = await load("knowledge/evaluate.js");
   const { defaultCacheDir, openModels, prepareModels } = await load("knowledge/models/index.js");
   const settings = KnowledgeSettings.parse(JSON.parse(options.settings));

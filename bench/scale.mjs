@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { jetstreamManager } from "@nats-io/jetstream";
-import { connectBus } from "../dist/bus/connect.js";
+import { connectBus } from "../dist/bus/connection/connect.js";
 import { BureauClient } from "../dist/client/client.js";
 import { Keyring } from "../dist/deploy/keyring.js";
 import { MAIN, start } from "./speed/bureau.mjs";

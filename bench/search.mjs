@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { outputOf } from "../dist/cli/connection.js";
 import { knowledgeRuntime } from "../dist/cli/environment.js";
 import { BureauClient } from "../dist/client/client.js";
-import { KnowledgeSettings } from "../dist/contracts/knowledge-settings.js";
+import { KnowledgeSettings } from "../dist/contracts/knowledge/settings.js";
 import { passageOf } from "../dist/knowledge/chunks.js";
 import { openModels } from "../dist/knowledge/models/index.js";
 import { unitVector } from "../dist/knowledge/models/types.js";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { cp } from "node:fs/promises";
 import { join } from "node:path";
 import envPaths from "env-paths";
-import { BureauError } from "../contracts/errors.js";
+import { codedError } from "../contracts/errors/errors.js";
 import { type Backup, restoreKeys } from "../deploy/backup/backup.js";
 import { ensurePassphrase, keptPassphrase } from "../deploy/backup/sealed-keys.js";
 import { variable } from "./environment.js";
@@ -18,7 +18,7 @@ function passphraseFile(): string {
 }
 
 export function demandKeysIn(dir: string): void {
-  if (!existsSync(join(dir, "gateway.json"))) throw new BureauError("FILE_NOT_FOUND", `${dir} holds no gateway.json.`);
+  if (!existsSync(join(dir, "gateway.json"))) throw codedError("FILE_NOT_FOUND", `${dir} holds no gateway.json.`);
 }
 
 /** What a new backup's keys are encrypted with, and what to tell its taker. */
@@ -42,9 +42,8 @@ export async function bringKeys(backup: Backup, dir: string, to: string, keys: s
   }
   const given = variable(VARIABLE);
   if (await restoreKeys(backup, dir, to, given ?? (await keptPassphrase(passphraseFile())))) return true;
-  if (given && backup.sealedKeys)
-    throw new BureauError("PASSPHRASE_WRONG", `${VARIABLE} does not open the backup's keys.`);
+  if (given && backup.sealedKeys) throw codedError("PASSPHRASE_WRONG", `${VARIABLE} does not open the backup's keys.`);
   if (!variable("NATS_URL")) return false;
   const advice = `Set ${VARIABLE}, or name the deployment's folder of secrets with --keys.`;
-  throw new BureauError("KEYS_MISSING", `The broker at NATS_URL admits only the system's own keys. ${advice}`);
+  throw codedError("KEYS_MISSING", `The broker at NATS_URL admits only the system's own keys. ${advice}`);
 }

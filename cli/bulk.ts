@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { BureauError, type Failure, toFailure } from "../contracts/errors.js";
+import { codedError, type Failure, toFailure } from "../contracts/errors/errors.js";
 import { describeFailure, failIf, print } from "./output.js";
 
 /** The things named, or with `--all` those that `list` finds. */
@@ -8,8 +8,7 @@ export async function chosen(
   all: boolean | undefined,
   list: () => Promise<string[]>,
 ): Promise<string[]> {
-  if (Boolean(all) === named.length > 0)
-    throw new BureauError("USAGE", "Name what to act on, or give --all, but not both.");
+  if (Boolean(all) === named.length > 0) throw codedError("USAGE", "Name what to act on, or give --all, but not both.");
   return all ? list() : named;
 }
 

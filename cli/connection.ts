@@ -1,8 +1,8 @@
 import { existsSync, readFileSync } from "node:fs";
 import type { Command } from "commander";
 import { BureauClient } from "../client/client.js";
-import { BureauError } from "../contracts/errors.js";
-import { own } from "../contracts/json.js";
+import { BureauError, codedError } from "../contracts/errors/errors.js";
+import { own } from "../contracts/values/json.js";
 import { type DevFile, devFileIn } from "../deploy/dev/dev-file.js";
 import { dataDirOf, requiredVariable, variable } from "./environment.js";
 import { type GlobalOptions, globalsOf } from "./output.js";
@@ -26,7 +26,7 @@ export function readDevFile(options: GlobalOptions): DevFile {
   const dev: DevFile | undefined = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : undefined;
   if (dev && isAlive(dev.pid)) return dev;
   const advice = "Start it with `bureau dev`, name its folder with --data, or set BUREAU_URL and BUREAU_TOKEN.";
-  throw new BureauError("NOT_RUNNING", `Bureau is not running on ${dataDir}. ${advice}`);
+  throw codedError("NOT_RUNNING", `Bureau is not running on ${dataDir}. ${advice}`);
 }
 
 export function connect(command: Command, patienceMs?: number): BureauClient {
@@ -42,7 +42,7 @@ export function connect(command: Command, patienceMs?: number): BureauClient {
   const name = options.as ?? "admin";
   const token = own(clients, name)?.token;
   if (token) return new BureauClient({ url, token, patienceMs });
-  throw new BureauError(
+  throw codedError(
     "CLIENT_NOT_FOUND",
     `There is no token for ${name} here, only for ${Object.keys(clients).join(", ")}.`,
   );
@@ -53,5 +53,5 @@ export async function outputOf<T>(client: BureauClient, target: string, input: u
   const { runId, status, output, error, waitingFor } = await client.run(target, input);
   if (status === "succeeded") return output as T;
   if (error) throw BureauError.from({ ...error, details: { ...error.details, runId } });
-  throw new BureauError("NEEDS_REVIEW", waitingFor.map(({ message }) => message).join(" "), { details: { runId } });
+  throw codedError("NEEDS_REVIEW", waitingFor.map(({ message }) => message).join(" "), { details: { runId } });
 }

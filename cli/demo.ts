@@ -1,11 +1,11 @@
 import { jetstream } from "@nats-io/jetstream";
 import type { Command } from "commander";
-import { connectBus } from "../bus/connect.js";
+import { connectBus } from "../bus/connection/connect.js";
 import { BureauClient } from "../client/client.js";
-import { BureauError } from "../contracts/errors.js";
-import type { Answer } from "../contracts/knowledge.js";
-import { OUTCOME_QUEUE_GROUP, subjects } from "../contracts/subjects.js";
-import type { Outcome } from "../contracts/views.js";
+import { codedError } from "../contracts/errors/errors.js";
+import type { Answer } from "../contracts/knowledge/knowledge.js";
+import { OUTCOME_QUEUE_GROUP, subjects } from "../contracts/runtime/subjects.js";
+import type { Outcome } from "../contracts/runtime/views.js";
 import type { DevFile } from "../deploy/dev/dev-file.js";
 import { findSourceFiles } from "../ingest/source-files.js";
 import { describeVerdict, verifySystem } from "./audit/verifying.js";
@@ -27,7 +27,7 @@ async function askOverNats({ natsUrl, clients }: DevFile, client: string, questi
       message.respond();
       return message.json();
     }
-    throw new BureauError("BROKER_UNAVAILABLE", "The broker closed before the outcome came.");
+    throw codedError("BROKER_UNAVAILABLE", "The broker closed before the outcome came.");
   } finally {
     await nc.drain();
   }

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { BureauClient } from "../client/client.js";
-import { BureauError } from "../contracts/errors.js";
-import type { Manifest } from "../contracts/manifest.js";
+import { codedError } from "../contracts/errors/errors.js";
+import type { Manifest } from "../contracts/team/manifest.js";
 import type { KnownClient } from "../deploy/apply.js";
 import type { Keyring } from "../deploy/keyring.js";
 import { connect, isRemote } from "./connection.js";
@@ -21,7 +21,7 @@ export async function clientsInForce(
 ): Promise<KnownClient[] | undefined> {
   const listed = await deployedSystem(command)?.get<{ clients: KnownClient[] }>("/v1/clients");
   if (!listed) return undefined;
-  const { credentialsOf } = await import("../bus/credentials.js");
+  const { credentialsOf } = await import("../bus/connection/credentials.js");
   const known = new Map(listed.clients.map((client) => [client.name, client]));
   for (const [name, { role }] of Object.entries(manifest.clients)) {
     const client: Omit<KnownClient, "role"> = known.get(name) ?? {
@@ -43,7 +43,7 @@ export async function refuseDroppedVersions(client: BureauClient, manifest: Mani
   if (dropped.length === 0) return;
   const list = dropped.map(({ role, skill, runs }) => `${skill} on role ${role} (${runs} open)`).join(", ");
   const advice = "Keep those versions until the runs end, or cancel the runs, or add --force.";
-  throw new BureauError("VERSION_IN_USE", `This team drops what open runs may need: ${list}. ${advice}`, {
+  throw codedError("VERSION_IN_USE", `This team drops what open runs may need: ${list}. ${advice}`, {
     details: { dropped },
   });
 }

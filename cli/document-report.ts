@@ -1,6 +1,6 @@
-import type { CatalogEntry } from "../contracts/catalog.js";
-import type { Warning } from "../contracts/document.js";
-import type { DocumentRecord } from "../contracts/knowledge.js";
+import type { CatalogEntry } from "../contracts/knowledge/catalog.js";
+import type { Warning } from "../contracts/knowledge/document.js";
+import type { DocumentRecord } from "../contracts/knowledge/knowledge.js";
 import { table } from "./output.js";
 
 /** What `documents.keeping` adds, for those who may write the document. */

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { isIP } from "node:net";
 import { join, resolve } from "node:path";
-import { BureauError } from "../contracts/errors.js";
-import type { KnowledgeRuntime } from "../contracts/knowledge-settings.js";
-import type { Site } from "../contracts/policy.js";
+import { codedError } from "../contracts/errors/errors.js";
+import type { KnowledgeRuntime } from "../contracts/knowledge/settings.js";
+import type { Site } from "../contracts/team/policy.js";
 import { defaultCacheDir } from "../knowledge/models/cache-dir.js";
 import type { GlobalOptions } from "./output.js";
 
@@ -14,7 +14,7 @@ export function variable(name: string): string | undefined {
 
 export function requiredVariable(name: string, meaning: string): string {
   const value = variable(name);
-  if (!value) throw new BureauError("USAGE", `Set ${name} to ${meaning}.`);
+  if (!value) throw codedError("USAGE", `Set ${name} to ${meaning}.`);
   return value;
 }
 
@@ -31,14 +31,14 @@ const LOG_LEVELS = ["trace", "debug", "info", "warn", "error", "fatal", "silent"
 export function logLevel(otherwise = "info"): string {
   const level = variable("BUREAU_LOG_LEVEL")?.toLowerCase() ?? otherwise;
   if (LOG_LEVELS.includes(level)) return level;
-  throw new BureauError("USAGE", `Set BUREAU_LOG_LEVEL to one of ${LOG_LEVELS.join(", ")}.`);
+  throw codedError("USAGE", `Set BUREAU_LOG_LEVEL to one of ${LOG_LEVELS.join(", ")}.`);
 }
 
 /** A size that was not understood would leave the disk unguarded, so it is refused. */
 export function storageBytes(): number | undefined {
   const bytes = Number(variable("BUREAU_STORAGE_BYTES") ?? 0);
   if (bytes >= 0) return bytes || undefined;
-  throw new BureauError("USAGE", "Give BUREAU_STORAGE_BYTES as a number of bytes with no unit, such as 10737418240.");
+  throw codedError("USAGE", "Give BUREAU_STORAGE_BYTES as a number of bytes with no unit, such as 10737418240.");
 }
 
 /** A range of length 0 is refused, since it would let every caller choose its own address. */
@@ -52,7 +52,7 @@ export function trustedProxies(): string[] {
   const entries = variable("BUREAU_TRUSTED_PROXIES")?.match(/[^\s,]+/g) ?? [];
   const wrong = entries.find((entry) => !isAddressOrRange(entry));
   if (wrong === undefined) return entries;
-  throw new BureauError(
+  throw codedError(
     "USAGE",
     `BUREAU_TRUSTED_PROXIES cannot hold "${wrong}". List the proxies' addresses or ranges, such as 10.0.0.0/8,192.0.2.7.`,
   );
@@ -66,7 +66,7 @@ export function configOf({ config }: { config?: string }): string | undefined {
 export function siteOfGateway(): Site {
   const fixed = variable("BUREAU_FIXED_TIME");
   if (fixed && Number.isNaN(Date.parse(fixed))) {
-    throw new BureauError("USAGE", "Give BUREAU_FIXED_TIME as a time such as 2025-06-30T09:00:00+08:00.");
+    throw codedError("USAGE", "Give BUREAU_FIXED_TIME as a time such as 2025-06-30T09:00:00+08:00.");
   }
   return {
     environment: variable("BUREAU_ENVIRONMENT") ?? "development",

@@ -1,5 +1,5 @@
-import type { IngestSettings } from "../contracts/document.js";
-import type { KnowledgeRuntime, KnowledgeSettings } from "../contracts/knowledge-settings.js";
+import type { IngestSettings } from "../contracts/knowledge/document.js";
+import type { KnowledgeRuntime, KnowledgeSettings } from "../contracts/knowledge/settings.js";
 import { type ModelProgress, modelsUnavailable, prepareModel, prepareModels } from "../knowledge/models/index.js";
 import type { Team } from "../team/load.js";
 import { progress } from "./output.js";

@@ -4,9 +4,9 @@ import { dirname, join, relative, resolve } from "node:path";
 import type { Command } from "commander";
 import { stringify } from "yaml";
 import { BureauClient } from "../client/client.js";
-import { BureauError } from "../contracts/errors.js";
-import { isRecord } from "../contracts/json.js";
-import type { RunView } from "../contracts/views.js";
+import { codedError } from "../contracts/errors/errors.js";
+import type { RunView } from "../contracts/runtime/views.js";
+import { isRecord } from "../contracts/values/json.js";
 import { findSourceFiles } from "../ingest/source-files.js";
 import { importTeamModule } from "../team/modules.js";
 import { loadTeamCode } from "../team/sources.js";
@@ -37,7 +37,7 @@ interface Surroundings {
 
 async function configFileOf(options: { config?: string }): Promise<string> {
   const { configFile } = await loadTeamCode(configOf(options));
-  if (!configFile) throw new BureauError("USAGE", "Run this in a team's folder, or name one with --config.");
+  if (!configFile) throw codedError("USAGE", "Run this in a team's folder, or name one with --config.");
   return configFile;
 }
 
@@ -55,7 +55,7 @@ async function ingestDocuments({ dev, outDir }: Bench, { dir, documents }: Golde
   }
   await writeFile(join(outDir, "documents.json"), JSON.stringify(ingested, null, 2));
   for (const { file, path, warnings = [], error } of ingested) {
-    if (error) throw new BureauError("GOLDEN_DOCUMENT_FAILED", `${file} was not ingested. ${describeFailure(error)}`);
+    if (error) throw codedError("GOLDEN_DOCUMENT_FAILED", `${file} was not ingested. ${describeFailure(error)}`);
     await keepPageImages(file, path, warnings, outDir);
   }
 }
@@ -73,7 +73,7 @@ export async function evaluateGoldenSet(options: GoldenOptions, command: Command
   const config = await configFileOf(options);
   const set = await loadGoldenSet(goldenDirOf(config));
   const cases = set.cases.filter(({ suite, name }) => `${suite} ${name}`.includes(options.only ?? ""));
-  if (!cases[0]) throw new BureauError("GOLDEN_SET_EMPTY", `No case's suite or name holds "${options.only}".`);
+  if (!cases[0]) throw codedError("GOLDEN_SET_EMPTY", `No case's suite or name holds "${options.only}".`);
   const outDir = resolve(options.out ?? join(dirname(config), ".bureau", "golden"));
   for (const folder of ["cases", "pages"]) await rm(join(outDir, folder), { recursive: true, force: true });
   await mkdir(outDir, { recursive: true });
@@ -127,7 +127,7 @@ export async function addGoldenCase(
   const name = options.name ?? `${workflow} no longer answers as run ${runId.slice(0, 8)} did`;
   const golden = { name, run: workflow, input, as: client, onBehalfOf, now: startedAt, expect: expectationAfter(run) };
   const file = join(dir, `run-${run.runId.slice(0, 12)}.yaml`);
-  if (existsSync(file)) throw new BureauError("CASE_EXISTS", `${relative(".", file)} already holds this run.`);
+  if (existsSync(file)) throw codedError("CASE_EXISTS", `${relative(".", file)} already holds this run.`);
   await mkdir(dir, { recursive: true });
   await writeFile(file, `# Replace the expectation with the right answer.\n${stringify({ cases: [golden] })}`);
   print(

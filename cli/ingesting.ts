@@ -1,9 +1,9 @@
 import map from "p-map";
 import type { BureauClient } from "../client/client.js";
-import type { DocumentState, Trust } from "../contracts/catalog.js";
-import type { Warning } from "../contracts/document.js";
-import { type Failure, failure, toFailure } from "../contracts/errors.js";
-import { sha256 } from "../contracts/json.js";
+import { type Failure, failure, toFailure } from "../contracts/errors/errors.js";
+import type { DocumentState, Trust } from "../contracts/knowledge/catalog.js";
+import type { Warning } from "../contracts/knowledge/document.js";
+import { sha256 } from "../contracts/values/json.js";
 import { readSourceFile, type SourceFile } from "../ingest/source-files.js";
 import { outputOf } from "./connection.js";
 import { describeFailure, progress } from "./output.js";

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { BureauError } from "../contracts/errors.js";
+import { codedError } from "../contracts/errors/errors.js";
 import { type DevFile, restoringFileIn } from "../deploy/dev/dev-file.js";
 import { type DevOptions, DevSystem } from "../deploy/dev/launcher.js";
 import { findNatsServer } from "../deploy/nats-binary.js";
@@ -38,9 +38,7 @@ export async function withThrowawaySystem<T>(
   try {
     const started = await localSystem({ ...options, variables, dataDir, port: 0, logLevel: logLevel("error") });
     system = started;
-    const interrupted = stopRequested().then(() =>
-      Promise.reject(new BureauError("INTERRUPTED", "Stopped on request.")),
-    );
+    const interrupted = stopRequested().then(() => Promise.reject(codedError("INTERRUPTED", "Stopped on request.")));
     return await Promise.race([started.start().then((dev) => work(started, dev, dataDir)), interrupted]);
   } finally {
     await system?.stop();
@@ -52,10 +50,7 @@ export async function withThrowawaySystem<T>(
 export async function localSystem(options: LocalOptions): Promise<DevSystem> {
   const { dataDir, port, natsPort = 0, natsUrl, beforeDeploy, isRestoring, logLevel: level } = options;
   if (!isRestoring && existsSync(restoringFileIn(dataDir)))
-    throw new BureauError(
-      "RESTORE_UNFINISHED",
-      `A restore into ${dataDir} did not finish. Delete it, and restore again.`,
-    );
+    throw codedError("RESTORE_UNFINISHED", `A restore into ${dataDir} did not finish. Delete it, and restore again.`);
   const team = await loadTeam(options.config);
   for (const warning of team.warnings) note(describeProblem(warning));
   const runtime = knowledgeRuntime(dataDir, options.keywordsOnly);

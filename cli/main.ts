@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { toFailure } from "../contracts/errors.js";
+import { toFailure } from "../contracts/errors/errors.js";
 import { COMMANDS } from "./commands/index.js";
 import { printFailure } from "./output.js";
 import { tellLauncher } from "./service.js";

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type { Command } from "commander";
-import type { Failure } from "../contracts/errors.js";
+import type { Failure } from "../contracts/errors/errors.js";
 
 export interface GlobalOptions {
   json?: boolean;

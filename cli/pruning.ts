@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import { posix } from "node:path";
 import type { BureauClient } from "../client/client.js";
-import { BureauError } from "../contracts/errors.js";
+import { codedError } from "../contracts/errors/errors.js";
 import { isLitter, type SourceFile, sourceOfFolder } from "../ingest/source-files.js";
 import { outputOf } from "./connection.js";
 import { failed, type Ingested, withProgress } from "./ingesting.js";
@@ -11,7 +11,7 @@ export async function prunableSources(given: string[], sourceName?: string): Pro
   const sources: string[] = [];
   for (const path of given) if ((await stat(path)).isDirectory()) sources.push(await sourceOfFolder(path, sourceName));
   if (sources.length > 0) return sources;
-  throw new BureauError("USAGE", "--prune removes what has gone from a folder, so name a folder.");
+  throw codedError("USAGE", "--prune removes what has gone from a folder, so name a folder.");
 }
 
 function ancestry(path: string): string[] {

@@ -1,6 +1,6 @@
 import type { BureauClient } from "../client/client.js";
-import { BureauError } from "../contracts/errors.js";
-import type { RunView } from "../contracts/views.js";
+import { BureauError, codedError } from "../contracts/errors/errors.js";
+import type { RunView } from "../contracts/runtime/views.js";
 import { failed, type Ingested, withProgress } from "./ingesting.js";
 
 type Outdated = { documents: Array<{ path: string; reason: string }>; total: number };
@@ -13,9 +13,7 @@ async function rebuild(client: BureauClient, path: string): Promise<Ingested> {
   let run = await client.post<RunView>("/v1/documents/reindex", { path }, true);
   while (run.status === "running") run = await client.get(`/v1/runs/${run.runId}`, { wait: 25 });
   if (run.status === "succeeded") return run.output as Ingested;
-  throw run.error
-    ? BureauError.from(run.error)
-    : new BureauError("NEEDS_REVIEW", `Run ${run.runId} waits for a person.`);
+  throw run.error ? BureauError.from(run.error) : codedError("NEEDS_REVIEW", `Run ${run.runId} waits for a person.`);
 }
 
 export function rebuildEach(

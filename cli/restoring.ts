@@ -3,7 +3,7 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { BureauClient } from "../client/client.js";
-import { BureauError } from "../contracts/errors.js";
+import { codedError } from "../contracts/errors/errors.js";
 import { loadBackup, openBackup } from "../deploy/backup/backup.js";
 import { repeatRotations, replaceLostKeys } from "../deploy/backup/new-keys.js";
 import { recover } from "../deploy/backup/recovery.js";
@@ -31,14 +31,14 @@ export async function restore(
   const config = configOf(options);
   const { manifest, knowledge } = await loadTeam(config);
   if (manifest.name !== backup.team) {
-    throw new BureauError(
+    throw codedError(
       "TEAM_MISMATCH",
       `The backup is of team ${backup.team}, not ${manifest.name}. Name that team with --config.`,
     );
   }
   const dataDir = dataDirOf(globalsOf(command));
   if (existsSync(dataDir) && readdirSync(dataDir).length > 0) {
-    throw new BureauError("SYSTEM_NOT_EMPTY", `${dataDir} is not empty. Name a new folder with --data.`);
+    throw codedError("SYSTEM_NOT_EMPTY", `${dataDir} is not empty. Name a new folder with --data.`);
   }
   await mkdir(dataDir, { recursive: true, mode: 0o700 });
   const hasKeys = await bringKeys(backup, dir, keysIn(dataDir), options.keys);

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { isBureauError, toFailure } from "../contracts/errors.js";
-import { isFinished, type RunView } from "../contracts/views.js";
+import { isBureauError, toFailure } from "../contracts/errors/errors.js";
+import { isFinished, type RunView } from "../contracts/runtime/views.js";
 import { describeFailure, failIf, print, table } from "./output.js";
 
 const STEPS_NAMED = 5;

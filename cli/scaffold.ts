@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { cp, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
-import { BureauError } from "../contracts/errors.js";
+import { codedError } from "../contracts/errors/errors.js";
 import { keepSecretsOutOfImage } from "../deploy/docker-ignore.js";
 import { editorSchemaOf, YAML_FILES } from "../team/editor-schemas.js";
 import { Suite } from "../testkit/golden/cases.js";
@@ -84,7 +84,7 @@ const TSCONFIG = {
 export async function scaffold(dir: string, template: string): Promise<void> {
   await mkdir(dir, { recursive: true });
   if ((await readdir(dir)).some((name) => name !== ".git"))
-    throw new BureauError("FOLDER_NOT_EMPTY", `${dir} is not empty. Name a new folder.`);
+    throw codedError("FOLDER_NOT_EMPTY", `${dir} is not empty. Name a new folder.`);
   const source = packageFile("examples", template);
   await copyClean(source, dir);
   const [ofTemplate, ofBureau] = await Promise.all([

@@ -1,4 +1,4 @@
-import type { Access } from "../contracts/skill.js";
+import type { Access } from "../contracts/team/skill.js";
 import type { ExplainedCheck, Explanation } from "../engine/permissions/explain.js";
 import type { MatrixRow } from "../team/matrix.js";
 import { table } from "./output.js";

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
-import { connectBus } from "../bus/connect.js";
-import { BureauError } from "../contracts/errors.js";
-import type { Role } from "../contracts/role.js";
+import { connectBus } from "../bus/connection/connect.js";
+import { codedError } from "../contracts/errors/errors.js";
+import type { Role } from "../contracts/team/role.js";
 import { isolationIn } from "../deploy/dev/confining.js";
 import { keepWorker } from "../deploy/dev/keeper.js";
 import { traceOf } from "../telemetry/faults.js";
@@ -131,7 +131,7 @@ export async function work(options: WorkOptions): Promise<Service> {
   worker = await workHere(options, confined, probes).catch((error: unknown) => {
     // As when a role's `setup` connects.
     const refusal = refusalIn(error);
-    throw refusal ? new BureauError(refusal.code, refusal.message) : error;
+    throw refusal ? codedError(refusal.code, refusal.message) : error;
   });
   const { stop } = worker;
   return { url: probes?.url, stop: () => stop().finally(probes?.close) };

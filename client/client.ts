@@ -1,8 +1,8 @@
-import type { ChatReply } from "../contracts/chat.js";
-import { BureauError } from "../contracts/errors.js";
-import { requireJson } from "../contracts/json-values.js";
-import type { BlobRef } from "../contracts/primitives.js";
-import type { RunView } from "../contracts/views.js";
+import { BureauError, codedError } from "../contracts/errors/errors.js";
+import type { RunView } from "../contracts/runtime/views.js";
+import type { ChatReply } from "../contracts/team/chat.js";
+import { requireJson } from "../contracts/values/json-values.js";
+import type { BlobRef } from "../contracts/values/primitives.js";
 
 export interface ClientOptions {
   url: string;
@@ -49,9 +49,9 @@ export class BureauClient {
   constructor(private readonly options: ClientOptions) {
     // `fetch` fails on these as it does on an outage, which would be waited out and then blamed on the gateway.
     if (!/^https?:\/\//i.test(options.url) || !URL.canParse(options.url))
-      throw new BureauError("URL_INVALID", "Give the gateway as http://HOST:PORT or https://HOST.");
+      throw codedError("URL_INVALID", "Give the gateway as http://HOST:PORT or https://HOST.");
     if (!/^\s*[!-~]*\s*$/.test(options.token))
-      throw new BureauError("UNAUTHENTICATED", "The token holds a space or a character that no token has.");
+      throw codedError("UNAUTHENTICATED", "The token holds a space or a character that no token has.");
   }
 
   async run(workflow: string, input: unknown, options: RunOptions = {}): Promise<RunView> {
@@ -73,7 +73,7 @@ export class BureauClient {
   /** What `/ready` says, also when the answer is no. */
   async readiness<T>(): Promise<T> {
     const response = await fetch(new URL("ready", this.options.url.replace(/\/*$/, "/"))).catch((cause: unknown) => {
-      throw new BureauError("GATEWAY_UNREACHABLE", `No gateway answers at ${this.options.url}.`, {
+      throw codedError("GATEWAY_UNREACHABLE", `No gateway answers at ${this.options.url}.`, {
         retryable: true,
         cause,
       });
@@ -125,7 +125,7 @@ export class BureauClient {
       "content-type": isFile ? "application/octet-stream" : "application/json",
     };
     const unreachable = (cause: unknown): never => {
-      throw new BureauError("GATEWAY_UNREACHABLE", `No gateway answers at ${url}.`, { retryable: true, cause });
+      throw codedError("GATEWAY_UNREACHABLE", `No gateway answers at ${url}.`, { retryable: true, cause });
     };
     const sent = { method, headers, body: isFile ? body : JSON.stringify(body) };
     const response = await fetch(url.replace(/\/+$/, "") + path, sent).catch(unreachable);
@@ -134,6 +134,6 @@ export class BureauClient {
     const { code, detail, retryable, details } = (await response.json().catch(unreachable)) as BureauError & {
       detail: string;
     };
-    throw new BureauError(code, detail, { retryable, details });
+    throw codedError(code, detail, { retryable, details });
   }
 }

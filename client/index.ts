@@ -1,11 +1,11 @@
-import type { ChatReply } from "../contracts/chat.js";
-import type { BlobRef } from "../contracts/primitives.js";
-import type { Rating, ReviewDecision } from "../contracts/submission.js";
-import type { RunView } from "../contracts/views.js";
+import type { Rating, ReviewDecision } from "../contracts/runtime/submission.js";
+import type { RunView } from "../contracts/runtime/views.js";
+import type { ChatReply } from "../contracts/team/chat.js";
+import type { BlobRef } from "../contracts/values/primitives.js";
 import { BureauClient, type ChatOptions, type ClientOptions, type RunOptions } from "./client.js";
 import type { Contract } from "./types.js";
 
-export { BureauError } from "../contracts/errors.js";
+export { BureauError } from "../contracts/errors/errors.js";
 
 export type Run<Output = unknown> = Omit<RunView, "output"> & { output?: Output };
 

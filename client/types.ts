@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Answer, knowledgeGet, knowledgeList, knowledgeSearch } from "../contracts/knowledge.js";
+import type { Answer, knowledgeGet, knowledgeList, knowledgeSearch } from "../contracts/knowledge/knowledge.js";
 
 type SkillsOf<Team> = Team extends { skills?: ReadonlyArray<infer Skill> } ? Skill : never;
 type WorkflowsOf<Team> = Team extends { workflows?: infer Workflows } ? NonNullable<Workflows> : never;

@@ -1,4 +1,4 @@
-import type { RunView, SkillResult } from "../contracts/views.js";
+import type { RunView, SkillResult } from "../contracts/runtime/views.js";
 import { t } from "./language.js";
 import { type Query, withQuery } from "./router.js";
 import { token } from "./session.js";

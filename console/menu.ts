@@ -1,5 +1,5 @@
 import type { ComponentType } from "preact";
-import type { ConsolePage, Identity } from "../contracts/console.js";
+import type { ConsolePage, Identity } from "../contracts/api/console.js";
 import { t } from "./language.js";
 import { Ask } from "./pages/ask.js";
 import { Compare } from "./pages/compare.js";

@@ -2,8 +2,8 @@ import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
-import { connectBus } from "../bus/connect.js";
-import { BureauError } from "../contracts/errors.js";
+import { connectBus } from "../bus/connection/connect.js";
+import { codedError } from "../contracts/errors/errors.js";
 
 const BrokerRecord = z.object({
   format: z.literal(1),
@@ -32,7 +32,7 @@ export async function claimBrokerFolder(dir: string): Promise<void> {
     .catch(() => undefined);
   if (!last || !isAlive(last.pid) || !(await knowsItsKey(last))) return;
   if (isAlive(last.launcherPid)) {
-    throw new BureauError("BROKER_ALREADY_RUNNING", `A broker (process ${last.pid}) already uses ${dir}.`);
+    throw codedError("BROKER_ALREADY_RUNNING", `A broker (process ${last.pid}) already uses ${dir}.`);
   }
   for (const signal of ["SIGTERM", "SIGKILL"] as const) {
     const deadline = Date.now() + EXIT_WAIT_MS;

@@ -1,7 +1,7 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { createWriteStream } from "node:fs";
 import { createInterface } from "node:readline";
-import { BureauError } from "../contracts/errors.js";
+import { type BureauError, codedError } from "../contracts/errors/errors.js";
 
 export interface BrokerProcess {
   pid: number;
@@ -74,7 +74,7 @@ export function spawnBroker(
 
 function startFailure(output: string): BureauError {
   const busy = /listen tcp \S+:(\d+): bind: (?:address already in use|Only one usage)/.exec(output)?.[1];
-  if (!busy) return new BureauError("BROKER_START_FAILED", `nats-server did not start:\n${output}`);
+  if (!busy) return codedError("BROKER_START_FAILED", `nats-server did not start:\n${output}`);
   const message = `The broker cannot listen on port ${busy}, which is in use. Stop what uses it, or choose another port.`;
-  return new BureauError("PORT_IN_USE", message, { details: { port: Number(busy) } });
+  return codedError("PORT_IN_USE", message, { details: { port: Number(busy) } });
 }

@@ -1,10 +1,10 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
-import { accountsOf, type BrokerIdentities } from "../bus/accounts.js";
-import { connectBus } from "../bus/connect.js";
-import { createNatsKey } from "../bus/keys.js";
-import { BureauError } from "../contracts/errors.js";
-import { diskOf } from "../gateway/storage.js";
+import { accountsOf, type BrokerIdentities } from "../bus/connection/accounts.js";
+import { connectBus } from "../bus/connection/connect.js";
+import { createNatsKey } from "../bus/connection/keys.js";
+import { codedError } from "../contracts/errors/errors.js";
+import { diskOf } from "../gateway/health/storage.js";
 import { claimBrokerFolder, recordBroker } from "./broker-folder.js";
 import { type BrokerProcess, spawnBroker } from "./broker-process.js";
 
@@ -104,7 +104,7 @@ async function ask(url: string, seed: string, verb: "HEALTHZ" | "RELOAD", body: 
     const { error, data } = reply.json<{ error?: { description: string }; data?: { error?: string } }>();
     const problem = error?.description ?? data?.error;
     const code = verb === "RELOAD" ? "BROKER_RELOAD_FAILED" : "BROKER_START_FAILED";
-    if (problem) throw new BureauError(code, `nats-server reports: ${problem}`);
+    if (problem) throw codedError(code, `nats-server reports: ${problem}`);
   } finally {
     await nc.close();
   }

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { connect, type NatsConnection, RequestError } from "@nats-io/transport-node";
-import { type BrokerIdentities, renderAccounts } from "../bus/accounts.js";
-import { brokerAddress, connectBus } from "../bus/connect.js";
-import { BureauError, isBureauError } from "../contracts/errors.js";
-import { streams, subjects } from "../contracts/subjects.js";
+import { type BrokerIdentities, renderAccounts } from "../bus/connection/accounts.js";
+import { brokerAddress, connectBus } from "../bus/connection/connect.js";
+import { type BureauError, codedError, isBureauError } from "../contracts/errors/errors.js";
+import { streams, subjects } from "../contracts/runtime/subjects.js";
 import { isSupportedVersion, NATS_VERSION_MIN } from "./nats-binary.js";
 
 /** A role or client whose seed is held elsewhere may be left out. It is then not checked. */
@@ -46,7 +46,7 @@ export async function checkExternalBroker({ url, identities, seeds }: ExternalBr
     const advice =
       `Bureau needs nats-server ${NATS_VERSION_MIN} or later, with JetStream and these accounts. ` +
       "Add them to every server's configuration, then restart it or reload it twice:";
-    throw new BureauError(error.code, `${error.message}\n${advice}\n\n${configuration}`);
+    throw codedError(error.code, `${error.message}\n${advice}\n\n${configuration}`);
   }
 }
 
@@ -57,8 +57,8 @@ async function inspect(
   seeds: BrokerSeeds,
 ): Promise<void> {
   const { version = "unknown", jetstream } = gateway.info ?? {};
-  if (!isSupportedVersion(version)) throw new BureauError("BROKER_TOO_OLD", `The broker is nats-server ${version}.`);
-  if (!jetstream) throw new BureauError("BROKER_NO_JETSTREAM", "The broker runs without JetStream.");
+  if (!isSupportedVersion(version)) throw codedError("BROKER_TOO_OLD", `The broker is nats-server ${version}.`);
+  if (!jetstream) throw codedError("BROKER_NO_JETSTREAM", "The broker runs without JetStream.");
   const owners = new Map([[await keylessAccount(url), "anyone who connects without a key"]]);
   const claimAccount = async (nc: NatsConnection, label: string): Promise<void> => {
     const account = await accountOf(nc);
@@ -68,7 +68,7 @@ async function inspect(
   };
   await claimAccount(gateway, "the gateway");
   if (!(await reachesJetStream(gateway, "$JS.API.INFO"))) {
-    throw new BureauError("BROKER_NO_JETSTREAM", "JetStream is not enabled for the gateway's account.");
+    throw codedError("BROKER_NO_JETSTREAM", "JetStream is not enabled for the gateway's account.");
   }
   for (const member of membersOf(identities, seeds)) {
     await withKey(url, member.label, member.seed, async (nc) => {
@@ -148,7 +148,7 @@ async function reachesJetStream(nc: NatsConnection, subject: string): Promise<bo
     return reply.json<{ error?: { err_code: number } }>().error?.err_code !== JETSTREAM_OFF_FOR_ACCOUNT;
   } catch (cause) {
     if (cause instanceof RequestError && cause.isNoResponders()) return false;
-    throw new BureauError("BROKER_UNREACHABLE", `The broker did not answer ${subject}.`, { retryable: true, cause });
+    throw codedError("BROKER_UNREACHABLE", `The broker did not answer ${subject}.`, { retryable: true, cause });
   }
 }
 
@@ -178,5 +178,5 @@ async function withKey(
 }
 
 function lacking(reason: string): BureauError {
-  return new BureauError("BROKER_ACCOUNTS_MISSING", `The broker lacks Bureau's accounts: ${reason}.`);
+  return codedError("BROKER_ACCOUNTS_MISSING", `The broker lacks Bureau's accounts: ${reason}.`);
 }

@@ -1,7 +1,7 @@
 import { cp, mkdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join, relative, sep } from "node:path";
 import { stringify } from "yaml";
-import { type BrokerIdentities, renderAccounts } from "../bus/accounts.js";
+import { type BrokerIdentities, renderAccounts } from "../bus/connection/accounts.js";
 import type { Team } from "../team/load.js";
 import { composeOf, envFileOf } from "./compose.js";
 import { keepSecretsOutOfImage } from "./docker-ignore.js";

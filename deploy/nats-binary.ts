@@ -4,8 +4,8 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import lockfile from "proper-lockfile";
 import semver from "semver";
-import { BureauError, isBureauError, messageOf } from "../contracts/errors.js";
-import { sha256 } from "../contracts/json.js";
+import { codedError, isBureauError, messageOf } from "../contracts/errors/errors.js";
+import { sha256 } from "../contracts/values/json.js";
 import { defaultCacheDir } from "../knowledge/models/cache-dir.js";
 
 export const NATS_VERSION = "2.15.3";
@@ -58,7 +58,7 @@ export async function findNatsServer(options: FindOptions): Promise<string> {
   } catch (cause) {
     const fix = `Put nats-server ${NATS_VERSION_MIN} or later on PATH, or set NATS_URL to a running broker.`;
     const code = isBureauError(cause) ? cause.code : "NATS_INSTALL_FAILED";
-    throw new BureauError(code, `Cannot install nats-server ${NATS_VERSION}: ${messageOf(cause)}\n${fix}`, { cause });
+    throw codedError(code, `Cannot install nats-server ${NATS_VERSION}: ${messageOf(cause)}\n${fix}`, { cause });
   }
 }
 
@@ -131,7 +131,7 @@ async function download(scratch: string, { env, onProgress, releasesUrl = RELEAS
   if (!expected) throw new Error(`the release has no checksum for ${file}.`);
   const archive = await fetchBytes(`${release}/${file}`);
   if (sha256(archive) !== expected) {
-    throw new BureauError("NATS_CHECKSUM_MISMATCH", `${file} does not match its checksum, and was discarded.`);
+    throw codedError("NATS_CHECKSUM_MISMATCH", `${file} does not match its checksum, and was discarded.`);
   }
   await writeFile(join(scratch, file), archive);
   await run("tar", ["-xf", file, `${name}/${SERVER}`], { cwd: scratch, env });

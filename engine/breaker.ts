@@ -1,4 +1,4 @@
-import type { Settings } from "../contracts/manifest.js";
+import type { Settings } from "../contracts/team/manifest.js";
 
 /** A skill version's breaker. It is folded from the log, so all gateways agree on it. No record means closed. */
 export interface Breaker {

@@ -1,5 +1,5 @@
-import type { Basis, StoredEvent } from "../contracts/events.js";
-import { hashOf } from "../contracts/json.js";
+import type { Basis, StoredEvent } from "../contracts/events/events.js";
+import { hashOf } from "../contracts/values/json.js";
 
 /** The last event of a chain. */
 export interface ChainHead {

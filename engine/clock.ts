@@ -1,5 +1,5 @@
-import { DAY_MS } from "../contracts/days.js";
-import { type TimeWindow, WEEKDAYS } from "../contracts/policy.js";
+import { type TimeWindow, WEEKDAYS } from "../contracts/team/policy.js";
+import { DAY_MS } from "../contracts/values/days.js";
 
 const MINUTE_MS = 60_000;
 const formats = new Map<string, Intl.DateTimeFormat>();

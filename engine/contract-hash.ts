@@ -1,5 +1,5 @@
-import { hashOf, isRecord } from "../contracts/json.js";
-import type { SkillSpec } from "../contracts/manifest.js";
+import type { SkillSpec } from "../contracts/team/manifest.js";
+import { hashOf, isRecord } from "../contracts/values/json.js";
 import { memoize } from "./memo.js";
 
 /** They accept and refuse nothing, and a default may be computed anew in each process. */

@@ -1,8 +1,8 @@
-import { CHAT_CLIENT, CHAT_ROLE } from "../contracts/chat.js";
-import type { ClientCredentials, ControlEvent, Doubt } from "../contracts/events.js";
-import { PATROL_CLIENT, PATROL_ROLE } from "../contracts/patrol.js";
-import type { ClientProfile } from "../contracts/role.js";
-import { clientOfNatsName } from "../contracts/subjects.js";
+import type { ClientCredentials, ControlEvent, Doubt } from "../contracts/events/events.js";
+import { PATROL_CLIENT, PATROL_ROLE } from "../contracts/knowledge/patrol.js";
+import { clientOfNatsName } from "../contracts/runtime/subjects.js";
+import { CHAT_CLIENT, CHAT_ROLE } from "../contracts/team/chat.js";
+import type { ClientProfile } from "../contracts/team/role.js";
 import type { Questions } from "./facts.js";
 
 export interface ClientRecord extends ClientProfile, ClientCredentials {

@@ -1,6 +1,6 @@
 import { type ASTNode, Environment, EvaluationError, type ParseResult } from "@marcbachmann/cel-js";
-import { BureauError, messageOf } from "../contracts/errors.js";
-import { isRecord } from "../contracts/json.js";
+import { type BureauError, codedError, messageOf } from "../contracts/errors/errors.js";
+import { isRecord } from "../contracts/values/json.js";
 import { memoize } from "./memo.js";
 
 export type Variables = Record<string, unknown>;
@@ -38,7 +38,7 @@ function toJson(value: unknown): unknown {
 
 function expressionError(source: string, error: unknown): BureauError {
   const reason = error instanceof Error && "summary" in error ? error.summary : messageOf(error);
-  return new BureauError("EXPRESSION_FAILED", `Cannot evaluate ${source}: ${reason}`, { cause: error });
+  return codedError("EXPRESSION_FAILED", `Cannot evaluate ${source}: ${reason}`, { cause: error });
 }
 
 export function evaluate(source: string, variables: Variables): unknown {
@@ -59,7 +59,7 @@ function closingBrace(text: string, from: number): number {
     if (token[0] === "}") depth -= 1;
     if (depth === 0) return token.index;
   }
-  throw new BureauError("EXPRESSION_FAILED", `"\${" is never closed in ${text}`);
+  throw codedError("EXPRESSION_FAILED", `"\${" is never closed in ${text}`);
 }
 
 /** Literal text at even positions, expressions at odd ones. */
@@ -109,7 +109,7 @@ export function render(template: unknown, variables: Variables): unknown {
 export function renderCondition(expression: string, variables: Variables): boolean {
   const value = render(expression, variables);
   if (typeof value === "boolean") return value;
-  throw new BureauError("EXPRESSION_FAILED", `${expression} must give true or false`);
+  throw codedError("EXPRESSION_FAILED", `${expression} must give true or false`);
 }
 
 /** A variable and the fields read from it, such as ["steps", "research", "items"]. "*" is any index. */

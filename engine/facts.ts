@@ -1,8 +1,8 @@
-import type { Answer, Doubt } from "../contracts/events.js";
-import { hashOf } from "../contracts/json.js";
-import type { Deployment, Manifest } from "../contracts/manifest.js";
-import type { PolicyContext, Site } from "../contracts/policy.js";
-import type { ClientProfile } from "../contracts/role.js";
+import type { Answer, Doubt } from "../contracts/events/events.js";
+import type { Deployment, Manifest } from "../contracts/team/manifest.js";
+import type { PolicyContext, Site } from "../contracts/team/policy.js";
+import type { ClientProfile } from "../contracts/team/role.js";
+import { hashOf } from "../contracts/values/json.js";
 import type { CustomAnswer } from "./permissions/conditions.js";
 
 /** Everything that a decision may ask of the world. */

@@ -1,8 +1,8 @@
 import semver from "semver";
-import { BureauError } from "../contracts/errors.js";
-import { own } from "../contracts/json.js";
-import type { Manifest, SkillSpec } from "../contracts/manifest.js";
-import type { Role } from "../contracts/role.js";
+import { type BureauError, codedError } from "../contracts/errors/errors.js";
+import type { Manifest, SkillSpec } from "../contracts/team/manifest.js";
+import type { Role } from "../contracts/team/role.js";
+import { own } from "../contracts/values/json.js";
 import { memoize } from "./memo.js";
 
 export interface ServedSkill {
@@ -99,5 +99,5 @@ export function changesSomething({ effect, model }: SkillSpec): boolean {
 }
 
 export function unknownTarget(reference: string): BureauError {
-  return new BureauError("WORKFLOW_NOT_FOUND", `No workflow or served skill is called ${JSON.stringify(reference)}.`);
+  return codedError("WORKFLOW_NOT_FOUND", `No workflow or served skill is called ${JSON.stringify(reference)}.`);
 }

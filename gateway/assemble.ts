@@ -1,32 +1,32 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { NatsConnection } from "@nats-io/transport-node";
-import { Blobs } from "../bus/blobs.js";
-import { CatalogStore } from "../bus/catalog-store.js";
-import { EventLog } from "../bus/event-log.js";
-import { Streams } from "../bus/streams.js";
-import type { Alert } from "../contracts/alerts.js";
-import { type Failure, failure, isBureauError, messageOf, toFailure } from "../contracts/errors.js";
-import { CONTROL_CHAIN } from "../contracts/events.js";
-import type { Site } from "../contracts/policy.js";
+import { Blobs } from "../bus/blobs/blobs.js";
+import { CatalogStore } from "../bus/blobs/catalog-store.js";
+import { Streams } from "../bus/connection/streams.js";
+import { EventLog } from "../bus/log/event-log.js";
+import { type Failure, failure, isBureauError, messageOf, toFailure } from "../contracts/errors/errors.js";
+import { CONTROL_CHAIN } from "../contracts/events/events.js";
+import type { Alert } from "../contracts/team/alerts.js";
+import type { Site } from "../contracts/team/policy.js";
 import { traceOf } from "../telemetry/faults.js";
 import type { Logger } from "../telemetry/log.js";
 import type { Tracer } from "../telemetry/tracing.js";
-import { AccessLog } from "./access-log.js";
-import { Admission } from "./admission.js";
-import type { HeldKeys } from "./audit/held-keys.js";
-import { Notary } from "./audit/notary.js";
-import { ControlLog } from "./control-log.js";
-import { Definitions } from "./definitions.js";
+import { AccessLog } from "./control/access-log.js";
+import { ControlLog } from "./control/control-log.js";
+import { Definitions } from "./control/definitions.js";
+import { Workforce } from "./control/workforce.js";
+import { Checkpointer } from "./features/audit/record/checkpointer.js";
+import type { HeldKeys } from "./features/audit/record/held-keys.js";
+import { Patrol } from "./features/knowledge/patrol/patrol.js";
+import { Counters } from "./features/metrics/counters.js";
 import { recall } from "./health/recovery.js";
-import type { RunIndex } from "./index/run-index.js";
-import { Patrol } from "./knowledge/patrol.js";
-import { Counters } from "./metrics/counters.js";
-import { RunHandler } from "./runs/handler.js";
-import type { World } from "./runs/questions.js";
-import { isQuarantine, RunStore } from "./runs/store.js";
+import { Storage, type StorageFacts } from "./health/storage.js";
+import type { RunIndex } from "./projections/run-list.js";
+import { Admission } from "./runtime/admission.js";
+import type { World } from "./runtime/questions.js";
+import { RunHandler } from "./runtime/run-handler.js";
+import { isQuarantine, RunStore } from "./runtime/run-store.js";
 import type { Services } from "./services.js";
-import { Storage, type StorageFacts } from "./storage.js";
-import { Workforce } from "./workforce.js";
 
 export interface Assembly {
   nc: NatsConnection;
@@ -95,7 +95,7 @@ export async function assemble(assembly: Assembly): Promise<Services> {
     watch,
     counters,
     tracer: assembly.tracer,
-    notary: new Notary({ streams, events }, origin, assembly.signers),
+    checkpointer: new Checkpointer({ streams, events }, origin, assembly.signers),
     explain: explainer(log, index),
   };
   return { ...parts, patrol: new Patrol(parts, assembly.teamDir) };

@@ -1,20 +1,20 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { connectBus } from "../bus/connect.js";
-import { relayReads } from "../bus/relay.js";
-import { BureauError, messageOf } from "../contracts/errors.js";
-import type { PolicyFunction, Site } from "../contracts/policy.js";
+import { connectBus } from "../bus/connection/connect.js";
+import { relayReads } from "../bus/connection/relay.js";
+import { codedError, messageOf } from "../contracts/errors/errors.js";
+import type { PolicyFunction, Site } from "../contracts/team/policy.js";
 import type { Logger } from "../telemetry/log.js";
 import type { Tracer } from "../telemetry/tracing.js";
-import { TeamAlerts } from "./alerts/following.js";
-import { admitsAuditor } from "./api/over-nats.js";
 import { assemble } from "./assemble.js";
-import { heldKeys } from "./audit/held-keys.js";
-import { createHttpServer } from "./http/server.js";
-import { Feed, indexCaughtUp } from "./index/feed.js";
+import { TeamAlerts } from "./features/alerts/team-alerts.js";
+import { heldKeys } from "./features/audit/record/held-keys.js";
+import type { StorageFacts } from "./health/storage.js";
+import { Feed, indexCaughtUp } from "./projections/feed.js";
 import type { Services } from "./services.js";
 import { keepUp, outlastOutage, type ShiftOptions, Shifts } from "./shift.js";
-import type { StorageFacts } from "./storage.js";
+import { createHttpServer } from "./transport/http/server.js";
+import { admitsAuditor } from "./transport/nats/client-api.js";
 
 export interface GatewayOptions extends ShiftOptions {
   natsUrl: string;
@@ -104,7 +104,7 @@ async function live(options: GatewayOptions): Promise<Life> {
   const http = createHttpServer(services, options.trustedProxies);
   const url = await http.listen({ host, port }).catch((cause: NodeJS.ErrnoException) => {
     if (cause.code !== "EADDRINUSE") throw cause;
-    throw new BureauError("PORT_IN_USE", `Port ${port} is in use. Stop what uses it, or choose another with --port.`);
+    throw codedError("PORT_IN_USE", `Port ${port} is in use. Stop what uses it, or choose another with --port.`);
   });
   relayReads(forAuditors, (natsName) => admitsAuditor(services, natsName));
   const shifts = new Shifts(services, options);

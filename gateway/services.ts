@@ -1,22 +1,22 @@
-import type { Blobs } from "../bus/blobs.js";
-import type { EventLog } from "../bus/event-log.js";
-import type { Streams } from "../bus/streams.js";
-import type { Alert } from "../contracts/alerts.js";
-import type { Failure } from "../contracts/errors.js";
+import type { Blobs } from "../bus/blobs/blobs.js";
+import type { Streams } from "../bus/connection/streams.js";
+import type { EventLog } from "../bus/log/event-log.js";
+import type { Failure } from "../contracts/errors/errors.js";
+import type { Alert } from "../contracts/team/alerts.js";
 import type { Logger } from "../telemetry/log.js";
 import type { Tracer } from "../telemetry/tracing.js";
-import type { AccessLog } from "./access-log.js";
-import type { Admission } from "./admission.js";
-import type { Notary } from "./audit/notary.js";
-import type { Definitions } from "./definitions.js";
+import type { AccessLog } from "./control/access-log.js";
+import type { Definitions } from "./control/definitions.js";
+import type { Workforce } from "./control/workforce.js";
+import type { Checkpointer } from "./features/audit/record/checkpointer.js";
+import type { Patrol } from "./features/knowledge/patrol/patrol.js";
+import type { Counters } from "./features/metrics/counters.js";
 import type { LogWatch } from "./health/log-watch.js";
-import type { Patrol } from "./knowledge/patrol.js";
-import type { Counters } from "./metrics/counters.js";
-import type { RunHandler } from "./runs/handler.js";
-import type { World } from "./runs/questions.js";
-import type { RunStore } from "./runs/store.js";
-import type { Storage } from "./storage.js";
-import type { Workforce } from "./workforce.js";
+import type { Storage } from "./health/storage.js";
+import type { Admission } from "./runtime/admission.js";
+import type { World } from "./runtime/questions.js";
+import type { RunHandler } from "./runtime/run-handler.js";
+import type { RunStore } from "./runtime/run-store.js";
 
 /** The parts of one gateway, which its doors share. */
 export interface Services extends World {
@@ -25,7 +25,7 @@ export interface Services extends World {
   blobs: Blobs;
   definitions: Definitions;
   access: AccessLog;
-  notary: Notary;
+  checkpointer: Checkpointer;
   store: RunStore;
   handler: RunHandler;
   workforce: Workforce;

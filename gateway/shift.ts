@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isBureauError } from "../contracts/errors.js";
-import { serveClients } from "./api/over-nats.js";
-import { auditChores } from "./audit/upkeep.js";
-import { startDispatcher } from "./dispatcher.js";
-import { doubterOfOpenRuns } from "./health/doubting.js";
-import { Intake } from "./intake.js";
-import { Rereader } from "./knowledge/rereading.js";
-import { refillTaskQueues } from "./refilling.js";
-import { Scheduler, tickerOfNewRuns } from "./scheduler.js";
+import { isBureauError } from "../contracts/errors/errors.js";
+import { auditChores } from "./features/audit/audit-jobs.js";
+import { Rereader } from "./features/knowledge/rereader.js";
+import { startDispatcher } from "./runtime/dispatcher.js";
+import { doubterOfOpenRuns } from "./runtime/recovery-ticks.js";
+import { refillTaskQueues } from "./runtime/refill-queues.js";
+import { Scheduler, tickerOfNewRuns } from "./runtime/scheduler.js";
+import { serveWorkers } from "./runtime/tasks/task-requests.js";
 import type { Services } from "./services.js";
-import { serveWorkers } from "./work/work-api.js";
+import { serveClients } from "./transport/nats/client-api.js";
+import { Intake } from "./transport/nats/intake.js";
 
 export interface ShiftOptions {
   archiveDir?: string;

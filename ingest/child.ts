@@ -1,6 +1,6 @@
 // The entry of the parser process. Its arguments are the parent's id and the memory cap in MB.
 import { Worker } from "node:worker_threads";
-import { toFailure } from "../contracts/errors.js";
+import { toFailure } from "../contracts/errors/errors.js";
 import { readDocument } from "./pipeline.js";
 import type { ReadReply, ReadRequest } from "./protocol.js";
 

@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import type { PARSER_VERSIONS } from "../contracts/parsers.js";
+import type { PARSER_VERSIONS } from "../contracts/knowledge/parsers.js";
 
 export type Format = keyof typeof PARSER_VERSIONS;
 

@@ -1,4 +1,4 @@
-import type { Locator } from "../contracts/document.js";
+import type { Locator } from "../contracts/knowledge/document.js";
 import type { Block, Row, Table } from "./model.js";
 import { sideBySide } from "./side-by-side.js";
 import { widthOf } from "./text/clean.js";

@@ -1,4 +1,4 @@
-import type { Dropped, Locator, Warning } from "../contracts/document.js";
+import type { Dropped, Locator, Warning } from "../contracts/knowledge/document.js";
 
 export interface SourceFile {
   name: string;

@@ -1,4 +1,4 @@
-import { Day } from "../contracts/primitives.js";
+import { Day } from "../contracts/values/primitives.js";
 import type { Content, Field } from "./model.js";
 
 const ADDRESS =

@@ -1,4 +1,4 @@
-import { isBureauError, messageOf } from "../contracts/errors.js";
+import { isBureauError, messageOf } from "../contracts/errors/errors.js";
 import type { Format } from "./formats.js";
 import type { Content, ParseOptions } from "./model.js";
 import { corrupt, empty } from "./refusals.js";

@@ -1,8 +1,8 @@
 import { type ChildProcess, fork } from "node:child_process";
 import { createRequire } from "node:module";
 import type { Socket } from "node:net";
-import type { ParsedDocument } from "../contracts/document.js";
-import { BureauError } from "../contracts/errors.js";
+import { BureauError, codedError } from "../contracts/errors/errors.js";
+import type { ParsedDocument } from "../contracts/knowledge/document.js";
 import { OUT_OF_MEMORY, type ReadReply, type ReadRequest } from "./protocol.js";
 import { corrupt, tooLarge } from "./refusals.js";
 
@@ -70,7 +70,7 @@ export class ParserProcess {
     try {
       return await new Promise((resolve, reject) => {
         const onTimeout = (): void =>
-          reject(new BureauError("DOCUMENT_TIMEOUT", `Reading the file took over ${parseTimeout} ms (parseTimeout).`));
+          reject(codedError("DOCUMENT_TIMEOUT", `Reading the file took over ${parseTimeout} ms (parseTimeout).`));
         const timer = setTimeout(onTimeout, Math.min(parseTimeout, TIMER_MS_MAX));
         const onAbort = (): void => reject(signal.reason);
         const onClose = (): void => void this.ended.then(reject);
@@ -102,5 +102,5 @@ export class ParserProcess {
 }
 
 function stopped(cause: string): BureauError {
-  return new BureauError("PARSER_STOPPED", `The parser process stopped (${cause}).`, { retryable: true });
+  return codedError("PARSER_STOPPED", `The parser process stopped (${cause}).`, { retryable: true });
 }

@@ -1,5 +1,5 @@
-import type { IngestSettings, ParsedDocument } from "../contracts/document.js";
-import type { Failure } from "../contracts/errors.js";
+import type { Failure } from "../contracts/errors/errors.js";
+import type { IngestSettings, ParsedDocument } from "../contracts/knowledge/document.js";
 import type { SourceFile } from "./model.js";
 
 export interface ReadSettings extends IngestSettings {

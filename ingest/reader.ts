@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import { IngestSettings, type ParsedDocument } from "../contracts/document.js";
-import { BureauError, parseOrRefuse } from "../contracts/errors.js";
+import { codedError, parseOrRefuse } from "../contracts/errors/errors.js";
+import { IngestSettings, type ParsedDocument } from "../contracts/knowledge/document.js";
 import type { SourceFile } from "./model.js";
 import { ParserProcess } from "./parser-process.js";
 import { admit } from "./refusals.js";
@@ -25,7 +25,7 @@ export interface Reader {
 export function createReader({ nerModelFolder, ...given }: ReaderOptions = {}): Reader {
   const settings = { ...parseOrRefuse(IngestSettings, given, "SETTINGS_INVALID", "An ingest setting"), nerModelFolder };
   if (settings.nerModel && !nerModelFolder) {
-    throw new BureauError("NER_UNAVAILABLE", `Names cannot be masked: ${settings.nerModel} has no local folder.`);
+    throw codedError("NER_UNAVAILABLE", `Names cannot be masked: ${settings.nerModel} has no local folder.`);
   }
   const closing = new AbortController();
   let parser: ParserProcess | undefined;
@@ -60,7 +60,7 @@ export function createReader({ nerModelFolder, ...given }: ReaderOptions = {}): 
       });
     },
     async close() {
-      closing.abort(new BureauError("READER_CLOSED", "The reader was closed.", { retryable: true }));
+      closing.abort(codedError("READER_CLOSED", "The reader was closed.", { retryable: true }));
       await queue;
       await parser?.stop();
     },

@@ -1,26 +1,26 @@
-import type { IngestSettings } from "../contracts/document.js";
-import { BureauError } from "../contracts/errors.js";
+import { type BureauError, codedError } from "../contracts/errors/errors.js";
+import type { IngestSettings } from "../contracts/knowledge/document.js";
 import { type Format, formatOf, SUPPORTED_EXTENSIONS } from "./formats.js";
 import type { SourceFile } from "./model.js";
 
 export function encrypted(): BureauError {
-  return new BureauError("DOCUMENT_ENCRYPTED", "The file is encrypted. Save a copy without its password.");
+  return codedError("DOCUMENT_ENCRYPTED", "The file is encrypted. Save a copy without its password.");
 }
 
 export function empty(cause: string): BureauError {
-  return new BureauError("DOCUMENT_EMPTY", `The file is empty: ${cause}`);
+  return codedError("DOCUMENT_EMPTY", `The file is empty: ${cause}`);
 }
 
 export function corrupt(cause: string): BureauError {
-  return new BureauError("DOCUMENT_CORRUPT", `The file is corrupt: ${cause}`);
+  return codedError("DOCUMENT_CORRUPT", `The file is corrupt: ${cause}`);
 }
 
 export function tooLarge(cause: string): BureauError {
-  return new BureauError("DOCUMENT_TOO_LARGE", `The file is too large: ${cause}`);
+  return codedError("DOCUMENT_TOO_LARGE", `The file is too large: ${cause}`);
 }
 
 export function unsupported(cause: string): BureauError {
-  return new BureauError("DOCUMENT_UNSUPPORTED", `The file's format is not supported: ${cause}`);
+  return codedError("DOCUMENT_UNSUPPORTED", `The file's format is not supported: ${cause}`);
 }
 
 /** The checks that need no parser. */

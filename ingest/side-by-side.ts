@@ -1,4 +1,4 @@
-import type { Warning } from "../contracts/document.js";
+import type { Warning } from "../contracts/knowledge/document.js";
 import { columnName } from "./addresses.js";
 import type { GridRow } from "./grid.js";
 import type { Block, Table } from "./model.js";

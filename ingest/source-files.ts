@@ -2,9 +2,9 @@ import type { Stats } from "node:fs";
 import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { hostname } from "node:os";
 import { basename, dirname, join, posix, sep } from "node:path";
-import { BureauError, type Failure, failure } from "../contracts/errors.js";
-import { LIMITS } from "../contracts/limits.js";
-import { KnowledgePath } from "../contracts/paths.js";
+import { codedError, type Failure, failure } from "../contracts/errors/errors.js";
+import { LIMITS } from "../contracts/values/limits.js";
+import { KnowledgePath } from "../contracts/values/paths.js";
 import { isSupportedFile } from "./formats.js";
 import { publicName, publicSource } from "./masking/paths.js";
 
@@ -23,18 +23,18 @@ export interface SourceFile {
 
 function statOrRefuse(file: string): Promise<Stats> {
   return stat(file).catch((cause: unknown) => {
-    throw new BureauError("FILE_NOT_FOUND", `There is no file or folder at ${file}.`, { cause });
+    throw codedError("FILE_NOT_FOUND", `There is no file or folder at ${file}.`, { cause });
   });
 }
 
 export async function readSourceFile(file: string): Promise<Uint8Array> {
   const stats = await statOrRefuse(file);
-  if (!stats.isFile()) throw new BureauError("FILE_UNREADABLE", `${file} is not a file.`);
+  if (!stats.isFile()) throw codedError("FILE_UNREADABLE", `${file} is not a file.`);
   if (stats.size > LIMITS.fileBytes) {
-    throw new BureauError("DOCUMENT_TOO_LARGE", `${file} has ${stats.size} bytes. The limit is ${LIMITS.fileBytes}.`);
+    throw codedError("DOCUMENT_TOO_LARGE", `${file} has ${stats.size} bytes. The limit is ${LIMITS.fileBytes}.`);
   }
   return readFile(file).catch((cause: NodeJS.ErrnoException) => {
-    throw new BureauError("FILE_UNREADABLE", `${file} cannot be read (${cause.code}).`, { cause });
+    throw codedError("FILE_UNREADABLE", `${file} cannot be read (${cause.code}).`, { cause });
   });
 }
 
@@ -102,7 +102,7 @@ export async function findSourceFiles(given: string[], prefix: string, sourceNam
       if (rival && (found.skipped || found.error)) continue;
       const placeOf = ({ file: each }: SourceFile): Promise<string> => realpath(each).catch(() => each);
       if (rival && !rival.skipped && (await placeOf(rival)) !== (await placeOf(found))) {
-        throw new BureauError(
+        throw codedError(
           "PATH_TAKEN",
           `${rival.file} and ${found.file} would both be ${found.path}. Ingest each with its own --to.`,
         );

@@ -1,4 +1,4 @@
-import type { Locator, Warning } from "../contracts/document.js";
+import type { Locator, Warning } from "../contracts/knowledge/document.js";
 
 export const PICTURES = "pictures";
 

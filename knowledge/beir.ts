@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { BureauError, parseOrRefuse } from "../contracts/errors.js";
+import { codedError, parseOrRefuse } from "../contracts/errors/errors.js";
 
 export type Grades = Map<string, number>;
 
@@ -15,8 +15,7 @@ export type Row = z.infer<typeof Row>;
 
 async function linesOf(dir: string, ...names: string[]): Promise<string[]> {
   const path = names.map((name) => join(dir, name)).find(existsSync);
-  if (!path)
-    throw new BureauError("INVALID_INPUT", `${dir} is not in the BEIR layout: it has no ${names.join(" or ")}`);
+  if (!path) throw codedError("INVALID_INPUT", `${dir} is not in the BEIR layout: it has no ${names.join(" or ")}`);
   return new TextDecoder().decode(await readFile(path)).split(/\r?\n/);
 }
 
@@ -27,7 +26,7 @@ export async function rowsOf(dir: string, name: string): Promise<Row[]> {
     try {
       return parseOrRefuse(Row, JSON.parse(line), "INVALID_INPUT", subject);
     } catch (error) {
-      throw error instanceof SyntaxError ? new BureauError("INVALID_INPUT", `${subject} is not JSON`) : error;
+      throw error instanceof SyntaxError ? codedError("INVALID_INPUT", `${subject} is not JSON`) : error;
     }
   });
 }

@@ -1,5 +1,5 @@
-import type { Chunk } from "../contracts/document.js";
-import type { DocumentFacts, SourcedChunk } from "../contracts/knowledge.js";
+import type { Chunk } from "../contracts/knowledge/document.js";
+import type { DocumentFacts, SourcedChunk } from "../contracts/knowledge/knowledge.js";
 import type { Passage } from "./models/types.js";
 import type { StoredChunk } from "./stores/store.js";
 

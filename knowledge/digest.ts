@@ -1,4 +1,4 @@
-import { sha256 } from "../contracts/json.js";
+import { sha256 } from "../contracts/values/json.js";
 
 /** 128 bits, as 32 hex digits. */
 export function digest(parts: readonly unknown[]): string {

@@ -1,4 +1,4 @@
-import type { Chunk } from "../contracts/document.js";
+import type { Chunk } from "../contracts/knowledge/document.js";
 import { passageOf, wellFormed } from "./chunks.js";
 import { digest } from "./digest.js";
 import { type Embedder, type Passage, passageText } from "./models/types.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import type { CatalogEntry } from "../contracts/catalog.js";
-import { BureauError } from "../contracts/errors.js";
-import type { KnowledgeRuntime, KnowledgeSettings } from "../contracts/knowledge-settings.js";
+import { codedError } from "../contracts/errors/errors.js";
+import type { CatalogEntry } from "../contracts/knowledge/catalog.js";
+import type { KnowledgeRuntime, KnowledgeSettings } from "../contracts/knowledge/settings.js";
 import { type Grades, judgementsOf, type Row, rowsOf } from "./beir.js";
 import { MemoryCatalog } from "./catalog/memory.js";
 import { viewOf } from "./catalog/view.js";
@@ -121,7 +121,7 @@ export async function evaluateWith(models: Models, options: EvaluationOptions): 
   const { dir, limit, queryPrefix, settings, runtime, onProgress } = options;
   const [corpus, judgements] = await Promise.all([rowsOf(dir, "corpus.jsonl"), judgementsOf(dir)]);
   const queries = (await rowsOf(dir, "queries.jsonl")).filter(({ _id }) => judgements.has(_id)).slice(0, limit);
-  if (queries.length === 0) throw new BureauError("INVALID_INPUT", `No query in ${dir} has a relevant passage`);
+  if (queries.length === 0) throw codedError("INVALID_INPUT", `No query in ${dir} has a relevant passage`);
   await models.load();
   const { embedder } = models;
   // The index stays in the cache, so a second run, or one that was interrupted, embeds nothing twice.

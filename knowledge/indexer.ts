@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
-import type { BuiltinContext, CatalogEntry } from "../contracts/catalog.js";
-import { ParsedDocument, type Warning } from "../contracts/document.js";
-import { BureauError, isBureauError, parseOrRefuse } from "../contracts/errors.js";
-import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contracts/knowledge.js";
-import { isWithinAny } from "../contracts/paths.js";
+import { codedError, isBureauError, parseOrRefuse } from "../contracts/errors/errors.js";
+import type { BuiltinContext, CatalogEntry } from "../contracts/knowledge/catalog.js";
+import { ParsedDocument, type Warning } from "../contracts/knowledge/document.js";
+import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contracts/knowledge/knowledge.js";
+import { isWithinAny } from "../contracts/values/paths.js";
 import { publicPath, publicSource } from "../ingest/masking/paths.js";
 import { type IndexRequest, indexedEntry, tombstoneOf, type UpdateRequest, updatedEntry } from "./catalog/changes.js";
 import { shiftsBetween } from "./catalog/rereadings.js";
@@ -39,14 +39,14 @@ export function versionOf(
 function checkReplaceable(current: CatalogEntry | undefined, { path, original, replaces }: IndexRequest): void {
   const held = current?.state === "deleted" ? undefined : current?.original.$blob;
   if (replaces && held !== replaces && held !== original.$blob)
-    throw new BureauError("DOCUMENT_CHANGED", `${path} was replaced or deleted meanwhile`);
+    throw codedError("DOCUMENT_CHANGED", `${path} was replaced or deleted meanwhile`);
 }
 
 function writablePath(path: string, ctx: IndexerContext): string {
   const canonical = canonicalPath(path);
-  if (canonical === "/") throw new BureauError("INVALID_INPUT", "path: name a document, not the root folder");
+  if (canonical === "/") throw codedError("INVALID_INPUT", "path: name a document, not the root folder");
   if (isWithinAny(path, ctx.scope.knowledge.write)) return canonical;
-  throw new BureauError("OUT_OF_SCOPE", `${path} is outside the folders that this call may write`);
+  throw codedError("OUT_OF_SCOPE", `${path} is outside the folders that this call may write`);
 }
 
 function readParsed(bytes: Uint8Array): ParsedDocument {
@@ -54,7 +54,7 @@ function readParsed(bytes: Uint8Array): ParsedDocument {
   try {
     value = JSON.parse(new TextDecoder().decode(bytes));
   } catch {
-    throw new BureauError("INVALID_INPUT", "parsed: the blob is not JSON");
+    throw codedError("INVALID_INPUT", "parsed: the blob is not JSON");
   }
   return parseOrRefuse(ParsedDocument, value, "INVALID_INPUT", "The parsed document");
 }
@@ -135,7 +135,7 @@ export class Indexer {
     const path = writablePath(request.path, ctx);
     const { entry } = await this.change(path, ctx, async (current) => {
       if (!current || current.state === "deleted")
-        throw new BureauError("DOCUMENT_NOT_FOUND", `There is no document at ${path}`);
+        throw codedError("DOCUMENT_NOT_FOUND", `There is no document at ${path}`);
       return updatedEntry(current, request, ctx.client.onBehalfOf ?? ctx.client.name, ctx.today);
     });
     return {
@@ -152,7 +152,7 @@ export class Indexer {
     if (!(await ctx.catalog.entries()).has(path)) return { path, status: "absent" };
     // A tombstone answers "deleted" again, so a retry reports what the first try did.
     const { entry } = await this.change(path, ctx, async (current) => {
-      if (!current) throw new BureauError("CATALOG_BUSY", "The document was renamed meanwhile", { retryable: true });
+      if (!current) throw codedError("CATALOG_BUSY", "The document was renamed meanwhile", { retryable: true });
       return current.state === "deleted" ? current : tombstoneOf(current, ctx.today);
     });
     if (entry.erased) await this.store.scrub(!entry.unscrubbed);
@@ -187,7 +187,7 @@ export class Indexer {
       if (entry.state === "deleted" && (await ctx.catalog.commit(renamed(entry, revision, successor), revision)))
         return;
     }
-    throw new BureauError("CATALOG_BUSY", `Others kept changing ${successor.path}`, { retryable: true });
+    throw codedError("CATALOG_BUSY", `Others kept changing ${successor.path}`, { retryable: true });
   }
 
   /** Commits by compare-and-set, then removes the chunks that the path can no longer come to use. */
@@ -208,7 +208,7 @@ export class Indexer {
       );
       return { earlier, entry };
     }
-    throw new BureauError("CATALOG_BUSY", `Others kept changing ${path}`, { retryable: true });
+    throw codedError("CATALOG_BUSY", `Others kept changing ${path}`, { retryable: true });
   }
 
   private async ensureChunks(

@@ -1,13 +1,13 @@
 import type { z } from "zod";
-import { BureauError } from "../contracts/errors.js";
+import { codedError } from "../contracts/errors/errors.js";
 import type {
   DocumentRecord,
   knowledgeGet,
   knowledgeList,
   SearchOutput,
   SourcedChunk,
-} from "../contracts/knowledge.js";
-import { isWithinAny } from "../contracts/paths.js";
+} from "../contracts/knowledge/knowledge.js";
+import { isWithinAny } from "../contracts/values/paths.js";
 import { ordinalNow } from "./catalog/rereadings.js";
 import { factsOf, matchesFilter } from "./catalog/standing.js";
 import type { KnownDocument } from "./catalog/validity.js";
@@ -42,7 +42,7 @@ export class Librarian {
 
   async get(request: GetRequest, ctx: ReaderContext): Promise<GetOutput> {
     const { chunkIds, path, asOf = ctx.today } = request;
-    if (!chunkIds === !path) throw new BureauError("INVALID_INPUT", "Give either chunkIds or path");
+    if (!chunkIds === !path) throw codedError("INVALID_INPUT", "Give either chunkIds or path");
     const output = await readSteadily(ctx.catalog, (view) =>
       path ? this.byPath(view, canonicalPath(path), request, asOf, ctx) : this.byIds(view, chunkIds ?? [], asOf, ctx),
     );
@@ -96,8 +96,7 @@ export class Librarian {
     ctx: ReaderContext,
   ): Promise<GetOutput> {
     const document = view.byPath.get(path);
-    if (!document || !maySee(document, ctx))
-      throw new BureauError("DOCUMENT_NOT_FOUND", `There is no document at ${path}`);
+    if (!document || !maySee(document, ctx)) throw codedError("DOCUMENT_NOT_FOUND", `There is no document at ${path}`);
     const ordinals = Array.from({ length: Math.min(limit, document.entry.chunks - offset) }, (_, at) => offset + at);
     // The originals are unmasked, so their references stay out of every output.
     const history = mayManage(document, ctx)

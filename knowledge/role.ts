@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import type { BuiltinContext } from "../contracts/catalog.js";
-import type { KnowledgeRuntime, KnowledgeSettings } from "../contracts/knowledge-settings.js";
-import type { Skill, SkillContract, SkillLog } from "../contracts/skill.js";
+import type { BuiltinContext } from "../contracts/knowledge/catalog.js";
+import type { KnowledgeRuntime, KnowledgeSettings } from "../contracts/knowledge/settings.js";
+import type { Skill, SkillContract, SkillLog } from "../contracts/team/skill.js";
 import type { Models } from "./models/types.js";
 
 export interface RoleOptions {

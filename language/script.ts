@@ -1,5 +1,5 @@
 import { Converter } from "opencc-js/t2cn";
-import { foldForms } from "../contracts/text.js";
+import { foldForms } from "../contracts/values/text.js";
 
 const convert = Converter({ from: "t", to: "cn" });
 

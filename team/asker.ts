@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { Earlier } from "../contracts/answer.js";
-import type { AskerSettings } from "../contracts/curation-settings.js";
-import { Answer, Question } from "../contracts/knowledge.js";
-import { Day } from "../contracts/primitives.js";
-import type { WorkflowDefinition } from "../contracts/team.js";
+import { Earlier } from "../contracts/knowledge/answer.js";
+import type { AskerSettings } from "../contracts/knowledge/curation-settings.js";
+import { Answer, Question } from "../contracts/knowledge/knowledge.js";
+import type { WorkflowDefinition } from "../contracts/team/team.js";
+import { Day } from "../contracts/values/primitives.js";
 
 /** CEL for one part of the answer. A value that is absent, null or withheld leaves its placeholder. */
 function filledPart({ placeholders }: AskerSettings): string {

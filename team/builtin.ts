@@ -1,10 +1,8 @@
 import { z } from "zod";
-import { Earlier } from "../contracts/answer.js";
-import { type BuiltinRole, documentParse } from "../contracts/builtin.js";
-import { Trust } from "../contracts/catalog.js";
-import { CHAT_ROLE } from "../contracts/chat.js";
-import { answerPlaceholders, documentReading, knowledgeVerify } from "../contracts/curation.js";
-import { knowledgeEmbed } from "../contracts/embedding.js";
+import { Earlier } from "../contracts/knowledge/answer.js";
+import { Trust } from "../contracts/knowledge/catalog.js";
+import { answerPlaceholders, documentReading, knowledgeVerify } from "../contracts/knowledge/curation.js";
+import { knowledgeEmbed } from "../contracts/knowledge/embed-skill.js";
 import {
   answerCompose,
   answerValidate,
@@ -15,13 +13,15 @@ import {
   knowledgeSearch,
   knowledgeUpdate,
   Question,
-} from "../contracts/knowledge.js";
-import { KnowledgePath } from "../contracts/paths.js";
-import { PATROL_ROLE } from "../contracts/patrol.js";
-import { BlobRef, Day } from "../contracts/primitives.js";
-import { Permission } from "../contracts/role.js";
-import type { SkillContract } from "../contracts/skill.js";
-import type { TeamDefinition, WorkflowDefinition } from "../contracts/team.js";
+} from "../contracts/knowledge/knowledge.js";
+import { PATROL_ROLE } from "../contracts/knowledge/patrol.js";
+import { type BuiltinRole, documentParse } from "../contracts/team/builtin.js";
+import { CHAT_ROLE } from "../contracts/team/chat.js";
+import { Permission } from "../contracts/team/role.js";
+import type { SkillContract } from "../contracts/team/skill.js";
+import type { TeamDefinition, WorkflowDefinition } from "../contracts/team/team.js";
+import { KnowledgePath } from "../contracts/values/paths.js";
+import { BlobRef, Day } from "../contracts/values/primitives.js";
 
 type Roles = NonNullable<TeamDefinition["roles"]>;
 

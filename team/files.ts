@@ -4,8 +4,8 @@ import { readdir, readFile } from "node:fs/promises";
 import { basename, join, relative } from "node:path";
 import { decodeBuffer } from "encoding-sniffer";
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, YAMLSeq } from "yaml";
-import { messageOf } from "../contracts/errors.js";
-import { isRecord } from "../contracts/json.js";
+import { messageOf } from "../contracts/errors/errors.js";
+import { isRecord } from "../contracts/values/json.js";
 import { type Place, type TeamPath, teamError } from "./problems.js";
 import { keepIdentifiers, type Slip, slipsIn } from "./yaml-slips.js";
 

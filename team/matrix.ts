@@ -1,5 +1,5 @@
-import type { Manifest } from "../contracts/manifest.js";
-import type { Role } from "../contracts/role.js";
+import type { Manifest } from "../contracts/team/manifest.js";
+import type { Role } from "../contracts/team/role.js";
 import { coveringEntry } from "../engine/registry.js";
 
 export interface MatrixRow extends Pick<Role, "knowledge" | "data" | "rows" | "may" | "sees" | "limits" | "network"> {

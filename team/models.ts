@@ -5,10 +5,10 @@ import {
   modelSkillName,
   modelTurn,
   modelUnavailable,
-} from "../contracts/agent.js";
-import { own } from "../contracts/json.js";
-import type { Manifest } from "../contracts/manifest.js";
-import { Role } from "../contracts/role.js";
+} from "../contracts/team/agent.js";
+import type { Manifest } from "../contracts/team/manifest.js";
+import { Role } from "../contracts/team/role.js";
+import { own } from "../contracts/values/json.js";
 import { coveringEntry } from "../engine/registry.js";
 import type { Problems } from "./problems.js";
 import { compileSkills } from "./skills.js";

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join, relative } from "node:path";
-import { messageOf } from "../contracts/errors.js";
-import type { PolicyFunction } from "../contracts/policy.js";
+import { messageOf } from "../contracts/errors/errors.js";
+import type { PolicyFunction } from "../contracts/team/policy.js";
 import { teamError } from "./problems.js";
 
 /** Loads a team's TypeScript afresh, with "bureau" meaning the copy that is running. */

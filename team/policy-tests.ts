@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { z } from "zod";
-import { isBureauError } from "../contracts/errors.js";
-import { DataField, listOf } from "../contracts/role.js";
+import { isBureauError } from "../contracts/errors/errors.js";
+import { DataField, listOf } from "../contracts/team/role.js";
 import type { Explanation } from "../engine/permissions/explain.js";
 import { entriesOf, isPolicyTest, readYamlFolder } from "./files.js";
 import type { Team } from "./load.js";

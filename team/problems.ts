@@ -1,4 +1,4 @@
-import { BureauError } from "../contracts/errors.js";
+import { type BureauError, codedError } from "../contracts/errors/errors.js";
 
 export interface Place {
   file: string;
@@ -50,7 +50,7 @@ export function describeProblem(problem: Problem): string {
 
 export function teamError(problems: Problem[]): BureauError {
   const errors = problems.filter(({ severity }) => severity === "error");
-  return new BureauError("TEAM_INVALID", `The team has mistakes:\n${errors.map(describeProblem).join("\n")}`, {
+  return codedError("TEAM_INVALID", `The team has mistakes:\n${errors.map(describeProblem).join("\n")}`, {
     details: { problems: errors },
   });
 }

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { BureauError } from "../contracts/errors.js";
-import { own } from "../contracts/json.js";
-import { TimeZone } from "../contracts/policy.js";
-import { ClientProfile, listOf } from "../contracts/role.js";
+import { codedError } from "../contracts/errors/errors.js";
+import { TimeZone } from "../contracts/team/policy.js";
+import { ClientProfile, listOf } from "../contracts/team/role.js";
+import { own } from "../contracts/values/json.js";
 import { instantOf } from "../engine/clock.js";
 import { askFunction } from "../engine/permissions/conditions.js";
 import { type Explanation, explain } from "../engine/permissions/explain.js";
@@ -53,14 +53,13 @@ export const PolicyQuestion = z.strictObject({
 export type PolicyQuestion = z.infer<typeof PolicyQuestion>;
 
 function profileOf({ manifest }: Team, { client, role, attributes }: PolicyQuestion): ClientProfile {
-  if ((client === undefined) === (role === undefined))
-    throw new BureauError("USAGE", "Name either a client or a role.");
+  if ((client === undefined) === (role === undefined)) throw codedError("USAGE", "Name either a client or a role.");
   const declared = client === undefined ? { role: role ?? "", attributes: {} } : own(manifest.clients, client);
   if (!declared) {
     const advice = `It declares ${Object.keys(manifest.clients).join(", ")}. For any other, give its role and attributes.`;
-    throw new BureauError("CLIENT_NOT_FOUND", `The team declares no client ${client}. ${advice}`);
+    throw codedError("CLIENT_NOT_FOUND", `The team declares no client ${client}. ${advice}`);
   }
-  if (!roleOf(manifest, declared.role)) throw new BureauError("ROLE_NOT_FOUND", `There is no role called ${role}.`);
+  if (!roleOf(manifest, declared.role)) throw codedError("ROLE_NOT_FOUND", `There is no role called ${role}.`);
   return { role: declared.role, attributes: { ...declared.attributes, ...attributes } };
 }
 
@@ -68,7 +67,7 @@ export function answerQuestion(team: Team, question: PolicyQuestion, now: number
   const { call, client, role, onBehalfOf, through, input, recorded, at = now, address, environment, region } = question;
   const stranger = Object.keys(recorded).find((name) => name.includes("@") || !resolveSkill(team.manifest, name));
   if (stranger)
-    throw new BureauError("SKILL_MISSING", `The team serves no ${stranger}. Give a skill's name without a version.`);
+    throw codedError("SKILL_MISSING", `The team serves no ${stranger}. Give a skill's name without a version.`);
   return explain(team.manifest, {
     onBehalfOf,
     through,

@@ -1,4 +1,4 @@
-import { BureauError } from "../contracts/errors.js";
+import { codedError } from "../contracts/errors/errors.js";
 import { advise } from "./checks/advice.js";
 import { checkCompatibility, checkLock } from "./checks/lock.js";
 import type { Team } from "./load.js";
@@ -33,8 +33,7 @@ export async function demandRelease(team: Team): Promise<void> {
 
 /** Writes the lock. A broken contract is refused unless forced, since the lock may be its last trace. */
 export async function lockTeam(team: Team, force: boolean): Promise<{ file: string; changes: Change[] }> {
-  if (!team.dir)
-    throw new BureauError("CONFIG_NOT_FOUND", "There is no bureau.config.ts here. Name one with --config.");
+  if (!team.dir) throw codedError("CONFIG_NOT_FOUND", "There is no bureau.config.ts here. Name one with --config.");
   const problems = new Problems(team.locate);
   const now = await snapshotOf(team, problems);
   if (!force) checkCompatibility(team.lock, now, problems);

@@ -1,12 +1,12 @@
 import semver from "semver";
 import { z } from "zod";
-import { ModelUse } from "../contracts/agent.js";
-import type { SkillSpec } from "../contracts/manifest.js";
-import { KnowledgePath } from "../contracts/paths.js";
-import { Duration } from "../contracts/primitives.js";
-import { DataField, Reference } from "../contracts/role.js";
-import type { SkillContract } from "../contracts/skill.js";
-import { type Access, Effect, skillId } from "../contracts/skill.js";
+import { ModelUse } from "../contracts/team/agent.js";
+import type { SkillSpec } from "../contracts/team/manifest.js";
+import { DataField, Reference } from "../contracts/team/role.js";
+import type { SkillContract } from "../contracts/team/skill.js";
+import { type Access, Effect, skillId } from "../contracts/team/skill.js";
+import { KnowledgePath } from "../contracts/values/paths.js";
+import { Duration } from "../contracts/values/primitives.js";
 import { jsonSchemaOf, parseAt, ZodSchema } from "./parsing.js";
 import type { Problems } from "./problems.js";
 

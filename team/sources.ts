@@ -1,12 +1,11 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { BureauError } from "../contracts/errors.js";
-import { isRecord } from "../contracts/json.js";
-import { originOf } from "../contracts/origin.js";
-import type { Skill } from "../contracts/skill.js";
-import { skillId } from "../contracts/skill.js";
-import type { TeamDefinition } from "../contracts/team.js";
+import { codedError } from "../contracts/errors/errors.js";
+import { type Skill, skillId } from "../contracts/team/skill.js";
+import type { TeamDefinition } from "../contracts/team/team.js";
+import { originOf } from "../contracts/values/call-site.js";
+import { isRecord } from "../contracts/values/json.js";
 import {
   entriesOf,
   filesIn,
@@ -32,10 +31,9 @@ export interface TeamCode {
 export async function loadTeamCode(config: string | undefined): Promise<TeamCode> {
   if (!config) return { definition: { name: "bureau", timeZone: Intl.DateTimeFormat().resolvedOptions().timeZone } };
   const configFile = [resolve(config, CONFIG_FILE), resolve(config)].find(existsSync);
-  if (!configFile) throw new BureauError("CONFIG_NOT_FOUND", `There is no team at ${config}.`);
+  if (!configFile) throw codedError("CONFIG_NOT_FOUND", `There is no team at ${config}.`);
   const { default: definition } = await importTeamModule(configFile);
-  if (!isRecord(definition))
-    throw new BureauError("TEAM_INVALID", `${config} must say: export default defineTeam({ … }).`);
+  if (!isRecord(definition)) throw codedError("TEAM_INVALID", `${config} must say: export default defineTeam({ … }).`);
   return { configFile, definition: definition as unknown as TeamDefinition };
 }
 

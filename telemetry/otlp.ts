@@ -11,7 +11,7 @@ import {
   TraceIdRatioBasedSampler,
   TracerProvider,
 } from "@opentelemetry/sdk-trace";
-import { toFailure } from "../contracts/errors.js";
+import { toFailure } from "../contracts/errors/errors.js";
 import type { Dial } from "./dial.js";
 import { type ActiveSpan, parseTraceparent, type Tracer } from "./tracing.js";
 

@@ -1,16 +1,16 @@
 import { randomUUID } from "node:crypto";
 import type { z } from "zod";
-import { BureauError, parseOrRefuse } from "../contracts/errors.js";
-import { own } from "../contracts/json.js";
-import { requireJson } from "../contracts/json-values.js";
-import { Duration } from "../contracts/primitives.js";
-import type { Skill } from "../contracts/skill.js";
-import type { ReviewDecision } from "../contracts/submission.js";
-import type { TeamDefinition } from "../contracts/team.js";
-import type { RunView, SkillResult } from "../contracts/views.js";
+import { codedError, parseOrRefuse } from "../contracts/errors/errors.js";
+import type { ReviewDecision } from "../contracts/runtime/submission.js";
+import type { RunView, SkillResult } from "../contracts/runtime/views.js";
+import type { Skill } from "../contracts/team/skill.js";
+import type { TeamDefinition } from "../contracts/team/team.js";
+import { own } from "../contracts/values/json.js";
+import { requireJson } from "../contracts/values/json-values.js";
+import { Duration } from "../contracts/values/primitives.js";
 import { runNotFound } from "../engine/decide/decide.js";
-import { runIdOf, statusOf } from "../engine/runs/run.js";
-import { runView, skillResultOf } from "../engine/runs/views.js";
+import { runIdOf, statusOf } from "../engine/run/run.js";
+import { runView, skillResultOf } from "../engine/run/views.js";
 import { compileTeam, loadTeam } from "../team/load.js";
 import { MemoryGateway } from "./memory-gateway.js";
 import { type Staffing, staffOf } from "./stand-ins.js";
@@ -42,7 +42,7 @@ export async function testTeam(source: string | TeamDefinition, options: TestOpt
   const work = staffOf(team, options);
   const now = new Date(options.now ?? Date.now()).getTime();
   if (Number.isNaN(now))
-    throw new BureauError("REQUEST_INVALID", 'Give `now` as a time such as "2025-06-30T09:00:00+08:00".');
+    throw codedError("REQUEST_INVALID", 'Give `now` as a time such as "2025-06-30T09:00:00+08:00".');
   const site = { environment: options.environment ?? "development", region: options.region ?? null };
   const gateway: MemoryGateway = new MemoryGateway(team, now, site, (task) => work(gateway, task));
 
@@ -67,17 +67,21 @@ export async function testTeam(source: string | TeamDefinition, options: TestOpt
     get,
     async run(workflow, input = {}, { as: client = "admin", ...rest } = {}) {
       const profile = own(manifest.clients, client);
-      if (!profile) throw new BureauError("CLIENT_NOT_FOUND", `The team has no client called ${client}.`);
+      if (!profile) throw codedError("CLIENT_NOT_FOUND", `The team has no client called ${client}.`);
       requireJson({ input }, "INPUT_INVALID", "The request");
       const key = randomUUID();
       const payload = { key, input, labels: {}, attributes: profile.attributes, seed: key, ...rest };
-      gateway.obey(runIdOf(client, key), { type: "submit", data: { workflow, client }, payload });
+      gateway.execute(runIdOf(client, key), { type: "submit", data: { workflow, client }, payload });
       return settle(runIdOf(client, key));
     },
     async review(reviewId, { action, ...payload }, { as: by = "reviewer" } = {}) {
       requireJson(payload, "INPUT_INVALID", "The request");
       const [runId = "", review] = reviewId.split(".");
-      gateway.obey(runId, { type: "review", data: { review: Number(review), action, by, checksFit: true }, payload });
+      gateway.execute(runId, {
+        type: "review",
+        data: { review: Number(review), action, by, checksFit: true },
+        payload,
+      });
       return settle(runId);
     },
     async advance(duration) {

@@ -1,18 +1,18 @@
 import { randomUUID } from "node:crypto";
-import { BureauError } from "../contracts/errors.js";
-import type { Answer } from "../contracts/events.js";
-import { own, sha256 } from "../contracts/json.js";
-import type { Site } from "../contracts/policy.js";
-import { type Parts, type Task, TaskRequest } from "../contracts/work.js";
+import { codedError } from "../contracts/errors/errors.js";
+import type { Answer } from "../contracts/events/events.js";
+import { type Parts, type Task, TaskRequest } from "../contracts/runtime/work.js";
+import type { Site } from "../contracts/team/policy.js";
+import { own, sha256 } from "../contracts/values/json.js";
 import type { Command, Reply } from "../engine/decide/commands.js";
 import { decide } from "../engine/decide/decide.js";
 import { screen } from "../engine/decide/screening.js";
 import type { Facts } from "../engine/facts.js";
 import { askFunction } from "../engine/permissions/conditions.js";
-import { tasksOf } from "../engine/runs/effects.js";
-import { type Run, stepOf } from "../engine/runs/run.js";
-import { wakeAt } from "../engine/runs/timing.js";
-import { callablesOfRole } from "../gateway/work/callables.js";
+import { wakeAt } from "../engine/run/due-times.js";
+import { tasksOf } from "../engine/run/effects.js";
+import { type Run, stepOf } from "../engine/run/run.js";
+import { callablesOfRole } from "../gateway/runtime/tasks/callables.js";
 import type { Team } from "../team/load.js";
 import type { Line } from "../workers/line.js";
 
@@ -38,7 +38,7 @@ export class MemoryGateway implements Line {
     private readonly work: (task: Task) => Promise<unknown>,
   ) {}
 
-  obey(runId: string, command: Command): Reply {
+  execute(runId: string, command: Command): Reply {
     const { run, events, reply } = decide(runId, this.runs.get(runId), asJson(command), this.facts());
     if (events.length === 0) return reply;
     this.runs.set(runId, run);
@@ -70,7 +70,7 @@ export class MemoryGateway implements Line {
     const next = Math.min(...dueTimes);
     if (!Number.isFinite(next) || next > until) return false;
     this.now = Math.max(this.now, next);
-    for (const runId of this.runs.keys()) this.obey(runId, { type: "tick", data: {} });
+    for (const runId of this.runs.keys()) this.execute(runId, { type: "tick", data: {} });
     return true;
   }
 
@@ -90,12 +90,12 @@ export class MemoryGateway implements Line {
     const run = this.runs.get(runId) as Run;
     switch (request.op) {
       case "claim":
-        return this.obey(runId, {
+        return this.execute(runId, {
           type: "claim",
           data: { ...holder, taskSeq: request.taskSeq, delivery: request.delivery },
         });
       case "result":
-        return this.obey(runId, screen(run, holder, request.result, this.facts()));
+        return this.execute(runId, screen(run, holder, request.result, this.facts()));
       case "call":
         return this.call(request);
       case "callables":
@@ -107,18 +107,18 @@ export class MemoryGateway implements Line {
       }
       case "blob.read": {
         const bytes = this.files.get(request.blob);
-        if (!bytes) throw new BureauError("FILE_NOT_FOUND", "No skill has written this file.");
+        if (!bytes) throw codedError("FILE_NOT_FOUND", "No skill has written this file.");
         return { data: Buffer.from(bytes).toString("base64"), bytes: bytes.length };
       }
       default:
-        throw new BureauError("REQUEST_INVALID", `The test kit does not serve ${request.op}.`);
+        throw codedError("REQUEST_INVALID", `The test kit does not serve ${request.op}.`);
     }
   }
 
   private async call(request: Extract<TaskRequest, { op: "call" }>): Promise<Reply> {
     const { runId, step, attempt, nonce, token, target, occurrence, wait, input } = request;
     for (;;) {
-      const reply = this.obey(runId, {
+      const reply = this.execute(runId, {
         type: "call",
         data: { step, attempt, nonce, target, occurrence, wait, undoesItself: true },
         payload: { input },

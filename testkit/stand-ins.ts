@@ -1,10 +1,10 @@
 import type { Msg } from "@nats-io/transport-node";
 import { z } from "zod";
-import { Delivery } from "../bus/puller.js";
-import { BureauError } from "../contracts/errors.js";
-import { own } from "../contracts/json.js";
-import type { Skill, SkillContext } from "../contracts/skill.js";
-import type { Task } from "../contracts/work.js";
+import { Delivery } from "../bus/queues/puller.js";
+import { codedError } from "../contracts/errors/errors.js";
+import type { Task } from "../contracts/runtime/work.js";
+import type { Skill, SkillContext } from "../contracts/team/skill.js";
+import { own } from "../contracts/values/json.js";
 import { splitReference } from "../engine/registry.js";
 import type { Team } from "../team/load.js";
 import { createLogger } from "../telemetry/log.js";
@@ -35,8 +35,7 @@ export function staffOf(
   const stray = Object.keys(standIns).find(
     (name) => !Object.keys(team.manifest.skills).flatMap(namesOf).includes(name),
   );
-  if (stray)
-    throw new BureauError("SKILL_NOT_FOUND", `There is a stand-in for ${stray}, and the team has no such skill.`);
+  if (stray) throw codedError("SKILL_NOT_FOUND", `There is a stand-in for ${stray}, and the team has no such skill.`);
   const made = new Map(Object.entries(deps));
   const depsOf = async (role: string): Promise<unknown> => {
     if (!made.has(role))
@@ -54,8 +53,7 @@ export function staffOf(
       ...(written ?? { name, version, description: "", effect: task.effect, input: z.unknown(), output: z.unknown() }),
       async run(input, ctx) {
         if (standIn) return standIn(input, ctx);
-        if (!written?.run)
-          throw new BureauError("STAND_IN_MISSING", `${task.skill} has no code here. Give it a stand-in.`);
+        if (!written?.run) throw codedError("STAND_IN_MISSING", `${task.skill} has no code here. Give it a stand-in.`);
         return written.run(input, { ...ctx, deps: (await depsOf(task.role)) as never });
       },
     };

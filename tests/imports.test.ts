@@ -3,7 +3,7 @@ import { dirname, join, relative } from "node:path";
 import { expect, test } from "vitest";
 import { ROOT } from "./support/system.js";
 
-const CORE = ["contracts", "telemetry", "engine", "bus", "language", "ingest", "knowledge", "team"];
+const CORE = ["contracts", "telemetry", "engine", "audit", "bus", "language", "ingest", "knowledge", "team"];
 const TOP = [...CORE, "workers", "gateway", "client", "testkit", "deploy"];
 
 /** What each folder may import, beside itself. */
@@ -12,6 +12,7 @@ const ALLOWED = {
   telemetry: ["contracts"],
   client: ["contracts"],
   engine: ["contracts"],
+  audit: ["contracts", "engine"],
   language: ["contracts"],
   ingest: ["contracts", "language"],
   knowledge: ["contracts", "language"],
@@ -48,10 +49,10 @@ test("imports point one way", () => {
   expect(crossings.filter(({ folder, to }) => !ALLOWED[folder].includes(to))).toEqual([]);
 });
 
-test("the engine and the contracts do no I/O, and read no clock", () => {
+test("the contracts, the engine and the audit do no I/O, and read no clock", () => {
   const impure =
     /from "(node:(fs|http|child_process|timers)|@nats-io)|Date\.now\(|new Date\(\)|Math\.random|randomUUID/;
-  const pure = sources.filter(({ folder }) => folder === "engine" || folder === "contracts");
+  const pure = sources.filter(({ folder }) => ["contracts", "engine", "audit"].includes(folder));
   expect(pure.filter(({ text }) => impure.test(text)).map(({ file }) => file)).toEqual([]);
 });
 

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import type { NatsConnection } from "@nats-io/transport-node";
-import { GatewayLine } from "../bus/messages.js";
-import { Requester } from "../bus/requester.js";
-import { subjects } from "../contracts/subjects.js";
-import { PRESENCE_INTERVAL_MS, type Presence, type RoleBriefing } from "../contracts/work.js";
+import { GatewayLine } from "../bus/connection/messages.js";
+import { Requester } from "../bus/connection/requester.js";
+import { subjects } from "../contracts/runtime/subjects.js";
+import { PRESENCE_INTERVAL_MS, type Presence, type RoleBriefing } from "../contracts/runtime/work.js";
 
 export interface RoleLine {
   line: GatewayLine;

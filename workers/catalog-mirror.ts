@@ -1,5 +1,5 @@
-import type { CatalogRevision } from "../bus/catalog-store.js";
-import { type Catalog, type CatalogEntries, keyOf } from "../contracts/catalog.js";
+import type { CatalogRevision } from "../bus/blobs/catalog-store.js";
+import { type Catalog, type CatalogEntries, keyOf } from "../contracts/knowledge/catalog.js";
 import type { TaskLine } from "./line.js";
 
 /** A worker's copy of the catalog, which each task brings up to date by asking only for what changed. */

@@ -1,10 +1,10 @@
-import type { AgentContext } from "../contracts/agent.js";
-import { BureauError } from "../contracts/errors.js";
-import { hashOf } from "../contracts/json.js";
-import { requireJson } from "../contracts/json-values.js";
-import type { BlobRef, Confidence } from "../contracts/primitives.js";
-import type { KnowledgeHandle, SkillContract, SkillLog } from "../contracts/skill.js";
-import type { CallReply, Task } from "../contracts/work.js";
+import { BureauError, codedError } from "../contracts/errors/errors.js";
+import type { CallReply, Task } from "../contracts/runtime/work.js";
+import type { AgentContext } from "../contracts/team/agent.js";
+import type { KnowledgeHandle, SkillContract, SkillLog } from "../contracts/team/skill.js";
+import { hashOf } from "../contracts/values/json.js";
+import { requireJson } from "../contracts/values/json-values.js";
+import type { BlobRef, Confidence } from "../contracts/values/primitives.js";
 import type { Countdown } from "./countdown.js";
 import type { Lease } from "./lease.js";
 import type { TaskLine } from "./line.js";
@@ -49,9 +49,8 @@ function callerFor({ line, lease, countdown }: Attempt): Caller {
             { op: "call", target, input, occurrence, wait },
             lease.signal,
           );
-          lease.obey({ instruction });
-          if (instruction !== "proceed")
-            throw lease.signal.reason ?? new BureauError("TASK_ENDED", "The task is over.");
+          lease.execute({ instruction });
+          if (instruction !== "proceed") throw lease.signal.reason ?? codedError("TASK_ENDED", "The task is over.");
           if (result?.success) return result.output;
           if (result) throw BureauError.from(result.error);
         }

@@ -1,8 +1,15 @@
-import { type BureauError, failure, fieldFailure, isBureauError, toFailure, zodProblems } from "../contracts/errors.js";
-import { jsonProblems } from "../contracts/json-values.js";
-import type { Skill, SkillContext } from "../contracts/skill.js";
-import { skillId } from "../contracts/skill.js";
-import type { WorkResult } from "../contracts/work.js";
+import {
+  type BureauError,
+  failure,
+  fieldFailure,
+  isBureauError,
+  toFailure,
+  zodProblems,
+} from "../contracts/errors/errors.js";
+import type { WorkResult } from "../contracts/runtime/work.js";
+import type { Skill, SkillContext } from "../contracts/team/skill.js";
+import { skillId } from "../contracts/team/skill.js";
+import { jsonProblems } from "../contracts/values/json-values.js";
 import { traceOf } from "../telemetry/faults.js";
 import { refusalIn } from "./confinement/terms.js";
 import type { Remarks } from "./context.js";

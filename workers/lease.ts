@@ -1,7 +1,7 @@
-import type { Delivery } from "../bus/puller.js";
-import { BureauError } from "../contracts/errors.js";
-import type { Effect } from "../contracts/skill.js";
-import type { ClaimReply, Instruction, Progress } from "../contracts/work.js";
+import type { Delivery } from "../bus/queues/puller.js";
+import { type BureauError, codedError } from "../contracts/errors/errors.js";
+import type { ClaimReply, Instruction, Progress } from "../contracts/runtime/work.js";
+import type { Effect } from "../contracts/team/skill.js";
 import { type TaskLine, untilAnswered } from "./line.js";
 
 const HEARTBEAT_MS = 1000;
@@ -24,7 +24,7 @@ export interface LeaseTerms {
 }
 
 function lapse(): BureauError {
-  return new BureauError("LEASE_LAPSED", "its worker was cut off, and stopped the task");
+  return codedError("LEASE_LAPSED", "its worker was cut off, and stopped the task");
 }
 
 /** A worker's hold on a task: its claim, its heartbeats, the gateway's word to stop, and the silence that ends it. */
@@ -79,12 +79,12 @@ export class Lease {
     this.progress = progress;
   }
 
-  obey({ instruction, lapsed }: ClaimReply): void {
+  execute({ instruction, lapsed }: ClaimReply): void {
     if (instruction === "proceed" || this.isOver) return;
     this.instruction = instruction;
     this.isForfeit = this.isSilent || lapsed === true;
     this.end();
-    this.aborter.abort(new BureauError("ABORTED", "The run no longer wants this task."));
+    this.aborter.abort(codedError("ABORTED", "The run no longer wants this task."));
     this.terms.onStop();
   }
 
@@ -116,7 +116,7 @@ export class Lease {
     const { seq: taskSeq, count: delivery } = this.delivery;
     const reply = await this.line.askOnce<ClaimReply>({ op: "claim", taskSeq, delivery, ...more });
     if (reply.instruction === "proceed") this.confirmedAt = Math.max(this.confirmedAt, sentAt);
-    this.obey(reply);
+    this.execute(reply);
     return reply;
   }
 
@@ -148,7 +148,7 @@ export class Lease {
     const isAnswered = await this.ask({ progress }).then(Boolean, () => false);
     this.isBeating = false;
     // A repeat does an `idempotent` skill no harm, so it is stopped only once asking has failed, and left to another.
-    if (!isAnswered && this.isSilent && this.terms.effect === "idempotent") this.obey({ instruction: "superseded" });
+    if (!isAnswered && this.isSilent && this.terms.effect === "idempotent") this.execute({ instruction: "superseded" });
     this.keepAlive(this.progress ? PROGRESS_MS : HEARTBEAT_MS);
   }
 }

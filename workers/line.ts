@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { GatewayLine } from "../bus/messages.js";
-import { isBureauError } from "../contracts/errors.js";
-import type { Task, TaskRequest } from "../contracts/work.js";
+import type { GatewayLine } from "../bus/connection/messages.js";
+import { isBureauError } from "../contracts/errors/errors.js";
+import type { Task, TaskRequest } from "../contracts/runtime/work.js";
 
 /** The way to a gateway, or to the test kit's stand-in for one. */
 export type Line = Pick<GatewayLine, "ask" | "send">;

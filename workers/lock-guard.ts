@@ -1,5 +1,5 @@
-import { type BuiltinRole, isBuiltinRole } from "../contracts/builtin.js";
-import type { Pins } from "../contracts/lock.js";
+import { type BuiltinRole, isBuiltinRole } from "../contracts/team/builtin.js";
+import type { Pins } from "../contracts/team/lock.js";
 import { type Change, changesBetween, describeChange } from "../team/lock/changes.js";
 import { pinBuiltins, pinSkills } from "../team/lock/pins.js";
 import { type Staffing, skillsWithCode } from "./staffing.js";

@@ -1,7 +1,7 @@
-import { isModelSkill, ModelReply } from "../contracts/agent.js";
-import type { Skill } from "../contracts/skill.js";
-import { subjects } from "../contracts/subjects.js";
-import type { Task, WorkResult } from "../contracts/work.js";
+import { subjects } from "../contracts/runtime/subjects.js";
+import type { Task, WorkResult } from "../contracts/runtime/work.js";
+import { isModelSkill, ModelReply } from "../contracts/team/agent.js";
+import type { Skill } from "../contracts/team/skill.js";
 import { type ActiveSpan, type Attributes, messagingAttributes, type Tracer } from "../telemetry/tracing.js";
 
 /** In the GenAI conventions' words, a model's turn is a chat, a skill that uses a model an agent, and any other a tool. */

@@ -1,14 +1,13 @@
 import { dirname } from "node:path";
-import { Models } from "../contracts/agent.js";
-import { type BuiltinRole, isBuiltinRole } from "../contracts/builtin.js";
-import { IngestSettings } from "../contracts/document.js";
-import { BureauError } from "../contracts/errors.js";
-import { own } from "../contracts/json.js";
-import { type KnowledgeRuntime, KnowledgeSettings } from "../contracts/knowledge-settings.js";
-import { isWithinAny } from "../contracts/paths.js";
-import type { Role } from "../contracts/role.js";
-import type { Skill } from "../contracts/skill.js";
-import { skillId } from "../contracts/skill.js";
+import { codedError } from "../contracts/errors/errors.js";
+import { IngestSettings } from "../contracts/knowledge/document.js";
+import { type KnowledgeRuntime, KnowledgeSettings } from "../contracts/knowledge/settings.js";
+import { Models } from "../contracts/team/agent.js";
+import { type BuiltinRole, isBuiltinRole } from "../contracts/team/builtin.js";
+import type { Role } from "../contracts/team/role.js";
+import { type Skill, skillId } from "../contracts/team/skill.js";
+import { own } from "../contracts/values/json.js";
+import { isWithinAny } from "../contracts/values/paths.js";
 import { contractHashOf } from "../engine/contract-hash.js";
 import { coveringEntry } from "../engine/registry.js";
 import type { RoleOptions, StartedRole } from "../knowledge/role.js";
@@ -58,14 +57,14 @@ function checkKnowledge(name: string, role: Role, skill: Skill): void {
     const lacking = skill.knowledge?.[mode]?.find((path) => !isWithinAny(path, role.knowledge[mode]));
     if (lacking === undefined) continue;
     const message = `${skillId(skill)} needs to ${mode} ${lacking}, which roles.${name}.knowledge.${mode} lacks.`;
-    throw new BureauError("SCOPE_MISSING", message);
+    throw codedError("SCOPE_MISSING", message);
   }
 }
 
 function secretsOf({ name, role, environment }: Staffing): Record<string, string> {
   const missing = role.secrets.filter((variable) => environment[variable] === undefined);
   if (missing.length > 0)
-    throw new BureauError("SECRET_MISSING", `Role ${name} needs ${missing.join(", ")} in its environment.`);
+    throw codedError("SECRET_MISSING", `Role ${name} needs ${missing.join(", ")} in its environment.`);
   const given = [...role.secrets, ...(role.optionalSecrets ?? []).filter((variable) => environment[variable])];
   return Object.fromEntries(given.map((variable) => [variable, environment[variable] ?? ""]));
 }
@@ -82,7 +81,7 @@ export async function staff(staffing: Staffing): Promise<Staff> {
   }
   const skills = skillsWithCode(code, role);
   if (skills.length === 0)
-    throw new BureauError("NOTHING_TO_SERVE", `This team has code for no skill that role ${name} serves.`);
+    throw codedError("NOTHING_TO_SERVE", `This team has code for no skill that role ${name} serves.`);
   for (const skill of skills) checkKnowledge(name, role, skill);
   const dir = dirname(code.configFile ?? ".");
   const secrets = secretsOf(staffing);

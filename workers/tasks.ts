@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import type { Delivery, Settlement } from "../bus/puller.js";
-import { Turns } from "../bus/turns.js";
-import { BureauError, failure, messageOf, toFailure } from "../contracts/errors.js";
-import type { Skill } from "../contracts/skill.js";
-import type { ClaimReply, Instruction, Task, WorkResult } from "../contracts/work.js";
+import { KeyedMutex } from "../bus/connection/keyed-mutex.js";
+import type { Delivery, Settlement } from "../bus/queues/puller.js";
+import { codedError, failure, messageOf, toFailure } from "../contracts/errors/errors.js";
+import type { ClaimReply, Instruction, Task, WorkResult } from "../contracts/runtime/work.js";
+import type { Skill } from "../contracts/team/skill.js";
 import type { Logger } from "../telemetry/log.js";
 import { parseTraceparent, type Tracer } from "../telemetry/tracing.js";
 import type { CatalogMirror } from "./catalog-mirror.js";
@@ -55,7 +55,7 @@ async function report(line: TaskLine, result: WorkResult): Promise<Instruction> 
 
 /** Takes one task from its delivery to its ack. */
 export class TaskRunner {
-  private readonly suspects = new Turns();
+  private readonly suspects = new KeyedMutex();
   /** Skills that outlive their task, whose late results may still matter. */
   private readonly stragglers = new Set<Promise<unknown>>();
 
@@ -65,7 +65,7 @@ export class TaskRunner {
     const take = (): Promise<Settlement> => this.take(delivery);
     try {
       // Suspects take turns, so that a poisonous task does not drag the same neighbours down each time.
-      return await (delivery.count >= SUSPECT_DELIVERY ? this.suspects.take("", take) : take());
+      return await (delivery.count >= SUSPECT_DELIVERY ? this.suspects.run("", take) : take());
     } catch (error) {
       const { code, retryable } = toFailure(error);
       this.desk.log.warn({ code, taskSeq: delivery.seq }, "A task could not be taken");
@@ -104,7 +104,7 @@ export class TaskRunner {
     if (lease.instruction !== "proceed") return settlementOf(lease.instruction);
 
     const timeOut = (): void => {
-      const error = new BureauError("TIMEOUT", `${task.skill} took over ${task.timeoutMs} ms.`, { retryable: true });
+      const error = codedError("TIMEOUT", `${task.skill} took over ${task.timeoutMs} ms.`, { retryable: true });
       interrupt({ success: false, error: toFailure(error), deliberate: false });
       lease.forfeit(error);
     };

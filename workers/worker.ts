@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { connectBus } from "../bus/connect.js";
-import { Puller } from "../bus/puller.js";
-import type { Role } from "../contracts/role.js";
-import { streams } from "../contracts/subjects.js";
-import { PRESENCE_INTERVAL_MS } from "../contracts/work.js";
+import { connectBus } from "../bus/connection/connect.js";
+import { Puller } from "../bus/queues/puller.js";
+import { streams } from "../contracts/runtime/subjects.js";
+import { PRESENCE_INTERVAL_MS } from "../contracts/runtime/work.js";
+import type { Role } from "../contracts/team/role.js";
 import type { Dial } from "../telemetry/dial.js";
 import type { Tracer } from "../telemetry/tracing.js";
 import { roleLineOn } from "./briefing.js";

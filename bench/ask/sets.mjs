@@ -1,9 +1,9 @@
-// The sets of conversations, and a knowledge base in this process to ask them of.
 import { createHash } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { KnowledgeSettings, knowledgeSearch } from "../../dist/contracts/knowledge.js";
+import { knowledgeSearch } from "../../dist/contracts/knowledge/knowledge.js";
+import { KnowledgeSettings } from "../../dist/contracts/knowledge/settings.js";
 import { createReader } from "../../dist/ingest/reader.js";
 import { MemoryCatalog } from "../../dist/knowledge/catalog/memory.js";
 import { Indexer } from "../../dist/knowledge/indexer.js";
@@ -12,6 +12,8 @@ import { defaultCacheDir, openModels, prepareModels } from "../../dist/knowledge
 import { Search } from "../../dist/knowledge/search/search.js";
 import { openStore } from "../../dist/knowledge/stores/store.js";
 import { plain } from "../../dist/language/script.js";
+
+// The sets of conversations, and a knowledge base in this process to ask them of.
 
 const settings = KnowledgeSettings.parse({});
 const runtime = { cacheDir: defaultCacheDir(), hfEndpoint: process.env.HF_ENDPOINT, keywordsOnly: false };

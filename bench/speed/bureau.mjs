@@ -1,8 +1,8 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { connectBus } from "../../dist/bus/connect.js";
-import { Requester } from "../../dist/bus/requester.js";
+import { connectBus } from "../../dist/bus/connection/connect.js";
+import { Requester } from "../../dist/bus/connection/requester.js";
 import { startChild } from "../../dist/deploy/dev/child.js";
 import { Keyring } from "../../dist/deploy/keyring.js";
 import { startProgram, waitFor } from "./processes.mjs";

@@ -1,6 +1,6 @@
 import { jetstream, jetstreamManager } from "@nats-io/jetstream";
-import { connectBus } from "../../dist/bus/connect.js";
-import { createNatsKey } from "../../dist/bus/keys.js";
+import { connectBus } from "../../dist/bus/connection/connect.js";
+import { createNatsKey } from "../../dist/bus/connection/keys.js";
 import { startBroker } from "../../dist/deploy/broker.js";
 import { findNatsServer } from "../../dist/deploy/nats-binary.js";
 import { startWorkerOf } from "./processes.mjs";

@@ -2,10 +2,10 @@ import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
-import { AuditFilter, type SigningKeys } from "../../contracts/audit.js";
-import { BureauError, isBureauError, messageOf, parseOrRefuse } from "../../contracts/errors.js";
-import { RunId } from "../../contracts/submission.js";
-import { Signer } from "../../engine/audit/signing.js";
+import { Signer } from "../../audit/signer.js";
+import { AuditFilter, type SigningKeys } from "../../contracts/audit/audit.js";
+import { codedError, isBureauError, messageOf, parseOrRefuse } from "../../contracts/errors/errors.js";
+import { RunId } from "../../contracts/runtime/submission.js";
 import { connect, isRemote } from "../connection.js";
 import { dataDirOf } from "../environment.js";
 import { failIf, globalsOf, print } from "../output.js";
@@ -40,7 +40,7 @@ export async function verify(
   const held = options.checkpoint ? await readHeld(options.checkpoint) : undefined;
   const keys = options.key?.map(readKey) ?? (file ? await keysOfRunningSystem(command) : undefined);
   // The key that a file names proves nothing, since whoever forged the file would name their own.
-  if (file && !keys) throw new BureauError("USAGE", "Bureau is not running here, so give its public key with --key.");
+  if (file && !keys) throw codedError("USAGE", "Bureau is not running here, so give its public key with --key.");
   const verdict = await (file
     ? verifyLines(linesOfFile(file), { keys, held })
     : verifySystem(connect(command), { keys, held }));
@@ -68,12 +68,9 @@ interface ReplayOptions {
 export async function replay(given: string | undefined, options: ReplayOptions, command: Command): Promise<void> {
   const { from, at, policy, key, ...filter } = options;
   const runId = given && parseOrRefuse(RunId, given.trim().toLowerCase(), "USAGE", "The run");
-  if (at !== undefined && !runId) throw new BureauError("USAGE", "--at needs a run.");
+  if (at !== undefined && !runId) throw codedError("USAGE", "--at needs a run.");
   if ((from || runId) && Object.keys(filter).length > 0)
-    throw new BureauError(
-      "USAGE",
-      "Filters choose runs from the running system. They go with neither a run nor --from.",
-    );
+    throw codedError("USAGE", "Filters choose runs from the running system. They go with neither a run nor --from.");
   const { describeReplay, replayLines } = await import("./replaying.js");
   const source = from ? linesOfFile(from) : linesOfSystem(connect(command), { run: runId, ...checkedFilter(filter) });
   const keys = key?.map(readKey) ?? (await (from ? keysOfRunningSystem(command) : keysOfSystem(connect(command))));
@@ -86,7 +83,7 @@ export async function checkpoint({ out }: { out: string }, command: Command): Pr
   type Held = { data: { n: number; hash: string; open: { through: number; key: string } } };
   const held = await connect(command).get<Held>("/v1/audit/checkpoint");
   await writeFile(out, `${JSON.stringify(held)}\n`).catch((error: unknown) => {
-    throw new BureauError("FILE_UNWRITABLE", `${out} cannot be written: ${messageOf(error)}.`);
+    throw codedError("FILE_UNWRITABLE", `${out} cannot be written: ${messageOf(error)}.`);
   });
   const {
     n,
@@ -118,7 +115,7 @@ export async function rotateKey({ to, lost }: { to?: string; lost?: boolean }, c
   const client = connect(command);
   const globals = globalsOf(command);
   if (!to && isRemote(globals))
-    throw new BureauError("USAGE", "Make a key with `bureau audit new-key`, and name it with --to.");
+    throw codedError("USAGE", "Make a key with `bureau audit new-key`, and name it with --to.");
   const key = to ? readKey(to) : (await addKey(join(dataDirOf(globals), "keys"))).key;
   const keys = await client.post<SigningKeys>("/v1/audit/keys/rotate", { to: key, lost });
   print(command, { ok: true, ...keys }, () => `The key in force is ${keys.key}.`);

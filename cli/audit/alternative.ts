@@ -1,9 +1,9 @@
 import { existsSync, statSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { BureauError } from "../../contracts/errors.js";
-import type { Manifest } from "../../contracts/manifest.js";
-import { Policy, type PolicyFunction } from "../../contracts/policy.js";
-import type { Alternative } from "../../engine/audit/what-if.js";
+import type { Alternative } from "../../audit/what-if.js";
+import { codedError } from "../../contracts/errors/errors.js";
+import type { Manifest } from "../../contracts/team/manifest.js";
+import { Policy, type PolicyFunction } from "../../contracts/team/policy.js";
 import { memoize } from "../../engine/memo.js";
 import { checkPolicies } from "../../team/checks/policies.js";
 import { loadTeam } from "../../team/load.js";
@@ -50,7 +50,7 @@ async function ofPolicies(dir: string): Promise<LoadedAlternative> {
 /** A team's folder gives its roles and policies. Any other folder gives policies alone, and needs no source of the team. */
 export function loadAlternative(dir: string): Promise<LoadedAlternative> {
   if (!statSync(dir, { throwIfNoEntry: false })?.isDirectory())
-    throw new BureauError("USAGE", `${dir} is not a folder. Give a folder of policies, or a team's.`);
+    throw codedError("USAGE", `${dir} is not a folder. Give a folder of policies, or a team's.`);
   if (existsSync(join(dir, CONFIG_FILE))) return ofTeam(dir);
   return ofPolicies(existsSync(join(dir, "policies")) ? join(dir, "policies") : dir);
 }

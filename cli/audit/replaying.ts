@@ -1,8 +1,8 @@
-import type { Verdict } from "../../contracts/audit.js";
-import { BureauError } from "../../contracts/errors.js";
-import { type Replayed, Replayer } from "../../engine/audit/replayer.js";
-import type { Snapshot } from "../../engine/audit/snapshot.js";
-import type { Trust } from "../../engine/audit/verify/verifier.js";
+import { type Replayed, Replayer } from "../../audit/replayer.js";
+import type { Snapshot } from "../../audit/snapshot.js";
+import type { Trust } from "../../audit/verify/verifier.js";
+import type { Verdict } from "../../contracts/audit/audit.js";
+import { codedError } from "../../contracts/errors/errors.js";
 import { describeFailure, table } from "../output.js";
 import type { Lines } from "./sources.js";
 import { counted, describeVerdict, verifyLines } from "./verifying.js";
@@ -24,8 +24,7 @@ export async function replayLines(
   const replayer = new Replayer({ runId, at, alternative });
   const record = await verifyLines(source, trust, (line) => replayer.add(line));
   const replayed = replayer.finish();
-  if (runId && replayed.runs === 0 && record.ok)
-    throw new BureauError("RUN_NOT_FOUND", `The record holds no run ${runId}.`);
+  if (runId && replayed.runs === 0 && record.ok) throw codedError("RUN_NOT_FOUND", `The record holds no run ${runId}.`);
   const ok = record.ok && replayed.divergenceCount === 0;
   return { ok, runId, ...replayed, record, warnings: alternative?.warnings() ?? [] };
 }

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import type { BureauClient } from "../../client/client.js";
-import { Opening, Seal } from "../../contracts/audit.js";
-import { BureauError, isBureauError, messageOf } from "../../contracts/errors.js";
+import { Opening, Seal } from "../../contracts/audit/audit.js";
+import { codedError, isBureauError, messageOf } from "../../contracts/errors/errors.js";
 
 /** An export's lines, a few at a time. */
 export type Lines = AsyncIterable<string[]>;
@@ -32,7 +32,7 @@ export async function* linesOfSystem(client: BureauClient, query: ExportQuery): 
     const sealed = statementIn(lines.at(-1));
     const { through, last, definitions, documents } = Seal.parse(sealed.body);
     if (sealed.key !== key)
-      throw new BureauError("SIGNING_KEY_ROTATED", "The key was rotated meanwhile. Try again.", { retryable: true });
+      throw codedError("SIGNING_KEY_ROTATED", "The key was rotated meanwhile. Try again.", { retryable: true });
     // The gateway makes the next part while this one is checked.
     const next = last ? undefined : get("export", { ...query, asOf, after: through });
     next?.catch(() => {});
@@ -72,7 +72,7 @@ export async function* linesOfFile(file: string): Lines {
       yield lines;
     }
   } catch (error) {
-    throw new BureauError("FILE_UNREADABLE", `${file} cannot be read: ${messageOf(error)}.`);
+    throw codedError("FILE_UNREADABLE", `${file} cannot be read: ${messageOf(error)}.`);
   }
   if (rest) yield [rest];
 }

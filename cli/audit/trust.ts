@@ -1,8 +1,8 @@
 import { readFileSync, statSync } from "node:fs";
-import { BureauError } from "../../contracts/errors.js";
-import type { StoredEvent } from "../../contracts/events.js";
-import { parseLine } from "../../engine/audit/lines.js";
-import { hasValidSignature, isCheckpoint, publicKeyText } from "../../engine/audit/signing.js";
+import { parseLine } from "../../audit/lines.js";
+import { hasValidSignature, isCheckpoint, publicKeyText } from "../../audit/signer.js";
+import { codedError } from "../../contracts/errors/errors.js";
+import type { StoredEvent } from "../../contracts/events/events.js";
 import { eventHash } from "../../engine/chain.js";
 import { linesOfFile } from "./sources.js";
 
@@ -27,7 +27,7 @@ export function readKey(given: string): string {
   };
   const key = keyIn(given.trim()) ?? fromFile();
   if (key) return key;
-  throw new BureauError("USAGE", "Give a public key as `bureau audit key` prints it, or a file that holds one.");
+  throw codedError("USAGE", "Give a public key as `bureau audit key` prints it, or a file that holds one.");
 }
 
 /** The last checkpoint in a file that `audit checkpoint` or `audit export` wrote. */
@@ -38,7 +38,7 @@ export async function readHeld(file: string): Promise<StoredEvent> {
   }
   const held = checkpointIn(last);
   if (held && hasValidSignature(held) && eventHash(held) === held.hash) return held;
-  throw new BureauError("CHECKPOINT_INVALID", `${file} holds no checkpoint, or its last one was changed.`);
+  throw codedError("CHECKPOINT_INVALID", `${file} holds no checkpoint, or its last one was changed.`);
 }
 
 function checkpointIn(text: string): StoredEvent | undefined {

@@ -1,10 +1,10 @@
 import { open, rename, rm } from "node:fs/promises";
+import type { Line } from "../../audit/lines.js";
+import { type Trust, Verifier } from "../../audit/verify/verifier.js";
 import type { BureauClient } from "../../client/client.js";
-import type { Finding, SigningKeys, Verdict } from "../../contracts/audit.js";
-import { BureauError, messageOf } from "../../contracts/errors.js";
-import { isRunChain } from "../../contracts/events.js";
-import type { Line } from "../../engine/audit/lines.js";
-import { type Trust, Verifier } from "../../engine/audit/verify/verifier.js";
+import type { Finding, SigningKeys, Verdict } from "../../contracts/audit/audit.js";
+import { codedError, messageOf } from "../../contracts/errors/errors.js";
+import { isRunChain } from "../../contracts/events/events.js";
 import { type ExportQuery, type Lines, linesOfSystem } from "./sources.js";
 
 export async function verifyLines(source: Lines, trust: Trust, onLine?: (line: Line) => void): Promise<Verdict> {
@@ -34,7 +34,7 @@ export async function exportToFile(client: BureauClient, query: ExportQuery, out
   const keys = await keysOfSystem(client);
   const draft = `${out}.${process.pid}.tmp`;
   const unwritable = (error: unknown): never => {
-    throw new BureauError("FILE_UNWRITABLE", `${out} cannot be written: ${messageOf(error)}.`);
+    throw codedError("FILE_UNWRITABLE", `${out} cannot be written: ${messageOf(error)}.`);
   };
   const file = await open(draft, "w", 0o600).catch(unwritable);
   async function* written(): Lines {

@@ -10,8 +10,8 @@ async function apply(
 ): Promise<void> {
   const [{ renderAccounts }, { connectBus }, { Deployer, identitiesOf }, { Keyring }, { loadTeam }] = await Promise.all(
     [
-      import("../../bus/accounts.js"),
-      import("../../bus/connect.js"),
+      import("../../bus/connection/accounts.js"),
+      import("../../bus/connection/connect.js"),
       import("../../deploy/apply.js"),
       import("../../deploy/keyring.js"),
       import("../../team/load.js"),
@@ -32,7 +32,7 @@ async function apply(
     name: "apply",
   });
   try {
-    await (await import("../../bus/servers.js")).demandFlushing(nc, team.manifest.settings.broker);
+    await (await import("../../bus/connection/servers.js")).demandFlushing(nc, team.manifest.settings.broker);
     const deployer = await Deployer.open(nc);
     await deployer.apply(team, keyring, `bureau apply (${process.env.USER ?? "unknown"})`, true);
     print(command, { ok: true, hash: team.hash }, () => `Team ${team.manifest.name} is in force as ${team.hash}.`);

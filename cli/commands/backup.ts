@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { BureauError } from "../../contracts/errors.js";
+import { codedError } from "../../contracts/errors/errors.js";
 import { keysIn } from "../../deploy/dev/dev-file.js";
 import { examples } from "../arguments.js";
 import { readDevFile } from "../connection.js";
@@ -11,9 +11,9 @@ async function backup(
   { keys, out = folder }: { keys?: string; out?: string },
   command: Command,
 ): Promise<void> {
-  if (!out) throw new BureauError("USAGE", "Name a new folder for the backup.");
+  if (!out) throw codedError("USAGE", "Name a new folder for the backup.");
   const [{ connectBus }, { takeBackup }, { Keyring }, { demandKeysIn, passphraseForBackup }] = await Promise.all([
-    import("../../bus/connect.js"),
+    import("../../bus/connection/connect.js"),
     import("../../deploy/backup/backup.js"),
     import("../../deploy/keyring.js"),
     import("../backup-keys.js"),

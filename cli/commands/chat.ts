@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
-import type { ChatReply } from "../../contracts/chat.js";
-import { BureauError, isBureauError } from "../../contracts/errors.js";
+import { codedError, isBureauError } from "../../contracts/errors/errors.js";
+import type { ChatReply } from "../../contracts/team/chat.js";
 import { examples, json } from "../arguments.js";
 import { connect } from "../connection.js";
 import { describeFailure, failIf, globalsOf, note, print } from "../output.js";
@@ -15,7 +15,7 @@ interface Options {
 const WAIT_SECONDS = 25;
 
 async function chat(words: string[], { session, input, onBehalfOf }: Options, command: Command): Promise<void> {
-  if (words.length === 0 && globalsOf(command).json) throw new BureauError("USAGE", "With --json, give one message.");
+  if (words.length === 0 && globalsOf(command).json) throw codedError("USAGE", "With --json, give one message.");
   const client = connect(command);
   let sessionId = session;
   const send = async (message: string): Promise<ChatReply> => {

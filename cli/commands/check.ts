@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { BureauError, isBureauError, parseOrRefuse, toFailure } from "../../contracts/errors.js";
+import { codedError, isBureauError, parseOrRefuse, toFailure } from "../../contracts/errors/errors.js";
 import type { Team } from "../../team/load.js";
 import { configOption, examples, json } from "../arguments.js";
 import { configOf, variable } from "../environment.js";
@@ -45,7 +45,7 @@ async function report(team: Team, command: Command): Promise<void> {
 
 async function check({ config, explain: call, ...facts }: CheckOptions, command: Command): Promise<void> {
   if (call === undefined && Object.keys(facts).length > 0)
-    throw new BureauError("USAGE", "These options describe a call. Name it with --explain.");
+    throw codedError("USAGE", "These options describe a call. Name it with --explain.");
   const { loadTeam } = await import("../../team/load.js");
   try {
     const team = await loadTeam(configOf({ config }));

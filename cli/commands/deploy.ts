@@ -1,6 +1,6 @@
 import { join, relative, resolve } from "node:path";
 import type { Command } from "commander";
-import { BureauError } from "../../contracts/errors.js";
+import { codedError } from "../../contracts/errors/errors.js";
 import { configOption, examples } from "../arguments.js";
 import { clientsInForce, deployedSystem, refuseDroppedVersions } from "../deployed.js";
 import { configOf } from "../environment.js";
@@ -34,7 +34,7 @@ async function deploy(options: Options, command: Command): Promise<void> {
   const keyring = new Keyring(join(outDir, "keys"));
   const secrets = processSecretsOf(team, keyring, process.env);
   if (secrets.missing.length > 0 && !options.force) {
-    throw new BureauError(
+    throw codedError(
       "SECRET_MISSING",
       `Set ${secrets.missing.join(", ")} for the team's Secrets, or add --force to fill them in yourself.`,
     );

@@ -2,8 +2,8 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
 import { type Command, Option } from "commander";
 import type { BureauClient } from "../../client/client.js";
-import { BureauError } from "../../contracts/errors.js";
-import type { DocumentRecord } from "../../contracts/knowledge.js";
+import { codedError } from "../../contracts/errors/errors.js";
+import type { DocumentRecord } from "../../contracts/knowledge/knowledge.js";
 import { day, examples, knowledgePath } from "../arguments.js";
 import { eraseInPages } from "../audit/erasing.js";
 import { chosen, forEachOf } from "../bulk.js";
@@ -41,8 +41,8 @@ function inBulk<Result extends object>(
 ): BulkAction {
   return async (named: string[], options: Options, command: Command): Promise<void> => {
     const { all, folder, state, status, region, year } = options;
-    if (!all && (folder ?? state ?? status ?? region ?? year)) throw new BureauError("USAGE", "Filters go with --all.");
-    if (options.at && named.length !== 1) throw new BureauError("USAGE", "--at goes with one document.");
+    if (!all && (folder ?? state ?? status ?? region ?? year)) throw codedError("USAGE", "Filters go with --all.");
+    if (options.at && named.length !== 1) throw codedError("USAGE", "--at goes with one document.");
     const client = connect(command);
     // A change in bulk is of the versions that matched, not of whatever replaces them meanwhile.
     const versions = new Map<string, string>();
@@ -74,14 +74,14 @@ function updating(action: string, usualStates: string[], fieldsOf: (options: Opt
 
 function datesOf({ issued, amended, effective, lastValidDay }: Options): Record<string, string | null> {
   const given = Object.entries({ issued, amended, effective, lastValidDay }).filter(([, value]) => value);
-  if (given.length === 0) throw new BureauError("USAGE", "Give --issued, --amended, --effective or --last-valid-day.");
+  if (given.length === 0) throw codedError("USAGE", "Give --issued, --amended, --effective or --last-valid-day.");
   return Object.fromEntries(given.map(([field, value = ""]) => [field, value === "none" ? null : value]));
 }
 
 async function remove(client: BureauClient, { path }: Target): Promise<{ status: string }> {
   const removed = await outputOf<{ status: string }>(client, "knowledge.delete@1", { path });
   if (removed.status === "deleted") return removed;
-  throw new BureauError("DOCUMENT_NOT_FOUND", `There is no document at ${path}. For a folder, give --all --folder.`);
+  throw codedError("DOCUMENT_NOT_FOUND", `There is no document at ${path}. For a folder, give --all --folder.`);
 }
 
 async function download(client: BureauClient, target: Target, { all, out = "." }: Options): Promise<{ file: string }> {
@@ -95,7 +95,7 @@ async function download(client: BureauClient, target: Target, { all, out = "." }
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
     const cause = code === "EEXIST" ? "it exists already" : code;
-    throw new BureauError("FILE_NOT_WRITTEN", `${file} cannot be written (${cause}). Name another folder with --out.`);
+    throw codedError("FILE_NOT_WRITTEN", `${file} cannot be written (${cause}). Name another folder with --out.`);
   }
 }
 

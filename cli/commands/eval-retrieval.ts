@@ -1,6 +1,6 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
-import { BureauError } from "../../contracts/errors.js";
+import { codedError } from "../../contracts/errors/errors.js";
 import type { Evaluation } from "../../knowledge/evaluate.js";
 import { configOption, examples, wholeNumber } from "../arguments.js";
 import { configOf, dataDirOf, knowledgeRuntime } from "../environment.js";
@@ -33,12 +33,12 @@ function describe({ queries, passages, stages, notice, prefix }: Measured): stri
 }
 
 async function evaluate(dir: string, options: Options, command: Command): Promise<void> {
-  if (!existsSync(dir)) throw new BureauError("FILE_NOT_FOUND", `There is no folder at ${dir}.`);
+  if (!existsSync(dir)) throw codedError("FILE_NOT_FOUND", `There is no folder at ${dir}.`);
   const [{ evaluateWith }, { openModels }, { KnowledgeSettings }, { loadTeam }, { fetchSearchModels }] =
     await Promise.all([
       import("../../knowledge/evaluate.js"),
       import("../../knowledge/models/index.js"),
-      import("../../contracts/knowledge-settings.js"),
+      import("../../contracts/knowledge/settings.js"),
       import("../../team/load.js"),
       import("../fetching-models.js"),
     ]);

@@ -1,6 +1,6 @@
 import { type Command, Option } from "commander";
-import type { Trust } from "../../contracts/catalog.js";
-import { BureauError } from "../../contracts/errors.js";
+import { codedError } from "../../contracts/errors/errors.js";
+import type { Trust } from "../../contracts/knowledge/catalog.js";
 import { examples, knowledgePath } from "../arguments.js";
 import { connect } from "../connection.js";
 import { failIf, print } from "../output.js";
@@ -18,11 +18,11 @@ async function ingest(paths: string[], options: Options, command: Command): Prom
     await Promise.all([
       import("../ingesting.js"),
       import("../pruning.js"),
-      import("../../contracts/paths.js"),
+      import("../../contracts/values/paths.js"),
       import("../../ingest/source-files.js"),
     ]);
-  if (!KnowledgePath.safeParse(to).success) throw new BureauError("USAGE", "Give --to a path such as /policy/.");
-  if (source?.trim() === "") throw new BureauError("USAGE", "Give --source a name.");
+  if (!KnowledgePath.safeParse(to).success) throw codedError("USAGE", "Give --to a path such as /policy/.");
+  if (source?.trim() === "") throw codedError("USAGE", "Give --source a name.");
   const client = connect(command);
   const found = await findSourceFiles(paths, to, source);
   const sources = options.prune ? await prunableSources(paths, source) : undefined;

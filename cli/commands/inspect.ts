@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Command } from "commander";
-import type { ParsedDocument } from "../../contracts/document.js";
+import type { ParsedDocument } from "../../contracts/knowledge/document.js";
 import { configOption, examples } from "../arguments.js";
 import { configOf, dataDirOf, knowledgeRuntime } from "../environment.js";
 import { globalsOf, print } from "../output.js";
@@ -20,7 +20,7 @@ function describe({ title, parser, validity, warnings, chunks }: ParsedDocument)
 
 async function inspect(file: string, options: { config?: string }, command: Command): Promise<void> {
   const [{ IngestSettings }, { loadTeamCode }, { openReader }, { readSourceFile }] = await Promise.all([
-    import("../../contracts/document.js"),
+    import("../../contracts/knowledge/document.js"),
     import("../../team/sources.js"),
     import("../../workers/builtin/parser.js"),
     import("../../ingest/source-files.js"),

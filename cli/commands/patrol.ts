@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { BureauClient } from "../../client/client.js";
-import { BureauError } from "../../contracts/errors.js";
-import type { PatrolReport } from "../../contracts/patrol.js";
+import { codedError } from "../../contracts/errors/errors.js";
+import type { PatrolReport } from "../../contracts/knowledge/patrol.js";
 import { examples } from "../arguments.js";
 import { connect } from "../connection.js";
 import { describeFailure, failIf, print, progress } from "../output.js";
@@ -20,7 +20,7 @@ async function patrolNow(client: BureauClient): Promise<PatrolReport> {
 async function lastPatrol(client: BureauClient): Promise<PatrolReport> {
   const { report } = await client.get<Reply>("/v1/patrol");
   if (report) return report;
-  throw new BureauError("PATROL_NOT_FOUND", "No patrol has run yet. Run `bureau patrol`.");
+  throw codedError("PATROL_NOT_FOUND", "No patrol has run yet. Run `bureau patrol`.");
 }
 
 function describe(report: PatrolReport): string {

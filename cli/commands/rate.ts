@@ -1,6 +1,6 @@
 import type { Command } from "commander";
-import { BureauError } from "../../contracts/errors.js";
-import type { AnswerView } from "../../contracts/quality.js";
+import { codedError } from "../../contracts/errors/errors.js";
+import type { AnswerView } from "../../contracts/knowledge/quality.js";
 import { examples, wholeNumber } from "../arguments.js";
 import { connect } from "../connection.js";
 import { print } from "../output.js";
@@ -48,10 +48,10 @@ function marksOf({ chunks }: AnswerView, { relevant = [], irrelevant = [] }: Opt
   const idOf = (named: string): string => {
     const chunk = /^\d+$/.test(named) ? chunks[Number(named) - 1] : chunks.find(({ chunkId }) => chunkId === named);
     if (chunk) return chunk.chunkId;
-    throw new BureauError("USAGE", `The answer has no chunk ${named}. It has ${chunks.length}, numbered from 1.`);
+    throw codedError("USAGE", `The answer has no chunk ${named}. It has ${chunks.length}, numbered from 1.`);
   };
   const [yes, no] = [relevant.map(idOf), irrelevant.map(idOf)];
-  if (yes.some((id) => no.includes(id))) throw new BureauError("USAGE", "A chunk is marked both relevant and not.");
+  if (yes.some((id) => no.includes(id))) throw codedError("USAGE", "A chunk is marked both relevant and not.");
   return Object.fromEntries([...yes.map((id) => [id, true]), ...no.map((id) => [id, false])]);
 }
 
@@ -63,7 +63,7 @@ async function rate(
 ): Promise<void> {
   const { relevant, irrelevant, comment } = options;
   const hasVerdict = Boolean(rating ?? relevant ?? irrelevant ?? comment);
-  if (!runId && hasVerdict) throw new BureauError("USAGE", "Name the run whose answer you rate.");
+  if (!runId && hasVerdict) throw codedError("USAGE", "Name the run whose answer you rate.");
   if (!runId) return listUnrated(options, command);
   const client = connect(command);
   const answer = await client.get<AnswerView>(`/v1/answers/${encodeURIComponent(runId)}`);

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { BureauClient } from "../../client/client.js";
-import { BureauError } from "../../contracts/errors.js";
-import type { ReviewView, RunView } from "../../contracts/views.js";
+import { codedError } from "../../contracts/errors/errors.js";
+import type { ReviewView, RunView } from "../../contracts/runtime/views.js";
 import { examples, json } from "../arguments.js";
 import { chosen, forEachOf } from "../bulk.js";
 import { connect } from "../connection.js";
@@ -32,12 +32,9 @@ async function openReviews(client: BureauClient, { workflow, reason }: Options):
 async function reviewNamed(client: BureauClient, id: string): Promise<ReviewView> {
   const { reviews } = await client.get<RunView>(`/v1/runs/${encodeURIComponent(id.split(".")[0] ?? "")}`);
   const [review, other] = reviews.filter((open) => open.id === id || open.runId === id);
-  if (!review) throw new BureauError("REVIEW_CLOSED", "This review is not open.");
+  if (!review) throw codedError("REVIEW_CLOSED", "This review is not open.");
   if (other)
-    throw new BureauError(
-      "REVIEW_AMBIGUOUS",
-      `The run has several reviews: ${reviews.map((open) => open.id).join(", ")}.`,
-    );
+    throw codedError("REVIEW_AMBIGUOUS", `The run has several reviews: ${reviews.map((open) => open.id).join(", ")}.`);
   return review;
 }
 

@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { RoleView } from "../../contracts/views.js";
+import type { RoleView } from "../../contracts/runtime/views.js";
 import { examples } from "../arguments.js";
 import { chosen, forEachOf } from "../bulk.js";
 import { connect } from "../connection.js";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
 import type { BureauClient } from "../../client/client.js";
-import { isBureauError } from "../../contracts/errors.js";
-import type { StoredEvent } from "../../contracts/events.js";
-import type { RunSummary, RunView } from "../../contracts/views.js";
+import { isBureauError } from "../../contracts/errors/errors.js";
+import type { StoredEvent } from "../../contracts/events/events.js";
+import type { RunSummary, RunView } from "../../contracts/runtime/views.js";
 import { examples, pairs, wholeNumber } from "../arguments.js";
 import { chosen, forEachOf } from "../bulk.js";
 import { connect } from "../connection.js";

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { BureauClient } from "../../client/client.js";
-import type { SearchOutput, SearchResult, SourcedChunk } from "../../contracts/knowledge.js";
-import type { ChunkChange } from "../../contracts/links.js";
+import type { SearchOutput, SearchResult, SourcedChunk } from "../../contracts/knowledge/knowledge.js";
+import type { ChunkChange } from "../../contracts/knowledge/links.js";
 import { day, examples, knowledgePath, wholeNumber } from "../arguments.js";
 import { connect, outputOf } from "../connection.js";
 import { print } from "../output.js";

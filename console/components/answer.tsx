@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { CitationRole } from "../../contracts/answer.js";
-import type { Answer } from "../../contracts/knowledge.js";
+import type { CitationRole } from "../../contracts/knowledge/answer.js";
+import type { Answer } from "../../contracts/knowledge/knowledge.js";
 import { NOTICES, nameOf } from "../../knowledge/answer/notices.js";
 import { isRecord } from "../format.js";
 import { DocumentLink, placeOf } from "../knowledge/links.js";

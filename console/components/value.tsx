@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Confidence } from "../../contracts/primitives.js";
+import type { Confidence } from "../../contracts/values/primitives.js";
 import { isRecord } from "../format.js";
 import { DocumentLink } from "../knowledge/links.js";
 import { t } from "../language.js";

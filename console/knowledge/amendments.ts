@@ -1,4 +1,4 @@
-import type { ChunkChange, NodeChange } from "../../contracts/links.js";
+import type { ChunkChange, NodeChange } from "../../contracts/knowledge/links.js";
 import type { Tree, TreeNode } from "../../knowledge/tree/tree.js";
 import type { Span } from "./highlight.js";
 

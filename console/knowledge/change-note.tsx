@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { NodeChange } from "../../contracts/links.js";
+import type { NodeChange } from "../../contracts/knowledge/links.js";
 import { t } from "../language.js";
 import { DocumentLink } from "./links.js";
 

@@ -1,4 +1,4 @@
-import type { DocumentRecord } from "../../contracts/knowledge.js";
+import type { DocumentRecord } from "../../contracts/knowledge/knowledge.js";
 import { regionCovers } from "../../knowledge/catalog/regions.js";
 import { gramsOf, likeness } from "../../knowledge/tree/likeness.js";
 

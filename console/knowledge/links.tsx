@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { Locator } from "../../contracts/document.js";
+import type { Locator } from "../../contracts/knowledge/document.js";
 import { t } from "../language.js";
 import { withQuery } from "../router.js";
 import { mayCall, useMe } from "../session.js";

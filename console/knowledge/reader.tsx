@@ -1,6 +1,6 @@
 import { type ComponentChildren, Fragment, h, type VNode } from "preact";
 import { useMemo } from "preact/hooks";
-import type { NodeChange } from "../../contracts/links.js";
+import type { NodeChange } from "../../contracts/knowledge/links.js";
 import { ancestorsOf, type Tree, type TreeNode } from "../../knowledge/tree/tree.js";
 import { Table } from "../components/layout.js";
 import { t } from "../language.js";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Warning } from "../../contracts/document.js";
-import { LIMITS } from "../../contracts/limits.js";
-import type { RunView } from "../../contracts/views.js";
+import type { Warning } from "../../contracts/knowledge/document.js";
+import type { RunView } from "../../contracts/runtime/views.js";
+import { LIMITS } from "../../contracts/values/limits.js";
 import { ApiError, failureOf, get, post, upload } from "../api.js";
 import { Badge } from "../components/layout.js";
 import { Problem } from "../components/states.js";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { ReviewView } from "../../contracts/views.js";
+import type { ReviewView } from "../../contracts/runtime/views.js";
 import { get } from "../api.js";
 import { Heading } from "../components/layout.js";
 import { Pager } from "../components/pager.js";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { RoleView } from "../../contracts/views.js";
+import type { RoleView } from "../../contracts/runtime/views.js";
 import type { MatrixRow } from "../../team/matrix.js";
 import { get, post } from "../api.js";
 import { Badge, Heading, Table } from "../components/layout.js";

@@ -1,9 +1,9 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import type { ChainCheck, GraphNode } from "../../contracts/console.js";
-import type { StoredEvent } from "../../contracts/events.js";
-import { isFinished } from "../../contracts/run-status.js";
-import type { RunView } from "../../contracts/views.js";
+import type { ChainCheck, GraphNode } from "../../contracts/api/console.js";
+import type { StoredEvent } from "../../contracts/events/events.js";
+import { isFinished } from "../../contracts/runtime/run-status.js";
+import type { RunView } from "../../contracts/runtime/views.js";
 import { get, post } from "../api.js";
 import { Badge, Facts, Heading, Table } from "../components/layout.js";
 import { Busy, Loaded, Problem } from "../components/states.js";

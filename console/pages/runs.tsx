@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import { RUN_STATUSES } from "../../contracts/run-status.js";
-import type { RunSummary } from "../../contracts/views.js";
+import { RUN_STATUSES } from "../../contracts/runtime/run-status.js";
+import type { RunSummary } from "../../contracts/runtime/views.js";
 import { get } from "../api.js";
 import { CsvButton } from "../components/download.js";
 import { Badge, Heading, Table } from "../components/layout.js";

@@ -1,4 +1,4 @@
-import type { RunView } from "../../contracts/views.js";
+import type { RunView } from "../../contracts/runtime/views.js";
 import { t } from "../language.js";
 
 const STEPS_NAMED = 5;

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { GraphNode } from "../../contracts/console.js";
-import type { StepView } from "../../contracts/views.js";
+import type { GraphNode } from "../../contracts/api/console.js";
+import type { StepView } from "../../contracts/runtime/views.js";
 import { t } from "../language.js";
 import { term, toneOf } from "../terms.js";
 import { arrange, type Placed } from "./arrange.js";

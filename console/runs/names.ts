@@ -1,4 +1,4 @@
-import type { StepView } from "../../contracts/views.js";
+import type { StepView } from "../../contracts/runtime/views.js";
 
 type Named = Pick<StepView, "id" | "target">;
 

@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { ReviewAction } from "../../contracts/events.js";
-import type { ReviewView, RunView } from "../../contracts/views.js";
+import type { ReviewAction } from "../../contracts/events/events.js";
+import type { ReviewView, RunView } from "../../contracts/runtime/views.js";
 import { get, post } from "../api.js";
 import { Badge, Facts } from "../components/layout.js";
 import { Loaded, Problem } from "../components/states.js";

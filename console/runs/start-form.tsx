@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { RunView } from "../../contracts/views.js";
+import type { RunView } from "../../contracts/runtime/views.js";
 import { newKey, post } from "../api.js";
 import { Problem } from "../components/states.js";
 import { isRecord, parseJson } from "../format.js";

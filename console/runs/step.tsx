@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import type { StoredEvent } from "../../contracts/events.js";
-import type { RunView, StepView } from "../../contracts/views.js";
+import type { StoredEvent } from "../../contracts/events/events.js";
+import type { RunView, StepView } from "../../contracts/runtime/views.js";
 import { Badge, Facts } from "../components/layout.js";
 import { Problem } from "../components/states.js";
 import { ConfidenceMeter, Value } from "../components/value.js";

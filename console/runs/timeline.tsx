@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { RunView } from "../../contracts/views.js";
+import type { RunView } from "../../contracts/runtime/views.js";
 import { duration } from "../format.js";
 import { term, toneOf } from "../terms.js";
 import type { Picking } from "./graph.js";

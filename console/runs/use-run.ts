@@ -1,6 +1,6 @@
 import { useEffect, useState } from "preact/hooks";
-import { isFinished } from "../../contracts/run-status.js";
-import type { RunView } from "../../contracts/views.js";
+import { isFinished } from "../../contracts/runtime/run-status.js";
+import type { RunView } from "../../contracts/runtime/views.js";
 import { get, request } from "../api.js";
 import { type Loading, useLoad } from "../hooks.js";
 

@@ -3,8 +3,8 @@ import { cp, mkdir, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { jetstreamManager } from "@nats-io/jetstream";
 import type { NatsConnection } from "@nats-io/transport-node";
-import { BureauError } from "../../contracts/errors.js";
-import { buckets, streams } from "../../contracts/subjects.js";
+import { type BureauError, codedError } from "../../contracts/errors/errors.js";
+import { buckets, streams } from "../../contracts/runtime/subjects.js";
 import { Deployer } from "../apply.js";
 import { type Keyring, writePrivateJson } from "../keyring.js";
 import { sealFolder, unsealFolder } from "./sealed-keys.js";
@@ -50,8 +50,7 @@ export async function takeBackup(
   passphrase?: string,
 ): Promise<Backup> {
   await mkdir(dir, { recursive: true, mode: 0o700 });
-  if ((await readdir(dir)).length > 0)
-    throw new BureauError("FOLDER_NOT_EMPTY", `${dir} is not empty. Give a new folder.`);
+  if ((await readdir(dir)).length > 0) throw codedError("FOLDER_NOT_EMPTY", `${dir} is not empty. Give a new folder.`);
   // It holds unmasked originals, and often lies inside a team's repository.
   await writeFile(join(dir, ".gitignore"), "*\n");
   const names = (await streamsOn(nc)).filter((name) => !LEFT_OUT.includes(name));
@@ -78,12 +77,12 @@ export async function takeBackup(
 /** Reads a backup's contents, and checks every file against its hash. */
 export async function openBackup(dir: string): Promise<Backup> {
   const damaged = (reason: string): BureauError =>
-    new BureauError("BACKUP_INVALID", `${dir} cannot be restored: ${reason}.`);
+    codedError("BACKUP_INVALID", `${dir} cannot be restored: ${reason}.`);
   if (!existsSync(join(dir, CONTENTS)))
     throw damaged(`it has no ${CONTENTS}, so it is no backup, or an unfinished one`);
   const backup: Backup = JSON.parse(await readFile(join(dir, CONTENTS), "utf8"));
   if (backup.format !== 1)
-    throw new BureauError("FORMAT_UNKNOWN", `The backup has format ${backup.format}. Upgrade Bureau.`);
+    throw codedError("FORMAT_UNKNOWN", `The backup has format ${backup.format}. Upgrade Bureau.`);
   for (const { config, sha256 } of backup.streams) {
     const hash = await hashOfFile(fileOf(dir, config.name)).catch(() => undefined);
     if (hash !== sha256) throw damaged(`the file of ${config.name} is missing or damaged`);
@@ -105,10 +104,7 @@ export async function restoreKeys(backup: Backup, dir: string, to: string, passp
 
 export async function loadBackup(nc: NatsConnection, backup: Backup, dir: string, replicas: number): Promise<void> {
   if ((await streamsOn(nc)).length > 0) {
-    throw new BureauError(
-      "SYSTEM_NOT_EMPTY",
-      "A backup is restored only to an empty system, and this broker has streams.",
-    );
+    throw codedError("SYSTEM_NOT_EMPTY", "A backup is restored only to an empty system, and this broker has streams.");
   }
   for (const snapshot of backup.streams) await loadSnapshot(nc, snapshot, fileOf(dir, snapshot.config.name), replicas);
 }

@@ -1,14 +1,14 @@
 import type { NatsConnection } from "@nats-io/transport-node";
-import { Blobs } from "../../bus/blobs.js";
-import { type ClientSecrets, credentialsOf, rotatedSecrets } from "../../bus/credentials.js";
-import { EventLog } from "../../bus/event-log.js";
-import { Streams } from "../../bus/streams.js";
-import { type ClientCredentials, CONTROL_CHAIN, type ControlEvent } from "../../contracts/events.js";
-import { Signer } from "../../engine/audit/signing.js";
+import { Signer } from "../../audit/signer.js";
+import { Blobs } from "../../bus/blobs/blobs.js";
+import { type ClientSecrets, credentialsOf, rotatedSecrets } from "../../bus/connection/credentials.js";
+import { Streams } from "../../bus/connection/streams.js";
+import { EventLog } from "../../bus/log/event-log.js";
+import { type ClientCredentials, CONTROL_CHAIN, type ControlEvent } from "../../contracts/events/events.js";
 import type { ClientRecord } from "../../engine/control.js";
-import { heldKeys } from "../../gateway/audit/held-keys.js";
-import { Notary } from "../../gateway/audit/notary.js";
-import { chainOf, type Log } from "../../gateway/audit/reading.js";
+import { Checkpointer } from "../../gateway/features/audit/record/checkpointer.js";
+import { heldKeys } from "../../gateway/features/audit/record/held-keys.js";
+import { chainOf, type Log } from "../../gateway/features/audit/record/readable-commits.js";
 import { Deployer } from "../apply.js";
 import type { Keyring } from "../keyring.js";
 
@@ -47,7 +47,11 @@ export async function repeatRotations(nc: NatsConnection, keyring: Keyring): Pro
 /** Puts new keys in force on a record whose own are lost. A client that was added by hand holds its own, and keeps them. */
 export async function replaceLostKeys(nc: NatsConnection, keyring: Keyring): Promise<void> {
   const { key } = new Signer(keyring.addSigningKey());
-  await new Notary(await logOn(nc), "", heldKeys(keyring.gateway(), keyring.signingKeysFile)).rotate(key, BY, true);
+  await new Checkpointer(await logOn(nc), "", heldKeys(keyring.gateway(), keyring.signingKeysFile)).rotate(
+    key,
+    BY,
+    true,
+  );
   await rotateClients(nc, ({ name, declared }) => {
     if (!declared) return undefined;
     keyring.saveClient(name, rotatedSecrets(name));

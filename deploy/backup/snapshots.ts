@@ -3,7 +3,7 @@ import { createReadStream, createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import type { StreamConfig, StreamState } from "@nats-io/jetstream";
 import { createInbox, type NatsConnection } from "@nats-io/transport-node";
-import { BureauError } from "../../contracts/errors.js";
+import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 
 /** The broker's own snapshot of a stream, which keeps its sequence numbers and its consumers. */
 export interface Snapshot {
@@ -17,7 +17,7 @@ const STEP_MS = 60_000;
 const UNPACK_MS = 3_600_000;
 
 function failed(what: string, reason: string): BureauError {
-  return new BureauError("SNAPSHOT_FAILED", `${what} failed: ${reason}.`);
+  return codedError("SNAPSHOT_FAILED", `${what} failed: ${reason}.`);
 }
 
 async function ask<T>(nc: NatsConnection, subject: string, data: string | Uint8Array, timeout = STEP_MS): Promise<T> {

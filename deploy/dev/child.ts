@@ -1,6 +1,6 @@
 import { type ChildProcess, type ForkOptions, fork } from "node:child_process";
 import { createRequire } from "node:module";
-import { BureauError, type Failure } from "../../contracts/errors.js";
+import { BureauError, codedError, type Failure } from "../../contracts/errors/errors.js";
 import { type Doors, keepDoors } from "../../workers/confinement/doors.js";
 import { namespacePrefix } from "../../workers/confinement/namespaces.js";
 import type { Confinement } from "../../workers/confinement/terms.js";
@@ -52,7 +52,7 @@ export function startChild(
   };
   signal?.addEventListener("abort", giveUp);
   return new Promise<Running & { url?: string }>((resolve, reject) => {
-    let error = new BureauError("PROCESS_DIED", `\`bureau ${args.slice(0, 3).join(" ")}\` ended before it was ready.`);
+    let error = codedError("PROCESS_DIED", `\`bureau ${args.slice(0, 3).join(" ")}\` ended before it was ready.`);
     child.on("message", (report: ChildReport | null) => {
       if (report?.ready) resolve({ pid: child.pid ?? 0, url: report.url, exited, stop });
       else if (report?.error) error = BureauError.from(report.error);

@@ -1,5 +1,5 @@
 import type { NatsConnection } from "@nats-io/transport-node";
-import { BureauError } from "../../contracts/errors.js";
+import { codedError } from "../../contracts/errors/errors.js";
 import { whyNoNamespaces } from "../../workers/confinement/namespaces.js";
 import type { Isolation } from "../../workers/confinement/terms.js";
 import type { Environment } from "./processes.js";
@@ -9,9 +9,9 @@ export async function isolationIn(environment: Environment): Promise<{ isolation
   const asked = environment.BUREAU_ISOLATION?.trim();
   if (asked === "guard" || asked === "container") return { isolation: asked, reason: `BUREAU_ISOLATION is ${asked}` };
   if (asked && asked !== "namespaces")
-    throw new BureauError("USAGE", "Set BUREAU_ISOLATION to namespaces, container or guard.");
+    throw codedError("USAGE", "Set BUREAU_ISOLATION to namespaces, container or guard.");
   const reason = await whyNoNamespaces(environment.PATH);
-  if (asked && reason) throw new BureauError("ISOLATION_UNAVAILABLE", `This machine offers no namespaces: ${reason}.`);
+  if (asked && reason) throw codedError("ISOLATION_UNAVAILABLE", `This machine offers no namespaces: ${reason}.`);
   return { isolation: reason ? "guard" : "namespaces", reason };
 }
 

@@ -1,7 +1,7 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import Database from "libsql";
-import { BureauError } from "../../contracts/errors.js";
+import { codedError } from "../../contracts/errors/errors.js";
 
 /** Takes the folder for this process. SQLite's lock is the system's own, so it ends with the process, however that ends. */
 export function claimDataFolder(dir: string): { release(): void } {
@@ -14,7 +14,7 @@ export function claimDataFolder(dir: string): { release(): void } {
   } catch (cause) {
     lock.close();
     const message = `Bureau is already running on ${dir}. Stop it, or give another folder with --data.`;
-    throw new BureauError("DATA_IN_USE", message, { cause });
+    throw codedError("DATA_IN_USE", message, { cause });
   }
   return { release: () => void lock.close() };
 }

@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { BrokerIdentities } from "../../bus/accounts.js";
-import { canonical } from "../../contracts/json.js";
-import { type Manifest, servingRoles } from "../../contracts/manifest.js";
-import { diskOf } from "../../gateway/storage.js";
+import type { BrokerIdentities } from "../../bus/connection/accounts.js";
+import { type Manifest, servingRoles } from "../../contracts/team/manifest.js";
+import { canonical } from "../../contracts/values/json.js";
+import { diskOf } from "../../gateway/health/storage.js";
 import { identitiesOf } from "../apply.js";
 import { type Broker, startBroker } from "../broker.js";
 import { checkExternalBroker } from "../external-broker.js";

@@ -1,6 +1,6 @@
 import type { NatsConnection } from "@nats-io/transport-node";
-import { BureauError } from "../../contracts/errors.js";
-import type { Role } from "../../contracts/role.js";
+import { codedError } from "../../contracts/errors/errors.js";
+import type { Role } from "../../contracts/team/role.js";
 import type { Logger } from "../../telemetry/log.js";
 import type { Doors } from "../../workers/confinement/doors.js";
 import { hidingFor, type Places, watchSecretPlaces } from "../../workers/confinement/secret-places.js";
@@ -60,7 +60,7 @@ export async function keepWorker(keeping: Keeping): Promise<Kept> {
   const outlive = async (): Promise<never> => {
     for (;;) {
       await (await starting).exited;
-      if (isStopping || !isStale) throw new BureauError("PROCESS_DIED", `The worker of role ${role} has died.`);
+      if (isStopping || !isStale) throw codedError("PROCESS_DIED", `The worker of role ${role} has died.`);
       starting = start();
     }
   };

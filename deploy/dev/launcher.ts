@@ -1,13 +1,13 @@
 import { rmSync } from "node:fs";
 import { resolve } from "node:path";
 import type { NatsConnection } from "@nats-io/transport-node";
-import { connectBus } from "../../bus/connect.js";
-import { credentialsOf, rotatedSecrets } from "../../bus/credentials.js";
-import { demandFlushing } from "../../bus/servers.js";
-import { Turns } from "../../bus/turns.js";
-import { messageOf } from "../../contracts/errors.js";
-import { canonical, sha256 } from "../../contracts/json.js";
-import { servingRoles } from "../../contracts/manifest.js";
+import { connectBus } from "../../bus/connection/connect.js";
+import { credentialsOf, rotatedSecrets } from "../../bus/connection/credentials.js";
+import { KeyedMutex } from "../../bus/connection/keyed-mutex.js";
+import { demandFlushing } from "../../bus/connection/servers.js";
+import { messageOf } from "../../contracts/errors/errors.js";
+import { servingRoles } from "../../contracts/team/manifest.js";
+import { canonical, sha256 } from "../../contracts/values/json.js";
 import type { ClientRecord } from "../../engine/control.js";
 import { loadTeam, type Team } from "../../team/load.js";
 import type { Logger } from "../../telemetry/log.js";
@@ -70,7 +70,7 @@ export class DevSystem {
   private readonly folder: { release(): void };
   private readonly keyring: Keyring;
   private readonly supervisor: Supervisor;
-  private readonly turns = new Turns();
+  private readonly mutex = new KeyedMutex();
 
   constructor(private readonly options: DevOptions) {
     this.team = options.team;
@@ -101,11 +101,11 @@ export class DevSystem {
     // Before the workers start, since a watcher misses what is saved during its first scan.
     if (this.team.dir)
       this.watchers.push(watchTeam(this.team.dir, this.dataDir, (isCode) => void this.reload(connected, isCode)));
-    await this.turns.take("team", () => this.staff(connected));
+    await this.mutex.run("team", () => this.staff(connected));
     this.phase = "ready";
     this.describe();
     this.follower = setInterval(
-      () => this.turns.size === 0 && this.followClients(connected).catch(() => {}),
+      () => this.mutex.size === 0 && this.followClients(connected).catch(() => {}),
       FOLLOW_MS,
     );
     return this.described as DevFile;
@@ -157,7 +157,7 @@ export class DevSystem {
   }
 
   private followClients({ broker, deployer: { control } }: Connected): Promise<void> {
-    return this.turns.take("clients", async () => {
+    return this.mutex.run("clients", async () => {
       await control.refresh();
       // Deriving public keys is slow, and most passes find nothing new.
       const seen = `${control.revision} ${this.team.hash}`;
@@ -208,14 +208,14 @@ export class DevSystem {
     this.secretsVersion += 1;
     this.options.log.info("A file of secrets has changed, so the workers start again");
     // The supervisor keeps trying, and says why it fails.
-    this.turns.take("team", () => this.staff(connected)).catch(() => {});
+    this.mutex.run("team", () => this.staff(connected)).catch(() => {});
   }
 
   private async reload(connected: Connected, isCode: boolean): Promise<void> {
     const { log } = this.options;
     if (isCode) this.codeVersion += 1;
-    await this.turns
-      .take("team", async () => {
+    await this.mutex
+      .run("team", async () => {
         const team = await loadTeam(this.team.configFile);
         await this.options.prepare(team);
         await connected.deployer.apply(team, this.keyring, BY, this.codeVersion > 0);

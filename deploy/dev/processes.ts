@@ -1,7 +1,7 @@
 import { join } from "node:path";
-import { alertSecretNames } from "../../contracts/alerts.js";
-import { isBuiltinRole } from "../../contracts/builtin.js";
-import { hashOf } from "../../contracts/json.js";
+import { alertSecretNames } from "../../contracts/team/alerts.js";
+import { isBuiltinRole } from "../../contracts/team/builtin.js";
+import { hashOf } from "../../contracts/values/json.js";
 import type { Team } from "../../team/load.js";
 import { hidingFor, type Places } from "../../workers/confinement/secret-places.js";
 import type { Confinement, Isolation } from "../../workers/confinement/terms.js";

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { messageOf } from "../../contracts/errors.js";
+import { messageOf } from "../../contracts/errors/errors.js";
 import type { Logger } from "../../telemetry/log.js";
 
 export interface Running {

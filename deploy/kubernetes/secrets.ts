@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { alertSecretNames } from "../../contracts/alerts.js";
-import { servingRoles } from "../../contracts/manifest.js";
+import { alertSecretNames } from "../../contracts/team/alerts.js";
+import { servingRoles } from "../../contracts/team/manifest.js";
 import type { Team } from "../../team/load.js";
 import type { Keyring } from "../keyring.js";
 import { usesStore } from "./values.js";

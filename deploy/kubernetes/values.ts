@@ -1,8 +1,8 @@
-import { accountsOf, type BrokerIdentities } from "../../bus/accounts.js";
-import { alertSecretNames } from "../../contracts/alerts.js";
-import { isBuiltinRole } from "../../contracts/builtin.js";
-import { servingRoles } from "../../contracts/manifest.js";
-import type { Role } from "../../contracts/role.js";
+import { accountsOf, type BrokerIdentities } from "../../bus/connection/accounts.js";
+import { alertSecretNames } from "../../contracts/team/alerts.js";
+import { isBuiltinRole } from "../../contracts/team/builtin.js";
+import { servingRoles } from "../../contracts/team/manifest.js";
+import type { Role } from "../../contracts/team/role.js";
 import { servedVersions } from "../../engine/registry.js";
 import type { Team } from "../../team/load.js";
 import { skillsWithCode } from "../../workers/staffing.js";

@@ -1,10 +1,10 @@
-import { failure } from "../../contracts/errors.js";
-import type { Answer, Claim } from "../../contracts/events.js";
-import type { SkillSpec } from "../../contracts/manifest.js";
-import type { Instruction } from "../../contracts/work.js";
+import { failure } from "../../contracts/errors/errors.js";
+import type { Answer, Claim } from "../../contracts/events/events.js";
+import type { Instruction } from "../../contracts/runtime/work.js";
+import type { SkillSpec } from "../../contracts/team/manifest.js";
 import { canReachOnce } from "../registry.js";
-import { type Dispatch, type Step, stepsIn } from "../runs/run.js";
-import { skillNamed } from "../runs/values.js";
+import { type Dispatch, type Step, stepsIn } from "../run/run.js";
+import { skillNamed } from "../run/values.js";
 import { refuses, requiredRolesVerdict, ruleOnCall } from "./authorising.js";
 import type { CommandOf, Holder } from "./commands.js";
 import type { Decision } from "./decision.js";

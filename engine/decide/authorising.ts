@@ -1,7 +1,7 @@
-import type { Failure } from "../../contracts/errors.js";
-import type { CallRecord } from "../../contracts/events.js";
-import { isWithinAny } from "../../contracts/paths.js";
-import type { JsonSchema } from "../../contracts/workflow.js";
+import type { Failure } from "../../contracts/errors/errors.js";
+import type { CallRecord } from "../../contracts/events/events.js";
+import type { JsonSchema } from "../../contracts/team/workflow.js";
+import { isWithinAny } from "../../contracts/values/paths.js";
 import {
   type Authority,
   authorityChecks,
@@ -12,8 +12,8 @@ import {
   verdictOf,
 } from "../permissions/interceptor.js";
 import { roleOf, type ServedSkill, splitReference } from "../registry.js";
-import { isCall, lineage, type Step } from "../runs/run.js";
-import { answerOf, inputOf } from "../runs/values.js";
+import { isCall, lineage, type Step } from "../run/run.js";
+import { answerOf, inputOf } from "../run/values.js";
 import { findTagged } from "../tags.js";
 import type { Decision } from "./decision.js";
 import { failStep } from "./ending.js";

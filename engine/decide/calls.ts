@@ -1,10 +1,10 @@
-import { failure, toFailure } from "../../contracts/errors.js";
-import { own } from "../../contracts/json.js";
-import type { CallReply } from "../../contracts/work.js";
+import { failure, toFailure } from "../../contracts/errors/errors.js";
+import type { CallReply } from "../../contracts/runtime/work.js";
+import { own } from "../../contracts/values/json.js";
 import { denial } from "../permissions/interceptor.js";
 import { canReachOnce, splitReference, unknownTarget } from "../registry.js";
-import { enclosed, isAwaited, isStanding, type Run, type Step, stepOf, stepsIn } from "../runs/run.js";
-import { answerOf, skillNamed } from "../runs/values.js";
+import { enclosed, isAwaited, isStanding, type Run, type Step, stepOf, stepsIn } from "../run/run.js";
+import { answerOf, skillNamed } from "../run/values.js";
 import { holds, liveAttempt } from "./attempts.js";
 import { refuses } from "./authorising.js";
 import type { CommandOf } from "./commands.js";

@@ -1,7 +1,7 @@
-import type { Failure } from "../../contracts/errors.js";
-import type { Answer, Claim, DeferReason, Message, ReviewAction, RunRequest } from "../../contracts/events.js";
-import type { Rating } from "../../contracts/submission.js";
-import type { CallReply } from "../../contracts/work.js";
+import type { Failure } from "../../contracts/errors/errors.js";
+import type { Answer, Claim, DeferReason, Message, ReviewAction, RunRequest } from "../../contracts/events/events.js";
+import type { Rating } from "../../contracts/runtime/submission.js";
+import type { CallReply } from "../../contracts/runtime/work.js";
 
 /** One worker's hold on one dispatch of a step. */
 export interface Holder {

@@ -1,6 +1,6 @@
-import { ifAny, stepsInDoubt } from "../runs/leftovers.js";
-import { enclosed, type Run, type Step } from "../runs/run.js";
-import { compensationInput } from "../runs/values.js";
+import { ifAny, stepsInDoubt } from "../run/leftovers.js";
+import { enclosed, type Run, type Step } from "../run/run.js";
+import { compensationInput } from "../run/values.js";
 import type { Decision } from "./decision.js";
 import { failStep } from "./ending.js";
 import { launch, openStep } from "./starting.js";

@@ -1,8 +1,8 @@
-import { BureauError, failure } from "../../contracts/errors.js";
-import type { Basis, RunEvent } from "../../contracts/events.js";
-import type { Instruction } from "../../contracts/work.js";
+import { type BureauError, codedError, failure } from "../../contracts/errors/errors.js";
+import type { Basis, RunEvent } from "../../contracts/events/events.js";
+import type { Instruction } from "../../contracts/runtime/work.js";
 import type { Facts } from "../facts.js";
-import type { Run } from "../runs/run.js";
+import type { Run } from "../run/run.js";
 import { claim, defer, fail, succeed } from "./attempts.js";
 import { call, releaseOrRecallParents, replyToCall } from "./calls.js";
 import type { Command, Reply } from "./commands.js";
@@ -27,7 +27,7 @@ export interface Decided {
 function cancel(decision: Decision, by: string): void {
   const { stop, end } = decision.run;
   if (stop?.as === "cancelled") return;
-  if (stop || end) throw new BureauError("RUN_FINISHED", `The run has already ${stop?.as ?? end?.status}.`);
+  if (stop || end) throw codedError("RUN_FINISHED", `The run has already ${stop?.as ?? end?.status}.`);
   stopRun(decision, "cancelled", failure("CANCELLED", `Cancelled by ${by}.`), by);
 }
 
@@ -113,5 +113,5 @@ export function decide(runId: string, run: Run | undefined, command: Command, fa
 }
 
 export function runNotFound(runId: string): BureauError {
-  return new BureauError("RUN_NOT_FOUND", `There is no run ${runId} that this client may see.`);
+  return codedError("RUN_NOT_FOUND", `There is no run ${runId} that this client may see.`);
 }

@@ -1,11 +1,11 @@
-import type { CallTerms, HoldReason } from "../../contracts/events.js";
-import { hashOf } from "../../contracts/json.js";
-import type { SkillSpec } from "../../contracts/manifest.js";
+import type { CallTerms, HoldReason } from "../../contracts/events/events.js";
+import type { SkillSpec } from "../../contracts/team/manifest.js";
+import { hashOf } from "../../contracts/values/json.js";
 import { dayIn } from "../clock.js";
 import { limitsOf, scopeOf } from "../permissions/scope.js";
 import { resolveSkill, type ServedSkill } from "../registry.js";
-import type { Step } from "../runs/run.js";
-import { skillNamed } from "../runs/values.js";
+import type { Step } from "../run/run.js";
+import { skillNamed } from "../run/values.js";
 import { violation } from "../schemas.js";
 import { callRecord, type Ruling, refuses, ruleOnCall } from "./authorising.js";
 import type { Decision } from "./decision.js";

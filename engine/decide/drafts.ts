@@ -1,10 +1,10 @@
-import { failure } from "../../contracts/errors.js";
-import type { Answer } from "../../contracts/events.js";
-import { hashOf, own } from "../../contracts/json.js";
-import type { DraftCheck, Workflow } from "../../contracts/workflow.js";
+import { failure } from "../../contracts/errors/errors.js";
+import type { Answer } from "../../contracts/events/events.js";
+import type { DraftCheck, Workflow } from "../../contracts/team/workflow.js";
+import { hashOf, own } from "../../contracts/values/json.js";
 import { render, renderCondition } from "../expressions.js";
-import type { Step } from "../runs/run.js";
-import { answerOf, orNull, workflowOf, workflowVariables } from "../runs/values.js";
+import type { Step } from "../run/run.js";
+import { answerOf, orNull, workflowOf, workflowVariables } from "../run/values.js";
 import type { Decision } from "./decision.js";
 import { failStep } from "./ending.js";
 

@@ -1,6 +1,6 @@
-import type { Failure } from "../../contracts/errors.js";
-import type { Answer, AnswerSource } from "../../contracts/events.js";
-import { isAwaited, lineage, ROOT, type Step, stepsIn } from "../runs/run.js";
+import type { Failure } from "../../contracts/errors/errors.js";
+import type { Answer, AnswerSource } from "../../contracts/events/events.js";
+import { isAwaited, lineage, ROOT, type Step, stepsIn } from "../run/run.js";
 import type { Decision } from "./decision.js";
 
 function cancelChildren(decision: Decision, { children, openChildren }: Step): void {

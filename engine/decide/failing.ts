@@ -1,10 +1,10 @@
-import { type Failure, failure } from "../../contracts/errors.js";
-import type { Answer, ReviewReason } from "../../contracts/events.js";
-import { LIMITS } from "../../contracts/limits.js";
-import type { FailurePolicy } from "../../contracts/role.js";
+import { type Failure, failure } from "../../contracts/errors/errors.js";
+import type { Answer, ReviewReason } from "../../contracts/events/events.js";
+import type { FailurePolicy } from "../../contracts/team/role.js";
+import { LIMITS } from "../../contracts/values/limits.js";
 import { roleOf } from "../registry.js";
-import type { Step } from "../runs/run.js";
-import { skillNamed } from "../runs/values.js";
+import type { Step } from "../run/run.js";
+import { skillNamed } from "../run/values.js";
 import type { Decision } from "./decision.js";
 import { failStep } from "./ending.js";
 

@@ -1,9 +1,9 @@
-import type { Answer, InheritedStep } from "../../contracts/events.js";
-import { own } from "../../contracts/json.js";
+import type { Answer, InheritedStep } from "../../contracts/events/events.js";
+import { own } from "../../contracts/values/json.js";
 import { memoize } from "../memo.js";
 import { canReachOnce, splitReference } from "../registry.js";
-import type { Step } from "../runs/run.js";
-import { skillNamed, stripAnswer } from "../runs/values.js";
+import type { Step } from "../run/run.js";
+import { skillNamed, stripAnswer } from "../run/values.js";
 import { refuses } from "./authorising.js";
 import type { Decision } from "./decision.js";
 import { succeedStep } from "./ending.js";

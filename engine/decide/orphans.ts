@@ -1,4 +1,4 @@
-import { type Step, stepsIn } from "../runs/run.js";
+import { type Step, stepsIn } from "../run/run.js";
 import type { Decision } from "./decision.js";
 
 /** Time enough for a worker that lives to find a restarted broker. */

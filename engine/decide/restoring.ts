@@ -1,6 +1,6 @@
-import type { Doubt } from "../../contracts/events.js";
-import type { Step } from "../runs/run.js";
-import { skillNamed } from "../runs/values.js";
+import type { Doubt } from "../../contracts/events/events.js";
+import type { Step } from "../run/run.js";
+import { skillNamed } from "../run/values.js";
 import type { Decision } from "./decision.js";
 import { admit, primaryOf } from "./dispatching.js";
 import { askWhetherItHappened } from "./failing.js";

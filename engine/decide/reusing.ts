@@ -1,10 +1,10 @@
-import type { Answer, InheritedStep } from "../../contracts/events.js";
-import { own } from "../../contracts/json.js";
-import { isWithinAny } from "../../contracts/paths.js";
+import type { Answer, InheritedStep } from "../../contracts/events/events.js";
+import { own } from "../../contracts/values/json.js";
+import { isWithinAny } from "../../contracts/values/paths.js";
 import { memoize } from "../memo.js";
 import { coversField, scopeOf } from "../permissions/scope.js";
 import { coveringEntry, roleOf } from "../registry.js";
-import type { Step } from "../runs/run.js";
+import type { Step } from "../run/run.js";
 import { type Ruling, requiredRolesVerdict, ruleOnCall, ruleOnGrants } from "./authorising.js";
 import type { Decision } from "./decision.js";
 import { primaryOf } from "./dispatching.js";

@@ -1,10 +1,10 @@
-import { BureauError, failure, fieldFailure } from "../../contracts/errors.js";
-import type { Role } from "../../contracts/role.js";
+import { BureauError, codedError, failure, fieldFailure } from "../../contracts/errors/errors.js";
+import type { Role } from "../../contracts/team/role.js";
 import { denial } from "../permissions/interceptor.js";
 import { roleOf } from "../registry.js";
-import { correctableParts, misfits, whyNot } from "../runs/corrections.js";
-import { type OpenReview, type Step, stepsIn } from "../runs/run.js";
-import { inputOf, skillNamed, stripAnswer } from "../runs/values.js";
+import { correctableParts, misfits, whyNot } from "../run/corrections.js";
+import { type OpenReview, type Step, stepsIn } from "../run/run.js";
+import { inputOf, skillNamed, stripAnswer } from "../run/values.js";
 import { violation } from "../schemas.js";
 import { refuses, ruleOnGrants } from "./authorising.js";
 import type { CommandOf } from "./commands.js";
@@ -40,7 +40,7 @@ function checkReviewer(decision: Decision, review: OpenReview, { data, payload }
 }
 
 function notApplicable(message: string): BureauError {
-  return new BureauError("REVIEW_ACTION_INVALID", message);
+  return codedError("REVIEW_ACTION_INVALID", message);
 }
 
 function checkCorrection(decision: Decision, step: Step, { data, payload }: Review): void {
@@ -94,7 +94,7 @@ export function resolveReview(decision: Decision, command: Review): void {
   const step = stepsIn(decision.run, decision.run.open).find(({ review }) => review?.n === n);
   const review = step?.review;
   if (!step || !review || (review.expiresAt ?? Number.POSITIVE_INFINITY) <= decision.now) {
-    throw new BureauError("REVIEW_CLOSED", "This review is not open. It was decided, it expired, or its run ended.");
+    throw codedError("REVIEW_CLOSED", "This review is not open. It was decided, it expired, or its run ended.");
   }
   checkReviewer(decision, review, command);
   checkAction(decision, step, command);

@@ -1,10 +1,10 @@
-import { BureauError, isBureauError, toFailure } from "../../contracts/errors.js";
-import type { StepStart } from "../../contracts/events.js";
-import { own } from "../../contracts/json.js";
-import { LIMITS } from "../../contracts/limits.js";
+import { codedError, isBureauError, toFailure } from "../../contracts/errors/errors.js";
+import type { StepStart } from "../../contracts/events/events.js";
+import { own } from "../../contracts/values/json.js";
+import { LIMITS } from "../../contracts/values/limits.js";
 import { resolveForCaller, roleOf } from "../registry.js";
-import { lineage, type Step } from "../runs/run.js";
-import { workflowOf } from "../runs/values.js";
+import { lineage, type Step } from "../run/run.js";
+import { workflowOf } from "../run/values.js";
 import { violation, withDefaults } from "../schemas.js";
 import { refuses, ruleOnGrants } from "./authorising.js";
 import type { Decision } from "./decision.js";
@@ -27,23 +27,19 @@ export function calleeOf(decision: Decision, reference: string, callerRole: stri
 function checkRoom(decision: Decision, step: Step): void {
   // A run that was stopped for its size must still be undone.
   if (step.origin !== "compensation" && decision.run.steps.size > LIMITS.runSteps) {
-    throw new BureauError("TOO_MANY_STEPS", `A run has at most ${LIMITS.runSteps} steps.`);
+    throw codedError("TOO_MANY_STEPS", `A run has at most ${LIMITS.runSteps} steps.`);
   }
   if (step.origin !== "compensation" && decision.run.inputBytes > LIMITS.runInputBytes) {
     const message = `The inputs of a run's steps hold at most ${LIMITS.runInputBytes} bytes together. Pass a file.`;
-    throw new BureauError("PAYLOAD_TOO_LARGE", message);
+    throw codedError("PAYLOAD_TOO_LARGE", message);
   }
   if (lineage(decision.run, step).length > LIMITS.nesting) {
-    throw new BureauError("NESTED_TOO_DEEP", `Steps and calls nest at most ${LIMITS.nesting} deep.`);
+    throw codedError("NESTED_TOO_DEEP", `Steps and calls nest at most ${LIMITS.nesting} deep.`);
   }
   if (step.kind !== "each") return;
-  if (!Array.isArray(step.input))
-    throw new BureauError("EXPRESSION_FAILED", `forEach of ${step.name} must give a list.`);
+  if (!Array.isArray(step.input)) throw codedError("EXPRESSION_FAILED", `forEach of ${step.name} must give a list.`);
   if (step.input.length > LIMITS.fanOut) {
-    throw new BureauError(
-      "FAN_OUT_TOO_WIDE",
-      `${step.name} has ${step.input.length} items. The limit is ${LIMITS.fanOut}.`,
-    );
+    throw codedError("FAN_OUT_TOO_WIDE", `${step.name} has ${step.input.length} items. The limit is ${LIMITS.fanOut}.`);
   }
 }
 

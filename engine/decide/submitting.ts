@@ -1,8 +1,8 @@
-import { BureauError, toFailure } from "../../contracts/errors.js";
-import type { RunRequest } from "../../contracts/events.js";
-import { hashOf, own } from "../../contracts/json.js";
+import { codedError, toFailure } from "../../contracts/errors/errors.js";
+import type { RunRequest } from "../../contracts/events/events.js";
+import { hashOf, own } from "../../contracts/values/json.js";
 import { unknownTarget } from "../registry.js";
-import { ROOT, type Run, runIdOf } from "../runs/run.js";
+import { ROOT, type Run, runIdOf } from "../run/run.js";
 import type { CommandOf } from "./commands.js";
 import type { Decision } from "./decision.js";
 import { stopRun } from "./ending.js";
@@ -17,7 +17,7 @@ function repeat(decision: Decision, { data: { workflow, submissionSeq }, payload
   const { start, request, retriedAs, submissionSeq: answered = 0 } = decision.run;
   if (bodyHashOf(request.seed, workflow, payload) !== start.bodyHash) {
     const message = "This idempotency key was used with another body. Use a new key for a new task.";
-    throw new BureauError("IDEMPOTENCY_KEY_REUSED", message, { details: { firstRunId: decision.runId } });
+    throw codedError("IDEMPOTENCY_KEY_REUSED", message, { details: { firstRunId: decision.runId } });
   }
   // The broker's redelivery of a submission is not the client asking again. A retried run's successor answers for it.
   if (!retriedAs && submissionSeq !== undefined && submissionSeq > answered) {
@@ -64,10 +64,10 @@ export function linkRetry(decision: Decision, by: string): void {
   const { run } = decision;
   if (run.retriedAs) return;
   if (run.end?.status !== "failed" || (isRefusal(run) && !run.start.retryOf)) {
-    throw new BureauError("RUN_NOT_RETRYABLE", "Only a run that was accepted and then failed can be retried.");
+    throw codedError("RUN_NOT_RETRYABLE", "Only a run that was accepted and then failed can be retried.");
   }
   if (run.open.size > 0) {
-    throw new BureauError("RUN_NOT_RETRYABLE", "The run is still compensating.", { retryable: true });
+    throw codedError("RUN_NOT_RETRYABLE", "The run is still compensating.", { retryable: true });
   }
   decision.emit({ type: "run.retried", data: { by, retry: runIdOf("", run.id, "retry") } });
 }

@@ -1,7 +1,7 @@
-import { failure } from "../../contracts/errors.js";
-import { isAwaited, stepsIn } from "../runs/run.js";
-import { runDeadlineAt, stepDueAt } from "../runs/timing.js";
-import { waitingFor } from "../runs/waiting.js";
+import { failure } from "../../contracts/errors/errors.js";
+import { runDeadlineAt, stepDueAt } from "../run/due-times.js";
+import { isAwaited, stepsIn } from "../run/run.js";
+import { waitingFor } from "../run/waits.js";
 import type { Decision } from "./decision.js";
 import { dispatch } from "./dispatching.js";
 import { failStep, stopRun } from "./ending.js";

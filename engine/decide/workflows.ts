@@ -1,10 +1,10 @@
-import { isBureauError, toFailure } from "../../contracts/errors.js";
-import { own } from "../../contracts/json.js";
-import type { StepSpec } from "../../contracts/workflow.js";
+import { isBureauError, toFailure } from "../../contracts/errors/errors.js";
+import type { StepSpec } from "../../contracts/team/workflow.js";
+import { own } from "../../contracts/values/json.js";
 import { render, renderCondition, type Variables } from "../expressions.js";
 import { resolveSkill } from "../registry.js";
-import { ROOT, type Step } from "../runs/run.js";
-import { compose, itemVariables, type Lens, stepVariables, workflowOf } from "../runs/values.js";
+import { ROOT, type Step } from "../run/run.js";
+import { compose, itemVariables, type Lens, stepVariables, workflowOf } from "../run/values.js";
 import type { Decision } from "./decision.js";
 import { checkOfDraft, draftToRestore, judgeDraft } from "./drafts.js";
 import { failStep, succeedStep } from "./ending.js";

@@ -1,7 +1,7 @@
 import { BlockList, isIPv6 } from "node:net";
-import { isBureauError, messageOf } from "../../contracts/errors.js";
-import { isRecord, own } from "../../contracts/json.js";
-import type { Condition, PolicyContext, PolicyFunction } from "../../contracts/policy.js";
+import { isBureauError, messageOf } from "../../contracts/errors/errors.js";
+import type { Condition, PolicyContext, PolicyFunction } from "../../contracts/team/policy.js";
+import { isRecord, own } from "../../contracts/values/json.js";
 import { describeTime, isInWindow } from "../clock.js";
 import { evaluate, type FieldPath, pathsInExpression } from "../expressions.js";
 import { memoize } from "../memo.js";

@@ -1,8 +1,8 @@
-import { isRecord, own } from "../../contracts/json.js";
-import type { Manifest } from "../../contracts/manifest.js";
-import type { PolicyContext, Site } from "../../contracts/policy.js";
-import type { ClientProfile } from "../../contracts/role.js";
-import type { StepSpec } from "../../contracts/workflow.js";
+import type { Manifest } from "../../contracts/team/manifest.js";
+import type { PolicyContext, Site } from "../../contracts/team/policy.js";
+import type { ClientProfile } from "../../contracts/team/role.js";
+import type { StepSpec } from "../../contracts/team/workflow.js";
+import { isRecord, own } from "../../contracts/values/json.js";
 import { pathsInText, render, type Variables } from "../expressions.js";
 import {
   resolveForCaller,

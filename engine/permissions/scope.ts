@@ -1,8 +1,8 @@
-import type { Answer } from "../../contracts/events.js";
-import type { Manifest } from "../../contracts/manifest.js";
-import { isWithin } from "../../contracts/paths.js";
-import type { RoleLimits, Scope } from "../../contracts/skill.js";
-import type { JsonSchema } from "../../contracts/workflow.js";
+import type { Answer } from "../../contracts/events/events.js";
+import type { Manifest } from "../../contracts/team/manifest.js";
+import type { RoleLimits, Scope } from "../../contracts/team/skill.js";
+import type { JsonSchema } from "../../contracts/team/workflow.js";
+import { isWithin } from "../../contracts/values/paths.js";
 import { memoize } from "../memo.js";
 import { roleOf } from "../registry.js";
 import { filterTagged } from "../tags.js";

@@ -2,11 +2,11 @@ import { randomUUID } from "node:crypto";
 import { closeSync, constants, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { z } from "zod";
-import type { LogEntry } from "../../bus/event-log.js";
-import type { StreamMessage, Streams } from "../../bus/streams.js";
-import { isStub, type Stub } from "../../contracts/audit.js";
-import type { DecisionRecord, StoredEvent } from "../../contracts/events.js";
-import { buckets, streams, subjects } from "../../contracts/subjects.js";
+import type { StreamMessage, Streams } from "../../bus/connection/streams.js";
+import type { Commit } from "../../bus/log/event-log.js";
+import { isStub, type Stub } from "../../contracts/audit/audit.js";
+import type { DecisionRecord, StoredEvent } from "../../contracts/events/events.js";
+import { buckets, streams, subjects } from "../../contracts/runtime/subjects.js";
 
 /** One decision at its place in the log. Its hash is salted, so a log that holds it is the same log up to there. */
 export const Bookmark = z.object({ seq: z.number(), chain: z.string(), hash: z.string(), at: z.number() });
@@ -17,7 +17,7 @@ const FILE_BYTES = 512;
 /** In the gateways' own bucket, whose files are not the log's. */
 const SHARED = { stream: `KV_${buckets.patrol}`, subject: `$KV.${buckets.patrol}.bookmark` };
 
-export function bookmarkOf({ seq, chain, events }: LogEntry): Bookmark {
+export function bookmarkOf({ seq, chain, events }: Commit): Bookmark {
   const { hash = "", at = 0 } = events.at(-1) ?? {};
   return { seq, chain, hash, at };
 }

@@ -1,12 +1,12 @@
 import type { PeerInfo, StreamInfo } from "@nats-io/jetstream";
 import { millis } from "@nats-io/transport-node";
-import type { AppendWatch, LogEntry } from "../../bus/event-log.js";
-import { whenAvailable } from "../../bus/requester.js";
-import { flushesAlways, unsyncedError } from "../../bus/servers.js";
-import type { Streams } from "../../bus/streams.js";
-import { BureauError } from "../../contracts/errors.js";
-import type { Settings } from "../../contracts/manifest.js";
-import { streams } from "../../contracts/subjects.js";
+import { whenAvailable } from "../../bus/connection/requester.js";
+import { flushesAlways, unsyncedError } from "../../bus/connection/servers.js";
+import type { Streams } from "../../bus/connection/streams.js";
+import type { AppendWatch, Commit } from "../../bus/log/event-log.js";
+import { type BureauError, codedError } from "../../contracts/errors/errors.js";
+import { streams } from "../../contracts/runtime/subjects.js";
+import type { Settings } from "../../contracts/team/manifest.js";
 import { type Bookmark, type BookmarkFile, bookmarkOf, holdsBookmark, shareBookmark } from "./bookmarks.js";
 import { ClockCheck } from "./clock.js";
 
@@ -15,13 +15,9 @@ const SILENCE_MS = 5000;
 /** Longer than one write's time-out, and than the pause between a client's tries. */
 const FAILING_MS = { after: 3000, until: 15_000 };
 
-const TAIL_LOST = new BureauError(
-  "LOG_TRUNCATED",
-  "The broker has lost the end of the log. The gateway is recovering.",
-  {
-    retryable: true,
-  },
-);
+const TAIL_LOST = codedError("LOG_TRUNCATED", "The broker has lost the end of the log. The gateway is recovering.", {
+  retryable: true,
+});
 
 function isDown({ offline, current, active }: PeerInfo): boolean {
   // One that its leader has never heard from has no age.
@@ -93,7 +89,7 @@ export class LogWatch implements AppendWatch {
     if (this.fault) throw this.fault;
   }
 
-  appended(entry: LogEntry): void {
+  appended(entry: Commit): void {
     this.failures = undefined;
     this.see(entry);
   }
@@ -105,7 +101,7 @@ export class LogWatch implements AppendWatch {
   }
 
   /** What comes during a break may be from a log that was cut, and must not replace the bookmark that would show it. */
-  see(entry: LogEntry): void {
+  see(entry: Commit): void {
     if (this.isLost || !this.isProved || entry.seq <= (this.furthest?.seq ?? 0)) return;
     this.furthest = bookmarkOf(entry);
     this.file.write(this.furthest);

@@ -1,13 +1,13 @@
 import { join } from "node:path";
-import type { EventLog } from "../../bus/event-log.js";
-import { whenAvailable } from "../../bus/requester.js";
-import type { Streams } from "../../bus/streams.js";
-import { isRunChain, type Recovery } from "../../contracts/events.js";
-import { streams } from "../../contracts/subjects.js";
+import { whenAvailable } from "../../bus/connection/requester.js";
+import type { Streams } from "../../bus/connection/streams.js";
+import type { EventLog } from "../../bus/log/event-log.js";
+import { isRunChain, type Recovery } from "../../contracts/events/events.js";
+import { streams } from "../../contracts/runtime/subjects.js";
 import type { ControlState } from "../../engine/control.js";
-import type { ControlLog } from "../control-log.js";
-import { RunIndex } from "../index/run-index.js";
-import { removeIndex } from "../index/schema.js";
+import type { ControlLog } from "../control/control-log.js";
+import { removeIndex } from "../projections/database.js";
+import { RunIndex } from "../projections/run-list.js";
 import { type Bookmark, BookmarkFile, holdsBookmark, sharedBookmark } from "./bookmarks.js";
 import { LogWatch } from "./log-watch.js";
 

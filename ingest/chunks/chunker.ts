@@ -1,4 +1,4 @@
-import type { Chunk } from "../../contracts/document.js";
+import type { Chunk } from "../../contracts/knowledge/document.js";
 import type { Heading } from "../model.js";
 import { widthOf, withoutSpaces } from "../text/clean.js";
 import { articleLabel, endsSentence, startsClause, startsItem } from "../text/markers.js";

@@ -1,4 +1,4 @@
-import type { Dropped } from "../../contracts/document.js";
+import type { Dropped } from "../../contracts/knowledge/document.js";
 import type { Block } from "../model.js";
 import { widthOf, withoutSpaces } from "../text/clean.js";
 import { DIVISION, endsWithLeader } from "../text/markers.js";

@@ -1,5 +1,5 @@
-import type { Chunk } from "../../contracts/document.js";
-import type { ChunkNode } from "../../contracts/tree.js";
+import type { Chunk } from "../../contracts/knowledge/document.js";
+import type { ChunkNode } from "../../contracts/knowledge/tree.js";
 import type { DraftNode } from "../tree/node.js";
 
 /** A line of a chunk: a node's words, or as many of them as fit. */

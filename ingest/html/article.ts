@@ -1,6 +1,6 @@
 import { type AnyNode, type Document, type Element, hasChildren, isTag, isText, type ParentNode } from "domhandler";
 import { textContent } from "domutils";
-import type { Dropped } from "../../contracts/document.js";
+import type { Dropped } from "../../contracts/knowledge/document.js";
 import { elementsOf } from "../dom.js";
 import { cleanText, widthOf, withoutSpaces } from "../text/clean.js";
 import { isBlock, isUnread } from "./blocks.js";

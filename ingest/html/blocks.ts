@@ -1,6 +1,6 @@
 import { type AnyNode, type Element, isTag, isText, type ParentNode } from "domhandler";
 import { textContent } from "domutils";
-import type { Locator } from "../../contracts/document.js";
+import type { Locator } from "../../contracts/knowledge/document.js";
 import { elementsOf } from "../dom.js";
 import { type Cell, GRID_CELLS_MAX, type GridRow, gridToBlocks } from "../grid.js";
 import { type Block, linesOf, type Paragraph } from "../model.js";

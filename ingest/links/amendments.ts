@@ -1,4 +1,4 @@
-import { type DocumentName, type Link, SURE_FROM } from "../../contracts/links.js";
+import { type DocumentName, type Link, SURE_FROM } from "../../contracts/knowledge/links.js";
 import { simplified } from "../../language/script.js";
 import type { DraftNode } from "../tree/node.js";
 import { markDates } from "../validity/dates.js";

@@ -1,4 +1,4 @@
-import type { DocumentName, Numbering, Place } from "../../contracts/links.js";
+import type { DocumentName, Numbering, Place } from "../../contracts/knowledge/links.js";
 import { chineseNumber } from "../../language/numerals.js";
 import { simplified } from "../../language/script.js";
 import { DOCUMENT_KIND, RULE_KIND } from "../validity/chinese-clauses.js";

@@ -1,4 +1,4 @@
-import type { DocumentName } from "../../contracts/links.js";
+import type { DocumentName } from "../../contracts/knowledge/links.js";
 import { DOCUMENT_KIND } from "../validity/chinese-clauses.js";
 import { DATE } from "../validity/dates.js";
 import { markChinese } from "./chinese-mentions.js";

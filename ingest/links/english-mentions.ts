@@ -1,4 +1,4 @@
-import { DOCUMENT_CODE as CODE, type Numbering, type Place } from "../../contracts/links.js";
+import { DOCUMENT_CODE as CODE, type Numbering, type Place } from "../../contracts/knowledge/links.js";
 import { englishNumber } from "../../language/numerals.js";
 import { MONTH_NAMES } from "../text/months.js";
 import { ENGLISH_SELF } from "../validity/english-clauses.js";

@@ -1,4 +1,4 @@
-import type { DocumentName } from "../../contracts/links.js";
+import type { DocumentName } from "../../contracts/knowledge/links.js";
 import { ENGLISH_CARDINAL } from "../../language/numerals.js";
 import { MONTH_NAMES } from "../text/months.js";
 import { DATE } from "../validity/dates.js";

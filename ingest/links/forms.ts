@@ -1,4 +1,4 @@
-import type { DocumentName } from "../../contracts/links.js";
+import type { DocumentName } from "../../contracts/knowledge/links.js";
 import { isChinese, simplified } from "../../language/script.js";
 import type { DraftNode } from "../tree/node.js";
 import { numberIn } from "../validity/numbers.js";

@@ -1,5 +1,5 @@
-import type { ParsedDocument } from "../../contracts/document.js";
-import { type DocumentName, type Link, SURE_FROM } from "../../contracts/links.js";
+import type { ParsedDocument } from "../../contracts/knowledge/document.js";
+import { type DocumentName, type Link, SURE_FROM } from "../../contracts/knowledge/links.js";
 import { isChinese } from "../../language/script.js";
 import type { DraftNode } from "../tree/node.js";
 import { dateOrder } from "../validity/dates.js";

@@ -1,4 +1,4 @@
-import type { DocumentName, Numbering, Place } from "../../contracts/links.js";
+import type { DocumentName, Numbering, Place } from "../../contracts/knowledge/links.js";
 
 /** A quotation, a document or some clauses stand in a sentence as one private-use character each. */
 export const QUOTE = "[\\ue000-\\ue3ff]";

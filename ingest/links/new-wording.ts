@@ -1,4 +1,4 @@
-import type { Link } from "../../contracts/links.js";
+import type { Link } from "../../contracts/knowledge/links.js";
 import type { DraftNode } from "../tree/node.js";
 import type { Scope } from "./scope.js";
 import { type Marked, markedOf } from "./sentences.js";

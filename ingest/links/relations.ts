@@ -1,4 +1,4 @@
-import type { DocumentName, Link, Place } from "../../contracts/links.js";
+import type { DocumentName, Link, Place } from "../../contracts/knowledge/links.js";
 import { widthOf } from "../text/clean.js";
 import type { DraftNode } from "../tree/node.js";
 import { isInner } from "./marks.js";

@@ -1,4 +1,4 @@
-import type { DocumentName, Link, Place } from "../../contracts/links.js";
+import type { DocumentName, Link, Place } from "../../contracts/knowledge/links.js";
 import type { DraftNode } from "../tree/node.js";
 import type { OwnDays } from "../validity/own-days.js";
 import { isInner, within } from "./marks.js";

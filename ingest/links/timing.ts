@@ -1,4 +1,4 @@
-import { type Link, type Place, SURE_FROM } from "../../contracts/links.js";
+import { type Link, type Place, SURE_FROM } from "../../contracts/knowledge/links.js";
 import type { DraftNode } from "../tree/node.js";
 import { markDates } from "../validity/dates.js";
 import type { DayReader, OwnDays } from "../validity/own-days.js";

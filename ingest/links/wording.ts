@@ -1,4 +1,4 @@
-import type { DocumentName, Link, Place } from "../../contracts/links.js";
+import type { DocumentName, Link, Place } from "../../contracts/knowledge/links.js";
 import type { Marks } from "./marks.js";
 
 /** What some words do to whatever they are about. */

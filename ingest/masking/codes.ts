@@ -1,4 +1,4 @@
-import type { MaskKind } from "../../contracts/document.js";
+import type { MaskKind } from "../../contracts/knowledge/document.js";
 import { isField, type Label, type Span, type Topic } from "./labels.js";
 import { DATE, LIST_GAP, STAMP, UNIT } from "./numbers.js";
 import { isOrdinaryWord } from "./words.js";

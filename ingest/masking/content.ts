@@ -1,4 +1,4 @@
-import type { Locator, MaskKind } from "../../contracts/document.js";
+import type { Locator, MaskKind } from "../../contracts/knowledge/document.js";
 import { type Content, linesOf } from "../model.js";
 import type { ReadSettings } from "../protocol.js";
 import { shorten } from "../text/clean.js";

@@ -1,4 +1,4 @@
-import type { MaskKind } from "../../contracts/document.js";
+import type { MaskKind } from "../../contracts/knowledge/document.js";
 
 export interface Span {
   start: number;

@@ -1,5 +1,5 @@
 import { parsePhoneNumberFromString } from "libphonenumber-js/max";
-import type { MaskKind } from "../../contracts/document.js";
+import type { MaskKind } from "../../contracts/knowledge/document.js";
 import { findCodes, findSocialSecurity } from "./codes.js";
 import { fold } from "./fold.js";
 import { findHomes } from "./homes.js";

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { PreTrainedModel, PreTrainedTokenizer, Tensor } from "@huggingface/transformers";
-import { BureauError, messageOf } from "../../contracts/errors.js";
+import { codedError, messageOf } from "../../contracts/errors/errors.js";
 import { splitToFit } from "../chunks/tokens.js";
 
 /** Small enough that a model with another vocabulary still sees the whole piece. */
@@ -25,10 +25,7 @@ async function load(folder: string): Promise<Recogniser> {
     };
   } catch (error) {
     // Reading on would index the names that the team asked to hide.
-    throw new BureauError(
-      "NER_UNAVAILABLE",
-      `Names cannot be masked, since the model did not load: ${messageOf(error)}`,
-    );
+    throw codedError("NER_UNAVAILABLE", `Names cannot be masked, since the model did not load: ${messageOf(error)}`);
   }
 }
 

@@ -1,6 +1,6 @@
 import { extname } from "node:path";
-import type { Warning } from "../../contracts/document.js";
-import { nameTag, tagIn } from "../../contracts/paths.js";
+import type { Warning } from "../../contracts/knowledge/document.js";
+import { nameTag, tagIn } from "../../contracts/values/paths.js";
 import { isSupportedFile } from "../formats.js";
 
 /**

@@ -1,4 +1,4 @@
-import type { Locator, MaskKind, Warning } from "../../contracts/document.js";
+import type { Locator, MaskKind, Warning } from "../../contracts/knowledge/document.js";
 
 const PLACES_MAX = 3;
 const NOUNS: Record<MaskKind, string> = {

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Element } from "domhandler";
 import mammoth from "mammoth";
-import { isBureauError } from "../../contracts/errors.js";
+import { isBureauError } from "../../contracts/errors/errors.js";
 import { elementsOf, parseMarkup } from "../dom.js";
 import { PICTURES } from "../unread.js";
 import { attributeOf, extract, localName, mainPartOf, type Parts, pack, relationsOf, unpack } from "./archive.js";

@@ -1,6 +1,6 @@
 import { type AnyNode, type Element, isTag, type ParentNode } from "domhandler";
 import { textContent } from "domutils";
-import type { Dropped } from "../../contracts/document.js";
+import type { Dropped } from "../../contracts/knowledge/document.js";
 import { elementsOf, parseMarkup } from "../dom.js";
 import { cleanText } from "../text/clean.js";
 import { scripted } from "../text/scripts.js";

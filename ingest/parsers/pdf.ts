@@ -2,8 +2,8 @@ import { createRequire } from "node:module";
 import { dirname } from "node:path";
 import { PasswordException, PDFParse } from "pdf-parse";
 import { getDocument } from "pdfjs-dist/legacy/build/pdf.mjs";
-import type { Warning } from "../../contracts/document.js";
-import { BureauError, messageOf } from "../../contracts/errors.js";
+import { codedError, messageOf } from "../../contracts/errors/errors.js";
+import type { Warning } from "../../contracts/knowledge/document.js";
 import type { Content, ParseOptions } from "../model.js";
 import { pagesToBlocks } from "../pdf/blocks.js";
 import { stripMargins } from "../pdf/margins.js";
@@ -75,7 +75,7 @@ function assemble(results: PageResult[]): Content & { warnings: Warning[] } {
   const cause = (code: string): Warning | undefined =>
     pages.length === 0 ? warnings.find((warning) => warning.code === code) : undefined;
   const [unavailable, damaged] = [cause("OCR_UNAVAILABLE"), cause("PAGE_DAMAGED")];
-  if (unavailable) throw new BureauError(unavailable.code, unavailable.message);
+  if (unavailable) throw codedError(unavailable.code, unavailable.message);
   if (damaged) throw corrupt(damaged.message);
   const watermarks = results.flatMap(({ dropped }) => dropped ?? []);
   const lines = watermarks.reduce((sum, watermark) => sum + watermark.lines, 0);

@@ -1,6 +1,6 @@
 import ExcelJS from "exceljs";
-import { DAY_MS } from "../../contracts/days.js";
-import type { Warning } from "../../contracts/document.js";
+import type { Warning } from "../../contracts/knowledge/document.js";
+import { DAY_MS } from "../../contracts/values/days.js";
 import { columnName, positionOf } from "../addresses.js";
 import { type Cell, GRID_CELLS_MAX, type GridRow, sheetToBlocks } from "../grid.js";
 import type { Block, Content } from "../model.js";

@@ -1,4 +1,4 @@
-import type { Dropped } from "../../contracts/document.js";
+import type { Dropped } from "../../contracts/knowledge/document.js";
 import { withoutSpaces } from "../text/clean.js";
 import { articleLabel, isNumeric } from "../text/markers.js";
 import { mainSize, type Page, type Piece } from "./geometry.js";

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
 import type { OrtModule } from "paddleocr";
-import { BureauError } from "../../contracts/errors.js";
+import { codedError } from "../../contracts/errors/errors.js";
 
 type Session = Awaited<ReturnType<OrtModule["InferenceSession"]["create"]>>;
 type Tensor = InstanceType<OrtModule["Tensor"]>;
@@ -37,7 +37,7 @@ function requireRuntime(): Pick<OrtModule, "Tensor"> & {
     // The copy that Transformers.js brings, since two versions clash in one process.
     return createRequire(createRequire(import.meta.url).resolve("@huggingface/transformers"))("onnxruntime-node");
   } catch {
-    throw new BureauError("OCR_UNAVAILABLE", "ONNX Runtime does not load on this machine. Install Bureau again.");
+    throw codedError("OCR_UNAVAILABLE", "ONNX Runtime does not load on this machine. Install Bureau again.");
   }
 }
 

@@ -3,7 +3,7 @@ import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { createCanvas, type Image, loadImage } from "@napi-rs/canvas";
 import { PaddleOcrService, type RecognitionResult } from "paddleocr";
-import { BureauError, isBureauError, messageOf } from "../../contracts/errors.js";
+import { codedError, isBureauError, messageOf } from "../../contracts/errors/errors.js";
 import { mainSize, type Piece, type Rules } from "./geometry.js";
 import { loadRuntime } from "./ocr-runtime.js";
 import { type Pixels, scannedRules } from "./scanned-rules.js";
@@ -51,7 +51,7 @@ export async function loadOcr(given: string | null | undefined): Promise<PaddleO
     return service;
   } catch (error) {
     if (isBureauError(error)) throw error;
-    throw new BureauError("OCR_UNAVAILABLE", `The OCR models in ${folder} did not load: ${messageOf(error)}.`);
+    throw codedError("OCR_UNAVAILABLE", `The OCR models in ${folder} did not load: ${messageOf(error)}.`);
   }
 }
 

@@ -1,7 +1,7 @@
 import type { PDFParse } from "pdf-parse";
 import type { PDFPageProxy } from "pdfjs-dist/legacy/build/pdf.mjs";
-import type { Dropped, Warning } from "../../contracts/document.js";
-import { isBureauError } from "../../contracts/errors.js";
+import { isBureauError } from "../../contracts/errors/errors.js";
+import type { Dropped, Warning } from "../../contracts/knowledge/document.js";
 import { withoutSpaces } from "../text/clean.js";
 import type { Page, Piece } from "./geometry.js";
 import type { Recognition } from "./ocr.js";

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { decodeBuffer } from "encoding-sniffer";
-import type { Warning } from "../../contracts/document.js";
+import type { Warning } from "../../contracts/knowledge/document.js";
 import { corrupt } from "../refusals.js";
 
 /** For a file that names no encoding and is not UTF-8. Chinese sets its high bytes in runs, and accents stand alone. */

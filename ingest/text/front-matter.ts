@@ -1,5 +1,5 @@
 import { parseDocument } from "yaml";
-import { BureauError } from "../../contracts/errors.js";
+import { codedError } from "../../contracts/errors/errors.js";
 import type { Content, Field } from "../model.js";
 import { fieldKey } from "../origin.js";
 import { cleanText } from "./clean.js";
@@ -43,7 +43,7 @@ function fieldsOf(yaml: string): Field[] {
   if (error) {
     // Reading on could lose the roles that the document requires.
     const line = (error.linePos?.[0].line ?? 0) + 1;
-    throw new BureauError("DOCUMENT_CORRUPT", `The front matter is not valid YAML near line ${line} (${error.code}).`);
+    throw codedError("DOCUMENT_CORRUPT", `The front matter is not valid YAML near line ${line} (${error.code}).`);
   }
   return flatten("", parsed.toJS());
 }

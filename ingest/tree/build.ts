@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { NodeKind } from "../../contracts/tree.js";
+import type { NodeKind } from "../../contracts/knowledge/tree.js";
 import { type Block, rowText, type Table } from "../model.js";
 import { hasWide } from "../text/clean.js";
 import { endsSentence } from "../text/markers.js";

@@ -1,4 +1,4 @@
-import type { Numbering } from "../../contracts/links.js";
+import type { Numbering } from "../../contracts/knowledge/links.js";
 import { chineseNumber } from "../../language/numerals.js";
 import { articleLabel } from "../text/markers.js";
 

@@ -1,5 +1,5 @@
-import type { Link } from "../../contracts/links.js";
-import type { ChunkNode } from "../../contracts/tree.js";
+import type { Link } from "../../contracts/knowledge/links.js";
+import type { ChunkNode } from "../../contracts/knowledge/tree.js";
 import type { Block } from "../model.js";
 
 /** A node before it is listed in chunks. */

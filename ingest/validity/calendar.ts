@@ -1,4 +1,4 @@
-import { addDays } from "../../contracts/days.js";
+import { addDays } from "../../contracts/values/days.js";
 /** One move on the calendar. A `term` of months ends on the day before its anniversary. */
 export type Step =
   | { unit: "day" | "workday" | "month" | "term"; count: number }

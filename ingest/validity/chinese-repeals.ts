@@ -1,5 +1,5 @@
-import type { Repeal } from "../../contracts/document.js";
-import { DOCUMENT_CODE } from "../../contracts/links.js";
+import type { Repeal } from "../../contracts/knowledge/document.js";
+import { DOCUMENT_CODE } from "../../contracts/knowledge/links.js";
 import { simplified } from "../../language/script.js";
 import { DOCUMENT_KIND, RULE_KIND } from "./chinese-clauses.js";
 import { markDates } from "./dates.js";

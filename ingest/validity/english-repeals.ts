@@ -1,5 +1,5 @@
-import type { Repeal } from "../../contracts/document.js";
-import { DOCUMENT_CODE } from "../../contracts/links.js";
+import type { Repeal } from "../../contracts/knowledge/document.js";
+import { DOCUMENT_CODE } from "../../contracts/knowledge/links.js";
 import { ENGLISH_SELF } from "./english-clauses.js";
 import { PLAIN_NAME, PLAIN_TITLE, RULE_KIND, TITLE_KIND } from "./english-titles.js";
 import { finding, REPORTED } from "./findings.js";

@@ -1,4 +1,4 @@
-import type { Repeal, Validity, Warning } from "../../contracts/document.js";
+import type { Repeal, Validity, Warning } from "../../contracts/knowledge/document.js";
 import { readActs, readHistory } from "./acts.js";
 import { chineseClaims } from "./chinese-clauses.js";
 import { chineseRepeals } from "./chinese-repeals.js";

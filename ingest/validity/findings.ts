@@ -1,5 +1,5 @@
-import type { Evidence, Warning } from "../../contracts/document.js";
-import { Day } from "../../contracts/primitives.js";
+import type { Evidence, Warning } from "../../contracts/knowledge/document.js";
+import { Day } from "../../contracts/values/primitives.js";
 import { daysInMonth } from "./calendar.js";
 
 /** A value with its evidence. A null value with evidence is a date that the document sets but that cannot be told. */

@@ -1,4 +1,4 @@
-import { DOCUMENT_CODE } from "../../contracts/links.js";
+import { DOCUMENT_CODE } from "../../contracts/knowledge/links.js";
 import type { Act } from "./acts.js";
 import type { Label } from "./labels.js";
 import { fold, type Line, withoutTitles } from "./text.js";

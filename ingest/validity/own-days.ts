@@ -1,4 +1,4 @@
-import { addDays, daysBetween } from "../../contracts/days.js";
+import { addDays, daysBetween } from "../../contracts/values/days.js";
 import { DATE } from "./dates.js";
 import type { DateChecker } from "./findings.js";
 

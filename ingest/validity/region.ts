@@ -1,4 +1,4 @@
-import type { Warning } from "../../contracts/document.js";
+import type { Warning } from "../../contracts/knowledge/document.js";
 import { DIVISIONS, fullCode } from "../../language/gazetteer/codes.js";
 import { covers, isDivision, membersOf, placesIn } from "../../language/places.js";
 import { isChinese, simplified } from "../../language/script.js";

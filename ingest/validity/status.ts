@@ -1,4 +1,4 @@
-import type { Validity } from "../../contracts/document.js";
+import type { Validity } from "../../contracts/knowledge/document.js";
 import { DOCUMENT_KIND } from "./chinese-clauses.js";
 import { ENGLISH_SELF } from "./english-clauses.js";
 import { type Finding, finding } from "./findings.js";

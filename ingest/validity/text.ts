@@ -1,4 +1,4 @@
-import { foldForms } from "../../contracts/text.js";
+import { foldForms } from "../../contracts/values/text.js";
 import { markDates } from "./dates.js";
 
 /** A piece of the document: `raw` as written, for quoting, and `text` normalised, for matching. */

@@ -1,4 +1,4 @@
-import { daysBetween } from "../../contracts/days.js";
+import { daysBetween } from "../../contracts/values/days.js";
 import type { Act, ActKind } from "./acts.js";
 import { applyStep } from "./calendar.js";
 import { type Anchor, type Claim, SOURCES, type Source } from "./claim.js";

@@ -1,5 +1,5 @@
-import { DeclineReason, type Note } from "../../contracts/answer.js";
-import type { Answer, Citation, SearchOutput } from "../../contracts/knowledge.js";
+import { DeclineReason, type Note } from "../../contracts/knowledge/answer.js";
+import type { Answer, Citation, SearchOutput } from "../../contracts/knowledge/knowledge.js";
 import { plain } from "../../language/script.js";
 import { type Language, NOTICES, nameOf, wordingOf } from "./notices.js";
 import { languageOf, NOT_FOUND, renderAnswer } from "./render.js";

@@ -1,4 +1,4 @@
-import type { Note } from "../../contracts/answer.js";
+import type { Note } from "../../contracts/knowledge/answer.js";
 
 export type Language = "en" | "zh";
 

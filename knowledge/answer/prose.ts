@@ -1,4 +1,4 @@
-import type { Citation } from "../../contracts/knowledge.js";
+import type { Citation } from "../../contracts/knowledge/knowledge.js";
 import { type Claim, senseFaults } from "./claims/sense.js";
 import { unsupportedFigures } from "./claims/support.js";
 import type { AnswerError } from "./validate.js";

@@ -1,5 +1,5 @@
-import type { CitationRole } from "../../contracts/answer.js";
-import type { Citation } from "../../contracts/knowledge.js";
+import type { CitationRole } from "../../contracts/knowledge/answer.js";
+import type { Citation } from "../../contracts/knowledge/knowledge.js";
 import { isChinese } from "../../language/script.js";
 import type { Language } from "./notices.js";
 

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Answer, type Citation, isInForce, type SourcedChunk } from "../../contracts/knowledge.js";
-import type { ChunkChange } from "../../contracts/links.js";
+import { type Answer, type Citation, isInForce, type SourcedChunk } from "../../contracts/knowledge/knowledge.js";
+import type { ChunkChange } from "../../contracts/knowledge/links.js";
 import { proseErrors } from "./prose.js";
 import { NOT_FOUND, renderAnswer } from "./render.js";
 

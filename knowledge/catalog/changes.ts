@@ -1,8 +1,8 @@
 import type { z } from "zod";
-import { type CatalogEntry, DateField, type DocumentState, type Trust } from "../../contracts/catalog.js";
-import type { ParsedDocument } from "../../contracts/document.js";
-import { BureauError } from "../../contracts/errors.js";
-import type { knowledgeIndex, knowledgeUpdate } from "../../contracts/knowledge.js";
+import { type BureauError, codedError } from "../../contracts/errors/errors.js";
+import { type CatalogEntry, DateField, type DocumentState, type Trust } from "../../contracts/knowledge/catalog.js";
+import type { ParsedDocument } from "../../contracts/knowledge/document.js";
+import type { knowledgeIndex, knowledgeUpdate } from "../../contracts/knowledge/knowledge.js";
 import { textDigestOf, treeDigestOf } from "../health/text-digest.js";
 import { amendedBy } from "../links/amended.js";
 import { type FileTest, type Precedent, rulingOf } from "./rulings.js";
@@ -103,13 +103,13 @@ export function tombstoneOf(entry: CatalogEntry, today: string): CatalogEntry {
 }
 
 function invalid(message: string): BureauError {
-  return new BureauError("INVALID_INPUT", message);
+  return codedError("INVALID_INPUT", message);
 }
 
 export function updatedEntry(entry: CatalogEntry, request: UpdateRequest, by: string, today: string): CatalogEntry {
   const { action, version, trust, dates, reason = null } = request;
   if (version && version !== entry.version) {
-    throw new BureauError("DOCUMENT_CHANGED", `${entry.path} has changed since version ${version}`);
+    throw codedError("DOCUMENT_CHANGED", `${entry.path} has changed since version ${version}`);
   }
   if (trust && action !== "confirm") throw invalid('trust: give it only with the action "confirm"');
   if (Boolean(dates) !== (action === "correct"))

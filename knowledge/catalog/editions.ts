@@ -1,4 +1,4 @@
-import type { CatalogEntry } from "../../contracts/catalog.js";
+import type { CatalogEntry } from "../../contracts/knowledge/catalog.js";
 import { simplified } from "../../language/script.js";
 import type { KnownDocument } from "./validity.js";
 

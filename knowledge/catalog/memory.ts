@@ -1,4 +1,4 @@
-import { type Catalog, type CatalogEntries, type CatalogEntry, keyOf } from "../../contracts/catalog.js";
+import { type Catalog, type CatalogEntries, type CatalogEntry, keyOf } from "../../contracts/knowledge/catalog.js";
 
 /** A catalog with no broker behind it, for evaluations and tests. */
 export class MemoryCatalog implements Catalog {

@@ -1,5 +1,5 @@
-import type { CatalogEntry, Trust } from "../../contracts/catalog.js";
-import { DOCUMENT_CODE, type DocumentName } from "../../contracts/links.js";
+import type { CatalogEntry, Trust } from "../../contracts/knowledge/catalog.js";
+import { DOCUMENT_CODE, type DocumentName } from "../../contracts/knowledge/links.js";
 import { simplified } from "../../language/script.js";
 import { regionCovers } from "./regions.js";
 import type { KnownDocument } from "./validity.js";

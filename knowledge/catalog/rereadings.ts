@@ -1,5 +1,5 @@
-import type { CatalogEntry, EarlierVersion } from "../../contracts/catalog.js";
-import type { Chunk } from "../../contracts/document.js";
+import type { CatalogEntry, EarlierVersion } from "../../contracts/knowledge/catalog.js";
+import type { Chunk } from "../../contracts/knowledge/document.js";
 import { gramsOf } from "../tree/likeness.js";
 
 type Shifts = NonNullable<EarlierVersion["shifts"]>;

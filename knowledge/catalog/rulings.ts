@@ -1,7 +1,7 @@
-import type { CatalogEntries, CatalogEntry, EarlierVersion, Ruling } from "../../contracts/catalog.js";
-import type { ParsedDocument } from "../../contracts/document.js";
-import { isWithinAny } from "../../contracts/paths.js";
-import type { BlobRef } from "../../contracts/primitives.js";
+import type { CatalogEntries, CatalogEntry, EarlierVersion, Ruling } from "../../contracts/knowledge/catalog.js";
+import type { ParsedDocument } from "../../contracts/knowledge/document.js";
+import { isWithinAny } from "../../contracts/values/paths.js";
+import type { BlobRef } from "../../contracts/values/primitives.js";
 import { textDigestOf } from "../health/text-digest.js";
 import { storedWordings } from "./wordings.js";
 

@@ -1,14 +1,14 @@
-import type { Trust } from "../../contracts/catalog.js";
-import { daysBetween } from "../../contracts/days.js";
-import type { Validity } from "../../contracts/document.js";
+import type { Trust } from "../../contracts/knowledge/catalog.js";
+import type { Validity } from "../../contracts/knowledge/document.js";
 import {
   type Dates,
   type DocumentFacts,
   type DocumentFilter,
   isInForce,
   type Standing,
-} from "../../contracts/knowledge.js";
-import { isWithin, isWithinAny } from "../../contracts/paths.js";
+} from "../../contracts/knowledge/knowledge.js";
+import { daysBetween } from "../../contracts/values/days.js";
+import { isWithin, isWithinAny } from "../../contracts/values/paths.js";
 import { regionCovers } from "./regions.js";
 import type { KnownDocument } from "./validity.js";
 

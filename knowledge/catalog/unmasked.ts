@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import type { CatalogEntries, CatalogEntry } from "../../contracts/catalog.js";
-import { hashOf, sha256 } from "../../contracts/json.js";
-import { nameTag, tagIn } from "../../contracts/paths.js";
+import type { CatalogEntries, CatalogEntry } from "../../contracts/knowledge/catalog.js";
+import { hashOf, sha256 } from "../../contracts/values/json.js";
+import { nameTag, tagIn } from "../../contracts/values/paths.js";
 import { publicPath, publicSource } from "../../ingest/masking/paths.js";
 
 /** The entries, stored before their name's values were masked, whose path masks to this one. */

@@ -1,7 +1,7 @@
-import { type CatalogEntry, DateField } from "../../contracts/catalog.js";
-import { addDays } from "../../contracts/days.js";
-import type { Evidence, Repeal, Validity } from "../../contracts/document.js";
-import type { Amended, DocumentName } from "../../contracts/links.js";
+import { type CatalogEntry, DateField } from "../../contracts/knowledge/catalog.js";
+import type { Evidence, Repeal, Validity } from "../../contracts/knowledge/document.js";
+import type { Amended, DocumentName } from "../../contracts/knowledge/links.js";
+import { addDays } from "../../contracts/values/days.js";
 import { Editions, isLaterEdition, isOtherEdition, orderOf } from "./editions.js";
 import { mayChange, mayMean, Names } from "./names.js";
 

@@ -1,4 +1,4 @@
-import type { Catalog, CatalogEntries } from "../../contracts/catalog.js";
+import type { Catalog, CatalogEntries } from "../../contracts/knowledge/catalog.js";
 import { readingsOf } from "./rereadings.js";
 import { type KnownDocument, resolveValidity } from "./validity.js";
 

@@ -1,6 +1,6 @@
 import { setImmediate } from "node:timers/promises";
-import { type CatalogEntry, DateField } from "../../contracts/catalog.js";
-import type { ParsedDocument } from "../../contracts/document.js";
+import { type CatalogEntry, DateField } from "../../contracts/knowledge/catalog.js";
+import type { ParsedDocument } from "../../contracts/knowledge/document.js";
 import { digest } from "../digest.js";
 
 const LAYOUT = /[^\p{L}\p{M}\p{N}\p{S}%‰]+|[|`^~]/gu;

@@ -1,5 +1,5 @@
-import type { CatalogEntry } from "../../contracts/catalog.js";
-import type { Problem } from "../../contracts/patrol.js";
+import type { CatalogEntry } from "../../contracts/knowledge/catalog.js";
+import type { Problem } from "../../contracts/knowledge/patrol.js";
 
 /** A document's file in a registered folder. */
 export type SourceState =

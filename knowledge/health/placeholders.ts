@@ -1,5 +1,5 @@
-import type { Answer, Citation } from "../../contracts/knowledge.js";
-import { isWithinAny } from "../../contracts/paths.js";
+import type { Answer, Citation } from "../../contracts/knowledge/knowledge.js";
+import { isWithinAny } from "../../contracts/values/paths.js";
 
 export interface AnswerPart {
   text: string;

@@ -1,4 +1,4 @@
-import type { QualityFigures } from "../../contracts/quality.js";
+import type { QualityFigures } from "../../contracts/knowledge/quality.js";
 
 /** What can be added up over answers and days. */
 export const NO_COUNTS = {

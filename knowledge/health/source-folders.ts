@@ -3,7 +3,7 @@ import { constants, createReadStream } from "node:fs";
 import { chmod, copyFile, mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
-import { isWithin, nameTag, tagIn } from "../../contracts/paths.js";
+import { isWithin, nameTag, tagIn } from "../../contracts/values/paths.js";
 import type { SourceState } from "./diagnosis.js";
 
 /** Beside a restored file. It is hidden, so ingestion passes over it. */

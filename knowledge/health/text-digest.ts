@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
-import type { Chunk } from "../../contracts/document.js";
-import { canonical } from "../../contracts/json.js";
+import type { Chunk } from "../../contracts/knowledge/document.js";
+import { canonical } from "../../contracts/values/json.js";
 import { wellFormed } from "../chunks.js";
 
 /** Tells whether stored chunks still say what was written. UTF-8 mends a lone surrogate just as the stores do. */

@@ -1,8 +1,8 @@
 import pMap from "p-map";
 import type { z } from "zod";
-import type { CatalogEntry } from "../../contracts/catalog.js";
-import type { knowledgeVerify, Verification } from "../../contracts/curation.js";
-import { isWithin, isWithinAny } from "../../contracts/paths.js";
+import type { CatalogEntry } from "../../contracts/knowledge/catalog.js";
+import type { knowledgeVerify, Verification } from "../../contracts/knowledge/curation.js";
+import { isWithin, isWithinAny } from "../../contracts/values/paths.js";
 import { type IndexerContext, versionOf } from "../indexer.js";
 import type { Models } from "../models/types.js";
 import type { ChunkStore } from "../stores/store.js";

@@ -1,5 +1,5 @@
-import type { Chunk } from "../../contracts/document.js";
-import { type Amended, SURE_FROM } from "../../contracts/links.js";
+import type { Chunk } from "../../contracts/knowledge/document.js";
+import { type Amended, SURE_FROM } from "../../contracts/knowledge/links.js";
 
 /** The documents whose clauses these chunks change or limit, as the catalog lists them. */
 export function amendedBy(chunks: readonly Chunk[]): Amended[] {

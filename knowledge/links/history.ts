@@ -1,4 +1,4 @@
-import { type Link, SURE_FROM } from "../../contracts/links.js";
+import { type Link, SURE_FROM } from "../../contracts/knowledge/links.js";
 import type { KnownDocument } from "../catalog/validity.js";
 import type { Tree, TreeNode } from "../tree/tree.js";
 import { type Found, named, placesIn, whole } from "./places.js";

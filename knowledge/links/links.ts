@@ -1,6 +1,6 @@
-import { isInForce } from "../../contracts/knowledge.js";
-import type { DocumentName, Link } from "../../contracts/links.js";
-import { isWithinAny } from "../../contracts/paths.js";
+import { isInForce } from "../../contracts/knowledge/knowledge.js";
+import type { DocumentName, Link } from "../../contracts/knowledge/links.js";
+import { isWithinAny } from "../../contracts/values/paths.js";
 import { mayMean, Names } from "../catalog/names.js";
 import { standingOf } from "../catalog/standing.js";
 import { type KnownDocument, settledOn } from "../catalog/validity.js";

@@ -1,4 +1,4 @@
-import type { Numbering, Place } from "../../contracts/links.js";
+import type { Numbering, Place } from "../../contracts/knowledge/links.js";
 import { ancestorsOf, subtreeOf, type Tree, type TreeNode } from "../tree/tree.js";
 import { clearBest, SUBJECT_SHARE, shareOf } from "./subjects.js";
 import { squashed } from "./words.js";

@@ -1,4 +1,4 @@
-import { type Link, SURE_FROM } from "../../contracts/links.js";
+import { type Link, SURE_FROM } from "../../contracts/knowledge/links.js";
 import { simplified } from "../../language/script.js";
 import { ancestorsOf, subtreeOf, type Tree, type TreeNode } from "../tree/tree.js";
 import { type Found, placesIn, whole } from "./places.js";

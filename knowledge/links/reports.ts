@@ -1,5 +1,5 @@
-import { isBureauError } from "../../contracts/errors.js";
-import type { ChunkChange, NodeChange } from "../../contracts/links.js";
+import { isBureauError } from "../../contracts/errors/errors.js";
+import type { ChunkChange, NodeChange } from "../../contracts/knowledge/links.js";
 import type { KnownDocument } from "../catalog/validity.js";
 import { chunkIdOf } from "../chunks.js";
 import { subtreeOf } from "../tree/tree.js";

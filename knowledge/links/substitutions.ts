@@ -1,4 +1,4 @@
-import { type Link, SURE_FROM } from "../../contracts/links.js";
+import { type Link, SURE_FROM } from "../../contracts/knowledge/links.js";
 import type { TreeNode } from "../tree/tree.js";
 import type { Effect, Made, Outcome } from "./history.js";
 import { clearBest, contextOf, SUBJECT_SHARE, shareOf } from "./subjects.js";

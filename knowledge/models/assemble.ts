@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { cp, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { BureauError } from "../../contracts/errors.js";
+import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import { hashFile } from "./hub.js";
 import { type ModelSpec, type OnProgress, pinOf } from "./spec.js";
 import { wordPieceTokenizer } from "./wordpiece.js";
@@ -40,7 +40,7 @@ export async function assemble(
   fetchFile: FetchFile,
   onProgress: OnProgress,
 ): Promise<void> {
-  const missing = (what: string): BureauError => new BureauError("MODEL_UNAVAILABLE", `${spec.model} has no ${what}`);
+  const missing = (what: string): BureauError => codedError("MODEL_UNAVAILABLE", `${spec.model} has no ${what}`);
   const json = async (file: string): Promise<Record<string, unknown> | undefined> =>
     (await fetchFile(file)) ? JSON.parse(await readFile(join(dir, file), "utf8")) : undefined;
 

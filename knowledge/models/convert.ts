@@ -1,7 +1,7 @@
 import { mkdir, open } from "node:fs/promises";
 import { join } from "node:path";
 import { z } from "zod";
-import { parseOrRefuse } from "../../contracts/errors.js";
+import { parseOrRefuse } from "../../contracts/errors/errors.js";
 import { DataType, OnnxGraph, WEIGHTS_FILE } from "./onnx-graph.js";
 import { Safetensors } from "./safetensors.js";
 import type { ModelTask } from "./spec.js";

@@ -3,7 +3,7 @@ import { createReadStream } from "node:fs";
 import { mkdir, open } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { BureauError, isBureauError, messageOf } from "../../contracts/errors.js";
+import { codedError, isBureauError, messageOf } from "../../contracts/errors/errors.js";
 import { type ModelSpec, type OnProgress, pinOf } from "./spec.js";
 
 export interface HubOptions {
@@ -57,7 +57,7 @@ export class HubDownload {
       const cause = messageOf((error instanceof Error && error.cause) || error);
       const host = URL.canParse(this.base) ? new URL(this.base).host : "HF_ENDPOINT";
       const message = `${this.spec.model} could not be downloaded from ${host}: ${cause}`;
-      throw new BureauError("MODEL_UNAVAILABLE", message, { retryable: true, cause: error });
+      throw codedError("MODEL_UNAVAILABLE", message, { retryable: true, cause: error });
     }
   }
 
@@ -99,7 +99,7 @@ export class HubDownload {
     if (!/^([0-9a-f]{40}|[0-9a-f]{64})$/.test(expected)) return;
     const hash = expected.length === 64 ? createHash("sha256") : createHash("sha1").update(`blob ${bytes}\0`);
     if ((await hashFile(path, hash)) === expected) return;
-    throw new BureauError("MODEL_CORRUPT", `${file} of ${this.spec.model} does not match its checksum`);
+    throw codedError("MODEL_CORRUPT", `${file} of ${this.spec.model} does not match its checksum`);
   }
 
   private request(file: string, init: RequestInit, headers: Record<string, string> = {}): Promise<Response> {

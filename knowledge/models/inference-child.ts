@@ -1,4 +1,4 @@
-import { messageOf } from "../../contracts/errors.js";
+import { messageOf } from "../../contracts/errors/errors.js";
 import type { EmbeddingModel, LocalEmbedder, LocalReranker, RerankingModel } from "./inference.js";
 import type { Passage } from "./types.js";
 

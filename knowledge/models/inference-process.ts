@@ -2,7 +2,7 @@ import { type ChildProcess, fork } from "node:child_process";
 import { once } from "node:events";
 import { createRequire } from "node:module";
 import { getPriority, setPriority } from "node:os";
-import { BureauError } from "../../contracts/errors.js";
+import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import type { InferenceReply, InferenceRequest } from "./inference-child.js";
 
 interface Running {
@@ -66,7 +66,7 @@ export class InferenceProcess {
     child.on("message", (reply: InferenceReply) => {
       const waiter = running.waiting.get(reply.id);
       running.waiting.delete(reply.id);
-      if ("error" in reply) waiter?.reject(new BureauError("MODEL_FAILED", reply.error));
+      if ("error" in reply) waiter?.reject(codedError("MODEL_FAILED", reply.error));
       else waiter?.resolve(reply.value);
     });
     if (this.background && child.pid) setPriority(child.pid, Math.min(19, getPriority() + BACKGROUND_NICENESS));
@@ -84,7 +84,7 @@ export class InferenceProcess {
 }
 
 function stopped(): BureauError {
-  return new BureauError("MODEL_STOPPED", "The model's process ended. It may have run out of memory", {
+  return codedError("MODEL_STOPPED", "The model's process ended. It may have run out of memory", {
     retryable: true,
   });
 }

@@ -1,5 +1,5 @@
 import { basename } from "node:path";
-import type { EmbeddingSettings, RerankerSettings } from "../../contracts/knowledge-settings.js";
+import type { EmbeddingSettings, RerankerSettings } from "../../contracts/knowledge/settings.js";
 import { digest } from "../digest.js";
 import { InferenceProcess } from "./inference-process.js";
 import type { PreparedModel } from "./prepare.js";

@@ -1,6 +1,6 @@
 import { createRequire } from "node:module";
-import { BureauError, isBureauError, messageOf } from "../../contracts/errors.js";
-import type { EmbeddingSettings, KnowledgeRuntime, KnowledgeSettings } from "../../contracts/knowledge-settings.js";
+import { type BureauError, codedError, isBureauError, messageOf } from "../../contracts/errors/errors.js";
+import type { EmbeddingSettings, KnowledgeRuntime, KnowledgeSettings } from "../../contracts/knowledge/settings.js";
 import type { InferenceProcess } from "./inference-process.js";
 import { localEmbedder, localReranker } from "./local.js";
 import { findModel, isLocal, type PreparedModel, prepareModel } from "./prepare.js";
@@ -27,7 +27,7 @@ export function requireLibrary(): void {
 export function modelsUnavailable(reason: string): BureauError {
   const fix = "Run `bureau models`, with HF_ENDPOINT for a mirror or BUREAU_MODELS_DIR for a local copy";
   const message = `Search lacks a model: ${reason.replace(/\.$/, "")}. ${fix}, or give --keywords-only to do without.`;
-  return new BureauError("MODEL_UNAVAILABLE", message);
+  return codedError("MODEL_UNAVAILABLE", message);
 }
 
 /** The models that these settings run on this machine. */

@@ -2,7 +2,7 @@ import { existsSync } from "node:fs";
 import { chmod, mkdir, mkdtemp, readdir, readFile, rename, rm, stat } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
 import { lock } from "proper-lockfile";
-import { BureauError } from "../../contracts/errors.js";
+import { codedError } from "../../contracts/errors/errors.js";
 import { digest } from "../digest.js";
 import { assemble, copyFrom, MANIFEST_FILE, Manifest, SAFETENSORS } from "./assemble.js";
 import { HubDownload, type HubOptions } from "./hub.js";
@@ -67,7 +67,7 @@ export async function prepareModel(
   const found = await findModel(spec, places);
   if (found) return found;
   const folder = folderOf(spec, places);
-  if (folder && !existsSync(folder)) throw new BureauError("MODEL_UNAVAILABLE", `There is no model in ${folder}`);
+  if (folder && !existsSync(folder)) throw codedError("MODEL_UNAVAILABLE", `There is no model in ${folder}`);
   const dir = await cacheFolderOf(spec, places);
   await mkdir(dirname(dir), { recursive: true });
   if (existsSync(`${dir}.lock`)) onProgress({ model: spec.model, stage: "waiting" });
@@ -106,7 +106,7 @@ async function build(
     await rm(staging, { recursive: true, force: true });
   }
   const prepared = await readPrepared(dir);
-  if (!prepared) throw new BureauError("MODEL_CORRUPT", `${dir} changed while it was being written`);
+  if (!prepared) throw codedError("MODEL_CORRUPT", `${dir} changed while it was being written`);
   onProgress({ model: spec.model, stage: "ready" });
   return prepared;
 }

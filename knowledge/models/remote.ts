@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { BureauError, isBureauError, messageOf } from "../../contracts/errors.js";
-import type { EmbeddingSettings, RerankerSettings } from "../../contracts/knowledge-settings.js";
+import { type BureauError, codedError, isBureauError, messageOf } from "../../contracts/errors/errors.js";
+import type { EmbeddingSettings, RerankerSettings } from "../../contracts/knowledge/settings.js";
 import { digest } from "../digest.js";
 import { type Embedder, passageText, type Reranker, unitVector } from "./types.js";
 
@@ -11,7 +11,7 @@ const Embeddings = z.object({ data: z.array(z.object({ index: z.number(), embedd
 const Ranking = z.object({ results: z.array(z.object({ index: z.number(), relevance_score: z.number() })) });
 
 function endpointFailed(reason: string, retryable: boolean): BureauError {
-  return new BureauError("MODEL_ENDPOINT_FAILED", `The model endpoint failed: ${reason}`, { retryable });
+  return codedError("MODEL_ENDPOINT_FAILED", `The model endpoint failed: ${reason}`, { retryable });
 }
 
 async function post<T>(

@@ -1,6 +1,6 @@
 import { type FileHandle, open } from "node:fs/promises";
 import { z } from "zod";
-import { BureauError } from "../../contracts/errors.js";
+import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 
 const HEADER_BYTES_MAX = 16 << 20;
 
@@ -28,7 +28,7 @@ const FORMATS: Record<string, { bytes: number; decode(buffer: ArrayBuffer): Floa
 };
 
 function unreadable(reason: string): BureauError {
-  return new BureauError("MODEL_UNSUPPORTED", `The model's weights cannot be read: ${reason}`);
+  return codedError("MODEL_UNSUPPORTED", `The model's weights cannot be read: ${reason}`);
 }
 
 /** Reads a few rows at a time, so that the file is never held whole. */

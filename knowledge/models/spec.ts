@@ -1,4 +1,4 @@
-import { DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL } from "../../contracts/knowledge-settings.js";
+import { DEFAULT_EMBEDDING_MODEL, DEFAULT_RERANKER_MODEL } from "../../contracts/knowledge/settings.js";
 
 export type ModelTask = "embedding" | "reranking" | "token-classification";
 

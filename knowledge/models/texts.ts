@@ -1,6 +1,6 @@
 import type { z } from "zod";
-import { type knowledgeEmbed, packed } from "../../contracts/embedding.js";
-import { BureauError } from "../../contracts/errors.js";
+import { codedError } from "../../contracts/errors/errors.js";
+import { type knowledgeEmbed, packed } from "../../contracts/knowledge/embed-skill.js";
 import type { Models } from "./types.js";
 
 /** One at a time, so that a search waits behind one text at most. */
@@ -9,7 +9,7 @@ export async function embedTexts(
   texts: readonly string[],
   signal?: AbortSignal,
 ): Promise<z.output<typeof knowledgeEmbed.output>> {
-  if (!embedder) throw new BureauError("MODEL_UNAVAILABLE", `There is no embedding model: ${reason}.`);
+  if (!embedder) throw codedError("MODEL_UNAVAILABLE", `There is no embedding model: ${reason}.`);
   const vectors: string[] = [];
   for (const text of texts) {
     signal?.throwIfAborted();

@@ -1,4 +1,4 @@
-import type { Chunk } from "../../contracts/document.js";
+import type { Chunk } from "../../contracts/knowledge/document.js";
 import { passageVector, queryVector } from "../terms.js";
 
 /** About 120 tokens, in Chinese and in English alike. */

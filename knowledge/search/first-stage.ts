@@ -1,4 +1,4 @@
-import type { DocumentFilter } from "../../contracts/knowledge.js";
+import type { DocumentFilter } from "../../contracts/knowledge/knowledge.js";
 import { matchesFilter, weightOf } from "../catalog/standing.js";
 import type { KnownDocument } from "../catalog/validity.js";
 import type { CatalogView } from "../catalog/view.js";

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { knowledgeSearch, QuestionPart, SearchOutput, SearchResult } from "../../contracts/knowledge.js";
+import type { knowledgeSearch, QuestionPart, SearchOutput, SearchResult } from "../../contracts/knowledge/knowledge.js";
 import { plain } from "../../language/script.js";
 import type { Library } from "../answer/expand/expand.js";
 import { subjectOf } from "../answer/plan/plan.js";

@@ -1,8 +1,8 @@
-import type { BuiltinContext } from "../../contracts/catalog.js";
-import { messageOf } from "../../contracts/errors.js";
-import type { DocumentFilter } from "../../contracts/knowledge.js";
-import type { KnowledgeSettings } from "../../contracts/knowledge-settings.js";
-import { isWithinAny } from "../../contracts/paths.js";
+import { messageOf } from "../../contracts/errors/errors.js";
+import type { BuiltinContext } from "../../contracts/knowledge/catalog.js";
+import type { DocumentFilter } from "../../contracts/knowledge/knowledge.js";
+import type { KnowledgeSettings } from "../../contracts/knowledge/settings.js";
+import { isWithinAny } from "../../contracts/values/paths.js";
 import { simplified } from "../../language/script.js";
 import type { CatalogView } from "../catalog/view.js";
 import type { Models, Passage } from "../models/types.js";

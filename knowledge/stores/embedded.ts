@@ -2,7 +2,7 @@ import { mkdir } from "node:fs/promises";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
-import { BureauError, messageOf } from "../../contracts/errors.js";
+import { codedError, messageOf } from "../../contracts/errors/errors.js";
 import { type Embedded, Matrix, spaceOf } from "./matrix.js";
 import { Postings } from "./postings.js";
 import { type Block, type ScanRow, scan } from "./scan.js";
@@ -189,7 +189,7 @@ export class EmbeddedStore implements ChunkStore {
         const message = `The embedded store failed: ${messageOf(cause)}`;
         const isBusy = /database is (locked|busy)/.test(message);
         if (!isBusy || attempt === BUSY_TRIES)
-          throw new BureauError("STORE_UNAVAILABLE", message, { retryable: true, cause });
+          throw codedError("STORE_UNAVAILABLE", message, { retryable: true, cause });
         await sleep(BUSY_PAUSE_MS);
       }
     }

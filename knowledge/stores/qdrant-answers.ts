@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { BureauError, messageOf } from "../../contracts/errors.js";
+import { type BureauError, codedError, messageOf } from "../../contracts/errors/errors.js";
 import { DENSE } from "./qdrant-points.js";
 import type { StoredChunk } from "./store.js";
 
@@ -33,14 +33,13 @@ export function isAbout(error: unknown, collection: string, says: "doesn't exist
 
 export function unavailable(cause: unknown): BureauError {
   const { status } = cause as { status?: number };
-  if (status === 401 || status === 403)
-    return new BureauError("STORE_REFUSED", "Qdrant refused the API key", { cause });
+  if (status === 401 || status === 403) return codedError("STORE_REFUSED", "Qdrant refused the API key", { cause });
   const complaint = complaintOf(cause);
   const detail =
     complaint ??
     `${status ? `HTTP ${status}` : messageOf(cause).split("\n")[0]}. Check QDRANT_URL, and any proxy before it`;
   const retryable = status !== 400 && status !== 422;
-  return new BureauError("STORE_UNAVAILABLE", `Qdrant failed: ${detail}`, { retryable, cause });
+  return codedError("STORE_UNAVAILABLE", `Qdrant failed: ${detail}`, { retryable, cause });
 }
 
 /** A collection is made by its first write. Until then it reads as `empty`, but only if Qdrant itself says so. */

@@ -1,5 +1,5 @@
 import { QdrantClient, type Schemas } from "@qdrant/js-client-rest";
-import { BureauError } from "../../contracts/errors.js";
+import { codedError } from "../../contracts/errors/errors.js";
 import { digest } from "../digest.js";
 import { ANSWERS, answerOf, isAbout, unavailable } from "./qdrant-answers.js";
 import {
@@ -35,7 +35,7 @@ export class QdrantStore implements ChunkStore {
   constructor(address: string, apiKey: string | undefined, name: string) {
     const url = URL.canParse(address) ? new URL(address) : undefined;
     if (!url?.protocol.startsWith("http")) {
-      throw new BureauError("INVALID_SETTING", "QDRANT_URL must start with http:// or https://");
+      throw codedError("INVALID_SETTING", "QDRANT_URL must start with http:// or https://");
     }
     // Left alone, the client sends a URL with no port to 6333, and ignores its path.
     const port = Number(url.port) || (url.protocol === "https:" ? 443 : 80);
@@ -80,7 +80,7 @@ export class QdrantStore implements ChunkStore {
       if ((await this.countIn(name, STAIN.payload.edition)) > 0) stained.push(name);
     }
     if (stained.length === 0) return;
-    throw new BureauError(
+    throw codedError(
       "STORE_KEEPS_TEXT",
       `The chunks are out of search, but Qdrant's files keep their bytes. Delete these collections in Qdrant, then run \`bureau reindex --all\`: ${stained.join(", ")}.`,
     );

@@ -1,4 +1,4 @@
-import { isWithinAny } from "../../contracts/paths.js";
+import { isWithinAny } from "../../contracts/values/paths.js";
 import type { SparseVector } from "../terms.js";
 import { type Matrix, spaceOf } from "./matrix.js";
 import type { Postings } from "./postings.js";

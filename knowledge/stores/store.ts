@@ -1,5 +1,5 @@
-import type { Chunk } from "../../contracts/document.js";
-import type { KnowledgeRuntime, KnowledgeSettings } from "../../contracts/knowledge-settings.js";
+import type { Chunk } from "../../contracts/knowledge/document.js";
+import type { KnowledgeRuntime, KnowledgeSettings } from "../../contracts/knowledge/settings.js";
 import type { SparseVector } from "../terms.js";
 
 export interface StoredChunk extends Chunk {

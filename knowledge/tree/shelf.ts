@@ -1,6 +1,6 @@
 import { LRUCache } from "lru-cache";
-import type { CatalogEntry } from "../../contracts/catalog.js";
-import { BureauError } from "../../contracts/errors.js";
+import { codedError } from "../../contracts/errors/errors.js";
+import type { CatalogEntry } from "../../contracts/knowledge/catalog.js";
 import type { ChunkStore } from "../stores/store.js";
 import { type Tree, treeOf } from "./tree.js";
 
@@ -19,7 +19,7 @@ export class Shelf {
     const chunks = await this.store.get(edition, [...Array(count).keys()]);
     // Part of a tree could lack the exception to a rule.
     if (chunks.length < count)
-      throw new BureauError("DOCUMENT_CHANGED", "A document is being replaced or repaired", { retryable: true });
+      throw codedError("DOCUMENT_CHANGED", "A document is being replaced or repaired", { retryable: true });
     const tree = treeOf(chunks);
     this.kept.set(edition, tree, { size: count + 1 });
     return tree;

@@ -1,6 +1,6 @@
-import type { Chunk } from "../../contracts/document.js";
-import type { Link } from "../../contracts/links.js";
-import type { ChunkNode } from "../../contracts/tree.js";
+import type { Chunk } from "../../contracts/knowledge/document.js";
+import type { Link } from "../../contracts/knowledge/links.js";
+import type { ChunkNode } from "../../contracts/knowledge/tree.js";
 
 /** Words of one chunk, by its place in the document. */
 export interface Span {

@@ -1,8 +1,8 @@
-import { isBuiltinRole } from "../../contracts/builtin.js";
-import { own } from "../../contracts/json.js";
-import type { Manifest, SkillSpec } from "../../contracts/manifest.js";
-import type { Role } from "../../contracts/role.js";
-import { skillId } from "../../contracts/skill.js";
+import { isBuiltinRole } from "../../contracts/team/builtin.js";
+import type { Manifest, SkillSpec } from "../../contracts/team/manifest.js";
+import type { Role } from "../../contracts/team/role.js";
+import { skillId } from "../../contracts/team/skill.js";
+import { own } from "../../contracts/values/json.js";
 import { coversField } from "../../engine/permissions/scope.js";
 import {
   coveringEntry,

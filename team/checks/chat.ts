@@ -1,4 +1,4 @@
-import type { Workflow } from "../../contracts/workflow.js";
+import type { Workflow } from "../../contracts/team/workflow.js";
 import type { Problems } from "../problems.js";
 import { propertyNames } from "./fields.js";
 

@@ -1,6 +1,6 @@
 import semver from "semver";
-import { own } from "../../contracts/json.js";
-import type { Lock } from "../../contracts/lock.js";
+import type { Lock } from "../../contracts/team/lock.js";
+import { own } from "../../contracts/values/json.js";
 import { splitReference } from "../../engine/registry.js";
 import { changesBetween } from "../lock/changes.js";
 import { breaksBetween } from "../lock/compatibility.js";

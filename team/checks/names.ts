@@ -1,6 +1,6 @@
 import semver from "semver";
-import { own } from "../../contracts/json.js";
-import type { Manifest } from "../../contracts/manifest.js";
+import type { Manifest } from "../../contracts/team/manifest.js";
+import { own } from "../../contracts/values/json.js";
 import { refersTo, splitReference } from "../../engine/registry.js";
 import type { Problems, TeamPath } from "../problems.js";
 

@@ -1,6 +1,6 @@
-import { own } from "../../contracts/json.js";
-import type { Manifest } from "../../contracts/manifest.js";
-import type { Policy } from "../../contracts/policy.js";
+import type { Manifest } from "../../contracts/team/manifest.js";
+import type { Policy } from "../../contracts/team/policy.js";
+import { own } from "../../contracts/values/json.js";
 import { refersTo } from "../../engine/registry.js";
 import type { Problems } from "../problems.js";
 import { readsOf } from "../workflows.js";

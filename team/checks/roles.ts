@@ -1,8 +1,8 @@
-import { isBuiltinRole } from "../../contracts/builtin.js";
-import { own } from "../../contracts/json.js";
-import type { Manifest, SkillSpec } from "../../contracts/manifest.js";
-import { isWithinAny } from "../../contracts/paths.js";
-import type { ClientProfile, Role, RowRule } from "../../contracts/role.js";
+import { isBuiltinRole } from "../../contracts/team/builtin.js";
+import type { Manifest, SkillSpec } from "../../contracts/team/manifest.js";
+import type { ClientProfile, Role, RowRule } from "../../contracts/team/role.js";
+import { own } from "../../contracts/values/json.js";
+import { isWithinAny } from "../../contracts/values/paths.js";
 import { hasInputField } from "../../engine/permissions/interceptor.js";
 import { coversField } from "../../engine/permissions/scope.js";
 import { coveringEntry, resolveSkill, servedVersions, skillsCalledBy } from "../../engine/registry.js";

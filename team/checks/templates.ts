@@ -1,6 +1,6 @@
-import { isRecord, own } from "../../contracts/json.js";
-import type { Manifest } from "../../contracts/manifest.js";
-import type { JsonSchema, StepSpec, Workflow } from "../../contracts/workflow.js";
+import type { Manifest } from "../../contracts/team/manifest.js";
+import type { JsonSchema, StepSpec, Workflow } from "../../contracts/team/workflow.js";
+import { isRecord, own } from "../../contracts/values/json.js";
 import { plainPath } from "../../engine/expressions.js";
 import { coversField } from "../../engine/permissions/scope.js";
 import { coveringEntry, resolveSkill } from "../../engine/registry.js";

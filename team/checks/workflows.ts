@@ -1,6 +1,6 @@
-import { own } from "../../contracts/json.js";
-import type { Manifest } from "../../contracts/manifest.js";
-import type { StepSpec, Workflow } from "../../contracts/workflow.js";
+import type { Manifest } from "../../contracts/team/manifest.js";
+import type { StepSpec, Workflow } from "../../contracts/team/workflow.js";
+import { own } from "../../contracts/values/json.js";
 import { resolveSkill } from "../../engine/registry.js";
 import type { Problems, TeamPath } from "../problems.js";
 import { checkChat } from "./chat.js";

@@ -1,5 +1,5 @@
-import { own } from "../../contracts/json.js";
-import type { Lock, Pins } from "../../contracts/lock.js";
+import type { Lock, Pins } from "../../contracts/team/lock.js";
+import { own } from "../../contracts/values/json.js";
 
 export interface Change {
   section: "skills" | "parsers" | "models" | "documents";

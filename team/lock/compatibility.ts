@@ -1,8 +1,8 @@
-import { canonical, isRecord, own } from "../../contracts/json.js";
-import type { ContractTerms } from "../../contracts/lock.js";
-import { isWithinAny } from "../../contracts/paths.js";
-import { Effect } from "../../contracts/skill.js";
-import type { JsonSchema } from "../../contracts/workflow.js";
+import type { ContractTerms } from "../../contracts/team/lock.js";
+import { Effect } from "../../contracts/team/skill.js";
+import type { JsonSchema } from "../../contracts/team/workflow.js";
+import { canonical, isRecord, own } from "../../contracts/values/json.js";
+import { isWithinAny } from "../../contracts/values/paths.js";
 import { coversField } from "../../engine/permissions/scope.js";
 import { referredTo, violation } from "../../engine/schemas.js";
 

@@ -1,9 +1,9 @@
 import { existsSync } from "node:fs";
 import { readFile, rename, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
-import { messageOf, zodProblems } from "../../contracts/errors.js";
-import { canonical, hashOf } from "../../contracts/json.js";
-import { LOCK_FILE, Lock } from "../../contracts/lock.js";
+import { messageOf, zodProblems } from "../../contracts/errors/errors.js";
+import { LOCK_FILE, Lock } from "../../contracts/team/lock.js";
+import { canonical, hashOf } from "../../contracts/values/json.js";
 import { teamError } from "../problems.js";
 
 function parseLock(text: string): Lock {

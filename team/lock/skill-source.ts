@@ -1,5 +1,5 @@
-import { originOf } from "../../contracts/origin.js";
-import type { Skill } from "../../contracts/skill.js";
+import type { Skill } from "../../contracts/team/skill.js";
+import { originOf } from "../../contracts/values/call-site.js";
 import {
   literalOf,
   nameOf,

@@ -1,8 +1,8 @@
 import { statSync } from "node:fs";
 import { posix, resolve } from "node:path";
-import { isBureauError } from "../../contracts/errors.js";
-import { sha256 } from "../../contracts/json.js";
-import type { Lock } from "../../contracts/lock.js";
+import { isBureauError } from "../../contracts/errors/errors.js";
+import type { Lock } from "../../contracts/team/lock.js";
+import { sha256 } from "../../contracts/values/json.js";
 import { findSourceFiles, readSourceFile, type SourceFile } from "../../ingest/source-files.js";
 import type { Team } from "../load.js";
 import type { Problems } from "../problems.js";

@@ -4,7 +4,7 @@ import { relative, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parse } from "@babel/parser";
 import type { Jiti } from "jiti";
-import { messageOf } from "../../contracts/errors.js";
+import { messageOf } from "../../contracts/errors/errors.js";
 import { teamError } from "../problems.js";
 
 /** As much of Babel's tree as is walked here. */

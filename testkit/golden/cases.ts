@@ -1,10 +1,10 @@
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
-import { Trust } from "../../contracts/catalog.js";
-import { BureauError } from "../../contracts/errors.js";
-import { KnowledgePath } from "../../contracts/paths.js";
-import { Name } from "../../contracts/primitives.js";
-import { Labels, OnBehalfOf, ReviewDecision } from "../../contracts/submission.js";
+import { codedError } from "../../contracts/errors/errors.js";
+import { Trust } from "../../contracts/knowledge/catalog.js";
+import { Labels, OnBehalfOf, ReviewDecision } from "../../contracts/runtime/submission.js";
+import { KnowledgePath } from "../../contracts/values/paths.js";
+import { Name } from "../../contracts/values/primitives.js";
 import { readYamlFolder, type YamlFile } from "../../team/files.js";
 import { parseAt } from "../../team/parsing.js";
 import { Problems, teamError } from "../../team/problems.js";
@@ -94,10 +94,10 @@ export async function loadGoldenSet(dir: string): Promise<GoldenSet> {
     })),
   );
   if (cases.length === 0)
-    throw new BureauError("GOLDEN_SET_EMPTY", `There is no case in ${basename(dirname(dir))}/golden/*.yaml.`);
+    throw codedError("GOLDEN_SET_EMPTY", `There is no case in ${basename(dirname(dir))}/golden/*.yaml.`);
   const undated = cases.find(({ now }) => !now);
   if (undated)
-    throw new BureauError(
+    throw codedError(
       "GOLDEN_SET_UNDATED",
       `"${undated.name}" has no fixed date. Set \`now\` in golden/${SHARED}.yaml.`,
     );

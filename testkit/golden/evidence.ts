@@ -1,9 +1,9 @@
-import type { EventLog } from "../../bus/event-log.js";
-import type { Failure } from "../../contracts/errors.js";
-import type { Answer, RunEvent } from "../../contracts/events.js";
+import type { EventLog } from "../../bus/log/event-log.js";
+import type { Failure } from "../../contracts/errors/errors.js";
+import type { Answer, RunEvent } from "../../contracts/events/events.js";
 import { unseal } from "../../engine/chain.js";
-import { evolve } from "../../engine/runs/evolve.js";
-import type { Step } from "../../engine/runs/run.js";
+import { evolve } from "../../engine/run/evolve.js";
+import type { Step } from "../../engine/run/run.js";
 
 /** A step as the record has it, rejected drafts and doubtful answers included. */
 export interface StepEvidence extends Partial<Answer> {

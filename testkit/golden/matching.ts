@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { canonical, isRecord, own } from "../../contracts/json.js";
+import { canonical, isRecord, own } from "../../contracts/values/json.js";
 
 export interface Mismatch {
   path: string;

@@ -1,6 +1,6 @@
 import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import type { Warning } from "../../contracts/document.js";
+import type { Warning } from "../../contracts/knowledge/document.js";
 
 /** Keeps a picture of each PDF page that the reader had something to say about, such as that it needed OCR. */
 export async function keepPageImages(file: string, path: string, warnings: Warning[], outDir: string): Promise<void> {

@@ -1,13 +1,13 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { Blobs } from "../../bus/blobs.js";
-import { connectBus } from "../../bus/connect.js";
-import { EventLog } from "../../bus/event-log.js";
-import { Streams } from "../../bus/streams.js";
+import { Blobs } from "../../bus/blobs/blobs.js";
+import { connectBus } from "../../bus/connection/connect.js";
+import { Streams } from "../../bus/connection/streams.js";
+import { EventLog } from "../../bus/log/event-log.js";
 import { BureauClient } from "../../client/client.js";
-import { BureauError, type Failure, isBureauError, toFailure } from "../../contracts/errors.js";
-import { canonical, own } from "../../contracts/json.js";
-import type { RunView } from "../../contracts/views.js";
+import { codedError, type Failure, isBureauError, toFailure } from "../../contracts/errors/errors.js";
+import type { RunView } from "../../contracts/runtime/views.js";
+import { canonical, own } from "../../contracts/values/json.js";
 import { type DevFile, keysIn } from "../../deploy/dev/dev-file.js";
 import type { DevSystem } from "../../deploy/dev/launcher.js";
 import { Keyring } from "../../deploy/keyring.js";
@@ -41,7 +41,7 @@ export function environmentOf({ now, env }: GoldenCase): Record<string, string |
 
 function clientNamed({ url, clients }: DevFile, name: string): BureauClient {
   const token = own(clients, name)?.token;
-  if (!token) throw new BureauError("CLIENT_NOT_FOUND", `The team has no client called ${name}.`);
+  if (!token) throw codedError("CLIENT_NOT_FOUND", `The team has no client called ${name}.`);
   return new BureauClient({ url, token });
 }
 
@@ -68,7 +68,7 @@ async function play(
   for (const decision of reviews) {
     const [review] = played.reviews ?? [];
     if (!review)
-      throw new BureauError(
+      throw codedError(
         "REVIEW_NOT_FOUND",
         `No review was waiting for "${decision.action}". The run is ${played.status}.`,
       );

@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { ModelRequest, ModelSettings } from "../../contracts/agent.js";
+import { ModelRequest, ModelSettings } from "../../contracts/team/agent.js";
 import { Endpoint } from "../../workers/agent/endpoint.js";
 import { eventually } from "../support/system.js";
 import { beginStream, chunk, fails, says, startScriptedEndpoint } from "./scripted-endpoint.js";

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { ModelRequest, Models } from "../../contracts/agent.js";
-import { KnowledgeSettings } from "../../contracts/knowledge.js";
+import { KnowledgeSettings } from "../../contracts/knowledge/knowledge.js";
+import { ModelRequest, Models } from "../../contracts/team/agent.js";
 import * as modelRole from "../../workers/agent/model-role.js";
 import * as composer from "../../workers/builtin/composer.js";
 import { documentOf, openOffice } from "../knowledge/office.js";

@@ -4,9 +4,9 @@ import { nanos } from "@nats-io/transport-node";
 import pMap from "p-map";
 import { pino } from "pino";
 import { afterAll, beforeAll, describe, expect, type TestContext, test, vi } from "vitest";
-import { type Alert, AlertSettings, alertSecretNames } from "../../contracts/alerts.js";
-import type { Digest } from "../../gateway/alerts/digest.js";
-import { startAlerts } from "../../gateway/alerts/index.js";
+import { type Alert, AlertSettings, alertSecretNames } from "../../contracts/team/alerts.js";
+import { startAlerts } from "../../gateway/features/alerts/alerts.js";
+import type { Digest } from "../../gateway/features/alerts/digest.js";
 import { startTestBroker, type TestBroker } from "../support/broker.js";
 import { startMailServer, startWebhook } from "./servers.js";
 

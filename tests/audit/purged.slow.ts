@@ -2,11 +2,11 @@ import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { jetstreamManager } from "@nats-io/jetstream";
 import { expect, onTestFinished, test } from "vitest";
-import { Blobs } from "../../bus/blobs.js";
-import { EventLog } from "../../bus/event-log.js";
-import { Streams } from "../../bus/streams.js";
-import { heldKeys } from "../../gateway/audit/held-keys.js";
-import { appendStub, settledRun, summaryOf } from "../../gateway/audit/stubs.js";
+import { Blobs } from "../../bus/blobs/blobs.js";
+import { Streams } from "../../bus/connection/streams.js";
+import { EventLog } from "../../bus/log/event-log.js";
+import { heldKeys } from "../../gateway/features/audit/record/held-keys.js";
+import { appendStub, settledRun, summaryOf } from "../../gateway/features/audit/record/stubs.js";
 import { filesHolding, secret } from "../support/disk.js";
 import { bureau, startSystem } from "../support/system.js";
 

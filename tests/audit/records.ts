@@ -1,12 +1,12 @@
 import { randomBytes, randomUUID } from "node:crypto";
+import { parseLine, statementLine } from "../../audit/lines.js";
+import { PartWriter } from "../../audit/part.js";
+import { checkpointOf, Signer, signedEvent } from "../../audit/signer.js";
+import { leafOf } from "../../audit/tree.js";
+import { Verifier } from "../../audit/verify/verifier.js";
 import { linesOfSystem } from "../../cli/audit/sources.js";
 import { BureauClient } from "../../client/client.js";
-import { hashOf } from "../../contracts/json.js";
-import { parseLine, statementLine } from "../../engine/audit/lines.js";
-import { PartWriter } from "../../engine/audit/part.js";
-import { checkpointOf, Signer, signedEvent } from "../../engine/audit/signing.js";
-import { leafOf } from "../../engine/audit/tree.js";
-import { Verifier } from "../../engine/audit/verify/verifier.js";
+import { hashOf } from "../../contracts/values/json.js";
 import { EMPTY_CHAIN, eventHash, seal } from "../../engine/chain.js";
 
 export const newSigner = () => new Signer(randomBytes(32));

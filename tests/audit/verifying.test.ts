@@ -3,13 +3,13 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
+import { eventLine, parseLine } from "../../audit/lines.js";
+import { checkpointOf } from "../../audit/signer.js";
+import { leafOf } from "../../audit/tree.js";
 import { linesOfFile } from "../../cli/audit/sources.js";
 import { readHeld, readKey } from "../../cli/audit/trust.js";
 import { verifyLines } from "../../cli/audit/verifying.js";
-import { hashOf } from "../../contracts/json.js";
-import { eventLine, parseLine } from "../../engine/audit/lines.js";
-import { checkpointOf } from "../../engine/audit/signing.js";
-import { leafOf } from "../../engine/audit/tree.js";
+import { hashOf } from "../../contracts/values/json.js";
 import { eventHash, seal } from "../../engine/chain.js";
 import { edit, Ledger, newSigner, runId, verified } from "./records.js";
 

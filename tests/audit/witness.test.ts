@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Witness } from "../../gateway/audit/witness.js";
+import { RecentLeaves } from "../../gateway/features/audit/record/recent-leaves.js";
 
 const entry = (seq, chain = "run") => ({
   seq,
@@ -8,7 +8,7 @@ const entry = (seq, chain = "run") => ({
 });
 
 function having(...entries) {
-  const witness = new Witness();
+  const witness = new RecentLeaves();
   for (const each of entries) witness.see(typeof each === "number" ? entry(each) : each);
   return witness;
 }

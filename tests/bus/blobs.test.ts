@@ -1,6 +1,6 @@
 import { jetstreamManager } from "@nats-io/jetstream";
 import { expect, onTestFinished, test } from "vitest";
-import { Blobs } from "../../bus/blobs.js";
+import { Blobs } from "../../bus/blobs/blobs.js";
 import { startTestBroker } from "../support/broker.js";
 
 async function openStore() {

@@ -1,7 +1,7 @@
 import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { headers, type NatsConnection } from "@nats-io/transport-node";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
-import { relayReads } from "../../bus/relay.js";
+import { relayReads } from "../../bus/connection/relay.js";
 import { createIdentities, provisionAll, startTestBroker, type TestBroker } from "../support/broker.js";
 import { sharedAccount, startConfigured } from "./configured.js";
 

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { post } from "../../bus/outbox.js";
+import { post } from "../../bus/connection/outbox.js";
 import { startTestBroker } from "../support/broker.js";
 
 let broker;

@@ -2,8 +2,8 @@ import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { Kvm } from "@nats-io/kv";
 import { Objm } from "@nats-io/obj";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { renderAccounts } from "../../bus/accounts.js";
-import { provisionTasks } from "../../bus/task-queues.js";
+import { renderAccounts } from "../../bus/connection/accounts.js";
+import { provisionTasks } from "../../bus/provision/task-queues.js";
 import { checkExternalBroker } from "../../deploy/external-broker.js";
 import {
   createIdentities,

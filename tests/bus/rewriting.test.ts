@@ -1,9 +1,9 @@
 import { Kvm } from "@nats-io/kv";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { Blobs } from "../../bus/blobs.js";
-import { FILLER, rewrite, storedMessages } from "../../bus/rewriting.js";
-import { Streams } from "../../bus/streams.js";
-import { shredFile } from "../../gateway/audit/shredding.js";
+import { Blobs } from "../../bus/blobs/blobs.js";
+import { Streams } from "../../bus/connection/streams.js";
+import { FILLER, rewrite, storedMessages } from "../../bus/queues/rewrite.js";
+import { shredFile } from "../../gateway/features/audit/retention/shred.js";
 import { startTestBroker, type TestBroker } from "../support/broker.js";
 import { filesHolding, secret } from "../support/disk.js";
 

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
-import { EMBEDDED_TEXTS_MAX, packed } from "../../contracts/embedding.js";
-import { examplesOf, fitLikeness, toEmbed } from "../../gateway/chat/likeness.js";
+import { EMBEDDED_TEXTS_MAX, packed } from "../../contracts/knowledge/embed-skill.js";
+import { examplesOf, fitLikeness, toEmbed } from "../../gateway/features/chat/likeness.js";
 
 // Stand-ins for a model's vectors. `shared` is what some models put into every one.
 test.each([0, 3])("an intent scores high near its phrases and low far off, with %d in common", (shared) => {

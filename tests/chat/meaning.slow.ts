@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { CHAT_CLIENT } from "../../contracts/chat.js";
+import { CHAT_CLIENT } from "../../contracts/team/chat.js";
 import { eventually, startSystem } from "../support/system.js";
 
 const flow = (title, phrases) => ({ steps: {}, output: { text: title }, chat: { title, phrases } });

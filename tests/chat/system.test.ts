@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { CHAT_BUCKET } from "../../contracts/chat.js";
+import { CHAT_BUCKET } from "../../contracts/team/chat.js";
 import { fails, says, startScriptedEndpoint } from "../agents/scripted-endpoint.js";
 import { startSystem } from "../support/system.js";
 

@@ -7,7 +7,7 @@ import { marksOf } from "../../console/knowledge/passage.js";
 import { quotationsOf } from "../../console/knowledge/quotations.js";
 import { arrange } from "../../console/runs/arrange.js";
 import { EMPTY_CHAIN, seal } from "../../engine/chain.js";
-import { checkChain } from "../../gateway/api/console.js";
+import { checkChain } from "../../gateway/features/team/console.js";
 import { treeOf } from "../../knowledge/tree/tree.js";
 import { read } from "../ingest/fixtures.js";
 

@@ -21,7 +21,12 @@ function sent(ignoreFile: string, files: string[]) {
 
 test("this repository's image gets its sources and no secret", () => {
   const file = join(ROOT, ".dockerignore");
-  const sources = ["bus/keys.ts", "deploy/keyring.ts", "deploy/backup/sealed-keys.ts", "deploy/kubernetes/secrets.ts"];
+  const sources = [
+    "bus/connection/keys.ts",
+    "deploy/keyring.ts",
+    "deploy/backup/sealed-keys.ts",
+    "deploy/kubernetes/secrets.ts",
+  ];
   expect(sent(file, [...SECRETS, ...sources])).toEqual(sources);
   expect(withSecretsIgnored(readFileSync(file, "utf8"))).toBe(readFileSync(file, "utf8"));
 });

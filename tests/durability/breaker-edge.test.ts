@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { GatewayQuestions, Unanswered } from "../../gateway/runs/questions.js";
+import { GatewayQuestions, Unanswered } from "../../gateway/runtime/questions.js";
 
 const SKILL = "orders.fetch@1.0.0";
 const OPEN_UNTIL = 5000;

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { jetstreamManager } from "@nats-io/jetstream";
 import { expect, onTestFinished, test } from "vitest";
-import { writeErrorOf } from "../../bus/servers.js";
+import { writeErrorOf } from "../../bus/connection/servers.js";
 import { eventually } from "../support/system.js";
 import { publish, startTeam } from "./team.js";
 

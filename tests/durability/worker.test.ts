@@ -1,7 +1,7 @@
 import { once } from "node:events";
 import { expect, test, vi } from "vitest";
-import { BureauError } from "../../contracts/errors.js";
-import type { Skill } from "../../contracts/skill.js";
+import { BureauError } from "../../contracts/errors/errors.js";
+import type { Skill } from "../../contracts/team/skill.js";
 import { createLogger } from "../../telemetry/log.js";
 import { Countdown } from "../../workers/countdown.js";
 import { TaskRunner } from "../../workers/tasks.js";

@@ -201,7 +201,7 @@ test("a called workflow that its caller leaves unfinished is undone", () => {
 test.each(["cancel", "deadline"])("a %s does not break off the undoing of a called workflow", (cause) => {
   const { run, visa, seat, room } = halfBooked();
   run.fail(visa);
-  if (cause === "cancel") run.office.obey(run.id, { type: "cancel", data: { by: "admin" } });
+  if (cause === "cancel") run.office.execute(run.id, { type: "cancel", data: { by: "admin" } });
   else run.office.advance(3_700_000);
   expect(run.queued).toEqual([seat]);
   run.succeed(seat);

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import type { SkillSpec } from "../../contracts/manifest.js";
+import type { SkillSpec } from "../../contracts/team/manifest.js";
 import { contractHashOf } from "../../engine/contract-hash.js";
 
 const hashWith = (field: z.ZodType) =>

@@ -1,23 +1,23 @@
 import { z } from "zod";
-import type { Failure } from "../../contracts/errors.js";
-import type { ReviewAction, RunEvent, StoredEvent } from "../../contracts/events.js";
-import type { Deployment } from "../../contracts/manifest.js";
-import type { ClientProfile } from "../../contracts/role.js";
-import type { Skill } from "../../contracts/skill.js";
-import type { TeamDefinition } from "../../contracts/team.js";
-import type { WorkResult } from "../../contracts/work.js";
+import type { Failure } from "../../contracts/errors/errors.js";
+import type { ReviewAction, RunEvent, StoredEvent } from "../../contracts/events/events.js";
+import type { WorkResult } from "../../contracts/runtime/work.js";
+import type { Deployment } from "../../contracts/team/manifest.js";
+import type { ClientProfile } from "../../contracts/team/role.js";
+import type { Skill } from "../../contracts/team/skill.js";
+import type { TeamDefinition } from "../../contracts/team/team.js";
 import { EMPTY_CHAIN, seal, unseal } from "../../engine/chain.js";
 import type { Command } from "../../engine/decide/commands.js";
 import { decide } from "../../engine/decide/decide.js";
 import { screen } from "../../engine/decide/screening.js";
 import type { Facts, Questions } from "../../engine/facts.js";
-import { alertsOf } from "../../engine/runs/alerts.js";
-import { taskOf } from "../../engine/runs/effects.js";
-import { evolve } from "../../engine/runs/evolve.js";
-import { retryCommandOf } from "../../engine/runs/inheritance.js";
-import { type Run, runIdOf, statusOf, stepOf } from "../../engine/runs/run.js";
-import { wakeAt } from "../../engine/runs/timing.js";
-import { runView } from "../../engine/runs/views.js";
+import { alertsOf } from "../../engine/run/alerts.js";
+import { wakeAt } from "../../engine/run/due-times.js";
+import { taskOf } from "../../engine/run/effects.js";
+import { evolve } from "../../engine/run/evolve.js";
+import { retryCommandOf } from "../../engine/run/inheritance.js";
+import { type Run, runIdOf, statusOf, stepOf } from "../../engine/run/run.js";
+import { runView } from "../../engine/run/views.js";
 import { compileTeam } from "../../team/load.js";
 
 /**
@@ -104,7 +104,7 @@ export class Office {
   }
 
   /** Decides and records, as a gateway does. A refused command throws. */
-  obey(runId: string, command: Command) {
+  execute(runId: string, command: Command) {
     const before = this.runs.get(runId);
     const decided = decide(runId, before, command, this.factsFor(before));
     if (decided.events.length === 0) return decided;
@@ -129,7 +129,7 @@ export class Office {
     const { as = "admin", key = this.unique(), labels = {}, submissionSeq, ...rest } = options;
     const runId = runIdOf(as, key);
     const attributes = this.profileOf(as)?.attributes ?? {};
-    this.obey(runId, {
+    this.execute(runId, {
       type: "submit",
       data: { workflow, client: as, submissionSeq },
       payload: { key, input, labels, attributes, seed: this.unique(), ...rest },
@@ -139,7 +139,7 @@ export class Office {
 
   /** Ticks every run, as the scheduler does when a pause ends or a breaker closes. */
   tick() {
-    for (const runId of this.runs.keys()) this.obey(runId, { type: "tick", data: {} });
+    for (const runId of this.runs.keys()) this.execute(runId, { type: "tick", data: {} });
   }
 
   nextWake() {
@@ -153,7 +153,7 @@ export class Office {
       this.now = Math.max(this.now, next);
       for (const [runId, run] of this.runs) {
         if ((wakeAt(run) ?? Infinity) > this.now) continue;
-        const { events } = this.obey(runId, { type: "tick", data: {} });
+        const { events } = this.execute(runId, { type: "tick", data: {} });
         if (events.length === 0) throw new Error(`Run ${runId} is due, and a tick does nothing.`);
       }
     }
@@ -252,7 +252,7 @@ export class Case {
   /** Decides the review of `step`, or else the run's first open one. */
   review(action: ReviewAction, { as = "reviewer", step, ...payload }: ReviewOptions = {}) {
     const asked = [...this.state.steps.values()].find(({ id, review }) => review && (step ?? id) === id);
-    this.office.obey(this.id, {
+    this.office.execute(this.id, {
       type: "review",
       data: { review: asked?.review?.n ?? 0, action, by: as, checksFit: true },
       payload,
@@ -260,18 +260,18 @@ export class Case {
   }
 
   cancel(by = this.state.start.client) {
-    this.office.obey(this.id, { type: "cancel", data: { by } });
+    this.office.execute(this.id, { type: "cancel", data: { by } });
   }
 
   retry(by = this.state.start.client) {
-    this.office.obey(this.id, { type: "retry", data: { by } });
+    this.office.execute(this.id, { type: "retry", data: { by } });
     return this.successor();
   }
 
   /** Starts the linked run, or finds it. */
   successor() {
     const retry = this.state.retriedAs ?? "";
-    this.office.obey(retry, retryCommandOf(this.state, this.definition));
+    this.office.execute(retry, retryCommandOf(this.state, this.definition));
     return new Case(this.office, retry);
   }
 }
@@ -293,7 +293,7 @@ export class Worker {
   ) {}
 
   private send(command: Command) {
-    return this.run.office.obey(this.run.id, command).reply;
+    return this.run.office.execute(this.run.id, command).reply;
   }
 
   report(result: WorkResult) {

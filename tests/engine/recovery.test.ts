@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { RunReplay } from "../../engine/audit/replay.js";
+import { RunReplay } from "../../audit/replay.js";
 import { applyControl, doubtOf, emptyControl } from "../../engine/control.js";
-import { runIdOf } from "../../engine/runs/run.js";
+import { runIdOf } from "../../engine/run/run.js";
 import { Case, Office, skill, teamOf } from "./harness.js";
 
 const team = await teamOf({
@@ -46,7 +46,7 @@ describe("after a log was restored or cut", () => {
     const acceptedAt = office.now + offset;
     recover(office);
     const payload = { key: "k", input: {}, labels: {}, attributes: {}, seed: "s" };
-    office.obey("r", { type: "submit", data: { workflow: "order", client: "admin", acceptedAt }, payload });
+    office.execute("r", { type: "submit", data: { workflow: "order", client: "admin", acceptedAt }, payload });
     const run = new Case(office, "r");
     run.succeed("look");
     expect(reasonOf(run)).toBe(reason);
@@ -85,7 +85,7 @@ describe("after the task queues were lost", () => {
     const run = new Office(team).submit(name);
     const worker = run.pull("$");
     worker.claim();
-    run.office.obey(run.id, { type: "lose-queue", data: {} });
+    run.office.execute(run.id, { type: "lose-queue", data: {} });
     return { run, worker };
   }
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { LIMITS } from "../../contracts/limits.js";
+import { LIMITS } from "../../contracts/values/limits.js";
 import { Office, skill, teamOf } from "./harness.js";
 
 const HOUR = 3_600_000;
@@ -103,7 +103,7 @@ describe("retries", () => {
   test("a full queue defers a task without spending a retry", () => {
     const run = start("read");
     for (let attempt = 1; attempt <= 10; attempt++) {
-      run.office.obey(run.id, { type: "defer", data: { step: "$", attempt, reason: "queue_full" } });
+      run.office.execute(run.id, { type: "defer", data: { step: "$", attempt, reason: "queue_full" } });
       expect(run.view().waitingFor).toMatchObject([{ for: "queue", role: "clerk" }]);
       run.office.advance(30_000);
     }

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { retryCommandOf } from "../../engine/runs/inheritance.js";
+import { retryCommandOf } from "../../engine/run/inheritance.js";
 import { type Case, Office, skill, teamOf } from "./harness.js";
 
 const ALL = { knowledge: { read: ["/"] } };
@@ -81,6 +81,6 @@ test("an answer whose calls all still stand is reused", async () => {
 test("a retry that 0.1.0 recorded is decided as it was", async () => {
   const { office, state, definition } = await failedThen("looking", closed("look"));
   const command = retryCommandOf(state, definition);
-  const { run } = office.obey("old", { ...command, payload: { ...command.payload, checksReuse: undefined } });
+  const { run } = office.execute("old", { ...command, payload: { ...command.payload, checksReuse: undefined } });
   expect(run.steps.get("first")?.source).toBe("reused");
 });

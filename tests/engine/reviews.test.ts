@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { z } from "zod";
-import { callsForOutcome } from "../../engine/runs/effects.js";
+import { callsForOutcome } from "../../engine/run/effects.js";
 import { Office, skill, teamOf } from "./harness.js";
 
 const HOUR = 3_600_000;
@@ -132,7 +132,7 @@ test("a reviewer cannot correct away a field that is withheld from them", () => 
 test("a correction that 0.1.0 recorded unchecked is decided as it was", () => {
   const run = start("unread");
   const data = { review: run.step("gate").review?.n ?? 0, action: "correct" as const, by: "reviewer" };
-  run.office.obey(run.id, { type: "review", data, payload: { output: 1 } });
+  run.office.execute(run.id, { type: "review", data, payload: { output: 1 } });
   expect(run.queued).toEqual(["after"]);
 });
 
@@ -175,7 +175,7 @@ test("a review is decided once", () => {
   const data = { review: run.step("gate").review?.n ?? 0, by: "bob" };
   run.review("approve", { as: "ann" });
   for (const action of ["approve", "reject"] as const) {
-    const again = () => run.office.obey(run.id, { type: "review", data: { ...data, action }, payload: {} });
+    const again = () => run.office.execute(run.id, { type: "review", data: { ...data, action }, payload: {} });
     expect(again).toThrow(refusal("REVIEW_CLOSED"));
   }
 });

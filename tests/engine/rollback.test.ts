@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import type { TeamDefinition } from "../../contracts/team.js";
+import type { TeamDefinition } from "../../contracts/team/team.js";
 import { type Case, Office, skill, teamOf } from "./harness.js";
 
 const undoable = (name: string, terms = {}) => ({

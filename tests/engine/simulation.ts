@@ -1,15 +1,15 @@
 import assert from "node:assert";
-import { isBureauError } from "../../contracts/errors.js";
-import type { RunEvent } from "../../contracts/events.js";
-import { canonical } from "../../contracts/json.js";
-import type { Outcome } from "../../contracts/views.js";
-import type { CallReply, Task, WorkResult } from "../../contracts/work.js";
+import { isBureauError } from "../../contracts/errors/errors.js";
+import type { RunEvent } from "../../contracts/events/events.js";
+import type { Outcome } from "../../contracts/runtime/views.js";
+import type { CallReply, Task, WorkResult } from "../../contracts/runtime/work.js";
+import { canonical } from "../../contracts/values/json.js";
 import { unseal } from "../../engine/chain.js";
 import type { Command } from "../../engine/decide/commands.js";
 import { decide } from "../../engine/decide/decide.js";
 import { screen } from "../../engine/decide/screening.js";
-import { callsForOutcome, tasksOf } from "../../engine/runs/effects.js";
-import type { Run, Step } from "../../engine/runs/run.js";
+import { callsForOutcome, tasksOf } from "../../engine/run/effects.js";
+import type { Run, Step } from "../../engine/run/run.js";
 import { Case, Office, OUTAGE, skill, teamOf } from "./harness.js";
 
 const item = { item: "${item}" };
@@ -212,7 +212,7 @@ export class Simulation {
       assert.equal(snapshot(run), before, "deciding changed the run that it was given");
       return true;
     }
-    const decided = this.refusable(() => this.office.obey(runId, request(run)));
+    const decided = this.refusable(() => this.office.execute(runId, request(run)));
     const isReplyLost = this.oneIn(10);
     if (from?.asking === request && !isReplyLost && this.workers.has(from)) this.resume(from, decided?.reply);
     return true;
@@ -238,7 +238,7 @@ export class Simulation {
   private effectsOf(run: Case, events: RunEvent[]) {
     const effects = tasksOf(run.state, run.definition, events).map((task) => () => {
       const { runId, step, attempt } = task;
-      if (this.oneIn(12)) this.office.obey(runId, { type: "defer", data: { step, attempt, reason: "queue_full" } });
+      if (this.oneIn(12)) this.office.execute(runId, { type: "defer", data: { step, attempt, reason: "queue_full" } });
       else this.queue.add({ task, seq: ++this.published, deliveries: 0 });
     });
     if (events.some(({ type }) => type === "run.retried")) effects.push(() => void run.successor());
@@ -246,7 +246,7 @@ export class Simulation {
     const outcome = run.view();
     const send = () =>
       void (this.oneIn(6)
-        ? this.office.obey(run.id, { type: "defer-outcome", data: {} })
+        ? this.office.execute(run.id, { type: "defer-outcome", data: {} })
         : this.outcomes.push(outcome));
     return [...effects, send];
   }

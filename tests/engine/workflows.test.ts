@@ -1,8 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { LIMITS } from "../../contracts/limits.js";
-import type { TeamDefinition } from "../../contracts/team.js";
-import { queueWaitOf, wakeAt } from "../../engine/runs/timing.js";
+import type { TeamDefinition } from "../../contracts/team/team.js";
+import { LIMITS } from "../../contracts/values/limits.js";
+import { queueWaitOf, wakeAt } from "../../engine/run/due-times.js";
 import { Office, skill, teamOf } from "./harness.js";
 
 const MINUTE = 60_000;
@@ -215,7 +215,7 @@ describe("deadlines", () => {
 
   test("a run that waits for room in a queue need only be woken for its deadline", () => {
     const run = start("work");
-    run.office.obey(run.id, { type: "defer", data: { step: "$", attempt: 1, reason: "queue_full" } });
+    run.office.execute(run.id, { type: "defer", data: { step: "$", attempt: 1, reason: "queue_full" } });
     expect(queueWaitOf(run.state)).toEqual({ role: "clerk", at: wakeAt(run.state) });
     expect(wakeAt(run.state, { forQueues: false })).toBe(run.office.now + 60 * MINUTE);
   });

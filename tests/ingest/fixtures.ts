@@ -1,7 +1,7 @@
 // Builders of small files in each format, so that every test shows the input that it is about.
 import ExcelJS from "exceljs";
 import { strToU8, unzipSync, zipSync } from "fflate";
-import { IngestSettings } from "../../contracts/document.js";
+import { IngestSettings } from "../../contracts/knowledge/document.js";
 import { readDocument } from "../../ingest/pipeline.js";
 
 /** Reads in this process, which is quicker than a reader's child. */

@@ -2,7 +2,7 @@ import { randomBytes } from "node:crypto";
 import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { afterEach, describe, expect, test } from "vitest";
-import { ParsedDocument } from "../../contracts/document.js";
+import { ParsedDocument } from "../../contracts/knowledge/document.js";
 import { isSupportedFile } from "../../ingest/formats.js";
 import { createReader } from "../../ingest/reader.js";
 import { docx, draw, pdf, read, word, xlsx, zip } from "./fixtures.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { Validity } from "../../contracts/document.js";
+import { Validity } from "../../contracts/knowledge/document.js";
 import { extractValidity } from "../../ingest/validity/extract.js";
 
 // Every document here is invented.

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { IngestSettings } from "../../contracts/document.js";
+import { IngestSettings } from "../../contracts/knowledge/document.js";
 import { readDocument } from "../../ingest/pipeline.js";
 import { libraryOf } from "./notices.js";
 

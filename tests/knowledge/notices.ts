@@ -1,4 +1,4 @@
-import { IngestSettings } from "../../contracts/document.js";
+import { IngestSettings } from "../../contracts/knowledge/document.js";
 import { readDocument } from "../../ingest/pipeline.js";
 import { indexedEntry } from "../../knowledge/catalog/changes.js";
 import { MemoryCatalog } from "../../knowledge/catalog/memory.js";

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { IngestSettings } from "../../contracts/document.js";
+import { IngestSettings } from "../../contracts/knowledge/document.js";
 import { readDocument } from "../../ingest/pipeline.js";
 import { CANTEEN, LIBRARY, libraryOf, memo, notice, parsed } from "./notices.js";
 

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { describe, expect, test } from "vitest";
-import { CatalogEntry } from "../../contracts/catalog.js";
+import { CatalogEntry } from "../../contracts/knowledge/catalog.js";
 import { docx, read, word } from "../ingest/fixtures.js";
 import { documentOf, officeFor } from "./office.js";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { Condition, TimeWindow } from "../../contracts/policy.js";
+import { Condition, TimeWindow } from "../../contracts/team/policy.js";
 import { isInWindow } from "../../engine/clock.js";
 import { askFunction, judge } from "../../engine/permissions/conditions.js";
 import { officeOf, ruling } from "./shop.js";

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
-import { maySee } from "../../engine/runs/views.js";
+import { maySee } from "../../engine/run/views.js";
 import { skill } from "../engine/harness.js";
 import { officeOf, ruling, shop } from "./shop.js";
 

@@ -2,8 +2,8 @@ import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { jetstreamManager } from "@nats-io/jetstream";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { connectBus } from "../../bus/connect.js";
-import { sha256 } from "../../contracts/json.js";
+import { connectBus } from "../../bus/connection/connect.js";
+import { sha256 } from "../../contracts/values/json.js";
 import { eventually, startSystem, type TestSystem, writeFiles } from "../support/system.js";
 
 let system: TestSystem;

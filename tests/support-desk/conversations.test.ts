@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { takeTurn } from "../../gateway/chat/dialogue.js";
-import { menuOf } from "../../gateway/chat/offers.js";
+import { takeTurn } from "../../gateway/features/chat/dialogue.js";
+import { menuOf } from "../../gateway/features/chat/offers.js";
 import { loadTeam } from "../../team/load.js";
 import { importTeamModule } from "../../team/modules.js";
 import { ROOT } from "../support/system.js";
@@ -128,8 +128,8 @@ describe("in chat", () => {
   });
 
   test("right after a policy's answer, a question that only resembles a look-up stays with the policies", () => {
-    expect(last("Does the customer pay for the courier?").awaiting).toBe("intent");
-    expect(last("How much is the shipping fee?", "Does the customer pay for the courier?").intent).toBe(
+    expect(last("Does the customer pay for the sender?").awaiting).toBe("intent");
+    expect(last("How much is the shipping fee?", "Does the customer pay for the sender?").intent).toBe(
       "policy-question",
     );
     expect(last("保修期多长？", "我的快递什么时候到？").intent).toBe("order-inquiry");

@@ -7,7 +7,7 @@ import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 import type { NatsConnection } from "@nats-io/transport-node";
-import { connectBus } from "../../bus/connect.js";
+import { connectBus } from "../../bus/connection/connect.js";
 import { startChild } from "../../deploy/dev/child.js";
 import { Keyring } from "../../deploy/keyring.js";
 import { natsBinary } from "./broker.js";

@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { beforeAll, describe, expect, test } from "vitest";
 import { z } from "zod";
-import { sha256 } from "../../contracts/json.js";
+import { sha256 } from "../../contracts/values/json.js";
 import { loadTeam } from "../../team/load.js";
 import { breaksBetween } from "../../team/lock/compatibility.js";
 import { pinBuiltins, pinSkills } from "../../team/lock/pins.js";

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { type BureauError, codedError, isBureauError } from "../../contracts/errors/errors.js";
 import {
   type Budget,
   estimateTokens,
@@ -6,10 +7,9 @@ import {
   type ModelReply,
   type ModelRequest,
   modelSkillName,
-} from "../../contracts/agent.js";
-import { BureauError, isBureauError } from "../../contracts/errors.js";
-import { canonical } from "../../contracts/json.js";
-import type { SkillContext } from "../../contracts/skill.js";
+} from "../../contracts/team/agent.js";
+import type { SkillContext } from "../../contracts/team/skill.js";
+import { canonical } from "../../contracts/values/json.js";
 import { type Accepted, readReply, schemaToAskFor } from "./reply.js";
 import type { Toolbox } from "./toolbox.js";
 
@@ -32,7 +32,7 @@ export function isModelsFault({ code }: BureauError): boolean {
 
 function overBudget(budget: Budget, part: keyof Budget): BureauError {
   const message = `The agent found no answer within its budget of ${budget[part]} ${part}.`;
-  return new BureauError("AGENT_BUDGET_SPENT", message, { details: { budget: part } });
+  return codedError("AGENT_BUDGET_SPENT", message, { details: { budget: part } });
 }
 
 async function ask(ctx: SkillContext, model: string, request: ModelRequest): Promise<ModelReply> {
@@ -40,7 +40,7 @@ async function ask(ctx: SkillContext, model: string, request: ModelRequest): Pro
     return (await ctx.call(`${modelSkillName(model)}@1`, request)) as ModelReply;
   } catch (error) {
     if (!isBureauError(error) || !["TIMEOUT", "DEAD_LETTER"].includes(error.code) || ctx.signal.aborted) throw error;
-    throw new BureauError("MODEL_UNAVAILABLE", error.message, { cause: error });
+    throw codedError("MODEL_UNAVAILABLE", error.message, { cause: error });
   }
 }
 
@@ -68,7 +68,7 @@ export async function converse<Reply extends z.ZodType>(
     if (outputTokensMax < 1) throw overBudget(budget, "tokens");
     const turn = await ask(ctx, model, { ...request, outputTokensMax, stream: !schema && !check });
     spent.tokens += turn.usage.inputTokens + turn.usage.outputTokens;
-    if (turn.finish === "refused") throw new BureauError("MODEL_REFUSED", "The model declined to answer.");
+    if (turn.finish === "refused") throw codedError("MODEL_REFUSED", "The model declined to answer.");
 
     // The arguments of a call that was cut off may still parse, and mean something else.
     if (toolbox && turn.calls.length > 0 && turn.finish !== "length") {
@@ -90,7 +90,7 @@ export async function converse<Reply extends z.ZodType>(
     if (++spent.repairs > budget.repairs) {
       // The faults may quote the reply, which only the model's own steps may show.
       const message = `The model's answer was still not valid after ${budget.repairs} repairs.`;
-      throw new BureauError("AGENT_OUTPUT_INVALID", message);
+      throw codedError("AGENT_OUTPUT_INVALID", message);
     }
     messages.push(
       { role: "assistant", text: turn.text || "(nothing)", calls: [] },

@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import { type AgentContext, Budget, DEFAULT_MODEL } from "../../contracts/agent.js";
-import { BureauError, type Failure, parseOrRefuse } from "../../contracts/errors.js";
-import { defineSkill, type Skill, type SkillContext, type SkillContract } from "../../contracts/skill.js";
+import { type BureauError, codedError, type Failure, parseOrRefuse } from "../../contracts/errors/errors.js";
+import { type AgentContext, Budget, DEFAULT_MODEL } from "../../contracts/team/agent.js";
+import { defineSkill, type Skill, type SkillContext, type SkillContract } from "../../contracts/team/skill.js";
 
 type Awaitable<T> = T | Promise<T>;
 
@@ -35,8 +35,7 @@ export function defineAgent<
 >(agent: Agent<Input, Output, Reply, Deps> & { name: Name }): Skill<Input, Output, Deps> & { name: Name } {
   const { model = DEFAULT_MODEL, instructions, prompt, reply, check, finish, otherwise, budget, ...contract } = agent;
   const limits = parseOrRefuse(Budget, budget ?? {}, "DEFINITION_INVALID", `The budget of ${agent.name}`);
-  const refusal = (fault: string): BureauError =>
-    new BureauError("DEFINITION_INVALID", `Agent ${agent.name} ${fault}.`);
+  const refusal = (fault: string): BureauError => codedError("DEFINITION_INVALID", `Agent ${agent.name} ${fault}.`);
   if (!instructions?.trim()) throw refusal("needs instructions");
   if (reply && !finish) throw refusal("has a reply, so it needs a finish that makes the output from it");
   if (String(contract.effect) === "once") throw refusal("cannot be once. Make the tool that acts a once skill");

@@ -1,5 +1,6 @@
 import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { APICallError, jsonSchema, type LanguageModel, type ModelMessage, Output, streamText } from "ai";
+import { type BureauError, codedError, messageOf } from "../../contracts/errors/errors.js";
 import {
   type AgentContext,
   estimateTokens,
@@ -7,9 +8,8 @@ import {
   type ModelReply,
   type ModelRequest,
   type ModelSettings,
-} from "../../contracts/agent.js";
-import { BureauError, messageOf } from "../../contracts/errors.js";
-import { isRecord } from "../../contracts/json.js";
+} from "../../contracts/team/agent.js";
+import { isRecord } from "../../contracts/values/json.js";
 
 /** Far above any tokenizer's, to stop a server that ignores the limit on tokens. */
 const CHARACTERS_PER_TOKEN_MAX = 32;
@@ -113,6 +113,6 @@ export class Endpoint {
     const reason = `${status && status >= 300 ? `it answered ${status}: ` : ""}${safe.slice(0, 300)}`;
     const isFinal = status !== undefined && status >= 300 && status < 500 && ![408, 409, 429].includes(status);
     const message = `The endpoint of ${this.settings.model} failed: ${reason}`;
-    return new BureauError(isFinal ? "MODEL_REJECTED" : "MODEL_UNAVAILABLE", message, { retryable: !isFinal });
+    return codedError(isFinal ? "MODEL_REJECTED" : "MODEL_UNAVAILABLE", message, { retryable: !isFinal });
   }
 }

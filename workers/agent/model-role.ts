@@ -1,12 +1,12 @@
+import { codedError } from "../../contracts/errors/errors.js";
 import {
   type AgentContext,
   type ModelRequest,
   type Models,
   modelTurn,
   modelUnavailable,
-} from "../../contracts/agent.js";
-import { BureauError } from "../../contracts/errors.js";
-import type { Skill } from "../../contracts/skill.js";
+} from "../../contracts/team/agent.js";
+import type { Skill } from "../../contracts/team/skill.js";
 import type { StartedRole } from "../../knowledge/role.js";
 import { Endpoint } from "./endpoint.js";
 
@@ -27,7 +27,7 @@ export async function start({ models, secrets }: Options): Promise<StartedRole> 
     };
   });
   const refuse = (): never => {
-    throw new BureauError("MODEL_UNAVAILABLE", "The model keeps failing, so it is not asked for now.");
+    throw codedError("MODEL_UNAVAILABLE", "The model keeps failing, so it is not asked for now.");
   };
   return { skills: [...turns, { ...modelUnavailable, run: refuse }], status: () => ({}), close: async () => {} };
 }

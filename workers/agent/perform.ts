@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { type AgentContext, type Budget, modelSkillName } from "../../contracts/agent.js";
-import { BureauError, isBureauError, toFailure } from "../../contracts/errors.js";
-import { canonical } from "../../contracts/json.js";
+import { BureauError, codedError, isBureauError, toFailure } from "../../contracts/errors/errors.js";
+import { type AgentContext, type Budget, modelSkillName } from "../../contracts/team/agent.js";
+import { canonical } from "../../contracts/values/json.js";
 import { withhold } from "../../engine/permissions/scope.js";
 import { converse, isModelsFault } from "./conversation.js";
 import type { Agent } from "./define.js";
@@ -23,7 +23,7 @@ export async function perform<Input extends z.ZodType, Output extends z.ZodType,
   const callables = await ctx.callables();
   if (!callables.some(({ target }) => target.startsWith(`${modelSkillName(model)}@`))) {
     if (otherwise) return otherwise(input, ctx);
-    throw new BureauError("MODEL_MISSING", `The team has no model called ${model}.`);
+    throw codedError("MODEL_MISSING", `The team has no model called ${model}.`);
   }
   const toolbox = new Toolbox(callables, ctx);
   try {

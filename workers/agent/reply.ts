@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { ModelReply } from "../../contracts/agent.js";
-import { zodProblems } from "../../contracts/errors.js";
-import type { JsonSchema } from "../../contracts/workflow.js";
+import { zodProblems } from "../../contracts/errors/errors.js";
+import type { ModelReply } from "../../contracts/team/agent.js";
+import type { JsonSchema } from "../../contracts/team/workflow.js";
 
 export interface Accepted<Reply extends z.ZodType> {
   /** As the model wrote it, before the schema's defaults and transforms. */

@@ -1,8 +1,8 @@
-import { type Callable, isModelSkill, type ModelRequest, type ToolCall } from "../../contracts/agent.js";
-import { type BureauError, isBureauError } from "../../contracts/errors.js";
-import { canonical, isRecord } from "../../contracts/json.js";
-import type { SkillContext } from "../../contracts/skill.js";
-import type { JsonSchema } from "../../contracts/workflow.js";
+import { type BureauError, isBureauError } from "../../contracts/errors/errors.js";
+import { type Callable, isModelSkill, type ModelRequest, type ToolCall } from "../../contracts/team/agent.js";
+import type { SkillContext } from "../../contracts/team/skill.js";
+import type { JsonSchema } from "../../contracts/team/workflow.js";
+import { canonical, isRecord } from "../../contracts/values/json.js";
 
 /** The API allows 64 characters in a name. The rest is room to tell two names apart. */
 const NAME_LENGTH = 60;

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { type Candidate, knowledgeSearch, type SearchOutput } from "../../contracts/knowledge.js";
-import { isWithinAny } from "../../contracts/paths.js";
-import type { SkillContext } from "../../contracts/skill.js";
+import { type Candidate, knowledgeSearch, type SearchOutput } from "../../contracts/knowledge/knowledge.js";
+import type { SkillContext } from "../../contracts/team/skill.js";
+import { isWithinAny } from "../../contracts/values/paths.js";
 import { type Choice, select } from "../../knowledge/answer/select/select.js";
 
 /**

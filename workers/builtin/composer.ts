@@ -1,6 +1,6 @@
-import { DEFAULT_MODEL, type Models } from "../../contracts/agent.js";
-import { answerPlaceholders } from "../../contracts/curation.js";
-import { answerCompose } from "../../contracts/knowledge.js";
+import { answerPlaceholders } from "../../contracts/knowledge/curation.js";
+import { answerCompose } from "../../contracts/knowledge/knowledge.js";
+import { DEFAULT_MODEL, type Models } from "../../contracts/team/agent.js";
 import { composeAnswer } from "../../knowledge/answer/compose.js";
 import { cutAtPlaceholders } from "../../knowledge/health/placeholders.js";
 import { type RoleOptions, type StartedRole, serve } from "../../knowledge/role.js";

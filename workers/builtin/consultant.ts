@@ -1,7 +1,7 @@
 import type { z } from "zod";
-import { Budget, DEFAULT_MODEL } from "../../contracts/agent.js";
-import { isBureauError } from "../../contracts/errors.js";
-import type { SkillContext } from "../../contracts/skill.js";
+import { isBureauError } from "../../contracts/errors/errors.js";
+import { Budget, DEFAULT_MODEL } from "../../contracts/team/agent.js";
+import type { SkillContext } from "../../contracts/team/skill.js";
 import { type Brief, converse } from "../agent/conversation.js";
 
 const BUDGET = Budget.parse({ repairs: 1 });

@@ -1,6 +1,6 @@
-import { knowledgeVerify } from "../../contracts/curation.js";
-import { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../../contracts/knowledge.js";
-import { PARSER_VERSIONS } from "../../contracts/parsers.js";
+import { knowledgeVerify } from "../../contracts/knowledge/curation.js";
+import { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../../contracts/knowledge/knowledge.js";
+import { PARSER_VERSIONS } from "../../contracts/knowledge/parsers.js";
 import { Verifier } from "../../knowledge/health/verifier.js";
 import { Indexer } from "../../knowledge/indexer.js";
 import { openModels } from "../../knowledge/models/index.js";

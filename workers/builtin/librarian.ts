@@ -1,6 +1,6 @@
-import { knowledgeEmbed } from "../../contracts/embedding.js";
-import { messageOf } from "../../contracts/errors.js";
-import { knowledgeGet, knowledgeList, knowledgeSearch } from "../../contracts/knowledge.js";
+import { messageOf } from "../../contracts/errors/errors.js";
+import { knowledgeEmbed } from "../../contracts/knowledge/embed-skill.js";
+import { knowledgeGet, knowledgeList, knowledgeSearch } from "../../contracts/knowledge/knowledge.js";
 import { Librarian } from "../../knowledge/librarian.js";
 import { openModels } from "../../knowledge/models/index.js";
 import { embedTexts } from "../../knowledge/models/texts.js";

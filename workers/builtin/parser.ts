@@ -1,9 +1,9 @@
-import { documentParse } from "../../contracts/builtin.js";
-import { documentReading } from "../../contracts/curation.js";
-import type { IngestSettings } from "../../contracts/document.js";
-import { hashOf } from "../../contracts/json.js";
-import type { KnowledgeRuntime } from "../../contracts/knowledge-settings.js";
-import { PARSER_VERSIONS } from "../../contracts/parsers.js";
+import { documentReading } from "../../contracts/knowledge/curation.js";
+import type { IngestSettings } from "../../contracts/knowledge/document.js";
+import { PARSER_VERSIONS } from "../../contracts/knowledge/parsers.js";
+import type { KnowledgeRuntime } from "../../contracts/knowledge/settings.js";
+import { documentParse } from "../../contracts/team/builtin.js";
+import { hashOf } from "../../contracts/values/json.js";
 import { createReader, type Reader } from "../../ingest/reader.js";
 import { type StartedRole, serve } from "../../knowledge/role.js";
 

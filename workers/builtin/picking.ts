@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Candidate } from "../../contracts/knowledge.js";
+import type { Candidate } from "../../contracts/knowledge/knowledge.js";
 import { renderAnswer } from "../../knowledge/answer/render.js";
 import { clipped } from "../../knowledge/answer/retrieve/passages.js";
 import type { Consultant } from "./consultant.js";

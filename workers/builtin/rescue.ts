@@ -1,7 +1,7 @@
-import type { Selection } from "../../contracts/answer.js";
-import { isBureauError } from "../../contracts/errors.js";
-import { type Candidate, knowledgeSearch, type QuestionPart } from "../../contracts/knowledge.js";
-import type { SkillContext } from "../../contracts/skill.js";
+import { isBureauError } from "../../contracts/errors/errors.js";
+import type { Selection } from "../../contracts/knowledge/answer.js";
+import { type Candidate, knowledgeSearch, type QuestionPart } from "../../contracts/knowledge/knowledge.js";
+import type { SkillContext } from "../../contracts/team/skill.js";
 import {
   type Choice,
   distrustOf,

@@ -1,4 +1,4 @@
-import { answerValidate, knowledgeGet } from "../../contracts/knowledge.js";
+import { answerValidate, knowledgeGet } from "../../contracts/knowledge/knowledge.js";
 import { validateAnswer } from "../../knowledge/answer/validate.js";
 import { type RoleOptions, type StartedRole, serve } from "../../knowledge/role.js";
 

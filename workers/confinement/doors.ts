@@ -1,7 +1,7 @@
 import type { ChildProcess } from "node:child_process";
 import { once } from "node:events";
 import { createServer, type Server, Socket, type TcpNetConnectOpts } from "node:net";
-import { messageOf } from "../../contracts/errors.js";
+import { messageOf } from "../../contracts/errors/errors.js";
 import type { Dial } from "../../telemetry/dial.js";
 
 /** What a worker with no network of its own may still have. */

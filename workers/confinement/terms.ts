@@ -1,4 +1,4 @@
-import type { Role } from "../../contracts/role.js";
+import type { Role } from "../../contracts/team/role.js";
 
 /**
  * What holds a worker in, beside the guard in its own process:

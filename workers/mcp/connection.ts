@@ -1,5 +1,5 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
-import { BureauError, messageOf } from "../../contracts/errors.js";
+import { codedError, messageOf } from "../../contracts/errors/errors.js";
 
 /** A server over Streamable HTTP, or a program to start. A program gets only `env` and a few basic variables. */
 export type McpServer =
@@ -25,7 +25,7 @@ export async function connectMcp(server: McpServer): Promise<Client> {
     return client;
   } catch (cause) {
     // No tool was called, so this is known to have had no effect.
-    throw new BureauError("MCP_UNREACHABLE", `The MCP server did not answer: ${messageOf(cause)}`, {
+    throw codedError("MCP_UNREACHABLE", `The MCP server did not answer: ${messageOf(cause)}`, {
       retryable: true,
       cause,
     });

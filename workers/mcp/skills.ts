@@ -1,9 +1,9 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { z } from "zod";
-import { BureauError, messageOf, parseOrRefuse } from "../../contracts/errors.js";
-import { own } from "../../contracts/json.js";
-import { defineSkill, type Effect, type Skill } from "../../contracts/skill.js";
-import { JsonSchema } from "../../contracts/workflow.js";
+import { codedError, messageOf, parseOrRefuse } from "../../contracts/errors/errors.js";
+import { defineSkill, type Effect, type Skill } from "../../contracts/team/skill.js";
+import { JsonSchema } from "../../contracts/team/workflow.js";
+import { own } from "../../contracts/values/json.js";
 import { connectMcp, type McpServer } from "./connection.js";
 
 export const McpTools = z.object({
@@ -43,7 +43,7 @@ function contractOf(tool: string, schema: JsonSchema): z.ZodType {
     return z.fromJSONSchema(schema);
   } catch (cause) {
     const message = `The schema of tool ${tool} cannot be checked: ${messageOf(cause)}. Simplify it in the saved file, or remove the tool.`;
-    throw new BureauError("DEFINITION_INVALID", message, { cause });
+    throw codedError("DEFINITION_INVALID", message, { cause });
   }
 }
 
@@ -52,7 +52,7 @@ export function mcpSkills<Deps = unknown>(options: McpImport<Deps>): Skill[] {
   const { prefix, server, effects = {}, version = "1.0.0", timeout = "1m" } = options;
   const { tools } = parseOrRefuse(McpTools, options.tools, "DEFINITION_INVALID", `The tool list of ${prefix}`);
   const stray = Object.keys(effects).find((name) => !tools.some((tool) => tool.name === name));
-  if (stray) throw new BureauError("DEFINITION_INVALID", `effects names ${stray}, which is no tool of ${prefix}.`);
+  if (stray) throw codedError("DEFINITION_INVALID", `effects names ${stray}, which is no tool of ${prefix}.`);
 
   let shared: Promise<Client> | undefined;
   const connected = async (deps: Deps): Promise<Client> => {
@@ -82,7 +82,7 @@ export function mcpSkills<Deps = unknown>(options: McpImport<Deps>): Skill[] {
         const result = await client.callTool(params, undefined, { signal: ctx.signal, timeout: NO_LIMIT_MS });
         const text = textOf(result.content);
         // MCP does not say whether a failed tool acted, so for a `once` skill a person decides.
-        if (result.isError) throw effect === "once" ? new Error(text) : new BureauError("MCP_TOOL_FAILED", text);
+        if (result.isError) throw effect === "once" ? new Error(text) : codedError("MCP_TOOL_FAILED", text);
         return outputSchema ? result.structuredContent : { text };
       },
     });

@@ -1,4 +1,4 @@
-import type { Citation } from "../../../contracts/knowledge.js";
+import type { Citation } from "../../../contracts/knowledge/knowledge.js";
 import { isChinese, plain } from "../../../language/script.js";
 import { isNegative, type Mark, type Statement, statementsIn } from "./statements.js";
 

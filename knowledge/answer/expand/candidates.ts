@@ -1,5 +1,5 @@
-import type { Note } from "../../../contracts/answer.js";
-import type { Candidate } from "../../../contracts/knowledge.js";
+import type { Note } from "../../../contracts/knowledge/answer.js";
+import type { Candidate } from "../../../contracts/knowledge/knowledge.js";
 import { standingOf } from "../../catalog/standing.js";
 import type { KnownDocument } from "../../catalog/validity.js";
 import type { Part } from "../plan/plan.js";

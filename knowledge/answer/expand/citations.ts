@@ -1,5 +1,5 @@
-import type { CitationRole } from "../../../contracts/answer.js";
-import type { Citation } from "../../../contracts/knowledge.js";
+import type { CitationRole } from "../../../contracts/knowledge/answer.js";
+import type { Citation } from "../../../contracts/knowledge/knowledge.js";
 import { datesOf, standingOf } from "../../catalog/standing.js";
 import { chunkIdOf } from "../../chunks.js";
 import type { Excerpt } from "../../links/types.js";

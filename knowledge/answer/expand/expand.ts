@@ -1,5 +1,5 @@
-import type { Note } from "../../../contracts/answer.js";
-import { type Candidate, isInForce } from "../../../contracts/knowledge.js";
+import type { Note } from "../../../contracts/knowledge/answer.js";
+import { type Candidate, isInForce } from "../../../contracts/knowledge/knowledge.js";
 import { plain } from "../../../language/script.js";
 import { standingOf } from "../../catalog/standing.js";
 import type { KnownDocument } from "../../catalog/validity.js";

@@ -1,4 +1,4 @@
-import type { Numbering } from "../../../contracts/links.js";
+import type { Numbering } from "../../../contracts/knowledge/links.js";
 import { chineseNumber, HAN_NUMBER } from "../../../language/numerals.js";
 import { placesIn } from "../../../language/places.js";
 import { measureOf, type Quantity, quantitiesIn } from "../../../language/quantities.js";

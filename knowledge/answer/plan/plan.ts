@@ -1,4 +1,4 @@
-import type { Shape } from "../../../contracts/answer.js";
+import type { Shape } from "../../../contracts/knowledge/answer.js";
 import { taggedWordsOf } from "../../terms.js";
 import { areRivals, type Condition, conditionsIn, familyOf } from "./conditions.js";
 import { ellipsisIn, mayLean, substituted } from "./follow-ups.js";

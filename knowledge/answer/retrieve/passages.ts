@@ -1,4 +1,4 @@
-import type { Shape } from "../../../contracts/answer.js";
+import type { Shape } from "../../../contracts/knowledge/answer.js";
 import { plain } from "../../../language/script.js";
 import type { Candidate } from "../../search/first-stage.js";
 import { ancestorsOf, type Span, type Tree, type TreeNode } from "../../tree/tree.js";

@@ -1,6 +1,6 @@
-import type { Note } from "../../../contracts/answer.js";
-import { Trust } from "../../../contracts/catalog.js";
-import type { Candidate, Citation, QuestionPart } from "../../../contracts/knowledge.js";
+import type { Note } from "../../../contracts/knowledge/answer.js";
+import { Trust } from "../../../contracts/knowledge/catalog.js";
+import type { Candidate, Citation, QuestionPart } from "../../../contracts/knowledge/knowledge.js";
 import { areOpposed, relationOf } from "./disagreement.js";
 
 /** What answers one part, or why nothing does. */

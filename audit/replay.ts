@@ -1,0 +1,105 @@
+import { codedError, messageOf } from "../contracts/errors/errors.js";
+import type { Basis, RunEvent, StoredEvent } from "../contracts/events/events.js";
+import type { Manifest } from "../contracts/team/manifest.js";
+import { canonical } from "../contracts/values/json.js";
+import { unseal } from "../engine/chain.js";
+import type { Command } from "../engine/decide/commands.js";
+import { decide } from "../engine/decide/decide.js";
+import { type Facts, type Question, type Questions, questionKey, USUAL_ANSWERS } from "../engine/facts.js";
+import { apply, fork } from "../engine/run/evolve.js";
+import type { Run } from "../engine/run/run.js";
+
+export type Definitions = (hash: string) => Manifest;
+
+/** A recorded decision that deciding again does not give. */
+export interface Divergence {
+  runId: string;
+  n: number;
+  message: string;
+}
+
+/** An event with the run as it stood just before, and the facts of its decision. `before` changes afterwards. */
+export interface Moment {
+  runId: string;
+  event: StoredEvent;
+  before: Run | undefined;
+  facts: Facts;
+}
+
+function recordedQuestions(answers: Basis["facts"]): Questions {
+  const answer = (question: Question, about: unknown[]): unknown => {
+    const key = questionKey(question, about);
+    if (key in answers) return answers[key];
+    if (question in USUAL_ANSWERS) return USUAL_ANSWERS[question];
+    throw codedError("FACT_UNRECORDED", `The record does not hold the answer to "${key}".`);
+  };
+  // By name, so that replay needs no change when decisions learn to ask something new.
+  return new Proxy({} as Questions, {
+    get:
+      (_, question: Question) =>
+      (...about: unknown[]) =>
+        answer(question, about),
+  });
+}
+
+function commandOf({ cause: { payloadAt, ...command } }: Basis, events: StoredEvent[]): Command {
+  return (payloadAt === undefined ? command : { ...command, payload: events[payloadAt]?.sealed?.payload }) as Command;
+}
+
+function difference(recorded: StoredEvent | undefined, decided: RunEvent | undefined): string | undefined {
+  if (recorded?.type !== decided?.type)
+    return `The record has ${recorded?.type ?? "no more events"}, and its inputs lead to ${decided?.type ?? "no more"}.`;
+  if (canonical(recorded?.data) !== canonical(decided?.data))
+    return `${recorded?.type} says ${canonical(recorded?.data)}, and its inputs lead to ${canonical(decided?.data)}.`;
+  const isSame = canonical(recorded?.sealed?.payload) === canonical(decided?.payload);
+  return isSame ? undefined : `The payload of ${recorded?.type} is not the one that its inputs lead to.`;
+}
+
+/** Rebuilds one run, and takes each decision again from its recorded command, policy and facts. It runs no skill. */
+export class RunReplay {
+  run: Run | undefined;
+
+  constructor(
+    readonly runId: string,
+    private readonly definitions: Definitions,
+    private readonly onMoment: (moment: Moment) => void = () => {},
+  ) {}
+
+  /** Takes the events of the next decision. */
+  add(events: StoredEvent[]): Divergence | undefined {
+    const { runId } = this;
+    const [first] = events as [StoredEvent];
+    const basis = first.sealed?.basis;
+    if (!basis) throw new Error("the decision lacks its inputs.");
+    const facts: Facts = {
+      now: first.at,
+      team: { hash: basis.policy, manifest: this.definitions(basis.policy) },
+      definition: this.definitions(this.run?.start.definition ?? basis.policy),
+      questions: recordedQuestions(basis.facts),
+    };
+    const divergence = this.decideAgain(commandOf(basis, events), facts, events);
+    // The record goes on from what it says, and so does the replay.
+    let run = this.run && fork(this.run);
+    for (const event of events) {
+      this.onMoment({ runId, event, before: run, facts });
+      run = apply(runId, run, unseal(event) as RunEvent, event.at);
+    }
+    this.run = run;
+    return divergence;
+  }
+
+  private decideAgain(command: Command, facts: Facts, recorded: StoredEvent[]): Divergence | undefined {
+    const { runId } = this;
+    const firstN = recorded[0]?.n ?? 0;
+    try {
+      const { events } = decide(runId, this.run, command, facts);
+      for (let at = 0; at < Math.max(events.length, recorded.length); at++) {
+        const message = difference(recorded[at], events[at]);
+        if (message) return { runId, n: firstN + at, message };
+      }
+      return undefined;
+    } catch (error) {
+      return { runId, n: firstN, message: `Its inputs lead to no decision: ${messageOf(error)}` };
+    }
+  }
+}

@@ -1,0 +1,123 @@
+import { isStub, runRemoved, type Stub } from "../contracts/audit/audit.js";
+import { codedError, messageOf } from "../contracts/errors/errors.js";
+import { isRunChain, type StoredEvent } from "../contracts/events/events.js";
+import type { Manifest } from "../contracts/team/manifest.js";
+import { isSettled } from "../engine/run/due-times.js";
+import type { Line } from "./lines.js";
+import { type Divergence, type Moment, RunReplay } from "./replay.js";
+import { type Snapshot, snapshotOf } from "./snapshot.js";
+import { type Alternative, type Difference, differenceAt, isCallRecord } from "./what-if.js";
+
+const LISTED_MAX = 1000;
+
+export interface ReplayOptions {
+  /** Without it, every run is replayed, and none is shown. */
+  runId?: string;
+  /** Shows the run as this event left it. */
+  at?: number;
+  alternative?: Alternative;
+}
+
+export interface Replayed {
+  runs: number;
+  decisions: number;
+  divergences: Divergence[];
+  divergenceCount: number;
+  run?: Snapshot;
+  timeline?: Array<Pick<StoredEvent, "n" | "type" | "data"> & { at: string }>;
+  /** With other rules: how many recorded calls met them, and which they decide differently. */
+  calls?: number;
+  differences?: Difference[];
+  differenceCount?: number;
+}
+
+/** Replays the runs of an export as its lines go by. It keeps only the runs that are under way. */
+export class Replayer {
+  private readonly definitions = new Map<string, Manifest>();
+  private readonly replays = new Map<string, RunReplay>();
+  private readonly divergences: Divergence[] = [];
+  private readonly differences: Difference[] = [];
+  private readonly timeline: NonNullable<Replayed["timeline"]> = [];
+  private readonly counts = { runs: 0, decisions: 0, divergenceCount: 0, calls: 0, differenceCount: 0 };
+  private decision: { seq: number; events: StoredEvent[] } | undefined;
+  private snapshot: Snapshot | undefined;
+
+  constructor(private readonly options: ReplayOptions) {}
+
+  add(line: Line): void {
+    if (!("event" in line)) {
+      const body = line.body as { redacted?: boolean; hash: string; manifest: Manifest };
+      if (line.type === "export.definition") this.definitions.set(body.hash, body.manifest);
+      if (line.type === "export.opened" && body.redacted)
+        throw codedError("EXPORT_REDACTED", "A redacted export lacks the inputs. Replay needs a full one.");
+      return;
+    }
+    const { seq, event } = line;
+    if (event.chain !== (this.options.runId ?? event.chain) || !isRunChain(event.chain)) return;
+    if (this.decision?.seq !== seq || this.decision.events[0]?.chain !== event.chain) this.flush();
+    this.decision ??= { seq, events: [] };
+    this.decision.events.push(event);
+  }
+
+  finish(): Replayed {
+    this.flush();
+    const { runId, at, alternative } = this.options;
+    const { calls, differenceCount, ...counts } = this.counts;
+    const last = runId === undefined ? undefined : this.replays.get(runId)?.run;
+    if (last && at !== undefined && at > last.n) throw codedError("USAGE", `The run has only ${last.n} events.`);
+    return {
+      ...counts,
+      divergences: this.divergences,
+      ...(last && { run: this.snapshot ?? snapshotOf(last), timeline: this.timeline }),
+      ...(alternative && { calls, differenceCount, differences: this.differences }),
+    };
+  }
+
+  private flush(): void {
+    const events = this.decision?.events ?? [];
+    const [first] = events;
+    this.decision = undefined;
+    if (!first) return;
+    const { chain: runId, n } = first;
+    const isShown = this.options.runId !== undefined;
+    if (isShown && isStub(first)) throw runRemoved(runId, first.data as Stub);
+    if (n === 1) this.begin(runId);
+    const replay = this.replays.get(runId);
+    if (!replay || isStub(first)) return;
+    try {
+      this.note(replay.add(events));
+      this.counts.decisions++;
+      const { run } = replay;
+      // What may still come, such as a rating, makes no call.
+      if (!isShown && run && isSettled(run)) this.replays.delete(runId);
+    } catch (error) {
+      this.note({ runId, n, message: `The run cannot be rebuilt from here: ${messageOf(error)}` });
+      this.replays.delete(runId);
+    }
+  }
+
+  private begin(runId: string): void {
+    const definitionOf = (hash: string): Manifest => {
+      const manifest = this.definitions.get(hash);
+      if (manifest) return manifest;
+      throw new Error(`the export lacks definition ${hash}.`);
+    };
+    this.replays.set(runId, new RunReplay(runId, definitionOf, (moment) => this.observe(moment)));
+    this.counts.runs++;
+  }
+
+  private note(divergence: Divergence | undefined): void {
+    if (divergence && this.counts.divergenceCount++ < LISTED_MAX) this.divergences.push(divergence);
+  }
+
+  private observe(moment: Moment): void {
+    const { runId, at: shownAt = Number.POSITIVE_INFINITY, alternative } = this.options;
+    const { n, at, type, data } = moment.event;
+    if (runId && n <= shownAt) this.timeline.push({ n, at: new Date(at).toISOString(), type, data });
+    if (moment.before?.n === shownAt) this.snapshot = snapshotOf(moment.before);
+    if (!alternative || !isCallRecord(moment)) return;
+    this.counts.calls++;
+    const difference = differenceAt(moment, alternative);
+    if (difference && this.counts.differenceCount++ < LISTED_MAX) this.differences.push(difference);
+  }
+}

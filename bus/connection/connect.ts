@@ -1,0 +1,107 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  AuthorizationError,
+  type ConnectionOptions,
+  connect,
+  type NatsConnection,
+  nkeyAuthenticator,
+} from "@nats-io/transport-node";
+import { NodeTransport } from "@nats-io/transport-node/lib/node_transport.js";
+import { type BureauError, codedError, messageOf } from "../../contracts/errors/errors.js";
+import type { Dial } from "../../telemetry/dial.js";
+import type { Logger } from "../../telemetry/log.js";
+import { publicKeyOf, seedBytes } from "./keys.js";
+
+export interface BusOptions {
+  /** One address, or several separated by commas. */
+  url: string;
+  seed: string;
+  /** Shown in the broker's list of connections. */
+  name: string;
+  log?: Logger;
+  /** Keep trying until the broker is up and knows this key, instead of failing at once. */
+  waitForBroker?: boolean;
+  /** Opens the connection, and resolves its name, in place of the client library. */
+  dial?: Dial;
+}
+
+const RETRY_MS = 250;
+const ATTEMPTS_PER_WARNING = 40;
+
+// The library has no option for this. It hands each transport the connection's options, which then carry `dial`.
+const dialDirectly = NodeTransport.prototype.dial;
+NodeTransport.prototype.dial = function (this: NodeTransport, server) {
+  const { dial } = this.options as Pick<BusOptions, "dial">;
+  return dial ? dial(server.hostname, server.port) : dialDirectly.call(this, server);
+};
+
+/** Once connected, it reconnects for ever. */
+export async function connectBus({ url, seed, name, log, waitForBroker, dial }: BusOptions): Promise<NatsConnection> {
+  const address = brokerAddress(url);
+  const publicKey = publicKeyOf(seed);
+  for (let attempt = 0; ; attempt++) {
+    try {
+      const nc = await connect({
+        ...address,
+        ...(dial && { dial, resolve: false }),
+        name,
+        authenticator: nkeyAuthenticator(seedBytes(seed)),
+        maxReconnectAttempts: -1,
+        reconnectTimeWait: RETRY_MS,
+        // A restarted broker may learn of a new key a moment after it starts to listen.
+        ignoreAuthErrorAbort: true,
+        pingInterval: 10_000,
+        noAsyncTraces: true,
+      });
+      if (log) void logStatus(nc, log);
+      return nc;
+    } catch (cause) {
+      const error = connectionError(cause, address.servers.join(", "), `${name} (${publicKey})`);
+      if (!waitForBroker) throw error;
+      if (attempt % ATTEMPTS_PER_WARNING === 0) log?.warn({ code: error.code }, `${error.message} Waiting.`);
+      await sleep(RETRY_MS);
+    }
+  }
+}
+
+/** The client library would turn an empty list into 127.0.0.1:4222, and would ignore `tls://`. */
+export function brokerAddress(url: string): ConnectionOptions & { servers: string[] } {
+  const urls = url
+    .split(",")
+    .map((part) => part.trim())
+    .filter(Boolean)
+    .map((part) => URL.parse(part.includes("://") ? part : `nats://${part}`));
+  const usable = urls.filter((each): each is URL => Boolean(each?.hostname && /^(nats|tls):$/.test(each.protocol)));
+  if (usable.length === 0 || usable.length < urls.length) {
+    throw codedError(
+      "NATS_URL_INVALID",
+      "Give the broker as nats://HOST:PORT or tls://HOST:PORT, or several with commas.",
+    );
+  }
+  const needsTls = usable.some(({ protocol }) => protocol === "tls:");
+  return { servers: usable.map(({ host }) => host), timeout: 10_000, ...(needsTls && { tls: {} }) };
+}
+
+function connectionError(cause: unknown, servers: string, identity: string): BureauError {
+  if (cause instanceof AuthorizationError) {
+    return codedError("BROKER_REFUSED_KEY", `The broker at ${servers} refuses the key of ${identity}.`, { cause });
+  }
+  const message = `The broker at ${servers} cannot be reached: ${messageOf(cause)}.`;
+  return codedError("BROKER_UNREACHABLE", message, { retryable: true, cause });
+}
+
+async function logStatus(nc: NatsConnection, log: Logger): Promise<void> {
+  let lastError = "";
+  for await (const status of nc.status()) {
+    if (status.type === "disconnect") log.warn({ server: status.server }, "Lost the broker; reconnecting");
+    if (status.type === "reconnect") {
+      lastError = "";
+      log.info({ server: status.server }, "Reconnected to the broker");
+    }
+    // A revoked key is refused several times a second.
+    if (status.type === "error" && status.error.message !== lastError) {
+      lastError = status.error.message;
+      log.warn({ reason: lastError }, "The broker reported an error");
+    }
+  }
+}

@@ -1,0 +1,45 @@
+import { ClosedConnectionError, createInbox, type Msg, type NatsConnection } from "@nats-io/transport-node";
+import { type BureauError, codedError, messageOf } from "../../contracts/errors/errors.js";
+import { type Letter, post } from "./outbox.js";
+
+export function unavailable(reason: string): BureauError {
+  return codedError("BROKER_UNAVAILABLE", `${reason} Try again.`, { retryable: true });
+}
+
+/** For the client library's own calls, whose errors have no code. */
+export function whenAvailable<T>(work: Promise<T>): Promise<T> {
+  return work.catch((error: unknown) => {
+    throw unavailable(`The broker's store failed: ${messageOf(error)}.`);
+  });
+}
+
+const NO_RESPONDERS = 503;
+
+/** Request and reply. The client library builds an error object for each request, which costs a quarter of a gateway's CPU. */
+export class Requester {
+  private readonly inbox = createInbox();
+  private readonly waiting = new Map<string, (reply: Msg) => void>();
+  private sent = 0;
+
+  constructor(private readonly nc: NatsConnection) {
+    nc.subscribe(`${this.inbox}.*`, { callback: (_error, reply) => this.waiting.get(reply.subject)?.(reply) });
+  }
+
+  request(subject: string, data: Uint8Array | string, timeoutMs: number, header?: Letter["header"]): Promise<Msg> {
+    const reply = `${this.inbox}.${this.sent++}`;
+    return new Promise((resolve, reject) => {
+      if (this.nc.isClosed()) throw new ClosedConnectionError();
+      post(this.nc, { subject, data, reply, header });
+      const timer = setTimeout(() => {
+        this.waiting.delete(reply);
+        reject(unavailable(`Nothing answered on ${subject} in time.`));
+      }, timeoutMs);
+      this.waiting.set(reply, (message) => {
+        this.waiting.delete(reply);
+        clearTimeout(timer);
+        if (message.headers?.code === NO_RESPONDERS) reject(unavailable(`Nothing listens on ${subject}.`));
+        else resolve(message);
+      });
+    });
+  }
+}

@@ -1,0 +1,50 @@
+import { type NatsConnection, RequestError } from "@nats-io/transport-node";
+import { type BureauError, codedError } from "../../contracts/errors/errors.js";
+import type { Settings } from "../../contracts/team/manifest.js";
+import { GATEWAY_ACCOUNT, SERVER_QUESTIONS } from "./accounts.js";
+import { unavailable } from "./requester.js";
+
+const TIMEOUT_MS = 2500;
+
+/** Gives nothing when the broker's accounts do not let the gateway ask. */
+async function ask<Answer>(nc: NatsConnection, subject: string, question: object): Promise<Answer | undefined> {
+  try {
+    const body = JSON.stringify({ ...question, exact_match: true });
+    return (await nc.request(subject, body, { timeout: TIMEOUT_MS })).json<{ data?: Answer }>().data;
+  } catch (error) {
+    if (error instanceof RequestError && error.isNoResponders()) return undefined;
+    throw unavailable(`The broker did not answer ${subject}.`);
+  }
+}
+
+/** Whether a server flushes each write before it acknowledges it. By default, the one that `nc` is connected to. */
+export async function flushesAlways(nc: NatsConnection, server = nc.info?.server_name): Promise<boolean | undefined> {
+  type Varz = { jetstream?: { config?: { sync_always?: boolean } } };
+  const varz = await ask<Varz>(nc, SERVER_QUESTIONS.settings, { server_name: server });
+  return varz && varz.jetstream?.config?.sync_always === true;
+}
+
+/** After one failed write a stream takes no more, until its server restarts. */
+export async function writeErrorOf(nc: NatsConnection, server = nc.info?.server_name): Promise<string | undefined> {
+  const health = await ask<{ error?: string }>(nc, SERVER_QUESTIONS.health, {
+    server_name: server,
+    account: GATEWAY_ACCOUNT,
+  });
+  return health?.error?.includes("write error") ? health.error : undefined;
+}
+
+/** Where one disk holds the only copy, a power cut loses whatever was not flushed. The team must have chosen that. */
+export function unsyncedError({ fsync, replicas }: Settings["broker"], flushes?: boolean): BureauError | undefined {
+  if (flushes || fsync === "interval" || replicas > 1) return undefined;
+  const finding =
+    flushes === false
+      ? "The broker does not flush each write to disk. Put `sync_interval: always` in its `jetstream` block, and restart it."
+      : "The broker does not say whether it flushes each write to disk. Load the accounts that `bureau apply --accounts` prints, with the exports of its system account.";
+  const otherwise = 'To accept that a power cut can lose runs and repeat effects, set broker: { fsync: "interval" }.';
+  return codedError("BROKER_NOT_SYNCING", `${finding} ${otherwise}`, { retryable: true });
+}
+
+export async function demandFlushing(nc: NatsConnection, settings: Settings["broker"]): Promise<void> {
+  const error = unsyncedError(settings) && unsyncedError(settings, await flushesAlways(nc));
+  if (error) throw error;
+}

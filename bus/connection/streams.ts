@@ -1,0 +1,95 @@
+import { type JetStreamClient, type JetStreamManager, jetstream, jetstreamManager } from "@nats-io/jetstream";
+import type { NatsConnection } from "@nats-io/transport-node";
+import { messageOf } from "../../contracts/errors/errors.js";
+import { CONFLICTS, NO_MESSAGE, STORE_FAILED } from "./api-codes.js";
+import type { Letter } from "./outbox.js";
+import { Requester, unavailable } from "./requester.js";
+
+export interface StreamMessage {
+  seq: number;
+  subject: string;
+  data: Uint8Array;
+}
+
+export type Published = { seq: number } | { refused: "conflict" | "full" };
+
+interface ApiReply {
+  error?: { err_code: number; description: string };
+}
+
+const TIMEOUT_MS = 2500;
+const BATCH = 500;
+const BATCH_BYTES = 8 * 1024 * 1024;
+
+/** The few stream operations that the gateway needs. Anything that may pass with time throws BROKER_UNAVAILABLE. */
+export class Streams {
+  readonly js: JetStreamClient;
+  readonly requester: Requester;
+
+  private constructor(
+    readonly nc: NatsConnection,
+    readonly manager: JetStreamManager,
+  ) {
+    this.js = jetstream(nc);
+    this.requester = new Requester(nc);
+  }
+
+  static async open(nc: NatsConnection): Promise<Streams> {
+    return new Streams(nc, await jetstreamManager(nc, { checkAPI: false, timeout: TIMEOUT_MS }));
+  }
+
+  async publish(
+    subject: string,
+    data: Uint8Array | string,
+    expect: { id: string } | { lastSeq: number },
+  ): Promise<Published> {
+    const header: Letter["header"] =
+      "id" in expect ? ["Nats-Msg-Id", expect.id] : ["Nats-Expected-Last-Subject-Sequence", String(expect.lastSeq)];
+    const { seq, error } = (await this.requester.request(subject, data, TIMEOUT_MS, header)).json<
+      ApiReply & { seq: number }
+    >();
+    if (!error) return { seq };
+    if (CONFLICTS.includes(error.err_code)) return { refused: "conflict" };
+    if (error.err_code === STORE_FAILED && /maximum messages/.test(error.description)) return { refused: "full" };
+    throw unavailable(`The broker refused a write: ${error.description}.`);
+  }
+
+  /** The last message on a subject, from the stream's leader, which has seen every acknowledged write. */
+  last(stream: string, subject: string): Promise<StreamMessage | undefined> {
+    return this.get(stream, { last_by_subj: subject });
+  }
+
+  /** The first message on a subject from a sequence on, also from the leader. */
+  first(stream: string, subject: string, seq = 1): Promise<(StreamMessage & { storedAt: number }) | undefined> {
+    return this.get(stream, { seq, next_by_subj: subject });
+  }
+
+  private async get(stream: string, request: object): Promise<(StreamMessage & { storedAt: number }) | undefined> {
+    type Stored = { seq: number; subject: string; data?: string; time: string };
+    const asked = await this.requester.request(`$JS.API.STREAM.MSG.GET.${stream}`, JSON.stringify(request), TIMEOUT_MS);
+    const { message, error } = asked.json<ApiReply & { message?: Stored }>();
+    if (error?.err_code === NO_MESSAGE) return undefined;
+    if (!message) throw unavailable(`The broker refused a read: ${error?.description}.`);
+    const { seq, subject, data = "", time } = message;
+    return { seq, subject, data: Buffer.from(data, "base64"), storedAt: Date.parse(time) };
+  }
+
+  /** The messages after a sequence, a batch at a time. In a cluster, a replica that lags may end early. */
+  async *after(stream: string, subject: string, afterSeq: number): AsyncGenerator<StreamMessage[]> {
+    for (let seq = afterSeq + 1, pending = 1; pending > 0; ) {
+      const messages: StreamMessage[] = [];
+      pending = 0;
+      try {
+        const options = { seq, next_by_subj: subject, batch: BATCH, max_bytes: BATCH_BYTES };
+        for await (const message of await this.manager.direct.getBatch(stream, options)) {
+          messages.push({ seq: message.seq, subject: message.subject, data: message.data });
+          seq = message.seq + 1;
+          pending = message.pending;
+        }
+      } catch (error) {
+        throw unavailable(`Reading ${stream} failed: ${messageOf(error)}.`);
+      }
+      yield messages;
+    }
+  }
+}

@@ -1,0 +1,153 @@
+import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
+import { LRUCache } from "lru-cache";
+import { codedError, isBureauError } from "../../contracts/errors/errors.js";
+import type { DecisionRecord, StoredEvent } from "../../contracts/events/events.js";
+import { streams, subjects } from "../../contracts/runtime/subjects.js";
+import { MESSAGE_BYTES_MAX } from "../../contracts/values/limits.js";
+import type { Blobs } from "../blobs/blobs.js";
+import type { StreamMessage, Streams } from "../connection/streams.js";
+
+/** One decision, at its place in the stream. */
+export interface Commit {
+  seq: number;
+  chain: string;
+  events: StoredEvent[];
+  bytes: number;
+  /** False spares a walk through every payload. */
+  mayNameFiles: boolean;
+}
+
+/** Has a say before each append, and hears how it went. */
+export interface AppendWatch {
+  /** Throws unless this process may decide and sign. */
+  vouch(): Promise<void>;
+  appended(entry: Commit): void;
+  failed(): void;
+}
+
+const APPEND_PATIENCE_MS = 10_000;
+const FILE_KEY = '"$blob"';
+const utf8 = new TextDecoder();
+
+export function chainOfSubject(subject: string): string {
+  return subject.slice(subjects.event("").length);
+}
+
+export class EventLog {
+  // The feed and the dispatcher both meet each decision again straight after it is made.
+  private readonly recent = new LRUCache<number, Commit>({
+    max: 2000,
+    maxSize: 2 * 1024 * 1024,
+    sizeCalculation: ({ bytes }) => bytes,
+  });
+
+  private readonly appending = new Set<string>();
+
+  constructor(
+    readonly streams: Streams,
+    readonly blobs: Blobs,
+    private readonly watch?: AppendWatch,
+  ) {}
+
+  vouch(): Promise<void> | undefined {
+    return this.watch?.vouch();
+  }
+
+  /** Appends a decision if the chain still ends at `lastSeq`. Returns nothing when another decision came first. */
+  async append(chain: string, events: StoredEvent[], lastSeq: number): Promise<Commit | undefined> {
+    const whole = JSON.stringify({ format: 1, events } satisfies DecisionRecord);
+    const bytes = Buffer.byteLength(whole);
+    const message = bytes > MESSAGE_BYTES_MAX ? await this.byReference(chain, Buffer.from(whole), events) : whole;
+    const subject = subjects.event(chain);
+    const giveUpAt = Date.now() + APPEND_PATIENCE_MS;
+    for (let isRepeat = false; ; isRepeat = true) {
+      try {
+        await this.vouch();
+        this.appending.add(subject);
+        const published = await this.streams.publish(subject, message, { lastSeq });
+        if ("seq" in published) {
+          const entry = { seq: published.seq, chain, events, bytes, mayNameFiles: whole.includes(FILE_KEY) };
+          this.recent.set(entry.seq, entry);
+          this.watch?.appended(entry);
+          return entry;
+        }
+        if (!isRepeat) return undefined;
+        // The write that timed out may be the very one that this repeat conflicts with.
+        const [first] = await this.read(chain, lastSeq, { confirmed: true });
+        return first?.events[0]?.hash === events[0]?.hash ? first : undefined;
+      } catch (error) {
+        if (!isBureauError(error) || error.code !== "BROKER_UNAVAILABLE") throw error;
+        this.watch?.failed();
+        if (Date.now() > giveUpAt) throw error;
+        await sleep(100);
+      } finally {
+        this.appending.delete(subject);
+      }
+    }
+  }
+
+  /** The stream keeps the hashes, so it verifies by itself, unless there are too many events even for that. */
+  private async byReference(chain: string, whole: Uint8Array, events: StoredEvent[]): Promise<string> {
+    // A decision that loses its race is named by no message, so an erasure finds it by its owner.
+    const { $blob: blob } = await this.blobs.put(whole, `decision-${chain}`);
+    const bare = JSON.stringify({ format: 1, blob, events: events.map((event) => ({ ...event, sealed: undefined })) });
+    return Buffer.byteLength(bare) > MESSAGE_BYTES_MAX ? JSON.stringify({ format: 1, blob, events: [] }) : bare;
+  }
+
+  async decode({ seq, subject, data }: StreamMessage): Promise<Commit> {
+    const text = utf8.decode(data);
+    const record: DecisionRecord = JSON.parse(text);
+    if (record.format !== 1) {
+      throw codedError("FORMAT_UNKNOWN", `Event ${seq} has format ${record.format}. Upgrade Bureau to read it.`);
+    }
+    if (record.blob) return this.decode({ seq, subject, data: await this.blobs.get(record.blob) });
+    return {
+      seq,
+      chain: chainOfSubject(subject),
+      events: record.events,
+      bytes: data.length,
+      mayNameFiles: text.includes(FILE_KEY),
+    };
+  }
+
+  /** Like `decode`, but trusts what this process has just written. */
+  async decodeFresh(message: StreamMessage): Promise<Commit> {
+    // The broker's ack of our own write tends to come in the same read as its delivery, and is handled just after.
+    if (this.appending.has(message.subject) && !this.recent.has(message.seq)) await nextTurn();
+    const own = this.recent.get(message.seq);
+    return own?.chain === chainOfSubject(message.subject) ? own : this.decode(message);
+  }
+
+  forget(seq: number): void {
+    this.recent.delete(seq);
+  }
+
+  async last(chain: string): Promise<Commit | undefined> {
+    const message = await this.streams.last(streams.events, subjects.event(chain));
+    return message && this.decode(message);
+  }
+
+  /** The leader's word on where a chain ends. ">" asks about the whole stream. */
+  async lastSeq(chain: string): Promise<number> {
+    return (await this.streams.last(streams.events, subjects.event(chain)))?.seq ?? 0;
+  }
+
+  /** A chain's decisions after a sequence, or with ">" the whole stream's. */
+  async *scan(chain: string, afterSeq: number): AsyncGenerator<Commit> {
+    for await (const messages of this.streams.after(streams.events, subjects.event(chain), afterSeq)) {
+      for (const message of messages) yield await this.decode(message);
+    }
+  }
+
+  /** When `confirmed`, it reads at least as far as the leader says that the chain goes. */
+  async read(chain: string, afterSeq: number, { confirmed = false } = {}): Promise<Commit[]> {
+    const entries: Commit[] = [];
+    const reached = (): number => entries.at(-1)?.seq ?? afterSeq;
+    for (let round = 0; ; round++) {
+      if (confirmed && (await this.lastSeq(chain)) <= reached()) return entries;
+      if (round > 1) await sleep(20);
+      for await (const entry of this.scan(chain, reached())) entries.push(entry);
+      if (!confirmed || (entries.length > 0 && this.streams.nc.info?.cluster === undefined)) return entries;
+    }
+  }
+}

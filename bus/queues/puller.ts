@@ -1,0 +1,158 @@
+import { createInbox, type Msg, type NatsConnection, nanos } from "@nats-io/transport-node";
+import { post } from "../connection/outbox.js";
+
+/** One delivery of a stored message. */
+export class Delivery {
+  /** 1 for the first time that the broker hands the message out. */
+  readonly count: number;
+  readonly seq: number;
+  /** Counts the consumer's deliveries, so a gap shows a lost message. */
+  readonly position: number;
+  /** When it was stored, in nanoseconds. */
+  readonly storedAt: string;
+
+  constructor(readonly message: Msg) {
+    // The newer form of the ack subject has a domain and an account hash before the stream's name.
+    const tokens = (message.reply ?? "").split(".");
+    const [count, seq, position, storedAt = ""] = tokens.slice(tokens.length === 9 ? 4 : 6);
+    this.count = Number(count);
+    this.seq = Number(seq);
+    this.position = Number(position);
+    this.storedAt = storedAt;
+  }
+}
+
+/** `leave` says nothing to the broker, which delivers the message again after its ack wait. */
+export type Settlement = "ack" | "retry" | "leave";
+
+export interface PullOptions {
+  nc: NatsConnection;
+  stream: string;
+  consumer: string;
+  /** The most messages that are asked for or in hand at once. */
+  slots: number;
+  /** How often to tell the broker that the messages in hand are still being worked on. */
+  keepAliveMs?: number;
+  /** Must not reject. */
+  handle(delivery: Delivery): Promise<Settlement>;
+  /** The consumer did not answer a pull, or is gone. */
+  onTrouble?(): void;
+}
+
+/** Short, because a pull that a dead server took is noticed only when it should have expired. */
+const PULL_MS = 3000;
+const PULL_GRACE_MS = 1000;
+const PAUSE_MS = 200;
+const EXPIRED = 408;
+const REPLIES = { ack: "+ACK", retry: `-NAK {"delay":${nanos(PAUSE_MS)}}` };
+
+/** Takes only what it has slots for, which the client library's `consume` cannot do: it prefetches. */
+export class Puller {
+  private readonly inHand = new Map<Delivery, Promise<void>>();
+  private readonly openPulls = new Set<() => void>();
+  private readonly keepAlive: NodeJS.Timeout | undefined;
+  private asked = 0;
+  private refill: NodeJS.Immediate | undefined;
+  private pausedUntil = 0;
+  private stopped = false;
+
+  constructor(private readonly options: PullOptions) {
+    const { keepAliveMs } = options;
+    if (keepAliveMs) {
+      this.keepAlive = setInterval(() => {
+        for (const delivery of this.inHand.keys()) this.tell(delivery, "+WPI");
+      }, keepAliveMs);
+    }
+    onReconnect(options.nc).add(this.restart);
+    this.pull();
+  }
+
+  get busy(): number {
+    return this.inHand.size;
+  }
+
+  /** Stops asking, and resolves when the messages in hand are settled. */
+  async drain(): Promise<void> {
+    this.stopped = true;
+    onReconnect(this.options.nc).delete(this.restart);
+    for (const end of this.openPulls) end();
+    await Promise.all(this.inHand.values());
+    clearInterval(this.keepAlive);
+    // The last acks leave at the end of this turn.
+    await new Promise(setImmediate);
+  }
+
+  private readonly restart = (): void => {
+    for (const end of this.openPulls) end();
+    this.options.onTrouble?.();
+  };
+
+  private tell({ message }: Delivery, word: string): void {
+    post(this.options.nc, { subject: message.reply ?? "", data: word });
+  }
+
+  private pullSoon(): void {
+    this.refill ??= setImmediate(() => {
+      this.refill = undefined;
+      this.pull();
+    });
+  }
+
+  private pull(): void {
+    const { nc, stream, consumer, slots, onTrouble } = this.options;
+    let left = slots - this.inHand.size - this.asked;
+    const isWorthAsking = left > 0 && (this.asked === 0 || left >= slots / 2);
+    if (this.stopped || nc.isClosed() || !isWorthAsking || Date.now() < this.pausedUntil) return;
+    const end = (): void => {
+      if (!this.openPulls.delete(end)) return;
+      clearTimeout(timer);
+      subscription.unsubscribe();
+      this.asked -= left;
+      this.pullSoon();
+    };
+    const fail = (): void => {
+      this.pausedUntil = Date.now() + PAUSE_MS;
+      setTimeout(() => this.pullSoon(), PAUSE_MS + 5).unref();
+      end();
+      onTrouble?.();
+    };
+    const inbox = createInbox();
+    const timer = setTimeout(fail, PULL_MS + PULL_GRACE_MS);
+    const subscription = nc.subscribe(inbox, {
+      callback: (error, message) => {
+        if (error || !message.reply) return message?.headers?.code === EXPIRED ? end() : fail();
+        left -= 1;
+        this.asked -= 1;
+        this.take(new Delivery(message));
+        if (left === 0) end();
+      },
+    });
+    this.openPulls.add(end);
+    this.asked += left;
+    const request = JSON.stringify({ batch: left, expires: nanos(PULL_MS) });
+    nc.publish(`$JS.API.CONSUMER.MSG.NEXT.${stream}.${consumer}`, request, { reply: inbox });
+  }
+
+  private take(delivery: Delivery): void {
+    const settled = this.options.handle(delivery).then((settlement) => {
+      if (settlement !== "leave") this.tell(delivery, REPLIES[settlement]);
+      this.inHand.delete(delivery);
+      this.pullSoon();
+    });
+    this.inHand.set(delivery, settled);
+  }
+}
+
+const reconnectListeners = new WeakMap<NatsConnection, Set<() => void>>();
+
+function onReconnect(nc: NatsConnection): Set<() => void> {
+  const known = reconnectListeners.get(nc);
+  if (known) return known;
+  const listeners = new Set<() => void>();
+  reconnectListeners.set(nc, listeners);
+  void (async () => {
+    for await (const { type } of nc.status())
+      if (type === "reconnect") for (const listener of [...listeners]) listener();
+  })();
+  return listeners;
+}

@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { RUN_STATUSES } from "../runtime/views.js";
+import { LIMITS } from "../values/limits.js";
+
+/** A query string gives every value as text. */
+export const Count = z.coerce.number().int().min(0);
+export const Flag = z.union([z.boolean(), z.stringbool()]);
+
+/** A day, which begins at midnight UTC, or a time with its offset. */
+export const Instant = z
+  .union([z.iso.date(), z.iso.datetime({ offset: true })], 'use a day or a time, such as "2025-06-30T09:00:00+08:00"')
+  .transform((text) => Date.parse(text));
+
+const LabelPair = z.string().regex(/^[^=]+=/, 'use "name=value"');
+
+export const LabelFilter = z
+  .union([LabelPair, z.array(LabelPair).max(LIMITS.labels)])
+  .default([])
+  .transform((given) =>
+    [given]
+      .flat()
+      .map((pair): [string, string] => [pair.slice(0, pair.indexOf("=")), pair.slice(pair.indexOf("=") + 1)]),
+  );
+
+export const RunQuery = z.strictObject({
+  status: z.enum([...RUN_STATUSES, "quarantined"]).optional(),
+  workflow: z.string().optional(),
+  client: z.string().optional(),
+  /** The code of the error that ended the run. */
+  code: z.string().optional(),
+  onBehalfOf: z.string().optional(),
+  label: LabelFilter,
+  since: Instant.optional(),
+  until: Instant.optional(),
+  /** Runs whose task kept killing its worker, and that nobody has retried. */
+  deadLetters: Flag.optional(),
+  /** The `next` of an earlier page. */
+  before: Count.optional(),
+  limit: Count.min(1).max(1000).default(50),
+});
+export type RunQuery = z.infer<typeof RunQuery>;

@@ -1,0 +1,111 @@
+import { z } from "zod";
+import type { SkillContext } from "../team/skill.js";
+import { sha256 } from "../values/json.js";
+import { BlobRef, Day } from "../values/primitives.js";
+import { ParsedDocument, Validity } from "./document.js";
+import { Amended } from "./links.js";
+
+export const Trust = z.enum(["internal", "crawled", "uploaded"]);
+export type Trust = z.infer<typeof Trust>;
+
+/** Only an active document is searched. A deleted one is a tombstone that keeps its history. */
+export const DocumentState = z.enum(["active", "awaiting_confirmation", "deprecated", "quarantined", "deleted"]);
+export type DocumentState = z.infer<typeof DocumentState>;
+
+export const DateField = z.enum(["issued", "amended", "effective", "lastValidDay"]);
+export type DateField = z.infer<typeof DateField>;
+
+/** A person's word on a date. Null says that the document has no such date. */
+export const Correction = z.object({ value: Day.nullable(), by: z.string(), on: Day, reason: z.string().nullable() });
+export type Correction = z.infer<typeof Correction>;
+
+/** What was decided about a file. It follows the file to a new name, and passes to no other file. */
+export const Ruling = z.object({
+  state: DocumentState,
+  stateReason: z.string().nullable(),
+  corrections: z.partialRecord(DateField, Correction),
+});
+export type Ruling = z.infer<typeof Ruling>;
+
+export const EarlierVersion = z.object({
+  version: z.string(),
+  original: BlobRef,
+  parsed: BlobRef,
+  indexedOn: Day,
+  replacedOn: Day,
+  wordings: z.array(z.string()).optional(),
+  ruling: Ruling.optional(),
+  /** When the same file was read again: from each of these chunks on, how far the next version has moved them. */
+  shifts: z.array(z.tuple([z.number().int(), z.number().int().nullable()])).optional(),
+});
+export type EarlierVersion = z.infer<typeof EarlierVersion>;
+
+/** What shaped a file's reading, beside its parser: a hash of the ingest settings, and any limit on a PDF's pages. */
+export const Reading = z.object({ settings: z.string().max(64), pdfPages: z.number().int().optional() });
+
+export const CatalogEntry = z.object({
+  format: z.literal(1),
+  path: z.string(),
+  /** A hash of the path, the file, what its parser made of it, and the embedding model. */
+  version: z.string(),
+  /** Names the one written copy of this version's chunks that readers may see. */
+  edition: z.string(),
+  original: BlobRef,
+  parsed: BlobRef,
+  parser: z.string(),
+  reading: Reading.optional(),
+  /** Where `bureau ingest` found the file. It prunes only what came from the folder at hand. */
+  source: z.string().optional(),
+  textDigest: z.string().optional(),
+  /** Of the nodes that its chunks list, if they list any. */
+  treeDigest: z.string().optional(),
+  /** Hashes of the text and dates, by which a file is known when it is saved again, also in another format. */
+  wordings: z.array(z.string()).optional(),
+  title: z.string(),
+  origin: ParsedDocument.shape.origin,
+  /** As the parser read it. Corrections and repeals are applied when it is read. */
+  validity: Validity,
+  /** The other documents whose clauses it changes or limits. */
+  amends: z.array(Amended).optional(),
+  corrections: Ruling.shape.corrections,
+  trust: Trust,
+  /** False for an upload that no person has confirmed, whatever its state. */
+  admitted: z.boolean(),
+  state: DocumentState,
+  stateReason: z.string().nullable(),
+  requiredRoles: z.array(z.string()),
+  chunks: z.number().int().nonnegative(),
+  /** The size of its text, keywords and vectors in the index. */
+  indexBytes: z.number().optional(),
+  /** The embedding model's id, or null when it was indexed on keywords only. */
+  model: z.string().nullable(),
+  indexedOn: Day,
+  /** A deleted document of which only the path is to stay. */
+  erased: z.boolean().optional(),
+  /** Until its erasure has asked the store to destroy the chunks' bytes. */
+  unscrubbed: z.boolean().optional(),
+  /**
+   * On a tombstone whose path held a personal value and was replaced. It stays under that path's `key`, and erasure
+   * finds the runs that named the path by its `hash`.
+   */
+  formerPath: z.object({ key: z.string().regex(/^[0-9a-f]{64}$/), hash: z.string() }).optional(),
+  /** Oldest first. */
+  history: z.array(EarlierVersion),
+});
+export type CatalogEntry = z.infer<typeof CatalogEntry>;
+
+/** Where an entry is stored. Keys are hashed, because a bucket's keys cannot hold Chinese. */
+export function keyOf({ path, formerPath }: CatalogEntry): string {
+  return formerPath?.key ?? sha256(path);
+}
+
+export type CatalogEntries = ReadonlyMap<string, { entry: CatalogEntry; revision: number }>;
+
+export interface Catalog {
+  /** By path. Fresh at each call, and the same Map while nothing has changed. A path's revision only grows. */
+  entries(): Promise<CatalogEntries>;
+  /** False when the entry's revision is no longer the expected one. Revision 0 means a new path. */
+  commit(entry: CatalogEntry, expectedRevision: number): Promise<boolean>;
+}
+
+export type BuiltinContext<Deps = unknown> = SkillContext<Deps> & { catalog: Catalog };

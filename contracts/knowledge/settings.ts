@@ -1,0 +1,65 @@
+import { z } from "zod";
+import { Duration } from "../values/primitives.js";
+
+const modelFields = {
+  /** A hub name, a folder (starting with "/" or "."), or the name that `endpoint` knows. */
+  model: z.string().min(1),
+  revision: z.string().min(1).optional(),
+  /** The most tokens that the model reads at once. Defaults to what its own files say. */
+  window: z.number().int().min(32).max(32_768).optional(),
+  /** The base URL of a server that runs the model, such as "http://gpu:8000/v1". */
+  endpoint: z.url({ protocol: /^https?$/ }).optional(),
+};
+
+export const EmbeddingSettings = z.strictObject({
+  ...modelFields,
+  pooling: z.enum(["mean", "cls"]).optional(),
+  queryPrefix: z.string().optional(),
+  passagePrefix: z.string().optional(),
+});
+export type EmbeddingSettings = z.infer<typeof EmbeddingSettings>;
+
+export const RerankerSettings = z.strictObject(modelFields);
+export type RerankerSettings = z.infer<typeof RerankerSettings>;
+
+export const DEFAULT_EMBEDDING_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2";
+export const DEFAULT_RERANKER_MODEL = "cross-encoder/mmarco-mMiniLMv2-L12-H384-v1";
+
+/** What a team writes. Parsed settings parse to themselves, so they can travel in the manifest. */
+export const KnowledgeSettings = z.strictObject({
+  embedding: z.union([z.string().min(1), EmbeddingSettings]).default(DEFAULT_EMBEDDING_MODEL),
+  reranker: z.union([z.string().min(1), RerankerSettings, z.literal(false)]).default(DEFAULT_RERANKER_MODEL),
+  /** False searches by meaning alone while there is an embedding model. `bureau report` says when that is safe. */
+  bm25: z.boolean().default(true),
+  /** How many of the 50 candidates the reranker reads. */
+  rerank: z.number().int().min(0).max(50).default(20),
+  /** The fitted chance, from 0 to 1, that a passage needs to be quoted as an answer. Higher declines more. */
+  threshold: z.number().min(0).max(1).optional(),
+  /** Reranking stops when a search has taken this long, and the result says so. */
+  timeBudget: Duration.optional(),
+  /** Context key, then value, to prefix: `{ tier: { gold: "[GOLD_MEMBER]" } }`. */
+  queryPrefixes: z.record(z.string(), z.record(z.string(), z.string())).default({}),
+  /** What the names of this team's Qdrant collections start with. */
+  collection: z
+    .string()
+    .regex(/^[a-z][a-z0-9-]{0,47}$/, "use lower-case letters, digits and hyphens")
+    .default("bureau"),
+});
+export type KnowledgeSettings = z.infer<typeof KnowledgeSettings>;
+
+/** What differs from machine to machine. */
+export interface KnowledgeRuntime {
+  /** Holds the embedded store. */
+  dataDir: string;
+  /** Shared by every team on the machine. `defaultCacheDir()` in knowledge/models gives the usual one. */
+  cacheDir: string;
+  hfEndpoint?: string;
+  hfToken?: string;
+  /** Holds models as `<owner>/<name>/`. When it is set, nothing is downloaded. */
+  modelsDir?: string;
+  keywordsOnly: boolean;
+  qdrantUrl?: string;
+  qdrantApiKey?: string;
+  embeddingApiKey?: string;
+  rerankApiKey?: string;
+}

@@ -1,0 +1,169 @@
+import { z } from "zod";
+import { Failure } from "../errors/failure.js";
+import { Confidence } from "../values/primitives.js";
+import { isFinished, RUN_STATUSES } from "./run-status.js";
+import { ReviewDecision } from "./submission.js";
+
+export { isFinished, RUN_STATUSES };
+
+export const RunStatus = z.enum(RUN_STATUSES);
+export type RunStatus = z.infer<typeof RunStatus>;
+
+export const StepStatus = z.enum([
+  "running",
+  "queued",
+  "claimed",
+  "backoff",
+  "held",
+  "released",
+  "review",
+  "succeeded",
+  "failed",
+  "skipped",
+  "cancelled",
+]);
+export type StepStatus = z.infer<typeof StepStatus>;
+
+export const StepView = z.object({
+  id: z.string(),
+  kind: z.enum(["skill", "workflow", "each", "review"]),
+  status: StepStatus,
+  target: z.string().optional().describe("The skill version that ran, or the workflow."),
+  role: z.string().optional(),
+  rule: z.string().optional().describe("The rule that allowed or refused the last call."),
+  attempts: z.number(),
+  startedAt: z.string(),
+  durationMs: z.number().optional(),
+  source: z.string().optional().describe("Where the answer came from, when not from a worker."),
+  input: z.unknown().optional(),
+  output: z.unknown().optional(),
+  withheld: z.array(z.string()).optional(),
+  confidence: Confidence.optional(),
+  chunksRead: z.array(z.string()).optional(),
+  error: Failure.optional(),
+});
+export type StepView = z.infer<typeof StepView>;
+
+export const ReviewView = z.object({
+  id: z.string(),
+  runId: z.string(),
+  workflow: z.string(),
+  client: z.string(),
+  step: z.string(),
+  reason: z.enum(["step", "failed", "low_confidence", "unknown_outcome", "diverged"]),
+  message: z.string(),
+  mayStillRun: z.boolean().optional().describe("No worker has said that the skill has ended, so it may yet act."),
+  reviewers: z.array(z.string()).optional(),
+  requestedAt: z.string(),
+  expiresAt: z.string().optional(),
+  source: z
+    .object({ skill: z.string().optional(), role: z.string().optional() })
+    .describe("Where the work comes from: the skill and the role that ran it."),
+  input: z.unknown().optional(),
+  candidate: z.unknown().optional().describe("The answer that fell below the step's confidence."),
+  confidence: Confidence.optional(),
+  errors: z.array(Failure),
+  actions: z.array(ReviewDecision.shape.action).describe("The decisions that this review takes."),
+  correctable: z.array(z.string()).optional().describe("The fields that a correction may change, unless it is all."),
+});
+export type ReviewView = z.infer<typeof ReviewView>;
+
+export const Waiting = z.object({
+  step: z.string(),
+  for: z.enum(["worker", "result", "retry", "queue", "paused", "breaker", "review", "late_result"]),
+  role: z.string().optional(),
+  reviewId: z.string().optional(),
+  message: z.string(),
+});
+export type Waiting = z.infer<typeof Waiting>;
+
+export const LastingEffect = z.object({
+  skill: z.string(),
+  description: z.string(),
+  steps: z.array(z.string()),
+  certain: z.boolean().describe("False for steps that had started, and have not said what came of it."),
+});
+export type LastingEffect = z.infer<typeof LastingEffect>;
+
+/** What a client gets on `bureau.done.<client>`. */
+export const Outcome = z.object({
+  key: z.string(),
+  runId: z.string(),
+  seq: z.number().describe("The event that this outcome reports. A repeated delivery has the same one."),
+  status: RunStatus,
+  labels: z.record(z.string(), z.string()),
+  output: z.unknown().optional(),
+  outputOmitted: z.boolean().optional().describe("The output is too large for one message: fetch the run."),
+  error: Failure.optional(),
+  refused: z.boolean().optional().describe("The submission was turned away, and its key is still free."),
+  withheld: z.array(z.string()).optional(),
+  restored: z
+    .boolean()
+    .optional()
+    .describe("The output rests on an earlier valid draft, because the new one was rejected."),
+  inDoubt: z
+    .array(z.string())
+    .optional()
+    .describe("Steps that were stopped after they had started to act, and of which nobody has said whether they did."),
+  notUndone: z.array(z.string()).optional().describe("Steps whose compensation failed, so that their effect stands."),
+  effectsThatStay: z
+    .array(LastingEffect)
+    .optional()
+    .describe("What a failed or cancelled run did and nothing undoes. For an open run, what a cancel would leave."),
+  retryOf: z.string().optional(),
+  waitingFor: z.array(Waiting).optional(),
+});
+export type Outcome = z.infer<typeof Outcome>;
+
+export const RunView = Outcome.extend({
+  workflow: z.string(),
+  client: z.string(),
+  onBehalfOf: z.string().optional(),
+  input: z.unknown().optional(),
+  startedAt: z.string(),
+  durationMs: z.number().optional(),
+  retriedAs: z.string().optional(),
+  waitingFor: z.array(Waiting),
+  reviews: z.array(ReviewView),
+  steps: z.array(StepView),
+});
+export type RunView = z.infer<typeof RunView>;
+
+export const RunSummary = z.object({
+  runId: z.string(),
+  workflow: z.string(),
+  client: z.string(),
+  status: z.enum([...RUN_STATUSES, "quarantined"]),
+  startedAt: z.string(),
+  code: z.string().optional(),
+});
+export type RunSummary = z.infer<typeof RunSummary>;
+
+/** The answer to invoking one skill. */
+export const SkillResult = z.object({
+  runId: z.string(),
+  success: z.boolean(),
+  data: z.unknown().optional(),
+  error: Failure.optional(),
+  retryable: z.boolean(),
+  durationMs: z.number().optional(),
+  version: z.string().optional().describe("The version that ran, which a fallback changes."),
+  confidence: Confidence.optional(),
+  withheld: z.array(z.string()).optional(),
+});
+export type SkillResult = z.infer<typeof SkillResult>;
+
+export const RoleView = z.object({
+  name: z.string(),
+  description: z.string().optional(),
+  state: z
+    .enum(["working", "no_workers", "paused", "caller"])
+    .describe("A `caller` serves no skill, so it has no workers."),
+  workers: z.number(),
+  backlog: z.number().describe("Tasks that are waiting or in hand."),
+  paused: z.object({ by: z.string(), reason: z.string().optional() }).optional(),
+  breakers: z.array(z.object({ skill: z.string(), openUntil: z.string() })),
+  serves: z.array(z.string()),
+  calls: z.array(z.string()),
+});
+export type RoleView = z.infer<typeof RoleView>;

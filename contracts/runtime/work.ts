@@ -1,0 +1,140 @@
+import { z } from "zod";
+import { Failure } from "../errors/failure.js";
+import type { Pins } from "../team/lock.js";
+import type { Role } from "../team/role.js";
+import { Effect } from "../team/skill.js";
+import { BlobRef, Confidence } from "../values/primitives.js";
+import { RunId } from "./submission.js";
+
+const Access = z.object({ read: z.array(z.string()), write: z.array(z.string()) });
+
+/** What a worker pulls from its role's queue. */
+export const Task = z.object({
+  format: z.literal(1),
+  runId: RunId,
+  step: z.string(),
+  role: z.string(),
+  attempt: z.number().int().describe("Counts every dispatch of the step, and identifies this one"),
+  try: z.number().int().describe("Counts only the tries that failed, plus this one"),
+  token: z.string(),
+  skill: z.string().describe("name@version"),
+  contract: z.string().optional().describe("A hash of the effect and the schemas that the run holds the skill to"),
+  effect: Effect,
+  timeoutMs: z.number(),
+  dispatchedAt: z.number(),
+  idempotencyKey: z.string(),
+  client: z.object({
+    name: z.string(),
+    role: z.string(),
+    attributes: z.record(z.string(), z.unknown()),
+    onBehalfOf: z.string().optional(),
+  }),
+  scope: z.object({ knowledge: Access, data: Access }),
+  limits: z.object({ pdfPages: z.number().optional() }),
+  today: z.string(),
+  traceparent: z.string().optional().describe("The W3C trace context to continue"),
+  input: z.unknown().optional().describe("Left out when large. The answer to the claim then carries it"),
+});
+export type Task = z.infer<typeof Task>;
+
+const ofTask = z.object({
+  runId: RunId,
+  step: z.string(),
+  attempt: z.number().int(),
+  token: z.string(),
+  /** Chosen by the worker, once for each delivery. */
+  nonce: z.string().min(1).max(64),
+});
+
+export const Progress = z.object({
+  message: z.string().max(2000),
+  fraction: z.number().min(0).max(1).optional(),
+  /** Set when the message is a model's text so far: where in that text it starts. */
+  offset: z.number().int().min(0).optional(),
+});
+export type Progress = z.infer<typeof Progress>;
+
+export const Parts = z.object({ id: z.uuid(), count: z.number().int().min(0).max(1000) });
+export type Parts = z.infer<typeof Parts>;
+
+export const WorkResult = z.discriminatedUnion("success", [
+  z.object({
+    success: z.literal(true),
+    output: z.unknown().default(null),
+    confidence: Confidence.optional(),
+    chunksRead: z.array(z.string()).optional(),
+  }),
+  z.object({
+    success: z.literal(false),
+    error: Failure,
+    /** True when the skill itself said so, which tells that a `once` effect did not happen. */
+    deliberate: z.boolean().default(false),
+  }),
+]);
+export type WorkResult = z.infer<typeof WorkResult>;
+
+export const TaskRequest = z.discriminatedUnion("op", [
+  // A claim may be repeated, and a repeat is the heartbeat.
+  ofTask.extend({
+    op: z.literal("claim"),
+    taskSeq: z.number().int(),
+    delivery: z.number().int(),
+    withInput: z.boolean().optional(),
+    progress: Progress.optional(),
+  }),
+  ofTask.extend({ op: z.literal("result"), result: WorkResult }),
+  ofTask.extend({ op: z.literal("defer") }),
+  ofTask.extend({ op: z.literal("callables") }),
+  ofTask.extend({
+    op: z.literal("call"),
+    target: z.string().max(200),
+    input: z.unknown().default({}),
+    /** How often this attempt has made the same call before. */
+    occurrence: z.number().int().min(0),
+    wait: z.boolean(),
+  }),
+  ofTask.extend({ op: z.literal("blob.read"), blob: BlobRef.shape.$blob, offset: z.number().int().min(0) }),
+  ofTask.extend({ op: z.literal("blob.write"), parts: Parts }),
+  ofTask.extend({ op: z.literal("catalog.changes"), after: z.number().int().min(0) }),
+  ofTask.extend({ op: z.literal("catalog.commit"), entry: z.unknown(), expectedRevision: z.number().int().min(0) }),
+]);
+export type TaskRequest = z.infer<typeof TaskRequest>;
+
+/** A worker announces itself every few seconds, and once more as it leaves. */
+export const Presence = z.object({
+  op: z.literal("presence"),
+  worker: z.string().max(64),
+  leaving: z.boolean().optional(),
+  status: z.record(z.string(), z.unknown()).default({}),
+});
+export type Presence = z.infer<typeof Presence>;
+
+export const PRESENCE_INTERVAL_MS = 2000;
+
+/** The answer to a presence: what the team in force says of the worker's role. */
+export interface RoleBriefing {
+  role: Role;
+  ackWaitMs: number;
+  /** Absent without a lock. A worker that differs from them takes no tasks. */
+  pins?: Pins;
+}
+
+/**
+ * - `proceed`: the task is this worker's.
+ * - `drop`: stop, and ack the task.
+ * - `superseded`: stop, and leave the ack to the worker that holds the task now.
+ */
+export type Instruction = "proceed" | "drop" | "superseded";
+
+export interface ClaimReply {
+  instruction: Instruction;
+  /** With `drop`: a person took this worker for lost, and has decided. It must not finish what it began. */
+  lapsed?: boolean;
+  input?: unknown;
+}
+
+export interface CallReply {
+  instruction: Instruction;
+  /** Absent while the call is still open: ask again. */
+  result?: { success: true; output: unknown } | { success: false; error: Failure };
+}

@@ -1,0 +1,41 @@
+import { z } from "zod";
+import { KnowledgePath } from "../values/paths.js";
+import { Effect } from "./skill.js";
+import { JsonSchema } from "./workflow.js";
+
+export const LOCK_FILE = "bureau.lock";
+
+const Hash = z.string().regex(/^[0-9a-f]{64}$/, "is not a SHA-256 hash");
+const Needs = z.strictObject({ read: z.array(z.string()).optional(), write: z.array(z.string()).optional() });
+
+/** What a skill's callers rely on. The lock keeps it whole, to judge a later minor version by it. */
+export const ContractTerms = z.strictObject({
+  effect: Effect,
+  knowledge: Needs,
+  data: Needs,
+  input: JsonSchema,
+  output: JsonSchema,
+});
+export type ContractTerms = z.infer<typeof ContractTerms>;
+
+/** `code` is null for a skill that a worker in another language serves. */
+export const SkillPin = z.strictObject({ contract: Hash, code: Hash.nullable() });
+export type SkillPin = z.infer<typeof SkillPin>;
+
+export const Lock = z.strictObject({
+  format: z.literal(1),
+  /** The team's own skills, by "name@version". */
+  skills: z.record(z.string().regex(/^[^@]+@\d+\.\d+\.\d+(-.+)?$/), SkillPin.extend({ terms: ContractTerms })),
+  /** By format, the version of its parser. */
+  parsers: z.record(z.string(), z.string()),
+  /** By use, the model's name, with its revision where it has one. */
+  models: z.record(z.string(), z.string()),
+  /** By knowledge path, the SHA-256 of the file. */
+  documents: z.record(KnowledgePath, Hash),
+});
+export type Lock = z.infer<typeof Lock>;
+
+/** What a worker must match before it takes tasks. */
+export interface Pins extends Pick<Lock, "parsers" | "models"> {
+  skills: Record<string, SkillPin>;
+}

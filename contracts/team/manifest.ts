@@ -1,0 +1,82 @@
+import { z } from "zod";
+import { AuditSettings } from "../audit/audit.js";
+import { PatrolSettings } from "../knowledge/curation-settings.js";
+import { Duration } from "../values/primitives.js";
+import type { ModelUse } from "./agent.js";
+import { AlertSettings } from "./alerts.js";
+import type { Pins } from "./lock.js";
+import { type Policy, TimeZone } from "./policy.js";
+import type { ClientProfile, Role } from "./role.js";
+import type { Access, Effect } from "./skill.js";
+import type { JsonSchema, Workflow } from "./workflow.js";
+
+export const Settings = z.strictObject({
+  /** Decides which day it is for documents' validity. */
+  timeZone: TimeZone.default("UTC"),
+  /** For runs whose workflow sets none. */
+  deadline: Duration.prefault("1h"),
+  breaker: z
+    .strictObject({ failures: z.number().int().positive().default(3), openFor: Duration.prefault("5m") })
+    .prefault({}),
+  broker: z
+    .strictObject({
+      replicas: z.number().int().min(1).max(5).default(1),
+      /** "interval" is faster, and a power cut loses up to two minutes. */
+      fsync: z.enum(["interval", "always"]).default("always"),
+      /** How long a silent worker keeps its task. */
+      ackWait: Duration.prefault("5s"),
+      queuedTasksMax: z.number().int().positive().default(10_000),
+      queuedOutcomesMax: z.number().int().positive().default(100_000),
+      queuedSubmissionsMax: z.number().int().positive().default(100_000),
+      /** For each client. Without it, a share of what all clients may have waiting. */
+      queuedSubmissionBytesMax: z.number().int().min(1_048_576).optional(),
+    })
+    .prefault({}),
+  alerts: AlertSettings.prefault({}),
+  patrol: PatrolSettings.prefault({}),
+  audit: AuditSettings.prefault({}),
+});
+export type Settings = z.infer<typeof Settings>;
+
+export interface SkillSpec {
+  /** "name@version". */
+  id: string;
+  name: string;
+  version: string;
+  description: string;
+  effect: Effect;
+  timeoutMs: number;
+  cacheMs?: number;
+  fallback?: string;
+  minConfidence?: number;
+  model?: ModelUse;
+  knowledge: Partial<Access>;
+  data: Partial<Access>;
+  input: JsonSchema;
+  output: JsonSchema;
+}
+
+/** A team as gateways and replay know it: plain JSON, stored by its hash. */
+export interface Manifest {
+  format: 1;
+  name: string;
+  skills: Record<string, SkillSpec>;
+  workflows: Record<string, Workflow>;
+  roles: Record<string, Role>;
+  clients: Record<string, ClientProfile>;
+  policies: Policy[];
+  settings: Settings;
+  /** From the lock: by knowledge path, the SHA-256 of the file. Empty without a lock. */
+  pinnedDocuments: Record<string, string>;
+  /** Absent without a lock. */
+  pins?: Pins;
+}
+
+export interface Deployment {
+  hash: string;
+  manifest: Manifest;
+}
+
+export function servingRoles({ roles }: Manifest): string[] {
+  return Object.keys(roles).filter((role) => roles[role]?.serves.length);
+}

@@ -1,0 +1,103 @@
+import { z } from "zod";
+import { KnowledgePath } from "../values/paths.js";
+import { Duration, Name } from "../values/primitives.js";
+import type { Access } from "./skill.js";
+
+/** "orders.history@^1.2", "orders.*", "*", or a workflow's name. */
+export const Reference = z
+  .string()
+  .regex(
+    /^(\*|[a-z][\w-]*(\.[\w-]+)*(\.\*)?)(@[^,@]+)?$/i,
+    'use one name with an optional range, as in "orders.history@1"',
+  );
+
+export const DataField = z
+  .string()
+  .regex(/^(\*|[\p{L}\w-]+(\.[\p{L}\w-]+)*(\.\*)?)$/u, 'use "table.field" or "table.*"');
+
+type OneOrMore<Entry> = Entry | readonly Entry[];
+
+/** A list, of which a single entry may be written alone. */
+export function listOf<Entry extends z.ZodType>(
+  entry: Entry,
+  least = 0,
+): z.ZodType<z.output<Entry>[], OneOrMore<z.input<Entry>>> {
+  const list = z.array(entry).min(least, "list at least one, or remove the key");
+  const wrap = (given: OneOrMore<z.input<Entry>>): unknown => (given === undefined ? given : [given ?? []].flat());
+  return z.preprocess(wrap, list);
+}
+
+/** A folder covers all that is under it, so "/policy/*" and "/policy/**" mean "/policy/". */
+const KnowledgeGrant = KnowledgePath.transform((path) => path.normalize("NFC").replace(/(\/\*+)+$/, "/")).refine(
+  (path) => !path.includes("*"),
+  "name a folder or a file, without a pattern",
+);
+
+export const FailurePolicy = z.strictObject({
+  retries: z.number().int().min(0).max(100).optional(),
+  /** The first pause between tries. Each later one is twice as long. */
+  backoff: Duration.optional(),
+  then: z.enum(["review", "fail"]).optional(),
+  reviewers: listOf(Name).optional(),
+  escalateAfter: Duration.optional(),
+});
+export type FailurePolicy = z.infer<typeof FailurePolicy>;
+
+export const Permission = z.enum([
+  "review",
+  "operate",
+  "monitor",
+  "audit",
+  "manage-clients",
+  "act-on-behalf",
+  "read-originals",
+  "erase",
+]);
+export type Permission = z.infer<typeof Permission>;
+
+/** The input's `field` must be, or be among, the client's attribute `in`. "onBehalfOf" names its claim. */
+export const RowRule = z.strictObject({
+  field: z.string().min(1),
+  in: z.string().min(1),
+  /** Without it, the rule holds for each skill whose input contract has the field. */
+  skills: listOf(Reference, 1).optional(),
+});
+export type RowRule = z.infer<typeof RowRule>;
+
+type WrittenAccess = Partial<Record<keyof Access, OneOrMore<string>>>;
+
+function access(entry: z.ZodType<string, string>): z.ZodPrefault<z.ZodType<Access, WrittenAccess>> {
+  return z.strictObject({ read: listOf(entry).default([]), write: listOf(entry).default([]) }).prefault({});
+}
+
+const Variable = z.string().regex(/^[A-Za-z_]\w*$/, "give the name of an environment variable");
+
+export const Role = z.strictObject({
+  description: z.string().optional(),
+  serves: listOf(Reference).default([]),
+  calls: listOf(Reference).default([]),
+  knowledge: access(KnowledgeGrant),
+  data: access(DataField),
+  rows: listOf(RowRule).default([]),
+  may: listOf(Permission).default([]),
+  /** The roles whose clients' runs this role sees, or "*". */
+  sees: listOf(z.union([Name, z.literal("*")])).default([]),
+  limits: z.strictObject({ pdfPages: z.number().int().positive().optional() }).default({}),
+  /** Whether its workers may open connections of their own. */
+  network: z.enum(["none", "any"]).default("none"),
+  /** The environment variables that its workers get. */
+  secrets: listOf(Variable).default([]),
+  /** Like `secrets`, but a worker starts without them. */
+  optionalSecrets: listOf(Variable).optional(),
+  /** Tasks that one worker runs at a time. */
+  concurrency: z.number().int().min(1).max(1000).default(16),
+  /** New runs a second, for each client of this role on each gateway. */
+  rateLimit: z.union([z.number().positive(), z.literal("none")], 'use a number above 0, or "none"').default(200),
+  /** Pause this role while a document in its scope is damaged. */
+  pauseOnDamage: z.boolean().default(false),
+  onFailure: FailurePolicy.default({}),
+});
+export type Role = z.infer<typeof Role>;
+
+export const ClientProfile = z.strictObject({ role: Name, attributes: z.record(z.string(), z.json()).default({}) });
+export type ClientProfile = z.infer<typeof ClientProfile>;

@@ -1,0 +1,127 @@
+import { z } from "zod";
+import type { knowledgeGet, knowledgeList, knowledgeSearch } from "../knowledge/knowledge.js";
+import { withOrigin } from "../values/call-site.js";
+import type { BlobRef, Confidence } from "../values/primitives.js";
+import type { ModelUse } from "./agent.js";
+
+/** `none` may be retried and cached, `idempotent` retried with a stable key, and `once` is never repeated. */
+export const Effect = z.enum(["none", "idempotent", "once"]);
+export type Effect = z.infer<typeof Effect>;
+
+export interface Access {
+  read: string[];
+  write: string[];
+}
+
+/** What a call may touch: the part that every role in its chain shares. */
+export interface Scope {
+  knowledge: Access;
+  data: Access;
+}
+
+/** Limits that built-in skills obey. The lowest in the call chain holds. */
+export interface RoleLimits {
+  pdfPages?: number;
+}
+
+export interface SkillLog {
+  debug(fields: object, message: string): void;
+  info(fields: object, message: string): void;
+  warn(fields: object, message: string): void;
+  error(fields: object, message: string): void;
+}
+
+type InputOf<Contract extends SkillContract> = z.input<Contract["input"]>;
+type OutputOf<Contract extends SkillContract> = Promise<z.output<Contract["output"]>>;
+
+/** The knowledge base, bound to the paths that this call may read. The role needs a grant for each skill used. */
+export interface KnowledgeHandle {
+  search(query: string, options?: Omit<InputOf<typeof knowledgeSearch>, "query">): OutputOf<typeof knowledgeSearch>;
+  get(request: InputOf<typeof knowledgeGet>): OutputOf<typeof knowledgeGet>;
+  list(filter?: InputOf<typeof knowledgeList>): OutputOf<typeof knowledgeList>;
+}
+
+export interface SkillContext<Deps = unknown> {
+  runId: string;
+  step: string;
+  role: string;
+  /** 1 for the first try. */
+  attempt: number;
+  /** The same on every attempt of this step. Pass it to the system that you write to. */
+  idempotencyKey: string;
+  /** Who submitted the run, as the gateway knows them. */
+  client: { name: string; role: string; attributes: Record<string, unknown>; onBehalfOf?: string };
+  scope: Scope;
+  limits: RoleLimits;
+  /** The gateway's day in the team's time zone, as YYYY-MM-DD. */
+  today: string;
+  /** Aborts on cancel, time-out, a revoked grant, or when the worker is cut off and its lease lapses. */
+  signal: AbortSignal;
+  log: SkillLog;
+  /** What the role's `setup` returned. */
+  deps: Deps;
+  knowledge: KnowledgeHandle;
+  /** Calls another skill through the gateway. A retried parent gets the recorded answer. */
+  call<Input extends z.ZodType, Output extends z.ZodType>(
+    skill: SkillContract<Input, Output>,
+    input: z.input<Input>,
+  ): Promise<z.output<Output>>;
+  call(skill: string, input: unknown): Promise<unknown>;
+  /** Like `call`, but returns once the call is on the record. */
+  notify(skill: string | SkillContract, input: unknown): Promise<void>;
+  progress(message: string, fraction?: number): void;
+  setConfidence(value: number, breakdown?: Confidence["breakdown"]): void;
+  /** Puts the ids of the chunks that this call read on the record. */
+  noteChunksRead(chunkIds: readonly string[]): void;
+  /** Reads a file that this task's input or call results refer to. */
+  readBlob(ref: BlobRef): Promise<Uint8Array>;
+  writeBlob(bytes: Uint8Array): Promise<BlobRef>;
+}
+
+/**
+ * Fields of the two schemas may carry `.meta()`:
+ * - `{ data: "orders.amount" }`: withheld from roles that may not read it;
+ * - `{ writes: "orders.status" }`, on input: giving the field needs that write scope;
+ * - `{ knowledge: "read" | "write" }`, on input: the field is a knowledge path that must be in scope.
+ */
+export interface SkillContract<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType> {
+  name: string;
+  version: string;
+  description: string;
+  effect: Effect;
+  input: Input;
+  output: Output;
+  /** 5 s unless stated. It starts when the worker does, and stands still while a call is awaited. */
+  timeout?: string | number;
+  /** How long a `none` skill's answers may be reused. */
+  cache?: string | number;
+  /** The skill that takes this one's calls while its breaker is open, such as "search@1". */
+  fallback?: string;
+  /** The confidence that this version demands of its answers. A workflow's step may state another. */
+  minConfidence?: number;
+  /** The paths that every call needs. An empty list asks for any path at all. */
+  knowledge?: Partial<Access>;
+  /** The tables or fields that every call needs. */
+  data?: Partial<Access>;
+  /** Set by `defineAgent`. */
+  model?: ModelUse;
+}
+
+export interface Skill<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType, Deps = never>
+  extends SkillContract<Input, Output> {
+  /** Leave it out for a skill that a worker in another language serves. */
+  run?(input: z.output<Input>, ctx: SkillContext<Deps>): Promise<z.input<Output>> | z.input<Output>;
+}
+
+export function defineSkill<
+  Input extends z.ZodType,
+  Output extends z.ZodType,
+  Deps = unknown,
+  Name extends string = string,
+>(skill: Skill<Input, Output, Deps> & { name: Name }): Skill<Input, Output, Deps> & { name: Name } {
+  return withOrigin(skill);
+}
+
+export function skillId({ name, version }: Pick<SkillContract, "name" | "version">): string {
+  return `${name}@${version}`;
+}

@@ -1,0 +1,53 @@
+import type { z } from "zod";
+import type { AskerSettings } from "../knowledge/curation-settings.js";
+import type { IngestSettings } from "../knowledge/document.js";
+import type { KnowledgeSettings } from "../knowledge/settings.js";
+import type { Models } from "./agent.js";
+import type { Settings } from "./manifest.js";
+import type { Policy } from "./policy.js";
+import type { ClientProfile, Role } from "./role.js";
+import type { Skill, SkillLog } from "./skill.js";
+import type { Workflow } from "./workflow.js";
+
+export interface SetupContext {
+  /** The values of the environment variables that the role lists under `secrets`, and no others. */
+  secrets: Record<string, string>;
+  /** The team's folder. */
+  dir: string;
+  log: SkillLog;
+}
+
+export type WorkflowDefinition = Omit<z.input<typeof Workflow>, "input"> & {
+  /** A zod schema, or each field's type or JSON Schema by name. A name that ends in "?" is optional. */
+  input?: z.ZodType | Record<string, unknown>;
+};
+
+/** Roles, clients, workflows and policies may be written here, in YAML files beside the config, or both. */
+export interface TeamDefinition extends z.input<typeof Settings> {
+  name: string;
+  skills?: readonly Skill[];
+  /** By role: makes what its skills get as `ctx.deps`, once in each worker. */
+  setup?: Record<string, (context: SetupContext) => unknown>;
+  roles?: Record<string, z.input<typeof Role>>;
+  clients?: Record<string, z.input<typeof ClientProfile>>;
+  workflows?: Record<string, WorkflowDefinition>;
+  policies?: Array<z.input<typeof Policy>>;
+  /** False leaves out the knowledge base, with its roles, workflows and models. */
+  knowledge?: z.input<typeof KnowledgeSettings> | false;
+  /** Language models by name. Agents use "default" unless they name another, and so does `ask`. */
+  models?: z.input<typeof Models>;
+  ingest?: z.input<typeof IngestSettings>;
+  /** Placeholders that stand for the person asking. It adds the workflow `ask-personal`, which fills them. */
+  asker?: z.input<typeof AskerSettings>;
+  /** Documents for the lock to pin: by knowledge path, a file or folder beside the config, as in `{ "/policy/": "docs" }`. */
+  pin?: Record<string, string>;
+}
+
+type Workflows = Record<string, WorkflowDefinition>;
+
+/** Keeps the types of the skills and workflows, from which a client's come. */
+export function defineTeam<Skills extends readonly Skill[] = [], const Flows extends Workflows = Record<never, never>>(
+  team: Omit<TeamDefinition, "skills" | "workflows"> & { skills?: Skills; workflows?: Flows },
+): Omit<TeamDefinition, "skills" | "workflows"> & { skills?: Skills; workflows?: Flows } {
+  return team;
+}

@@ -1,0 +1,74 @@
+import { z } from "zod";
+import { LIMITS } from "../values/limits.js";
+import { Duration, Name } from "../values/primitives.js";
+import { ChatSpec } from "./chat.js";
+import { FailurePolicy, Reference } from "./role.js";
+
+export type JsonSchema = { [keyword: string]: unknown };
+export const JsonSchema = z.record(z.string(), z.unknown());
+
+export const WorkflowName = z.string().regex(/^[a-z][a-z0-9-]{0,63}$/, "use lower-case letters, digits and hyphens");
+const StepName = z.string().regex(/^[A-Za-z]\w{0,63}$/, "use letters, digits and underscores, as expressions need");
+
+/** Any JSON, whose strings may hold `${…}` expressions in CEL. */
+const Template = z.unknown();
+
+/** A CEL expression. The `${…}` around it may be left out. */
+const Expression = z.string().transform((text) => (text.trim().startsWith("${") ? text.trim() : `\${${text}}`));
+
+const Review = z.strictObject({
+  message: z.string().default("Approve this step?"),
+  reviewers: z.array(Name).optional(),
+  escalateAfter: Duration.optional(),
+  expiresAfter: Duration.optional(),
+  onReject: z.enum(["fail", "continue"]).default("fail"),
+});
+
+const DraftCheck = z.strictObject({
+  draft: StepName,
+  /** These two see the checking step's result as `output`. */
+  passes: Expression.default("${output.valid}"),
+  reasons: Expression.default("${output.errors}"),
+  revisions: z.number().int().min(0).max(20).default(2),
+  /** On final rejection, fall back to this client's last valid draft under this key. */
+  restoreKey: z.string().optional(),
+});
+export type DraftCheck = z.infer<typeof DraftCheck>;
+
+export const StepSpec = z
+  .strictObject({
+    skill: Reference.optional(),
+    role: Name.optional(),
+    workflow: WorkflowName.optional(),
+    review: Review.optional(),
+    input: Template.default({}),
+    needs: z.array(StepName).default([]),
+    if: Expression.optional(),
+    forEach: Expression.optional(),
+    concurrency: z.number().int().min(1).max(LIMITS.fanOut).default(8),
+    minConfidence: z.number().min(0).max(1).optional(),
+    deadline: Duration.optional(),
+    onFailure: FailurePolicy.default({}),
+    /** Undoes the step when the run fails or is cancelled. Its input sees the step's result as `output`. */
+    compensate: z.strictObject({ skill: Reference, role: Name.optional(), input: Template.default({}) }).optional(),
+    checks: DraftCheck.optional(),
+  })
+  .refine(
+    (step) => [step.skill, step.workflow, step.review].filter(Boolean).length === 1,
+    "give a step exactly one of skill, workflow and review",
+  );
+export type StepSpec = z.infer<typeof StepSpec>;
+
+export const Workflow = z.strictObject({
+  description: z.string().optional(),
+  /** JSON Schema. Without it, the steps' own contracts are the only check. */
+  input: JsonSchema.optional(),
+  steps: z
+    .record(StepName, StepSpec)
+    .refine((steps) => Object.keys(steps).length <= LIMITS.workflowSteps, `use at most ${LIMITS.workflowSteps} steps`),
+  output: Template.default(null),
+  /** Runs on the wall clock. Without it, the team's default holds, which stands still while people decide. */
+  deadline: Duration.optional(),
+  chat: ChatSpec.optional(),
+});
+export type Workflow = z.infer<typeof Workflow>;

@@ -1,0 +1,59 @@
+import type { RunEvent } from "../../contracts/events/events.js";
+import type { Task } from "../../contracts/runtime/work.js";
+import type { Manifest } from "../../contracts/team/manifest.js";
+import { hashOf } from "../../contracts/values/json.js";
+import { dayIn } from "../clock.js";
+import { contractHashOf } from "../contract-hash.js";
+import { keyRunOf } from "./inheritance.js";
+import { type Run, statusOf, stepOf, stepsIn, taskToken } from "./run.js";
+import { inputOf, skillNamed } from "./values.js";
+
+/** The task of a step's latest dispatch. */
+export function taskOf(run: Run, definition: Manifest, stepId: string): Task | undefined {
+  const step = stepOf(run, stepId);
+  if (!step.dispatch) return undefined;
+  const { attempt, role, at, terms } = step.dispatch;
+  const skill = skillNamed(definition, step.dispatch.skill);
+  return {
+    format: 1,
+    runId: run.id,
+    step: stepId,
+    role,
+    attempt,
+    try: step.errors.length + 1,
+    token: taskToken(run, stepId, attempt),
+    skill: skill.id,
+    contract: contractHashOf(skill),
+    effect: skill.effect,
+    timeoutMs: skill.timeoutMs,
+    dispatchedAt: at,
+    idempotencyKey: hashOf(keyRunOf(run, stepId), stepId, step.inputHash).slice(0, 32),
+    client: { name: run.start.client, ...terms.client, onBehalfOf: run.request.onBehalfOf },
+    scope: terms.scope,
+    limits: terms.limits,
+    today: terms.today ?? dayIn(at, definition.settings.timeZone),
+    input: inputOf({ run, definition, readable: terms.scope.data.read }, step),
+  };
+}
+
+/** The tasks that a decision calls for, and that the run, which may have moved on, still waits for. */
+export function tasksOf(run: Run, definition: Manifest, events: readonly RunEvent[]): Task[] {
+  return events.flatMap((event) => {
+    if (event.type !== "call.allowed") return [];
+    const { status, dispatch } = stepOf(run, event.data.step);
+    const isWanted = status === "queued" && dispatch?.attempt === event.data.attempt;
+    return (isWanted && taskOf(run, definition, event.data.step)) || [];
+  });
+}
+
+/** Every task that should be waiting in a queue. */
+export function queuedTasksOf(run: Run, definition: Manifest): Task[] {
+  return stepsIn(run, run.open).flatMap(({ id, status }) => (status === "queued" && taskOf(run, definition, id)) || []);
+}
+
+/** Whether a decision has news for a client that listens over NATS. */
+export function callsForOutcome(run: Run, events: readonly RunEvent[]): boolean {
+  if (run.submissionSeq === undefined || statusOf(run) === "running") return false;
+  const news = run.end ? `run.${run.end.status}` : "review.requested";
+  return events.some(({ type }) => type === news || type === "outcome.requested" || type === "outcome.resent");
+}

@@ -1,0 +1,162 @@
+import assert from "node:assert";
+import type { Failure } from "../../contracts/errors/errors.js";
+import type {
+  Answer,
+  AnswerSource,
+  CallTerms,
+  Claim,
+  DeferReason,
+  Doubt,
+  EventOf,
+  HoldReason,
+  ReviewRequest,
+  RunRequest,
+  StepStart,
+} from "../../contracts/events/events.js";
+import type { RunStatus, StepStatus } from "../../contracts/runtime/views.js";
+import { hashOf } from "../../contracts/values/json.js";
+
+export const ROOT = "$";
+
+export interface OpenReview extends ReviewRequest {
+  /** The position of the event that asked for it. */
+  n: number;
+  message: string;
+  requestedAt: number;
+  escalated: boolean;
+}
+
+export interface Dispatch {
+  attempt: number;
+  /** The version and role that the attempt went to, which a fallback changes. */
+  skill: string;
+  role: string;
+  at: number;
+  terms: CallTerms;
+}
+
+/** Never changed in place: each event replaces the steps that it touches. */
+export interface Step extends Omit<StepStart, "step"> {
+  id: string;
+  input: unknown;
+  status: StepStatus;
+  startedAt: number;
+  endedAt?: number;
+  /** The position of the event at which its effect became known, which orders compensation. */
+  tookEffectAt?: number;
+  answer?: Answer;
+  source?: AnswerSource;
+  error?: Failure;
+  /** It has failed with this, and stays open until its steps are undone. */
+  stopping?: Failure;
+
+  children: readonly string[];
+  /** Children that it waits for. */
+  openChildren: number;
+  /** By name, the latest child. */
+  current: Readonly<Record<string, string>>;
+  /** By a draft's name, its rejected rounds. */
+  rejected: Readonly<Record<string, ReadonlyArray<{ draft: string; check: string; frozen: boolean }>>>;
+
+  dispatch?: Dispatch;
+  rule?: string;
+  /** An orphan's task is no longer in any queue. */
+  claim?: Claim & { attempt: number; leaseMs: number; isOrphan?: boolean };
+  /** Claimed, and no worker has said what came of it. */
+  unsettled?: boolean;
+  /** A person said that the last claim had no effect. */
+  cleared?: boolean;
+  /** The nonces of the claims that a person has decided over, whose workers may still report. */
+  overruled?: readonly string[];
+  /** The names of the calls that the current claim has made. */
+  made: readonly string[];
+  errors: readonly Failure[];
+  /** Failures since it started, or since a person had it retried. */
+  spent: number;
+  losses: number;
+  deferrals: number;
+  /** When its backoff, its lease or the wait for its late result ends. */
+  dueAt?: number;
+  deferredFor?: DeferReason;
+  hold?: { reason: HoldReason; on: string };
+  review?: OpenReview;
+  candidate?: Answer;
+}
+
+export type RunStart = EventOf<"run.started">["data"];
+
+export interface Run {
+  id: string;
+  /** Events so far. */
+  n: number;
+  start: RunStart;
+  request: RunRequest;
+  startedAt: number;
+  steps: Map<string, Step>;
+  open: Set<string>;
+  /** Stopped steps that may yet succeed, and would then have to be undone. */
+  awaited: Set<string>;
+  /** Open steps that wait for a person, a pause or a breaker. */
+  standing: number;
+  inputBytes: number;
+  deadline: { at: number; fixed: boolean; stoodAt?: number };
+  /** The reviewers asked so far. "*" is any role that may review. */
+  reviewers: readonly string[];
+  stop?: { as: "failed" | "cancelled"; error: Failure };
+  end?: { status: "succeeded" | "failed" | "cancelled"; at: number; n: number };
+  /** The last submission that asked for outcomes over NATS. */
+  submissionSeq?: number;
+  outcome: { deferrals: number; dueAt?: number };
+  retriedAs?: string;
+  /** It was accepted before the log was restored or cut, and may have done more than its events say. */
+  restored?: Doubt;
+  retriedBy?: string;
+}
+
+/** The id is the idempotency record: the same client and key always name the same run. */
+export function runIdOf(...parts: string[]): string {
+  return hashOf(...parts).slice(0, 32);
+}
+
+export function stepOf(run: Run, id: string | undefined): Step {
+  return run.steps.get(id ?? "") ?? assert.fail(`run ${run.id} has no step ${id}`);
+}
+
+export function stepsIn(run: Run, ids: Iterable<string>): Step[] {
+  return [...ids].map((id) => stepOf(run, id));
+}
+
+/** The step, then each that encloses it. */
+export function lineage(run: Run, step: Step): Step[] {
+  return step.parent === undefined ? [step] : [step, ...lineage(run, stepOf(run, step.parent))];
+}
+
+/** All that a step encloses, but for what was only notified, which goes its own way. */
+export function enclosed(run: Run, step: Step): Step[] {
+  return stepsIn(run, step.children).flatMap((child) =>
+    child.origin === "notify" ? [] : [child, ...enclosed(run, child)],
+  );
+}
+
+export function isStanding({ status }: Step): boolean {
+  return status === "review" || status === "held";
+}
+
+export function isCall({ origin }: Pick<Step, "origin">): boolean {
+  return origin === "call" || origin === "notify";
+}
+
+/** Whether its parent waits for it. */
+export function isAwaited({ origin }: Pick<Step, "origin">): boolean {
+  return origin === "step" || origin === "item" || origin === "call";
+}
+
+export function statusOf(run: Run): RunStatus {
+  if (run.end) return run.end.status;
+  const inReview = run.standing > 0 && stepsIn(run, run.open).some((step) => step.review);
+  return inReview ? "needs_human_review" : "running";
+}
+
+export function taskToken(run: Run, step: string, attempt: number): string {
+  return hashOf(run.request.seed, step, attempt).slice(0, 32);
+}

@@ -1,0 +1,171 @@
+import assert from "node:assert";
+import { isBureauError } from "../../contracts/errors/errors.js";
+import type { Answer } from "../../contracts/events/events.js";
+import type { Manifest, SkillSpec } from "../../contracts/team/manifest.js";
+import type { StepSpec, Workflow } from "../../contracts/team/workflow.js";
+import { isRecord, own } from "../../contracts/values/json.js";
+import { render, type Variables } from "../expressions.js";
+import { memoize } from "../memo.js";
+import { withhold } from "../permissions/scope.js";
+import { withDefaults } from "../schemas.js";
+import { fieldsTagged } from "../tags.js";
+import { type Run, type Step, stepOf, stepsIn } from "./run.js";
+
+/**
+ * A run as one scope sees it. Whatever an expression made is made again from answers stripped to that scope,
+ * so a withheld field cannot travel under another name.
+ */
+export interface Lens {
+  run: Run;
+  definition: Manifest;
+  readable: readonly string[];
+}
+
+/** Every table field that the team's contracts name. */
+export const dataFieldsOf = memoize((definition: Manifest): string[] => {
+  const schemas = Object.values(definition.skills).flatMap(({ input, output }) => [input, output]);
+  return [...new Set(schemas.flatMap((schema) => fieldsTagged(schema, "data")))];
+});
+
+export function skillNamed(definition: Manifest, id: string | undefined): SkillSpec {
+  return own(definition.skills, id ?? "") ?? assert.fail(`the run's definition has no skill ${id}`);
+}
+
+export function workflowOf(definition: Manifest, step: Step): Workflow {
+  return (
+    own(definition.workflows, step.target ?? "") ?? assert.fail(`the run's definition has no workflow ${step.target}`)
+  );
+}
+
+/** The workflow's own words for a step. An item has those of its fan-out. */
+export function specOf(run: Run, definition: Manifest, step: Step): StepSpec | undefined {
+  if (step.origin === "item") return specOf(run, definition, stepOf(run, step.parent));
+  return step.origin === "step" ? workflowOf(definition, stepOf(run, step.parent)).steps[step.name] : undefined;
+}
+
+/** A value that needs a withheld field is itself withheld. */
+export function orNull(make: () => unknown): unknown {
+  try {
+    return make();
+  } catch (error) {
+    if (isBureauError(error)) return null;
+    throw error;
+  }
+}
+
+/** Drops from a person's correction whatever the narrower scope does not see of the original. */
+function likewiseStripped(corrected: unknown, whole: unknown, seen: unknown): unknown {
+  if (Array.isArray(corrected) && Array.isArray(whole) && Array.isArray(seen)) {
+    return corrected.map((item, at) => likewiseStripped(item, whole[at] ?? whole[0], seen[at] ?? seen[0]));
+  }
+  if (!isRecord(corrected) || !isRecord(whole) || !isRecord(seen))
+    return seen === null && whole !== null ? null : corrected;
+  const kept = Object.entries(corrected).filter(([key]) => key in seen || !(key in whole));
+  return Object.fromEntries(kept.map(([key, field]) => [key, likewiseStripped(field, whole[key], seen[key])]));
+}
+
+/** Makes a workflow's or a fan-out's answer from those of its steps. */
+export function compose(lens: Lens, step: Step): Answer {
+  const parts = stepsIn(lens.run, step.kind === "each" ? step.children : Object.values(step.current));
+  const answers = parts.map((part) => answerOf(lens, part));
+  const withheld = [...new Set(answers.flatMap((answer) => answer.withheld ?? []))].sort();
+  const output =
+    step.kind === "each"
+      ? answers.map((answer) => answer.output)
+      : render(workflowOf(lens.definition, step).output, workflowVariables(lens, step, Object.keys(step.current)));
+  return withheld.length > 0 ? { output, withheld } : { output };
+}
+
+export function stripAnswer({ definition, readable }: Omit<Lens, "run">, step: Step, answer: Answer): Answer {
+  const contracts = new Set([step.target, step.dispatch?.skill ?? step.target]);
+  return [...contracts].reduce((rest, id) => withhold(rest, skillNamed(definition, id).output, readable), answer);
+}
+
+const remade = memoize((_: object): Map<string, unknown> => new Map());
+
+/** Remembers a value made for one scope for as long as the recorded one lives. */
+function remake<T>(recorded: object, { readable }: Lens, make: () => T): T {
+  const byScope = remade(recorded);
+  const key = readable.join(" ");
+  if (!byScope.has(key)) byScope.set(key, make());
+  return byScope.get(key) as T;
+}
+
+export function answerOf(lens: Lens, step: Step): Answer {
+  const { answer } = step;
+  if (!answer) return { output: null };
+  if (dataFieldsOf(lens.definition).length === 0) return answer;
+  return remake(answer, lens, () => {
+    if (step.kind === "skill") return stripAnswer(lens, step, answer);
+    if (step.kind !== "review") return (orNull(() => compose(lens, step)) as Answer | null) ?? { output: null };
+    const verdict = answer.output as { value: unknown };
+    return { output: { ...verdict, value: likewiseStripped(verdict.value, step.input, inputOf(lens, step)) } };
+  });
+}
+
+export function workflowVariables(lens: Lens, workflow: Step, names: readonly string[]): Variables {
+  const { id, start, request } = lens.run;
+  const outputs = names.map((name) => {
+    const step = lens.run.steps.get(own(workflow.current, name) ?? "");
+    return [name, step ? answerOf(lens, step).output : null];
+  });
+  return {
+    input: inputOf(lens, workflow),
+    steps: Object.fromEntries(outputs),
+    run: { id, labels: request.labels, onBehalfOf: request.onBehalfOf ?? null },
+    client: { name: start.client, role: start.role, attributes: request.attributes },
+  };
+}
+
+/** What a draft's author learns of its last rejection. */
+function feedbackFor(lens: Lens, workflow: Step, name: string): unknown {
+  const rounds = own(workflow.rejected, name) ?? [];
+  const last = rounds.at(-1);
+  if (!last) return null;
+  const check = stepOf(lens.run, last.check);
+  const reasons = specOf(lens.run, lens.definition, check)?.checks?.reasons;
+  return {
+    round: rounds.length,
+    reasons: orNull(() => render(reasons, { output: answerOf(lens, check).output })),
+    draft: answerOf(lens, stepOf(lens.run, last.draft)).output,
+  };
+}
+
+export function stepVariables(lens: Lens, workflow: Step, name: string): Variables {
+  const needs = workflowOf(lens.definition, workflow).steps[name]?.needs ?? [];
+  return { feedback: feedbackFor(lens, workflow, name), ...workflowVariables(lens, workflow, needs) };
+}
+
+export function itemVariables(lens: Lens, each: Step, index: number): Variables {
+  const items = inputOf(lens, each);
+  const item = Array.isArray(items) ? (items[index] ?? null) : null;
+  return { ...stepVariables(lens, stepOf(lens.run, each.parent), each.name), item, index: BigInt(index) };
+}
+
+/** What the templates of a workflow's step or of a fan-out's item see. */
+function variablesOf(lens: Lens, step: Step): Variables {
+  const parent = stepOf(lens.run, step.parent);
+  return step.origin === "item"
+    ? itemVariables(lens, parent, Number(step.name))
+    : stepVariables(lens, parent, step.name);
+}
+
+export function compensationInput(lens: Lens, undone: Step): unknown {
+  const template = specOf(lens.run, lens.definition, undone)?.compensate?.input;
+  const { output } = answerOf(lens, { ...undone, answer: undone.answer ?? undone.candidate });
+  return render(template, { ...variablesOf(lens, undone), output });
+}
+
+export function inputOf(lens: Lens, step: Step): unknown {
+  if (dataFieldsOf(lens.definition).length === 0) return step.input;
+  if (step.origin === "compensation") return orNull(() => compensationInput(lens, stepOf(lens.run, step.parent)));
+  const spec = specOf(lens.run, lens.definition, step);
+  if (!spec) return step.input;
+  const make = (): unknown =>
+    orNull(() => {
+      const input = render(step.kind === "each" ? spec.forEach : spec.input, variablesOf(lens, step));
+      const schema = step.kind === "workflow" ? workflowOf(lens.definition, step).input : undefined;
+      return schema ? withDefaults(schema, input) : input;
+    });
+  return step.kind === "each" && Array.isArray(step.input) ? remake(step.input, lens, make) : make();
+}

@@ -1,0 +1,34 @@
+import type { Waiting } from "../../contracts/runtime/views.js";
+import { type Run, type Step, stepsIn } from "./run.js";
+
+export function reviewIdOf(run: Run, n: number): string {
+  return `${run.id}.${n}`;
+}
+
+function waitOf(run: Run, step: Step): Pick<Waiting, "for" | "message" | "reviewId"> | undefined {
+  const role = step.dispatch?.role;
+  if (step.review) {
+    const reviewId = reviewIdOf(run, step.review.n);
+    return { for: "review", reviewId, message: `review ${reviewId} (${step.review.reason})` };
+  }
+  if (step.hold?.reason === "paused") return { for: "paused", message: `role ${step.hold.on} to be resumed` };
+  if (step.hold) return { for: "breaker", message: `the breaker of ${step.hold.on} to close` };
+  if (step.deferredFor === "queue_full") return { for: "queue", message: `room in the queue of role ${role}` };
+  if (step.deferredFor === "patrol") return { for: "retry", message: "the patrol, before its retry" };
+  if (step.deferredFor)
+    return { for: "worker", message: `a worker of role ${role} that has ${step.dispatch?.skill} as the run knows it` };
+  if (step.status === "backoff")
+    return { for: "retry", message: `a retry at ${new Date(step.dueAt ?? 0).toISOString()}` };
+  if (step.status === "queued") return { for: "worker", message: `a worker of role ${role}` };
+  if (run.awaited.has(step.id)) return { for: "late_result", message: "its late result, before compensation starts" };
+  const isWorking = step.status === "claimed" && step.openChildren === 0;
+  return isWorking ? { for: "result", message: `its result from role ${role}` } : undefined;
+}
+
+export function waitingFor(run: Run): Waiting[] {
+  return stepsIn(run, [...run.open, ...run.awaited]).flatMap((step) => {
+    const wait = waitOf(run, step);
+    const role = step.dispatch?.role ?? step.role;
+    return wait ? { ...wait, step: step.id, role, message: `Step ${step.id} waits for ${wait.message}.` } : [];
+  });
+}

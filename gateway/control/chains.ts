@@ -1,0 +1,31 @@
+import { randomUUID } from "node:crypto";
+import type { Commit } from "../../bus/log/event-log.js";
+import type { Basis, RunEvent, StoredEvent } from "../../contracts/events/events.js";
+import { type ChainHead, EMPTY_CHAIN, type PlainEvent, seal, unseal } from "../../engine/chain.js";
+
+/** Where a chain ends: its last event, and that event's message in the stream. */
+export interface ChainEnd {
+  head: ChainHead;
+  seq: number;
+}
+
+export const NO_CHAIN: ChainEnd = { head: EMPTY_CHAIN, seq: 0 };
+
+export function endOf({ seq, events }: Commit): ChainEnd {
+  const { n, hash } = events.at(-1) ?? EMPTY_CHAIN;
+  return { head: { n, hash }, seq };
+}
+
+export function linkTo(
+  chain: string,
+  { head }: ChainEnd,
+  events: readonly PlainEvent[],
+  at: number,
+  basis?: Basis,
+): StoredEvent[] {
+  return seal(events, { chain, head, at, basis, salt: randomUUID });
+}
+
+export function runEventsOf({ events }: Commit): RunEvent[] {
+  return events.map(unseal) as RunEvent[];
+}

@@ -1,0 +1,104 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { KeyedMutex } from "../../bus/connection/keyed-mutex.js";
+import type { EventLog } from "../../bus/log/event-log.js";
+import { codedError } from "../../contracts/errors/errors.js";
+import { CONTROL_CHAIN, type ControlEvent } from "../../contracts/events/events.js";
+import type { Deployment } from "../../contracts/team/manifest.js";
+import { unseal } from "../../engine/chain.js";
+import { applyControl, type ClientRecord, type ControlState, emptyControl } from "../../engine/control.js";
+import { endOf, linkTo, NO_CHAIN } from "./chains.js";
+import type { Definitions } from "./definitions.js";
+
+/** A gateway authorises nothing on a view of the control chain that is older than this. */
+const CONFIRMED_FOR_MS = 1000;
+
+/** Policies, clients, pauses and probes, as the control chain has them. */
+export class ControlLog {
+  readonly state: ControlState = emptyControl();
+  /** Runs before a newly deployed team takes force. */
+  onDeploy: (team: Deployment) => Promise<void> = async () => {};
+  private end = NO_CHAIN;
+  private deployment: Deployment | undefined;
+  private byToken = new Map<string, ClientRecord>();
+  private confirmedAt = Number.NEGATIVE_INFINITY;
+  private confirming: Promise<void> | undefined;
+  private readonly mutex = new KeyedMutex();
+
+  constructor(
+    private readonly log: EventLog,
+    private readonly definitions: Definitions,
+  ) {}
+
+  /** Grows with each change. */
+  get revision(): number {
+    return this.end.seq;
+  }
+
+  get team(): Deployment {
+    if (this.deployment) return this.deployment;
+    throw codedError("TEAM_NOT_DEPLOYED", "No team is deployed. Run `bureau apply`.", { retryable: true });
+  }
+
+  get isConfirmed(): boolean {
+    return performance.now() - this.confirmedAt < CONFIRMED_FOR_MS;
+  }
+
+  clientWithToken(tokenHash: string): ClientRecord | undefined {
+    return this.byToken.get(tokenHash);
+  }
+
+  async confirm(): Promise<void> {
+    while (!this.isConfirmed) await this.refreshShared();
+  }
+
+  /** Joins a refresh that is under way, if there is one. */
+  refreshShared(): Promise<void> {
+    this.confirming ??= this.refresh().finally(() => {
+      this.confirming = undefined;
+    });
+    return this.confirming;
+  }
+
+  /** Catches up with every change acknowledged before the call. */
+  refresh(): Promise<void> {
+    return this.mutex.run(CONTROL_CHAIN, () => this.catchUp());
+  }
+
+  /** Appends what `decide` makes of the latest state, and decides again if another change came first. */
+  change(decide: (state: ControlState) => ControlEvent[]): Promise<void> {
+    return this.mutex.run(CONTROL_CHAIN, async () => {
+      for (;;) {
+        await this.catchUp();
+        const events = linkTo(CONTROL_CHAIN, this.end, decide(this.state), Date.now());
+        if (events.length === 0) return;
+        if (await this.log.append(CONTROL_CHAIN, events, this.end.seq)) return this.catchUp();
+      }
+    });
+  }
+
+  /** Like `change`, but returns only when no gateway can still act on the state before it. */
+  async changeEverywhere(decide: (state: ControlState) => ControlEvent[]): Promise<void> {
+    await this.change(decide);
+    await sleep(CONFIRMED_FOR_MS);
+  }
+
+  private async catchUp(): Promise<void> {
+    const askedAt = performance.now();
+    const entries = await this.log.read(CONTROL_CHAIN, this.end.seq, { confirmed: true });
+    const last = entries.at(-1);
+    if (last) {
+      const events = entries.flatMap((entry) => entry.events);
+      const deployed = events.findLast(({ type }) => type === "team.deployed")?.data as { hash: string } | undefined;
+      if (deployed) {
+        const team = { hash: deployed.hash, manifest: await this.definitions.get(deployed.hash) };
+        await this.onDeploy(team);
+        this.deployment = team;
+      }
+      for (const event of events) applyControl(this.state, unseal(event) as ControlEvent, event.at);
+      const active = [...this.state.clients.values()].filter(({ revoked }) => !revoked);
+      this.byToken = new Map(active.map((client) => [client.tokenHash, client]));
+      this.end = endOf(last);
+    }
+    this.confirmedAt = askedAt;
+  }
+}

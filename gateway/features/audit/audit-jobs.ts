@@ -1,0 +1,61 @@
+import { AuditSettings } from "../../../contracts/audit/audit.js";
+import { toFailure } from "../../../contracts/errors/errors.js";
+import type { Services } from "../../services.js";
+import { keepArchives } from "./retention/archive-requests.js";
+import { retire } from "./retention/retention.js";
+import { sweepLeftovers } from "./retention/sweeper.js";
+
+const BUSY_SIGNING_MS = 1000;
+const SWEEP_MS = 2000;
+const RETENTION_PASS_MS = 600_000;
+const DEFAULTS = AuditSettings.parse({});
+
+type Chore = () => Promise<void>;
+
+/** Does the work when its period has passed. A failure is logged, since nobody is there to be told. */
+function every({ log, closing }: Services, what: string, periodMs: () => number, work: Chore): Chore {
+  let doneAt = Date.now();
+  // Gateways that started together should not all come at once.
+  const share = 1 - Math.random() / 4;
+  return async () => {
+    if (Date.now() < doneAt + periodMs() * share) return;
+    await work().catch((error: unknown) => {
+      const { code, message, retryable } = toFailure(error);
+      if (!closing.aborted) log[retryable ? "warn" : "error"]({ code, reason: message }, `${what} failed`);
+    });
+    doneAt = Date.now();
+  };
+}
+
+/** Checkpoints, retention and the clearing up after a removal, for the gateway to repeat. */
+export function auditChores(services: Services, archiveDir: string | undefined): Chore[] {
+  const { control, checkpointer, log } = services;
+  if (archiveDir) keepArchives(services, archiveDir);
+  const settings = (): typeof DEFAULTS => control.team.manifest.settings.audit ?? DEFAULTS;
+  const sign = async (): Promise<void> => {
+    // A checkpoint from a clock that was ahead must not hold back the next.
+    if (
+      checkpointer.isBehind ||
+      Math.abs(Date.now() - (await checkpointer.lastSignedAt())) > settings().checkpointEvery / 2
+    )
+      await checkpointer.checkpoint();
+  };
+  const signingPeriod = (): number => (checkpointer.isBehind ? BUSY_SIGNING_MS : settings().checkpointEvery);
+  const retain = async (): Promise<void> => {
+    const { keepRuns } = settings();
+    if (keepRuns && archiveDir) await retire(services, archiveDir, Date.now() - keepRuns);
+    else if (keepRuns) log.warn("Retention is on, and this gateway has no --archive folder, so it removes nothing");
+  };
+  const retentionPeriod = (): number =>
+    Math.min(RETENTION_PASS_MS, (settings().keepRuns ?? Number.POSITIVE_INFINITY) / 4);
+  return [
+    every(services, "A checkpoint", signingPeriod, sign),
+    every(services, "Retention", retentionPeriod, retain),
+    every(
+      services,
+      "Clearing up after a removal",
+      () => SWEEP_MS,
+      () => sweepLeftovers(services),
+    ),
+  ];
+}

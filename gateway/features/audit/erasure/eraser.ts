@@ -1,0 +1,187 @@
+import type { Commit } from "../../../../bus/log/event-log.js";
+import type { Erasure, Stub, Unsigned } from "../../../../contracts/audit/audit.js";
+import { isBureauError } from "../../../../contracts/errors/errors.js";
+import { beingErased, type Found, findRuns, scrubIndex } from "../../../projections/audit-index.js";
+import { awaitIndex } from "../../../projections/feed.js";
+import type { Services } from "../../../services.js";
+import { chainOf } from "../record/readable-commits.js";
+import { appendStub, settledRun, stubIn, summaryOf } from "../record/stubs.js";
+import { askKeepers, NO_KEEPER } from "../retention/archive-requests.js";
+import { sweep } from "../retention/sweeper.js";
+import { Chats } from "./chats.js";
+import { copiesOf, type Labels, sessionCopies } from "./copies.js";
+import { areStillInBlocks, STILL_PURGED } from "./purged.js";
+import { scrubBroker, waitingSubmissions } from "./scrub-broker.js";
+
+const RUNS_AT_ONCE = 100;
+/** A request then says where the next goes on. */
+const PAGE_MS = 30_000;
+
+export interface ErasureRequest {
+  after: number;
+  dryRun: boolean;
+}
+
+/** What the run's stub would say, unless it must stay. An archived run gets a second stub, without its labels and key. */
+function erasureOf(runId: string, entries: Commit[], by: string): Unsigned<Stub> | undefined {
+  const last = entries.at(-1);
+  const earlier = stubIn(last);
+  if (last && earlier) {
+    const { format: _format, key: _key, signature: _signature, seqs, ...said } = earlier;
+    return { ...said, seqs: [...seqs, last.seq], reason: "erasure", by };
+  }
+  const run = settledRun(runId, entries);
+  return run && { ...summaryOf(run, entries), reason: "erasure", by };
+}
+
+/** One request's work on runs, whether a customer's or those that quote a document. */
+export class Eraser {
+  readonly result: Erasure = { ok: false, erased: [], open: [], shared: [], archives: [], unfinished: [] };
+  /** Whether each run that was met is erased, or is on the way to it. */
+  private readonly met = new Map<string, boolean>();
+  private readonly shared = new Set<string>();
+  /** Found without another run's help, so each has its own turn. */
+  private listed = new Set<string>();
+  private swept = 0;
+  private isDegraded = false;
+
+  constructor(
+    private readonly services: Services,
+    private readonly by: string,
+    private readonly dryRun: boolean,
+    private readonly labels: Labels = [],
+    private readonly chats?: Chats,
+  ) {}
+
+  get verdict(): Erasure {
+    return { ...this.result, ok: this.result.open.length === 0 && this.result.unfinished.length === 0 };
+  }
+
+  /** In order, until the page's time is up. A run whose place is given as 0 could not be found by a later page. */
+  async take(runs: Found[]): Promise<void> {
+    this.listed = new Set(runs.flatMap(({ id, seq }) => (seq > 0 ? id : [])));
+    const endAt = Date.now() + PAGE_MS;
+    // First, so that the runs' hashes are signed and the key is in force.
+    if (!this.dryRun && runs.length > 0) await this.services.checkpointer.checkpoint();
+    for (const run of runs) {
+      await this.takeWithCopies(run.id, true);
+      if (Date.now() < endAt || run.seq === 0 || run === runs.at(-1)) continue;
+      this.result.next = run.seq;
+      break;
+    }
+    await this.sweepErased();
+    this.result.shared = [...this.shared].filter((id) => !this.met.has(id) && !this.listed.has(id));
+  }
+
+  /** Destroys what is left of every erased run, also by an earlier erasure that did not finish. */
+  async finish({ hasCatalog = false } = {}): Promise<void> {
+    const { services, result } = this;
+    if (this.dryRun || result.next !== undefined) return;
+    await awaitIndex(services);
+    const pending = beingErased(services.index);
+    const unswept = pending.filter(({ sweep_at }) => sweep_at !== null).map(({ id }) => id);
+    if (!(await this.overwrite(() => sweep(services, unswept)))) return;
+    const clients = [...new Set(pending.map(({ client }) => client))];
+    const failures = (
+      await Promise.all([this.cleanArchives(pending), scrubBroker(services, { clients, hasCatalog })])
+    ).flat();
+    const archived = pending.flatMap(({ id, archive }) => (archive ? id : []));
+    if (await areStillInBlocks(services, archived)) failures.push(STILL_PURGED);
+    scrubIndex(services.index);
+    result.unfinished.push(...failures);
+    const through = pending.at(-1)?.erased_at;
+    if (through && failures.length === 0)
+      await services.access.record({ type: "access.scrubbed", data: { client: this.by, through } });
+  }
+
+  /** False while a broker is down. The stubs stand, and the gateways overwrite the rest when it is back. */
+  async overwrite(work: () => Promise<void>): Promise<boolean> {
+    if (this.isDegraded) return false;
+    await work().catch((error: unknown) => {
+      if (!isBureauError(error) || error.code !== "BROKER_DEGRADED") throw error;
+      this.isDegraded = true;
+      this.result.unfinished.push(`The data is out of use, but not yet overwritten: ${error.message}.`);
+    });
+    return !this.isDegraded;
+  }
+
+  private async cleanArchives(pending: Array<{ archive: string | null }>): Promise<string[]> {
+    if (pending.length === 0) return [];
+    const named = [...new Set(pending.flatMap(({ archive }) => archive ?? []))];
+    const report = await askKeepers(this.services, {});
+    this.result.archives = named.filter((name) => !report?.found.includes(name));
+    if (!report) return named.length > 0 ? [NO_KEEPER] : [];
+    // Trying again would not find them, so this is said once.
+    if (report.failures.length === 0 && this.result.archives.length > 0)
+      this.result.unfinished.push(`No gateway has ${this.result.archives.join(", ")}. Delete any copy that you keep.`);
+    return report.failures;
+  }
+
+  /** Copies go first, and a run stays while one of them must: nothing else would lead to it again. */
+  private async takeWithCopies(runId: string, isOwn: boolean): Promise<boolean> {
+    const known = this.met.get(runId);
+    if (known !== undefined) return known;
+    this.met.set(runId, true);
+    const entries = await chainOf(this.services, runId);
+    if (stubIn(entries.at(-1))?.reason === "erasure") return true;
+    if (!this.dryRun && isOwn) await this.chats?.forgetSessionOf(entries);
+    const { doomed, kin, shared } = await copiesOf(this.services, { runId, entries, isOwn }, this.labels);
+    for (const id of shared) this.shared.add(id);
+    let isFree = true;
+    for (const [at, id] of [...kin, ...doomed].entries())
+      if (!this.listed.has(id) && !(await this.takeWithCopies(id, at < kin.length))) isFree = false;
+    const isErased = isFree && (await this.stubOut(runId, entries));
+    this.met.set(runId, isErased);
+    this.result[isErased ? "erased" : "open"].push(runId);
+    if (this.result.erased.length - this.swept >= RUNS_AT_ONCE) await this.sweepErased();
+    return isErased;
+  }
+
+  private async stubOut(runId: string, read: Commit[]): Promise<boolean> {
+    const { services } = this;
+    for (let entries = read, triedAt = 0; ; entries = await chainOf(services, runId)) {
+      const last = entries.at(-1);
+      const stub = erasureOf(runId, entries, this.by);
+      // A second conflict at one place means that the run ends in a message that cannot be read.
+      if (!last || !stub || last.seq === triedAt) return false;
+      if (this.dryRun || stubIn(last)?.reason === "erasure") return true;
+      if (await appendStub(services, (await services.checkpointer.issuer()).signer, last, stub)) return true;
+      triedAt = last.seq;
+    }
+  }
+
+  private async sweepErased(): Promise<void> {
+    if (!this.dryRun) await this.overwrite(() => sweep(this.services, this.result.erased.slice(this.swept)));
+    this.swept = this.result.erased.length;
+  }
+}
+
+/** Erases the runs and chat sessions that carry every one of the labels. */
+export async function erase(
+  services: Services,
+  { label, after, dryRun }: ErasureRequest & { label: Labels },
+  by: string,
+): Promise<Erasure> {
+  const chats = await Chats.read(services, label);
+  if (!dryRun) await chats.end();
+  await awaitIndex(services);
+  const runs = findRuns(services.index, { filter: { label }, after, limit: -1 });
+  const ofChats = new Map<string, string[]>();
+  for (const chat of chats.labelled) ofChats.set(chat, await sessionCopies(services, chat, label));
+  // No place in the log leads a later page to these, so they come first.
+  for (const id of [...ofChats.values()].flat()) runs.unshift({ id, seq: 0 });
+  const eraser = new Eraser(services, by, dryRun, label, chats);
+  await eraser.take(runs);
+  for (const [chat, ids] of dryRun ? [] : ofChats)
+    if (!ids.some((id) => eraser.result.open.includes(id))) await chats.dropMarks(chat);
+  await eraser.finish();
+  const { next, open, unfinished } = eraser.result;
+  if (dryRun || next !== undefined || unfinished.length > 0) return eraser.verdict;
+  // In this order, so that a submission that becomes a run meanwhile is seen as one or the other.
+  const waiting = await waitingSubmissions(services, label);
+  if (waiting > 0) unfinished.push(`Submissions with these labels are still waiting to start: ${waiting}.`);
+  await awaitIndex(services);
+  const listed = new Set(open);
+  for (const { id } of findRuns(services.index, { filter: { label }, limit: -1 })) if (!listed.has(id)) open.push(id);
+  return eraser.verdict;
+}

@@ -1,0 +1,79 @@
+import { asksForRunsOnly, decisionMatches, runMatches } from "../../../../audit/selection.js";
+import type { StreamMessage } from "../../../../bus/connection/streams.js";
+import { type Commit, chainOfSubject } from "../../../../bus/log/event-log.js";
+import { type AuditFilter, CHECKPOINT_CHAIN, type Leaf } from "../../../../contracts/audit/audit.js";
+import { isRunChain } from "../../../../contracts/events/events.js";
+import { findRuns } from "../../../projections/audit-index.js";
+import type { Services } from "../../../services.js";
+import { chainOf, entriesOf, merged, messagesOf, readable } from "../record/readable-commits.js";
+
+/** Up to this many runs are read by their subjects. For more, one pass over the stream costs less. */
+const FEW_RUNS = 100;
+
+/** Which decisions one part of a filtered export holds. Runs are judged as of one place, so that all parts agree. */
+export class Selection {
+  private readonly runs = new Map<string, boolean>();
+  private readonly otherSeqs = new Set<number>();
+  private readonly few: string[] | undefined;
+
+  constructor(
+    private readonly services: Services,
+    private readonly filter: AuditFilter,
+    private readonly asOf: number,
+    private readonly partAfter: number,
+  ) {
+    const found = asksForRunsOnly(filter) && findRuns(services.index, { filter, through: asOf, limit: FEW_RUNS + 1 });
+    this.few = found && found.length <= FEW_RUNS ? found.map(({ id }) => id) : undefined;
+  }
+
+  messages(after: number): AsyncGenerator<StreamMessage> {
+    if (!this.few) return messagesOf(this.services, ">", after);
+    return merged([CHECKPOINT_CHAIN, ...this.few].map((chain) => messagesOf(this.services, chain, after)));
+  }
+
+  async pick(message: StreamMessage): Promise<Commit | undefined> {
+    const chain = chainOfSubject(message.subject);
+    if (isRunChain(chain) && !(await this.holdsRun(chain))) return undefined;
+    const entry = await readable(this.services, message);
+    return entry && (isRunChain(chain) || chain === CHECKPOINT_CHAIN || this.holdsOther(entry)) ? entry : undefined;
+  }
+
+  /** The places of those leaves whose decisions the export holds, in this part or an earlier one. */
+  async placesAmong(leaves: Leaf[]): Promise<Set<number>> {
+    const earlier = asksForRunsOnly(this.filter) ? [] : leaves.filter(([seq]) => seq <= this.partAfter);
+    for (const chain of new Set(earlier.map(([, chain]) => chain).filter((chain) => !isRunChain(chain)))) {
+      for await (const entry of entriesOf(this.services, chain, (leaves[0]?.[0] ?? 1) - 1)) {
+        if (entry.seq > this.partAfter) break;
+        this.holdsOther(entry);
+      }
+    }
+    const places = new Set<number>();
+    for (const [seq, chain] of leaves) {
+      if (isRunChain(chain) ? await this.holdsRun(chain) : this.otherSeqs.has(seq)) places.add(seq);
+    }
+    return places;
+  }
+
+  private holdsOther({ seq, events }: Commit): boolean {
+    if (decisionMatches(this.filter, events)) this.otherSeqs.add(seq);
+    return this.otherSeqs.has(seq);
+  }
+
+  private async holdsRun(id: string): Promise<boolean> {
+    if (this.few && !this.few.includes(id)) return false;
+    const isHeld = this.runs.get(id) ?? (await this.judge(id));
+    this.runs.set(id, isHeld);
+    return isHeld;
+  }
+
+  private async judge(id: string): Promise<boolean> {
+    const { services, filter, asOf } = this;
+    if (findRuns(services.index, { filter, through: asOf, id, limit: 1 }).length === 0) return false;
+    if (filter.role === undefined && filter.skill === undefined) return true;
+    const entries = (await chainOf(services, id)).filter(({ seq }) => seq <= asOf);
+    return runMatches(
+      filter,
+      entries.flatMap(({ events }) => events),
+    );
+  }
+}

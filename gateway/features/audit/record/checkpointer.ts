@@ -1,0 +1,204 @@
+import { randomUUID } from "node:crypto";
+import type { Issuer } from "../../../../audit/lines.js";
+import {
+  checkpointOf,
+  hasValidSignature,
+  isCheckpoint,
+  isEndorsed,
+  isRotation,
+  type Signer,
+  signedEvent,
+} from "../../../../audit/signer.js";
+import { leafOf } from "../../../../audit/tree.js";
+import { KeyedMutex } from "../../../../bus/connection/keyed-mutex.js";
+import { unavailable } from "../../../../bus/connection/requester.js";
+import {
+  type AuditEntry,
+  CHECKPOINT_CHAIN,
+  Checkpoint,
+  type Leaf,
+  Rotation,
+  type SigningKeys,
+} from "../../../../contracts/audit/audit.js";
+import { codedError, messageOf } from "../../../../contracts/errors/errors.js";
+import type { StoredEvent } from "../../../../contracts/events/events.js";
+import { streams, subjects } from "../../../../contracts/runtime/subjects.js";
+import { EMPTY_CHAIN, type Sealing } from "../../../../engine/chain.js";
+import type { HeldKeys } from "./held-keys.js";
+import { entriesOf, type Log, messagesOf, readable } from "./readable-commits.js";
+import { RecentLeaves } from "./recent-leaves.js";
+
+/** Keeps a checkpoint within one message. */
+const LEAVES_MAX = 2000;
+
+/** A checkpoint or a rotation, at its place in the stream. */
+export interface Placed {
+  seq: number;
+  event: StoredEvent;
+}
+
+/** What the checkpoint chain says, leaving out whatever no key in force signed. */
+interface Standing {
+  last?: Placed;
+  key?: string;
+  through: number;
+}
+
+interface History extends Standing {
+  rotations: AuditEntry[];
+  readTo: number;
+}
+
+/** Signs checkpoints of the whole stream. The conditional append lets one gateway's through, and the rest look again. */
+export class Checkpointer {
+  /** Names this system in exports. */
+  readonly source: string;
+  readonly witness = new RecentLeaves();
+  private readonly mutex = new KeyedMutex();
+  private readonly history: History = { through: 0, rotations: [], readTo: 0 };
+
+  constructor(
+    private readonly log: Log,
+    origin: string,
+    private readonly held: HeldKeys,
+  ) {
+    this.source = `urn:bureau:${origin.slice(0, 16)}`;
+  }
+
+  /** Enough has happened to fill a checkpoint. */
+  get isBehind(): boolean {
+    return this.witness.unsigned >= LEAVES_MAX;
+  }
+
+  async issuer(): Promise<Issuer> {
+    await this.log.events.vouch();
+    return { source: this.source, signer: this.signerOf((await this.tip()).key), at: Date.now() };
+  }
+
+  async keys(): Promise<SigningKeys> {
+    const { key = this.signerOf(undefined).key, rotations } = await this.readHistory();
+    const earlier = rotations.map(({ events }) => Rotation.parse(events[0]?.data).previous);
+    return { key, keys: [...earlier, key] };
+  }
+
+  async rotations(): Promise<AuditEntry[]> {
+    return (await this.readHistory()).rotations;
+  }
+
+  async lastSignedAt(): Promise<number> {
+    return (await this.tip()).last?.event.at ?? 0;
+  }
+
+  /** A checkpoint that covers every decision acknowledged before the call. It signs none if nothing is new. */
+  checkpoint(): Promise<Placed> {
+    return this.mutex.run("sign", async () => {
+      this.witness.unsigned = 0;
+      const goal = await this.lastPlace();
+      for (;;) {
+        const tip = await this.tip();
+        const { hasNews, ...covered } = await this.gather(tip.through, goal);
+        if (!hasNews && tip.last && isCheckpoint(tip.last.event)) return tip.last;
+        const event = checkpointOf(covered, sealingAfter(tip), this.signerOf(tip.key));
+        const entry = await this.log.events.append(CHECKPOINT_CHAIN, [event], tip.lastSeq);
+        if (entry && covered.through >= goal) return { seq: entry.seq, event };
+      }
+    });
+  }
+
+  /** Hands over to a key that this gateway holds. The old key signs that too, unless it is lost. */
+  async rotate(to: string, by: string, isLost: boolean): Promise<void> {
+    const next = this.signerOf(to);
+    for (;;) {
+      if (!isLost) await this.checkpoint();
+      const tip = await this.tip();
+      if (tip.key === to || tip.key === undefined) break;
+      if ((await this.keys()).keys.includes(to))
+        throw codedError("SIGNING_KEY_RETIRED", `Key ${to} was in force before. Make a new one.`);
+      const rotation = { type: "key.rotated", data: { by, previous: tip.key } };
+      const event = signedEvent(rotation, sealingAfter(tip), next, isLost ? undefined : this.signerOf(tip.key));
+      if (await this.log.events.append(CHECKPOINT_CHAIN, [event], tip.lastSeq)) break;
+    }
+    await this.checkpoint();
+  }
+
+  private signerOf(key: string | undefined): Signer {
+    const signer = this.held().findLast((each) => key === undefined || each.key === key);
+    if (signer) return signer;
+    throw codedError("SIGNING_KEY_MISSING", `This gateway lacks the secret of key ${key}. See its --signing-keys.`);
+  }
+
+  /** It counts deleted messages too, so that a tail cut from the stream shows as a gap. */
+  private async lastPlace(): Promise<number> {
+    const info = await this.log.streams.manager.streams.info(streams.events).catch((error: unknown) => {
+      throw unavailable(`Reading ${streams.events} failed: ${messageOf(error)}.`);
+    });
+    return info.state.last_seq;
+  }
+
+  private async gather(
+    after: number,
+    goal: number,
+  ): Promise<{ after: number; through: number; leaves: Leaf[]; hasNews: boolean }> {
+    const leaves: Leaf[] = [];
+    let own = 0;
+    for await (const leaf of this.leavesBetween(after, goal)) {
+      const [seq, chain] = leaf;
+      if (chain === CHECKPOINT_CHAIN) own++;
+      else if (leaves.push(leaf) === LEAVES_MAX) return { after, through: seq, leaves, hasNews: true };
+    }
+    return { after, through: Math.max(after, goal), leaves, hasNews: goal - after > own };
+  }
+
+  /** From memory as far as that goes, and then from the stream. */
+  private async *leavesBetween(after: number, goal: number): AsyncGenerator<Leaf> {
+    const seen = this.witness.following(after).slice(0, Math.max(0, goal - after));
+    yield* seen;
+    if (after + seen.length >= goal) return;
+    for await (const message of messagesOf(this.log, ">", after + seen.length)) {
+      if (message.seq > goal) return;
+      const entry = await readable(this.log, message);
+      if (entry) yield leafOf(entry);
+    }
+  }
+
+  private async tip(): Promise<Standing & { lastSeq: number }> {
+    const message = await this.log.streams.last(streams.events, subjects.event(CHECKPOINT_CHAIN));
+    if (!message) return { through: 0, lastSeq: 0 };
+    const { seq } = message;
+    const event = (await readable(this.log, message))?.events[0];
+    const { key, through = 0 } = Checkpoint.safeParse(event?.data).data ?? {};
+    const isOurs =
+      event && isCheckpoint(event) && this.held().some((each) => each.key === key) && hasValidSignature(event);
+    return isOurs
+      ? { last: { seq, event }, key, through, lastSeq: seq }
+      : { ...(await this.readHistory()), lastSeq: seq };
+  }
+
+  private readHistory(): Promise<History> {
+    return this.mutex.run("read", async () => {
+      for await (const entry of entriesOf(this.log, CHECKPOINT_CHAIN, this.history.readTo)) this.absorb(entry);
+      return this.history;
+    });
+  }
+
+  private absorb(entry: AuditEntry): void {
+    const { history } = this;
+    const [event] = entry.events as [StoredEvent];
+    history.readTo = entry.seq;
+    const checkpoint = isCheckpoint(event) ? Checkpoint.safeParse(event.data).data : undefined;
+    const rotation = isRotation(event) ? Rotation.safeParse(event.data).data : undefined;
+    const signed = checkpoint ?? rotation;
+    const restsOn = rotation?.previous ?? checkpoint?.key;
+    if (!signed || restsOn !== (history.key ?? restsOn) || !hasValidSignature(event)) return;
+    // Anyone who can write to the broker could claim that a key is lost, but not hand this gateway the next one.
+    if (rotation && !isEndorsed(event) && !this.held().some(({ key }) => key === rotation.key)) return;
+    if (rotation) history.rotations.push(entry);
+    history.last = { seq: entry.seq, event };
+    history.key = signed.key;
+    history.through = checkpoint?.through ?? history.through;
+  }
+}
+
+function sealingAfter({ last }: Standing): Sealing {
+  return { chain: CHECKPOINT_CHAIN, head: last?.event ?? EMPTY_CHAIN, at: Date.now(), salt: randomUUID };
+}

@@ -1,0 +1,29 @@
+import { leafOf } from "../../../../audit/tree.js";
+import type { Commit } from "../../../../bus/log/event-log.js";
+import { CHECKPOINT_CHAIN, type Leaf } from "../../../../contracts/audit/audit.js";
+import { isSignable } from "./readable-commits.js";
+
+/** Several seconds of a gateway at full speed. */
+const KEPT_MAX = 16_000;
+
+/** The leaves of the latest unbroken stretch of the stream, so that signing need not read it all again. */
+export class RecentLeaves {
+  /** Decisions seen since a checkpoint was last seen or tried. */
+  unsigned = 0;
+  private leaves: Leaf[] = [];
+
+  see(entry: Commit): void {
+    if (entry.seq !== (this.leaves.at(-1)?.[0] ?? 0) + 1) this.leaves = [];
+    if (this.leaves.length === KEPT_MAX) this.leaves.splice(0, KEPT_MAX / 4);
+    if (isSignable(entry)) this.leaves.push(leafOf(entry));
+    this.unsigned = entry.chain === CHECKPOINT_CHAIN ? 0 : this.unsigned + 1;
+  }
+
+  /** The leaves that follow straight on from a place, if it saw them. Those before are signed, and are let go. */
+  following(place: number): Leaf[] {
+    const skipped = place + 1 - (this.leaves[0]?.[0] ?? Infinity);
+    if (skipped < 0) return [];
+    this.leaves.splice(0, skipped);
+    return [...this.leaves];
+  }
+}

@@ -1,0 +1,156 @@
+import { createReadStream, existsSync } from "node:fs";
+import { readdir, readFile, rm } from "node:fs/promises";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { createInbox } from "@nats-io/transport-node";
+import { parseLine } from "../../../../audit/lines.js";
+import { holdsWithin } from "../../../../bus/queues/rewrite.js";
+import type { AuditEntry } from "../../../../contracts/audit/audit.js";
+import { messageOf } from "../../../../contracts/errors/errors.js";
+import { isRunChain } from "../../../../contracts/events/events.js";
+import { beingErased, isBeingErased } from "../../../projections/audit-index.js";
+import { awaitIndex } from "../../../projections/feed.js";
+import { filesIn, hasTrace } from "../../../projections/traces.js";
+import type { Services } from "../../../services.js";
+import { stubIn } from "../record/stubs.js";
+import { archiveTurns, dropFilesBeyond, verifyFile, writeExport } from "./archive.js";
+
+/** An erasure may be asked of any gateway, and archives lie on the disks of those that have `--archive`. */
+const SUBJECT = "bureau.archives";
+const ROLL_CALL_MS = 1000;
+const WORK_MS = 120_000;
+/** A draft that lasts longer was left by a crash. If its writer is only slow, it fails and removes no run. */
+const DRAFT_LIFE_MS = 10_000;
+const FOUND_MAX = 20_000;
+
+/** To list the archived runs with one of the traces, reading only archives with one of the words. Else, to clean. */
+interface Errand {
+  find?: { words: string[]; traces: string[] };
+}
+
+export interface KeeperReport {
+  /** The runs that were looked for, or the archives that hold no erased run any more. */
+  found: string[];
+  failures: string[];
+}
+
+function namesIn(dir: string): Promise<string[]> {
+  return readdir(dir).catch((error: NodeJS.ErrnoException) => (error.code === "ENOENT" ? [] : Promise.reject(error)));
+}
+
+function entriesIn(text: string): AuditEntry[] {
+  const entries = new Map<number, AuditEntry>();
+  for (const line of text.split("\n").filter(Boolean).map(parseLine)) {
+    if (!("event" in line) || !isRunChain(line.event.chain)) continue;
+    const entry = entries.get(line.seq) ?? { seq: line.seq, chain: line.event.chain, events: [] };
+    entry.events.push(line.event);
+    entries.set(line.seq, entry);
+  }
+  return [...entries.values()];
+}
+
+/** An archive's first line lists its runs. A crash can leave one that no stub names, so each is asked. */
+async function listsAny(file: string, runs: Set<string>): Promise<boolean> {
+  const input = createReadStream(file);
+  try {
+    for await (const line of createInterface({ input }))
+      return (line.match(/\b[0-9a-f]{32}\b/g) ?? []).some((id) => runs.has(id));
+    return false;
+  } finally {
+    input.destroy();
+  }
+}
+
+/** Puts each erased run's stub in its place. It looks again after writing, in case another gateway wrote too. */
+async function clean(services: Services, dir: string, name: string): Promise<void> {
+  const file = join(dir, name);
+  for (;;) {
+    await awaitIndex(services);
+    const entries = entriesIn(await readFile(file, "utf8"));
+    const doomed = entries.filter((entry) => !stubIn(entry) && isBeingErased(services.index, entry.chain));
+    const erased = new Set(doomed.map(({ chain }) => chain));
+    if (erased.size === 0) return;
+    // Signing it again must not cover up damage.
+    await verifyFile(file, (await services.checkpointer.keys()).keys);
+    const kept = entries.filter(({ chain }) => !erased.has(chain));
+    const stubs = await Promise.all([...erased].map((runId) => services.events.last(runId)));
+    await dropFilesBeyond(dir, name, filesIn(kept));
+    await writeExport(services, dir, name, [...kept, ...stubs.flatMap((stub) => stub ?? [])]);
+  }
+}
+
+async function perform(services: Services, dir: string, { find }: Errand): Promise<KeeperReport> {
+  await awaitIndex(services);
+  const erased = new Set(beingErased(services.index).map(({ id }) => id));
+  const wanted = new Set(find?.traces);
+  const found = new Set<string>();
+  const visit = async (name: string, file: string): Promise<void> => {
+    if (name.endsWith(".tmp") && !(await holdsWithin(DRAFT_LIFE_MS, async () => !existsSync(file))))
+      await rm(file, { force: true });
+    if (!name.endsWith(".jsonl")) return;
+    if (find) {
+      const text = await readFile(file, "utf8");
+      for (const entry of find.words.some((word) => text.includes(word)) ? entriesIn(text) : [])
+        if (hasTrace(entry, wanted)) found.add(entry.chain);
+    } else if (await listsAny(file, erased)) {
+      await archiveTurns.run(dir, () => clean(services, dir, name));
+      found.add(name);
+    }
+  };
+  const failures: string[] = [];
+  for (const name of await namesIn(dir)) {
+    await visit(name, join(dir, name)).catch((error: unknown) => {
+      failures.push(`Archive ${name} may still hold the data. Mend or delete it: ${messageOf(error)}`);
+    });
+  }
+  if (found.size > FOUND_MAX) failures.push("The archives hold more such runs than one erasure takes.");
+  return { found: [...found].slice(0, FOUND_MAX), failures: failures.slice(0, 100) };
+}
+
+/** Answers twice: at once, to be counted, and then with its report. */
+export function keepArchives(services: Services, dir: string): void {
+  const subscription = services.streams.nc.subscribe(SUBJECT, {
+    callback(error, message) {
+      if (error) return;
+      message.respond();
+      perform(services, dir, message.json())
+        .catch((cause: unknown) => ({ found: [], failures: [`The archives cannot be read: ${messageOf(cause)}`] }))
+        .then((report) => message.respond(JSON.stringify(report)))
+        .catch(services.explain);
+    },
+  });
+  services.closing.addEventListener("abort", () => subscription.unsubscribe());
+}
+
+/** The reports of all gateways that keep archives, as one. Nothing when no such gateway runs. */
+export async function askKeepers({ streams: { nc } }: Services, errand: Errand): Promise<KeeperReport | undefined> {
+  const reports: KeeperReport[] = [];
+  let keepers = 0;
+  let isRollCalled = false;
+  const replies = nc.subscribe(createInbox());
+  const endIfDone = (): void => void (isRollCalled && reports.length === keepers && replies.unsubscribe());
+  const timers = [
+    setTimeout(() => replies.unsubscribe(), WORK_MS),
+    setTimeout(() => {
+      isRollCalled = true;
+      endIfDone();
+    }, ROLL_CALL_MS),
+  ];
+  nc.publish(SUBJECT, JSON.stringify(errand), { reply: replies.getSubject() });
+  for await (const reply of replies) {
+    // The broker's own word that nobody listens.
+    if (reply.headers?.code) break;
+    if (reply.data.length === 0) keepers++;
+    else reports.push(reply.json());
+    endIfDone();
+  }
+  timers.forEach(clearTimeout);
+  if (keepers === 0) return undefined;
+  const silence = reports.length < keepers ? ["A gateway that keeps archives did not finish with them."] : [];
+  return {
+    found: [...new Set(reports.flatMap(({ found }) => found))],
+    failures: [...new Set(reports.flatMap(({ failures }) => failures)), ...silence],
+  };
+}
+
+export const NO_KEEPER = "Archives may still hold the data, and no gateway with --archive is running.";

@@ -1,0 +1,92 @@
+import { randomUUID } from "node:crypto";
+import type { Commit } from "../../../../bus/log/event-log.js";
+import { isBureauError } from "../../../../contracts/errors/errors.js";
+import type { Run } from "../../../../engine/run/run.js";
+import { answerTraces, tracesOf } from "../../../projections/traces.js";
+import type { Services } from "../../../services.js";
+import { chainOf } from "../record/readable-commits.js";
+import { appendStub, settledRun, summaryOf } from "../record/stubs.js";
+import { archiveTurns, removeArchive, writeArchive } from "./archive.js";
+import { sweep } from "./sweeper.js";
+
+/** An archive is made and verified in memory, between other work. */
+const RUNS_MAX = 100;
+const BYTES_MAX = 4 * 1024 * 1024;
+
+interface OldRun {
+  run: Run;
+  entries: Commit[];
+}
+
+async function archive(services: Services, dir: string, batch: OldRun[]): Promise<void> {
+  const day = new Date(batch[0]?.run.startedAt ?? 0).toISOString().slice(0, 10);
+  const name = `${day}-${randomUUID()}.jsonl`;
+  const write = (runs: OldRun[]): Promise<void> =>
+    writeArchive(
+      services,
+      dir,
+      name,
+      runs.flatMap(({ entries }) => entries),
+    );
+  await write(batch);
+  const { signer } = await services.checkpointer.issuer();
+  const stubbed: OldRun[] = [];
+  for (const old of batch) {
+    const { run, entries } = old;
+    const { key, labels } = run.request;
+    // An erasure finds a run by its labels, or by what it shares with a document or another run.
+    const overwritten = Object.keys(labels).length > 0 || entries.some((entry) => tracesOf(entry).size > 0);
+    const stub = {
+      ...summaryOf(run, entries),
+      reason: "retention",
+      by: "retention",
+      archive: name,
+      overwritten,
+    } as const;
+    const traces = [...new Set(entries.flatMap(({ events }) => events.flatMap(answerTraces)))];
+    // Another gateway is most likely at the same runs, so the first conflict leaves the rest to it.
+    if (!(await appendStub(services, signer, entries.at(-1) as Commit, stub, { key, labels, traces }))) break;
+    stubbed.push(old);
+  }
+  // A copy that no stub names would escape a later erasure.
+  if (stubbed.length === 0) await removeArchive(dir, name);
+  else if (stubbed.length < batch.length) await write(stubbed);
+  await sweep(
+    services,
+    stubbed.map(({ run }) => run.id),
+  );
+  if (stubbed.length > 0) services.log.info({ archive: name, runs: stubbed.length }, "Old runs are archived");
+}
+
+/** Archives and removes every settled run whose last event is older than `cutoff`. */
+export async function retire(services: Services, dir: string, cutoff: number): Promise<void> {
+  const { index, closing, log } = services;
+  let batch: OldRun[] = [];
+  let bytes = 0;
+  const flush = async (): Promise<void> => {
+    if (batch.length > 0) {
+      await archiveTurns
+        .run(dir, () => archive(services, dir, batch))
+        .catch((error: unknown) => {
+          if (!isBureauError(error) || error.code !== "ARCHIVE_UNVERIFIED") throw error;
+          log.warn({ reason: error.message }, "Retention passes over some runs");
+        });
+    }
+    batch = [];
+    bytes = 0;
+  };
+  for (let after = 0; !closing.aborted; ) {
+    // Runs start in the stream's order, so the first that is too young ends the search.
+    const [row] = index.select<{ seq: number; id: string; started_at: number }>(
+      "SELECT seq, id, started_at FROM runs WHERE seq > ? AND +status IN ('succeeded', 'failed', 'cancelled') ORDER BY seq LIMIT 1",
+      [after],
+    );
+    if (!row || row.started_at >= cutoff) return flush();
+    after = row.seq;
+    const entries = await chainOf(services, row.id);
+    const run = (entries.at(-1)?.events[0]?.at ?? cutoff) < cutoff && settledRun(row.id, entries);
+    if (!run) continue;
+    bytes += entries.reduce((sum, entry) => sum + entry.bytes, 0);
+    if (batch.push({ run, entries }) === RUNS_MAX || bytes > BYTES_MAX) await flush();
+  }
+}

@@ -1,0 +1,385 @@
+import type { ChatReply } from "../../../contracts/team/chat.js";
+import { canonical, own } from "../../../contracts/values/json.js";
+import { focusOf } from "../../../knowledge/answer/plan/follow-ups.js";
+import { among, blended, type Classification, createClassifier, type Scores } from "./classifier.js";
+import {
+  afterChanges,
+  afterSuccess,
+  type Errand,
+  type Inputs,
+  isSame,
+  type Memory,
+  only,
+  type Pending,
+  type Topic,
+} from "./memory.js";
+import { clausesOf, declines, forbids, hasNegation, hasWordOf, type Mood, moodOf, pointsAtOne } from "./mood.js";
+import { inputsIn, type Menu, type Offer, typed } from "./offers.js";
+import { confirmation, listed, WORDS } from "./replies.js";
+import * as speech from "./speech.js";
+import { wholeQuestion } from "./whole-question.js";
+
+/** What a turn is told beside the message. */
+export interface Circumstances {
+  /** The id that a run started by this turn will have. */
+  runId?: string;
+  /** The session's last run has failed, or is still open. */
+  lastRunUnproven?: boolean;
+  /** What the client fixes from this turn on. */
+  inputs?: Inputs;
+  onBehalfOf?: string;
+}
+
+/** What a message comes to: something to say, or a run to start. */
+export type Move = Pick<ChatReply, "intent" | "awaiting"> & { language: speech.Language } & (
+    | { say: string }
+    | { intent: string; input: Inputs }
+  );
+
+const EARLIER_MAX = 6;
+const CHOICES_MAX = 3;
+const BEATS_CATCH_ALL = 0.45;
+
+/** The first message stays, as it names the subject. */
+function topicSoFar({ earlier, message }: Errand): string[] {
+  const all = [...earlier, message];
+  return all.length > EARLIER_MAX ? [...all.slice(0, 1), ...all.slice(1 - EARLIER_MAX)] : all;
+}
+
+/** What one customer said does not go into the next one's runs, unless they follow it up. */
+function historyOf({ earlier, message, isOutdated }: Topic): string[] {
+  return isOutdated ? [message] : [...earlier, message].slice(-EARLIER_MAX);
+}
+
+function turnsDown(text: string, { ownWords, verbs }: Offer): boolean {
+  return declines(text, ownWords) || forbids(text, verbs);
+}
+
+/** One turn of a conversation. It does no I/O, so a turn that loses a race is simply taken again. */
+class Turn {
+  readonly memory: Memory;
+  /** Whether the message is a new request, and its words name no workflow surely. */
+  isInDoubt = false;
+  private readonly language: speech.Language;
+  private readonly offers: Offer[];
+  private readonly reading: Classification;
+  private readonly mood: Mood;
+  private readonly before: Memory;
+  /** The workflows that the message says not to start. */
+  private readonly declined: Offer[];
+
+  constructor(
+    private readonly menu: Menu,
+    mayCall: (workflow: string) => boolean,
+    stored: Memory,
+    private readonly message: string,
+    private readonly circumstances: Circumstances,
+    private readonly likeness?: Scores,
+  ) {
+    const { lastRunUnproven, inputs: fixed = stored.fixed } = circumstances;
+    const named: Inputs = Object.assign({}, ...menu.offers.map((offer) => inputsIn(message, offer)));
+    const unfixed = Object.fromEntries(Object.keys(stored.fixed ?? {}).map((name) => [name, null]));
+    const given = only({ ...unfixed, ...only(named, (name) => menu.remembered.has(name)), ...fixed }, (name) =>
+      menu.offers.some(({ fields }) => own(fields, name)),
+    );
+    this.before = afterChanges(menu, lastRunUnproven ? stored : afterSuccess(stored), given);
+    this.language = speech.languageOf(message, stored.language);
+    this.memory = { ...this.before, fixed, language: this.language, pending: undefined };
+    this.offers = menu.offers.filter(({ name }) => mayCall(name));
+    this.mood = moodOf(message);
+    this.declined = menu.offers.filter((offer) => offer.acts && turnsDown(message, offer));
+    const isWanted = (clause: string): boolean => !this.declined.some((offer) => turnsDown(clause, offer));
+    const byWords = menu.classify(this.declined.length > 0 ? clausesOf(message).filter(isWanted).join(" ") : message);
+    this.reading = likeness ? blended(byWords, likeness) : byWords;
+  }
+
+  take(): Move {
+    // Words alone have settled that it is no answer, refusal or follow-up.
+    if (this.likeness) return this.inquiry() ?? this.fresh();
+    const { pending } = this.before;
+    if (pending?.for === "confirmation") return this.confirm(pending.errand, pending.input);
+    return (pending && this.answer(pending)) ?? this.request();
+  }
+
+  private request(): Move {
+    return this.smallTalk() ?? this.inquiry() ?? this.refusal() ?? this.followUp() ?? this.fresh();
+  }
+
+  private get words(): (typeof WORDS)["en"] {
+    return WORDS[this.language];
+  }
+
+  private offer(name: string | null | undefined): Offer | undefined {
+    return this.offers.find((offer) => offer.name === name);
+  }
+
+  private say(say: string, intent: string | null = null, pending?: Pending): Move {
+    this.memory.pending = pending;
+    return { language: this.language, say, intent, awaiting: pending?.for };
+  }
+
+  private showMenu(opening: string): Move {
+    const { offers, words, language } = this;
+    if (offers.length === 0) return this.say(words.nothing);
+    const pending: Pending = { for: "intent", message: "", choices: offers.map(({ name }) => name) };
+    return this.say(listed(`${opening} ${words.canDo}`, offers, language), null, pending);
+  }
+
+  /** Anything but a yes closes the question, and must not put it again, where a stray "ok" would answer it. */
+  private confirm(errand: Errand, shown: Inputs): Move {
+    const { message, reading, words, memory } = this;
+    const offer = this.offer(errand.workflow);
+    if (!offer) return this.request();
+    if (speech.isYes(message, offer.ownWords)) return this.pursue(offer, errand, shown);
+    const given = inputsIn(message, offer);
+    const isHesitant = hasNegation(message);
+    const isCorrection =
+      Object.entries({ ...given, ...memory.fixed }).some(
+        ([name, value]) => name in given && !isSame(value, shown[name]),
+      ) && (reading.intent ?? offer.name) === offer.name;
+    if (isCorrection && !isHesitant && !this.isAskingAbout()) {
+      return this.pursue(offer, { ...errand, inputs: { ...errand.inputs, ...given } });
+    }
+    const other = this.offer(reading.intent);
+    const isDeclined = this.declined.includes(offer);
+    const namesOther =
+      other !== offer &&
+      hasWordOf(message, other?.ownWords ?? []) &&
+      (isDeclined || !(isHesitant || speech.isCallingOff(message) || hasWordOf(message, offer.ownWords)));
+    const isNewRequest = other?.acts ? namesOther : !isHesitant;
+    const answer = this.inquiry();
+    if (answer) return answer;
+    if (other && isNewRequest) return this.begin(other, message);
+    const catchAll = this.isAskingAbout() && !isHesitant && this.catchAllFor(message);
+    if (catchAll && !catchAll.acts) return this.begin(catchAll, message);
+    return this.say(speech.isNo(message) || this.declined.length > 0 ? words.dropped : words.unconfirmed);
+  }
+
+  /** Undefined when the message is no answer, and is to be read as a new request. */
+  private answer(pending: Exclude<Pending, { for: "confirmation" }>): Move | undefined {
+    const { message, reading } = this;
+    if (pending.for === "intent") return this.choose(pending.choices, pending.message);
+    const { errand, name } = pending;
+    const offer = this.offer(errand.workflow);
+    if (!offer || this.declined.includes(offer)) return undefined;
+    const given = inputsIn(message, offer);
+    const { pattern, options } = own(offer.inputs, name) ?? {};
+    if (!pattern && !options && !speech.isNo(message)) {
+      return this.pursue(offer, { ...errand, inputs: { ...errand.inputs, [name]: typed(offer, name, message) } });
+    }
+    // "My order is A1002" reads like an inquiry, and is still the answer to "Which order?".
+    if (!(name in given)) {
+      if (speech.isNo(message)) return this.say(this.words.dropped);
+      const isOther = reading.intent ? reading.intent !== offer.name : speech.isQuestion(message);
+      if (isOther || (offer.acts && this.isAskingAbout())) return undefined;
+    }
+    return this.pursue(offer, { ...errand, inputs: { ...errand.inputs, ...given } });
+  }
+
+  private choose(choices: string[], original: string): Move | undefined {
+    const { message } = this;
+    if (speech.isNo(message)) return original ? this.showMenu(this.words.unsure) : this.say(this.words.dropped);
+    const titles = choices.map((name): [string, string[]] => {
+      const { title = name } = this.offer(name) ?? {};
+      return [name, typeof title === "string" ? [title] : Object.values(title)];
+    });
+    const byTitle = (): string | null => createClassifier(Object.fromEntries(titles))(message).intent;
+    // A title may itself read like a question, as 咨询政策 does.
+    const quoted = titles.findIndex(([, texts]) => texts.some((text) => isSame(text, message.replace(/[.。]$/, ""))));
+    const isOnlyOne = choices.length === 1 && speech.isYes(message);
+    const picked = choices[isOnlyOne ? 0 : Math.max(quoted, speech.positionPicked(message))];
+    const mayBeTitle = original && message.length < 30 && !this.isAskingAbout() && this.declined.length === 0;
+    const meant = mayBeTitle ? (this.reading.intent ?? byTitle()) : null;
+    const offer = this.offer(picked ?? choices.find((name) => name === meant));
+    if (!offer) return undefined;
+    return this.begin(offer, picked ? original : `${original} ${message}`);
+  }
+
+  private smallTalk(): Move | undefined {
+    if (speech.isGreeting(this.message)) return this.showMenu(this.words.greeting);
+    return speech.isThanks(this.message) ? this.say(this.words.welcome) : undefined;
+  }
+
+  private isAskingAbout(): boolean {
+    return this.mood !== "request" && this.mood !== "statement";
+  }
+
+  /** Asking about a thing is not asking for it, so it goes to a workflow that only answers. */
+  private inquiry(): Move | undefined {
+    const { message, mood, menu, reading } = this;
+    if (!this.isAskingAbout()) return undefined;
+    const catchAll = this.catchAlls().find(({ acts }) => !acts);
+    const leading = menu.offers.find(({ name }) => name === reading.candidates[0]);
+    const isGeneral = mood === "how-to" || mood === "what-if";
+    const act = leading?.acts
+      ? leading
+      : menu.offers.find(({ acts, ownWords }) => isGeneral && acts && hasWordOf(message, ownWords));
+    const particulars = Object.keys(leading ? inputsIn(message, leading) : {}).filter(
+      (name) => !catchAll?.inputs[name],
+    );
+    if (!act) {
+      const continues = this.before.topic?.workflow === catchAll?.name && focusOf(message);
+      const isForCatchAll = isGeneral && catchAll?.phrases.length && particulars.length === 0 && !continues;
+      return isForCatchAll ? this.begin(catchAll, message) : undefined;
+    }
+    if (act.catchAll || (act === leading && act.moods.has(mood))) return undefined;
+    // "Can I cancel A1002?" and "It broke, is that all you have?" do ask for something.
+    const told = clausesOf(message).filter((clause) => moodOf(clause) === "statement");
+    const isWish =
+      mood === "whether"
+        ? particulars.length > 0 || pointsAtOne(message)
+        : menu.classify(told.join(" ")).intent === act.name;
+    if (!isGeneral && isWish) return undefined;
+    const isAboutOne = mood === "progress" || (!isGeneral && particulars.length > 0);
+    const sharesInput = ({ inputs }: Offer): boolean => Object.keys(inputs).some((name) => own(act.inputs, name));
+    const lookUp = isAboutOne
+      ? this.offers.find((offer) => !offer.acts && !offer.catchAll && sharesInput(offer))
+      : undefined;
+    const answering = lookUp ?? catchAll;
+    return answering ? this.begin(answering, message) : this.showMenu(this.words.unsure);
+  }
+
+  private refusal(): Move | undefined {
+    const { declined, reading } = this;
+    const wantsOther = reading.intent && !declined.some(({ name }) => name === reading.intent);
+    return declined.length > 0 && !wantsOther && !this.isAskingAbout() ? this.say(this.words.dropped) : undefined;
+  }
+
+  private followUp(): Move | undefined {
+    const { message, reading, before } = this;
+    const { topic } = before;
+    const offer = this.offer(topic?.workflow);
+    if (!topic || !offer) return undefined;
+    const given = inputsIn(message, offer);
+    const isBareInput = Object.keys(given).length > 0 && !/\s|\p{Script=Han}{3}/u.test(message);
+    const focus = isBareInput ? message : focusOf(message);
+    // An act is repeated only for something else that is named, and never in words that were written for the first.
+    const isRepeatable = Object.keys(given).length > 0 && !offer.required.includes(offer.message ?? "");
+    const takesEarlier = Boolean(offer.earlier ?? offer.history);
+    if (!focus || (offer.acts && !offer.catchAll && !takesEarlier && !isRepeatable)) return undefined;
+    const rewritten = wholeQuestion(topic.message, focus);
+    const isOther = reading.intent !== null && reading.intent !== offer.name;
+    // "Cancel it" is a new request. "What about refunds?" is one only if it outweighs the earlier words.
+    const readsAsOther = (text: string): boolean =>
+      this.menu.classify([...topic.earlier, text].join(" ")).intent === reading.intent;
+    const outweighs = (): boolean => readsAsOther(rewritten) && !readsAsOther(topic.message);
+    if (isOther && !isBareInput && (focus.length >= message.length - 1 || outweighs())) return undefined;
+    const inputs = { ...topic.inputs, ...given };
+    if (!takesEarlier) return this.pursue(offer, { workflow: offer.name, message: rewritten, earlier: [], inputs });
+    const earlier = offer.history ? historyOf(topic) : topicSoFar(topic);
+    return this.pursue(offer, { workflow: offer.name, message, earlier, inputs });
+  }
+
+  private fresh(): Move {
+    const { message, words, reading } = this;
+    const catchAll = this.catchAllFor(message);
+    // The next best of the workflows left to the client would be the wrong one.
+    if (reading.intent && !this.offer(reading.intent) && !catchAll) return this.showMenu(words.notAllowed);
+    const candidates = reading.candidates.flatMap((name) => this.offer(name) ?? []);
+    const names = candidates.map(({ name }) => name);
+    const sure = this.offer(among(reading.scores, names).intent);
+    if (sure && !this.isTooUncertain(sure, catchAll)) return this.begin(sure, message);
+    const [leading = catchAll] = candidates;
+    // Right after an answer, a question that is like nothing in particular most likely leans on it.
+    const mayLean = Boolean(catchAll?.history) && this.before.topic?.workflow === catchAll?.name;
+    const isForCatchAll =
+      catchAll && leading && (leading === catchAll || (mayLean && !sure && this.fitsWeakly(leading)));
+    // The model sees no earlier message, and a catch-all without phrases has nothing to hold its own questions with.
+    this.isInDoubt = this.declined.length === 0 && !mayLean && !(isForCatchAll && catchAll.phrases.length === 0);
+    if (isForCatchAll) return this.begin(catchAll, message);
+    if (candidates.length === 0) return this.showMenu(words.unsure);
+    const shown = [...new Set([...candidates, ...(catchAll ? [catchAll] : [])])].slice(0, CHOICES_MAX);
+    const pending: Pending = { for: "intent", message, choices: shown.map(({ name }) => name) };
+    return this.say(listed(words.which, shown, this.language), null, pending);
+  }
+
+  /** Whether the workflow that fits best still needs more to go on. */
+  private isTooUncertain(offer: Offer, catchAll: Offer | undefined): boolean {
+    // To the model, "don't scrap it" is much like "scrap it".
+    if (this.likeness && offer.acts && (offer.confirm === false || hasNegation(this.message))) return true;
+    const hasRival = catchAll && (this.likeness ? catchAll !== offer : catchAll.phrases.length > 0);
+    return Boolean(hasRival) && this.fitsWeakly(offer);
+  }
+
+  /** No phrases can foresee what documents are asked, so a few shared words do not take a question from their catch-all. */
+  private fitsWeakly(offer: Offer): boolean {
+    if (Object.keys(inputsIn(this.message, offer)).length > 0) return false;
+    return (this.reading.scores[offer.name] ?? 0) < BEATS_CATCH_ALL;
+  }
+
+  /** A team's own catch-all, which has phrases, comes before the built-in one. */
+  private catchAlls(): Offer[] {
+    return this.offers.filter(({ catchAll }) => catchAll).sort((a, b) => b.phrases.length - a.phrases.length);
+  }
+
+  private catchAllFor(message: string): Offer | undefined {
+    const isOnlyOffer = this.menu.offers.length === 1 && /[\p{L}\p{N}]/u.test(message);
+    return isOnlyOffer || speech.isQuestion(message) ? this.catchAlls()[0] : undefined;
+  }
+
+  private begin(offer: Offer, message: string): Move {
+    const { topic } = this.before;
+    const earlier = offer.history && topic?.workflow === offer.name && !topic.isOutdated ? historyOf(topic) : [];
+    return this.pursue(offer, { workflow: offer.name, message, earlier, inputs: inputsIn(message, offer) });
+  }
+
+  /** Asks for what the errand still lacks, or starts it. A yes counts only for the input that was shown. */
+  private pursue(offer: Offer, errand: Errand, confirmed?: Inputs): Move {
+    const { language, words, memory } = this;
+    const gathered: Inputs = {
+      ...only(memory.remembered ?? {}, (name) => own(offer.inputs, name)?.remember),
+      ...(offer.message && errand.message && { [offer.message]: errand.message }),
+      ...(offer.earlier && errand.earlier.length > 0 && { [offer.earlier]: errand.earlier }),
+      ...(offer.history && errand.earlier.length > 0 && { [offer.history]: errand.earlier }),
+      ...errand.inputs,
+      ...memory.fixed,
+    };
+    const input = only(gathered, (name, value) => value !== null && own(offer.fields, name));
+    const isWanted = (name: string): boolean => offer.required.includes(name) || gathered[name] === null;
+    const name = [...offer.required, ...Object.keys(offer.inputs)].find(
+      (field) => isWanted(field) && !(field in input),
+    );
+    if (name) {
+      const ask = own(offer.inputs, name)?.ask ?? `${words.missing} ${own(offer.fields, name)?.description ?? name}`;
+      return this.say(speech.inLanguage(ask, language), offer.name, { for: "input", errand, name });
+    }
+    if (offer.acts && offer.confirm !== false && canonical(confirmed) !== canonical(input)) {
+      const question = confirmation(offer, input, language, this.circumstances.onBehalfOf);
+      return this.say(question, offer.name, { for: "confirmation", errand, input });
+    }
+    // After a choice from the menu, the message came as an answer, and must not outrank a follow-up.
+    const { [offer.message ?? ""]: answered, ...inputs } = errand.inputs;
+    const proven = only(inputs, (field, value) => isSame(value, memory.topic?.inputs[field]));
+    memory.topic = { ...errand, inputs: proven, message: String(answered ?? errand.message) };
+    const remembered = only(input, (field) => own(offer.inputs, field));
+    memory.unproven = { runId: this.circumstances.runId, inputs, remembered };
+    return { language, intent: offer.name, input };
+  }
+}
+
+export interface Taken {
+  move: Move;
+  memory: Memory;
+  /** Given when the message's words left its workflow in doubt: the turn with the embedding model's scores too. */
+  withMeaning?(likeness: Scores): Taken;
+}
+
+export function takeTurn(
+  menu: Menu,
+  mayCall: (workflow: string) => boolean,
+  before: Memory,
+  message: string,
+  circumstances: Circumstances = {},
+): Taken {
+  const turnWith = (likeness?: Scores): Turn =>
+    new Turn(menu, mayCall, before, message.trim(), circumstances, likeness);
+  const turn = turnWith();
+  const byWords = { move: turn.take(), memory: turn.memory };
+  const withMeaning = (likeness: Scores): Taken => {
+    const again = turnWith(likeness);
+    const move = again.take();
+    // The model finds a little likeness in any text, so it counts only where it settles the matter.
+    return move.intent === null ? byWords : { move, memory: again.memory };
+  };
+  return turn.isInDoubt ? { ...byWords, withMeaning } : byWords;
+}

@@ -1,0 +1,133 @@
+import { isDeepStrictEqual } from "node:util";
+import semver from "semver";
+import { isBureauError } from "../../../contracts/errors/errors.js";
+import type { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
+import { documentReading, knowledgeVerify } from "../../../contracts/knowledge/curation.js";
+import { PARSER_VERSIONS } from "../../../contracts/knowledge/parsers.js";
+import { PATROL_CLIENT, PATROL_ROLE } from "../../../contracts/knowledge/patrol.js";
+import { hashOf, own } from "../../../contracts/values/json.js";
+import type { Run } from "../../../engine/run/run.js";
+import { callSkill, type Parts, startRun } from "../../runtime/system-runs.js";
+
+const ROLES = ["parser", "indexer"];
+const LOOK_MS = 5000;
+/** After each failure that may pass. Any other failure is final. */
+const RETRY_AFTER_MS = [1, 10, 60, 360].map((minutes) => minutes * 60_000);
+/** So that an outage does not use up every document's tries, and workers that are starting are not called for. */
+const REST_MS = 30_000;
+const WAKE_EVERY_MS = 3_600_000;
+const WAKE_WAIT_MS = 120_000;
+
+function isOutdated({ parser }: CatalogEntry): boolean {
+  const [format = "", version = ""] = parser.split("@");
+  const current = own<string>(PARSER_VERSIONS, format);
+  return current !== undefined && semver.valid(version) !== null && semver.lt(version, current);
+}
+
+function nameOf({ path, original }: CatalogEntry): string {
+  return hashOf(path, original.$blob, PARSER_VERSIONS).slice(0, 32);
+}
+
+/**
+ * Has each document that an older parser read be read again, one at a time. A try's key names its document, so all
+ * gateways wait for the same run, and find its outcome on the record after a restart.
+ */
+export class Rereader {
+  private readonly tries = new Map<string, { made: number; dueAt: number }>();
+  private readonly bornAt = Date.now();
+  private lookAt = 0;
+  private wakeAt = this.bornAt + REST_MS;
+
+  constructor(
+    private readonly parts: Parts,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  /** Call it often. */
+  async keepUp(): Promise<void> {
+    const { catalog, control, log } = this.parts;
+    if (Date.now() < this.lookAt || !own(control.team.manifest.roles, PATROL_ROLE)) return;
+    this.lookAt = Date.now() + LOOK_MS;
+    await catalog.refresh();
+    const due = catalog
+      .live()
+      .filter((entry) => isOutdated(entry) && Date.now() >= (this.tries.get(nameOf(entry))?.dueAt ?? 0))
+      .sort((a, b) => Number(b.state === "active") - Number(a.state === "active"));
+    const counts = { read: 0, failed: 0, postponed: 0 };
+    for (const entry of due) {
+      if (this.signal.aborted || !(await this.isStaffed())) break;
+      // Running on keywords for a while is no reason to throw vectors away.
+      if (entry.model !== null && this.statuses().some(({ search }) => search === "keywords")) continue;
+      if (catalog.entries.get(entry.path)?.entry.edition !== entry.edition) continue;
+      const outcome = await this.reread(entry);
+      if (outcome) counts[outcome]++;
+      if (outcome === "read") this.wakeAt = 0;
+      if (outcome !== "postponed") continue;
+      this.lookAt = Date.now() + REST_MS;
+      break;
+    }
+    if (Object.values(counts).some(Boolean)) log.info(counts, "Stored documents were read again");
+    if (counts.failed > 0) await this.report();
+  }
+
+  private statuses(): Array<Record<string, unknown>> {
+    return ROLES.flatMap((role) => this.parts.workforce.workersOf(role)).map(({ status }) => status);
+  }
+
+  /** Whether both roles are at work, and only with workers of this release. */
+  private async isStaffed(): Promise<boolean> {
+    const { parts, signal } = this;
+    const isPresent = (): boolean => ROLES.every((role) => parts.workforce.workersOf(role).length > 0);
+    if (ROLES.some((role) => parts.control.state.paused.has(role))) return false;
+    if (!isPresent() && Date.now() >= this.wakeAt) {
+      // A role that has been scaled to zero starts for a task.
+      this.wakeAt = Date.now() + WAKE_EVERY_MS;
+      const patience = { signal, waitMs: WAKE_WAIT_MS };
+      await Promise.allSettled([
+        callSkill(parts, documentReading, {}, patience),
+        callSkill(parts, knowledgeVerify, { folder: "/", depth: "count" }, patience),
+      ]);
+    }
+    return isPresent() && this.statuses().every(({ parsers }) => isDeepStrictEqual(parsers, PARSER_VERSIONS));
+  }
+
+  /** Undefined when nothing new has happened. */
+  private async reread(entry: CatalogEntry): Promise<"read" | "failed" | "postponed" | undefined> {
+    const name = nameOf(entry);
+    const made = this.tries.get(name)?.made ?? 0;
+    const { end, stop } = (await this.run(entry, `reread-${name}-${made}`)) ?? {};
+    if (this.signal.aborted) return undefined;
+    const waitMs = end?.status === "failed" && stop?.error.retryable ? RETRY_AFTER_MS[made] : undefined;
+    this.tries.set(name, { made: made + 1, dueAt: end && waitMs ? end.at + waitMs : Number.POSITIVE_INFINITY });
+    if (!end || end.at < this.bornAt || end.status === "cancelled" || stop?.error.code === "DOCUMENT_CHANGED")
+      return undefined;
+    return end.status === "succeeded" ? "read" : waitMs ? "postponed" : "failed";
+  }
+
+  /** Undefined for a run that can no longer be read. */
+  private async run({ path, original }: CatalogEntry, key: string): Promise<Run | undefined> {
+    // A rebuild of the same file keeps its trust, state and corrections.
+    const input = { path, file: original, rebuild: true, replaces: original.$blob };
+    try {
+      let run = await startRun(this.parts, { client: PATROL_CLIENT, key }, "ingest", input);
+      while (!run.end && !this.signal.aborted)
+        run = await this.parts.store.until(run, ({ end }) => end !== undefined, LOOK_MS, this.signal);
+      return run;
+    } catch (error) {
+      if (isBureauError(error) && !error.retryable) return undefined;
+      throw error;
+    }
+  }
+
+  private report(): Promise<void> {
+    return this.parts.raise({
+      format: 1,
+      id: `reread:${hashOf(PARSER_VERSIONS).slice(0, 32)}`,
+      at: Date.now(),
+      kind: "document_damaged",
+      cause: "document_damaged:not_read_again",
+      message:
+        "Some documents could not be read by the new parsers, and keep their earlier text. `bureau reindex` names them and says why.",
+    });
+  }
+}

@@ -1,0 +1,29 @@
+import type { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
+import { documentReading, knowledgeVerify } from "../../../contracts/knowledge/curation.js";
+import type { Call } from "../../operations/call.js";
+import { callSkill } from "../../runtime/system-runs.js";
+
+/** Under the five minutes for which HTTP clients commonly wait. */
+const WAIT_MS = 240_000;
+
+export type ReindexReason = "damaged" | "parser" | "settings" | "model";
+
+/** Asks the workers how they would read and index now. The answer says why a document should be done again, if at all. */
+export async function surveyOf(
+  { services, signal }: Call,
+  folder: string,
+  depth: "count" | "text",
+): Promise<(entry: CatalogEntry) => ReindexReason | undefined> {
+  const patience = { signal, waitMs: WAIT_MS };
+  const [{ parsers, settings }, index] = await Promise.all([
+    callSkill(services, documentReading, {}, patience),
+    callSkill(services, knowledgeVerify, { folder, depth }, patience),
+  ]);
+  const [damaged, outdated] = [new Set(index.damaged), new Set(index.outdated)];
+  return ({ path, parser, reading }) => {
+    if (damaged.has(path)) return "damaged";
+    if (!parsers.includes(parser)) return "parser";
+    if (reading?.settings !== settings) return "settings";
+    return outdated.has(path) ? "model" : undefined;
+  };
+}

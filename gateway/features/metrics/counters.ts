@@ -1,0 +1,54 @@
+import { Counter, Histogram, Registry } from "prom-client";
+import type { RunEvent } from "../../../contracts/events/events.js";
+import type { Manifest } from "../../../contracts/team/manifest.js";
+import { own } from "../../../contracts/values/json.js";
+import { ROOT, type Run, stepOf } from "../../../engine/run/run.js";
+
+const SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300];
+
+/** Counts the decisions that this gateway made, so that a sum over gateways counts each once. */
+export class Counters {
+  readonly registry = new Registry();
+  private readonly runs = this.counter("bureau_runs_total", "Runs ended", "workflow", "status");
+  private readonly calls = this.counter("bureau_skill_calls_total", "Calls allowed", "skill", "role");
+  private readonly errors = this.counter("bureau_skill_errors_total", "Attempts failed", "skill", "code");
+  private readonly denials = this.counter("bureau_denials_total", "Calls and operations refused", "rule");
+  private readonly latency = this.histogram("bureau_skill_duration_seconds", "From dispatch to result", "skill");
+  private readonly searches = this.histogram("kb_search_duration_seconds", "From a search's dispatch to its result");
+
+  countDenial(rule: string): void {
+    this.denials.inc({ rule });
+  }
+
+  countDecision(run: Run, definition: Manifest, events: RunEvent[], at: number): void {
+    for (const event of events) {
+      if (event.type === "call.allowed") this.calls.inc({ skill: event.data.skill, role: event.data.role });
+      else if (event.type === "call.denied") this.countDenial(event.data.rule);
+      else if (event.type === "attempt.failed") {
+        this.errors.inc({ skill: event.data.skill, code: event.data.code });
+        this.time(run, event.data.step, event.data.skill, at);
+      } else if (event.type === "step.succeeded" && event.data.skill) {
+        this.time(run, event.data.step, event.data.skill, at);
+      } else if (run.end && event.type === `run.${run.end.status}`) {
+        // A caller chooses the name that it asks for, and must not be able to add series.
+        const { workflow } = run.start;
+        const known = own(definition.workflows, workflow) ? workflow : run.steps.get(ROOT)?.target;
+        this.runs.inc({ workflow: known ?? "unknown", status: run.end.status });
+      }
+    }
+  }
+
+  private time(run: Run, step: string, skill: string, at: number): void {
+    const seconds = Math.max(0, at - (stepOf(run, step).dispatch?.at ?? at)) / 1000;
+    this.latency.observe({ skill }, seconds);
+    if (skill.startsWith("knowledge.search@")) this.searches.observe(seconds);
+  }
+
+  private counter(name: string, help: string, ...labelNames: string[]): Counter {
+    return new Counter({ name, help, labelNames, registers: [this.registry] });
+  }
+
+  private histogram(name: string, help: string, ...labelNames: string[]): Histogram {
+    return new Histogram({ name, help, labelNames, buckets: SECONDS, registers: [this.registry] });
+  }
+}

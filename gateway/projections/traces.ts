@@ -1,0 +1,100 @@
+import type { Commit } from "../../bus/log/event-log.js";
+import type { Answer, StoredEvent } from "../../contracts/events/events.js";
+import { blobsIn, isRecord } from "../../contracts/values/json.js";
+import { canonicalPath, parseChunkId } from "../../knowledge/chunks.js";
+import { markOf } from "./run-list.js";
+
+/** What a run holds that is not its own, as the index notes it. A file's trace is its hash. */
+export const trace = {
+  version: (version: string): string => `version:${version}`,
+  path: (path: string): string => `path:${markOf(path)}`,
+  /** The same, from the `hashOf` a path that is not kept. */
+  hashedPath: (hash: string): string => `path:${hash.slice(0, markOf("").length)}`,
+  /** Stands in the index for a list too long to note. */
+  everyPath: "path:*",
+  /** By a kept answer's key. A retry takes by the id of the run before it. */
+  gave: (key: string): string => `gave:${key}`,
+  took: (key: string): string => `took:${key}`,
+  /** Beside `gave`, when the answer is a draft. */
+  drafted: (key: string): string => `drafted:${key}`,
+};
+
+const PATHS_MAX = 100;
+const TAKING = /^(?:cachedAnswer|lastValidDraft) (.+)/;
+
+export function filesIn(entries: readonly Pick<Commit, "events">[]): Set<string> {
+  const named = blobsIn(entries.map(({ events }) => events.map(({ sealed }) => sealed)));
+  return new Set([...named].filter((name) => /^[0-9a-f]{64}$/.test(name)));
+}
+
+/** The documents that a knowledge skill's answer tells of. A repealed one's validity quotes the one that repeals it. */
+function pathsIn(output: unknown): string[] {
+  if (!isRecord(output)) return [];
+  const records = [output.results, output.chunks, output.document, output.documents].flat().filter(isRecord);
+  const paths = records.flatMap(({ source, validity, repealedBy }) => (validity ? [source, repealedBy] : [source]));
+  return [...new Set(paths)].filter((path) => typeof path === "string");
+}
+
+function documentTraces({ data, sealed }: StoredEvent): string[] {
+  const payload = sealed?.payload as (Answer & { candidate?: Answer }) | undefined;
+  const { chunksRead, output } = payload?.candidate ?? payload ?? {};
+  const versions = Array.isArray(chunksRead) ? chunksRead.flatMap((id) => parseChunkId(id)?.version ?? []) : [];
+  const skill = output === undefined ? "" : ((data as { skill?: string }).skill ?? "");
+  const paths = skill.startsWith("knowledge.") ? pathsIn(output) : [];
+  if (skill.startsWith("knowledge.index@")) paths.push((output as { path: string }).path);
+  return [...versions.map(trace.version), ...paths.map(trace.path)];
+}
+
+/** By this alone is a file found that was sent for a path and could not be read, since it became no version. */
+function ingestionTraces({ type, data, sealed }: StoredEvent): string[] {
+  if (type !== "run.started" && type !== "step.started") return [];
+  const { workflow, target = workflow } = data as { workflow?: string; target?: string };
+  if (target !== "ingest" && target !== "upload") return [];
+  const { input } = (sealed?.payload ?? {}) as { input?: unknown };
+  return isRecord(input) && typeof input.path === "string" ? [trace.path(canonicalPath(input.path))] : [];
+}
+
+/** The key under which this event leaves an answer for other runs. */
+export function keyGivenBy({ type, sealed }: StoredEvent): string | undefined {
+  if (type !== "answer.cached" && type !== "draft.accepted") return undefined;
+  const { key, restoreKey } = (sealed?.payload ?? {}) as { key?: string; restoreKey?: string };
+  return key ?? restoreKey;
+}
+
+/** The answers of other runs that this event's decision rested on, by key. */
+export function answersTakenBy({ sealed }: StoredEvent): Array<[key: string, answer: unknown]> {
+  return Object.entries(sealed?.basis?.facts ?? {}).flatMap(([question, answer]) => {
+    const key = TAKING.exec(question)?.[1];
+    return key ? [[key, answer] as [string, unknown]] : [];
+  });
+}
+
+export function answerTraces(event: StoredEvent): string[] {
+  const retryOf = event.type === "run.started" ? (event.data as { retryOf?: string }).retryOf : undefined;
+  const given = keyGivenBy(event);
+  return [
+    ...answersTakenBy(event).map(([key]) => trace.took(key)),
+    ...(retryOf ? [trace.took(retryOf)] : []),
+    ...(given ? [trace.gave(given)] : []),
+    ...(given && event.type === "draft.accepted" ? [trace.drafted(given)] : []),
+  ];
+}
+
+export function tracesOf(entry: Pick<Commit, "events" | "mayNameFiles">): Set<string> {
+  const traces = entry.mayNameFiles ? filesIn([entry]) : new Set<string>();
+  for (const event of entry.events)
+    if (event.sealed)
+      for (const each of [...answerTraces(event), ...documentTraces(event), ...ingestionTraces(event)])
+        traces.add(each);
+  return traces;
+}
+
+export function tracesToNote(entry: Commit): Iterable<string> {
+  const traces = tracesOf(entry);
+  if (traces.size <= PATHS_MAX) return traces;
+  return new Set([...traces].map((each) => (each.startsWith("path:") ? trace.everyPath : each)));
+}
+
+export function hasTrace({ events }: Pick<Commit, "events">, wanted: Set<string>): boolean {
+  return [...tracesOf({ events, mayNameFiles: true })].some((each) => wanted.has(each));
+}

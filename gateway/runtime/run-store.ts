@@ -1,0 +1,123 @@
+import { EventEmitter } from "node:events";
+import { LRUCache } from "lru-cache";
+import type { Commit, EventLog } from "../../bus/log/event-log.js";
+import { isStub, runRemoved, type Stub } from "../../contracts/audit/audit.js";
+import { type BureauError, codedError, isBureauError } from "../../contracts/errors/errors.js";
+import type { RunEvent } from "../../contracts/events/events.js";
+import { unseal } from "../../engine/chain.js";
+import { evolve } from "../../engine/run/evolve.js";
+import type { Run } from "../../engine/run/run.js";
+import { type ChainEnd, endOf, NO_CHAIN } from "../control/chains.js";
+
+export interface RunState extends ChainEnd {
+  run: Run | undefined;
+  /** The size of its events, which stands for its size in memory. */
+  bytes: number;
+}
+
+export const NO_RUN: RunState = { ...NO_CHAIN, run: undefined, bytes: 0 };
+
+const OPEN_BYTES_MAX = 96 * 1024 * 1024;
+const ENDED_BYTES_MAX = 4 * 1024 * 1024;
+
+export function quarantined(runId: string, cause: unknown): BureauError {
+  const message = `Run ${runId} cannot be continued, and is listed as quarantined. The gateway's log says why.`;
+  return codedError("RUN_QUARANTINED", message, { cause, details: { runId } });
+}
+
+function advanced(runId: string, state: RunState, entries: Commit[]): RunState {
+  const last = entries.at(-1);
+  if (!last) return state;
+  if (last.events[0] && isStub(last.events[0])) throw runRemoved(runId, last.events[0].data as Stub);
+  const events = entries.flatMap((entry) =>
+    entry.events.map((event) => ({ event: unseal(event) as RunEvent, at: event.at })),
+  );
+  const bytes = entries.reduce((sum, entry) => sum + entry.bytes, state.bytes);
+  try {
+    return { run: evolve(runId, state.run, events), bytes, ...endOf(last) };
+  } catch (error) {
+    throw quarantined(runId, error);
+  }
+}
+
+function cacheOf(maxSize: number): LRUCache<string, RunState> {
+  return new LRUCache({ maxSize, sizeCalculation: ({ bytes }) => Math.min(bytes, maxSize / 2) });
+}
+
+/** Runs as this gateway last saw them. Anything here may lag, and only the log's leader can confirm it. */
+export class RunStore {
+  // Apart, so that a stream of finished runs cannot push out those under way, nor grow to their allowance.
+  private readonly open = cacheOf(OPEN_BYTES_MAX);
+  private readonly ended = cacheOf(ENDED_BYTES_MAX);
+  private readonly changes = new EventEmitter().setMaxListeners(0);
+
+  constructor(private readonly log: EventLog) {}
+
+  cached(runId: string): RunState | undefined {
+    return this.open.get(runId) ?? this.ended.get(runId);
+  }
+
+  remember(runId: string, state: RunState): RunState {
+    const known = this.cached(runId);
+    if (known && known.seq >= state.seq) return known;
+    if (!state.run) return state;
+    const [home, other] = state.run.end ? [this.ended, this.open] : [this.open, this.ended];
+    other.delete(runId);
+    home.set(runId, state);
+    return state;
+  }
+
+  forget(runId: string): void {
+    this.open.delete(runId);
+    this.ended.delete(runId);
+  }
+
+  /** The run with every decision acknowledged before the call. */
+  async refresh(runId: string): Promise<RunState> {
+    const known = this.cached(runId) ?? NO_RUN;
+    const entries = await this.log.read(runId, known.seq, { confirmed: true });
+    return this.remember(runId, advanced(runId, known, entries));
+  }
+
+  /** The run as this decision left it, or later. */
+  async including(entry: Commit): Promise<RunState> {
+    const known = this.cached(entry.chain) ?? NO_RUN;
+    if (known.seq >= entry.seq) return known;
+    if (entry.events[0]?.n !== known.head.n + 1) return this.refresh(entry.chain);
+    return this.remember(entry.chain, advanced(entry.chain, known, [entry]));
+  }
+
+  announce(runId: string, state: RunState): void {
+    this.changes.emit(runId, state);
+  }
+
+  /** Returns a function that ends the watch. */
+  watch(runId: string, listener: (state: RunState) => void): () => void {
+    this.changes.on(runId, listener);
+    return () => this.changes.off(runId, listener);
+  }
+
+  /** Resolves with the run once it passes the test, or as it stands when the time is up. */
+  until(run: Run, test: (run: Run) => boolean, timeoutMs: number, signal?: AbortSignal): Promise<Run> {
+    let latest = this.cached(run.id)?.run ?? run;
+    if (test(latest) || timeoutMs <= 0 || signal?.aborted) return Promise.resolve(latest);
+    return new Promise((resolve) => {
+      const finish = (): void => {
+        clearTimeout(timer);
+        unwatch();
+        signal?.removeEventListener("abort", finish);
+        resolve(latest);
+      };
+      const timer = setTimeout(finish, timeoutMs);
+      const unwatch = this.watch(run.id, (state) => {
+        if (state.run && state.run.n >= latest.n) latest = state.run;
+        if (test(latest)) finish();
+      });
+      signal?.addEventListener("abort", finish);
+    });
+  }
+}
+
+export function isQuarantine(error: unknown): error is BureauError {
+  return isBureauError(error) && error.code === "RUN_QUARANTINED";
+}

@@ -1,0 +1,105 @@
+import type { Hold } from "../projections/run-list.js";
+import type { Services } from "../services.js";
+import { passageThrough } from "./questions.js";
+
+const PASS_MS = 100;
+const TICKS_MAX = 128;
+/** A held run is also ticked this often, in case a fallback has come back or a grant has gone. */
+const SWEEP_MS = 30_000;
+/** As often as backlogs are measured, so that the same room is not given away twice. */
+const REFILL_MS = 300;
+
+/** There are no timer messages. A run that the index shows as due, or as held for no reason, gets a harmless tick. */
+export class Scheduler {
+  private readonly ticking = new Map<string, Promise<void>>();
+  private readonly timer = setInterval(() => this.pass(), PASS_MS);
+  private toSweep: string[] = [];
+  private refilledAt = 0;
+  private sweptAt = 0;
+  private sweptTeam = "";
+
+  constructor(private readonly services: Services) {}
+
+  async stop(): Promise<void> {
+    clearInterval(this.timer);
+    await Promise.all(this.ticking.values());
+  }
+
+  private pass(): void {
+    const { index, control, explain } = this.services;
+    try {
+      if (!control.isConfirmed) return;
+      for (const runId of index.dueRuns(Date.now(), TICKS_MAX)) this.tick(runId);
+      const holdSets = index.holdSets();
+      for (const holds of holdSets) {
+        const room = Math.max(...holds.map((hold) => this.roomPast(hold)));
+        if (room > 0) for (const runId of index.runsHeldBy(holds, room)) this.tick(runId);
+      }
+      this.refillQueues();
+      this.sweep(holdSets);
+    } catch (error) {
+      explain(error);
+    }
+  }
+
+  /** Deferred tasks are woken only as their queue has room, so a role with no workers costs nothing while it waits. */
+  private refillQueues(): void {
+    const { index, control, workforce } = this.services;
+    if (Date.now() < this.refilledAt + REFILL_MS) return;
+    this.refilledAt = Date.now();
+    for (const role of index.awaitedQueues()) {
+      const room = Math.min(
+        control.team.manifest.settings.broker.queuedTasksMax - workforce.backlogOf(role),
+        TICKS_MAX,
+      );
+      if (room > 0) for (const runId of index.runsWaitingForRoom(role, Date.now(), room)) this.tick(runId);
+    }
+  }
+
+  /** How many of the runs that it holds may go on. */
+  private roomPast({ reason, on }: Hold): number {
+    const { control } = this.services;
+    if (reason === "paused") return control.state.paused.has(on) ? 0 : TICKS_MAX;
+    return { pass: TICKS_MAX, "needs-probe": 1, blocked: 0 }[
+      passageThrough(this.services, control.team.manifest, on, "")
+    ];
+  }
+
+  private sweep(holdSets: Hold[][]): void {
+    const { index, control } = this.services;
+    const isDue = control.team.hash !== this.sweptTeam || Date.now() > this.sweptAt + SWEEP_MS;
+    if (isDue && this.toSweep.length === 0) {
+      this.toSweep = holdSets.flatMap((holds) => index.runsHeldBy(holds, -1));
+      this.sweptAt = Date.now();
+      this.sweptTeam = control.team.hash;
+      index.dropExpiredAnswers();
+    }
+    for (const runId of this.toSweep.splice(0, Math.max(0, TICKS_MAX / 4 - this.ticking.size))) this.tick(runId);
+  }
+
+  private tick(runId: string): void {
+    const { handler, index, store, explain } = this.services;
+    if (this.ticking.has(runId) || this.ticking.size >= TICKS_MAX) return;
+    const ticked = handler.execute(runId, { type: "tick", data: {} }).then(
+      // The feed may lag, and until it catches up the index would call for the same tick again.
+      ({ run }) => index.updateRun(store.cached(runId)?.run ?? run),
+      (error: unknown) => void explain(error, runId),
+    );
+    this.ticking.set(
+      runId,
+      ticked.finally(() => this.ticking.delete(runId)),
+    );
+  }
+}
+
+/** In place of the scheduler, for a gateway that must leave earlier runs alone. */
+export function tickerOfNewRuns({ index, handler }: Services): () => Promise<void> {
+  const { cursor } = index;
+  return async () => {
+    const due = index.select<{ id: string }>("SELECT id FROM runs WHERE seq > ? AND wake_at <= ?", [
+      cursor,
+      Date.now(),
+    ]);
+    for (const { id } of due) await handler.execute(id, { type: "tick", data: {} });
+  };
+}

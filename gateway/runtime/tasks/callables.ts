@@ -1,0 +1,24 @@
+import type { Callable } from "../../../contracts/team/agent.js";
+import type { Manifest } from "../../../contracts/team/manifest.js";
+import { coveringEntry, resolveForCaller, roleOf, skillsCalledBy } from "../../../engine/registry.js";
+import type { Holding } from "./held-task.js";
+
+/** From the run's own definition, so that a resumed agent puts the same questions to its model. */
+export function callablesOf({ definition, step }: Holding): Callable[] {
+  return callablesOfRole(definition, step.dispatch?.role ?? "");
+}
+
+/** The newest granted version of each skill, and each granted workflow. */
+export function callablesOfRole(definition: Manifest, name: string): Callable[] {
+  const role = roleOf(definition, name);
+  const isGranted = (target: string): boolean => coveringEntry(role?.calls ?? [], target) !== undefined;
+  const skills = [...new Set(skillsCalledBy(definition, name).map(({ skill }) => skill.name))]
+    .flatMap((skill) => resolveForCaller(definition, skill, role)?.skill ?? [])
+    .map(({ id, description, input }) => ({ target: id, description, input }));
+  const workflows = Object.entries(definition.workflows).map(([target, { description, input }]) => ({
+    target,
+    description: description ?? target,
+    input: input ?? { type: "object" },
+  }));
+  return [...skills, ...workflows].filter(({ target }) => isGranted(target));
+}

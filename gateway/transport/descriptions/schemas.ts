@@ -1,0 +1,34 @@
+import { z } from "zod";
+import type { Callable } from "../../../contracts/team/agent.js";
+import type { JsonSchema } from "../../../contracts/team/workflow.js";
+
+/** A schema that is set into a larger document, at `pointer`. Its references to its own parts move with it. */
+export function embedded({ $schema: _dialect, ...schema }: JsonSchema, pointer: string): JsonSchema {
+  return JSON.parse(JSON.stringify(schema).replace(/"\$ref":"#(?!\/components\/)/g, () => `"$ref":"${pointer}`));
+}
+
+export function jsonSchemaOf(schema: z.ZodType, io: "input" | "output", target = "draft-2020-12"): JsonSchema {
+  return z.toJSONSchema(schema, { io, target, unrepresentable: "any" });
+}
+
+/** Named schemas, each at `#/components/schemas/NAME`. */
+export class Components {
+  readonly schemas: Record<string, JsonSchema> = {};
+
+  add(name: string, schema: JsonSchema): { $ref: string } {
+    const key = name.replace(/[^\w.-]/g, "_");
+    const $ref = `#/components/schemas/${key}`;
+    this.schemas[key] = embedded(schema, $ref);
+    return { $ref };
+  }
+
+  /** What this caller may submit, as one alternative for each workflow and skill. */
+  submissionsOf(callables: Callable[]): JsonSchema {
+    const alternatives = callables.map(({ target, description, input }) => ({
+      title: target,
+      description,
+      properties: { workflow: { const: target }, input: this.add(`input.${target}`, input) },
+    }));
+    return alternatives.length > 0 ? { anyOf: alternatives } : {};
+  }
+}

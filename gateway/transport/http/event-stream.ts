@@ -1,0 +1,59 @@
+import { once } from "node:events";
+import type { ServerResponse } from "node:http";
+import { subjects } from "../../../contracts/runtime/subjects.js";
+import { natsNameOf } from "../../../engine/control.js";
+import type { Run } from "../../../engine/run/run.js";
+import { outcomeOf } from "../../../engine/run/views.js";
+import { eventsOf } from "../../features/runs/run-handlers.js";
+import type { Call } from "../../operations/call.js";
+import { visibleRun } from "../../operations/visible-runs.js";
+
+const KEEP_ALIVE_MS = 15_000;
+
+/**
+ * Follows a run as server-sent events: its own, its skills' progress, and last its outcome.
+ * `authenticate` runs again before each batch, so that a stream ends with its viewer's access.
+ */
+export async function streamRun(
+  response: ServerResponse,
+  authenticate: () => Promise<Call>,
+  first: Run,
+  after: number,
+): Promise<void> {
+  const { services, caller, signal } = await authenticate();
+  const send = (type: string, data: unknown, id?: number): boolean =>
+    response.write(`${id ? `id: ${id}\n` : ""}event: ${type}\ndata: ${JSON.stringify(data)}\n\n`);
+  response.writeHead(200, {
+    "content-type": "text/event-stream",
+    "cache-control": "no-store",
+    "x-accel-buffering": "no",
+  });
+  // Progress is free text from inside the submitting client's scope, so only that client gets it.
+  const client = services.control.state.clients.get(caller.name);
+  const progress =
+    client?.name === first.start.client
+      ? services.streams.nc.subscribe(subjects.progress(natsNameOf(client)), {
+          callback(error, message) {
+            const report = error ? undefined : message.json<{ runId: string }>();
+            if (report?.runId === first.id && !response.writableNeedDrain) send("progress", report);
+          },
+        })
+      : undefined;
+  try {
+    for (let seq = 0; !signal.aborted; ) {
+      const call = await authenticate();
+      const viewing = await visibleRun(call, first.id);
+      const read = await eventsOf(call, first.id, seq);
+      seq = read.seq;
+      for (const event of read.events) if (event.n > after) send(event.type, event, event.n);
+      if (viewing.run.end) return void send("outcome", outcomeOf(viewing));
+      if (!response.write(":\n\n")) await once(response, "drain", { signal });
+      await services.store.until(viewing.run, ({ n }) => n > viewing.run.n, KEEP_ALIVE_MS, signal);
+    }
+  } catch (error) {
+    if (!signal.aborted) send("error", services.explain(error));
+  } finally {
+    progress?.unsubscribe();
+    response.end();
+  }
+}

@@ -1,0 +1,127 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { KeyedMutex } from "../../../bus/connection/keyed-mutex.js";
+import { senderOf } from "../../../bus/connection/serve.js";
+import { handQueuesTo } from "../../../bus/provision/client-queues.js";
+import { type Delivery, Puller, type Settlement } from "../../../bus/queues/puller.js";
+import { isFiller } from "../../../bus/queues/rewrite.js";
+import { failure, isBureauError, parseOrRefuse, toFailure } from "../../../contracts/errors/errors.js";
+import { consumers, streams } from "../../../contracts/runtime/subjects.js";
+import { IdempotencyKey, Labels, Submission } from "../../../contracts/runtime/submission.js";
+import { isRecord, parseMessage } from "../../../contracts/values/json.js";
+import { LIMITS } from "../../../contracts/values/limits.js";
+import { clientWithKey, natsNameOf } from "../../../engine/control.js";
+import { runIdOf } from "../../../engine/run/run.js";
+import { recordRefusal, type Sender, submit } from "../../runtime/submissions.js";
+import type { Services } from "../../services.js";
+
+const SLOTS = 64;
+const KEY_RETIRED = failure("UNAUTHENTICATED", "The NATS key that sent this has since been rotated or revoked.");
+
+/** NATS keeps a header's letter case as the sender wrote it. */
+function headerOf({ message: { headers } }: Delivery, wanted: string): string | undefined {
+  const name = headers?.keys().find((key) => key.toLowerCase() === wanted);
+  return name && headers?.get(name);
+}
+
+function keyOf(delivery: Delivery): string {
+  // The time tells apart two messages with one sequence, should the stream ever be made anew.
+  return (
+    headerOf(delivery, "idempotency-key") || headerOf(delivery, "nats-msg-id") || `${delivery.seq}@${delivery.storedAt}`
+  );
+}
+
+/** Takes what clients publish, each from a stream of its own, so that none can hold up another. */
+export class Intake {
+  private readonly pullers = new Map<string, Puller>();
+  /** By client, the NATS name that this gateway last handed its queues to. */
+  private readonly holders = new Map<string, string>();
+  private readonly waitingForRoom = new KeyedMutex();
+
+  constructor(private readonly services: Services) {}
+
+  /** Also finishes a rotation or revocation whose gateway died before it had handed the queues over. */
+  async followClients(): Promise<void> {
+    const { control, streams: bus } = this.services;
+    this.pullFromAll();
+    for (const client of control.state.clients.values()) {
+      const natsName = natsNameOf(client);
+      if (natsName === (this.holders.get(client.name) ?? client.name)) continue;
+      await handQueuesTo(bus.manager, natsName);
+      this.holders.set(client.name, natsName);
+    }
+  }
+
+  private pullFromAll(): void {
+    for (const client of this.services.control.state.clients.keys()) {
+      if (this.pullers.has(client)) continue;
+      const puller = new Puller({
+        nc: this.services.streams.nc,
+        stream: streams.submissions(client),
+        consumer: consumers.intake,
+        slots: SLOTS,
+        keepAliveMs: 2000,
+        handle: (delivery) =>
+          this.take(client, delivery).catch((error: unknown) =>
+            this.services.explain(error).code === "RUN_QUARANTINED" ? "ack" : "retry",
+          ),
+      });
+      this.pullers.set(client, puller);
+    }
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all([...this.pullers.values()].map((puller) => puller.drain()));
+  }
+
+  /** The broker has already accepted the message, so a high rate or a full disk makes it wait rather than fail. */
+  private async waitForRoom(client: string): Promise<void> {
+    const { admission, storage, closing } = this.services;
+    while (storage.isNearlyFull && !closing.aborted) await sleep(500);
+    for (let waitMs = admission.spend(client); waitMs > 0 && !closing.aborted; waitMs = admission.spend(client)) {
+      await sleep(Math.min(waitMs, 500));
+    }
+  }
+
+  private async take(client: string, delivery: Delivery): Promise<Settlement> {
+    const { services } = this;
+    if (isFiller(delivery.message.headers, delivery.message.data)) return "ack";
+    await this.waitingForRoom.run(client, () => this.waitForRoom(client));
+    if (services.closing.aborted) return "retry";
+    const key = keyOf(delivery);
+    const sender: Sender = {
+      client,
+      key: key.slice(0, LIMITS.keyLength),
+      submissionSeq: delivery.seq,
+      acceptedAt: Math.floor(Number(delivery.storedAt) / 1e6),
+      traceparent: headerOf(delivery, "traceparent"),
+    };
+    let body: unknown;
+    let submission: Submission;
+    try {
+      body = parseMessage(delivery.message.data);
+      submission = parseOrRefuse(Submission, body, "REQUEST_INVALID", "The submission");
+      parseOrRefuse(IdempotencyKey, key, "REQUEST_INVALID", "The idempotency key");
+    } catch (error) {
+      if (!isBureauError(error)) throw error;
+      const labels = Labels.safeParse(isRecord(body) && body.labels).data ?? {};
+      await recordRefusal(
+        services,
+        { ...sender, traceparent: undefined },
+        { workflow: "", input: null, labels },
+        toFailure(error),
+      );
+      return "ack";
+    }
+    await services.control.confirm();
+    if (clientWithKey(services.control.state, senderOf(delivery.message))) await submit(services, sender, submission);
+    else await this.refuseRetiredKey(sender, submission);
+    return "ack";
+  }
+
+  /** What a retired key left waiting is refused on the record, so its client hears of it and can send it again. */
+  private async refuseRetiredKey(sender: Sender, submission: Submission): Promise<void> {
+    const started = await this.services.events.lastSeq(runIdOf(sender.client, sender.key));
+    // A run that has its key answers for it: this is a redelivery or a repeat.
+    if (started === 0) await recordRefusal(this.services, sender, submission, KEY_RETIRED);
+  }
+}
