@@ -2,7 +2,7 @@ import { cpSync, existsSync, mkdtempSync, readFileSync, rmSync, truncateSync } f
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, expect, test } from "vitest";
-import { publish } from "../spine/spine.js";
+import { publish } from "../gateway/runtime/spine.js";
 import { collectOutcomes, eventually, ROOT, startSystem } from "../support/system.js";
 
 const dir = mkdtempSync(join(tmpdir(), "bureau-backup-"));

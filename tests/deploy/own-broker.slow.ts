@@ -12,7 +12,7 @@ import { startChild } from "../../deploy/dev/child.js";
 import { Keyring } from "../../deploy/keyring.js";
 import { loadTeam } from "../../team/load.js";
 import { startConfigured } from "../bus/configured.js";
-import { publish } from "../durability/team.js";
+import { publish } from "../faults/team.js";
 import { freePorts, natsBinary } from "../support/broker.js";
 import { bureau, collectOutcomes, environmentWith, eventually } from "../support/system.js";
 
