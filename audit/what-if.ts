@@ -1,4 +1,4 @@
-import { isBureauError } from "../contracts/errors/errors.js";
+import { hasCode } from "../contracts/errors/errors.js";
 import type { CallRecord } from "../contracts/events/events.js";
 import type { Manifest } from "../contracts/team/manifest.js";
 import type { PolicyFunction } from "../contracts/team/policy.js";
@@ -65,7 +65,7 @@ function orUnknown(ruling: () => Ruled): Ruled {
   try {
     return ruling();
   } catch (error) {
-    if (!isBureauError(error) || error.code !== "FACT_UNRECORDED") throw error;
+    if (!hasCode(error, "FACT_UNRECORDED")) throw error;
     return { decision: "unknown", message: error.message };
   }
 }

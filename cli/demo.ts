@@ -27,7 +27,7 @@ async function askOverNats({ natsUrl, clients }: DevFile, client: string, questi
       message.respond();
       return message.json();
     }
-    throw codedError("BROKER_UNAVAILABLE", "The broker closed before the outcome came.");
+    throw codedError("BROKER_UNAVAILABLE", "The broker closed before the outcome came.", { retryable: false });
   } finally {
     await nc.drain();
   }

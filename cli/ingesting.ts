@@ -1,6 +1,6 @@
 import map from "p-map";
 import type { BureauClient } from "../client/client.js";
-import { type Failure, failure, toFailure } from "../contracts/errors/errors.js";
+import { type Failure, failure, hasCode, toFailure } from "../contracts/errors/errors.js";
 import type { DocumentState, Trust } from "../contracts/knowledge/catalog.js";
 import type { Warning } from "../contracts/knowledge/document.js";
 import { sha256 } from "../contracts/values/json.js";
@@ -40,7 +40,7 @@ const COMPARED_AT_ONCE = 2500;
 /** One bad file never stops a batch, but with no gateway every file would fail in turn. */
 export function failed(path: string, thrown: unknown): Ingested {
   const error = toFailure(thrown);
-  if (error.code === "GATEWAY_UNREACHABLE" || error.code === "UNAUTHENTICATED") throw thrown;
+  if (hasCode(error, "GATEWAY_UNREACHABLE", "UNAUTHENTICATED")) throw thrown;
   return { path, status: "failed", error };
 }
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
-import { toFailure } from "../contracts/errors/errors.js";
+import { hasCode, toFailure } from "../contracts/errors/errors.js";
 import { COMMANDS } from "./commands/index.js";
 import { printFailure } from "./output.js";
 import { tellLauncher } from "./service.js";
@@ -32,7 +32,7 @@ try {
     if (error.exitCode !== 0 && isJson) printFailure({ code: "USAGE", message: error.message, retryable: false }, true);
   } else {
     const failure = toFailure(codedSystemError(error));
-    process.exitCode = failure.code === "USAGE" ? 2 : 1;
+    process.exitCode = hasCode(failure, "USAGE") ? 2 : 1;
     if (!(await tellLauncher({ ready: false, error: failure }))) printFailure(failure, isJson);
   }
 }

@@ -73,10 +73,7 @@ export class BureauClient {
   /** What `/ready` says, also when the answer is no. */
   async readiness<T>(): Promise<T> {
     const response = await fetch(new URL("ready", this.options.url.replace(/\/*$/, "/"))).catch((cause: unknown) => {
-      throw codedError("GATEWAY_UNREACHABLE", `No gateway answers at ${this.options.url}.`, {
-        retryable: true,
-        cause,
-      });
+      throw codedError("GATEWAY_UNREACHABLE", `No gateway answers at ${this.options.url}.`, { cause });
     });
     return response.json() as Promise<T>;
   }
@@ -125,7 +122,7 @@ export class BureauClient {
       "content-type": isFile ? "application/octet-stream" : "application/json",
     };
     const unreachable = (cause: unknown): never => {
-      throw codedError("GATEWAY_UNREACHABLE", `No gateway answers at ${url}.`, { retryable: true, cause });
+      throw codedError("GATEWAY_UNREACHABLE", `No gateway answers at ${url}.`, { cause });
     };
     const sent = { method, headers, body: isFile ? body : JSON.stringify(body) };
     const response = await fetch(url.replace(/\/+$/, "") + path, sent).catch(unreachable);
@@ -134,6 +131,6 @@ export class BureauClient {
     const { code, detail, retryable, details } = (await response.json().catch(unreachable)) as BureauError & {
       detail: string;
     };
-    throw codedError(code, detail, { retryable, details });
+    throw new BureauError(code, detail, { retryable, details });
   }
 }

@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connect, type NatsConnection, RequestError } from "@nats-io/transport-node";
 import { type BrokerIdentities, renderAccounts } from "../bus/connection/accounts.js";
 import { brokerAddress, connectBus } from "../bus/connection/connect.js";
-import { type BureauError, codedError, isBureauError } from "../contracts/errors/errors.js";
+import { type BureauError, codedError, hasCode } from "../contracts/errors/errors.js";
 import { streams, subjects } from "../contracts/runtime/subjects.js";
 import { isSupportedVersion, NATS_VERSION_MIN } from "./nats-binary.js";
 
@@ -42,7 +42,7 @@ export async function checkExternalBroker({ url, identities, seeds }: ExternalBr
   try {
     await withKey(url, "the gateway", seeds.gateway, (gateway) => inspect(url, gateway, identities, seeds));
   } catch (error) {
-    if (!isBureauError(error) || !/^BROKER_(ACCOUNTS|TOO_OLD|NO_JETSTREAM)/.test(error.code)) throw error;
+    if (!hasCode(error, "BROKER_ACCOUNTS_MISSING", "BROKER_TOO_OLD", "BROKER_NO_JETSTREAM")) throw error;
     const advice =
       `Bureau needs nats-server ${NATS_VERSION_MIN} or later, with JetStream and these accounts. ` +
       "Add them to every server's configuration, then restart it or reload it twice:";
@@ -148,7 +148,7 @@ async function reachesJetStream(nc: NatsConnection, subject: string): Promise<bo
     return reply.json<{ error?: { err_code: number } }>().error?.err_code !== JETSTREAM_OFF_FOR_ACCOUNT;
   } catch (cause) {
     if (cause instanceof RequestError && cause.isNoResponders()) return false;
-    throw codedError("BROKER_UNREACHABLE", `The broker did not answer ${subject}.`, { retryable: true, cause });
+    throw codedError("BROKER_UNREACHABLE", `The broker did not answer ${subject}.`, { cause });
   }
 }
 
@@ -170,9 +170,7 @@ async function withKey(
   use: (nc: NatsConnection) => Promise<void>,
 ): Promise<void> {
   const nc = await connectBus({ url, seed, name: label }).catch((error: unknown) => {
-    throw isBureauError(error) && error.code === "BROKER_REFUSED_KEY"
-      ? lacking(`it refuses the key of ${label}`)
-      : error;
+    throw hasCode(error, "BROKER_REFUSED_KEY") ? lacking(`it refuses the key of ${label}`) : error;
   });
   await use(nc).finally(() => nc.close());
 }

@@ -4,7 +4,7 @@ import { delimiter, dirname, join, resolve } from "node:path";
 import { promisify } from "node:util";
 import lockfile from "proper-lockfile";
 import semver from "semver";
-import { codedError, isBureauError, messageOf } from "../contracts/errors/errors.js";
+import { codedError, hasCode, messageOf } from "../contracts/errors/errors.js";
 import { sha256 } from "../contracts/values/json.js";
 import { defaultCacheDir } from "../knowledge/models/cache-dir.js";
 
@@ -57,7 +57,7 @@ export async function findNatsServer(options: FindOptions): Promise<string> {
     return cached;
   } catch (cause) {
     const fix = `Put nats-server ${NATS_VERSION_MIN} or later on PATH, or set NATS_URL to a running broker.`;
-    const code = isBureauError(cause) ? cause.code : "NATS_INSTALL_FAILED";
+    const code = hasCode(cause, "NATS_CHECKSUM_MISMATCH") ? cause.code : "NATS_INSTALL_FAILED";
     throw codedError(code, `Cannot install nats-server ${NATS_VERSION}: ${messageOf(cause)}\n${fix}`, { cause });
   }
 }

@@ -1,5 +1,6 @@
 import { Ajv2020, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.js";
 import formats from "ajv-formats";
+import type { ErrorCode } from "../contracts/errors/catalogue.js";
 import { type Failure, type FieldProblem, fieldFailure } from "../contracts/errors/errors.js";
 import type { JsonSchema } from "../contracts/team/workflow.js";
 import { isRecord, own } from "../contracts/values/json.js";
@@ -31,7 +32,7 @@ function problemOf({ instancePath, params, message }: ErrorObject): FieldProblem
 }
 
 /** Names the field at fault, and never quotes its value. */
-export function violation(schema: JsonSchema, value: unknown, code: string, subject: string): Failure | undefined {
+export function violation(schema: JsonSchema, value: unknown, code: ErrorCode, subject: string): Failure | undefined {
   const check = checkerOf(schema);
   return check(value) ? undefined : fieldFailure(code, subject, (check.errors ?? []).map(problemOf));
 }

@@ -102,5 +102,5 @@ export class ParserProcess {
 }
 
 function stopped(cause: string): BureauError {
-  return codedError("PARSER_STOPPED", `The parser process stopped (${cause}).`, { retryable: true });
+  return codedError("PARSER_STOPPED", `The parser process stopped (${cause}).`);
 }

@@ -1,4 +1,4 @@
-import { codedError, isBureauError } from "../contracts/errors/errors.js";
+import { BureauError, isBureauError } from "../contracts/errors/errors.js";
 import type { ParsedDocument, Validity } from "../contracts/knowledge/document.js";
 import { PARSER_VERSIONS } from "../contracts/knowledge/parsers.js";
 import { sha256 } from "../contracts/values/json.js";
@@ -46,7 +46,7 @@ export async function readDocument(
     (error: unknown) => {
       // A library's complaint may quote the file.
       if (!isBureauError(error)) throw error;
-      throw codedError(error.code, createMasker([]).mask(error.message).text, error);
+      throw new BureauError(error.code, createMasker([]).mask(error.message).text, error);
     },
   );
   const characters = raw.blocks.flatMap(linesOf).reduce((sum, line) => sum + line.length, 0);

@@ -60,7 +60,7 @@ export function createReader({ nerModelFolder, ...given }: ReaderOptions = {}): 
       });
     },
     async close() {
-      closing.abort(codedError("READER_CLOSED", "The reader was closed.", { retryable: true }));
+      closing.abort(codedError("READER_CLOSED", "The reader was closed."));
       await queue;
       await parser?.stop();
     },

@@ -152,7 +152,7 @@ export class Indexer {
     if (!(await ctx.catalog.entries()).has(path)) return { path, status: "absent" };
     // A tombstone answers "deleted" again, so a retry reports what the first try did.
     const { entry } = await this.change(path, ctx, async (current) => {
-      if (!current) throw codedError("CATALOG_BUSY", "The document was renamed meanwhile", { retryable: true });
+      if (!current) throw codedError("CATALOG_BUSY", "The document was renamed meanwhile");
       return current.state === "deleted" ? current : tombstoneOf(current, ctx.today);
     });
     if (entry.erased) await this.store.scrub(!entry.unscrubbed);
@@ -187,7 +187,7 @@ export class Indexer {
       if (entry.state === "deleted" && (await ctx.catalog.commit(renamed(entry, revision, successor), revision)))
         return;
     }
-    throw codedError("CATALOG_BUSY", `Others kept changing ${successor.path}`, { retryable: true });
+    throw codedError("CATALOG_BUSY", `Others kept changing ${successor.path}`);
   }
 
   /** Commits by compare-and-set, then removes the chunks that the path can no longer come to use. */
@@ -208,7 +208,7 @@ export class Indexer {
       );
       return { earlier, entry };
     }
-    throw codedError("CATALOG_BUSY", `Others kept changing ${path}`, { retryable: true });
+    throw codedError("CATALOG_BUSY", `Others kept changing ${path}`);
   }
 
   private async ensureChunks(

@@ -21,7 +21,7 @@ function inputSchemaOf(input: unknown, path: TeamPath, problems: Problems): unkn
   if (!isRecord(input)) return input;
   const schema = input.type === "object" && isRecord(input.properties) ? input : schemaOfFields(input);
   try {
-    violation(schema, {}, "", "");
+    violation(schema, {}, "INPUT_INVALID", "");
   } catch (error) {
     problems.error(path, "CONTRACT_INVALID", messageOf(error));
   }

@@ -1,14 +1,6 @@
-import {
-  type BureauError,
-  failure,
-  fieldFailure,
-  isBureauError,
-  toFailure,
-  zodProblems,
-} from "../contracts/errors/errors.js";
+import { failure, fieldFailure, hasCode, isBureauError, toFailure, zodProblems } from "../contracts/errors/errors.js";
 import type { WorkResult } from "../contracts/runtime/work.js";
-import type { Skill, SkillContext } from "../contracts/team/skill.js";
-import { skillId } from "../contracts/team/skill.js";
+import { type Skill, type SkillContext, skillId } from "../contracts/team/skill.js";
 import { jsonProblems } from "../contracts/values/json-values.js";
 import { traceOf } from "../telemetry/faults.js";
 import { refusalIn } from "./confinement/terms.js";
@@ -39,7 +31,7 @@ export async function execute(skill: Skill, given: unknown, ctx: SkillContext, r
     // A skill that was stopped half-way has not said whether it acted, whatever it wraps the abort in.
     const deliberate = isBureauError(error) && !aborted;
     // Neither is the skill's fault, so neither is tried again or counts against its breaker.
-    const stop = refusalIn(error) ?? (reason?.code === "LEASE_LAPSED" ? (reason as BureauError) : undefined);
+    const stop = refusalIn(error) ?? (hasCode(reason, "LEASE_LAPSED") ? reason : undefined);
     if (stop) return { success: false, error: failure(stop.code, stop.message), deliberate };
     if (!deliberate && !aborted) ctx.log.warn(traceOf(error), "The skill threw. The run's record has the message");
     return { success: false, error: toFailure(error, "SKILL_FAILED"), deliberate };

@@ -104,7 +104,7 @@ export class TaskRunner {
     if (lease.instruction !== "proceed") return settlementOf(lease.instruction);
 
     const timeOut = (): void => {
-      const error = codedError("TIMEOUT", `${task.skill} took over ${task.timeoutMs} ms.`, { retryable: true });
+      const error = codedError("TIMEOUT", `${task.skill} took over ${task.timeoutMs} ms.`);
       interrupt({ success: false, error: toFailure(error), deliberate: false });
       lease.forfeit(error);
     };

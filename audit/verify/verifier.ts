@@ -1,5 +1,5 @@
 import { CHECKPOINT_CHAIN, Checkpoint, isStub, Stub, type Verdict } from "../../contracts/audit/audit.js";
-import { isBureauError } from "../../contracts/errors/errors.js";
+import { hasCode, isBureauError } from "../../contracts/errors/errors.js";
 import { isRunChain, type Recovery, type StoredEvent } from "../../contracts/events/events.js";
 import { type EventLine, type Line, parseLine } from "../lines.js";
 import { isCheckpoint, isRotation } from "../signer.js";
@@ -45,7 +45,7 @@ export class Verifier {
       if ("event" in parsed) this.addEvent(parsed, line);
       return parsed;
     } catch (error) {
-      if (isBureauError(error) && error.code === "FORMAT_UNKNOWN") throw error;
+      if (hasCode(error, "FORMAT_UNKNOWN")) throw error;
       const why = isBureauError(error) ? error.message : "its data has the wrong shape";
       this.findings.add("malformed", `The line cannot be read: ${why}.`, { line });
       return undefined;

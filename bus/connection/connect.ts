@@ -87,7 +87,7 @@ function connectionError(cause: unknown, servers: string, identity: string): Bur
     return codedError("BROKER_REFUSED_KEY", `The broker at ${servers} refuses the key of ${identity}.`, { cause });
   }
   const message = `The broker at ${servers} cannot be reached: ${messageOf(cause)}.`;
-  return codedError("BROKER_UNREACHABLE", message, { retryable: true, cause });
+  return codedError("BROKER_UNREACHABLE", message, { cause });
 }
 
 async function logStatus(nc: NatsConnection, log: Logger): Promise<void> {

@@ -3,7 +3,7 @@ import { type BureauError, codedError, messageOf } from "../../contracts/errors/
 import { type Letter, post } from "./outbox.js";
 
 export function unavailable(reason: string): BureauError {
-  return codedError("BROKER_UNAVAILABLE", `${reason} Try again.`, { retryable: true });
+  return codedError("BROKER_UNAVAILABLE", `${reason} Try again.`);
 }
 
 /** For the client library's own calls, whose errors have no code. */

@@ -45,7 +45,7 @@ class Transit {
 
   async get(id: string, index: number): Promise<Buffer> {
     const entry = await whenAvailable(this.bucket.get(`${this.owner}.${id}.${index}`));
-    if (!entry) throw codedError("PART_MISSING", `Part ${index} has expired, or was never sent.`, { retryable: true });
+    if (!entry) throw codedError("PART_MISSING", `Part ${index} has expired, or was never sent.`);
     return Buffer.from(entry.value);
   }
 

@@ -41,7 +41,7 @@ export function unsyncedError({ fsync, replicas }: Settings["broker"], flushes?:
       ? "The broker does not flush each write to disk. Put `sync_interval: always` in its `jetstream` block, and restart it."
       : "The broker does not say whether it flushes each write to disk. Load the accounts that `bureau apply --accounts` prints, with the exports of its system account.";
   const otherwise = 'To accept that a power cut can lose runs and repeat effects, set broker: { fsync: "interval" }.';
-  return codedError("BROKER_NOT_SYNCING", `${finding} ${otherwise}`, { retryable: true });
+  return codedError("BROKER_NOT_SYNCING", `${finding} ${otherwise}`);
 }
 
 export async function demandFlushing(nc: NatsConnection, settings: Settings["broker"]): Promise<void> {

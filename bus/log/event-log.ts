@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { codedError, isBureauError } from "../../contracts/errors/errors.js";
+import { codedError, hasCode } from "../../contracts/errors/errors.js";
 import type { DecisionRecord, StoredEvent } from "../../contracts/events/events.js";
 import { streams, subjects } from "../../contracts/runtime/subjects.js";
 import { MESSAGE_BYTES_MAX } from "../../contracts/values/limits.js";
@@ -76,7 +76,7 @@ export class EventLog {
         const [first] = await this.read(chain, lastSeq, { confirmed: true });
         return first?.events[0]?.hash === events[0]?.hash ? first : undefined;
       } catch (error) {
-        if (!isBureauError(error) || error.code !== "BROKER_UNAVAILABLE") throw error;
+        if (!hasCode(error, "BROKER_UNAVAILABLE")) throw error;
         this.watch?.failed();
         if (Date.now() > giveUpAt) throw error;
         await sleep(100);

@@ -127,7 +127,8 @@ async function moveWaiting(bus: Streams, plan: Rewrite, through: number): Promis
       // Those before it have their copies, and make room.
       await streams.purge(plan.stream, { seq: message.seq });
       if (await copy(bus, info, message)) continue;
-      if (!plan.defer) throw codedError("QUEUE_FULL", "it has no room to move its waiting messages");
+      if (!plan.defer)
+        throw codedError("QUEUE_FULL", "it has no room to move its waiting messages", { retryable: false });
       await plan.defer(message);
     }
   };
@@ -177,7 +178,7 @@ export async function demandEveryServer({ nc, manager }: Streams, stream: string
   };
   if (!nc.info?.cluster || (await holdsWithin(CATCH_UP_MS, areAllThere))) return;
   const message = `broker ${absent.join(" and ")} is down or behind, and keeps its copy`;
-  throw codedError("BROKER_DEGRADED", message, { retryable: true });
+  throw codedError("BROKER_DEGRADED", message);
 }
 
 /**

@@ -4,7 +4,7 @@ import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { Signer } from "../../audit/signer.js";
 import { AuditFilter, type SigningKeys } from "../../contracts/audit/audit.js";
-import { codedError, isBureauError, messageOf, parseOrRefuse } from "../../contracts/errors/errors.js";
+import { codedError, hasCode, messageOf, parseOrRefuse } from "../../contracts/errors/errors.js";
 import { RunId } from "../../contracts/runtime/submission.js";
 import { connect, isRemote } from "../connection.js";
 import { dataDirOf } from "../environment.js";
@@ -27,7 +27,7 @@ async function keysOfRunningSystem(command: Command): Promise<string[] | undefin
   try {
     return await keysOfSystem(connect(command, 0));
   } catch (error) {
-    if (isBureauError(error) && ["NOT_RUNNING", "GATEWAY_UNREACHABLE"].includes(error.code)) return undefined;
+    if (hasCode(error, "NOT_RUNNING", "GATEWAY_UNREACHABLE")) return undefined;
     throw error;
   }
 }

@@ -1,7 +1,7 @@
 import { createReadStream } from "node:fs";
 import type { BureauClient } from "../../client/client.js";
 import { Opening, Seal } from "../../contracts/audit/audit.js";
-import { codedError, isBureauError, messageOf } from "../../contracts/errors/errors.js";
+import { codedError, hasCode, messageOf } from "../../contracts/errors/errors.js";
 
 /** An export's lines, a few at a time. */
 export type Lines = AsyncIterable<string[]>;
@@ -31,8 +31,7 @@ export async function* linesOfSystem(client: BureauClient, query: ExportQuery): 
   for (;;) {
     const sealed = statementIn(lines.at(-1));
     const { through, last, definitions, documents } = Seal.parse(sealed.body);
-    if (sealed.key !== key)
-      throw codedError("SIGNING_KEY_ROTATED", "The key was rotated meanwhile. Try again.", { retryable: true });
+    if (sealed.key !== key) throw codedError("SIGNING_KEY_ROTATED", "The key was rotated meanwhile. Try again.");
     // The gateway makes the next part while this one is checked.
     const next = last ? undefined : get("export", { ...query, asOf, after: through });
     next?.catch(() => {});
@@ -44,7 +43,7 @@ export async function* linesOfSystem(client: BureauClient, query: ExportQuery): 
       attached.add(path);
       // The verifier reports a definition that is missing.
       yield await get(path).catch((error: unknown) => {
-        if (isBureauError(error) && error.code === "DEFINITION_NOT_FOUND") return [];
+        if (hasCode(error, "DEFINITION_NOT_FOUND")) return [];
         throw error;
       });
     }

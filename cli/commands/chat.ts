@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
-import { codedError, isBureauError } from "../../contracts/errors/errors.js";
+import { codedError, hasCode, isBureauError } from "../../contracts/errors/errors.js";
 import type { ChatReply } from "../../contracts/team/chat.js";
 import { examples, json } from "../arguments.js";
 import { connect } from "../connection.js";
@@ -42,7 +42,7 @@ async function chat(words: string[], { session, input, onBehalfOf }: Options, co
     try {
       if (line.trim()) await send(line);
     } catch (error) {
-      if (!isTTY || !isBureauError(error) || error.code === "SESSION_NOT_FOUND") throw error;
+      if (!isTTY || !isBureauError(error) || hasCode(error, "SESSION_NOT_FOUND")) throw error;
       note(describeFailure(error));
     }
     if (isTTY && process.stdin.readable) lines.prompt();

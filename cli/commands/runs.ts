@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import type { BureauClient } from "../../client/client.js";
-import { isBureauError } from "../../contracts/errors/errors.js";
+import { hasCode } from "../../contracts/errors/errors.js";
 import type { StoredEvent } from "../../contracts/events/events.js";
 import type { RunSummary, RunView } from "../../contracts/runtime/views.js";
 import { examples, pairs, wholeNumber } from "../arguments.js";
@@ -14,7 +14,6 @@ type Page = { runs: RunSummary[]; next?: number };
 type Skipped = { skipped: string };
 
 /** `--all` also finds refused submissions, which are listed as failed, and runs that end meanwhile. */
-const NOTHING_TO_DO = ["RUN_NOT_RETRYABLE", "RUN_FINISHED"];
 
 function withFilters(command: Command): Command {
   return command
@@ -55,7 +54,7 @@ function bulk(
     const ids = await chosen(named, Boolean(all), () => idsOf(client, filter, statuses));
     const act = (id: string): Promise<RunView | Skipped> =>
       client.post<RunView>(pathOf(id, `/${action}`)).catch((error: unknown) => {
-        if (all && isBureauError(error) && NOTHING_TO_DO.includes(error.code)) return { skipped: error.message };
+        if (all && hasCode(error, "RUN_NOT_RETRYABLE", "RUN_FINISHED")) return { skipped: error.message };
         throw error;
       });
     const describe = (done: RunView | Skipped): string => {

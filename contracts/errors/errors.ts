@@ -1,10 +1,11 @@
 import type { z } from "zod";
+import { ERRORS, type ErrorCode } from "./catalogue.js";
 import type { Failure } from "./failure.js";
 
 export type { Failure };
 
 export interface ErrorOptions {
-  /** Whether the same request may succeed later. False unless stated. */
+  /** Whether the same request may succeed later. False unless stated, here or in the catalogue of Bureau's own codes. */
   retryable?: boolean;
   details?: Record<string, unknown>;
   cause?: unknown;
@@ -37,8 +38,20 @@ export function isBureauError(error: unknown): error is BureauError {
   return error instanceof Error && BRAND in error;
 }
 
-export function failure(code: string, message: string, options: ErrorOptions = {}): Failure {
-  return { code, message, retryable: options.retryable ?? false, ...(options.details && { details: options.details }) };
+/** Whether an error or a recorded failure has one of these codes. Another library's error never does. */
+export function hasCode<Code extends ErrorCode>(value: unknown, ...codes: Code[]): value is Failure & { code: Code } {
+  if (typeof value !== "object" || !value || !("code" in value)) return false;
+  return codes.some((code) => code === value.code) && (!(value instanceof Error) || isBureauError(value));
+}
+
+/** One of Bureau's own errors, to throw. */
+export function codedError(code: ErrorCode, message: string, options: ErrorOptions = {}): BureauError {
+  return new BureauError(code, message, { ...options, retryable: options.retryable ?? ERRORS[code].retryable });
+}
+
+/** One of Bureau's own errors, to record or send. */
+export function failure(code: ErrorCode, message: string, { retryable, details }: ErrorOptions = {}): Failure {
+  return { code, message, retryable: retryable ?? ERRORS[code].retryable, ...(details && { details }) };
 }
 
 export function messageOf(error: unknown): string {
@@ -46,9 +59,10 @@ export function messageOf(error: unknown): string {
 }
 
 /** An error without a code is unexpected, so trying again may help. */
-export function toFailure(error: unknown, unexpectedCode = "INTERNAL"): Failure {
-  if (isBureauError(error)) return failure(error.code, error.message, error);
-  return failure(unexpectedCode, messageOf(error), { retryable: true });
+export function toFailure(error: unknown, unexpectedCode: "INTERNAL" | "SKILL_FAILED" = "INTERNAL"): Failure {
+  if (!isBureauError(error)) return failure(unexpectedCode, messageOf(error));
+  const { code, message, retryable, details } = error;
+  return { code, message, retryable, ...(details && { details }) };
 }
 
 export interface FieldProblem {
@@ -56,7 +70,7 @@ export interface FieldProblem {
   message: string;
 }
 
-export function fieldFailure(code: string, subject: string, problems: FieldProblem[]): Failure {
+export function fieldFailure(code: ErrorCode, subject: string, problems: FieldProblem[]): Failure {
   const fields = problems.slice(0, 10);
   const list = fields.map(({ field, message }) => (field ? `${field}: ${message}` : message)).join("; ");
   return failure(code, `${subject} is not valid. ${list}`, { details: { fields } });
@@ -67,13 +81,8 @@ export function zodProblems(error: z.ZodError): FieldProblem[] {
 }
 
 /** Parses a value from outside, or throws a coded error that names each field at fault. */
-export function parseOrRefuse<T>(schema: z.ZodType<T>, value: unknown, code: string, subject: string): T {
+export function parseOrRefuse<T>(schema: z.ZodType<T>, value: unknown, code: ErrorCode, subject: string): T {
   const parsed = schema.safeParse(value);
   if (parsed.success) return parsed.data;
   throw BureauError.from(fieldFailure(code, subject, zodProblems(parsed.error)));
-}
-
-/** One of Bureau's own errors. */
-export function codedError(code: string, message: string, options?: ErrorOptions): BureauError {
-  return new BureauError(code, message, options);
 }

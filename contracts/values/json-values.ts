@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../errors/catalogue.js";
 import { BureauError, type FieldProblem, fieldFailure } from "../errors/errors.js";
 import { LIMITS } from "./limits.js";
 
@@ -69,7 +70,7 @@ export function jsonProblems(whole: unknown, unparsed?: unknown): FieldProblem[]
   return problems;
 }
 
-export function requireJson(value: unknown, code: string, subject: string): void {
+export function requireJson(value: unknown, code: ErrorCode, subject: string): void {
   const problems = jsonProblems(value);
   if (problems.length > 0) throw BureauError.from(fieldFailure(code, subject, problems));
 }

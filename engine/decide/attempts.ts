@@ -95,7 +95,7 @@ function takeAnswer(decision: Decision, step: Step, answer: Answer): void {
     return;
   }
   const message = `Confidence ${answer.confidence?.value ?? "unstated"} is below ${minConfidenceOf(decision, step)}.`;
-  const error = failure("LOW_CONFIDENCE", message, { retryable: true, details: { ...answer.confidence } });
+  const error = failure("LOW_CONFIDENCE", message, { details: { ...answer.confidence } });
   failAttempt(decision, step, { payload: { error, candidate: answer }, deliberate: true });
 }
 

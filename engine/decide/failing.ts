@@ -70,6 +70,6 @@ export function loseWorker(decision: Decision, step: Step): boolean {
   }
   if (step.losses + 1 < LIMITS.workerLosses) return true;
   const message = `${step.target} lost its worker ${LIMITS.workerLosses} times. Mend the cause, then retry the run.`;
-  failStep(decision, step.id, failure("DEAD_LETTER", message, { retryable: true }));
+  failStep(decision, step.id, failure("DEAD_LETTER", message));
   return false;
 }

@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../../contracts/errors/catalogue.js";
 import { BureauError, codedError, failure, fieldFailure } from "../../contracts/errors/errors.js";
 import type { Role } from "../../contracts/team/role.js";
 import { denial } from "../permissions/interceptor.js";
@@ -80,7 +81,7 @@ function closeReviewStep(
   succeedStep(decision, step.id, { output: verdict }, "person");
 }
 
-function reject(decision: Decision, step: Step, code: string, message: string, by: string, comment?: string): void {
+function reject(decision: Decision, step: Step, code: ErrorCode, message: string, by: string, comment?: string): void {
   if (step.kind === "review" && decision.spec(step)?.review?.onReject === "continue") {
     closeReviewStep(decision, step, { approved: false, value: step.input, by, comment: comment ?? null });
   } else {

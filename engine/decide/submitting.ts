@@ -1,4 +1,4 @@
-import { codedError, toFailure } from "../../contracts/errors/errors.js";
+import { codedError, hasCode, toFailure } from "../../contracts/errors/errors.js";
 import type { RunRequest } from "../../contracts/events/events.js";
 import { hashOf, own } from "../../contracts/values/json.js";
 import { unknownTarget } from "../registry.js";
@@ -74,7 +74,7 @@ export function linkRetry(decision: Decision, by: string): void {
 
 /** A run that failed in the decision that started it, before any worker or person had a part in it. */
 export function isRefusal({ end, stop, startedAt, steps }: Run): boolean {
-  if (end?.status !== "failed" || end.at !== startedAt || stop?.error.code === "REVIEW_REJECTED") return false;
+  if (end?.status !== "failed" || end.at !== startedAt || hasCode(stop?.error, "REVIEW_REJECTED")) return false;
   return [...steps.values()].every(
     ({ claim, errors, source }) => !claim && errors.length === 0 && source !== "worker" && source !== "person",
   );

@@ -13,7 +13,7 @@ const OUTCOME_WAITS_MS = 7 * 86_400_000;
 
 function failAtDeadline(decision: Decision, id: string): void {
   if (!decision.run.open.has(id)) return;
-  failStep(decision, id, failure("DEADLINE_EXCEEDED", `Step ${id} passed its deadline.`, { retryable: true }));
+  failStep(decision, id, failure("DEADLINE_EXCEEDED", `Step ${id} passed its deadline.`));
 }
 
 function passRunDeadline(decision: Decision): void {
@@ -25,7 +25,7 @@ function passRunDeadline(decision: Decision): void {
   }
   const waits = waitingFor(run).slice(0, 3);
   const message = `The run passed its deadline. ${waits.map((wait) => wait.message).join(" ")}`;
-  stopRun(decision, "failed", failure("DEADLINE_EXCEEDED", message, { retryable: true }));
+  stopRun(decision, "failed", failure("DEADLINE_EXCEEDED", message));
 }
 
 /** Does whatever has come due. It is harmless at any time. */

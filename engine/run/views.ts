@@ -1,4 +1,4 @@
-import type { Failure } from "../../contracts/errors/errors.js";
+import { type Failure, hasCode } from "../../contracts/errors/errors.js";
 import type { Outcome, ReviewView, RunView, SkillResult, StepView } from "../../contracts/runtime/views.js";
 import { isModelSkill } from "../../contracts/team/agent.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
@@ -80,7 +80,7 @@ const STILL_RUNNING = "It may still be running: make sure that it has stopped be
 
 /** The worker was lost, or gave up waiting for the skill. Any other failure shows that the skill has ended. */
 function mayStillRun({ spent, errors }: Step, { reason }: OpenReview): boolean {
-  return reason === "unknown_outcome" && (spent === 0 || errors.at(-1)?.code === "TIMEOUT");
+  return reason === "unknown_outcome" && (spent === 0 || hasCode(errors.at(-1), "TIMEOUT"));
 }
 
 /** The record puts a full stop after the error that it quotes, which may bring its own. Replay needs it left there. */

@@ -1,3 +1,4 @@
+import type { ErrorCode } from "../../contracts/errors/catalogue.js";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import { activeProfile } from "../../engine/control.js";
@@ -15,7 +16,7 @@ const rolesOfTarget = memoize((team: Manifest, target): string[] => [
   ...new Set(skillsOfTarget(team, target).map(({ role }) => role)),
 ]);
 
-function tooMany(code: string, message: string, waitMs: number): BureauError {
+function tooMany(code: ErrorCode, message: string, waitMs: number): BureauError {
   return codedError(code, message, { retryable: true, details: { retryAfter: Math.ceil(waitMs / 1000) } });
 }
 

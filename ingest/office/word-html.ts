@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Element } from "domhandler";
 import mammoth from "mammoth";
-import { isBureauError } from "../../contracts/errors/errors.js";
+import { hasCode } from "../../contracts/errors/errors.js";
 import { elementsOf, parseMarkup } from "../dom.js";
 import { PICTURES } from "../unread.js";
 import { attributeOf, extract, localName, mainPartOf, type Parts, pack, relationsOf, unpack } from "./archive.js";
@@ -61,7 +61,7 @@ export async function renderWord(bytes: Buffer, parts: Parts, depth = 0): Promis
       if (file && isDiagram) return renderLines(diagramLines(parts.get(path) ?? ""));
       if (file && depth < EMBEDDING_DEPTH_MAX) return await renderEmbedded(path, file, renderInner);
     } catch (error) {
-      if (isBureauError(error) && error.code === "DOCUMENT_TOO_LARGE") throw error;
+      if (hasCode(error, "DOCUMENT_TOO_LARGE")) throw error;
     }
     return { ...renderLines([]), unread: [`missing or damaged ${isDiagram ? "diagrams" : "embedded files"}`] };
   };

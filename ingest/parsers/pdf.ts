@@ -75,7 +75,7 @@ function assemble(results: PageResult[]): Content & { warnings: Warning[] } {
   const cause = (code: string): Warning | undefined =>
     pages.length === 0 ? warnings.find((warning) => warning.code === code) : undefined;
   const [unavailable, damaged] = [cause("OCR_UNAVAILABLE"), cause("PAGE_DAMAGED")];
-  if (unavailable) throw codedError(unavailable.code, unavailable.message);
+  if (unavailable) throw codedError("OCR_UNAVAILABLE", unavailable.message);
   if (damaged) throw corrupt(damaged.message);
   const watermarks = results.flatMap(({ dropped }) => dropped ?? []);
   const lines = watermarks.reduce((sum, watermark) => sum + watermark.lines, 0);

@@ -1,4 +1,4 @@
-import { isBureauError } from "../../contracts/errors/errors.js";
+import { hasCode } from "../../contracts/errors/errors.js";
 import type { ChunkChange, NodeChange } from "../../contracts/knowledge/links.js";
 import type { KnownDocument } from "../catalog/validity.js";
 import { chunkIdOf } from "../chunks.js";
@@ -11,7 +11,7 @@ const QUOTE_START = /^.{0,2000}/su;
 /** A document can be read while a notice that amends it is being repaired, but never as if nothing amended it. */
 export function knownChanges(links: Links, document: KnownDocument): Promise<Change[]> {
   return links.changesTo(document).catch((error: unknown): Change[] => {
-    if (!isBureauError(error) || error.code !== "DOCUMENT_CHANGED") throw error;
+    if (!hasCode(error, "DOCUMENT_CHANGED")) throw error;
     return [
       {
         action: "unclear",

@@ -84,7 +84,5 @@ export class InferenceProcess {
 }
 
 function stopped(): BureauError {
-  return codedError("MODEL_STOPPED", "The model's process ended. It may have run out of memory", {
-    retryable: true,
-  });
+  return codedError("MODEL_STOPPED", "The model's process ended. It may have run out of memory");
 }

@@ -188,8 +188,7 @@ export class EmbeddedStore implements ChunkStore {
       } catch (cause) {
         const message = `The embedded store failed: ${messageOf(cause)}`;
         const isBusy = /database is (locked|busy)/.test(message);
-        if (!isBusy || attempt === BUSY_TRIES)
-          throw codedError("STORE_UNAVAILABLE", message, { retryable: true, cause });
+        if (!isBusy || attempt === BUSY_TRIES) throw codedError("STORE_UNAVAILABLE", message, { cause });
         await sleep(BUSY_PAUSE_MS);
       }
     }

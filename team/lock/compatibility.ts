@@ -94,7 +94,8 @@ class Comparison {
 
   private faultsOfNearest(given: JsonSchema, options: JsonSchema[], at: string): string[] {
     const isOfKind = (option: JsonSchema): boolean => {
-      if ("const" in given) return !violation({ $defs: this.roots.taken.$defs, ...option }, given.const, "", "");
+      if ("const" in given)
+        return !violation({ $defs: this.roots.taken.$defs, ...option }, given.const, "INPUT_INVALID", "");
       const isOfType =
         !option.type || option.type === given.type || (option.type === "number" && given.type === "integer");
       return isOfType && !("const" in option) && !option.enum;

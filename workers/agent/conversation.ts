@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { type BureauError, codedError, isBureauError } from "../../contracts/errors/errors.js";
+import { type BureauError, codedError, hasCode } from "../../contracts/errors/errors.js";
 import {
   type Budget,
   estimateTokens,
@@ -39,7 +39,7 @@ async function ask(ctx: SkillContext, model: string, request: ModelRequest): Pro
   try {
     return (await ctx.call(`${modelSkillName(model)}@1`, request)) as ModelReply;
   } catch (error) {
-    if (!isBureauError(error) || !["TIMEOUT", "DEAD_LETTER"].includes(error.code) || ctx.signal.aborted) throw error;
+    if (!hasCode(error, "TIMEOUT", "DEAD_LETTER") || ctx.signal.aborted) throw error;
     throw codedError("MODEL_UNAVAILABLE", error.message, { cause: error });
   }
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { BureauError, codedError, isBureauError, toFailure } from "../../contracts/errors/errors.js";
+import { BureauError, codedError, hasCode, isBureauError, toFailure } from "../../contracts/errors/errors.js";
 import { type AgentContext, type Budget, modelSkillName } from "../../contracts/team/agent.js";
 import { canonical } from "../../contracts/values/json.js";
 import { withhold } from "../../engine/permissions/scope.js";
@@ -44,6 +44,6 @@ export async function perform<Input extends z.ZodType, Output extends z.ZodType,
     if (!isBureauError(error) || !isModelsFault(error) || ctx.signal.aborted) throw error;
     if (otherwise) return otherwise(input, ctx, toFailure(error));
     // A retry gets the recorded replies, so it can only help where the endpoint gave none.
-    throw BureauError.from({ ...toFailure(error), retryable: error.code === "MODEL_UNAVAILABLE" });
+    throw BureauError.from({ ...toFailure(error), retryable: hasCode(error, "MODEL_UNAVAILABLE") });
   }
 }

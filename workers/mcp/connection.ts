@@ -25,9 +25,6 @@ export async function connectMcp(server: McpServer): Promise<Client> {
     return client;
   } catch (cause) {
     // No tool was called, so this is known to have had no effect.
-    throw codedError("MCP_UNREACHABLE", `The MCP server did not answer: ${messageOf(cause)}`, {
-      retryable: true,
-      cause,
-    });
+    throw codedError("MCP_UNREACHABLE", `The MCP server did not answer: ${messageOf(cause)}`, { cause });
   }
 }

@@ -1,23 +1,12 @@
 import { STATUS_CODES } from "node:http";
 import type { FastifyError, FastifyReply } from "fastify";
+import { httpStatusOf } from "../../../contracts/errors/catalogue.js";
 import { codedError, type Failure } from "../../../contracts/errors/errors.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
 
-const STATUSES: Array<[number, RegExp]> = [
-  [400, /^(MALFORMED_JSON|REQUEST_INVALID|PAYLOAD_TOO_DEEP)$/],
-  [401, /^UNAUTHENTICATED$/],
-  [403, /^PERMISSION_DENIED$/],
-  [404, /_NOT_FOUND$/],
-  [409, /^(RUN_FINISHED|RUN_NOT_RETRYABLE|REVIEW_CLOSED|CLIENT_EXISTS)$/],
-  [410, /^RUN_REMOVED$/],
-  [413, /^PAYLOAD_TOO_LARGE$/],
-  [429, /^(RATE_LIMITED|QUEUE_FULL|OVERLOADED)$/],
-  [500, /^(INTERNAL|RUN_QUARANTINED|FORMAT_UNKNOWN)$/],
-];
-
 /** Answers with RFC 9457 problem details. */
 export function sendProblem(reply: FastifyReply, { code, message, retryable, details }: Failure): FastifyReply {
-  const status = STATUSES.find(([, codes]) => codes.test(code))?.[0] ?? (retryable ? 503 : 422);
+  const status = httpStatusOf({ code, retryable });
   if (status === 429 || status === 503) reply.header("retry-after", String(details?.retryAfter ?? 1));
   if (status === 401) reply.header("www-authenticate", "Bearer");
   const problem = { type: "about:blank", title: STATUS_CODES[status], status, detail: message, code, retryable };

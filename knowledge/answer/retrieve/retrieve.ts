@@ -1,4 +1,4 @@
-import { isBureauError } from "../../../contracts/errors/errors.js";
+import { hasCode } from "../../../contracts/errors/errors.js";
 import type { QuestionPart } from "../../../contracts/knowledge/knowledge.js";
 import { plain } from "../../../language/script.js";
 import { standingOf } from "../../catalog/standing.js";
@@ -94,7 +94,7 @@ export class Retrieval {
     try {
       return await this.library.shelf.treeOf(document.entry);
     } catch (error) {
-      if (!isBureauError(error) || error.code !== "DOCUMENT_CHANGED") throw error;
+      if (!hasCode(error, "DOCUMENT_CHANGED")) throw error;
       this.stages.problems.add(`${document.entry.path} was left out, because some of its chunks are missing.`);
       return undefined;
     }
