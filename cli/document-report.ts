@@ -1,18 +1,9 @@
-import type { CatalogEntry } from "../contracts/knowledge/catalog.js";
+import type { Keeping } from "../contracts/api/documents.js";
 import type { Warning } from "../contracts/knowledge/document.js";
 import type { DocumentRecord } from "../contracts/knowledge/knowledge.js";
 import { table } from "./output.js";
 
 /** What `documents.keeping` adds, for those who may write the document. */
-export interface Keeping {
-  stateReason: string | null;
-  ingestedFrom: string | null;
-  parser: string;
-  model: string | null;
-  corrections: CatalogEntry["corrections"];
-  isPinned: boolean;
-  versions: Array<{ version: string; bytes: number; indexedOn: string; replacedOn: string | null }>;
-}
 
 export function describeDocuments(documents: DocumentRecord[]): string {
   const rows = documents.map(({ source, state, standing, trust, region, dates, chunks }) => [

@@ -1,6 +1,6 @@
+import type { MatrixRow } from "../contracts/api/roles.js";
 import type { Access } from "../contracts/team/skill.js";
 import type { ExplainedCheck, Explanation } from "../engine/permissions/explain.js";
-import type { MatrixRow } from "../team/matrix.js";
 import { table } from "./output.js";
 
 function accessLines({ read, write }: Access): string[] {

@@ -1,6 +1,6 @@
+import type { ChatReply } from "../contracts/api/chat.js";
 import { BureauError, codedError } from "../contracts/errors/errors.js";
 import type { RunView } from "../contracts/runtime/views.js";
-import type { ChatReply } from "../contracts/team/chat.js";
 import { requireJson } from "../contracts/values/json-values.js";
 import type { BlobRef } from "../contracts/values/primitives.js";
 

@@ -1,6 +1,6 @@
+import type { ChatReply } from "../contracts/api/chat.js";
 import type { Rating, ReviewDecision } from "../contracts/runtime/submission.js";
 import type { RunView } from "../contracts/runtime/views.js";
-import type { ChatReply } from "../contracts/team/chat.js";
 import type { BlobRef } from "../contracts/values/primitives.js";
 import { BureauClient, type ChatOptions, type ClientOptions, type RunOptions } from "./client.js";
 import type { Contract } from "./types.js";

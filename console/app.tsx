@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect, useReducer } from "preact/hooks";
-import type { Identity } from "../contracts/api/console.js";
+import type { Identity } from "../contracts/api/clients.js";
 import { ApiError, get, UNAUTHENTICATED } from "./api.js";
 import { Empty, Loaded } from "./components/states.js";
 import { useLoad } from "./hooks.js";

@@ -1,5 +1,6 @@
 import type { ComponentType } from "preact";
-import type { ConsolePage, Identity } from "../contracts/api/console.js";
+import type { Identity } from "../contracts/api/clients.js";
+import type { ConsolePage } from "../contracts/api/console-pages.js";
 import { t } from "./language.js";
 import { Ask } from "./pages/ask.js";
 import { Compare } from "./pages/compare.js";

@@ -1,6 +1,6 @@
 import { createContext } from "preact";
 import { useContext } from "preact/hooks";
-import type { Identity } from "../contracts/api/console.js";
+import type { Identity } from "../contracts/api/clients.js";
 import type { Permission } from "../contracts/team/role.js";
 
 // Kept for the tab alone, so that a requester and a reviewer can work side by side.

@@ -1,8 +1,9 @@
 import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, renameSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type ClientSecrets, createSecrets } from "../bus/connection/credentials.js";
+import { createSecrets } from "../bus/connection/credentials.js";
 import { createNatsKey } from "../bus/connection/keys.js";
+import type { ClientSecrets } from "../contracts/api/clients.js";
 
 /** Readers see the old file or the new one, and only its owner sees either. */
 export function writePrivateJson(file: string, value: unknown): void {

@@ -24,11 +24,6 @@ export function sourced(
   return { chunkId: chunkIdOf(facts.version, ordinal), text, kind, headingPath, locator, ...facts };
 }
 
-/** One spelling for each path: no doubled or closing slash, and composed characters whichever system named it. */
-export function canonicalPath(path: string): string {
-  return `/${path.normalize("NFC").split("/").filter(Boolean).join("/")}`;
-}
-
 /** Mends each text in a value, since Qdrant refuses half of a surrogate pair. */
 export function wellFormed<Value>(value: Value): Value {
   return JSON.parse(

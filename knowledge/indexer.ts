@@ -4,7 +4,7 @@ import { codedError, isBureauError, parseOrRefuse } from "../contracts/errors/er
 import type { BuiltinContext, CatalogEntry } from "../contracts/knowledge/catalog.js";
 import { ParsedDocument, type Warning } from "../contracts/knowledge/document.js";
 import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contracts/knowledge/knowledge.js";
-import { isWithinAny } from "../contracts/values/paths.js";
+import { canonicalPath, isWithinAny } from "../contracts/values/paths.js";
 import { publicPath, publicSource } from "../ingest/masking/paths.js";
 import { type IndexRequest, indexedEntry, tombstoneOf, type UpdateRequest, updatedEntry } from "./catalog/changes.js";
 import { shiftsBetween } from "./catalog/rereadings.js";
@@ -13,7 +13,6 @@ import { datesOf } from "./catalog/standing.js";
 import { movedTo, renamed, unmaskedTwinsOf } from "./catalog/unmasked.js";
 import { correctedValidity } from "./catalog/validity.js";
 import { wordingsOf } from "./catalog/wordings.js";
-import { canonicalPath } from "./chunks.js";
 import { digest } from "./digest.js";
 import { writeEdition } from "./edition.js";
 import type { Models } from "./models/types.js";

@@ -7,12 +7,12 @@ import type {
   SearchOutput,
   SourcedChunk,
 } from "../contracts/knowledge/knowledge.js";
-import { isWithinAny } from "../contracts/values/paths.js";
+import { canonicalPath, isWithinAny } from "../contracts/values/paths.js";
 import { ordinalNow } from "./catalog/rereadings.js";
 import { factsOf, matchesFilter } from "./catalog/standing.js";
 import type { KnownDocument } from "./catalog/validity.js";
 import { type CatalogView, readSteadily, viewOf } from "./catalog/view.js";
-import { canonicalPath, chunkIdOf, parseChunkId, sourced } from "./chunks.js";
+import { chunkIdOf, parseChunkId, sourced } from "./chunks.js";
 import { linksOf } from "./links/links.js";
 import { chunkChanges, knownChanges, nodeChanges, noticeChunksIn } from "./links/reports.js";
 import type { Change } from "./links/types.js";

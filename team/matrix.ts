@@ -1,14 +1,6 @@
+import type { MatrixRow } from "../contracts/api/roles.js";
 import type { Manifest } from "../contracts/team/manifest.js";
-import type { Role } from "../contracts/team/role.js";
 import { coveringEntry } from "../engine/registry.js";
-
-export interface MatrixRow extends Pick<Role, "knowledge" | "data" | "rows" | "may" | "sees" | "limits" | "network"> {
-  role: string;
-  clients: string[];
-  /** Skills as "name@version" and workflows by name, with ranges and wildcards spelled out. */
-  serves: string[];
-  calls: string[];
-}
 
 export function matrixOf({ roles, skills, workflows, clients }: Manifest): MatrixRow[] {
   return Object.entries(roles).map(([role, { serves, calls, knowledge, data, rows, may, sees, limits, network }]) => ({

@@ -1,16 +1,10 @@
 import { randomBytes } from "node:crypto";
+import type { ClientSecrets } from "../../contracts/api/clients.js";
 import type { ClientCredentials } from "../../contracts/events/events.js";
 import { sha256 } from "../../contracts/values/json.js";
 import { createNatsKey, publicKeyOf } from "./keys.js";
 
 /** What only the client holds. */
-export interface ClientSecrets {
-  token: string;
-  natsSeed: string;
-  /** Only for a key that replaced another. */
-  natsName?: string;
-}
-
 export function createSecrets(): ClientSecrets {
   return { token: `bureau_${randomBytes(32).toString("base64url")}`, natsSeed: createNatsKey().seed };
 }

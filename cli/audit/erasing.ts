@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Erasure } from "../../contracts/audit/audit.js";
+import type { Erasure } from "../../contracts/api/audit.js";
 import { connect } from "../connection.js";
 import { failIf, print } from "../output.js";
 import { counted } from "./verifying.js";

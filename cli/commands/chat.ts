@@ -1,7 +1,7 @@
 import { createInterface } from "node:readline";
 import type { Command } from "commander";
+import type { ChatReply } from "../../contracts/api/chat.js";
 import { codedError, hasCode, isBureauError } from "../../contracts/errors/errors.js";
-import type { ChatReply } from "../../contracts/team/chat.js";
 import { examples, json } from "../arguments.js";
 import { connect } from "../connection.js";
 import { describeFailure, failIf, globalsOf, note, print } from "../output.js";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
-import type { ClientSecrets } from "../../bus/connection/credentials.js";
+import type { ClientSecrets } from "../../contracts/api/clients.js";
 import { keysIn } from "../../deploy/dev/dev-file.js";
 import type { ClientRecord } from "../../engine/control.js";
 import { examples, json } from "../arguments.js";

@@ -2,6 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
 import { type Command, Option } from "commander";
 import type { BureauClient } from "../../client/client.js";
+import type { Keeping } from "../../contracts/api/documents.js";
 import { codedError } from "../../contracts/errors/errors.js";
 import type { DocumentRecord } from "../../contracts/knowledge/knowledge.js";
 import { day, examples, knowledgePath } from "../arguments.js";
@@ -9,7 +10,7 @@ import { eraseInPages } from "../audit/erasing.js";
 import { chosen, forEachOf } from "../bulk.js";
 import { connect, outputOf } from "../connection.js";
 import { type Filters, LIVE, listing, withFilters } from "../document-filters.js";
-import { describeDocument, describeDocuments, type Keeping } from "../document-report.js";
+import { describeDocument, describeDocuments } from "../document-report.js";
 import { print } from "../output.js";
 
 interface Options extends Filters {

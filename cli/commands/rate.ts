@@ -1,6 +1,6 @@
 import type { Command } from "commander";
+import type { AnswerView } from "../../contracts/api/answers.js";
 import { codedError } from "../../contracts/errors/errors.js";
-import type { AnswerView } from "../../contracts/knowledge/quality.js";
 import { examples, wholeNumber } from "../arguments.js";
 import { connect } from "../connection.js";
 import { print } from "../output.js";

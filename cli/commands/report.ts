@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { QualityFigures, QualityReport, QuestionCluster } from "../../contracts/knowledge/quality.js";
+import type { QualityFigures, QualityReport, QuestionCluster } from "../../contracts/api/answers.js";
 import { day, examples, wholeNumber } from "../arguments.js";
 import { connect } from "../connection.js";
 import { print, table } from "../output.js";

@@ -1,8 +1,8 @@
 import type { Command } from "commander";
+import type { Readiness } from "../../contracts/api/deployment.js";
 import { toFailure } from "../../contracts/errors/errors.js";
 import type { RoleView, RunSummary } from "../../contracts/runtime/views.js";
 import { DAY_MS } from "../../contracts/values/days.js";
-import type { Readiness } from "../../gateway/health/readiness.js";
 import { connect } from "../connection.js";
 import { type Finding, fault, warning, well } from "./finding.js";
 

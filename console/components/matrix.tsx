@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { MatrixRow } from "../../team/matrix.js";
+import type { MatrixRow } from "../../contracts/api/roles.js";
 import type { Cell } from "../csv.js";
 import { t } from "../language.js";
 import { CsvButton } from "./download.js";

@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import { useEffect, useRef, useState } from "preact/hooks";
+import type { ChatReply } from "../../contracts/api/chat.js";
 import { isFinished } from "../../contracts/runtime/run-status.js";
 import type { RunView } from "../../contracts/runtime/views.js";
-import type { ChatReply } from "../../contracts/team/chat.js";
 import { newKey, post } from "../api.js";
 import { AnswerText, isAnswer } from "../components/answer.js";
 import { Badge, Heading } from "../components/layout.js";

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { AnswerView } from "../../contracts/knowledge/quality.js";
+import type { AnswerView } from "../../contracts/api/answers.js";
 import { get, post } from "../api.js";
 import { Heading } from "../components/layout.js";
 import { Pager } from "../components/pager.js";

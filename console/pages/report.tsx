@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { QualityFigures, QualityReport } from "../../contracts/knowledge/quality.js";
+import type { QualityFigures, QualityReport } from "../../contracts/api/answers.js";
 import { get } from "../api.js";
 import { CsvButton } from "../components/download.js";
 import { Heading } from "../components/layout.js";

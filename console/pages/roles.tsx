@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import type { MatrixRow } from "../../contracts/api/roles.js";
 import type { RoleView } from "../../contracts/runtime/views.js";
-import type { MatrixRow } from "../../team/matrix.js";
 import { get, post } from "../api.js";
 import { Badge, Heading, Table } from "../components/layout.js";
 import { Matrix } from "../components/matrix.js";

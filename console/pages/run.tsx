@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import type { ChainCheck, GraphNode } from "../../contracts/api/console.js";
+import type { ChainCheck, GraphNode } from "../../contracts/api/runs.js";
 import type { StoredEvent } from "../../contracts/events/events.js";
 import { isFinished } from "../../contracts/runtime/run-status.js";
 import type { RunView } from "../../contracts/runtime/views.js";

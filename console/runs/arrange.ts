@@ -1,4 +1,4 @@
-import type { GraphNode } from "../../contracts/api/console.js";
+import type { GraphNode } from "../../contracts/api/runs.js";
 
 export interface Placed extends GraphNode {
   column: number;

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { GraphNode } from "../../contracts/api/console.js";
+import type { GraphNode } from "../../contracts/api/runs.js";
 import type { StepView } from "../../contracts/runtime/views.js";
 import { t } from "../language.js";
 import { term, toneOf } from "../terms.js";

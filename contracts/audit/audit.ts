@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { Flag, Instant, LabelFilter } from "../api/queries.js";
 import { type BureauError, codedError } from "../errors/errors.js";
 import type { StoredEvent } from "../events/events.js";
 import { RunId } from "../runtime/submission.js";
 import { Duration } from "../values/primitives.js";
+import { Flag, Instant, LabelFilter } from "../values/query.js";
 
 /** The chain that holds checkpoints and key rotations. */
 export const CHECKPOINT_CHAIN = "checkpoints";
@@ -161,27 +161,4 @@ export interface Verdict {
   findings: Finding[];
   findingCount: number;
   notes: string[];
-}
-
-export interface SigningKeys {
-  /** The key in force. */
-  key: string;
-  /** Every key that has been in force, oldest first. */
-  keys: string[];
-}
-
-export interface Erasure {
-  /** Nothing is `open` or `unfinished`. With `next`, that is of this page alone. */
-  ok: boolean;
-  erased: string[];
-  /** Runs that stay, since they, or a run with a copy from them, have not finished or cannot be read. */
-  open: string[];
-  /** Other runs, which keep an answer that an erased run had cached, since they asked the same for other customers. */
-  shared: string[];
-  /** Archives that hold some of the erased runs, and that no gateway could rewrite. */
-  archives: string[];
-  /** Where the data may still be, and why. */
-  unfinished: string[];
-  /** Continues the erasure, as `after`. */
-  next?: number;
 }

@@ -1,46 +1,45 @@
+import { z } from "zod";
+
 /** The gateways' own identity. It is no valid client name, so it has no token and nobody can pose as it. */
 export const PATROL_CLIENT = "bureau:patrol";
 export const PATROL_ROLE = "knowledge-patrol";
 
-export type Problem =
-  | "source_changed"
-  | "source_missing"
-  | "source_unreadable"
-  | "pin_not_ingested"
-  | "pin_mismatch"
-  | "original_damaged"
-  | "parsed_damaged"
-  | "index_damaged"
-  | "role_missing";
+export const Problem = z.enum([
+  "source_changed",
+  "source_missing",
+  "source_unreadable",
+  "pin_not_ingested",
+  "pin_mismatch",
+  "original_damaged",
+  "parsed_damaged",
+  "index_damaged",
+  "role_missing",
+]);
+export type Problem = z.infer<typeof Problem>;
 
-export interface Finding {
-  path: string;
-  problem: Problem;
-  /** `unrepaired` and `quarantined` fail the patrol. */
-  outcome: "noted" | "repaired" | "unrepaired" | "quarantined";
-  message: string;
-}
+export const Finding = z.object({
+  path: z.string(),
+  problem: Problem,
+  outcome: z.enum(["noted", "repaired", "unrepaired", "quarantined"]).describe("The last two fail the patrol."),
+  message: z.string(),
+});
+export type Finding = z.infer<typeof Finding>;
 
-export interface PatrolReport {
-  format: 1;
-  ok: boolean;
-  trigger: "schedule" | "demand" | "low_confidence";
-  startedAt: string;
-  durationMs: number;
-  documents: number;
-  /** The gravest first. */
-  findings: Finding[];
-  /** Findings that did not fit. */
-  omitted: number;
-  /** Documents that an earlier patrol quarantined, and that are sound again. */
-  released: number;
-  /** Documents that `bureau reindex` would rebuild for the model in use. */
-  outdated: number;
-  /** The roles that the patrol holds paused. */
-  paused: string[];
-  /** Why it could not finish. */
-  error?: { code: string; message: string };
-}
+export const PatrolReport = z.object({
+  format: z.literal(1),
+  ok: z.boolean(),
+  trigger: z.enum(["schedule", "demand", "low_confidence"]),
+  startedAt: z.string(),
+  durationMs: z.number(),
+  documents: z.number(),
+  findings: z.array(Finding).describe("The gravest first."),
+  omitted: z.number().describe("Findings that did not fit."),
+  released: z.number().describe("Documents that an earlier patrol quarantined, and that are sound again."),
+  outdated: z.number().describe("Documents that `bureau reindex` would rebuild for the model in use."),
+  paused: z.array(z.string()).describe("The roles that the patrol holds paused."),
+  error: z.object({ code: z.string(), message: z.string() }).optional().describe("Why it could not finish."),
+});
+export type PatrolReport = z.infer<typeof PatrolReport>;
 
 export function isFailing({ outcome }: Finding): boolean {
   return outcome === "unrepaired" || outcome === "quarantined";

@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { RunView } from "../runtime/views.js";
 
 export const CHAT_BUCKET = "chats";
 /** Whom the gateways are when they have a message embedded. It is no valid client name, so nobody can pose as it. */
@@ -61,14 +60,3 @@ export const ChatSpec = z.strictObject({
   reply: Wording.optional(),
 });
 export type ChatSpec = z.infer<typeof ChatSpec>;
-
-export interface ChatReply {
-  sessionId: string;
-  /** The text to show: an answer, or a question back. */
-  reply: string;
-  /** The workflow that the message was taken to mean. */
-  intent: string | null;
-  /** What the question back is for, if the reply is one. */
-  awaiting?: "intent" | "input" | "confirmation";
-  run?: RunView;
-}

@@ -12,6 +12,13 @@ export const KnowledgePath = z
   .regex(/^\/[^\p{Cc}]*$/u, "start with a slash and use no control characters")
   .refine((path) => segments(path).every((part) => part !== "." && part !== ".."), 'use no "." or ".." segment');
 
+/** One spelling for each path: no doubled or closing slash, and composed characters whichever system named it. */
+export function canonicalPath(path: string): string {
+  return `/${path.normalize("NFC").split("/").filter(Boolean).join("/")}`;
+}
+
+export const CanonicalPath = KnowledgePath.transform(canonicalPath);
+
 /** Compares whole segments, so that `/policy` does not cover `/policy-drafts`. */
 export function isWithin(path: string, folder: string): boolean {
   const parts = segments(path);

@@ -1,9 +1,10 @@
 import type { NatsConnection } from "@nats-io/transport-node";
 import { Signer } from "../../audit/signer.js";
 import { Blobs } from "../../bus/blobs/blobs.js";
-import { type ClientSecrets, credentialsOf, rotatedSecrets } from "../../bus/connection/credentials.js";
+import { credentialsOf, rotatedSecrets } from "../../bus/connection/credentials.js";
 import { Streams } from "../../bus/connection/streams.js";
 import { EventLog } from "../../bus/log/event-log.js";
+import type { ClientSecrets } from "../../contracts/api/clients.js";
 import { type ClientCredentials, CONTROL_CHAIN, type ControlEvent } from "../../contracts/events/events.js";
 import type { ClientRecord } from "../../engine/control.js";
 import { Checkpointer } from "../../gateway/features/audit/record/checkpointer.js";

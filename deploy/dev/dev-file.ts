@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import type { ClientSecrets } from "../../bus/connection/credentials.js";
+import type { ClientSecrets } from "../../contracts/api/clients.js";
 
 /** What a running `bureau dev` says of itself, in `dev.json`. */
 export interface DevFile {

@@ -1,4 +1,4 @@
-import type { GraphNode } from "../../contracts/api/console.js";
+import type { GraphNode } from "../../contracts/api/runs.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import type { StepSpec } from "../../contracts/team/workflow.js";
 import { own } from "../../contracts/values/json.js";

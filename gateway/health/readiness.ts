@@ -1,17 +1,5 @@
+import type { Readiness } from "../../contracts/api/deployment.js";
 import type { Services } from "../services.js";
-
-export interface Readiness {
-  ready: boolean;
-  problems: string[];
-  /** A nearly full system stays ready, since open runs must still finish. */
-  storage: "ok" | "nearly_full" | "failing";
-  /** A cluster that has lost a server stays ready too, or its callers would be left with no gateway at all. */
-  broker: { status: "ok" | "degraded"; servers: number; down: string[]; unflushed: boolean };
-  /** When the log last lost its tail, unless it was restored since. */
-  logTruncatedAt: string | null;
-  /** How search runs, as its workers say. Null without a knowledge base, or while it has no worker. */
-  search: { mode: unknown; reason: unknown } | null;
-}
 
 export function readinessOf({ control, workforce, storage, watch, closing }: Services): Readiness {
   const { recovery } = control.state;

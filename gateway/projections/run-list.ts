@@ -1,5 +1,5 @@
 import type Database from "libsql";
-import type { RunQuery } from "../../contracts/api/queries.js";
+import type { RunQuery } from "../../contracts/api/runs.js";
 import type { HoldReason } from "../../contracts/events/events.js";
 import type { RunSummary } from "../../contracts/runtime/views.js";
 import { hashOf } from "../../contracts/values/json.js";

@@ -1,5 +1,5 @@
 import { stemmer } from "stemmer";
-import type { QuestionCluster } from "../../contracts/knowledge/quality.js";
+import type { QuestionCluster } from "../../contracts/api/answers.js";
 import { STOP_WORDS } from "../terms.js";
 
 export interface RatedQuestion {

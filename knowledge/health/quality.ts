@@ -1,4 +1,4 @@
-import type { QualityFigures } from "../../contracts/knowledge/quality.js";
+import type { QualityFigures } from "../../contracts/api/answers.js";
 
 /** What can be added up over answers and days. */
 export const NO_COUNTS = {

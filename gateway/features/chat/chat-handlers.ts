@@ -1,8 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import type { ChatReply } from "../../../contracts/api/chat.js";
 import { isBureauError } from "../../../contracts/errors/errors.js";
 import { IdempotencyKey, Submission } from "../../../contracts/runtime/submission.js";
-import { type ChatReply, MESSAGE_LENGTH_MAX } from "../../../contracts/team/chat.js";
+import { MESSAGE_LENGTH_MAX } from "../../../contracts/team/chat.js";
 import { hashOf, own } from "../../../contracts/values/json.js";
 import { coveringEntry } from "../../../engine/registry.js";
 import { runIdOf } from "../../../engine/run/run.js";

@@ -1,4 +1,4 @@
-import type { ChatReply } from "../../../contracts/team/chat.js";
+import type { ChatReply } from "../../../contracts/api/chat.js";
 import { canonical, own } from "../../../contracts/values/json.js";
 import { focusOf } from "../../../knowledge/answer/plan/follow-ups.js";
 import { among, blended, type Classification, createClassifier, type Scores } from "./classifier.js";

@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { Count } from "../../../contracts/api/queries.js";
 import { codedError } from "../../../contracts/errors/errors.js";
 import { RunId } from "../../../contracts/runtime/submission.js";
 import { Day } from "../../../contracts/values/primitives.js";
+import { Count } from "../../../contracts/values/query.js";
 import { runView } from "../../../engine/run/views.js";
 import { operation } from "../../operations/call.js";
 import { visibleRun } from "../../operations/visible-runs.js";

@@ -1,15 +1,14 @@
 import { z } from "zod";
-import { Flag } from "../../../contracts/api/queries.js";
 import { BureauError, codedError } from "../../../contracts/errors/errors.js";
 import { type CatalogEntry, Trust } from "../../../contracts/knowledge/catalog.js";
 import { knowledgeIndex } from "../../../contracts/knowledge/knowledge.js";
-import { isWithin, isWithinAny, KnowledgePath } from "../../../contracts/values/paths.js";
+import { canonicalPath, isWithin, isWithinAny, KnowledgePath } from "../../../contracts/values/paths.js";
 import { BlobRef } from "../../../contracts/values/primitives.js";
+import { Flag } from "../../../contracts/values/query.js";
 import { denial } from "../../../engine/permissions/interceptor.js";
 import { limitsOf } from "../../../engine/permissions/scope.js";
 import { coveringEntry } from "../../../engine/registry.js";
 import { runView } from "../../../engine/run/views.js";
-import { canonicalPath } from "../../../knowledge/chunks.js";
 import { type Call, operation } from "../../operations/call.js";
 import { viewingOf } from "../../operations/visible-runs.js";
 import { callSkill, startRun } from "../../runtime/system-runs.js";

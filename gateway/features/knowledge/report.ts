@@ -1,4 +1,4 @@
-import type { QualityReport, QuestionCluster } from "../../../contracts/knowledge/quality.js";
+import type { QualityReport, QuestionCluster } from "../../../contracts/api/answers.js";
 import { addDays } from "../../../contracts/values/days.js";
 import { dayIn, startOfDay } from "../../../engine/clock.js";
 import { adviceOn, type Counts, figuresOf, NO_COUNTS, STEADY, sumOf } from "../../../knowledge/health/quality.js";

@@ -2,10 +2,9 @@ import { type Failure, failure } from "../../../contracts/errors/errors.js";
 import type { Submission } from "../../../contracts/runtime/submission.js";
 import type { Manifest } from "../../../contracts/team/manifest.js";
 import { isRecord, own } from "../../../contracts/values/json.js";
-import { isWithin, isWithinAny, KnowledgePath } from "../../../contracts/values/paths.js";
+import { canonicalPath, isWithin, isWithinAny, KnowledgePath } from "../../../contracts/values/paths.js";
 import { activeProfile } from "../../../engine/control.js";
 import { publicPath, publicSource } from "../../../ingest/masking/paths.js";
-import { canonicalPath } from "../../../knowledge/chunks.js";
 import type { Services } from "../../services.js";
 
 const STORES = /^(?:ingest|upload|document\.parse|knowledge\.index)(?:@|$)/;

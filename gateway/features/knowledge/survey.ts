@@ -1,3 +1,4 @@
+import type { ReindexReason } from "../../../contracts/api/documents.js";
 import type { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
 import { documentReading, knowledgeVerify } from "../../../contracts/knowledge/curation.js";
 import type { Call } from "../../operations/call.js";
@@ -5,8 +6,6 @@ import { callSkill } from "../../runtime/system-runs.js";
 
 /** Under the five minutes for which HTTP clients commonly wait. */
 const WAIT_MS = 240_000;
-
-export type ReindexReason = "damaged" | "parser" | "settings" | "model";
 
 /** Asks the workers how they would read and index now. The answer says why a document should be done again, if at all. */
 export async function surveyOf(

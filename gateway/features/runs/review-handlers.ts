@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { Count } from "../../../contracts/api/queries.js";
 import { ReviewDecision } from "../../../contracts/runtime/submission.js";
 import { ReviewView, RunView } from "../../../contracts/runtime/views.js";
+import { Count } from "../../../contracts/values/query.js";
 import { reviewsOf, runView } from "../../../engine/run/views.js";
 import { demand, operation } from "../../operations/call.js";
 import { viewingOf, visibilityOf, visibleRun } from "../../operations/visible-runs.js";

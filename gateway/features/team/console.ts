@@ -1,13 +1,13 @@
 import { z } from "zod";
-import type { ChainCheck, Identity } from "../../../contracts/api/console.js";
+import type { Identity } from "../../../contracts/api/clients.js";
+import type { ChainCheck } from "../../../contracts/api/runs.js";
 import type { StoredEvent } from "../../../contracts/events/events.js";
 import { ParsedDocument } from "../../../contracts/knowledge/document.js";
 import { RunId } from "../../../contracts/runtime/submission.js";
-import { KnowledgePath } from "../../../contracts/values/paths.js";
+import { canonicalPath, KnowledgePath } from "../../../contracts/values/paths.js";
 import { chainFault, EMPTY_CHAIN } from "../../../engine/chain.js";
 import { coveringEntry, resolveForCaller } from "../../../engine/registry.js";
 import { graphOf } from "../../../engine/run/graph.js";
-import { canonicalPath } from "../../../knowledge/chunks.js";
 import { matrixOf } from "../../../team/matrix.js";
 import { type Call, operation } from "../../operations/call.js";
 import { visibleRun } from "../../operations/visible-runs.js";

@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import type { FastifyInstance } from "fastify";
-import { CONSOLE_PAGES } from "../../../contracts/api/console.js";
+import { CONSOLE_PAGES } from "../../../contracts/api/console-pages.js";
 import { codedError } from "../../../contracts/errors/errors.js";
 import { sha256 } from "../../../contracts/values/json.js";
 

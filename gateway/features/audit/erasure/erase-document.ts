@@ -1,4 +1,4 @@
-import type { Erasure } from "../../../../contracts/audit/audit.js";
+import type { Erasure } from "../../../../contracts/api/audit.js";
 import { codedError, isBureauError, messageOf } from "../../../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../../../contracts/knowledge/catalog.js";
 import { knowledgeDelete } from "../../../../contracts/knowledge/knowledge.js";

@@ -1,5 +1,6 @@
 import type { Commit } from "../../../../bus/log/event-log.js";
-import type { Erasure, Stub, Unsigned } from "../../../../contracts/audit/audit.js";
+import type { Erasure } from "../../../../contracts/api/audit.js";
+import type { Stub, Unsigned } from "../../../../contracts/audit/audit.js";
 import { isBureauError } from "../../../../contracts/errors/errors.js";
 import { beingErased, type Found, findRuns, scrubIndex } from "../../../projections/audit-index.js";
 import { awaitIndex } from "../../../projections/feed.js";

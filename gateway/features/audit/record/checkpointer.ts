@@ -12,13 +12,13 @@ import {
 import { leafOf } from "../../../../audit/tree.js";
 import { KeyedMutex } from "../../../../bus/connection/keyed-mutex.js";
 import { unavailable } from "../../../../bus/connection/requester.js";
+import type { SigningKeys } from "../../../../contracts/api/audit.js";
 import {
   type AuditEntry,
   CHECKPOINT_CHAIN,
   Checkpoint,
   type Leaf,
   Rotation,
-  type SigningKeys,
 } from "../../../../contracts/audit/audit.js";
 import { codedError, messageOf } from "../../../../contracts/errors/errors.js";
 import type { StoredEvent } from "../../../../contracts/events/events.js";

@@ -1,9 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
 import type { Manifest } from "../../../../contracts/team/manifest.js";
-import { isWithinAny } from "../../../../contracts/values/paths.js";
+import { canonicalPath, isWithinAny } from "../../../../contracts/values/paths.js";
 import { roleOf } from "../../../../engine/registry.js";
-import { canonicalPath } from "../../../../knowledge/chunks.js";
 import type { Observation } from "../../../../knowledge/health/diagnosis.js";
 import { type KnownHashes, SourceFolders } from "../../../../knowledge/health/source-folders.js";
 import type { Parts } from "../../../runtime/system-runs.js";

@@ -1,0 +1,3 @@
+/** Each is served at `/NAME`. */
+export const CONSOLE_PAGES = ["ask", "reviews", "runs", "ratings", "roles", "documents", "compare", "report"] as const;
+export type ConsolePage = (typeof CONSOLE_PAGES)[number];

@@ -1,0 +1,48 @@
+import type { z } from "zod";
+import { ANSWER_OPERATIONS } from "./answers.js";
+import { AUDIT_OPERATIONS } from "./audit.js";
+import { CHAT_OPERATIONS } from "./chat.js";
+import { CLIENT_OPERATIONS } from "./clients.js";
+import type { Declaration } from "./declaration.js";
+import { DEPLOYMENT_OPERATIONS } from "./deployment.js";
+import { DOCUMENT_OPERATIONS } from "./documents.js";
+import { FILE_OPERATIONS } from "./files.js";
+import { PATROL_OPERATIONS } from "./patrol.js";
+import { REVIEW_OPERATIONS } from "./reviews.js";
+import { ROLE_OPERATIONS } from "./roles.js";
+import { RUN_OPERATIONS } from "./runs.js";
+
+/** Routes, NATS requests, the API descriptions and the client all come from this table. */
+export const OPERATIONS = {
+  ...RUN_OPERATIONS,
+  ...CHAT_OPERATIONS,
+  ...REVIEW_OPERATIONS,
+  ...ROLE_OPERATIONS,
+  ...DEPLOYMENT_OPERATIONS,
+  ...CLIENT_OPERATIONS,
+  ...FILE_OPERATIONS,
+  ...DOCUMENT_OPERATIONS,
+  ...ANSWER_OPERATIONS,
+  ...PATROL_OPERATIONS,
+  ...AUDIT_OPERATIONS,
+};
+
+export type OperationName = keyof typeof OPERATIONS;
+
+export interface Operation extends Declaration {
+  name: OperationName;
+}
+
+/** What a caller gives. */
+export type Input<Name extends OperationName> = z.input<(typeof OPERATIONS)[Name]["input"]>;
+/** What the handler gets. */
+export type ParsedInput<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["input"]>;
+export type Output<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["output"]>;
+
+export function isOperationName(name: string): name is OperationName {
+  return Object.hasOwn(OPERATIONS, name);
+}
+
+export const OPERATION_LIST: Operation[] = Object.keys(OPERATIONS)
+  .filter(isOperationName)
+  .map((name) => ({ name, ...OPERATIONS[name] }));
