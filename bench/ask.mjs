@@ -3,7 +3,7 @@ import { parseArgs } from "node:util";
 import { composeAnswer } from "../dist/knowledge/answer/compose.js";
 import { select } from "../dist/knowledge/answer/select/select.js";
 import { validateAnswer } from "../dist/knowledge/answer/validate.js";
-import { bothModes, conversationsOf, openDesk, setOf, sharesOf, verdictOn } from "./ask/sets.mjs";
+import { bothModes, conversationsOf, openKnowledgeBase, setOf, sharesOf, verdictOn } from "./ask/sets.mjs";
 
 const USAGE = `Usage: node bench/ask.mjs SHARED_FOLDER SET... [--keywords] [--threshold CHANCE] [--misses]
   [--right-least PERCENT] [--wrong-most PERCENT]
@@ -28,36 +28,36 @@ if (names.length === 0 || [threshold, rightLeast, wrongMost].some(Number.isNaN))
   process.exit(2);
 }
 
-async function answerTo(messages, desk, models) {
-  const search = await desk.search(models, messages);
+async function answerTo(messages, base, encoders) {
+  const search = await base.search(encoders, messages);
   if (search.degraded && !options.keywords) throw new Error(search.notice);
   const choices = search.parts.map((part) => select(part, threshold));
   const answer = composeAnswer(messages.at(-1), search, choices);
-  const [error] = validateAnswer(answer, await desk.read(answer.citations.map(({ chunkId }) => chunkId)));
+  const [error] = validateAnswer(answer, await base.read(answer.citations.map(({ chunkId }) => chunkId)));
   if (!error) return answer;
   console.error(`The validator refused the answer to ${messages.at(-1)}: ${error.message}`);
   process.exitCode = 1;
   return { ...answer, citations: [] };
 }
 
-const { models, keywords } = await bothModes();
+const { encoders, keywords } = await bothModes();
 const outcomes = [];
 try {
   for (const set of names.map((name) => setOf(name, shared))) {
-    const desk = await openDesk(set, models);
+    const base = await openKnowledgeBase(set, encoders);
     for (const conversation of await conversationsOf(set)) {
       const { kind, messages } = conversation;
       const started = performance.now();
-      const answer = await answerTo(messages, desk, options.keywords ? keywords : models);
+      const answer = await answerTo(messages, base, options.keywords ? keywords : encoders);
       const verdict = verdictOn(answer, conversation);
       outcomes.push({ set: set.name, kind, verdict, ms: performance.now() - started });
       if (options.misses && verdict !== "right")
         console.error(`${verdict}: ${messages.join(" > ")}\n${answer.answer}\n`);
     }
-    await desk.close();
+    await base.close();
   }
 } finally {
-  await models.close();
+  await encoders.close();
 }
 
 function rowOf(some) {

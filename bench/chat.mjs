@@ -10,8 +10,9 @@ import { KnowledgeSettings } from "../dist/contracts/knowledge/knowledge.js";
 import { takeTurn } from "../dist/gateway/features/chat/dialogue.js";
 import { examplesOf, fitLikeness, toEmbed } from "../dist/gateway/features/chat/likeness.js";
 import { menuOf } from "../dist/gateway/features/chat/offers.js";
-import { defaultCacheDir, openModels, prepareModels } from "../dist/knowledge/models/index.js";
-import { embedTexts } from "../dist/knowledge/models/texts.js";
+import { defaultCacheDir } from "../dist/knowledge/encoders/cache-dir.js";
+import { openEncoders, prepareEncoders } from "../dist/knowledge/encoders/open.js";
+import { embedTexts } from "../dist/knowledge/encoders/texts.js";
 import { loadTeam } from "../dist/team/load.js";
 import { MAIN } from "./speed/bureau.mjs";
 import { startProgram, waitFor } from "./speed/processes.mjs";
@@ -51,9 +52,9 @@ function tally(rows, way) {
 async function measureQuality() {
   const settings = KnowledgeSettings.parse({ reranker: false });
   const runtime = { cacheDir: defaultCacheDir(), hfEndpoint: process.env.HF_ENDPOINT, keywordsOnly: false };
-  await prepareModels(settings, runtime);
-  const models = await openModels(settings, runtime, "search");
-  const embed = async (texts) => (await embedTexts(models, texts)).vectors;
+  await prepareEncoders(settings, runtime);
+  const encoders = await openEncoders(settings, runtime, "search");
+  const embed = async (texts) => (await embedTexts(encoders, texts)).vectors;
   const examples = examplesOf(menu.offers);
   const scoresOf = fitLikeness(examples, await embed(examples.map(({ text }) => text)));
   for (const row of cases) {
@@ -63,7 +64,7 @@ async function measureQuality() {
     if (options.misses && outcome !== "right")
       console.error(outcome, intent, message, "->", row.withModel.move.intent, `(was ${outcomeOf(byWords, intent)})`);
   }
-  await models.close();
+  await encoders.close();
   const isChinese = ({ message }) => /\p{Script=Han}/u.test(message);
   const groups = {
     English: cases.filter((row) => row.intent && !isChinese(row)),

@@ -2,7 +2,7 @@
 // Usage: node bench/regions.mjs
 import { fileURLToPath } from "node:url";
 import { divisions, namesOf, shortName } from "../dist/language/gazetteer/names.js";
-import { importTeamModule } from "../dist/team/modules.js";
+import { importTeamModule } from "../dist/team/source/modules.js";
 
 const TARGET_MS = 10;
 const rules = fileURLToPath(new URL("../examples/policy/question/question.ts", import.meta.url));

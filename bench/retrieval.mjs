@@ -41,18 +41,19 @@ function cpuMs() {
 async function measure(checkout, dir, limit) {
   const load = (path) => import(pathToFileURL(resolve(checkout, "dist", path)));
   const { KnowledgeSettings } = await load("contracts/knowledge/knowledge.js");
-  const { evaluateWith } = await load("knowledge/evaluate.js");
-  const { defaultCacheDir, openModels, prepareModels } = await load("knowledge/models/index.js");
+  const { evaluateWith } = await load("knowledge/evaluation/evaluate.js");
+  const { defaultCacheDir } = await load("knowledge/encoders/cache-dir.js");
+  const { openEncoders, prepareEncoders } = await load("knowledge/encoders/open.js");
   const settings = KnowledgeSettings.parse(JSON.parse(options.settings));
   const cacheDir = process.env.BUREAU_CACHE_DIR ?? defaultCacheDir();
   const runtime = { cacheDir, hfEndpoint: process.env.HF_ENDPOINT, keywordsOnly: false };
-  const readiness = await prepareModels(settings, runtime);
+  const readiness = await prepareEncoders(settings, runtime);
   if (!readiness.ready) throw new Error(readiness.reason);
 
-  const models = await openModels(settings, runtime, "search");
+  const encoders = await openEncoders(settings, runtime, "search");
   // The whole search is each query's last stage, and the only one that starts by asking for the models.
   const [starts, ends] = [[], []];
-  const watched = { ...models, load: () => models.load().then(() => void starts.push(cpuMs())) };
+  const watched = { ...encoders, load: () => encoders.load().then(() => void starts.push(cpuMs())) };
   const onProgress = ({ stage }) => stage === "searching" && ends.push(cpuMs());
   try {
     const evaluation = await evaluateWith(watched, { dir, limit, settings, runtime, onProgress });
@@ -60,7 +61,7 @@ async function measure(checkout, dir, limit) {
     if (starts.length !== ends.length) throw new Error("A search must ask for the models once, or it cannot be timed");
     return { ...evaluation, cpu: ends.map((end, at) => end - starts[at]).slice(1) };
   } finally {
-    await models.close();
+    await encoders.close();
   }
 }
 

@@ -6,12 +6,12 @@ import { outputOf } from "../dist/cli/connection.js";
 import { knowledgeRuntime } from "../dist/cli/environment.js";
 import { BureauClient } from "../dist/client/client.js";
 import { KnowledgeSettings } from "../dist/contracts/knowledge/settings.js";
-import { passageOf } from "../dist/knowledge/chunks.js";
-import { openModels } from "../dist/knowledge/models/index.js";
-import { unitVector } from "../dist/knowledge/models/types.js";
-import { excerptsFor } from "../dist/knowledge/search/excerpt.js";
+import { passageOf } from "../dist/knowledge/chunks/chunk.js";
+import { openEncoders } from "../dist/knowledge/encoders/open.js";
+import { unitVector } from "../dist/knowledge/encoders/types.js";
+import { excerptsFor } from "../dist/knowledge/ranking/excerpt.js";
 import { EmbeddedStore } from "../dist/knowledge/stores/embedded.js";
-import { passageVector, queryVector } from "../dist/knowledge/terms.js";
+import { passageVector, queryVector } from "../dist/knowledge/terms/terms.js";
 import { MAIN } from "./speed/bureau.mjs";
 import { report, timed } from "./speed/figures.mjs";
 import { startProgram, waitFor } from "./speed/processes.mjs";
@@ -132,9 +132,11 @@ const dev = startProgram(process.execPath, [MAIN, "dev", "--data", dir, "--port"
 try {
   await waitFor(() => existsSync(join(dir, "dev.json")));
   const { url, clients } = JSON.parse(readFileSync(join(dir, "dev.json"), "utf8"));
-  const models = await openModels(KnowledgeSettings.parse({}), knowledgeRuntime(dir), "search");
-  await models.load();
-  await besideTheModels(new BureauClient({ url, token: clients.admin.token }), models).finally(() => models.close());
+  const encoders = await openEncoders(KnowledgeSettings.parse({}), knowledgeRuntime(dir), "search");
+  await encoders.load();
+  await besideTheModels(new BureauClient({ url, token: clients.admin.token }), encoders).finally(() =>
+    encoders.close(),
+  );
 } finally {
   await dev.stop();
   rmSync(dir, { recursive: true, force: true });

@@ -4,7 +4,7 @@ import { join, resolve } from "node:path";
 import { codedError } from "../contracts/errors/errors.js";
 import type { KnowledgeRuntime } from "../contracts/knowledge/settings.js";
 import type { Site } from "../contracts/team/policy.js";
-import { defaultCacheDir } from "../knowledge/models/cache-dir.js";
+import { defaultCacheDir } from "../knowledge/encoders/cache-dir.js";
 import type { GlobalOptions } from "./output.js";
 
 /** An empty variable counts as unset. */

@@ -4,7 +4,7 @@ import { cp, mkdir, mkdtemp, readdir, readFile, rm, writeFile } from "node:fs/pr
 import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { codedError } from "../contracts/errors/errors.js";
-import { keepSecretsOutOfImage } from "../deploy/docker-ignore.js";
+import { keepSecretsOutOfImage } from "../deploy/containers/docker-ignore.js";
 import { editorSchemaOf, YAML_FILES } from "../team/editor-schemas.js";
 import { Suite } from "../testkit/golden/cases.js";
 import { packageFile } from "./package-files.js";

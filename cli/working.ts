@@ -3,17 +3,17 @@ import { dirname, resolve } from "node:path";
 import { connectBus } from "../bus/connection/connect.js";
 import { codedError } from "../contracts/errors/errors.js";
 import type { Role } from "../contracts/team/role.js";
-import { isolationIn } from "../deploy/dev/confining.js";
-import { keepWorker } from "../deploy/dev/keeper.js";
+import { isolationIn } from "../deploy/dev/isolation.js";
+import { superviseLoneWorker } from "../deploy/dev/lone-worker.js";
 import { traceOf } from "../telemetry/faults.js";
 import { createLogger, type Logger } from "../telemetry/log.js";
-import { roleLineOn } from "../workers/briefing.js";
-import { dialThroughKeeper, listenThroughKeeper } from "../workers/confinement/doors.js";
 import { installGuard } from "../workers/confinement/guard.js";
 import { hidingFor } from "../workers/confinement/secret-places.js";
+import { dialThroughParent, listenThroughParent } from "../workers/confinement/socket-proxy.js";
 import { type Confinement, refusalIn } from "../workers/confinement/terms.js";
-import { untilAnswered } from "../workers/line.js";
 import type { Probes } from "../workers/probes.js";
+import { roleLineOn } from "../workers/role-line.js";
+import { untilAnswered } from "../workers/tasks/task-line.js";
 import type { Worker } from "../workers/worker.js";
 import { configOf, knowledgeRuntime, logLevel, requiredVariable } from "./environment.js";
 import type { Service } from "./service.js";
@@ -46,7 +46,7 @@ async function probesOf(options: WorkOptions, worker: () => Worker | undefined):
   const { role, host, port, confined } = options;
   if (port === undefined) return undefined;
   const { serveProbes } = await import("../workers/probes.js");
-  const where = isWalledIn(confined) ? await listenThroughKeeper() : { host, port };
+  const where = isWalledIn(confined) ? await listenThroughParent() : { host, port };
   return serveProbes(role, host, where, () => worker()?.state() ?? { problems: ["It is starting."], tasksInHand: 0 });
 }
 
@@ -60,7 +60,7 @@ function surviveStrays(log: Logger): void {
 async function workHere(options: WorkOptions, terms: Confinement, probes: Probes | undefined): Promise<Worker> {
   const [{ startWorker }, { loadTeamCode }] = await Promise.all([
     import("../workers/worker.js"),
-    import("../team/sources.js"),
+    import("../team/source/sources.js"),
   ]);
   const { role } = options;
   const log = createLogger("worker", logLevel());
@@ -71,7 +71,7 @@ async function workHere(options: WorkOptions, terms: Confinement, probes: Probes
     lastSaid = message;
   });
   surviveStrays(log.child({ role }));
-  const dial = guard.own(isWalledIn(terms) ? dialThroughKeeper : undefined);
+  const dial = guard.own(isWalledIn(terms) ? dialThroughParent : undefined);
   return startWorker({
     name: role,
     ...brokerOfWorker(),
@@ -120,7 +120,17 @@ async function confineLoneWorker(options: WorkOptions, probes: Probes | undefine
   probes?.close();
   const where = probes && { host, port: port || Number(new URL(probes.url).port) };
   const args = [...process.argv.slice(2), ...(where ? ["--port", String(where.port)] : [])];
-  return keepWorker({ role, network, askNetwork, args, environment: process.env, places, probes: where, nc, log });
+  return superviseLoneWorker({
+    role,
+    network,
+    askNetwork,
+    args,
+    environment: process.env,
+    places,
+    probes: where,
+    nc,
+    log,
+  });
 }
 
 export async function work(options: WorkOptions): Promise<Service> {

@@ -1,8 +1,8 @@
 import { isBureauError, messageOf } from "../contracts/errors/errors.js";
-import type { Format } from "./formats.js";
-import type { Content, ParseOptions } from "./model.js";
-import { corrupt, empty } from "./refusals.js";
-import { guessWarnings } from "./side-by-side.js";
+import type { Format } from "./content/formats.js";
+import type { Content, ParseOptions } from "./content/model.js";
+import { corrupt, empty } from "./content/refusals.js";
+import { guessWarnings } from "./tables/side-by-side.js";
 import { outline } from "./text/outline.js";
 
 type Parser = { parse(bytes: Buffer, options: ParseOptions): Content | Promise<Content> };

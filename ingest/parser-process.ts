@@ -3,8 +3,8 @@ import { createRequire } from "node:module";
 import type { Socket } from "node:net";
 import { BureauError, codedError } from "../contracts/errors/errors.js";
 import type { ParsedDocument } from "../contracts/knowledge/document.js";
+import { corrupt, tooLarge } from "./content/refusals.js";
 import { OUT_OF_MEMORY, type ReadReply, type ReadRequest } from "./protocol.js";
-import { corrupt, tooLarge } from "./refusals.js";
 
 const IDLE_MS = 60_000;
 const TIMER_MS_MAX = 2 ** 31 - 1;

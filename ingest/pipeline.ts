@@ -4,16 +4,15 @@ import { PARSER_VERSIONS } from "../contracts/knowledge/parsers.js";
 import { sha256 } from "../contracts/values/json.js";
 import { chunkTree } from "./chunks/chunker.js";
 import { applyGate } from "./chunks/gate.js";
-import type { Format } from "./formats.js";
+import type { Format } from "./content/formats.js";
+import { type InputFile, linesOf, type ParseOptions, type ReadSettings } from "./content/model.js";
+import { originOf } from "./content/origin.js";
+import { admit, empty, tooLarge } from "./content/refusals.js";
 import { readLinks } from "./links/links.js";
 import { maskContent } from "./masking/content.js";
 import { createMasker } from "./masking/masker.js";
 import { nameWarnings, publicName } from "./masking/paths.js";
-import { linesOf, type ParseOptions, type SourceFile } from "./model.js";
-import { originOf } from "./origin.js";
 import { parseFile } from "./parse.js";
-import type { ReadSettings } from "./protocol.js";
-import { admit, empty, tooLarge } from "./refusals.js";
 import { shorten } from "./text/clean.js";
 import { decodeText } from "./text/decode.js";
 import { titleOf } from "./text/title.js";
@@ -37,7 +36,7 @@ function withdrawn(validity: Validity): Validity {
 
 /** Reads a file in this process. Masking comes straight after parsing, so no later stage sees a raw value. */
 export async function readDocument(
-  file: SourceFile,
+  file: InputFile,
   settings: ReadSettings,
   options: ParseOptions = {},
 ): Promise<ParsedDocument> {

@@ -1,13 +1,9 @@
 import type { Failure } from "../contracts/errors/errors.js";
-import type { IngestSettings, ParsedDocument } from "../contracts/knowledge/document.js";
-import type { SourceFile } from "./model.js";
-
-export interface ReadSettings extends IngestSettings {
-  nerModelFolder?: string;
-}
+import type { ParsedDocument } from "../contracts/knowledge/document.js";
+import type { InputFile, ReadSettings } from "./content/model.js";
 
 export interface ReadRequest {
-  file: SourceFile;
+  file: InputFile;
   settings: ReadSettings;
   pdfPagesMax?: number;
 }

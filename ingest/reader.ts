@@ -1,9 +1,9 @@
 import type { z } from "zod";
 import { codedError, parseOrRefuse } from "../contracts/errors/errors.js";
 import { IngestSettings, type ParsedDocument } from "../contracts/knowledge/document.js";
-import type { SourceFile } from "./model.js";
+import type { InputFile } from "./content/model.js";
+import { admit } from "./content/refusals.js";
 import { ParserProcess } from "./parser-process.js";
-import { admit } from "./refusals.js";
 
 export type ReaderOptions = z.input<typeof IngestSettings> & {
   /** The local folder, with ONNX weights, of the model that `nerModel` names. */
@@ -17,7 +17,7 @@ export interface ReadOptions {
 }
 
 export interface Reader {
-  read(file: SourceFile, options?: ReadOptions): Promise<ParsedDocument>;
+  read(file: InputFile, options?: ReadOptions): Promise<ParsedDocument>;
   close(): Promise<void>;
 }
 

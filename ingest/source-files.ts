@@ -5,7 +5,7 @@ import { basename, dirname, join, posix, sep } from "node:path";
 import { codedError, type Failure, failure } from "../contracts/errors/errors.js";
 import { LIMITS } from "../contracts/values/limits.js";
 import { KnowledgePath } from "../contracts/values/paths.js";
-import { isSupportedFile } from "./formats.js";
+import { isSupportedFile } from "./content/formats.js";
 import { publicName, publicSource } from "./masking/paths.js";
 
 export interface SourceFile {

@@ -1,9 +1,10 @@
 import type { Chunk } from "../contracts/knowledge/document.js";
-import { passageOf, wellFormed } from "./chunks.js";
-import { digest } from "./digest.js";
-import { type Embedder, type Passage, passageText } from "./models/types.js";
+import type { HeadedText } from "./chunks/chunk.js";
+import { passageOf, passageText, wellFormed } from "./chunks/chunk.js";
+import { digest } from "./chunks/digest.js";
+import type { Embedder } from "./encoders/types.js";
 import type { ChunkStore, IndexedChunk } from "./stores/store.js";
-import { passageVector } from "./terms.js";
+import { passageVector } from "./terms/terms.js";
 
 export interface Edition {
   path: string;
@@ -20,10 +21,14 @@ function isUnit(vector: Float32Array): boolean {
   return Math.abs(vector.reduce((sum, value) => sum + value * value, 0) - 1) < 0.01;
 }
 
-async function embed(store: ChunkStore, embedder: Embedder, passages: Passage[]): Promise<IndexedChunk["embedding"][]> {
+async function embed(
+  store: ChunkStore,
+  embedder: Embedder,
+  passages: HeadedText[],
+): Promise<IndexedChunk["embedding"][]> {
   const hashes = passages.map(({ heading, text }) => digest([heading, text]));
   const known = await store.vectorsOf(embedder.id, hashes);
-  const wanted = new Map(hashes.map((hash, at) => [hash, passages[at] as Passage]));
+  const wanted = new Map(hashes.map((hash, at) => [hash, passages[at] as HeadedText]));
   for (const [hash, vectors] of known) if (vectors.length > 0 && vectors.every(isUnit)) wanted.delete(hash);
   const made = wanted.size > 0 ? await embedder.embedPassages([...wanted.values()]) : [];
   for (const [at, hash] of [...wanted.keys()].entries()) known.set(hash, made[at] as Float32Array[]);
@@ -51,7 +56,7 @@ export async function writeEdition(
     const indexed: IndexedChunk[] = batch.map((chunk, at) => ({
       chunk: { format: 1, path, edition, ordinal: start + at, ...chunk },
       basedOn,
-      terms: passageVector(passageText(passages[at] as Passage)),
+      terms: passageVector(passageText(passages[at] as HeadedText)),
       embedding: embeddings?.[at],
     }));
     await store.put(indexed);

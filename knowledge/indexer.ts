@@ -13,9 +13,9 @@ import { datesOf } from "./catalog/standing.js";
 import { movedTo, renamed, unmaskedTwinsOf } from "./catalog/unmasked.js";
 import { correctedValidity } from "./catalog/validity.js";
 import { wordingsOf } from "./catalog/wordings.js";
-import { digest } from "./digest.js";
+import { digest } from "./chunks/digest.js";
 import { writeEdition } from "./edition.js";
-import type { Models } from "./models/types.js";
+import type { Encoders } from "./encoders/types.js";
 import type { ChunkStore } from "./stores/store.js";
 
 export type IndexerContext = Pick<
@@ -94,7 +94,7 @@ function warningsOf(earlier: CatalogEntry | undefined, entry: CatalogEntry, prec
 export class Indexer {
   constructor(
     private readonly store: ChunkStore,
-    private readonly models: Models,
+    private readonly encoders: Encoders,
   ) {}
 
   async index(input: IndexRequest, ctx: IndexerContext): Promise<IndexOutput> {
@@ -221,12 +221,12 @@ export class Indexer {
     if (current && current.state !== "deleted" && !rebuild) {
       const { version, edition, model, indexBytes } = current;
       // Running on keywords for a while is no reason to throw vectors away.
-      const isSame = version === versionWith(this.models.embedder?.id ?? model);
+      const isSame = version === versionWith(this.encoders.embedder?.id ?? model);
       if (isSame && (await this.store.count(edition, model)) === chunks.length)
         return { version, edition, model, indexBytes };
     }
-    await this.models.load();
-    const { embedder } = this.models;
+    await this.encoders.load();
+    const { embedder } = this.encoders;
     const model = embedder?.id ?? null;
     const version = versionWith(model);
     const edition = digest([version, basedOn]);

@@ -8,16 +8,16 @@ import type {
   SourcedChunk,
 } from "../contracts/knowledge/knowledge.js";
 import { canonicalPath, isWithinAny } from "../contracts/values/paths.js";
+import type { KnownDocument } from "./catalog/known-document.js";
 import { ordinalNow } from "./catalog/rereadings.js";
 import { factsOf, matchesFilter } from "./catalog/standing.js";
-import type { KnownDocument } from "./catalog/validity.js";
 import { type CatalogView, readSteadily, viewOf } from "./catalog/view.js";
-import { chunkIdOf, parseChunkId, sourced } from "./chunks.js";
+import { chunkIdOf, parseChunkId, sourced } from "./chunks/chunk.js";
 import { linksOf } from "./links/links.js";
 import { chunkChanges, knownChanges, nodeChanges, noticeChunksIn } from "./links/reports.js";
 import type { Change } from "./links/types.js";
-import { Search, type SearchRequest } from "./search/search.js";
-import type { ReaderContext, SearchParts } from "./search/stages.js";
+import type { ReaderContext, SearchParts } from "./ranking/stages.js";
+import { Search, type SearchRequest } from "./search.js";
 import { shelfOf } from "./tree/shelf.js";
 
 type GetRequest = z.output<typeof knowledgeGet.input>;
@@ -142,7 +142,7 @@ export class Librarian {
           evidence: { ...evidence, lastValidDay: { ...lastValidDay, quote: "Repealed by another document" } },
         }
       : document.validity;
-    const mode = model && model === this.parts.models.embedder?.id ? "hybrid" : "keywords";
+    const mode = model && model === this.parts.encoders.embedder?.id ? "hybrid" : "keywords";
     return { ...facts, state, validity, origin, requiredRoles, chunks, mode };
   }
 }

@@ -1,11 +1,11 @@
 /** A place in a text. */
-export interface Point {
+export interface Extent {
   start: number;
   end: number;
 }
 
 /** An end that is missing is open. A lone value is both ends. */
-export interface Range<Value extends Point> extends Point {
+export interface ValueRange<Value extends Extent> extends Extent {
   low?: { at: Value; isIncluded: boolean };
   high?: { at: Value; isIncluded: boolean };
 }
@@ -40,7 +40,7 @@ const AFTER =
   /^(?:(?![及或以])\p{sc=Han}{1,2}?(?=[及或]?以[上下内]|\(不?含)| ?(?!or|and)[a-z]{2,12}(?= (?:or|and) ))? ?(\(不?含\))?(?:([及或]?(?:以上|以后|之后|更高)|起|\+|(?:or|and) (?:more|above|over|up|longer|later|newer|higher|older)\b|onwards?\b)|([及或]?(?:以下|以内|以前|之前|更早)|(?:or|and) (?:less|fewer|below|under|earlier|lower)\b))?(\(不?含[^)]{0,12}\))?/u;
 const LOOK = 28;
 
-function boundOf<Value extends Point>(text: string, at: Value): Range<Value> {
+function boundOf<Value extends Extent>(text: string, at: Value): ValueRange<Value> {
   const lead = text.slice(Math.max(0, at.start - LOOK), at.start);
   const [before, side, isIncluded = true] = BEFORE.find(([pattern]) => pattern.test(lead)) ?? [];
   const [after = "", early, above, below, late] = AFTER.exec(text.slice(at.end, at.end + LOOK)) ?? [];
@@ -52,17 +52,17 @@ function boundOf<Value extends Point>(text: string, at: Value): Range<Value> {
   return only ? { start, end, [only]: bound } : { start, end, low: bound, high: bound };
 }
 
-export function isLone<Value extends Point>({ low, high }: Range<Value>): boolean {
+export function isLone<Value extends Extent>({ low, high }: ValueRange<Value>): boolean {
   return low?.at === high?.at;
 }
 
 /** Reads the words around the values of a `plain` text: 5-9年, P6至P8, 满1年不满10年, "3.2 or later", "under £500". */
-export function rangesOf<Value extends Point>(
+export function rangesOf<Value extends Extent>(
   text: string,
   values: readonly Value[],
   areAlike: (first: Value, second: Value) => boolean,
-): Range<Value>[] {
-  const ranges: Range<Value>[] = [];
+): ValueRange<Value>[] {
+  const ranges: ValueRange<Value>[] = [];
   for (const value of values) {
     const [last, next] = [ranges.at(-1), boundOf(text, value)];
     const isOpen = last?.low && (!last.high || isLone(last)) && next.high && areAlike(last.low.at, value);
@@ -76,8 +76,8 @@ export function rangesOf<Value extends Point>(
 }
 
 /** Whether anything from `least` to `most` lies in the range, with each end sized by `span`. */
-export function reaches<Value extends Point>(
-  { low, high }: Range<Value>,
+export function reaches<Value extends Extent>(
+  { low, high }: ValueRange<Value>,
   [least, most]: readonly [number, number],
   span: (value: Value) => readonly [number, number],
 ): boolean {

@@ -13,20 +13,20 @@ import { WorkflowName } from "../contracts/team/workflow.js";
 import { canonical, sha256 } from "../contracts/values/json.js";
 import { KnowledgePath } from "../contracts/values/paths.js";
 import { Name } from "../contracts/values/primitives.js";
-import { personalWorkflows } from "./asker.js";
-import { CALLER_ROLES, KNOWLEDGE_ROLES, KNOWLEDGE_SKILLS, KNOWLEDGE_WORKFLOWS } from "./builtin.js";
 import { checkPolicies } from "./checks/policies.js";
 import { checkRoles } from "./checks/roles.js";
 import { checkWorkflows } from "./checks/workflows.js";
+import { personalWorkflows } from "./compile/asker.js";
+import { CALLER_ROLES, KNOWLEDGE_ROLES, KNOWLEDGE_SKILLS, KNOWLEDGE_WORKFLOWS } from "./compile/builtin.js";
+import { withModels } from "./compile/models.js";
+import { compileSkills } from "./compile/skills.js";
+import { compileWorkflow } from "./compile/workflows.js";
 import { readLock } from "./lock/file.js";
 import { pinsInForce } from "./lock/pins.js";
-import { withModels } from "./models.js";
-import { loadPolicyFunctions } from "./modules.js";
-import { parseAt } from "./parsing.js";
-import { type Problem, type Problems, type TeamPath, teamError } from "./problems.js";
-import { compileSkills } from "./skills.js";
-import { gatherSources, loadTeamCode, type TeamCode, type TeamSources } from "./sources.js";
-import { compileWorkflow } from "./workflows.js";
+import { loadPolicyFunctions } from "./source/modules.js";
+import { parseAt } from "./source/parse.js";
+import { type Problems, type TeamPath, type TeamProblem, teamError } from "./source/problems.js";
+import { gatherSources, loadTeamCode, type TeamCode, type TeamSources } from "./source/sources.js";
 
 const Elsewhere = z.unknown().optional();
 
@@ -57,7 +57,7 @@ export interface Team extends TeamCode, Deployment {
   ingest: IngestSettings;
   policyFunctions: Record<string, PolicyFunction>;
   lock: Lock | undefined;
-  warnings: Problem[];
+  warnings: TeamProblem[];
   locate: Problems["locate"];
 }
 

@@ -3,11 +3,11 @@ import { z } from "zod";
 import { isBureauError } from "../contracts/errors/errors.js";
 import { DataField, listOf } from "../contracts/team/role.js";
 import type { Explanation } from "../engine/permissions/explain.js";
-import { entriesOf, isPolicyTest, readYamlFolder } from "./files.js";
 import type { Team } from "./load.js";
-import { parseAt } from "./parsing.js";
-import { type Problem, Problems } from "./problems.js";
 import { answerQuestion, PolicyQuestion } from "./questions.js";
+import { entriesOf, isPolicyTest, readYamlFolder } from "./source/files.js";
+import { parseAt } from "./source/parse.js";
+import { Problems, type TeamProblem } from "./source/problems.js";
 
 const Decision = z
   .string()
@@ -26,7 +26,7 @@ type PolicyTest = z.infer<typeof PolicyTest>;
 export interface PolicyTestReport {
   passed: number;
   failed: number;
-  problems: Problem[];
+  problems: TeamProblem[];
 }
 
 function mismatchOf(test: PolicyTest, { decision, rule, checks, withheld }: Explanation): string | undefined {

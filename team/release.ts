@@ -2,15 +2,15 @@ import { codedError } from "../contracts/errors/errors.js";
 import { advise } from "./checks/advice.js";
 import { checkCompatibility, checkLock } from "./checks/lock.js";
 import type { Team } from "./load.js";
-import { type Change, changesBetween } from "./lock/changes.js";
+import { changesBetween, type LockChange } from "./lock/changes.js";
 import { lockFileIn, writeLock } from "./lock/file.js";
 import { snapshotOf } from "./lock/snapshot.js";
 import { runPolicyTests } from "./policy-tests.js";
-import { type Problem, Problems, teamError } from "./problems.js";
+import { Problems, type TeamProblem, teamError } from "./source/problems.js";
 
 export interface ReleaseReport {
   ok: boolean;
-  problems: Problem[];
+  problems: TeamProblem[];
   policyTests: { passed: number; failed: number };
 }
 
@@ -32,7 +32,7 @@ export async function demandRelease(team: Team): Promise<void> {
 }
 
 /** Writes the lock. A broken contract is refused unless forced, since the lock may be its last trace. */
-export async function lockTeam(team: Team, force: boolean): Promise<{ file: string; changes: Change[] }> {
+export async function lockTeam(team: Team, force: boolean): Promise<{ file: string; changes: LockChange[] }> {
   if (!team.dir) throw codedError("CONFIG_NOT_FOUND", "There is no bureau.config.ts here. Name one with --config.");
   const problems = new Problems(team.locate);
   const now = await snapshotOf(team, problems);

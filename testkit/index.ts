@@ -13,9 +13,9 @@ import { runIdOf, statusOf } from "../engine/run/run.js";
 import { runView, skillResultOf } from "../engine/run/views.js";
 import { compileTeam, loadTeam } from "../team/load.js";
 import { MemoryGateway } from "./memory-gateway.js";
-import { type Staffing, staffOf } from "./stand-ins.js";
+import { type StandInOptions, taskHandlerOf } from "./stand-ins.js";
 
-export interface TestOptions extends Staffing {
+export interface TestOptions extends StandInOptions {
   /** Where the fake clock starts. The present by default. */
   now?: string | Date;
   environment?: string;
@@ -39,7 +39,7 @@ export interface TestTeam {
 export async function testTeam(source: string | TeamDefinition, options: TestOptions = {}): Promise<TestTeam> {
   const team = await (typeof source === "string" ? loadTeam(source) : compileTeam({ definition: source }));
   const { manifest } = team;
-  const work = staffOf(team, options);
+  const work = taskHandlerOf(team, options);
   const now = new Date(options.now ?? Date.now()).getTime();
   if (Number.isNaN(now))
     throw codedError("REQUEST_INVALID", 'Give `now` as a time such as "2025-06-30T09:00:00+08:00".');

@@ -14,14 +14,14 @@ import { tasksOf } from "../engine/run/effects.js";
 import { type Run, stepOf } from "../engine/run/run.js";
 import { callablesOfRole } from "../gateway/runtime/tasks/callables.js";
 import type { Team } from "../team/load.js";
-import type { Line } from "../workers/line.js";
+import type { GatewayLink } from "../workers/tasks/task-line.js";
 
 function asJson<T>(value: T): T {
   return JSON.parse(JSON.stringify(value ?? null));
 }
 
 /** The real engine behind the worker protocol, with runs in memory and a clock that moves only when told to. */
-export class MemoryGateway implements Line {
+export class MemoryGateway implements GatewayLink {
   readonly runs = new Map<string, Run>();
   private readonly files = new Map<string, Uint8Array>();
   private readonly kept = new Map<string, { answer: Answer | undefined; expiresAt: number }>();

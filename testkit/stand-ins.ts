@@ -9,13 +9,13 @@ import { splitReference } from "../engine/registry.js";
 import type { Team } from "../team/load.js";
 import { createLogger } from "../telemetry/log.js";
 import { NO_TRACER } from "../telemetry/tracing.js";
-import type { Line } from "../workers/line.js";
-import { TaskRunner } from "../workers/tasks.js";
+import type { GatewayLink } from "../workers/tasks/task-line.js";
+import { TaskRunner } from "../workers/tasks/task-runner.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: a test states its stand-in's input as it likes.
 export type StandIn = (input: any, ctx: SkillContext) => unknown;
 
-export interface Staffing {
+export interface StandInOptions {
   /** By a skill's name, or "name@version": runs in place of its code. Its contract still holds. */
   standIns?: Record<string, StandIn>;
   /** By role: in place of what its `setup` returns. */
@@ -27,10 +27,10 @@ export interface Staffing {
 const log = createLogger("testkit", "silent");
 
 /** Takes a task through the real worker loop, with the skill's own code or its stand-in. */
-export function staffOf(
+export function taskHandlerOf(
   team: Team,
-  { standIns = {}, deps = {}, secrets = {} }: Staffing,
-): (line: Line, task: Task) => Promise<unknown> {
+  { standIns = {}, deps = {}, secrets = {} }: StandInOptions,
+): (line: GatewayLink, task: Task) => Promise<unknown> {
   const namesOf = (id: string): string[] => [id, splitReference(id).name];
   const stray = Object.keys(standIns).find(
     (name) => !Object.keys(team.manifest.skills).flatMap(namesOf).includes(name),

@@ -1,10 +1,10 @@
 import { type BuiltinRole, isBuiltinRole } from "../contracts/team/builtin.js";
 import type { Pins } from "../contracts/team/lock.js";
-import { type Change, changesBetween, describeChange } from "../team/lock/changes.js";
+import { changesBetween, describeChange, type LockChange } from "../team/lock/changes.js";
 import { pinBuiltins, pinSkills } from "../team/lock/pins.js";
-import { type Staffing, skillsWithCode } from "./staffing.js";
+import { type RoleSetup, skillsWithCode } from "./start-role.js";
 
-type Comparer = (pins: Pins) => Change[];
+type Comparer = (pins: Pins) => LockChange[];
 
 /** A built-in worker answers only for what it runs. */
 const PINS_OF_BUILTIN: Partial<Record<BuiltinRole, RegExp>> = {
@@ -15,10 +15,11 @@ const PINS_OF_BUILTIN: Partial<Record<BuiltinRole, RegExp>> = {
 };
 
 /** Hashes at once, since the files may change later while the code in memory does not. */
-async function comparerFor({ name, role, code }: Staffing): Promise<Comparer> {
+async function comparerFor({ name, role, code }: RoleSetup): Promise<Comparer> {
   if (isBuiltinRole(name)) {
     const held = pinBuiltins(code.definition);
-    const isOwn = (change: Change): boolean => PINS_OF_BUILTIN[name]?.test(`${change.section}.${change.name}`) ?? false;
+    const isOwn = (change: LockChange): boolean =>
+      PINS_OF_BUILTIN[name]?.test(`${change.section}.${change.name}`) ?? false;
     return ({ parsers, models }) => changesBetween({ parsers, models }, held).filter(isOwn);
   }
   const held = { skills: await pinSkills(skillsWithCode(code, role), code.configFile) };
@@ -27,17 +28,14 @@ async function comparerFor({ name, role, code }: Staffing): Promise<Comparer> {
 }
 
 /** Gives a function that says whether this worker may take tasks under the pins in force, and logs when that changes. */
-export async function lockGuard(staffing: Staffing): Promise<(pins: Pins | undefined) => boolean> {
-  const compare = await comparerFor(staffing);
+export async function lockGuard(setup: RoleSetup): Promise<(pins: Pins | undefined) => boolean> {
+  const compare = await comparerFor(setup);
   let reported = "";
   return (pins) => {
     const differences = (pins ? compare(pins) : []).map(describeChange).join("; ");
     if (differences && differences !== reported)
-      staffing.log.error(
-        { code: "LOCK_MISMATCH", differences },
-        "This worker differs from the lock, and takes no tasks",
-      );
-    if (!differences && reported) staffing.log.info("This worker matches the lock again");
+      setup.log.error({ code: "LOCK_MISMATCH", differences }, "This worker differs from the lock, and takes no tasks");
+    if (!differences && reported) setup.log.info("This worker matches the lock again");
     reported = differences;
     return !differences;
   };

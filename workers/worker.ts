@@ -6,15 +6,14 @@ import { PRESENCE_INTERVAL_MS } from "../contracts/runtime/work.js";
 import type { Role } from "../contracts/team/role.js";
 import type { Dial } from "../telemetry/dial.js";
 import type { Tracer } from "../telemetry/tracing.js";
-import { roleLineOn } from "./briefing.js";
-import { CatalogMirror } from "./catalog-mirror.js";
-import { untilAnswered } from "./line.js";
 import { lockGuard } from "./lock-guard.js";
 import type { WorkerState } from "./probes.js";
-import { contractsOf, type Staffing, staff } from "./staffing.js";
-import { TaskRunner } from "./tasks.js";
+import { roleLineOn } from "./role-line.js";
+import { contractsOf, type RoleSetup, startRole } from "./start-role.js";
+import { untilAnswered } from "./tasks/task-line.js";
+import { TaskRunner } from "./tasks/task-runner.js";
 
-export interface WorkerOptions extends Omit<Staffing, "role"> {
+export interface WorkerOptions extends Omit<RoleSetup, "role"> {
   natsUrl: string;
   seed: string;
   dial?: Dial;
@@ -45,14 +44,14 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   // It does not count as a worker until it can work.
   const { role, ackWaitMs } = await untilAnswered(() => announce({ leaving: true }));
   const matchesLock = await lockGuard({ ...options, role, log });
-  const { skills, deps, status, close } = await staff({ ...options, role, log });
+  const { skills, deps, extendContext, status, close } = await startRole({ ...options, role, log });
   const runner = new TaskRunner({
     line,
     skills: new Map(skills.map((skill) => [`${skill.name}@${skill.version}`, skill])),
     contracts: contractsOf(name, skills),
     tenure: { ackWaitMs, renew: ({ message }) => requester.request(message.reply ?? "", "+WPI", ackWaitMs) },
     deps,
-    catalog: name === "indexer" || name === "librarian" ? new CatalogMirror() : undefined,
+    extendContext,
     log,
     tracer: options.tracer,
     onEnd: options.onTaskEnd,
@@ -77,11 +76,11 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     }
   };
   const beat = (): Promise<unknown> =>
-    announce({ status: status(), leaving: !puller && !isStopping })
-      .then((briefing) => {
+    announce({ status: status?.() ?? {}, leaving: !puller && !isStopping })
+      .then((inForce) => {
         answeredAt = Date.now();
-        options.onRole?.(briefing.role);
-        takeTasks(matchesLock(briefing.pins));
+        options.onRole?.(inForce.role);
+        takeTasks(matchesLock(inForce.pins));
       })
       .catch(() => {});
   // Starting may have taken long, so the pins are asked for again.
@@ -105,7 +104,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
       clearInterval(presence);
       // Its answer also shows that the last acks have left.
       await announce({ leaving: true }).catch(() => {});
-      await Promise.all([close(), nc.close(), options.tracer.close()]);
+      await Promise.all([close?.(), nc.close(), options.tracer.close()]);
     },
   };
 }

@@ -3,10 +3,19 @@
 // Usage: node bench/ask/fit.mjs SHARED_FOLDER
 import { writeFile } from "node:fs/promises";
 import { composeAnswer } from "../../dist/knowledge/answer/compose.js";
-import { chanceOf, STAGES } from "../../dist/knowledge/answer/select/scorer.js";
+import { chanceOf, STAGES } from "../../dist/knowledge/answer/match/scorer.js";
 import { select } from "../../dist/knowledge/answer/select/select.js";
 import { fitted } from "./regression.mjs";
-import { bothModes, conversationsOf, examplesOf, FITTED_ON, openDesk, setOf, sharesOf, verdictOn } from "./sets.mjs";
+import {
+  bothModes,
+  conversationsOf,
+  examplesOf,
+  FITTED_ON,
+  openKnowledgeBase,
+  setOf,
+  sharesOf,
+  verdictOn,
+} from "./sets.mjs";
 
 const RIDGE = 2;
 /** Features overlap, and a free fit would count some of these against a passage, to make up for the others. */
@@ -25,15 +34,15 @@ if (!shared) {
   process.exit(2);
 }
 
-const { models, keywords } = await bothModes();
-const ways = { keywords: [keywords], meaning: [models, 0], reranked: [models] };
+const { encoders, keywords } = await bothModes();
+const ways = { keywords: [keywords], meaning: [encoders, 0], reranked: [encoders] };
 const asked = [];
 for (const set of FITTED_ON.map((name) => setOf(name, shared))) {
-  const desk = await openDesk(set, models);
+  const base = await openKnowledgeBase(set, encoders);
   for (const [at, conversation] of (await conversationsOf(set)).entries()) {
     for (const stage of STAGES) {
       const [used, rerank] = ways[stage];
-      const searchIn = (folder) => desk.search(used, conversation.messages, { kept: CANDIDATES, rerank, folder });
+      const searchIn = (folder) => base.search(used, conversation.messages, { kept: CANDIDATES, rerank, folder });
       const search = await searchIn(undefined);
       const closest = at % ALONE_EVERY === 0 && search.results[0];
       const searches = closest ? [search, await searchIn(closest.source)] : [search];
@@ -41,10 +50,10 @@ for (const set of FITTED_ON.map((name) => setOf(name, shared))) {
       asked.push({ set: set.name, stage, conversation, search, examples });
     }
   }
-  await desk.close();
+  await base.close();
   console.error(`Asked ${set.name}`);
 }
-await models.close();
+await encoders.close();
 
 function weightsOf(stage, leftOut) {
   const rows = asked.filter((row) => row.stage === stage && row.set !== leftOut);
@@ -73,7 +82,7 @@ for (const stage of STAGES) {
 const columns = STAGES.map((stage) => weightsOf(stage));
 const names = [...new Set(columns.flatMap(Object.keys))].sort();
 await writeFile(
-  new URL("../../knowledge/answer/select/weights.ts", import.meta.url),
+  new URL("../../knowledge/answer/match/weights.ts", import.meta.url),
   `// Written by bench/ask/fit.mjs. Each feature has a weight for each stage: ${STAGES.join(", ")}.
 export const WEIGHTS: Record<string, readonly number[]> = {
 ${names.map((name) => `  ${name}: [${columns.map((weights) => weights[name] ?? 0).join(", ")}],`).join("\n")}

@@ -6,11 +6,12 @@ import { knowledgeSearch } from "../../dist/contracts/knowledge/knowledge.js";
 import { KnowledgeSettings } from "../../dist/contracts/knowledge/settings.js";
 import { createReader } from "../../dist/ingest/reader.js";
 import { MemoryCatalog } from "../../dist/knowledge/catalog/memory.js";
+import { defaultCacheDir } from "../../dist/knowledge/encoders/cache-dir.js";
+import { openEncoders, prepareEncoders } from "../../dist/knowledge/encoders/open.js";
 import { Indexer } from "../../dist/knowledge/indexer.js";
 import { Librarian } from "../../dist/knowledge/librarian.js";
-import { defaultCacheDir, openModels, prepareModels } from "../../dist/knowledge/models/index.js";
-import { Search } from "../../dist/knowledge/search/search.js";
-import { openStore } from "../../dist/knowledge/stores/store.js";
+import { Search } from "../../dist/knowledge/search.js";
+import { openStore } from "../../dist/knowledge/stores/open.js";
 import { plain } from "../../dist/language/script.js";
 
 // The sets of conversations, and a knowledge base in this process to ask them of.
@@ -55,16 +56,16 @@ export function quotedIn(citations) {
 
 /** Fails when a model cannot be had. */
 export async function bothModes() {
-  const readiness = await prepareModels(settings, runtime);
+  const readiness = await prepareEncoders(settings, runtime);
   if (!readiness.ready) throw new Error(readiness.reason);
   return {
-    models: await openModels(settings, runtime, "search"),
-    keywords: await openModels(settings, { ...runtime, keywordsOnly: true }, "search"),
+    encoders: await openEncoders(settings, runtime, "search"),
+    keywords: await openEncoders(settings, { ...runtime, keywordsOnly: true }, "search"),
   };
 }
 
 /** Ingests a set's documents. The index stays in the cache, so a second run embeds only the chunks that changed. */
-export async function openDesk({ documents, today }, models) {
+export async function openKnowledgeBase({ documents, today }, encoders) {
   const hashOf = (bytes) => createHash("sha256").update(bytes).digest("hex");
   const dataDir = join(runtime.cacheDir, "evaluations", `ask-${hashOf(documents).slice(0, 16)}`);
   const store = await openStore(settings, { ...runtime, dataDir });
@@ -82,7 +83,7 @@ export async function openDesk({ documents, today }, models) {
     progress() {},
     noteChunksRead() {},
   };
-  const [reader, indexer] = [createReader(), new Indexer(store, models)];
+  const [reader, indexer] = [createReader(), new Indexer(store, encoders)];
   for (const name of (await readdir(documents, { recursive: true })).filter((file) => /\.(?!jsonl)/.test(file))) {
     const bytes = await readFile(join(documents, name));
     const parsed = blobOf(Buffer.from(JSON.stringify(await reader.read({ name, bytes }))));
@@ -92,9 +93,9 @@ export async function openDesk({ documents, today }, models) {
   return {
     search(used, messages, { kept, ...options } = {}) {
       const input = { query: messages.at(-1), earlier: messages.slice(0, -1), passages: true, ...options };
-      return new Search({ store, models: used, settings }, knowledgeSearch.input.parse(input), ctx, kept).run();
+      return new Search({ store, encoders: used, settings }, knowledgeSearch.input.parse(input), ctx, kept).run();
     },
-    read: async (chunkIds) => (await new Librarian({ store, models, settings }).get({ chunkIds }, ctx)).chunks,
+    read: async (chunkIds) => (await new Librarian({ store, encoders, settings }).get({ chunkIds }, ctx)).chunks,
     close: () => store.close(),
   };
 }

@@ -5,10 +5,10 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { connectBus } from "#dist/bus/connection/connect.js";
 import { provision, provisionSettingsOf } from "#dist/bus/provision/provision.js";
 import { Deployer, identitiesOf } from "#dist/deploy/apply.js";
-import { startBroker } from "#dist/deploy/broker.js";
+import { startBroker } from "#dist/deploy/broker/broker.js";
+import { findNatsServer } from "#dist/deploy/broker/nats-binary.js";
 import { startChild } from "#dist/deploy/dev/child.js";
 import { Keyring } from "#dist/deploy/keyring.js";
-import { findNatsServer } from "#dist/deploy/nats-binary.js";
 import { loadTeam } from "#dist/team/load.js";
 
 const TEAM_DIR = import.meta.dirname;

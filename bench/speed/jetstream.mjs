@@ -1,8 +1,8 @@
 import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { connectBus } from "../../dist/bus/connection/connect.js";
 import { createNatsKey } from "../../dist/bus/connection/keys.js";
-import { startBroker } from "../../dist/deploy/broker.js";
-import { findNatsServer } from "../../dist/deploy/nats-binary.js";
+import { startBroker } from "../../dist/deploy/broker/broker.js";
+import { findNatsServer } from "../../dist/deploy/broker/nats-binary.js";
 import { startWorkerOf } from "./processes.mjs";
 import { advance } from "./workload.mjs";
 

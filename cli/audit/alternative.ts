@@ -7,10 +7,10 @@ import { Policy, type PolicyFunction } from "../../contracts/team/policy.js";
 import { memoize } from "../../engine/memo.js";
 import { checkPolicies } from "../../team/checks/policies.js";
 import { loadTeam } from "../../team/load.js";
-import { importTeamModule } from "../../team/modules.js";
-import { parseAt } from "../../team/parsing.js";
-import { describeProblem, teamError } from "../../team/problems.js";
-import { CONFIG_FILE, gatherSources } from "../../team/sources.js";
+import { importTeamModule } from "../../team/source/modules.js";
+import { parseAt } from "../../team/source/parse.js";
+import { describeProblem, teamError } from "../../team/source/problems.js";
+import { CONFIG_FILE, gatherSources } from "../../team/source/sources.js";
 
 export interface LoadedAlternative extends Alternative {
   /** What the policies name and a recorded team lacks, such as a misspelt skill. */

@@ -26,7 +26,7 @@ async function report(team: Team, command: Command): Promise<void> {
   const [{ checkRelease }, { matrixOf }, { describeProblem }] = await Promise.all([
     import("../../team/release.js"),
     import("../../team/matrix.js"),
-    import("../../team/problems.js"),
+    import("../../team/source/problems.js"),
   ]);
   const { manifest, hash, lock } = team;
   const { ok, problems, policyTests } = await checkRelease(team);

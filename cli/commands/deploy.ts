@@ -18,9 +18,9 @@ async function deploy(options: Options, command: Command): Promise<void> {
   const [{ identitiesOf }, { writeDeploymentFiles }, { Keyring }, { processSecretsOf }, { loadTeam }] =
     await Promise.all([
       import("../../deploy/apply.js"),
-      import("../../deploy/files.js"),
+      import("../../deploy/containers/files.js"),
       import("../../deploy/keyring.js"),
-      import("../../deploy/kubernetes/secrets.js"),
+      import("../../deploy/containers/secrets.js"),
       import("../../team/load.js"),
     ]);
   const team = await loadTeam(configOf(options));

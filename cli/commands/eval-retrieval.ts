@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import type { Command } from "commander";
 import { codedError } from "../../contracts/errors/errors.js";
-import type { Evaluation } from "../../knowledge/evaluate.js";
+import type { Evaluation } from "../../knowledge/evaluation/evaluate.js";
 import { configOption, examples, wholeNumber } from "../arguments.js";
 import { configOf, dataDirOf, knowledgeRuntime } from "../environment.js";
 import { globalsOf, print, progress, table } from "../output.js";
@@ -34,10 +34,10 @@ function describe({ queries, passages, stages, notice, prefix }: Measured): stri
 
 async function evaluate(dir: string, options: Options, command: Command): Promise<void> {
   if (!existsSync(dir)) throw codedError("FILE_NOT_FOUND", `There is no folder at ${dir}.`);
-  const [{ evaluateWith }, { openModels }, { KnowledgeSettings }, { loadTeam }, { fetchSearchModels }] =
+  const [{ evaluateWith }, { openEncoders }, { KnowledgeSettings }, { loadTeam }, { fetchSearchModels }] =
     await Promise.all([
-      import("../../knowledge/evaluate.js"),
-      import("../../knowledge/models/index.js"),
+      import("../../knowledge/evaluation/evaluate.js"),
+      import("../../knowledge/encoders/open.js"),
       import("../../contracts/knowledge/settings.js"),
       import("../../team/load.js"),
       import("../fetching-models.js"),
@@ -46,7 +46,7 @@ async function evaluate(dir: string, options: Options, command: Command): Promis
   const settings = { ...ofTeam, rerank: options.rerank ?? ofTeam.rerank };
   const runtime = knowledgeRuntime(dataDirOf(globalsOf(command)), options.keywordsOnly);
   await fetchSearchModels(settings, runtime);
-  const models = await openModels(settings, runtime, "search");
+  const models = await openEncoders(settings, runtime, "search");
   const measure = (queryPrefix?: string): Promise<Evaluation> =>
     evaluateWith(models, {
       dir,

@@ -31,7 +31,7 @@ async function gateway(options: Options, command: Command): Promise<void> {
   await runService(async () => {
     const [{ startGateway }, { loadPolicyFunctions }, { createLogger }] = await Promise.all([
       import("../../gateway/gateway.js"),
-      import("../../team/modules.js"),
+      import("../../team/source/modules.js"),
       import("../../telemetry/log.js"),
     ]);
     const log = createLogger("gateway", logLevel());

@@ -21,7 +21,7 @@ function describe({ title, parser, validity, warnings, chunks }: ParsedDocument)
 async function inspect(file: string, options: { config?: string }, command: Command): Promise<void> {
   const [{ IngestSettings }, { loadTeamCode }, { openReader }, { readSourceFile }] = await Promise.all([
     import("../../contracts/knowledge/document.js"),
-    import("../../team/sources.js"),
+    import("../../team/source/sources.js"),
     import("../../workers/builtin/parser.js"),
     import("../../ingest/source-files.js"),
   ]);

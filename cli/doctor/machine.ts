@@ -6,11 +6,11 @@ import type { Command } from "commander";
 import semver from "semver";
 import { messageOf } from "../../contracts/errors/errors.js";
 import type { KnowledgeRuntime, KnowledgeSettings } from "../../contracts/knowledge/settings.js";
-import { isolationIn } from "../../deploy/dev/confining.js";
-import { installedNatsServer, NATS_VERSION } from "../../deploy/nats-binary.js";
+import { installedNatsServer, NATS_VERSION } from "../../deploy/broker/nats-binary.js";
+import { isolationIn } from "../../deploy/dev/isolation.js";
 import { diskOf } from "../../gateway/health/storage.js";
-import { localModelsOf, requireLibrary } from "../../knowledge/models/open.js";
-import { findModel } from "../../knowledge/models/prepare.js";
+import { localEncodersOf, requireLibrary } from "../../knowledge/encoders/open.js";
+import { findEncoder } from "../../knowledge/encoders/weights/prepare.js";
 import { loadTeam, type Team } from "../../team/load.js";
 import { cacheDir, configOf, dataDirOf, knowledgeRuntime, variable } from "../environment.js";
 import { globalsOf } from "../output.js";
@@ -56,7 +56,7 @@ async function modelFinding(settings: KnowledgeSettings, runtime: KnowledgeRunti
     return fault("models", messageOf(error), "Remove node_modules, and run `npm install`.");
   }
   const missing: string[] = [];
-  for (const spec of localModelsOf(settings)) if (!(await findModel(spec, runtime))) missing.push(spec.model);
+  for (const spec of localEncodersOf(settings)) if (!(await findEncoder(spec, runtime))) missing.push(spec.model);
   const fix = "Run `bureau models`. Set HF_ENDPOINT for a mirror, or BUREAU_MODELS_DIR for a local copy.";
   return missing.length > 0 ? warning("models", `not downloaded: ${missing.join(", ")}`, fix) : well("models", "ready");
 }

@@ -1,5 +1,5 @@
 import type { DocumentRecord } from "../../contracts/knowledge/knowledge.js";
-import { regionCovers } from "../../knowledge/catalog/regions.js";
+import { regionCovers } from "../../knowledge/catalog/known-document.js";
 import { gramsOf, likeness } from "../../knowledge/tree/likeness.js";
 
 export type Placeable = Pick<DocumentRecord, "source" | "title" | "region" | "dates">;

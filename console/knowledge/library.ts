@@ -1,6 +1,6 @@
 import type { DocumentRecord, SourcedChunk } from "../../contracts/knowledge/knowledge.js";
 import type { NodeChange } from "../../contracts/knowledge/links.js";
-import { type Tree, treeOf } from "../../knowledge/tree/tree.js";
+import { type DocumentTree, treeOf } from "../../knowledge/tree/tree.js";
 import { DIVISIONS } from "../../language/gazetteer/codes.js";
 import { ApiError, invoke } from "../api.js";
 import { t } from "../language.js";
@@ -11,7 +11,7 @@ export const DATE_FIELDS = ["issued", "amended", "effective", "lastValidDay"] as
 
 export interface WholeDocument {
   document: DocumentRecord;
-  tree: Tree;
+  tree: DocumentTree;
   changes: NodeChange[];
 }
 

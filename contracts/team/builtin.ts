@@ -5,19 +5,38 @@ import { BlobRef } from "../values/primitives.js";
 import { MODEL_ROLE } from "./agent.js";
 import type { SkillContract } from "./skill.js";
 
-/** The roles that serve the knowledge base and the language models. A team cannot redefine them. */
-const BUILTIN_ROLES = ["parser", "indexer", "librarian", "composer", "answer-validator", MODEL_ROLE] as const;
-export type BuiltinRole = (typeof BUILTIN_ROLES)[number];
-
-export function isBuiltinRole(role: string): role is BuiltinRole {
-  return BUILTIN_ROLES.some((builtin) => builtin === role);
+/** What sets a built-in role's workers apart from any other's. */
+interface RoleTraits {
+  /** What it may do with the catalog and the search index themselves. Every other role calls skills. */
+  index?: "read" | "write";
+  /** It may load an encoder, which takes much memory. */
+  encodes?: boolean;
+  /** It works only while documents are read and indexed. */
+  ingests?: boolean;
 }
 
-const INDEX_ACCESS: Partial<Record<BuiltinRole, "read" | "write">> = { indexer: "write", librarian: "read" };
+export type BuiltinRole = "parser" | "indexer" | "librarian" | "composer" | "answer-validator" | typeof MODEL_ROLE;
 
-/** What a role may do with the catalog and the search index themselves. Every other role calls skills. */
-export function indexAccessOf(role: string): "read" | "write" | undefined {
-  return isBuiltinRole(role) ? INDEX_ACCESS[role] : undefined;
+/** The roles that serve the knowledge base and the language models. A team cannot redefine them. */
+const BUILTIN_ROLES: Record<BuiltinRole, RoleTraits> = {
+  parser: { encodes: true, ingests: true },
+  indexer: { encodes: true, ingests: true, index: "write" },
+  librarian: { encodes: true, index: "read" },
+  composer: {},
+  "answer-validator": {},
+  [MODEL_ROLE]: {},
+};
+
+export function isBuiltinRole(role: string): role is BuiltinRole {
+  return Object.hasOwn(BUILTIN_ROLES, role);
+}
+
+export function traitsOf(role: string): RoleTraits {
+  return isBuiltinRole(role) ? BUILTIN_ROLES[role] : {};
+}
+
+export function indexAccessOf(role: string): RoleTraits["index"] {
+  return traitsOf(role).index;
 }
 
 export const documentParse = {

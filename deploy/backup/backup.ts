@@ -8,13 +8,13 @@ import { buckets, streams } from "../../contracts/runtime/subjects.js";
 import { Deployer } from "../apply.js";
 import { type Keyring, writePrivateJson } from "../keyring.js";
 import { sealFolder, unsealFolder } from "./sealed-keys.js";
-import { hashOfFile, loadSnapshot, type Snapshot, saveSnapshot } from "./snapshots.js";
+import { hashOfFile, loadSnapshot, type StreamSnapshot, saveSnapshot } from "./snapshots.js";
 
 export interface Backup {
   format: 1;
   team: string;
   takenAt: string;
-  streams: Snapshot[];
+  streams: StreamSnapshot[];
   /** The hash of the encrypted keys, if it holds them. */
   sealedKeys?: string;
 }

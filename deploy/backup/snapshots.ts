@@ -6,7 +6,7 @@ import { createInbox, type NatsConnection } from "@nats-io/transport-node";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 
 /** The broker's own snapshot of a stream, which keeps its sequence numbers and its consumers. */
-export interface Snapshot {
+export interface StreamSnapshot {
   config: StreamConfig;
   state: StreamState;
   sha256: string;
@@ -34,7 +34,7 @@ export async function hashOfFile(file: string): Promise<string> {
   return hash.digest("hex");
 }
 
-export async function saveSnapshot(nc: NatsConnection, stream: string, file: string): Promise<Snapshot> {
+export async function saveSnapshot(nc: NatsConnection, stream: string, file: string): Promise<StreamSnapshot> {
   const inbox = createInbox();
   const chunks = nc.subscribe(inbox);
   const silence = setTimeout(() => chunks.unsubscribe(), STEP_MS);
@@ -53,7 +53,7 @@ export async function saveSnapshot(nc: NatsConnection, stream: string, file: str
   }
   try {
     const request = JSON.stringify({ deliver_subject: inbox, chunk_size: CHUNK_BYTES });
-    const { config, state } = await ask<Snapshot>(nc, `$JS.API.STREAM.SNAPSHOT.${stream}`, request);
+    const { config, state } = await ask<StreamSnapshot>(nc, `$JS.API.STREAM.SNAPSHOT.${stream}`, request);
     await pipeline(received, createWriteStream(file, { mode: 0o600, flush: true }));
     return { config, state, sha256: await hashOfFile(file) };
   } finally {
@@ -64,7 +64,7 @@ export async function saveSnapshot(nc: NatsConnection, stream: string, file: str
 
 export async function loadSnapshot(
   nc: NatsConnection,
-  { config, state }: Snapshot,
+  { config, state }: StreamSnapshot,
   file: string,
   replicas: number,
 ): Promise<void> {

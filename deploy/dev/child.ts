@@ -1,8 +1,8 @@
 import { type ChildProcess, type ForkOptions, fork } from "node:child_process";
 import { createRequire } from "node:module";
 import { BureauError, codedError, type Failure } from "../../contracts/errors/errors.js";
-import { type Doors, keepDoors } from "../../workers/confinement/doors.js";
 import { namespacePrefix } from "../../workers/confinement/namespaces.js";
+import { type AllowedSockets, proxySockets } from "../../workers/confinement/socket-proxy.js";
 import type { Confinement } from "../../workers/confinement/terms.js";
 import { endGroupOf } from "./process-group.js";
 import type { Running } from "./supervisor.js";
@@ -13,24 +13,24 @@ export type ChildReport = { ready: true; url?: string } | { ready: false; error:
 export interface ChildOptions {
   signal?: AbortSignal;
   /** For a worker. */
-  confined?: { terms: Confinement; doors: Doors };
+  confined?: { terms: Confinement; sockets: AllowedSockets };
   /** It does this process's own job: it shares its output and its signals, and may take any time to stop. */
-  isDeputy?: boolean;
+  isForeground?: boolean;
 }
 
 const STOP_GRACE_MS = 15_000;
 
-function launch(args: string[], env: ForkOptions["env"], { confined, isDeputy }: ChildOptions): ChildProcess {
+function launch(args: string[], env: ForkOptions["env"], { confined, isForeground }: ChildOptions): ChildProcess {
   const main = createRequire(import.meta.url).resolve("#dist/cli/main.js");
-  const node = [process.execPath, ...(isDeputy ? process.execArgv : [])];
+  const node = [process.execPath, ...(isForeground ? process.execArgv : [])];
   const [execPath, ...execArgv] =
     confined?.terms.isolation === "namespaces" ? [...namespacePrefix(confined.terms), ...node] : node;
   const terms = confined ? ["--confined", JSON.stringify(confined.terms)] : [];
   // Detached, so that Ctrl-C reaches only the launcher, which stops its children in order. Their output goes to its log.
-  const stdio: ForkOptions["stdio"] = ["ignore", isDeputy ? 1 : 2, 2, "ipc"];
-  const child = fork(main, [...args, ...terms], { env, execPath, execArgv, detached: !isDeputy, stdio });
-  if (confined) keepDoors(child, confined.doors);
-  if (!isDeputy) child.once("exit", () => endGroupOf(child.pid));
+  const stdio: ForkOptions["stdio"] = ["ignore", isForeground ? 1 : 2, 2, "ipc"];
+  const child = fork(main, [...args, ...terms], { env, execPath, execArgv, detached: !isForeground, stdio });
+  if (confined) proxySockets(child, confined.sockets);
+  if (!isForeground) child.once("exit", () => endGroupOf(child.pid));
   return child;
 }
 
@@ -40,13 +40,13 @@ export function startChild(
   env: Record<string, string | undefined>,
   options: ChildOptions = {},
 ): Promise<Running & { url?: string }> {
-  const { signal, isDeputy } = options;
+  const { signal, isForeground } = options;
   const child = launch(args, env, options);
   const exited = new Promise<void>((resolve) => child.once("exit", () => resolve()).once("error", () => resolve()));
   const giveUp = (): boolean => child.kill("SIGKILL");
   const stop = async (): Promise<void> => {
     child.kill();
-    const timer = isDeputy ? undefined : setTimeout(giveUp, STOP_GRACE_MS);
+    const timer = isForeground ? undefined : setTimeout(giveUp, STOP_GRACE_MS);
     await exited;
     clearTimeout(timer);
   };

@@ -5,8 +5,8 @@ import { type Manifest, servingRoles } from "../../contracts/team/manifest.js";
 import { canonical } from "../../contracts/values/json.js";
 import { diskOf } from "../../gateway/health/storage.js";
 import { identitiesOf } from "../apply.js";
-import { type Broker, startBroker } from "../broker.js";
-import { checkExternalBroker } from "../external-broker.js";
+import { type Broker, startBroker } from "../broker/broker.js";
+import { checkExternalBroker } from "../broker/external.js";
 import type { Keyring } from "../keyring.js";
 import type { Supervisor } from "./supervisor.js";
 

@@ -16,13 +16,13 @@ import type { Isolation } from "../../workers/confinement/terms.js";
 import { Deployer, identitiesOf } from "../apply.js";
 import { Keyring, writePrivateJson } from "../keyring.js";
 import { startChild } from "./child.js";
-import { addressesForWorkers, isolationIn } from "./confining.js";
 import { claimDataFolder } from "./data-folder.js";
 import { type DevBroker, runOwnBroker, useExternalBroker } from "./dev-broker.js";
 import { type DevFile, devFileIn, keysIn } from "./dev-file.js";
+import { addressesForWorkers, isolationIn } from "./isolation.js";
 import { type Environment, gatewayPlan, placesOf, workerPlans } from "./processes.js";
 import { Supervisor } from "./supervisor.js";
-import { watchTeam } from "./watching.js";
+import { watchTeam } from "./watch-team.js";
 
 export interface DevOptions {
   team: Team;
@@ -101,7 +101,7 @@ export class DevSystem {
     // Before the workers start, since a watcher misses what is saved during its first scan.
     if (this.team.dir)
       this.watchers.push(watchTeam(this.team.dir, this.dataDir, (isCode) => void this.reload(connected, isCode)));
-    await this.mutex.run("team", () => this.staff(connected));
+    await this.mutex.run("team", () => this.startProcesses(connected));
     this.phase = "ready";
     this.describe();
     this.follower = setInterval(
@@ -114,7 +114,7 @@ export class DevSystem {
   /** Restarts the processes whose variables this changes. */
   async changeEnvironment(changes: Environment): Promise<void> {
     Object.assign(this.options.environment, changes);
-    if (this.connected) await this.staff(this.connected);
+    if (this.connected) await this.startProcesses(this.connected);
   }
 
   /** Workers drain first, while there is still a gateway to take their results. */
@@ -168,10 +168,10 @@ export class DevSystem {
     });
   }
 
-  private async staff({ broker }: Connected): Promise<void> {
+  private async startProcesses({ broker }: Connected): Promise<void> {
     const { team, codeVersion, keyring, dataDir, supervisor } = this;
     if (this.phase === "stopping") return;
-    const planning = {
+    const inputs = {
       team,
       codeVersion,
       secretsVersion: this.secretsVersion,
@@ -182,9 +182,9 @@ export class DevSystem {
       environment: this.options.environment,
       isRestoring: this.options.isRestoring,
     };
-    const gateway = gatewayPlan(planning);
-    const workers = workerPlans(planning);
-    const doors = { addresses: () => addressesForWorkers(this.nc, this.options.environment) };
+    const gateway = gatewayPlan(inputs);
+    const workers = workerPlans(inputs);
+    const sockets = { addresses: () => addressesForWorkers(this.nc, this.options.environment) };
     const unwanted = supervisor.names.filter(
       (name) => name.startsWith("worker-") && !workers.some((plan) => plan.name === name),
     );
@@ -197,7 +197,7 @@ export class DevSystem {
       }),
       ...workers.map(({ name, version, args, env, terms }) =>
         supervisor.keep(name, version, (signal) =>
-          startChild(args, env, { signal, confined: { terms: terms(), doors } }),
+          startChild(args, env, { signal, confined: { terms: terms(), sockets } }),
         ),
       ),
       ...unwanted.map((name) => supervisor.stop(name)),
@@ -208,7 +208,7 @@ export class DevSystem {
     this.secretsVersion += 1;
     this.options.log.info("A file of secrets has changed, so the workers start again");
     // The supervisor keeps trying, and says why it fails.
-    this.mutex.run("team", () => this.staff(connected)).catch(() => {});
+    this.mutex.run("team", () => this.startProcesses(connected)).catch(() => {});
   }
 
   private async reload(connected: Connected, isCode: boolean): Promise<void> {
@@ -221,7 +221,7 @@ export class DevSystem {
         await connected.deployer.apply(team, this.keyring, BY, this.codeVersion > 0);
         this.team = team;
         await this.followClients(connected);
-        await this.staff(connected);
+        await this.startProcesses(connected);
         if (this.phase !== "stopping") await connected.broker.follow(team.manifest);
         log.info({ hash: team.hash }, "The team was reloaded");
       })

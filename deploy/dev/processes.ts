@@ -1,11 +1,11 @@
 import { join } from "node:path";
 import { alertSecretNames } from "../../contracts/team/alerts.js";
-import { isBuiltinRole } from "../../contracts/team/builtin.js";
+import { isBuiltinRole, traitsOf } from "../../contracts/team/builtin.js";
 import { hashOf } from "../../contracts/values/json.js";
 import type { Team } from "../../team/load.js";
 import { hidingFor, type Places } from "../../workers/confinement/secret-places.js";
 import type { Confinement, Isolation } from "../../workers/confinement/terms.js";
-import { skillsWithCode } from "../../workers/staffing.js";
+import { skillsWithCode } from "../../workers/start-role.js";
 import type { Keyring } from "../keyring.js";
 
 export type Environment = Record<string, string | undefined>;
@@ -23,7 +23,7 @@ export interface WorkerPlan extends ProcessPlan {
   terms(): Confinement;
 }
 
-export interface Planning {
+export interface PlanInputs {
   team: Team;
   /** Grows each time that the team's code changes. */
   codeVersion: number;
@@ -44,11 +44,6 @@ const BASICS = [
 ];
 const MODELS = ["BUREAU_CACHE_DIR", "BUREAU_MODELS_DIR", "BUREAU_KEYWORDS_ONLY"];
 const SEARCH = [...MODELS, "QDRANT_URL", "QDRANT_API_KEY", "BUREAU_EMBEDDING_API_KEY", "BUREAU_RERANK_API_KEY"];
-const OF_BUILTIN_ROLE: Record<string, string[]> = {
-  parser: MODELS,
-  indexer: SEARCH,
-  librarian: SEARCH,
-};
 const OF_GATEWAY = [
   "BUREAU_ENVIRONMENT",
   "BUREAU_REGION",
@@ -59,14 +54,14 @@ const OF_GATEWAY = [
 ];
 
 function plan(
-  planning: Planning,
+  inputs: PlanInputs,
   name: string,
   args: string[],
   seed: string,
   variables: string[],
   rest?: unknown,
 ): ProcessPlan {
-  const { team, natsUrl, dataDir, environment } = planning;
+  const { team, natsUrl, dataDir, environment } = inputs;
   const tracing = Object.keys(environment).filter((variable) => variable.startsWith("OTEL_"));
   const passed = [...BASICS, ...tracing, ...variables].map((variable) => [variable, environment[variable]]);
   return {
@@ -77,18 +72,12 @@ function plan(
   };
 }
 
-export function gatewayPlan(planning: Planning): ProcessPlan {
-  const variables = [...OF_GATEWAY, ...alertSecretNames(planning.team.manifest.settings.alerts)];
-  const { keyring, dataDir } = planning;
+export function gatewayPlan(inputs: PlanInputs): ProcessPlan {
+  const variables = [...OF_GATEWAY, ...alertSecretNames(inputs.team.manifest.settings.alerts)];
+  const { keyring, dataDir } = inputs;
   const audit = ["--signing-keys", keyring.signingKeysFile, "--archive", join(dataDir, "archive")];
-  const duties = planning.isRestoring ? ["--restoring"] : [];
-  return plan(
-    planning,
-    "gateway",
-    ["gateway", "--host", "127.0.0.1", ...audit, ...duties],
-    keyring.gateway(),
-    variables,
-  );
+  const duties = inputs.isRestoring ? ["--restoring"] : [];
+  return plan(inputs, "gateway", ["gateway", "--host", "127.0.0.1", ...audit, ...duties], keyring.gateway(), variables);
 }
 
 export function placesOf(team: Team, dataDir: string): Places {
@@ -96,18 +85,19 @@ export function placesOf(team: Team, dataDir: string): Places {
 }
 
 /** A role whose skills have no code here is left to a worker in another language. */
-export function workerPlans(planning: Planning): WorkerPlan[] {
-  const { team, keyring, codeVersion, dataDir, isolation, secretsVersion } = planning;
+export function workerPlans(inputs: PlanInputs): WorkerPlan[] {
+  const { team, keyring, codeVersion, dataDir, isolation, secretsVersion } = inputs;
   return Object.entries(team.manifest.roles).flatMap(([name, role]) => {
+    const { index, encodes, ingests } = traitsOf(name);
     if (!isBuiltinRole(name) && skillsWithCode(team, role).length === 0) return [];
-    if (planning.isRestoring && name !== "parser" && name !== "indexer") return [];
+    if (inputs.isRestoring && !ingests) return [];
     const source = isBuiltinRole(name) ? [team.knowledge, team.ingest, team.definition.models] : codeVersion;
     const { serves, concurrency, network } = role;
     const startedWith = [source, serves, concurrency, network, secretsVersion, team.manifest.settings.broker.ackWait];
     const secrets = [...role.secrets, ...(role.optionalSecrets ?? [])];
-    const variables = isBuiltinRole(name) ? (OF_BUILTIN_ROLE[name] ?? secrets) : secrets;
+    const variables = index ? SEARCH : encodes ? MODELS : secrets;
     return {
-      ...plan(planning, `worker-${name}`, ["worker", "--role", name], keyring.role(name), variables, startedWith),
+      ...plan(inputs, `worker-${name}`, ["worker", "--role", name], keyring.role(name), variables, startedWith),
       terms: () => ({ isolation, role: name, network, ...hidingFor(name, placesOf(team, dataDir)) }),
     };
   });

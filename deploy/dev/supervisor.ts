@@ -11,7 +11,7 @@ export interface Running {
 /** Resolves when the process is ready. When `signal` aborts first, it ends the process and rejects. */
 export type Starter = (signal: AbortSignal) => Promise<Running>;
 
-interface Charge {
+interface Supervised {
   version: string;
   stopper: AbortController;
   running?: Running;
@@ -23,7 +23,7 @@ const STEADY_MS = 2000;
 
 /** Keeps named processes running. */
 export class Supervisor {
-  private readonly charges = new Map<string, Charge>();
+  private readonly processes = new Map<string, Supervised>();
 
   constructor(
     private readonly log: Logger,
@@ -31,42 +31,42 @@ export class Supervisor {
   ) {}
 
   get names(): string[] {
-    return [...this.charges.keys()];
+    return [...this.processes.keys()];
   }
 
   get pids(): Record<string, number> {
     return Object.fromEntries(
-      [...this.charges].flatMap(([name, { running }]) => (running ? [[name, running.pid]] : [])),
+      [...this.processes].flatMap(([name, { running }]) => (running ? [[name, running.pid]] : [])),
     );
   }
 
   /** Starts the process, or replaces one of another version. Rejects if its first start fails, and keeps trying all the same. */
   async keep(name: string, version: string, start: Starter): Promise<void> {
-    if (this.charges.get(name)?.version === version) return;
+    if (this.processes.get(name)?.version === version) return;
     await this.stop(name);
-    const charge: Charge = { version, stopper: new AbortController() };
-    this.charges.set(name, charge);
-    const first = start(charge.stopper.signal);
-    charge.watched = this.watch(name, charge, first, start);
+    const supervised: Supervised = { version, stopper: new AbortController() };
+    this.processes.set(name, supervised);
+    const first = start(supervised.stopper.signal);
+    supervised.watched = this.watch(name, supervised, first, start);
     await first;
   }
 
   async stop(name: string): Promise<void> {
-    const charge = this.charges.get(name);
-    charge?.stopper.abort();
-    await charge?.running?.stop();
-    await charge?.watched;
-    this.charges.delete(name);
+    const supervised = this.processes.get(name);
+    supervised?.stopper.abort();
+    await supervised?.running?.stop();
+    await supervised?.watched;
+    this.processes.delete(name);
   }
 
-  private async watch(name: string, charge: Charge, first: Promise<Running>, start: Starter): Promise<void> {
-    const { signal } = charge.stopper;
+  private async watch(name: string, supervised: Supervised, first: Promise<Running>, start: Starter): Promise<void> {
+    const { signal } = supervised.stopper;
     for (let starting = first, pause = RESTART_MS.first; ; starting = start(signal)) {
       try {
-        charge.running = await starting;
+        supervised.running = await starting;
         const startedAt = Date.now();
         this.onChange();
-        await (signal.aborted ? charge.running.stop() : charge.running.exited);
+        await (signal.aborted ? supervised.running.stop() : supervised.running.exited);
         if (!signal.aborted) this.log.warn({ process: name }, "A process died, and is started again");
         if (Date.now() - startedAt > STEADY_MS) pause = RESTART_MS.first;
       } catch (error) {
@@ -74,7 +74,7 @@ export class Supervisor {
           this.log.error({ process: name, reason: messageOf(error) }, "A process cannot start");
         pause *= 2;
       }
-      charge.running = undefined;
+      supervised.running = undefined;
       this.onChange();
       pause = Math.min(pause * 1.5, RESTART_MS.most);
       await sleep(pause, undefined, { signal }).catch(() => {});

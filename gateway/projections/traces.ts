@@ -2,7 +2,7 @@ import type { Commit } from "../../bus/log/event-log.js";
 import type { Answer, StoredEvent } from "../../contracts/events/events.js";
 import { blobsIn, isRecord } from "../../contracts/values/json.js";
 import { canonicalPath } from "../../contracts/values/paths.js";
-import { parseChunkId } from "../../knowledge/chunks.js";
+import { parseChunkId } from "../../knowledge/chunks/chunk.js";
 import { markOf } from "./run-list.js";
 
 /** What a run holds that is not its own, as the index notes it. A file's trace is its hash. */

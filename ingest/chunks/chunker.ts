@@ -1,10 +1,10 @@
 import type { Chunk } from "../../contracts/knowledge/document.js";
-import type { Heading } from "../model.js";
+import type { Heading } from "../content/model.js";
 import { widthOf, withoutSpaces } from "../text/clean.js";
 import { articleLabel, endsSentence, startsClause, startsItem } from "../text/markers.js";
 import { TABLE_NAME } from "../tree/lines.js";
 import type { DraftNode } from "../tree/node.js";
-import { type DraftChunk, listNodes } from "./listing.js";
+import { type DraftChunk, listNodes } from "./draft-chunk.js";
 import { chunkTable } from "./table.js";
 import { estimateTokens, pack, splitToFit } from "./tokens.js";
 

@@ -1,5 +1,5 @@
 import type { Dropped } from "../../contracts/knowledge/document.js";
-import type { Block } from "../model.js";
+import type { Block } from "../content/model.js";
 import { widthOf, withoutSpaces } from "../text/clean.js";
 import { DIVISION, endsWithLeader } from "../text/markers.js";
 

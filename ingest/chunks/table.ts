@@ -1,6 +1,6 @@
-import { type Row, rowText, type Table } from "../model.js";
+import { type Row, rowText, type Table } from "../content/model.js";
 import type { DraftNode } from "../tree/node.js";
-import type { DraftChunk } from "./listing.js";
+import type { DraftChunk } from "./draft-chunk.js";
 import { estimateTokens, pack, splitToFit } from "./tokens.js";
 
 const TABLE_TOKENS_TARGET = 300;

@@ -1,9 +1,9 @@
 import { type AnyNode, type Document, type Element, hasChildren, isTag, isText, type ParentNode } from "domhandler";
 import { textContent } from "domutils";
 import type { Dropped } from "../../contracts/knowledge/document.js";
-import { elementsOf } from "../dom.js";
 import { cleanText, widthOf, withoutSpaces } from "../text/clean.js";
 import { isBlock, isUnread } from "./blocks.js";
+import { elementsOf } from "./dom.js";
 
 /** The names that common publishing systems give to the element that holds the article. */
 const BODY_NAME =

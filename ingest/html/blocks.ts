@@ -1,15 +1,15 @@
 import { type AnyNode, type Element, isTag, isText, type ParentNode } from "domhandler";
 import { textContent } from "domutils";
 import type { Locator } from "../../contracts/knowledge/document.js";
-import { elementsOf } from "../dom.js";
-import { type Cell, GRID_CELLS_MAX, type GridRow, gridToBlocks } from "../grid.js";
-import { type Block, linesOf, type Paragraph } from "../model.js";
-import { tooLarge } from "../refusals.js";
+import { type Block, type GridCell, type GridRow, linesOf, type Paragraph } from "../content/model.js";
+import { tooLarge } from "../content/refusals.js";
+import { GRID_CELLS_MAX, gridToBlocks } from "../tables/grid.js";
 import { cleanText, hasWide, joinLines, widthOf } from "../text/clean.js";
 import { articleLabel, endsSentence, startsWithMarker } from "../text/markers.js";
 import { scripted, scriptNamed } from "../text/scripts.js";
 import { tickBox } from "../text/symbols.js";
 import { unwrap } from "../text/unwrap.js";
+import { elementsOf } from "./dom.js";
 
 const names = (list: string): Set<string> => new Set(list.split(" "));
 const UNREAD = names(
@@ -204,7 +204,7 @@ function gridOf(table: Element, locator: Locator): GridRow[] {
   sources.forEach((source, index) => {
     let column = 0;
     for (const element of childrenNamed(source, /^t[dh]$/)) {
-      const cell: Cell = { ...cellContent(element), isHeader: element.name === "th" };
+      const cell: GridCell = { ...cellContent(element), isHeader: element.name === "th" };
       while (rows[index]?.cells[column]) column++;
       const width = span(element.attribs.colspan);
       for (const { cells } of rows.slice(index, index + span(element.attribs.rowspan))) {
@@ -218,7 +218,7 @@ function gridOf(table: Element, locator: Locator): GridRow[] {
   return rows;
 }
 
-function cellContent(cell: Element): Cell {
+function cellContent(cell: Element): GridCell {
   const blocks = htmlToBlocks(cell);
   const inner = blocks.findIndex((block) => block.kind === "table" && block.rows.length > 1);
   const lines = (inner < 0 ? blocks : blocks.slice(0, inner)).flatMap((block) =>

@@ -1,6 +1,6 @@
 import { type AnyNode, type Element, isTag, isText } from "domhandler";
 import { textContent } from "domutils";
-import type { Content, Field } from "../model.js";
+import type { Content, Field } from "../content/model.js";
 import { cleanText, withoutSpaces } from "../text/clean.js";
 import { flatText } from "./blocks.js";
 

@@ -3,10 +3,10 @@ import { compile } from "css-select";
 import { type CssNode, ident, parse } from "css-tree";
 import { type AnyNode, type Element, isTag, isText, type ParentNode } from "domhandler";
 import { textContent } from "domutils";
-import { descendants, elementsOf } from "../dom.js";
 import { isMark } from "../text/scripts.js";
 import { inFont } from "../text/symbols.js";
 import { isBlock } from "./blocks.js";
+import { descendants, elementsOf } from "./dom.js";
 
 interface Declaration {
   property: string;

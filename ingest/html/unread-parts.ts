@@ -1,6 +1,6 @@
 import { type AnyNode, type Element, isTag } from "domhandler";
 import { findAll } from "domutils";
-import { PICTURES } from "../unread.js";
+import { PICTURES } from "../content/unread.js";
 import { isUnread } from "./blocks.js";
 
 const ICON_PIXELS_MAX = 64;

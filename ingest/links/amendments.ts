@@ -1,17 +1,17 @@
 import { type DocumentName, type Link, SURE_FROM } from "../../contracts/knowledge/links.js";
 import { simplified } from "../../language/script.js";
 import type { DraftNode } from "../tree/node.js";
-import { markDates } from "../validity/dates.js";
+import { markDates } from "../validity/clauses/dates.js";
+import { isSupposed } from "../validity/clauses/text.js";
 import type { DayReader, OwnDays } from "../validity/own-days.js";
-import { isSupposed } from "../validity/text.js";
-import { type Entry, Forms, REMOVED } from "./forms.js";
-import { looseInstruction, type Setting } from "./loose.js";
-import { DOC, PLACE, QUOTE } from "./marks.js";
+import { type FormEntry, Forms, REMOVED } from "./forms.js";
+import { type AmendingInstruction, type Edit, pattern } from "./grammar/grammar.js";
+import { DOC, PLACE, QUOTE } from "./grammar/marks.js";
+import { type LooseContext, looseInstruction } from "./loose.js";
 import { ancestorsOf, NewWording } from "./new-wording.js";
-import { isSameName, moveTo, Numbers, type Scope } from "./scope.js";
+import { isSameName, moveTo, type NoticeScope, Numbers } from "./scope.js";
 import { type Marked, markedOf } from "./sentences.js";
-import { applyTimings, type Timing, timingsIn } from "./timing.js";
-import { type Edit, type Instruction, pattern } from "./wording.js";
+import { applyTimings, type Timing, timingsIn } from "./timings.js";
 
 const STATED = 0.95;
 const CARRIED = 0.85;
@@ -38,7 +38,7 @@ export class AmendmentReader {
   private days: OwnDays = {};
   /** The last document that was named for another reason. */
   private mentioned: { document: DocumentName; isBasis: boolean; nodesLeft: number } | undefined;
-  private readonly scopes = new Map<DraftNode, Scope>();
+  private readonly scopes = new Map<DraftNode, NoticeScope>();
   /** They count only if nothing more exact is found. */
   private readonly vague: Array<{ node: DraftNode; link: Link }> = [];
   private readonly numbers = new Map<string | null, Numbers>();
@@ -48,11 +48,11 @@ export class AmendmentReader {
   private latest: Link[] = [];
   private renumbersAll = false;
   private open: NewWording | undefined;
-  private previous: Scope["previous"];
+  private previous: NoticeScope["previous"];
   /** The first item of the list of changes that a lead-in brings. */
   private led: DraftNode | "next" | undefined;
   /** The scope of a lead-in, while the clauses that it lists go on. */
-  private list: Scope | undefined;
+  private list: NoticeScope | undefined;
 
   constructor(
     /** For an e-mail, the title is its subject line. */
@@ -165,7 +165,7 @@ export class AmendmentReader {
     return numbers;
   }
 
-  private readEntry(node: DraftNode, { words, edit, day, document }: Entry, scope: Scope): boolean {
+  private readEntry(node: DraftNode, { words, edit, day, document }: FormEntry, scope: NoticeScope): boolean {
     const days = this.daysIn(markDates(`from ${day?.normalize("NFKC").replace(/^[自从從于於]/, "")}`));
     Object.assign(scope, days);
     this.open = undefined;
@@ -183,7 +183,12 @@ export class AmendmentReader {
     return false;
   }
 
-  private readInstructions(node: DraftNode, marked: Marked, scope: Scope, given: Partial<Setting> = {}): boolean {
+  private readInstructions(
+    node: DraftNode,
+    marked: Marked,
+    scope: NoticeScope,
+    given: Partial<LooseContext> = {},
+  ): boolean {
     const { wording, marks, text, sentences } = marked;
     const isHeading = this.readHeading(node, marked, scope);
     if (this.led === "next") this.led = node.kind === "item" || node.kind === "clause" ? node : undefined;
@@ -258,9 +263,9 @@ export class AmendmentReader {
   private instructionsIn(
     sentence: string,
     marked: Marked,
-    { listed }: Scope,
-    setting: Setting,
-  ): Array<{ part: string; said?: Instruction }> {
+    { listed }: NoticeScope,
+    setting: LooseContext,
+  ): Array<{ part: string; said?: AmendingInstruction }> {
     const { wording, marks } = marked;
     if (isSupposed(sentence) && !pattern`${PLACE}.*${QUOTE}`.test(sentence)) return [{ part: sentence }];
     const parts = wording.partsOf(sentence).map((part) => {
@@ -291,7 +296,7 @@ export class AmendmentReader {
   }
 
   /** In a decision that amends several documents, a heading may be just the name of the next. */
-  private readHeading(node: DraftNode, { wording, marks, text }: Marked, scope: Scope): boolean {
+  private readHeading(node: DraftNode, { wording, marks, text }: Marked, scope: NoticeScope): boolean {
     const bare = pattern`^${DOC}:?$`.test(text) ? marks.of(text).document : undefined;
     const isTitle = node.kind === "section" || (node.kind === "paragraph" && !this.isAmending && !/[。.:;]/.test(text));
     const named = typeof bare === "object" && this.isAmending ? [bare] : isTitle ? wording.amendedIn(text, marks) : [];
@@ -301,7 +306,7 @@ export class AmendmentReader {
     return true;
   }
 
-  private make(edit: Edit, scope: Scope, node: DraftNode, isStated: boolean): Link[] {
+  private make(edit: Edit, scope: NoticeScope, node: DraftNode, isStated: boolean): Link[] {
     if (edit.isGuess && !this.isNotice && !scope.documents.length && !scope.places.length) return [];
     if (edit.isListed) this.list = { ...scope, isMeant: true, listed: { ...edit, isListed: false } };
     const links = this.linksFor(edit.isListed ? { action: "leads" } : edit, scope, node, isStated);
@@ -321,7 +326,7 @@ export class AmendmentReader {
   }
 
   private documentsOf(
-    { documents, places, isMeant, isElsewhere }: Scope,
+    { documents, places, isMeant, isElsewhere }: NoticeScope,
     isStated: boolean,
     { as }: Edit,
   ): [DocumentName[], number] {
@@ -341,7 +346,7 @@ export class AmendmentReader {
     return { title: title ?? known?.title ?? null, number: document.number ?? known?.number ?? null };
   }
 
-  private linksFor(edit: Edit, scope: Scope, node: DraftNode, isStated: boolean): Link[] {
+  private linksFor(edit: Edit, scope: NoticeScope, node: DraftNode, isStated: boolean): Link[] {
     const { action: said, as, takesRest: _, isQuoted: __, isListed: ___, isGuess: ____, ...detail } = edit;
     const { from, until, leadIn, places } = scope;
     const [documents, sureness] = this.documentsOf(scope, isStated, edit);

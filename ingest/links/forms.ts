@@ -2,8 +2,8 @@ import type { DocumentName } from "../../contracts/knowledge/links.js";
 import { isChinese, simplified } from "../../language/script.js";
 import type { DraftNode } from "../tree/node.js";
 import { numberIn } from "../validity/numbers.js";
+import type { Edit } from "./grammar/grammar.js";
 import { type Marked, markedOf } from "./sentences.js";
-import type { Edit } from "./wording.js";
 
 /** What a column or a form's label may hold, tried in this order. */
 const FIELDS = Object.entries({
@@ -22,7 +22,7 @@ export const REMOVED = /^\(?(?:删[除去]|废止|取消|deleted?|removed?|withd
 type Fields = Partial<Record<string, string>>;
 
 /** One change in a table or a form. With no `edit`, its `words` are read as a sentence. */
-export interface Entry {
+export interface FormEntry {
   words?: Marked;
   edit?: Edit;
   day?: string;
@@ -48,12 +48,12 @@ function nameOf(cell: string): DocumentName {
   return typeof named === "object" ? named : { title: cell, number: numberIn(cell) };
 }
 
-function entryOf({ place = "", other = "", day, document, ...given }: Fields): Entry | undefined {
+function entryOf({ place = "", other = "", day, document, ...given }: Fields): FormEntry | undefined {
   const [old, words] = [given.old, given.new].map((cell) => cell?.replace(/^[“"「](.*)[”"」]$/, "$1"));
   const isHan = isChinese(`${other}${old ?? ""}${words ?? ""}`);
   const clause = /^\d[\d.]*(?:\(\w+\))*$/.test(place) ? (isHan ? `第${place}条` : `clause ${place}`) : place;
   const about = markedOf([clause, other].filter(Boolean).join(": "));
-  const entry = (edit?: Edit): Entry => ({
+  const entry = (edit?: Edit): FormEntry => ({
     words: about,
     edit,
     day,
@@ -79,7 +79,7 @@ export class Forms {
   private fields: Fields = {};
   private isWritten = false;
 
-  entryIn(node: DraftNode, isNotice: boolean): Entry | undefined {
+  entryIn(node: DraftNode, isNotice: boolean): FormEntry | undefined {
     const cells = node.kind === "row" ? cellsOf(node) : undefined;
     const header = cells && node.parent ? cellsOf(node.parent).map(fieldOf) : [];
     if ((header.includes("old") && header.includes("new")) || (isNotice && header.includes("place"))) {
@@ -96,7 +96,7 @@ export class Forms {
     return isNotice && isLabel ? this.lineOf(name, value) : undefined;
   }
 
-  private lineOf(name: string, value: string): Entry | undefined {
+  private lineOf(name: string, value: string): FormEntry | undefined {
     const field = fieldOf(name);
     if (
       field === "place" &&

@@ -2,14 +2,14 @@ import type { ParsedDocument } from "../../contracts/knowledge/document.js";
 import { type DocumentName, type Link, SURE_FROM } from "../../contracts/knowledge/links.js";
 import { isChinese } from "../../language/script.js";
 import type { DraftNode } from "../tree/node.js";
-import { dateOrder } from "../validity/dates.js";
+import { dateOrder } from "../validity/clauses/dates.js";
 import { DateChecker } from "../validity/findings.js";
 import { dayReader } from "../validity/own-days.js";
 import { AmendmentReader } from "./amendments.js";
-import { DOC } from "./marks.js";
+import { pattern } from "./grammar/grammar.js";
+import { DOC } from "./grammar/marks.js";
 import { allowanceIn, exceptionsUnder, relationsIn } from "./relations.js";
 import { type Marked, markedOf } from "./sentences.js";
-import { pattern } from "./wording.js";
 
 type Document = Pick<ParsedDocument, "title" | "text" | "validity">;
 type Found = Array<[DraftNode, Link[]]>;

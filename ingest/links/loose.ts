@@ -1,7 +1,7 @@
-import { markDates } from "../validity/dates.js";
-import { PLACE, QUOTE } from "./marks.js";
+import { markDates } from "../validity/clauses/dates.js";
+import { type AmendingInstruction, type Edit, pattern } from "./grammar/grammar.js";
+import { PLACE, QUOTE } from "./grammar/marks.js";
 import type { Marked } from "./sentences.js";
-import { type Edit, type Instruction, pattern } from "./wording.js";
 
 const HAS_FIGURE =
   /\d|[二两三四五六七八九十百千万]|\b(?:two|three|four|five|six|seven|eight|nine|ten|twelve|\w+teen|\w+ty) /i;
@@ -9,7 +9,7 @@ const HAS_FIGURE =
 const OPENING_LENGTH_MAX = 8;
 
 /** Where a sentence stands. */
-export interface Setting {
+export interface LooseContext {
   /** In a notice of changes. */
   isNotice: boolean;
   /** In a notice, a circular or an e-mail, which may change something without saying so. */
@@ -27,11 +27,11 @@ export interface Setting {
 export function looseInstruction(
   sentence: string,
   { wording, marks }: Marked,
-  { isNotice, isCircular, isItem, isWording }: Setting,
-): Instruction | undefined {
+  { isNotice, isCircular, isItem, isWording }: LooseContext,
+): AmendingInstruction | undefined {
   const { change, changed, addition, ahead, removal, none, newFirst } = wording.cues;
   const tellsOfChange = change.test(sentence) || addition.test(sentence);
-  const said = (edit: Edit): Instruction => ({ about: sentence, edits: [edit] });
+  const said = (edit: Edit): AmendingInstruction => ({ about: sentence, edits: [edit] });
   const [named] = marks
     .mentionsIn(sentence)
     .filter(({ places, before }) => places.some(({ relative }) => !relative) && !wording.basis.test(before));

@@ -1,6 +1,6 @@
 import type { Link } from "../../contracts/knowledge/links.js";
 import type { DraftNode } from "../tree/node.js";
-import type { Scope } from "./scope.js";
+import type { NoticeScope } from "./scope.js";
 import { type Marked, markedOf } from "./sentences.js";
 
 const UNQUOTED_NODES_MAX = 60;
@@ -19,7 +19,7 @@ export class NewWording {
   constructor(
     private readonly opener: DraftNode,
     private readonly links: Link[],
-    readonly scope: Scope,
+    readonly scope: NoticeScope,
     public inQuote: boolean,
   ) {}
 

@@ -1,7 +1,7 @@
 import type { DocumentName, Link, Place } from "../../contracts/knowledge/links.js";
 import { widthOf } from "../text/clean.js";
 import type { DraftNode } from "../tree/node.js";
-import { isInner } from "./marks.js";
+import { isInner } from "./grammar/marks.js";
 import type { Marked } from "./sentences.js";
 
 const EXCEPTIONS =

@@ -1,14 +1,14 @@
 import type { DocumentName, Link, Place } from "../../contracts/knowledge/links.js";
 import type { DraftNode } from "../tree/node.js";
 import type { OwnDays } from "../validity/own-days.js";
-import { isInner, within } from "./marks.js";
+import type { Edit } from "./grammar/grammar.js";
+import { isInner, within } from "./grammar/marks.js";
 import type { Marked } from "./sentences.js";
-import type { Edit } from "./wording.js";
 
 export type Target = Place & Pick<Link, "document" | "position">;
 
 /** What the words so far are about. */
-export interface Scope extends OwnDays {
+export interface NoticeScope extends OwnDays {
   documents: DocumentName[];
   places: Target[];
   /** The documents are named as the ones that are changed, and not in passing. */
@@ -31,7 +31,7 @@ export function isSameName(one?: DocumentName, other?: DocumentName): boolean {
 }
 
 /** Moves the scope to what some words name, other than as the ground for a rule. True when they name the document. */
-export function moveTo(scope: Scope, text: string, { marks, wording }: Marked, node: DraftNode): boolean {
+export function moveTo(scope: NoticeScope, text: string, { marks, wording }: Marked, node: DraftNode): boolean {
   const documents: DocumentName[] = [];
   const places = new Map<string, Target>();
   const keyOf = ({ clause, name, document }: Target): string => JSON.stringify([clause, name, document]);

@@ -1,13 +1,13 @@
 import { isChinese, simplified } from "../../language/script.js";
-import { fold, withoutNumbering } from "../validity/text.js";
-import { chinese } from "./chinese.js";
-import { english } from "./english.js";
-import { Marks, markQuotes } from "./marks.js";
-import type { Wording } from "./wording.js";
+import { fold, withoutNumbering } from "../validity/clauses/text.js";
+import { chinese } from "./grammar/chinese.js";
+import { english } from "./grammar/english.js";
+import type { Grammar } from "./grammar/grammar.js";
+import { Marks, markQuotes } from "./grammar/marks.js";
 
 /** A node's words without their label, with marks for what they quote and name. */
 export interface Marked {
-  wording: Wording;
+  wording: Grammar;
   marks: Marks;
   text: string;
   sentences: string[];

@@ -1,7 +1,7 @@
-import type { Block, Row } from "../model.js";
+import type { Block, Row } from "../content/model.js";
 import { fold } from "./fold.js";
 import { continuesAddress } from "./homes.js";
-import type { Label } from "./labels.js";
+import type { ValueLabel } from "./labels.js";
 import { labelOf, type Masked, type Masker } from "./masker.js";
 import { findPeople } from "./people.js";
 import { RECORD_LINES, spreadSubjects, subjectOf } from "./records.js";
@@ -14,7 +14,7 @@ const PERSONAL_COLUMN = /性别|性別|出生|\b(?:birth|dob|gender|salary)\b/i;
 
 /** Masks the body, and gives each line and cell the label that stands before or above it. */
 export function maskBlocks(blocks: Block[], masker: Masker, tally: Tally): Block[] {
-  let label: Label | undefined;
+  let label: ValueLabel | undefined;
   let recordLines = 0;
   let addressLines = 0;
   const folded = blocks.map((block) => (block.kind === "paragraph" ? fold(block.text) : undefined));
@@ -78,7 +78,7 @@ function maskRows(rows: Row[], masker: Masker, tally: Tally): Row[] {
   let recordLines = 0;
   return rows.map((row, at) => {
     const cells: Masked[] = [];
-    let left: Label | undefined;
+    let left: ValueLabel | undefined;
     for (const [column, cell] of row.cells.entries()) {
       const setting = {
         isOfPerson: isOfPeople || recordLines > 0,

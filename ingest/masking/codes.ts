@@ -1,9 +1,9 @@
 import type { MaskKind } from "../../contracts/knowledge/document.js";
-import { isField, type Label, type Span, type Topic } from "./labels.js";
+import { isField, type LabelTopic, type MaskSpan, type ValueLabel } from "./labels.js";
 import { DATE, LIST_GAP, STAMP, UNIT } from "./numbers.js";
 import { isOrdinaryWord } from "./words.js";
 
-const KINDS: Partial<Record<Topic, MaskKind>> = {
+const KINDS: Partial<Record<LabelTopic, MaskKind>> = {
   id: "ID_NUMBER",
   passport: "PASSPORT",
   card: "BANK_CARD",
@@ -45,13 +45,13 @@ function isNationalId(written: string): boolean {
 }
 
 /** The length of the bank's or country's name that a field gives before its number. */
-function issuerLength(text: string, label: Label): number {
+function issuerLength(text: string, label: ValueLabel): number {
   const [issuer = ""] = (isField(label) && ISSUER.exec(text.slice(label.end, label.end + 60))) || [];
   const last = /([a-z]+)\W*$/i.exec(issuer)?.[1]?.toLowerCase();
   return last && (label.topic === "account" || (last !== "bank" && isOrdinaryWord(last))) ? 0 : issuer.length;
 }
 
-function codeAt(text: string, start: number, { topic, word, link }: Label): number | undefined {
+function codeAt(text: string, start: number, { topic, word, link }: ValueLabel): number | undefined {
   CODE.lastIndex = start;
   const written = CODE.exec(text)?.[0];
   if (!written || DATE.test(written) || /^\d+\.\d+$/.test(written)) return undefined;
@@ -67,8 +67,8 @@ function codeAt(text: string, start: number, { topic, word, link }: Label): numb
 }
 
 /** Finds US Social Security numbers by their shape. `captions` are what the cells or the line before call the text. */
-export function findSocialSecurity(text: string, captions: string[]): Span[] {
-  const spans: Span[] = [];
+export function findSocialSecurity(text: string, captions: string[]): MaskSpan[] {
+  const spans: MaskSpan[] = [];
   let lastThing = Number.NEGATIVE_INFINITY;
   for (const { 0: written, index: start } of text.matchAll(SSN)) {
     const end = start + written.length;
@@ -82,8 +82,8 @@ export function findSocialSecurity(text: string, captions: string[]): Span[] {
 }
 
 /** Finds ID, passport and account numbers after their labels, and those that need none, in folded text. */
-export function findCodes(text: string, labels: Label[]): Span[] {
-  const spans: Span[] = [];
+export function findCodes(text: string, labels: ValueLabel[]): MaskSpan[] {
+  const spans: MaskSpan[] = [];
   const topics = new Map(labels.map(({ end, topic }) => [end, topic]));
   for (const { 0: found, index: start } of text.matchAll(IBAN)) {
     // The last group may be the next word, such as "EUR" or "BIC".

@@ -1,6 +1,5 @@
 import type { Locator, MaskKind } from "../../contracts/knowledge/document.js";
-import { type Content, linesOf } from "../model.js";
-import type { ReadSettings } from "../protocol.js";
+import { type Content, linesOf, type ReadSettings } from "../content/model.js";
 import { shorten } from "../text/clean.js";
 import { maskBlocks } from "./blocks.js";
 import { fold } from "./fold.js";

@@ -1,4 +1,4 @@
-import { findLabels, isField, isLabelOfValue, type Label, type Span } from "./labels.js";
+import { findLabels, isField, isLabelOfValue, type MaskSpan, type ValueLabel } from "./labels.js";
 import { fitsName } from "./words.js";
 
 const LENGTH_MAX = 200;
@@ -59,8 +59,8 @@ function latinAddress(value: string, isHome: boolean): string | undefined {
 }
 
 /** Finds home addresses after labels in folded text. A bare "Address" is a home only in a person's record. */
-export function findHomes(text: string, labels: Label[], isOfPerson: boolean): Span[] {
-  return labels.flatMap((label, at): Span[] => {
+export function findHomes(text: string, labels: ValueLabel[], isOfPerson: boolean): MaskSpan[] {
+  return labels.flatMap((label, at): MaskSpan[] => {
     const { lead, link, end: start } = label;
     const topic = /^home$/i.test(label.word) ? "home" : label.topic;
     if (topic !== "home" && topic !== "delivery" && topic !== "address") return [];

@@ -1,6 +1,6 @@
 import type { MaskKind } from "../../contracts/knowledge/document.js";
 
-export interface Span {
+export interface MaskSpan {
   start: number;
   end: number;
   kind: MaskKind;
@@ -75,10 +75,10 @@ const WORDS = {
   address: ["地 {0,3}址|住所地?", "address"],
 } as const;
 
-export type Topic = keyof typeof WORDS;
+export type LabelTopic = keyof typeof WORDS;
 
-export interface Label {
-  topic: Topic;
+export interface ValueLabel {
+  topic: LabelTopic;
   /** The few words before it, such as "Office" in "Office address". */
   lead: string;
   word: string;
@@ -91,7 +91,7 @@ export interface Label {
   isProven?: boolean;
 }
 
-const TOPICS = Object.keys(WORDS) as Topic[];
+const TOPICS = Object.keys(WORDS) as LabelTopic[];
 const WORD = new RegExp(
   TOPICS.map((topic) => {
     const [chinese, english] = WORDS[topic];
@@ -113,15 +113,15 @@ const LINKS = [
 ];
 const LINK = new RegExp(`(?:${LINKS.join("|")}){0,12}`, "iy");
 /** For a vague label, those that may stand just before it and say more: "住址 Address:" is a home. */
-const SAYS_MORE: Partial<Record<Topic, Topic[]>> = {
+const SAYS_MORE: Partial<Record<LabelTopic, LabelTopic[]>> = {
   address: ["home", "delivery"],
   name: ["person", "holder"],
   account: ["card", "bank", "id"],
 };
 
 /** Each label in folded text, in order. */
-export function findLabels(text: string): Label[] {
-  const labels: Label[] = [];
+export function findLabels(text: string): ValueLabel[] {
+  const labels: ValueLabel[] = [];
   WORD.lastIndex = 0;
   for (let match = WORD.exec(text); match; match = WORD.exec(text)) {
     const { 0: word, index: start } = match;
@@ -130,7 +130,7 @@ export function findLabels(text: string): Label[] {
     LINK.lastIndex = start + word.length;
     const link = LINK.exec(text)?.[0] ?? "";
     const end = start + word.length + link.length;
-    const topic = TOPICS[match.indexOf(word, 1) - 1] as Topic;
+    const topic = TOPICS[match.indexOf(word, 1) - 1] as LabelTopic;
     // "Order on 020…" gives a phone number.
     if (topic === "reference" && /\b(?:on|at) $/i.test(link)) continue;
     const last = labels.at(-1);
@@ -145,7 +145,7 @@ export function findLabels(text: string): Label[] {
 }
 
 /** The label that a line or a cell ends with, whose value is then in another. */
-export function closingLabel(text: string, labels: Label[]): Label | undefined {
+export function closingLabel(text: string, labels: ValueLabel[]): ValueLabel | undefined {
   const last = labels.at(-1);
   if (last?.end !== text.length) return undefined;
   // A sentence that ends in "phone." labels nothing.
@@ -154,11 +154,11 @@ export function closingLabel(text: string, labels: Label[]): Label | undefined {
 }
 
 /** Whether a label opens a field of its own, and is not a word such as "Card" or 卡 within a name. */
-export function isLabelOfValue(label: Label, text: string): boolean {
+export function isLabelOfValue(label: ValueLabel, text: string): boolean {
   return isField(label) || (label.word.length > 1 && /[\d+]/.test(text.charAt(label.end)));
 }
 
 /** Whether the label is set before a value, and is not just a word in a sentence. */
-export function isField({ link }: Label): boolean {
+export function isField({ link }: ValueLabel): boolean {
   return /[:=|]| - /.test(link);
 }

@@ -3,15 +3,15 @@ import type { MaskKind } from "../../contracts/knowledge/document.js";
 import { findCodes, findSocialSecurity } from "./codes.js";
 import { fold } from "./fold.js";
 import { findHomes } from "./homes.js";
-import { closingLabel, findLabels, type Label, type Span } from "./labels.js";
+import { closingLabel, findLabels, type MaskSpan, type ValueLabel } from "./labels.js";
 import { findNumbers } from "./numbers.js";
 import { findPeople, findTitled, isChineseWord } from "./people.js";
 import { type Surroundings, subjectOf } from "./records.js";
 
 /** What the lines or cells around a text say of it. */
-export interface Setting extends Surroundings {
+export interface MaskContext extends Surroundings {
   /** The label in the line or cell before, or the column's header. */
-  label?: Label;
+  label?: ValueLabel;
   /** The column's header and the cell or line before, folded, whether or not they are labels. */
   captions?: string[];
 }
@@ -20,13 +20,13 @@ export interface Masked {
   text: string;
   kinds: MaskKind[];
   /** The label that it ends with. */
-  closing?: Label;
+  closing?: ValueLabel;
   /** It holds what only a person's record holds. */
   showsPerson: boolean;
 }
 
 export interface Masker {
-  mask(text: string, setting?: Setting): Masked;
+  mask(text: string, setting?: MaskContext): Masked;
   /** The full names that labels have shown so far. */
   readonly labelledNames: Set<string>;
 }
@@ -36,8 +36,8 @@ const LOCAL_PART = /[\p{Script=Latin}\d][\p{Script=Latin}\d._%+'-]{0,63} ?$/u;
 const DOMAIN =
   /^( ?)(?:[a-z\d][a-z\d-]{0,62}(?:\.| \. |\. (?=(?:com|cn|net|org)\b)| ?[[(]dot[\])] ?|。(?=com|cn|net|org))){1,6}[a-z]{2,24}/i;
 
-function findEmails(text: string): Span[] {
-  return Array.from(text.matchAll(AT)).flatMap(({ 0: at, index }): Span[] => {
+function findEmails(text: string): MaskSpan[] {
+  return Array.from(text.matchAll(AT)).flatMap(({ 0: at, index }): MaskSpan[] => {
     const local = LOCAL_PART.exec(text.slice(Math.max(0, index - 65), index))?.[0];
     const [domain, space] = DOMAIN.exec(text.slice(index + at.length, index + 260)) ?? [];
     // "follow @shop.news" names an account.
@@ -64,7 +64,7 @@ function opens(whole: string, part: string): boolean {
 }
 
 /** Finds the given names as whole words, in a time that does not grow with their number. */
-function nameFinder(names: string[]): (text: string) => Span[] {
+function nameFinder(names: string[]): (text: string) => MaskSpan[] {
   const known = new Set(names);
   const lengths = new Map<string, number[]>();
   for (const name of names.toSorted((a, b) => b.length - a.length)) {
@@ -74,7 +74,7 @@ function nameFinder(names: string[]): (text: string) => Span[] {
   const joins = (text: string, at: number): boolean =>
     at > 0 && /^\p{Script=Latin}{2}$/u.test(text.slice(at - 1, at + 1));
   return (text) => {
-    const spans: Span[] = [];
+    const spans: MaskSpan[] = [];
     for (let start = 0; names.length > 0 && start < text.length; start++) {
       const end = lengths
         .get(text.slice(start, start + 2))
@@ -93,7 +93,7 @@ function isFullName(name: string): boolean {
     : name.includes(" ");
 }
 
-export function labelOf(text: string): Label | undefined {
+export function labelOf(text: string): ValueLabel | undefined {
   const folded = fold(text.slice(-120)).trim();
   return closingLabel(folded, findLabels(folded));
 }
@@ -125,7 +125,7 @@ export function createMasker(allowedContacts: string[], names: string[] = []): M
       const showsPerson =
         labels.some(({ topic, end }) => topic !== "holder" && starts.has(end)) ||
         codes.some(({ kind }) => kind === "ID_NUMBER" || kind === "PASSPORT");
-      const spans: Span[] = [
+      const spans: MaskSpan[] = [
         ...findEmails(folded),
         ...findNumbers(folded, labels),
         ...codes,

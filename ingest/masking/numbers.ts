@@ -1,5 +1,5 @@
 import { parsePhoneNumberFromString } from "libphonenumber-js/max";
-import type { Label, Span, Topic } from "./labels.js";
+import type { LabelTopic, MaskSpan, ValueLabel } from "./labels.js";
 
 interface Candidate {
   written: string;
@@ -7,7 +7,7 @@ interface Candidate {
   /** The lengths of its groups of digits, such as "3-4-4". */
   shape: string;
   /** What its label says that it is. */
-  topic?: Topic;
+  topic?: LabelTopic;
   before: string;
   after: string;
 }
@@ -35,7 +35,7 @@ const LAST_SHIPMENT = new RegExp(`.*(?:${SHIPMENT})((?:[^。;!?.]|\\.(?! [A-Z]))
 const SHIPMENT_AFTER = new RegExp(`^ ?(?:\\(|is (?:your|the|our) |[是为][您你本]?的?)(?:${SHIPMENT})`, "i");
 
 /** Finds Chinese ID numbers, bank cards and phone numbers in folded text. */
-export function findNumbers(text: string, labels: Label[]): Span[] {
+export function findNumbers(text: string, labels: ValueLabel[]): MaskSpan[] {
   const groups = Array.from(text.matchAll(GROUP), (match) => ({
     start: match.index,
     end: match.index + match[0].length,
@@ -47,11 +47,11 @@ export function findNumbers(text: string, labels: Label[]): Span[] {
   // A spreadsheet puts thousands separators into a phone number that was typed as a number.
   if (/^(?:1[3-9](?:,\d{3}){3}|[2-9]\d(?:,\d{3}){2})(?:\.0+)?$/.test(text) && topics.get(0) === "phone")
     return [{ start: 0, end: text.length, kind: "PHONE" }];
-  const spans: Span[] = [];
+  const spans: MaskSpan[] = [];
   for (let first = 0; first < groups.length; first++) {
     const sizes: number[] = [];
     const from = groups[first]?.start ?? 0;
-    let best: { span: Span; last: number } | undefined;
+    let best: { span: MaskSpan; last: number } | undefined;
     for (let last = first, total = 0; last < groups.length; last++) {
       const { start = 0, end = 0 } = groups[last] ?? {};
       if (last > first && !SEPARATOR.test(text.slice(groups[last - 1]?.end, start))) break;
@@ -73,9 +73,9 @@ function judge(
   from: number,
   end: number,
   shape: string,
-  previous: Span | undefined,
-  topics: Map<number, Topic>,
-): Span | undefined {
+  previous: MaskSpan | undefined,
+  topics: Map<number, LabelTopic>,
+): MaskSpan | undefined {
   const opener = text.slice(from, end).match(/[()]/)?.[0] === ")" ? /(?:\(\+?|\+\(?)$/ : /\+$/;
   const start = from - (opener.exec(text.slice(Math.max(0, from - 2), from))?.[0].length ?? 0);
   const written = text.slice(start, end);

@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import type { Warning } from "../../contracts/knowledge/document.js";
 import { nameTag, tagIn } from "../../contracts/values/paths.js";
-import { isSupportedFile } from "../formats.js";
+import { isSupportedFile } from "../content/formats.js";
 
 /**
  * A path is shown wherever its document is, so a personal value in a name is masked like the text. No setting

@@ -1,5 +1,5 @@
 import { MONTH_NAMES } from "../text/months.js";
-import { findLabels, isField, isLabelOfValue, type Label, type Span } from "./labels.js";
+import { findLabels, isField, isLabelOfValue, type MaskSpan, type ValueLabel } from "./labels.js";
 import type { Surroundings } from "./records.js";
 import {
   COMMON_SURNAMES,
@@ -50,7 +50,7 @@ export function isChineseWord(text: string): boolean {
   return segmenter.segment(text).containing(0)?.segment === text;
 }
 
-function chineseName(value: string, label: Label): string | undefined {
+function chineseName(value: string, label: ValueLabel): string | undefined {
   const run = HAN.exec(value)?.[0] ?? "";
   if (/[·•‧]/.test(run)) return isField(label) ? run : undefined;
   const stop = AFTER_HAN_NAME.exec(run.slice(1));
@@ -77,7 +77,7 @@ function chineseName(value: string, label: Label): string | undefined {
   return isRare && (isOutright || (!isWord(letters.slice(0, 2)) && !/[为是]/.test(letters))) ? name : undefined;
 }
 
-function isKoreanOrJapanese(value: string, label: Label): boolean {
+function isKoreanOrJapanese(value: string, label: ValueLabel): boolean {
   if (!KOREAN_OR_JAPANESE.test(value) || !isField(label) || !(label.isProven || label.topic === "person")) return false;
   // What starts as a Chinese name does is one, with a title or the next field after it.
   const [surname = ""] = value.split(" ");
@@ -150,7 +150,7 @@ function latinName(value: string, odds: Odds): string | undefined {
   return isPair && !INSTITUTION.test(name) ? pair : undefined;
 }
 
-function oddsOf(label: Label, value: string, { isOfPerson, subject }: Surroundings): Odds {
+function oddsOf(label: ValueLabel, value: string, { isOfPerson, subject }: Surroundings): Odds {
   const { topic, lead, word, end, isProven } = label;
   if (isProven || (end > 0 && /^(?:first|last|family|given|maiden|sur|fore)/i.test(word))) return "sure";
   // A journey has these labels too.
@@ -162,7 +162,7 @@ function oddsOf(label: Label, value: string, { isOfPerson, subject }: Surroundin
   return subject === "thing" ? "slight" : "open";
 }
 
-function introduces(label: Label, text: string): boolean {
+function introduces(label: ValueLabel, text: string): boolean {
   const { topic, lead, word, link } = label;
   // "Product name" and "Name of the scheme" name things.
   if (topic === "name") return isField(label) && !/[a-z][ _-]$/i.test(lead) && !/ (?:of|for) /i.test(link);
@@ -177,10 +177,10 @@ function introduces(label: Label, text: string): boolean {
 }
 
 /** Finds the names after labels in folded text. */
-export function findPeople(text: string, labels: Label[], around: Surroundings): Span[] {
+export function findPeople(text: string, labels: ValueLabel[], around: Surroundings): MaskSpan[] {
   return labels.flatMap((label, at) => {
     if (!introduces(label, text)) return [];
-    const spans: Span[] = [];
+    const spans: MaskSpan[] = [];
     const next = labels[at + 1];
     // In a cell, a value that is itself a label is the next column's header.
     const field = text.slice(
@@ -211,8 +211,8 @@ export function findPeople(text: string, labels: Label[], around: Surroundings):
 }
 
 /** Finds the names that need no label, since a title such as "Mrs" stands before them. */
-export function findTitled(text: string): Span[] {
-  return Array.from(text.matchAll(COURTESY)).flatMap(({ 0: title, index }): Span[] => {
+export function findTitled(text: string): MaskSpan[] {
+  return Array.from(text.matchAll(COURTESY)).flatMap(({ 0: title, index }): MaskSpan[] => {
     const start = index + title.length;
     const words =
       LATIN.exec(text.slice(start, start + 80))?.[0]

@@ -2,9 +2,9 @@ import { posix } from "node:path";
 import { type AnyNode, type Element, isTag } from "domhandler";
 import { textContent } from "domutils";
 import { unzipSync, zipSync } from "fflate";
-import { elementsOf, parseMarkup } from "../dom.js";
-import type { Content } from "../model.js";
-import { corrupt, encrypted, tooLarge, unsupported } from "../refusals.js";
+import type { Content } from "../content/model.js";
+import { corrupt, encrypted, tooLarge, unsupported } from "../content/refusals.js";
+import { elementsOf, parseMarkup } from "../html/dom.js";
 import { cleanText } from "../text/clean.js";
 import { decodeText } from "../text/decode.js";
 
@@ -14,9 +14,9 @@ const OLE_SIGNATURE = Buffer.from("d0cf11e0", "hex");
 const ENCRYPTED_STREAM = Buffer.from("EncryptedPackage", "utf16le");
 
 /** The XML parts of an Office file, by path. */
-export type Parts = Map<string, string>;
+export type ArchiveParts = Map<string, string>;
 
-export function unpack(bytes: Buffer): Parts {
+export function unpack(bytes: Buffer): ArchiveParts {
   if (bytes.subarray(0, 4).equals(OLE_SIGNATURE)) {
     if (bytes.includes(ENCRYPTED_STREAM)) throw encrypted();
     throw unsupported("it is an Office 97-2003 file under a newer name. Save it again as .docx or .xlsx.");
@@ -41,7 +41,7 @@ export function extract(archive: Buffer, isWanted: (path: string) => boolean): M
   );
 }
 
-export function pack(parts: Parts): Buffer {
+export function pack(parts: ArchiveParts): Buffer {
   const files = Object.fromEntries([...parts].map(([name, xml]) => [name, Buffer.from(xml)]));
   return Buffer.from(zipSync(files, { level: 0 }));
 }
@@ -69,13 +69,13 @@ export function isOn(element: Element | undefined): boolean {
   return element !== undefined && !/^(0|false|off)$/.test(attributeOf(element) ?? "");
 }
 
-export interface Relation {
+export interface Relationship {
   id: string;
   type: string;
   path: string;
 }
 
-export function relationsOf(parts: Parts, path: string): Relation[] {
+export function relationsOf(parts: ArchiveParts, path: string): Relationship[] {
   const folder = posix.dirname(path);
   return findAll(parts.get(posix.join(folder, "_rels", `${posix.basename(path)}.rels`)), "Relationship").map(
     ({ attribs: { Id = "", Type = "", Target = "" } }) => {
@@ -88,13 +88,13 @@ export function relationsOf(parts: Parts, path: string): Relation[] {
   );
 }
 
-export function mainPartOf(parts: Parts, rootName: "document" | "workbook"): string {
+export function mainPartOf(parts: ArchiveParts, rootName: "document" | "workbook"): string {
   const path = relationsOf(parts, "").find(({ type }) => type === "officeDocument")?.path ?? "";
   if (new RegExp(`<(\\w+:)?${rootName}[\\s>]`).test(parts.get(path) ?? "")) return path;
   throw corrupt(`the archive holds no ${rootName}.`);
 }
 
-export function propertiesOf(parts: Parts): Pick<Content, "title" | "author" | "modified"> {
+export function propertiesOf(parts: ArchiveParts): Pick<Content, "title" | "author" | "modified"> {
   const property = (name: string): string | undefined =>
     findAll(parts.get("docProps/core.xml"), name).map((element) => cleanText(textContent(element)))[0];
   return { title: property("title"), author: property("creator"), modified: property("modified") };

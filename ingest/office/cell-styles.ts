@@ -1,5 +1,5 @@
 import type { Element } from "domhandler";
-import { parseMarkup } from "../dom.js";
+import { parseMarkup } from "../html/dom.js";
 import { attributeOf, childOf, findAll, isOn } from "./archive.js";
 
 export interface CellStyle {

@@ -1,7 +1,7 @@
 import { parseA1Range } from "@borgar/fx";
 import type { Element } from "domhandler";
 import { textContent } from "domutils";
-import { columnName, type Position } from "../addresses.js";
+import { columnName, type Position } from "../tables/addresses.js";
 import { childOf, findAll } from "./archive.js";
 import { strikeIn } from "./cell-styles.js";
 import { type Area, areaOf, createCompiler, type FormulaContext, isTrue } from "./formulas.js";

@@ -1,5 +1,5 @@
 import { type AstExpression, parse, parseA1Ref, type RangeA1, tokenize } from "@borgar/fx";
-import type { Position } from "../addresses.js";
+import type { Position } from "../tables/addresses.js";
 
 /** An empty cell is "", and an error is NaN. */
 export type Value = string | number | boolean;

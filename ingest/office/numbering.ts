@@ -1,5 +1,5 @@
 import type { Element } from "domhandler";
-import { parseMarkup } from "../dom.js";
+import { parseMarkup } from "../html/dom.js";
 import { inFont } from "../text/symbols.js";
 import { attributeOf, childOf, findAll } from "./archive.js";
 import { numeral } from "./numerals.js";

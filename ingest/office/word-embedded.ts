@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { type Document, Element, Text } from "domhandler";
-import { parseMarkup } from "../dom.js";
+import { parseMarkup } from "../html/dom.js";
 import { applyStyles } from "../html/styles.js";
 import { unreadParts } from "../html/unread-parts.js";
 import { decodeText } from "../text/decode.js";

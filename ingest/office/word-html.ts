@@ -2,9 +2,18 @@ import { randomUUID } from "node:crypto";
 import type { Element } from "domhandler";
 import mammoth from "mammoth";
 import { hasCode } from "../../contracts/errors/errors.js";
-import { elementsOf, parseMarkup } from "../dom.js";
-import { PICTURES } from "../unread.js";
-import { attributeOf, extract, localName, mainPartOf, type Parts, pack, relationsOf, unpack } from "./archive.js";
+import { PICTURES } from "../content/unread.js";
+import { elementsOf, parseMarkup } from "../html/dom.js";
+import {
+  type ArchiveParts,
+  attributeOf,
+  extract,
+  localName,
+  mainPartOf,
+  pack,
+  relationsOf,
+  unpack,
+} from "./archive.js";
 import { diagramLines } from "./drawings.js";
 import { type Rendered, renderEmbedded, renderLines } from "./word-embedded.js";
 import { spellOutParagraphs } from "./word-paragraphs.js";
@@ -14,7 +23,7 @@ import { readWordStyles } from "./word-styles.js";
 const EMBEDDING_DEPTH_MAX = 4;
 
 /** A Word file as HTML. mammoth converts its text, and leaves a slot for each part that it does not know. */
-export async function renderWord(bytes: Buffer, parts: Parts, depth = 0): Promise<Rendered> {
+export async function renderWord(bytes: Buffer, parts: ArchiveParts, depth = 0): Promise<Rendered> {
   const main = mainPartOf(parts, "document");
   const relations = relationsOf(parts, main);
   const pathOf = (type: string): string => relations.find((relation) => relation.type === type)?.path ?? "";

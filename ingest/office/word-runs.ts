@@ -1,11 +1,11 @@
 import { type AnyNode, type Element, isTag, type ParentNode } from "domhandler";
 import { textContent } from "domutils";
 import type { Dropped } from "../../contracts/knowledge/document.js";
-import { elementsOf, parseMarkup } from "../dom.js";
+import { PICTURES } from "../content/unread.js";
+import { elementsOf, parseMarkup } from "../html/dom.js";
 import { cleanText } from "../text/clean.js";
 import { scripted } from "../text/scripts.js";
 import { inFont } from "../text/symbols.js";
-import { PICTURES } from "../unread.js";
 import { attributeOf, childOf, findAll, localName } from "./archive.js";
 import { fieldText } from "./word-fields.js";
 import { type Look, lookOf, PLAIN, type StylesOf } from "./word-styles.js";

@@ -1,7 +1,7 @@
 import Papa from "papaparse";
-import { type GridRow, sheetToBlocks } from "../grid.js";
-import type { Content } from "../model.js";
-import { corrupt } from "../refusals.js";
+import type { Content, GridRow } from "../content/model.js";
+import { corrupt } from "../content/refusals.js";
+import { sheetToBlocks } from "../tables/grid.js";
 import { cleanText } from "../text/clean.js";
 import { decodeText } from "../text/decode.js";
 

@@ -1,9 +1,9 @@
+import type { Content } from "../content/model.js";
+import { unreadWarnings } from "../content/unread.js";
 import { htmlToBlocks } from "../html/blocks.js";
-import type { Content } from "../model.js";
 import { findAll, mainPartOf, propertiesOf, relationsOf, unpack } from "../office/archive.js";
 import { renderWord } from "../office/word-html.js";
 import { runningLines } from "../office/word-runs.js";
-import { unreadWarnings } from "../unread.js";
 
 export async function parse(bytes: Buffer): Promise<Content> {
   const parts = unpack(bytes);

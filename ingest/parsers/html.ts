@@ -1,13 +1,13 @@
-import { descendants, parseMarkup } from "../dom.js";
+import type { Block, Content } from "../content/model.js";
+import { unreadWarnings } from "../content/unread.js";
 import { findArticle } from "../html/article.js";
 import { htmlToBlocks } from "../html/blocks.js";
+import { descendants, parseMarkup } from "../html/dom.js";
 import { metadataOf } from "../html/metadata.js";
 import { applyStyles } from "../html/styles.js";
 import { unreadParts } from "../html/unread-parts.js";
-import type { Block, Content } from "../model.js";
 import { withoutSpaces } from "../text/clean.js";
 import { decodeText } from "../text/decode.js";
-import { unreadWarnings } from "../unread.js";
 
 export function parse(bytes: Buffer): Content {
   const { text, warnings } = decodeText(bytes);

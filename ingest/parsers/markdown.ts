@@ -1,13 +1,13 @@
 import MarkdownIt from "markdown-it";
-import { parseMarkup } from "../dom.js";
+import type { Content } from "../content/model.js";
+import { tooLarge } from "../content/refusals.js";
+import { unreadWarnings } from "../content/unread.js";
 import { htmlToBlocks } from "../html/blocks.js";
+import { parseMarkup } from "../html/dom.js";
 import { applyStyles } from "../html/styles.js";
 import { unreadParts } from "../html/unread-parts.js";
-import type { Content } from "../model.js";
-import { tooLarge } from "../refusals.js";
 import { decodeText } from "../text/decode.js";
 import { readFrontMatter } from "../text/front-matter.js";
-import { unreadWarnings } from "../unread.js";
 
 const NESTING_MAX = 100;
 const REAL_TAG =

@@ -4,11 +4,11 @@ import { PasswordException, PDFParse } from "pdf-parse";
 import { getDocument } from "pdfjs-dist/legacy/build/pdf.mjs";
 import { codedError, messageOf } from "../../contracts/errors/errors.js";
 import type { Warning } from "../../contracts/knowledge/document.js";
-import type { Content, ParseOptions } from "../model.js";
-import { pagesToBlocks } from "../pdf/blocks.js";
-import { stripMargins } from "../pdf/margins.js";
-import { type PageResult, readPage } from "../pdf/pages.js";
-import { corrupt, encrypted, tooLarge } from "../refusals.js";
+import type { Content, ParseOptions } from "../content/model.js";
+import { corrupt, encrypted, tooLarge } from "../content/refusals.js";
+import { pagesToBlocks } from "../pdf/layout/blocks.js";
+import { stripMargins } from "../pdf/layout/margins.js";
+import { type PageResult, readPage } from "../pdf/pages/pages.js";
 import { cleanText } from "../text/clean.js";
 
 const PAGES_MAX = 5000;

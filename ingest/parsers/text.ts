@@ -1,5 +1,5 @@
-import { gridToBlocks } from "../grid.js";
-import type { Block, Content, Paragraph } from "../model.js";
+import type { Block, Content, Paragraph } from "../content/model.js";
+import { gridToBlocks } from "../tables/grid.js";
 import { cleanText } from "../text/clean.js";
 import { decodeText } from "../text/decode.js";
 import { readFrontMatter } from "../text/front-matter.js";

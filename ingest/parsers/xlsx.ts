@@ -1,17 +1,17 @@
 import ExcelJS from "exceljs";
 import type { Warning } from "../../contracts/knowledge/document.js";
 import { DAY_MS } from "../../contracts/values/days.js";
-import { columnName, positionOf } from "../addresses.js";
-import { type Cell, GRID_CELLS_MAX, type GridRow, sheetToBlocks } from "../grid.js";
-import type { Block, Content } from "../model.js";
+import type { Block, Content, GridCell, GridRow } from "../content/model.js";
+import { tooLarge } from "../content/refusals.js";
+import { unreadWarnings } from "../content/unread.js";
 import { propertiesOf, unpack } from "../office/archive.js";
 import { type CellReading, cellText, DAYS_1900_TO_1904 } from "../office/cell-text.js";
 import { createStrikeJudge } from "../office/conditional-strikes.js";
 import type { StoredSheet } from "../office/formulas.js";
 import { type PlainWorkbook, plainWorkbook, type SheetEntry } from "../office/workbook.js";
-import { tooLarge } from "../refusals.js";
+import { columnName, positionOf } from "../tables/addresses.js";
+import { GRID_CELLS_MAX, sheetToBlocks } from "../tables/grid.js";
 import { cleanText } from "../text/clean.js";
-import { unreadWarnings } from "../unread.js";
 
 const DAYS_1900_TO_1970 = 25_569;
 
@@ -102,12 +102,12 @@ function readSheet(
   isStruck: ReturnType<typeof createStrikeJudge>,
   settings: Settings,
 ): { rows: GridRow[]; uncomputed: string[]; doubtful: string[] } {
-  const grid: Array<Array<Cell | undefined>> = [];
+  const grid: Array<Array<GridCell | undefined>> = [];
   const uncomputed: string[] = [];
   const doubtful: string[] = [];
   let width = 0;
   worksheet.eachRow((row, rowNumber) => {
-    const cells: Array<Cell | undefined> = [];
+    const cells: Array<GridCell | undefined> = [];
     row.eachCell((cell, column) => {
       const text = cellText(cell, settings.styles[Number(cell.numFmt ?? 0)] ?? {}, settings);
       const struck = text ? isStruck({ row: rowNumber, column }) : false;

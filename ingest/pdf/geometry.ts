@@ -1,5 +1,5 @@
-export type Matrix = number[];
-export const IDENTITY: Matrix = [1, 0, 0, 1, 0, 0];
+export type Transform = number[];
+export const IDENTITY: Transform = [1, 0, 0, 1, 0, 0];
 
 /** How far a piece's baseline lies below its middle. */
 export const BASELINE_EMS = 0.35;
@@ -72,7 +72,7 @@ export function mainSize(pieces: Array<Pick<Piece, "text" | "size">>): number {
 /** Where a rectangle lands on the page. */
 export function boxOf(
   [x1 = 0, y1 = 0, x2 = 0, y2 = 0]: number[],
-  [a = 1, b = 0, c = 0, d = 1, e = 0, f = 0]: Matrix,
+  [a = 1, b = 0, c = 0, d = 1, e = 0, f = 0]: Transform,
 ): Box {
   const xs = [a * x1 + c * y1 + e, a * x2 + c * y2 + e];
   const ys = [b * x1 + d * y1 + f, b * x2 + d * y2 + f];

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { decodeBuffer } from "encoding-sniffer";
 import type { Warning } from "../../contracts/knowledge/document.js";
-import { corrupt } from "../refusals.js";
+import { corrupt } from "../content/refusals.js";
 
 /** For a file that names no encoding and is not UTF-8. Chinese sets its high bytes in runs, and accents stand alone. */
 function legacyEncoding(bytes: Buffer): string {

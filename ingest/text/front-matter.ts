@@ -1,7 +1,7 @@
 import { parseDocument } from "yaml";
 import { codedError } from "../../contracts/errors/errors.js";
-import type { Content, Field } from "../model.js";
-import { fieldKey } from "../origin.js";
+import type { Content, Field } from "../content/model.js";
+import { fieldKey } from "../content/origin.js";
 import { cleanText } from "./clean.js";
 
 const FRONT_MATTER = /^\s*---[ \t]*\n((?:.*\n){0,500}?)(?:---|\.\.\.)[ \t]*(?:\n|$)/;

@@ -1,4 +1,4 @@
-import type { Block } from "../model.js";
+import type { Block } from "../content/model.js";
 import { widthOf } from "./clean.js";
 import { articleLabel, DIVISION, endsWithLeader, PART, SUBPART } from "./markers.js";
 

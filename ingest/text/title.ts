@@ -1,7 +1,7 @@
 import { parse } from "node:path";
-import type { Content } from "../model.js";
-import { TITLE_KIND } from "../validity/english-titles.js";
+import type { Content } from "../content/model.js";
 import { cleanText, widthOf } from "./clean.js";
+import { TITLE_KIND } from "./english-titles.js";
 import { endsSentence, startsWithMarker } from "./markers.js";
 
 /** How the title of a Chinese official document ends. */

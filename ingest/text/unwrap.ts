@@ -1,4 +1,4 @@
-import type { Paragraph } from "../model.js";
+import type { Paragraph } from "../content/model.js";
 import { hasWide, joinLines, widthOf } from "./clean.js";
 import { endsSentence, endsWithLeader, startsWithLabel, startsWithMarker } from "./markers.js";
 

@@ -1,17 +1,17 @@
 import { createHash } from "node:crypto";
 import type { NodeKind } from "../../contracts/knowledge/tree.js";
-import { type Block, rowText, type Table } from "../model.js";
+import { type Block, rowText, type Table } from "../content/model.js";
 import { hasWide } from "../text/clean.js";
 import { endsSentence } from "../text/markers.js";
-import { type Label, labelOf, placeOf } from "./labels.js";
-import { introduces, type Line, readLines } from "./lines.js";
+import { labelOf, type NumberLabel, placeOf } from "./labels.js";
+import { type BlockLine, introduces, readLines } from "./lines.js";
 import type { DraftNode } from "./node.js";
-import { OPENING_MARK, OWN_VOICE, Quotation } from "./quoting.js";
+import { OPENING_MARK, OpenQuotation, OWN_VOICE } from "./quotation.js";
 
 /** A node that later lines may still go under. */
 interface Open {
   node: DraftNode;
-  line: Line;
+  line: BlockLine;
   /** A section's. */
   level?: number;
   /** The item before it had paragraphs of its own, so this one may too. */
@@ -23,17 +23,17 @@ const MARKED_LEVELS = 6;
 const LEVELS = { aboveNumbered: 6.5, division: 7, part: 10, numberedName: 18, outerName: 19, name: 20, caption: 21 };
 const DEPTH_MAX = 60;
 
-function follows(label: Label | undefined, earlier: Label | undefined): boolean {
+function follows(label: NumberLabel | undefined, earlier: NumberLabel | undefined): boolean {
   if (!label || label.style !== earlier?.style) return false;
   return placeOf(label) === (placeOf(earlier) ?? Number.NaN) + 1;
 }
 
-function extendsNumber(label: Label | undefined, outer: Label | undefined): boolean {
+function extendsNumber(label: NumberLabel | undefined, outer: NumberLabel | undefined): boolean {
   return label?.numbering?.number.startsWith(`${outer?.numbering?.number}.`) ?? false;
 }
 
 /** Clauses of other kinds nest in these. */
-function isWeighty(label: Label | undefined): boolean {
+function isWeighty(label: NumberLabel | undefined): boolean {
   return label?.role === "article" || label?.role === "part";
 }
 
@@ -41,10 +41,10 @@ class Builder {
   readonly nodes: DraftNode[] = [];
   private open: Open[] = [];
   /** While new wording is being quoted, the line that brings it and those above stay open. */
-  private quoting: { quotation: Quotation; floor: number } | undefined;
+  private quoting: { quotation: OpenQuotation; floor: number } | undefined;
   private sheet: string | undefined;
 
-  add(line: Line, next: Line | undefined): void {
+  add(line: BlockLine, next: BlockLine | undefined): void {
     const { block, text, part } = line;
     const { sheet } = (block.kind === "table" ? block.rows[0]?.locator : block.locator) ?? {};
     if (sheet !== this.sheet) [this.open, this.sheet, this.quoting] = [[], sheet, undefined];
@@ -54,7 +54,7 @@ class Builder {
       if (part === "signature") this.addSignature(line);
       else if (part === "text" || part === "question") this.addText(line);
       else this.addSection(line, next);
-      const quotation = Quotation.after(text.slice(line.label?.text.length));
+      const quotation = OpenQuotation.after(text.slice(line.label?.text.length));
       if (quotation) this.quoting = { quotation, floor: this.open.length };
     }
   }
@@ -86,7 +86,7 @@ class Builder {
     return node;
   }
 
-  private push(kind: NodeKind, line: Line, more: Partial<Open> = {}): DraftNode {
+  private push(kind: NodeKind, line: BlockLine, more: Partial<Open> = {}): DraftNode {
     const { block, text, label } = line;
     if (this.open.length >= DEPTH_MAX) this.open.pop();
     const node = this.make(kind, text, block.kind === "table" ? {} : block.locator, block, this.top?.node);
@@ -95,7 +95,7 @@ class Builder {
     return node;
   }
 
-  private isQuoted({ block, text, label, part }: Line): boolean {
+  private isQuoted({ block, text, label, part }: BlockLine): boolean {
     if (!this.quoting) return false;
     const { quotation, floor } = this.quoting;
     const at = this.open.findLastIndex((open) => follows(label, open.line.label));
@@ -108,7 +108,7 @@ class Builder {
     return false;
   }
 
-  private addQuoted(line: Line): void {
+  private addQuoted(line: BlockLine): void {
     const label = labelOf(line.text.replace(OPENING_MARK, ""));
     if (line.block.kind === "table") this.addTable(line, line.block);
     else if (label?.role === "item") this.addItem({ ...line, label });
@@ -118,12 +118,12 @@ class Builder {
     }
   }
 
-  private addSignature(line: Line): void {
+  private addSignature(line: BlockLine): void {
     this.closeWhile((open) => open.line.part !== "title");
     this.push("paragraph", line);
   }
 
-  private levelOf({ block, part, label, nextMarked }: Line, next: Line | undefined): number {
+  private levelOf({ block, part, label, nextMarked }: BlockLine, next: BlockLine | undefined): number {
     if (block.kind === "heading") return block.level;
     if (part === "title") return 1;
     if (part === "caption") return LEVELS.caption;
@@ -136,13 +136,13 @@ class Builder {
   }
 
   /** A short line inside an article or a numbered part does not end it. */
-  private staysInClause({ label }: Line, next: Line | undefined): boolean {
+  private staysInClause({ label }: BlockLine, next: BlockLine | undefined): boolean {
     if (!this.open.some(({ node, line }) => node.kind === "clause" && isWeighty(line.label))) return false;
     if (label) return !this.open.some((open) => open.level && follows(label, open.line.label));
     return next?.part !== "question" && (next?.label?.role ?? "item") === "item";
   }
 
-  private addSection(line: Line, next: Line | undefined): void {
+  private addSection(line: BlockLine, next: BlockLine | undefined): void {
     const { label, part, block } = line;
     const level = this.levelOf(line, next);
     if (part === "name" && level > LEVELS.division && this.staysInClause(line, next)) {
@@ -170,9 +170,9 @@ class Builder {
       node.numbering = { ...node.numbering, unit: "section" };
   }
 
-  private addText(line: Line): void {
+  private addText(line: BlockLine): void {
     const role = line.part === "question" ? "question" : line.label?.role;
-    const isIn = (wanted: Label["role"]): boolean => this.open.some((open) => open.line.label?.role === wanted);
+    const isIn = (wanted: NumberLabel["role"]): boolean => this.open.some((open) => open.line.label?.role === wanted);
     const resumed = this.open.findLast((open) => follows(line.label, open.line.label));
     // Inside an article, 一、 numbers a list.
     const isListed = role === "part" && (resumed ? resumed.node.kind === "item" : isIn("article"));
@@ -184,7 +184,7 @@ class Builder {
     }
   }
 
-  private addClause(line: Line, role: Label["role"]): void {
+  private addClause(line: BlockLine, role: NumberLabel["role"]): void {
     const { label } = line;
     const isSibling = (open: Open): boolean =>
       label !== undefined &&
@@ -202,9 +202,9 @@ class Builder {
     if (role === "question" && node.numbering) node.numbering = { ...node.numbering, unit: "question" };
   }
 
-  private addItem(line: Line): void {
+  private addItem(line: BlockLine): void {
     const { depth, text } = line;
-    const label = line.label as Label;
+    const label = line.label as NumberLabel;
     if (depth) this.closeWhile((open) => (open.line.depth ?? 0) > depth);
     const { top } = this;
     const isLeadIn = top !== undefined && introduces(top.node.text);
@@ -242,7 +242,7 @@ class Builder {
   }
 
   /** A paragraph or table goes under an item only where the file or the list's going on says so. */
-  private closeForProse({ text, depth, nextMarked }: Line): void {
+  private closeForProse({ text, depth, nextMarked }: BlockLine): void {
     if (OWN_VOICE.test(text))
       this.closeThrough(
         ({ node, line }) =>
@@ -256,7 +256,7 @@ class Builder {
     });
   }
 
-  private addTable(line: Line, block: Table): void {
+  private addTable(line: BlockLine, block: Table): void {
     this.closeForProse(line);
     const [header, ...rows] = block.rows;
     if (!header) return;

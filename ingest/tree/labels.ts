@@ -3,7 +3,7 @@ import { chineseNumber } from "../../language/numerals.js";
 import { articleLabel } from "../text/markers.js";
 
 /** The number or bullet that opens a line. */
-export interface Label {
+export interface NumberLabel {
   text: string;
   /** Lines of one list, or articles of one law, share it. */
   style: string;
@@ -11,7 +11,7 @@ export interface Label {
   numbering?: Numbering;
 }
 
-type Form = [pattern: RegExp, style: string, role: Label["role"], unit?: Numbering["unit"]];
+type Form = [pattern: RegExp, style: string, role: NumberLabel["role"], unit?: Numbering["unit"]];
 
 const HAN = "[〇零一二两三四五六七八九十百千]{1,8}";
 const COUNT = `(?:${HAN}|[\\d０-９]{1,4})`;
@@ -64,7 +64,7 @@ function canonical(written: string): string {
   return /^[\da-z.-]+$/.test(plain) ? plain.replace(/^0+(?=\d)/, "") : String(chineseNumber(plain));
 }
 
-function articleOf(text: string): Label {
+function articleOf(text: string): NumberLabel {
   const [, number = "", added] =
     /(\d+(?:[.-]\d+)*|[〇零一二两三四五六七八九十百千]+)(?:.*之(.))?/.exec(text.normalize("NFKC")) ?? [];
   const style = text.startsWith("第") ? "条" : /^a/i.test(text) ? "Article" : "Section";
@@ -75,7 +75,7 @@ function articleOf(text: string): Label {
   return { text, style, role: "article", numbering };
 }
 
-export function labelOf(line: string): Label | undefined {
+export function labelOf(line: string): NumberLabel | undefined {
   const article = articleLabel(line);
   if (article) return articleOf(article);
   for (const [pattern, style, role, unit] of FORMS) {
@@ -92,7 +92,7 @@ export function labelOf(line: string): Label | undefined {
 }
 
 /** Its place in its list, from 1. */
-export function placeOf({ style, numbering }: Label): number | undefined {
+export function placeOf({ style, numbering }: NumberLabel): number | undefined {
   const last = numbering?.number.split("-")[0]?.split(".").at(-1);
   if (!last) return undefined;
   if (style.endsWith("roman")) return Number(romanOf(last));
@@ -100,13 +100,13 @@ export function placeOf({ style, numbering }: Label): number | undefined {
 }
 
 /** Settles what one line cannot: "(i)" after "(h)" is a letter, and the "2" of a heading "2 Visitors" counts on from 1. */
-export function labelsOf(lines: Array<{ text: string; isHeading: boolean }>): Array<Label | undefined> {
+export function labelsOf(lines: Array<{ text: string; isHeading: boolean }>): Array<NumberLabel | undefined> {
   const labels = lines.map(({ text }) => labelOf(text));
   const lastLetter = new Map<string, number>();
   const bare = lines.map(({ text, isHeading }) => (isHeading ? /^\d{1,2}(?= \p{L})/u.exec(text)?.[0] : undefined));
   const hasBareNumbers = bare.includes("1") && (bare.includes("2") || labels.some((label) => label?.text === "1.1"));
   let count = 0;
-  return labels.map((label, at): Label | undefined => {
+  return labels.map((label, at): NumberLabel | undefined => {
     const number = label?.numbering?.number ?? bare[at] ?? "";
     if (!label && hasBareNumbers && (number === "1" || Number(number) === count + 1)) {
       count = Number(number);

@@ -1,20 +1,20 @@
-import { type Block, linesOf } from "../model.js";
+import { type Block, linesOf } from "../content/model.js";
 import { hasWide, widthOf, withoutSpaces } from "../text/clean.js";
 import { endsSentence } from "../text/markers.js";
 import { MONTH_NAMES } from "../text/months.js";
-import { type Label, labelsOf, placeOf } from "./labels.js";
+import { labelsOf, type NumberLabel, placeOf } from "./labels.js";
 
 /** A block, with what its words and its neighbours say of its part in the document. */
-export interface Line {
+export interface BlockLine {
   block: Block;
   /** Empty for a table. */
   text: string;
-  label: Label | undefined;
+  label: NumberLabel | undefined;
   /** How many of the file's own lists it lies in. */
   depth: number | undefined;
   part: "title" | "heading" | "name" | "caption" | "signature" | "question" | "table" | "text";
   /** The nearest later line that has a label or is a heading. */
-  nextMarked?: Line;
+  nextMarked?: BlockLine;
 }
 
 export const TABLE_NAME = /^(附?表|Table) ?[\d一二三四五六七八九十]/;
@@ -48,7 +48,7 @@ function isShort(text: string): boolean {
 }
 
 /** Whether the words could name what follows them. */
-function isName({ block, text, label, depth }: Line): boolean {
+function isName({ block, text, label, depth }: BlockLine): boolean {
   const words = text.slice(label?.text.length).trim();
   if (block.kind !== "paragraph" || (label ? !label.numbering : depth)) return false;
   if (block.isBold && widthOf(text) <= 120 && !/[。.!！;；]$|[:：]./.test(words)) return true;
@@ -64,8 +64,8 @@ function isName({ block, text, label, depth }: Line): boolean {
 }
 
 /** A name holds sentences, a list or a table. Among other short lines it is one of a list with no bullets. */
-function namesWhatFollows(lines: Line[], at: number): boolean {
-  const [before, line, next, after] = [lines[at - 1], lines[at] as Line, lines[at + 1], lines[at + 2]];
+function namesWhatFollows(lines: BlockLine[], at: number): boolean {
+  const [before, line, next, after] = [lines[at - 1], lines[at] as BlockLine, lines[at + 1], lines[at + 2]];
   if (!next || !isName(line)) return false;
   const { label, block } = line;
   if (label && label.role !== "item" && label.role !== "division") return false;
@@ -79,14 +79,14 @@ function namesWhatFollows(lines: Line[], at: number): boolean {
   }
   if (isBold) return true;
   if (before?.part === "text" && !before.label && (isName(before) || /[:：]$/.test(before.text))) return false;
-  const isBody = (other: Line | undefined): boolean =>
+  const isBody = (other: BlockLine | undefined): boolean =>
     other !== undefined && other.block.kind !== "heading" && (other.label !== undefined || !isShort(other.text));
   return isBody(next) || (before?.part !== "name" && isName(next) && isBody(after));
 }
 
 /** Marks the names and the day under a document's last sentence. */
-function markSignature(lines: Line[], at: number): void {
-  const isPlain = (line: Line | undefined): line is Line =>
+function markSignature(lines: BlockLine[], at: number): void {
+  const isPlain = (line: BlockLine | undefined): line is BlockLine =>
     line?.block.kind === "paragraph" && !line.label && !line.depth;
   const line = lines[at];
   if (!isPlain(line) || widthOf(line.text) > 80) return;
@@ -94,7 +94,7 @@ function markSignature(lines: Line[], at: number): void {
   const words = line.text.split(/(?<=\p{Script=Han}) (?=[\d二]\S{3}年)|(?<=^(?:\p{Lu}\p{L}+ ){0,3}\p{Lu}\p{L}+), /u);
   if (!DAY.test(words.at(-1) ?? "") && !FAREWELL.test(line.text)) return;
   let first = at;
-  const signs = (other: Line | undefined): boolean =>
+  const signs = (other: BlockLine | undefined): boolean =>
     isPlain(other) && (isShort(other.text) || FAREWELL.test(other.text));
   while (at - first < SIGNERS_MAX && signs(lines[first - 1])) first--;
   const before = lines[first - 1];
@@ -107,11 +107,11 @@ function markSignature(lines: Line[], at: number): void {
   for (const signed of lines.slice(first, isLast ? undefined : at + 1)) signed.part = "signature";
 }
 
-export function readLines(blocks: Block[], title: string): Line[] {
+export function readLines(blocks: Block[], title: string): BlockLine[] {
   const texts = blocks.map((block) => (block.kind === "table" ? "" : (linesOf(block)[0] ?? "")));
   const labels = labelsOf(texts.map((text, at) => ({ text, isHeading: blocks[at]?.kind === "heading" })));
   const lines = blocks.map(
-    (block, at): Line => ({
+    (block, at): BlockLine => ({
       block,
       text: texts[at] ?? "",
       label: labels[at],
@@ -122,7 +122,7 @@ export function readLines(blocks: Block[], title: string): Line[] {
   const titled = lines.slice(0, OPENING_LINES).find(({ text }) => text && withoutSpaces(text) === withoutSpaces(title));
   if (titled && lines.length > 1 && !titled.label) titled.part = "title";
   for (const at of lines.keys()) markSignature(lines, at);
-  const lastOfStyle = new Map<string, Line>();
+  const lastOfStyle = new Map<string, BlockLine>();
   for (const [at, line] of lines.entries()) {
     const style = `${line.label?.style} ${line.depth ?? 1}`;
     // The last item of a list is no heading of what comes after the list.
@@ -144,8 +144,8 @@ export function readLines(blocks: Block[], title: string): Line[] {
     else if (!endsList && next?.part !== "signature" && namesWhatFollows(lines, at)) line.part = "name";
   }
   for (let at = lines.length - 2; at >= 0; at--) {
-    const next = lines[at + 1] as Line;
-    (lines[at] as Line).nextMarked = next.label || next.part === "heading" ? next : next.nextMarked;
+    const next = lines[at + 1] as BlockLine;
+    (lines[at] as BlockLine).nextMarked = next.label || next.part === "heading" ? next : next.nextMarked;
   }
   return lines;
 }

@@ -1,6 +1,6 @@
 import type { Link } from "../../contracts/knowledge/links.js";
 import type { ChunkNode } from "../../contracts/knowledge/tree.js";
-import type { Block } from "../model.js";
+import type { Block } from "../content/model.js";
 
 /** A node before it is listed in chunks. */
 export interface DraftNode extends Pick<ChunkNode, "id" | "kind" | "label" | "numbering"> {

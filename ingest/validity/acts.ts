@@ -1,7 +1,7 @@
-import { type Claim, onDate } from "./claim.js";
-import { FULL_DATE } from "./dates.js";
-import type { Label } from "./labels.js";
-import { type Line, quoteOf, withoutTitles } from "./text.js";
+import { type DateClaim, onDate } from "./clauses/claim.js";
+import { FULL_DATE } from "./clauses/dates.js";
+import { quoteOf, type TextLine, withoutTitles } from "./clauses/text.js";
+import type { FieldLabel } from "./labels.js";
 
 const KINDS = [
   "promulgated",
@@ -33,9 +33,9 @@ const HISTORY_VERBS: Array<[RegExp, ActKind]> = [
 ];
 
 /** The dated lines under a law's title: adopted, promulgated, amended, in force. */
-export function readHistory(lines: Line[]): { acts: Act[]; claims: Claim[] } {
+export function readHistory(lines: TextLine[]): { acts: Act[]; claims: DateClaim[] } {
   const acts: Act[] = [];
-  const claims: Claim[] = [];
+  const claims: DateClaim[] = [];
   for (const [index, line] of lines.slice(0, HISTORY_LINES).entries()) {
     if (/^第[一1]条/.test(line.text)) break;
     const quote = quoteOf(line.raw);
@@ -71,7 +71,7 @@ const SIGNATURE = new RegExp(`^([^{。:|]{0,80}?) ?\\(?(${FULL_DATE})\\)?\\.?$`)
 const PRINTING = new RegExp(`^([^{。]{0,50})(${FULL_DATE})[ |]{0,3}印发?(?:\\(.{1,12}\\))?$`);
 
 /** The date under the issuer's name, and the 印发 line at the foot. */
-function readSignatures(lines: Line[]): Act[] {
+function readSignatures(lines: TextLine[]): Act[] {
   return lines.flatMap((line, index): Act[] => {
     const quote = quoteOf(line.raw);
     const printing = PRINTING.exec(line.text);
@@ -89,7 +89,7 @@ function readSignatures(lines: Line[]): Act[] {
   });
 }
 
-function labelledActs(labels: Label[]): Act[] {
+function labelledActs(labels: FieldLabel[]): Act[] {
   const isWebPage = labels.some(({ name }) => name === "site" || name === "source");
   return labels.flatMap(({ name, value, quote }) => {
     const date = DATE.exec(value)?.[0];
@@ -109,7 +109,7 @@ const ENGLISH_ACT = new RegExp(
 );
 
 /** "Issued 4 May 2026 by Group Safety", under the title. */
-function readHeadActs(lines: Line[]): Act[] {
+function readHeadActs(lines: TextLine[]): Act[] {
   return lines.slice(0, EDGE_LINES).flatMap(({ sentences }) =>
     sentences.flatMap(({ raw, text }): Act[] => {
       const [, verb = "", date] = ENGLISH_ACT.exec(text) ?? [];
@@ -119,6 +119,6 @@ function readHeadActs(lines: Line[]): Act[] {
   );
 }
 
-export function readActs(lines: Line[], labels: Label[]): Act[] {
+export function readActs(lines: TextLine[], labels: FieldLabel[]): Act[] {
   return [...readSignatures(lines), ...labelledActs(labels), ...readHeadActs(lines)];
 }

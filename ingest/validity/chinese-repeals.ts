@@ -1,12 +1,20 @@
 import type { Repeal } from "../../contracts/knowledge/document.js";
 import { DOCUMENT_CODE } from "../../contracts/knowledge/links.js";
 import { simplified } from "../../language/script.js";
-import { DOCUMENT_KIND, RULE_KIND } from "./chinese-clauses.js";
-import { markDates } from "./dates.js";
+import { DOCUMENT_KIND, RULE_KIND } from "./clauses/chinese-clauses.js";
+import { markDates } from "./clauses/dates.js";
+import {
+  CITED_TITLE,
+  fold,
+  isSupposed,
+  quoteOf,
+  type TextLine,
+  withoutNumbering,
+  withoutTitles,
+} from "./clauses/text.js";
 import { finding, REPORTED } from "./findings.js";
 import { findNumbers, numberIn } from "./numbers.js";
 import type { DayReader } from "./own-days.js";
-import { CITED_TITLE, fold, isSupposed, type Line, quoteOf, withoutNumbering, withoutTitles } from "./text.js";
 
 const ENDED =
   "(?:废止|失效|作废|停止执行|停止施行|停止实施|停止适用|停止使用|终止执行|不再[执施]行|不再实施|撤销|不再适用(?!于)|不再使用|不再有效|废除|停用)";
@@ -169,7 +177,7 @@ function listEntry(text: string): Citation[] | null {
   return cells.length > 1 ? titled.slice(0, 1).map((each) => ({ ...each, number })) : titled;
 }
 
-export function chineseRepeals(lines: Line[], daysIn: DayReader): Repeal[] {
+export function chineseRepeals(lines: TextLine[], daysIn: DayReader): Repeal[] {
   const repeals: Repeal[] = [];
   const add = (cited: Citation[], raw: string, confidence: number): void => {
     for (const { title, number, from, isReport } of cited) {

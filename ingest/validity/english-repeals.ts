@@ -1,10 +1,10 @@
 import type { Repeal } from "../../contracts/knowledge/document.js";
 import { DOCUMENT_CODE } from "../../contracts/knowledge/links.js";
-import { ENGLISH_SELF } from "./english-clauses.js";
-import { PLAIN_NAME, PLAIN_TITLE, RULE_KIND, TITLE_KIND } from "./english-titles.js";
+import { PLAIN_NAME, PLAIN_TITLE, RULE_KIND, TITLE_KIND } from "../text/english-titles.js";
+import { ENGLISH_SELF } from "./clauses/english-clauses.js";
+import { isSupposed, quoteOf, type TextLine, withoutNumbering } from "./clauses/text.js";
 import { finding, REPORTED } from "./findings.js";
 import type { DayReader } from "./own-days.js";
-import { isSupposed, type Line, quoteOf, withoutNumbering } from "./text.js";
 
 const ENDED =
   "(?:revoked|superseded|rescinded|repealed|withdrawn|cancell?ed|replaced|retired|discontinued|archived|scrapped|obsolete|void|no longer (?:valid|current|in (?:force|effect|use)))";
@@ -146,7 +146,7 @@ function endedBy(text: string, title: string): Array<{ phrase: string; takesCode
     });
 }
 
-export function englishRepeals(lines: Line[], title: string, daysIn: DayReader): Repeal[] {
+export function englishRepeals(lines: TextLine[], title: string, daysIn: DayReader): Repeal[] {
   const repeals: Repeal[] = [];
   let from: string | undefined;
   const add = (names: Cited[], raw: string, confidence: number): void => {

@@ -1,9 +1,10 @@
 import type { Repeal, Validity, Warning } from "../../contracts/knowledge/document.js";
 import { readActs, readHistory } from "./acts.js";
-import { chineseClaims } from "./chinese-clauses.js";
 import { chineseRepeals } from "./chinese-repeals.js";
-import { dateOrder } from "./dates.js";
-import { englishClaims } from "./english-clauses.js";
+import { chineseClaims } from "./clauses/chinese-clauses.js";
+import { dateOrder } from "./clauses/dates.js";
+import { englishClaims } from "./clauses/english-clauses.js";
+import { fold, readLines } from "./clauses/text.js";
 import { englishRepeals } from "./english-repeals.js";
 import { DateChecker } from "./findings.js";
 import { labelClaims, readLabels } from "./labels.js";
@@ -11,7 +12,6 @@ import { readNumber } from "./numbers.js";
 import { dayReader } from "./own-days.js";
 import { isRepost, readRegion, regionWarnings } from "./region.js";
 import { readStatus } from "./status.js";
-import { fold, readLines } from "./text.js";
 import { buildTimeline } from "./timeline.js";
 
 export type ValidityInput = {

@@ -1,9 +1,9 @@
 import type { Evidence, Warning } from "../../contracts/knowledge/document.js";
 import { Day } from "../../contracts/values/primitives.js";
-import { daysInMonth } from "./calendar.js";
+import { daysInMonth } from "./clauses/calendar.js";
 
 /** A value with its evidence. A null value with evidence is a date that the document sets but that cannot be told. */
-export type Finding<Value = string> = { value: Value | null; evidence: Evidence };
+export type ValidityFinding<Value = string> = { value: Value | null; evidence: Evidence };
 
 /** Below this a date is a guess, and does not count as validated. */
 const VALIDATED_FROM = 0.7;
@@ -11,12 +11,12 @@ const VALIDATED_FROM = 0.7;
 export const REPORTED = 0.75;
 const NOTES_MAX = 20;
 
-export function finding<Value>(value: Value | null, quote: string, confidence: number): Finding<Value> {
+export function finding<Value>(value: Value | null, quote: string, confidence: number): ValidityFinding<Value> {
   const known = value === null ? 0 : confidence;
   return { value, evidence: { quote, confidence: known, validated: known >= VALIDATED_FROM } };
 }
 
-export function atMost<Value>(found: Finding<Value>, confidence: number): Finding<Value> {
+export function atMost<Value>(found: ValidityFinding<Value>, confidence: number): ValidityFinding<Value> {
   return finding(found.value, found.evidence.quote, Math.min(found.evidence.confidence, confidence));
 }
 
@@ -39,7 +39,7 @@ export class DateChecker {
   }
 
   /** A month or a year stands for its first or last day, by `edge`. */
-  read(token: string, quote: string, edge: "first" | "last" = "first"): Finding {
+  read(token: string, quote: string, edge: "first" | "last" = "first"): ValidityFinding {
     const [written = "", dayFirst] = token.replace(/[{}]/g, "").split("?");
     if (dayFirst && this.order) return finding(this.order === "dayFirst" ? dayFirst : written, quote, 0.75);
     if (dayFirst) {

@@ -1,8 +1,8 @@
-import { chineseEnd, chinesePeriod, chinesePoint } from "./chinese-time.js";
-import { type Bounds, type Claim, claimsOf, onDate } from "./claim.js";
-import { DATE } from "./dates.js";
-import { englishEnd, englishPeriod, englishPoint } from "./english-time.js";
-import { fold, type Line, normalise, quoteOf, withoutNumbering } from "./text.js";
+import { chineseEnd, chinesePeriod, chinesePoint } from "./clauses/chinese-time.js";
+import { type Bounds, claimsOf, type DateClaim, onDate } from "./clauses/claim.js";
+import { DATE } from "./clauses/dates.js";
+import { englishEnd, englishPeriod, englishPoint } from "./clauses/english-time.js";
+import { fold, normalise, quoteOf, type TextLine, withoutNumbering } from "./clauses/text.js";
 
 /** Names are compared in lower case with no spaces or marks. No name for a file's modification time is here. */
 const NAMES = {
@@ -37,7 +37,7 @@ const PATTERNS = Object.entries(NAMES).map(
 );
 
 /** A named value, from the file's metadata (`field`) or written in its text (`label`). */
-export type Label = { name: LabelName; value: string; quote: string; source: "field" | "label" };
+export type FieldLabel = { name: LabelName; value: string; quote: string; source: "field" | "label" };
 
 const NAME_LENGTH_MAX = 40;
 const VALUE_LENGTH_MAX = 200;
@@ -54,7 +54,7 @@ function nameOf(text: string): LabelName | undefined {
   return PATTERNS.find(([, pattern]) => halves.some((half) => pattern.test(half)))?.[0];
 }
 
-function label(name: string, value: string, quote: string, source: Label["source"]): Label[] {
+function label(name: string, value: string, quote: string, source: FieldLabel["source"]): FieldLabel[] {
   const known = nameOf(name);
   if (!known || !value.trim()) return [];
   const text = value.slice(0, VALUE_LENGTH_MAX).trim();
@@ -68,12 +68,12 @@ function spelledOut(value: string): string {
   return value.replace(/^((?:19|20)\d\d)(\d\d)(\d\d)$/, "$1-$2-$3");
 }
 
-function cellsOf(line: Line | undefined): string[] {
+function cellsOf(line: TextLine | undefined): string[] {
   const cells = line?.raw.split(/(?<!\S)\|(?!\S)/) ?? [];
   return cells.length > 1 ? cells.map((cell) => cell.trim()) : [];
 }
 
-function inlineLabels({ raw }: Line): Label[] {
+function inlineLabels({ raw }: TextLine): FieldLabel[] {
   return raw
     .split(
       /\||(?<=\s)(?=\p{Script=Han}{2,6}[:：])|[;；,，](?=\s?[\p{L} ]{2,20}[:：])|(?<=\s\s)(?=[A-Z][\w ]{2,20}:)|(?<=[\dA-Z)] |: \w+ )(?=[A-Z][a-z]+(?: [A-Za-z]+\.?)?:)/u,
@@ -86,7 +86,7 @@ function inlineLabels({ raw }: Line): Label[] {
 }
 
 /** Rows of name and value pairs, and columns that hold one value throughout. */
-function tableLabels(lines: Line[], index: number): Label[] {
+function tableLabels(lines: TextLine[], index: number): FieldLabel[] {
   const cells = cellsOf(lines[index]);
   const quote = lines[index]?.raw ?? "";
   const isHeader = !cells.some((cell) => /\d|[年月]$/.test(cell)) && (cells.length > 2 || cells.every(nameOf));
@@ -106,7 +106,11 @@ function tableLabels(lines: Line[], index: number): Label[] {
   });
 }
 
-export function readLabels(fields: Array<{ name: string; value: string }>, lines: Line[], margins: Line[]): Label[] {
+export function readLabels(
+  fields: Array<{ name: string; value: string }>,
+  lines: TextLine[],
+  margins: TextLine[],
+): FieldLabel[] {
   const written = lines.flatMap((line, index) => {
     if (index >= HEAD_LINES && index < lines.length - FOOT_LINES) return [];
     const below = line.raw.includes("|") ? "" : (lines[index + 1]?.raw ?? "");
@@ -116,7 +120,7 @@ export function readLabels(fields: Array<{ name: string; value: string }>, lines
   });
   const running = margins
     .flatMap((line, index) => [...inlineLabels(line), ...tableLabels(margins, index)])
-    .map((found): Label => ({ ...found, source: "field" }));
+    .map((found): FieldLabel => ({ ...found, source: "field" }));
   return [
     ...written,
     ...running,
@@ -124,7 +128,7 @@ export function readLabels(fields: Array<{ name: string; value: string }>, lines
   ];
 }
 
-function boundsOf({ name, value }: Label): Bounds | null {
+function boundsOf({ name, value }: FieldLabel): Bounds | null {
   // A remark may follow the days, as in …至8月31日，期满后本通知失效.
   const text = value.replace(/[。.;]$|(?<=[}止])[,;。](?![^{]*\{).*/, "");
   const date = new RegExp(`^${DATE}`).exec(text)?.[0];
@@ -138,7 +142,7 @@ function boundsOf({ name, value }: Label): Bounds | null {
   return period?.effective ? period : effective && { effective };
 }
 
-export function labelClaims(labels: Label[]): Claim[] {
+export function labelClaims(labels: FieldLabel[]): DateClaim[] {
   return labels
     .filter(({ name }) => ["effective", "lastValidDay", "period", "campaign"].includes(name))
     .flatMap((each) => claimsOf(boundsOf(each) ?? {}, each.name === "campaign" ? "fallback" : each.source, each.quote));

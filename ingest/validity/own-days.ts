@@ -1,5 +1,5 @@
 import { addDays, daysBetween } from "../../contracts/values/days.js";
-import { DATE } from "./dates.js";
+import { DATE } from "./clauses/dates.js";
 import type { DateChecker } from "./findings.js";
 
 /** The first and last day that a sentence gives for what it does to another document. */

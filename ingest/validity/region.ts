@@ -1,11 +1,11 @@
 import type { Warning } from "../../contracts/knowledge/document.js";
-import { DIVISIONS, fullCode } from "../../language/gazetteer/codes.js";
-import { covers, isDivision, membersOf, placesIn } from "../../language/places.js";
+import { covers, DIVISIONS, fullCode, isDivision, membersOf } from "../../language/gazetteer/codes.js";
+import { placesIn } from "../../language/gazetteer/places.js";
 import { isChinese, simplified } from "../../language/script.js";
 import type { Act } from "./acts.js";
-import { type Finding, finding } from "./findings.js";
-import type { Label } from "./labels.js";
-import { type Line, quoteOf, withoutTitles } from "./text.js";
+import { quoteOf, type TextLine, withoutTitles } from "./clauses/text.js";
+import { finding, type ValidityFinding } from "./findings.js";
+import type { FieldLabel } from "./labels.js";
 
 const MINISTRIES =
   "外交|国防|教育|科学技术|科技|工业和信息化|工信|公安|民政|司法|财政|人力资源和?社会保障|人社|劳动和?社会保障|劳动|自然资源|国土资源|生态环境|环境保护|住房和?城乡建设|建设|交通运输|交通|铁道|水利|农业农村|农业|商务|文化和旅游|文化|卫生|应急管理|退役军人事务";
@@ -43,8 +43,8 @@ function placeIn(text: string): Place | null {
   return local ?? (NATIONAL.test(name) ? { codes: ["CN"], isInferred: false } : null);
 }
 
-function cluesOf(title: string, lines: Line[], labels: Label[], acts: Act[]): Clue[] {
-  const labelled = (name: Label["name"], confidence: number): Clue[] =>
+function cluesOf(title: string, lines: TextLine[], labels: FieldLabel[], acts: Act[]): Clue[] {
+  const labelled = (name: FieldLabel["name"], confidence: number): Clue[] =>
     labels.filter((each) => each.name === name).map(({ value, quote }) => ({ text: value, quote, confidence }));
   const head = lines.slice(0, HEAD_LINES).filter(({ text }) => text.length < 60 && !/[。,|]/.test(text));
   const toProvinces = lines.slice(0, 40).find(({ text }) => /^各省、自治区/.test(text));
@@ -72,7 +72,12 @@ function cluesOf(title: string, lines: Line[], labels: Label[], acts: Act[]): Cl
 }
 
 /** The issuer's jurisdiction, from the strongest clue that names one place. */
-export function readRegion(title: string, lines: Line[], labels: Label[], acts: Act[]): Finding | undefined {
+export function readRegion(
+  title: string,
+  lines: TextLine[],
+  labels: FieldLabel[],
+  acts: Act[],
+): ValidityFinding | undefined {
   const clues = cluesOf(title, lines, labels, acts.slice(0, 20)).flatMap((clue) => {
     const place = placeIn(clue.text);
     return place ? [{ ...clue, ...place }] : [];
@@ -89,14 +94,14 @@ export function readRegion(title: string, lines: Line[], labels: Label[], acts: 
 }
 
 /** A region that the document states but that is no single division, such as 长三角. */
-export function regionWarnings(labels: Label[]): Warning[] {
+export function regionWarnings(labels: FieldLabel[]): Warning[] {
   const unknown = labels.find(({ name, value }) => name === "region" && !placeIn(value));
   if (!unknown) return [];
   return [{ code: "REGION_UNKNOWN", message: `"${unknown.quote}" names no single province, city or county.` }];
 }
 
 /** A page on another jurisdiction's portal says nothing of when the document was issued. */
-export function isRepost(title: string, labels: Label[], region: string | null | undefined): boolean {
+export function isRepost(title: string, labels: FieldLabel[], region: string | null | undefined): boolean {
   const site = labels.find(({ name }) => name === "site");
   const host = site && placeIn(site.value);
   return title.includes("转载") || Boolean(host && region && !host.codes.includes(region));

@@ -1,9 +1,9 @@
 import type { Validity } from "../../contracts/knowledge/document.js";
-import { DOCUMENT_KIND } from "./chinese-clauses.js";
-import { ENGLISH_SELF } from "./english-clauses.js";
-import { type Finding, finding } from "./findings.js";
-import type { Label } from "./labels.js";
-import { type Line, quoteOf, withoutTitles } from "./text.js";
+import { DOCUMENT_KIND } from "./clauses/chinese-clauses.js";
+import { ENGLISH_SELF } from "./clauses/english-clauses.js";
+import { quoteOf, type TextLine, withoutTitles } from "./clauses/text.js";
+import { finding, type ValidityFinding } from "./findings.js";
+import type { FieldLabel } from "./labels.js";
 import type { Timeline } from "./timeline.js";
 
 type Status = NonNullable<Validity["status"]>;
@@ -35,11 +35,11 @@ function match(rules: Array<[RegExp, Status]>, text: string): Status | undefined
 
 export function readStatus(
   title: string,
-  lines: Line[],
-  labels: Label[],
+  lines: TextLine[],
+  labels: FieldLabel[],
   timeline: Timeline,
-): Finding<Status> | undefined {
-  const found: Array<Finding<Status>> = [];
+): ValidityFinding<Status> | undefined {
+  const found: Array<ValidityFinding<Status>> = [];
   const add = (status: Status | undefined, quote: string, confidence: number): void => {
     if (status) found.push(finding(status, quoteOf(quote), confidence));
   };

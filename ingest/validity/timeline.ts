@@ -1,10 +1,10 @@
 import { daysBetween } from "../../contracts/values/days.js";
 import type { Act, ActKind } from "./acts.js";
-import { applyStep } from "./calendar.js";
-import { type Anchor, type Claim, SOURCES, type Source } from "./claim.js";
-import { atMost, type DateChecker, type Finding, finding } from "./findings.js";
+import { applyStep } from "./clauses/calendar.js";
+import { type Anchor, type DateClaim, SOURCES, type Source } from "./clauses/claim.js";
+import { atMost, type DateChecker, finding, type ValidityFinding } from "./findings.js";
 
-export type Timeline = Partial<Record<"issued" | "amended" | "effective" | "lastValidDay", Finding>>;
+export type Timeline = Partial<Record<"issued" | "amended" | "effective" | "lastValidDay", ValidityFinding>>;
 
 const CONFIDENCE: Record<Source, number> = {
   fallback: 0.55,
@@ -38,9 +38,9 @@ const ANCHOR_ACTS: Record<Exclude<Anchor, "effective">, ActKind[]> = {
 const RIVAL_DAYS = 90;
 const FIELD_NAMES = { effective: "effective date", lastValidDay: "last valid day" };
 
-type Context = { acts: Act[]; claims: Claim[]; checker: DateChecker; effective?: Finding };
+type Context = { acts: Act[]; claims: DateClaim[]; checker: DateChecker; effective?: ValidityFinding };
 
-function dayOf(act: Act, checker: DateChecker): Finding {
+function dayOf(act: Act, checker: DateChecker): ValidityFinding {
   return atMost(checker.read(act.date, act.quote), act.confidence);
 }
 
@@ -48,7 +48,7 @@ function firstOf(acts: Act[], kinds: ActKind[]): Act | undefined {
   return kinds.map((kind) => acts.find((act) => act.kind === kind)).find(Boolean);
 }
 
-function anchorDay(anchor: Anchor, context: Context): Finding | undefined {
+function anchorDay(anchor: Anchor, context: Context): ValidityFinding | undefined {
   const { acts, claims, checker, effective } = context;
   if (anchor === "effective") {
     if (effective?.value) return effective;
@@ -77,7 +77,7 @@ function anchorDay(anchor: Anchor, context: Context): Finding | undefined {
 }
 
 /** A day with no year takes it from the other end of its range, or else from the issue date. */
-function dayWithoutYear(claim: Claim, context: Context): Finding | undefined {
+function dayWithoutYear(claim: DateClaim, context: Context): ValidityFinding | undefined {
   const monthDay = claim.when.from.slice(1, -1);
   const end = context.claims.find((each) => each.quote === claim.quote && /^\{\d{4}-/.test(each.when.from));
   if (claim.field === "effective" && end) {
@@ -91,7 +91,7 @@ function dayWithoutYear(claim: Claim, context: Context): Finding | undefined {
   return atMost(day, Math.min(base.evidence.confidence, claim.field === "effective" ? 0.7 : 0.9));
 }
 
-function baseDay(claim: Claim, context: Context): Finding | undefined {
+function baseDay(claim: DateClaim, context: Context): ValidityFinding | undefined {
   const { from, steps } = claim.when;
   if (from === "event") return undefined;
   if (from.startsWith("{-")) return dayWithoutYear(claim, context);
@@ -99,7 +99,7 @@ function baseDay(claim: Claim, context: Context): Finding | undefined {
   return context.checker.read(from, claim.quote, claim.field === "lastValidDay" && !steps.length ? "last" : "first");
 }
 
-function resolve(claim: Claim, context: Context): Finding {
+function resolve(claim: DateClaim, context: Context): ValidityFinding {
   const base = baseDay(claim, context);
   let day = base?.value ?? null;
   for (const step of claim.when.steps) day &&= context.checker.read(applyStep(day, step), claim.quote).value;
@@ -108,7 +108,7 @@ function resolve(claim: Claim, context: Context): Finding {
   return finding(day, claim.quote, Math.min(CONFIDENCE[claim.source], certainty, base?.evidence.confidence ?? 0));
 }
 
-type Candidate = { claim: Claim; found: Finding };
+type Candidate = { claim: DateClaim; found: ValidityFinding };
 
 /** A day that is written out beats one that is counted from a signature or a start, wherever it is written. */
 function displaces({ claim, found }: Candidate, counted: Candidate): boolean {
@@ -119,7 +119,7 @@ function displaces({ claim, found }: Candidate, counted: Candidate): boolean {
   return gap !== 0 && !(claim.field === "lastValidDay" && (gap === 1 || found.value >= "2099"));
 }
 
-function decide(field: Claim["field"], context: Context): Finding | undefined {
+function decide(field: DateClaim["field"], context: Context): ValidityFinding | undefined {
   const candidates = context.claims
     .filter((claim) => claim.field === field && !(field === "effective" && claim.when.from === "effective"))
     .toSorted((a, b) => SOURCES.indexOf(b.source) - SOURCES.indexOf(a.source))
@@ -154,7 +154,7 @@ function decide(field: Claim["field"], context: Context): Finding | undefined {
 }
 
 /** The act that set the commencement clause: the first one, unless a revision came before the effective date. */
-function issuedDay({ acts, checker }: Context, effective: string | null | undefined): Finding | undefined {
+function issuedDay({ acts, checker }: Context, effective: string | null | undefined): ValidityFinding | undefined {
   const original = firstOf(acts, ISSUE_ORDER);
   const revision = acts
     .filter((act) => act.kind === "amended" && !act.isLabel && effective && act.date <= `{${effective}}`)
@@ -175,7 +175,7 @@ function issuedDay({ acts, checker }: Context, effective: string | null | undefi
   return atMost(found, 0.75);
 }
 
-export function buildTimeline(acts: Act[], claims: Claim[], checker: DateChecker): Timeline {
+export function buildTimeline(acts: Act[], claims: DateClaim[], checker: DateChecker): Timeline {
   const context = { acts, claims, checker };
   let effective = decide("effective", context);
   let lastValidDay = decide("lastValidDay", { ...context, effective });

@@ -1,7 +1,7 @@
 import { DeclineReason, type Note } from "../../contracts/knowledge/answer.js";
 import type { Answer, Citation, SearchOutput } from "../../contracts/knowledge/knowledge.js";
 import { plain } from "../../language/script.js";
-import { type Language, NOTICES, nameOf, wordingOf } from "./notices.js";
+import { type AnswerLanguage, NOTICES, nameOf, wordingOf } from "./notices.js";
 import { languageOf, NOT_FOUND, renderAnswer } from "./render.js";
 import type { Choice } from "./select/select.js";
 
@@ -43,7 +43,7 @@ function notesOf({ chosen, obstacle, part }: Choice): Note[] {
   return [...(isWorthSaying ? [obstacle, ...(successors ?? [])] : []), ...chosen.flatMap(({ notes }) => notes)];
 }
 
-function searchNotice({ notice, degraded }: SearchOutput, language: Language): string | null {
+function searchNotice({ notice, degraded }: SearchOutput, language: AnswerLanguage): string | null {
   if (!notice || language === "en") return notice;
   return degraded ? NOTICES.degraded : NOTICES.keywords;
 }

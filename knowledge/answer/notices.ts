@@ -1,10 +1,10 @@
 import type { Note } from "../../contracts/knowledge/answer.js";
 
-export type Language = "en" | "zh";
+export type AnswerLanguage = "en" | "zh";
 
 type Wording = (note: Note & { name: string }) => string;
 
-const NOTES: Record<Note["code"], Record<Language, Wording>> = {
+const NOTES: Record<Note["code"], Record<AnswerLanguage, Wording>> = {
   no_match: {
     en: () => "No passage matches it closely enough.",
     zh: () => "没有足够贴合的内容。",
@@ -65,11 +65,11 @@ export const NOTICES = {
   degraded: "搜索未能完整进行，结果可能不全。",
 };
 
-export function nameOf({ source = "", title }: Pick<Note, "source" | "title">, language: Language): string {
+export function nameOf({ source = "", title }: Pick<Note, "source" | "title">, language: AnswerLanguage): string {
   if (!title) return source;
   return language === "zh" ? `《${title}》（${source}）` : `"${title}" (${source})`;
 }
 
-export function wordingOf(note: Note, language: Language): string {
+export function wordingOf(note: Note, language: AnswerLanguage): string {
   return NOTES[note.code][language]({ ...note, name: nameOf(note, language) });
 }

@@ -1,7 +1,11 @@
 import type { Citation } from "../../contracts/knowledge/knowledge.js";
-import { type Claim, senseFaults } from "./claims/sense.js";
+import { type ProseClaim, senseFaults } from "./claims/sense.js";
 import { unsupportedFigures } from "./claims/support.js";
-import type { AnswerError } from "./validate.js";
+
+export interface AnswerError {
+  code: string;
+  message: string;
+}
 
 const MARKS = /((?:[[【]\d{1,4}(?:[,，、] ?\d{1,4})*[\]】] ?)+)/;
 const ADDRESS = /(?:[a-z]{2,10}:\/\/|www\.|[\w.+-]{1,64}@)[!-'*-;=?-Z^-~]*[\w/]/gi;
@@ -14,7 +18,7 @@ export function citedText({ title, header, quote }: Citation): string[] {
 export function proseErrors(prose: string, citations: readonly Citation[]): AnswerError[] {
   const parts = prose.split(MARKS);
   const errors: AnswerError[] = [];
-  const claims: Claim[] = [];
+  const claims: ProseClaim[] = [];
   if (parts.length === 1 || /[\p{L}\p{N}]/u.test(parts.at(-1) ?? "")) {
     errors.push({ code: "CLAIM_UNCITED", message: "Each sentence must end with the mark of its source, such as [1]" });
   }

@@ -1,13 +1,8 @@
 import { isDeepStrictEqual } from "node:util";
 import { type Answer, type Citation, isInForce, type SourcedChunk } from "../../contracts/knowledge/knowledge.js";
 import type { ChunkChange } from "../../contracts/knowledge/links.js";
-import { proseErrors } from "./prose.js";
+import { type AnswerError, proseErrors } from "./prose.js";
 import { NOT_FOUND, renderAnswer } from "./render.js";
-
-export interface AnswerError {
-  code: string;
-  message: string;
-}
 
 const CITED_FACTS = ["source", "title", "headingPath", "locator", "dates"] as const;
 

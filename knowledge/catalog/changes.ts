@@ -1,10 +1,10 @@
 import type { z } from "zod";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import { type CatalogEntry, DateField, type DocumentState, type Trust } from "../../contracts/knowledge/catalog.js";
-import type { ParsedDocument } from "../../contracts/knowledge/document.js";
+import type { Chunk, ParsedDocument } from "../../contracts/knowledge/document.js";
 import type { knowledgeIndex, knowledgeUpdate } from "../../contracts/knowledge/knowledge.js";
-import { textDigestOf, treeDigestOf } from "../health/text-digest.js";
-import { amendedBy } from "../links/amended.js";
+import { type Amended, SURE_FROM } from "../../contracts/knowledge/links.js";
+import { textDigestOf, treeDigestOf } from "../chunks/digest.js";
 import { type FileTest, type Precedent, rulingOf } from "./rulings.js";
 import { correctedValidity } from "./validity.js";
 import { storedWordings } from "./wordings.js";
@@ -141,4 +141,16 @@ export function updatedEntry(entry: CatalogEntry, request: UpdateRequest, by: st
       return { ...entry, corrections };
     }
   }
+}
+
+/** The documents whose clauses these chunks change or limit, as the catalog lists them. */
+function amendedBy(chunks: readonly Chunk[]): Amended[] {
+  const names = new Map<string, Amended>();
+  for (const link of chunks.flatMap(({ nodes = [] }) => nodes).flatMap(({ links = [] }) => links)) {
+    const { document, kind, from, until, confidence, yields } = link;
+    if (!document || kind === "refers" || yields) continue;
+    const name = { ...document, kind, ...(from && { from }), ...(until && { until }), isSure: confidence >= SURE_FROM };
+    names.set(JSON.stringify(name), name);
+  }
+  return [...names.values()];
 }

@@ -1,6 +1,6 @@
 import type { CatalogEntry } from "../../contracts/knowledge/catalog.js";
 import { simplified } from "../../language/script.js";
-import type { KnownDocument } from "./validity.js";
+import type { KnownDocument } from "./known-document.js";
 
 /** A title, or what another document calls it, taken apart. */
 interface Described {

@@ -1,17 +1,16 @@
 import type { CatalogEntry, Trust } from "../../contracts/knowledge/catalog.js";
 import { DOCUMENT_CODE, type DocumentName } from "../../contracts/knowledge/links.js";
 import { simplified } from "../../language/script.js";
-import { regionCovers } from "./regions.js";
-import type { KnownDocument } from "./validity.js";
+import { type KnownDocument, regionCovers } from "./known-document.js";
 
 /**
  * How well a name fits a title. "short" leaves out words that open the title, and "long" adds some. They may be the
  * issuer's name, or may tell one rule from another, as "Visitor" does in "Visitor Parking Policy".
  */
-export type Fit = "same" | "short" | "long";
-export interface Match {
+export type NameFit = "same" | "short" | "long";
+export interface NameMatch {
   document: KnownDocument;
-  fit: Fit;
+  fit: NameFit;
 }
 
 const TRUST_RANKS: Record<Trust, number> = { internal: 2, crawled: 1, uploaded: 0 };
@@ -132,8 +131,8 @@ export class Names {
   }
 
   /** The documents that fit best, among those that pass. `by` is the document that gives the name. */
-  find({ title, number }: DocumentName, by: KnownDocument, passes: (document: KnownDocument) => boolean): Match[] {
-    const at = (key: string, fit: Fit = "same", cited?: string): Match[] =>
+  find({ title, number }: DocumentName, by: KnownDocument, passes: (document: KnownDocument) => boolean): NameMatch[] {
+    const at = (key: string, fit: NameFit = "same", cited?: string): NameMatch[] =>
       (this.byKey.get(key) ?? []).map(({ document, prefix = cited }) => {
         const sharing = this.titlesByPrefix.get(prefix ?? "") ?? new Set();
         const isHouseStyle = fit === "short" && (sharing.size > 2 || sharing.has(by.entry.title));

@@ -2,7 +2,7 @@ import type { CatalogEntries, CatalogEntry, EarlierVersion, Ruling } from "../..
 import type { ParsedDocument } from "../../contracts/knowledge/document.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 import type { BlobRef } from "../../contracts/values/primitives.js";
-import { textDigestOf } from "../health/text-digest.js";
+import { textDigestOf } from "../chunks/digest.js";
 import { storedWordings } from "./wordings.js";
 
 /** Whether a stored version is the file at hand. */

@@ -9,8 +9,7 @@ import {
 } from "../../contracts/knowledge/knowledge.js";
 import { daysBetween } from "../../contracts/values/days.js";
 import { isWithin, isWithinAny } from "../../contracts/values/paths.js";
-import { regionCovers } from "./regions.js";
-import type { KnownDocument } from "./validity.js";
+import { type KnownDocument, regionCovers } from "./known-document.js";
 
 const STALE_AFTER_DAYS = 180;
 

@@ -1,18 +1,10 @@
 import { type CatalogEntry, DateField } from "../../contracts/knowledge/catalog.js";
-import type { Evidence, Repeal, Validity } from "../../contracts/knowledge/document.js";
-import type { Amended, DocumentName } from "../../contracts/knowledge/links.js";
+import type { Repeal, Validity } from "../../contracts/knowledge/document.js";
+import type { DocumentName } from "../../contracts/knowledge/links.js";
 import { addDays } from "../../contracts/values/days.js";
 import { Editions, isLaterEdition, isOtherEdition, orderOf } from "./editions.js";
+import type { KnownDocument } from "./known-document.js";
 import { mayChange, mayMean, Names } from "./names.js";
-
-/** A document with its validity as it stands once people's corrections and other documents' repeals are applied. */
-export interface KnownDocument {
-  entry: CatalogEntry;
-  validity: Validity;
-  repeal?: { by: string; evidence: Evidence /** Null when the repealing document has no date. */; from: string | null };
-  /** The documents that may change or limit its clauses, each with the name that it uses. */
-  amendedBy?: Array<{ by: KnownDocument; name: Amended; isSure: boolean }>;
-}
 
 const MADE_FROM = 0.8;
 

@@ -1,6 +1,7 @@
 import type { Catalog, CatalogEntries } from "../../contracts/knowledge/catalog.js";
+import type { KnownDocument } from "./known-document.js";
 import { readingsOf } from "./rereadings.js";
-import { type KnownDocument, resolveValidity } from "./validity.js";
+import { resolveValidity } from "./validity.js";
 
 /** The catalog as readers need it. */
 export interface CatalogView {

@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { type CatalogEntry, DateField } from "../../contracts/knowledge/catalog.js";
 import type { ParsedDocument } from "../../contracts/knowledge/document.js";
-import { digest } from "../digest.js";
+import { digest } from "../chunks/digest.js";
 
 const LAYOUT = /[^\p{L}\p{M}\p{N}\p{S}%‰]+|[|`^~]/gu;
 const FIGURE = /[-−–.]?\d+(?:[.,:/]\d+)*/g;

@@ -1,6 +1,6 @@
 import { stemmer } from "stemmer";
 import type { QuestionCluster } from "../../contracts/api/answers.js";
-import { STOP_WORDS } from "../terms.js";
+import { STOP_WORDS } from "../terms/terms.js";
 
 export interface RatedQuestion {
   runId: string;

@@ -3,23 +3,23 @@ import type { z } from "zod";
 import type { CatalogEntry } from "../../contracts/knowledge/catalog.js";
 import type { knowledgeVerify, Verification } from "../../contracts/knowledge/curation.js";
 import { isWithin, isWithinAny } from "../../contracts/values/paths.js";
+import { textDigestOf, treeDigestOf } from "../chunks/digest.js";
+import type { Encoders } from "../encoders/types.js";
 import { type IndexerContext, versionOf } from "../indexer.js";
-import type { Models } from "../models/types.js";
 import type { ChunkStore } from "../stores/store.js";
-import { textDigestOf, treeDigestOf } from "./text-digest.js";
 
 type Request = z.output<typeof knowledgeVerify.input>;
 
 const DOCUMENTS_AT_ONCE = 4;
 
 /** Compares the index with the catalog. */
-export class Verifier {
+export class IndexVerifier {
   /** By path, the catalog revision whose leftovers this process has cleared. */
   private readonly swept = new Map<string, number>();
 
   constructor(
     private readonly store: ChunkStore,
-    private readonly models: Models,
+    private readonly encoders: Encoders,
   ) {}
 
   async verify({ folder, depth }: Request, ctx: IndexerContext): Promise<Verification> {
@@ -46,7 +46,7 @@ export class Verifier {
     });
     const outdated = inScope.filter(
       ({ entry }) =>
-        entry.state !== "deleted" && entry.version !== versionOf(entry, this.models.embedder?.id ?? entry.model),
+        entry.state !== "deleted" && entry.version !== versionOf(entry, this.encoders.embedder?.id ?? entry.model),
     );
     const pathsOf = (found: typeof inScope): string[] => found.map(({ entry }) => entry.path).sort();
     return { damaged: pathsOf(damaged), outdated: pathsOf(outdated) };

@@ -1,38 +1,31 @@
 import { type Link, SURE_FROM } from "../../contracts/knowledge/links.js";
-import type { KnownDocument } from "../catalog/validity.js";
-import type { Tree, TreeNode } from "../tree/tree.js";
-import { type Found, named, placesIn, whole } from "./places.js";
+import type { KnownDocument } from "../catalog/known-document.js";
+import type { DocumentTree, TreeNode } from "../tree/tree.js";
+import { type FoundPlace, named, placesIn, whole } from "./places.js";
 import { clearBest, contextOf, SUBJECT_SHARE, shareOf } from "./subjects.js";
-import { bodyOf, inferred, type Standing, substitution } from "./substitutions.js";
-import type { Change, Excerpt } from "./types.js";
+import {
+  bodyOf,
+  type ChangeEffect,
+  type ChangeOutcome,
+  type CurrentText,
+  inferred,
+  type Made,
+  substitution,
+} from "./substitutions.js";
+import type { Excerpt } from "./types.js";
 import { wordsAt } from "./words.js";
 
 /** A notice's links to one document. */
 export interface Notice {
   document: KnownDocument;
-  tree: Tree;
+  tree: DocumentTree;
   links: Array<{ node: TreeNode; link: Link }>;
   /** False when its name for the document might mean another. */
   isSure: boolean;
 }
 
-/** A change, whoever asks and on whatever day. */
-export interface Made extends Omit<Change, "state" | "by" | "document"> {
-  by: Excerpt;
-  link: Link;
-  /** The words that it puts in. */
-  wrote: string;
-  /** The earlier changes whose words it takes out. */
-  overtakes: Made[];
-  /** It changes the words of this insertion, and not the node that they were put beside. */
-  inserted?: Made;
-}
-
 /** A part of the document as it stands: one of its own, or one that a notice put in. */
-type Part = Found & { inserted?: Made };
-export type Effect = Pick<Made, "action" | "node" | "nodes" | "words" | "overtakes" | "inserted">;
-/** "had" when the text already has the change. */
-export type Outcome = Effect[] | "had";
+type Part = FoundPlace & { inserted?: Made };
 
 const WORDING_LENGTH_MIN = 12;
 
@@ -51,7 +44,7 @@ export class History {
   /** The first day of the change that is being read. */
   private day: string | null = null;
 
-  constructor(private readonly tree: Tree) {}
+  constructor(private readonly tree: DocumentTree) {}
 
   apply(notice: Notice): void {
     const { document, links } = notice;
@@ -155,7 +148,7 @@ export class History {
     return this.made.filter((each) => !gone.has(each) && (!part || isThere(each)));
   }
 
-  private wordsOf(part?: Part): Standing {
+  private wordsOf(part?: Part): CurrentText {
     const changes = this.standing(part);
     const lasting = changes.filter((each) => this.lasts(each));
     return { nodes: part?.nodes ?? this.tree.nodes, changes, lasting, isNamed: part !== undefined };
@@ -169,12 +162,12 @@ export class History {
     return named?.unit === "article" && numbers.length > 1 && numbers.every((each) => Number.parseInt(each, 10) > last);
   }
 
-  private outcomeOf(link: Link, wrote: string): Outcome {
+  private outcomeOf(link: Link, wrote: string): ChangeOutcome {
     const { action = "unclear", subject } = link;
     const isNamed = link.clause.length > 0 || link.name !== undefined;
     const parts = isNamed ? this.partsNamed(link) : [];
     if (parts.length === 0 && this.startsAfter(link)) return [];
-    const unclear = (part?: Part): Effect[] => [
+    const unclear = (part?: Part): ChangeEffect[] => [
       { action: "unclear", node: part?.node, nodes: part?.nodes ?? [], overtakes: [], inserted: part?.inserted },
     ];
     const searched = action !== "unclear" || parts.length > 1 ? [] : isNamed ? parts : [undefined];

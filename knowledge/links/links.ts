@@ -1,15 +1,17 @@
 import { isInForce } from "../../contracts/knowledge/knowledge.js";
 import type { DocumentName, Link } from "../../contracts/knowledge/links.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
+import type { KnownDocument } from "../catalog/known-document.js";
 import { mayMean, Names } from "../catalog/names.js";
 import { standingOf } from "../catalog/standing.js";
-import { type KnownDocument, settledOn } from "../catalog/validity.js";
+import { settledOn } from "../catalog/validity.js";
 import type { CatalogView } from "../catalog/view.js";
 import type { Shelf } from "../tree/shelf.js";
 import { subtreeOf, type TreeNode } from "../tree/tree.js";
-import { History, type Made, type Notice } from "./history.js";
-import { type Found, placesIn } from "./places.js";
+import { History, type Notice } from "./history.js";
+import { type FoundPlace, placesIn } from "./places.js";
 import { isBroad, limitsIn, readWith, targetsOf } from "./relations.js";
+import type { Made } from "./substitutions.js";
 import type { Change, Links, Relation } from "./types.js";
 import { wordsAt } from "./words.js";
 
@@ -55,7 +57,7 @@ class ViewedLinks implements Links {
     // The shelf may have read the tree again since the asker did.
     const node = tree.byId.get(asked.id) ?? asked;
     const own = new Set(subtreeOf(node));
-    const touches = ({ nodes }: Found): boolean => nodes.some((each) => own.has(each));
+    const touches = ({ nodes }: FoundPlace): boolean => nodes.some((each) => own.has(each));
     const relations: Relation[] = [];
     for (const { exception, rule, isBroad } of limitsIn(tree)) {
       const isInside = exception.nodes.includes(node);

@@ -1,10 +1,10 @@
 import type { Numbering, Place } from "../../contracts/knowledge/links.js";
-import { ancestorsOf, subtreeOf, type Tree, type TreeNode } from "../tree/tree.js";
+import { ancestorsOf, type DocumentTree, subtreeOf, type TreeNode } from "../tree/tree.js";
 import { clearBest, SUBJECT_SHARE, shareOf } from "./subjects.js";
 import { squashed } from "./words.js";
 
 /** A part of a tree. `nodes` is less than all under `node` for an article's first paragraph. */
-export interface Found {
+export interface FoundPlace {
   node: TreeNode;
   nodes: TreeNode[];
 }
@@ -24,7 +24,7 @@ const ALSO_CALLED: Partial<Record<Unit, Unit[]>> = {
 const ROMAN = "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx".split(" ");
 const RANGE_MAX = 500;
 
-export function whole(node: TreeNode): Found {
+export function whole(node: TreeNode): FoundPlace {
   return { node, nodes: subtreeOf(node) };
 }
 
@@ -42,10 +42,10 @@ function only(nodes: TreeNode[]): TreeNode | undefined {
 }
 
 /** An article's paragraphs, each with the items that follow it. The first may be the words of the article's own line. */
-function paragraphsOf(clause: TreeNode): Found[] {
+function paragraphsOf(clause: TreeNode): FoundPlace[] {
   const isOwn =
     clause.kind !== "section" && /[。.:：;；]/.test(clause.text.slice(clause.label?.length).replace(/^[.:：]/, ""));
-  const paragraphs: Found[] = isOwn ? [{ node: clause, nodes: [clause] }] : [];
+  const paragraphs: FoundPlace[] = isOwn ? [{ node: clause, nodes: [clause] }] : [];
   for (const child of clause.children) {
     const last = paragraphs.at(-1);
     if (last && child.kind !== "paragraph") last.nodes.push(...subtreeOf(child));
@@ -54,7 +54,7 @@ function paragraphsOf(clause: TreeNode): Found[] {
   return paragraphs;
 }
 
-function captioned(nodes: TreeNode[], { unit, number }: Numbering): Found | undefined {
+function captioned(nodes: TreeNode[], { unit, number }: Numbering): FoundPlace | undefined {
   const word = unit === "table" ? "table|附?表" : "annex|appendix|schedule|attachment|附[件录表]";
   const han = "一二三四五六七八九十"[Number(number) - 1] ?? number;
   const caption = new RegExp(`^(?:${word})(?:${number.replace(/\W/g, "\\$&")}|${han})(?![\\d一二三四五六七八九十])`);
@@ -63,7 +63,7 @@ function captioned(nodes: TreeNode[], { unit, number }: Numbering): Found | unde
   return next?.kind === "table" ? whole(next) : node && whole(node);
 }
 
-function step(tree: Tree, outer: Found | undefined, wanted: Numbering): Found | undefined {
+function step(tree: DocumentTree, outer: FoundPlace | undefined, wanted: Numbering): FoundPlace | undefined {
   const { unit, number } = wanted;
   const nodes = outer ? outer.nodes.filter((node) => node !== outer.node) : tree.nodes;
   const rank = /^\d+$/.test(number) ? Number(number) : undefined;
@@ -95,7 +95,7 @@ function step(tree: Tree, outer: Found | undefined, wanted: Numbering): Found | 
 }
 
 /** The section with this heading, the clause with this run-in heading, or the row with this cell. */
-export function named(nodes: TreeNode[], name: string): Found | undefined {
+export function named(nodes: TreeNode[], name: string): FoundPlace | undefined {
   const wanted = squashed(name).replace(/s$/, "");
   const isIt = (text: string): boolean =>
     squashed(text)
@@ -116,21 +116,21 @@ export function named(nodes: TreeNode[], name: string): Found | undefined {
 }
 
 /** A reference may give a heading in other words. */
-function headed({ nodes }: Tree, name: string): Found | undefined {
+function headed({ nodes }: DocumentTree, name: string): FoundPlace | undefined {
   const sections = nodes.filter(({ kind, parent }) => kind === "section" && parent);
   const shares = ({ text }: TreeNode): number[] => [shareOf(name, text), shareOf(text, name)].sort((a, b) => b - a);
   const node = clearBest(sections, shares, SUBJECT_SHARE);
   return node && whole(node);
 }
 
-function lastOf({ nodes }: Tree, unit: Unit | undefined): Found[] {
+function lastOf({ nodes }: DocumentTree, unit: Unit | undefined): FoundPlace[] {
   const kind = unit === "paragraph" ? "paragraph" : unit === "article" ? "clause" : "section";
   const last = nodes.findLast((node) => node.kind === kind);
   const node = last && (ancestorsOf(last).find((each) => each.kind === kind && each.parent) ?? last);
   return node ? [whole(node)] : [];
 }
 
-function siblingsOf(tree: Tree, node: TreeNode): TreeNode[] {
+function siblingsOf(tree: DocumentTree, node: TreeNode): TreeNode[] {
   return node.parent?.children ?? tree.roots;
 }
 
@@ -144,7 +144,11 @@ function enclosing(node: TreeNode, unit: Unit | undefined): TreeNode | undefined
   );
 }
 
-function beside(tree: Tree, node: TreeNode, { to, unit, count = 1 }: NonNullable<Place["relative"]>): Found[] {
+function beside(
+  tree: DocumentTree,
+  node: TreeNode,
+  { to, unit, count = 1 }: NonNullable<Place["relative"]>,
+): FoundPlace[] {
   if (to === "last") return lastOf(tree, unit);
   if (to === "siblings") return siblingsOf(tree, node).flatMap((other) => (other === node ? [] : whole(other)));
   const own = unit || to === "own" ? (enclosing(node, unit) ?? node) : node;
@@ -172,9 +176,13 @@ function beside(tree: Tree, node: TreeNode, { to, unit, count = 1 }: NonNullable
 }
 
 /** The parts that some words name. `from` is the node that has the words, when it is in the same tree. */
-export function placesIn(tree: Tree, { clause, through, name, relative }: Place, from?: TreeNode): Found[] {
+export function placesIn(
+  tree: DocumentTree,
+  { clause, through, name, relative }: Place,
+  from?: TreeNode,
+): FoundPlace[] {
   const starts = relative ? (from ? beside(tree, from, relative) : []) : [undefined];
-  const walk = (start: Found | undefined, path: Numbering[]): Found | undefined => {
+  const walk = (start: FoundPlace | undefined, path: Numbering[]): FoundPlace | undefined => {
     let found = start;
     for (const [at, each] of path.entries()) {
       const next = step(tree, found, each);

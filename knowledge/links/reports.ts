@@ -1,7 +1,7 @@
 import { hasCode } from "../../contracts/errors/errors.js";
 import type { ChunkChange, NodeChange } from "../../contracts/knowledge/links.js";
-import type { KnownDocument } from "../catalog/validity.js";
-import { chunkIdOf } from "../chunks.js";
+import type { KnownDocument } from "../catalog/known-document.js";
+import { chunkIdOf } from "../chunks/chunk.js";
 import { subtreeOf } from "../tree/tree.js";
 import type { Change, Excerpt, Links } from "./types.js";
 import { wordsAt } from "./words.js";

@@ -1,4 +1,4 @@
-import { ancestorsOf, type Tree, type TreeNode } from "../tree/tree.js";
+import { ancestorsOf, type DocumentTree, type TreeNode } from "../tree/tree.js";
 import { aligned } from "./words.js";
 
 /** A notice calls a figure by such a word, where the rule just gives it. */
@@ -59,9 +59,9 @@ export function clearBest<Each>(all: Each[], sharesOf: (each: Each) => number[],
   return best && best.share > 0 && best.share >= least && !isTied ? best.each : undefined;
 }
 
-const indexes = new WeakMap<Tree, Map<string, TreeNode[]>>();
+const indexes = new WeakMap<DocumentTree, Map<string, TreeNode[]>>();
 
-function indexOf(tree: Tree): Map<string, TreeNode[]> {
+function indexOf(tree: DocumentTree): Map<string, TreeNode[]> {
   const index = indexes.get(tree) ?? new Map<string, TreeNode[]>();
   if (indexes.has(tree)) return index;
   for (const node of tree.nodes.filter(({ parent, kind }) => parent || kind !== "section"))
@@ -72,7 +72,7 @@ function indexOf(tree: Tree): Map<string, TreeNode[]> {
 
 /** The nodes that have most of a subject's words, counting rare words for more, and at least `least` of them. */
 export function nodesAbout(
-  tree: Tree,
+  tree: DocumentTree,
   subject: string,
   least: number,
   passes: (node: TreeNode) => boolean,
@@ -102,7 +102,7 @@ function termsOf(text: string): Set<string> {
 
 /** The one node with a sentence that has two or more rare words in common with a text, and `least` of the shorter's. */
 export function nodeSharing(
-  tree: Tree,
+  tree: DocumentTree,
   text: string,
   least: number,
   sentencesOf: (node: TreeNode) => string[],

@@ -1,11 +1,28 @@
 import { type Link, SURE_FROM } from "../../contracts/knowledge/links.js";
 import type { TreeNode } from "../tree/tree.js";
-import type { Effect, Made, Outcome } from "./history.js";
 import { clearBest, contextOf, SUBJECT_SHARE, shareOf } from "./subjects.js";
+import type { Change, Excerpt } from "./types.js";
 import { changesIn, likeFigures, squashed, wordsAt, wordsOrFigureAt } from "./words.js";
 
+/** A change, whoever asks and on whatever day. */
+export interface Made extends Omit<Change, "state" | "by" | "document"> {
+  by: Excerpt;
+  link: Link;
+  /** The words that it puts in. */
+  wrote: string;
+  /** The earlier changes whose words it takes out. */
+  overtakes: Made[];
+  /** It changes the words of this insertion, and not the node that they were put beside. */
+  inserted?: Made;
+}
+
+export type ChangeEffect = Pick<Made, "action" | "node" | "nodes" | "words" | "overtakes" | "inserted">;
+
+/** "had" when the text already has the change. */
+export type ChangeOutcome = ChangeEffect[] | "had";
+
 /** The words in which a substitution is looked for. */
-export interface Standing {
+export interface CurrentText {
   nodes: TreeNode[];
   /** The earlier changes to them that still stand, and of those the ones that have not run out. */
   changes: Made[];
@@ -46,7 +63,7 @@ function sharesOf({ node, text, found, change }: Holder, subject: string): numbe
   return [Math.max(shareOf(subject, `${contextOf(node)}\n${text}`), repeated), shareOf(subject, phrases.join("\n"))];
 }
 
-function holdersOf({ nodes, changes, lasting }: Standing, find: (text: string) => string[]): Holder[] {
+function holdersOf({ nodes, changes, lasting }: CurrentText, find: (text: string) => string[]): Holder[] {
   const isGone = (node: TreeNode, text: string): boolean =>
     lasting.some(
       (each) => each.nodes.includes(node) && (each.words ? each.words.old === text : each.action !== "unclear"),
@@ -62,11 +79,11 @@ function holdersOf({ nodes, changes, lasting }: Standing, find: (text: string) =
   return [...own, ...written].filter(({ found }) => found.length > 0);
 }
 
-function holding(standing: Standing, words: string, finder = wordsOrFigureAt): Holder[] {
+function holding(standing: CurrentText, words: string, finder = wordsOrFigureAt): Holder[] {
   return holdersOf(standing, (text) => finder(text, words).map((range) => text.slice(...range)));
 }
 
-function holdersOfOld(standing: Standing, old: string): Holder[] {
+function holdersOfOld(standing: CurrentText, old: string): Holder[] {
   const exact = holding(standing, old, wordsAt);
   const holders = exact.length ? exact : holding(standing, old);
   if (holders.length) return holders;
@@ -78,7 +95,7 @@ function holdersOfOld(standing: Standing, old: string): Holder[] {
   );
 }
 
-function effectOn({ node, text, found, change }: Holder, { old, new: words = "", subject = "" }: Link): Effect[] {
+function effectOn({ node, text, found, change }: Holder, { old, new: words = "", subject = "" }: Link): ChangeEffect[] {
   const phrases = phrasesWith(text, found);
   const phrase = old || found.length === 1 ? undefined : clearBest(phrases, (each) => [shareOf(subject, each)]);
   const [gone, rival] = old ? found.slice(0, 1) : found.filter((each) => phrase?.includes(each) ?? true);
@@ -98,7 +115,7 @@ function effectOn({ node, text, found, change }: Holder, { old, new: words = "",
 }
 
 /** With no clause named, the old words must be in one place only, or in one that the subject points to. */
-export function substitution(link: Link, standing: Standing): Outcome {
+export function substitution(link: Link, standing: CurrentText): ChangeOutcome {
   const { old, new: words = "", subject, confidence } = link;
   const { isNamed } = standing;
   const isOwn = ({ change }: Holder): boolean => !change;
@@ -129,7 +146,7 @@ export function substitution(link: Link, standing: Standing): Outcome {
 }
 
 /** A sentence whose wording is not known counts where its figures and its subject fit one node. */
-export function inferred(link: Link, standing: Standing): Effect[] {
+export function inferred(link: Link, standing: CurrentText): ChangeEffect[] {
   // 2031年 is a day's year, and no new length of time.
   return changesIn(link.subject?.replace(/\d{4}年(?:\d+月(?:\d+日)?)?/g, " ") ?? "").flatMap((words) => {
     const outcome = substitution({ ...link, ...words }, standing);

@@ -1,12 +1,12 @@
 import { isMoney, quantitiesIn } from "../../language/quantities.js";
 import { simplified } from "../../language/script.js";
 
-export type Range = [start: number, end: number];
+export type Offsets = [start: number, end: number];
 
 interface Figure {
   value: number;
   unit: string;
-  range: Range;
+  range: Offsets;
 }
 
 const CLOCK = /\d+:\d\d/g;
@@ -50,18 +50,18 @@ function figuresIn(source: string): Figure[] {
     if (text[start - 1] === "第" || isSpeech) return [];
     const [word = ""] = unit ? [] : (/^ ?(?:个?\p{Script=Han}|[a-z/]+)/u.exec(text.slice(end, end + 24)) ?? []);
     const country = /\b(?:hk|us)$/.test(text.slice(Math.max(0, start - 3), start)) && text[start] === "$" ? 2 : 0;
-    const range: Range = [start - country, end + word.length];
+    const range: Offsets = [start - country, end + word.length];
     return [{ value, unit: unit ? kindOf(unit) : word.trim().replace(/s$/, ""), range }];
   });
   return [...times, ...amounts].sort((left, right) => left.range[0] - right.range[0]);
 }
 
 /** Where the text has these words, however they are spaced. 100元 is not in 1100元, nor "one" in "phone". */
-export function wordsAt(text: string, words: string): Range[] {
+export function wordsAt(text: string, words: string): Offsets[] {
   const wanted = squashed(words).replace(/(?<=.)[.。;]$/, "");
   const places = [...text.matchAll(/[^\s*]/g)].map(({ index }) => index);
   const [plain, letters] = [aligned(text), squashed(text)];
-  const ranges: Range[] = [];
+  const ranges: Offsets[] = [];
   for (let at = letters.indexOf(wanted); wanted && at >= 0; at = letters.indexOf(wanted, at + 1)) {
     const [start, end] = [places[at] ?? 0, (places[at + wanted.length - 1] ?? 0) + 1];
     const joins = (cut: number): boolean =>
@@ -74,7 +74,7 @@ export function wordsAt(text: string, words: string): Range[] {
 }
 
 /** Where the text has these words, or else their one figure, however that is written. */
-export function wordsOrFigureAt(text: string, words: string): Range[] {
+export function wordsOrFigureAt(text: string, words: string): Offsets[] {
   const exact = wordsAt(text, words);
   const [figure, other] = exact.length || words.length > 30 ? [] : figuresIn(words);
   if (!figure || other) return exact;

@@ -3,10 +3,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import { codedError, messageOf } from "../../contracts/errors/errors.js";
+import type { StoredChunk } from "../chunks/chunk.js";
 import { type Embedded, Matrix, spaceOf } from "./matrix.js";
 import { Postings } from "./postings.js";
-import { type Block, type ScanRow, scan } from "./scan.js";
-import type { ChunkStore, Hit, IndexedChunk, StoredChunk, StoreQuery } from "./store.js";
+import { type RowBlock, type ScanRow, scan } from "./scan.js";
+import type { ChunkStore, Hit, IndexedChunk, StoreQuery } from "./store.js";
 
 const FILE = "knowledge-1.db";
 const BUSY_TRIES = 600;
@@ -38,7 +39,7 @@ function bytesOf(...arrays: ArrayBufferView[]): Buffer {
   return Buffer.concat(arrays.map(({ buffer, byteOffset, byteLength }) => Buffer.from(buffer, byteOffset, byteLength)));
 }
 
-function indexed(stored: RankedRow[]): Block {
+function indexed(stored: RankedRow[]): RowBlock {
   const terms = stored.map((row) => ({ indices: new Uint32Array(row.terms), values: new Float32Array(row.weights) }));
   const spaces = new Map<string, Embedded[]>();
   stored.forEach(({ model, windows, vectors: bytes }, row) => {
@@ -56,7 +57,7 @@ function indexed(stored: RankedRow[]): Block {
 /** Chunks in one SQLite file that several processes share. A reader ranks from a copy of the numbers in memory. */
 export class EmbeddedStore implements ChunkStore {
   private readonly statements = new Map<string, Database.Statement<unknown[]>>();
-  private readonly blocks = new Map<number, Block>();
+  private readonly blocks = new Map<number, RowBlock>();
   private seenId = 0;
   private seenVersion: number | undefined;
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { type BureauError, codedError, messageOf } from "../../contracts/errors/errors.js";
+import type { StoredChunk } from "../chunks/chunk.js";
 import { DENSE } from "./qdrant-points.js";
-import type { StoredChunk } from "./store.js";
 
 const id = z.union([z.string(), z.number()]);
 const chunk = z.custom<StoredChunk>((value) => typeof (value as StoredChunk | null)?.text === "string");

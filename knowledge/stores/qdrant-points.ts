@@ -1,6 +1,6 @@
 import type { Schemas } from "@qdrant/js-client-rest";
-import { digest } from "../digest.js";
-import type { SparseVector } from "../terms.js";
+import { digest } from "../chunks/digest.js";
+import type { SparseVector } from "../terms/terms.js";
 import type { IndexedChunk, StoreFilter } from "./store.js";
 
 export const KEYWORDS = "keywords";

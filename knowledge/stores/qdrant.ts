@@ -1,6 +1,7 @@
 import { QdrantClient, type Schemas } from "@qdrant/js-client-rest";
 import { codedError } from "../../contracts/errors/errors.js";
-import { digest } from "../digest.js";
+import type { StoredChunk } from "../chunks/chunk.js";
+import { digest } from "../chunks/digest.js";
 import { ANSWERS, answerOf, isAbout, unavailable } from "./qdrant-answers.js";
 import {
   anyOf,
@@ -14,7 +15,7 @@ import {
   sparseOf,
   vectorPoint,
 } from "./qdrant-points.js";
-import type { ChunkStore, Hit, IndexedChunk, StoredChunk, StoreQuery } from "./store.js";
+import type { ChunkStore, Hit, IndexedChunk, StoreQuery } from "./store.js";
 
 const TIMEOUT_MS = 60_000;
 const POINTS_AT_ONCE = 64;

@@ -1,5 +1,5 @@
 import { isWithinAny } from "../../contracts/values/paths.js";
-import type { SparseVector } from "../terms.js";
+import type { SparseVector } from "../terms/terms.js";
 import { type Matrix, spaceOf } from "./matrix.js";
 import type { Postings } from "./postings.js";
 import type { StoreFilter, StoreQuery } from "./store.js";
@@ -12,14 +12,14 @@ export interface ScanRow {
 }
 
 /** Rows with neighbouring ids, which are indexed together and replaced together. */
-export interface Block {
+export interface RowBlock {
   rows: ScanRow[];
   postings: Postings;
   /** By `spaceOf`. */
   matrices: Map<string, Matrix>;
 }
 
-export interface Scored {
+export interface ScoredRow {
   id: number;
   bm25: number;
   dense: number | null;
@@ -43,7 +43,7 @@ function allowedRows(rows: readonly ScanRow[], { folders, only, except }: StoreF
 }
 
 /** With Qdrant's inverse document frequency, which spans the whole store whatever the filter. */
-function keywordScores(blocks: readonly Block[], total: number, query: SparseVector): Float64Array {
+function keywordScores(blocks: readonly RowBlock[], total: number, query: SparseVector): Float64Array {
   const factors = Array.from(query.indices, (term, at) => {
     const having = blocks.reduce((sum, { postings }) => sum + postings.count(term), 0);
     return Math.log(1 + (total - having + 0.5) / (having + 0.5)) * (query.values[at] as number);
@@ -58,7 +58,7 @@ function keywordScores(blocks: readonly Block[], total: number, query: SparseVec
   return scores;
 }
 
-function denseScores(blocks: readonly Block[], allowed: Uint8Array, dense: StoreQuery["dense"]): Float64Array {
+function denseScores(blocks: readonly RowBlock[], allowed: Uint8Array, dense: StoreQuery["dense"]): Float64Array {
   const scores = new Float64Array(allowed.length).fill(ABSENT);
   if (!dense) return scores;
   const query = Float64Array.from(dense.vector);
@@ -85,7 +85,7 @@ function best(scores: Float64Array, limit: number, floor: number): number[] {
 }
 
 /** An exact search of every row. */
-export function scan(blocks: readonly Block[], { terms, dense, filter, limit }: StoreQuery): Scored[] {
+export function scan(blocks: readonly RowBlock[], { terms, dense, filter, limit }: StoreQuery): ScoredRow[] {
   const rows = ([] as ScanRow[]).concat(...blocks.map((block) => block.rows));
   const allowed = allowedRows(rows, filter);
   const keywords = keywordScores(blocks, rows.length, terms);

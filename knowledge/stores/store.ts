@@ -1,14 +1,5 @@
-import type { Chunk } from "../../contracts/knowledge/document.js";
-import type { KnowledgeRuntime, KnowledgeSettings } from "../../contracts/knowledge/settings.js";
-import type { SparseVector } from "../terms.js";
-
-export interface StoredChunk extends Chunk {
-  format: 1;
-  path: string;
-  edition: string;
-  /** Its place in the document, from 0. */
-  ordinal: number;
-}
+import type { StoredChunk } from "../chunks/chunk.js";
+import type { SparseVector } from "../terms/terms.js";
 
 export interface IndexedChunk {
   chunk: StoredChunk;
@@ -58,10 +49,4 @@ export interface ChunkStore {
   /** The best `limit` by keywords and the best `limit` by vectors, each with both scores, in no order. */
   search(query: StoreQuery): Promise<Hit[]>;
   close(): Promise<void>;
-}
-
-export async function openStore(settings: KnowledgeSettings, runtime: KnowledgeRuntime): Promise<ChunkStore> {
-  if (!runtime.qdrantUrl) return (await import("./embedded.js")).EmbeddedStore.open(runtime.dataDir);
-  const { QdrantStore } = await import("./qdrant.js");
-  return new QdrantStore(runtime.qdrantUrl, runtime.qdrantApiKey, settings.collection);
 }

@@ -2,18 +2,22 @@ import { LRUCache } from "lru-cache";
 import { codedError } from "../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../contracts/knowledge/catalog.js";
 import type { ChunkStore } from "../stores/store.js";
-import { type Tree, treeOf } from "./tree.js";
+import { type DocumentTree, treeOf } from "./tree.js";
 
 const CHUNKS_KEPT_MAX = 50_000;
 const KEPT_MS = 60_000;
 
 /** Gives documents' trees, and keeps those that were read lately. An edition never changes. */
 export class Shelf {
-  private readonly kept = new LRUCache<string, Tree>({ maxSize: CHUNKS_KEPT_MAX, ttl: KEPT_MS, ttlAutopurge: true });
+  private readonly kept = new LRUCache<string, DocumentTree>({
+    maxSize: CHUNKS_KEPT_MAX,
+    ttl: KEPT_MS,
+    ttlAutopurge: true,
+  });
 
   constructor(private readonly store: ChunkStore) {}
 
-  async treeOf({ edition, chunks: count }: Pick<CatalogEntry, "edition" | "chunks">): Promise<Tree> {
+  async treeOf({ edition, chunks: count }: Pick<CatalogEntry, "edition" | "chunks">): Promise<DocumentTree> {
     const kept = this.kept.get(edition);
     if (kept) return kept;
     const chunks = await this.store.get(edition, [...Array(count).keys()]);

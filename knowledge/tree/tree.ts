@@ -3,7 +3,7 @@ import type { Link } from "../../contracts/knowledge/links.js";
 import type { ChunkNode } from "../../contracts/knowledge/tree.js";
 
 /** Words of one chunk, by its place in the document. */
-export interface Span {
+export interface ChunkSpan {
   ordinal: number;
   start: number;
   end: number;
@@ -13,7 +13,7 @@ export interface TreeNode extends Pick<ChunkNode, "id" | "kind" | "label" | "num
   /** Its own words, with its label and without its children's. */
   text: string;
   /** Empty for a heading that is in no chunk's text. A table has its header in each of its chunks. */
-  spans: Span[];
+  spans: ChunkSpan[];
   links: Link[];
   parent: TreeNode | undefined;
   children: TreeNode[];
@@ -21,7 +21,7 @@ export interface TreeNode extends Pick<ChunkNode, "id" | "kind" | "label" | "num
   order: number;
 }
 
-export interface Tree {
+export interface DocumentTree {
   roots: TreeNode[];
   /** In reading order. */
   nodes: TreeNode[];
@@ -50,7 +50,7 @@ function impliedNodes({ text, kind, headingPath }: Chunk, ordinal: number): Chun
 }
 
 /** Puts together the tree that a document's chunks list. */
-export function treeOf(chunks: readonly Chunk[]): Tree {
+export function treeOf(chunks: readonly Chunk[]): DocumentTree {
   const byId = new Map<string, TreeNode>();
   const roots: TreeNode[] = [];
   const whole = new Set<TreeNode>();

@@ -1,6 +1,6 @@
 // Tells a place from a word that is spelt like one, by what stands around it.
 import { isChinese } from "../script.js";
-import type { Candidate } from "./scan.js";
+import type { NameSpan } from "./scan.js";
 
 const REACH = 24;
 
@@ -37,7 +37,7 @@ const CHINESE_WORKPLACE =
 const OPENER =
   /(?:^|[^\p{Script=Han}]|[年度在于那发共]|对比|比较|请?问下?|知道|了解下?|[一看]下|查询?|梳理|分析|总结|看看|介绍|目前|现在|当前)$/u;
 
-function around(text: string, { start, end }: Candidate): [before: string, written: string, after: string] {
+function around(text: string, { start, end }: NameSpan): [before: string, written: string, after: string] {
   return [text.slice(Math.max(0, start - REACH), start), text.slice(start, end), text.slice(end, end + REACH)];
 }
 
@@ -48,7 +48,7 @@ function isUnitedStates(before: string, written: string, after: string): boolean
 }
 
 /** False for what is no place whatever else the text names. */
-export function canBePlace(text: string, candidate: Candidate): boolean {
+export function canBePlace(text: string, candidate: NameSpan): boolean {
   const [before, written, after] = around(text, candidate);
   if (NAMED_AFTER.test(after) || NAMED_WITH.test(before)) return false;
   // 会同县级政府 is no county, and 桥头镇 is not 桥头区.
@@ -63,7 +63,7 @@ export function canBePlace(text: string, candidate: Candidate): boolean {
 }
 
 /** Whether the words around a doubtful name show it to be a place. */
-export function hasCue(text: string, candidate: Candidate): boolean {
+export function hasCue(text: string, candidate: NameSpan): boolean {
   const [before, written, after] = around(text, candidate);
   if (!/[\p{L}\d]/u.test(before + after)) return true;
   if (isChinese(written)) {
@@ -76,7 +76,7 @@ export function hasCue(text: string, candidate: Candidate): boolean {
 }
 
 /** Whether a doubtful name stands where a place would, in a text that is known to name one. */
-export function opensPhrase(text: string, candidate: Candidate): boolean {
+export function opensPhrase(text: string, candidate: NameSpan): boolean {
   const [before, written] = around(text, candidate);
   return isChinese(written) ? OPENER.test(before) : candidate.kind === "word" || /^\p{Lu}/u.test(written);
 }

@@ -7,14 +7,14 @@ import { ADJECTIVES, COUNTRY_NAMES, PARTS } from "./world.js";
 /** "minor" is a district's short name, and "word" an everyday word or a person's name. Both need a cue. */
 export type Kind = "firm" | "minor" | "word" | "adjective";
 
-export interface Entry {
+export interface NameEntry {
   /** Several when they share the name. */
   codes: string[];
   kind: Kind;
 }
 
-export interface Table {
-  entries: Map<string, Entry>;
+export interface NameTable {
+  entries: Map<string, NameEntry>;
   /** Every name's first two characters or first word, so that most of a text is passed over at once. */
   openings: Set<string>;
 }
@@ -100,8 +100,8 @@ function rankOf(code: string): number {
 }
 
 /** A name goes to the highest level that has it: 吉林 is the province, and 吉林市 the city. */
-function tableOf(names: Array<[key: string, code: string, kind: Kind]>, openingOf: (key: string) => string): Table {
-  const entries = new Map<string, Entry>();
+function tableOf(names: Array<[key: string, code: string, kind: Kind]>, openingOf: (key: string) => string): NameTable {
+  const entries = new Map<string, NameEntry>();
   for (const [key, code, kind] of names) {
     const held = entries.get(key)?.codes ?? [];
     const lead = held[0] === undefined ? -1 : rankOf(code) - rankOf(held[0]);

@@ -1,9 +1,9 @@
 // Finds what is spelt like a place's name. Whether it is meant as one is for cues.ts to say.
 import { ABBREVIATIONS } from "./china.js";
 import { fullCode, latinKey } from "./codes.js";
-import { chineseTable, type Entry, latinTable } from "./names.js";
+import { chineseTable, latinTable, type NameEntry } from "./names.js";
 
-export interface Candidate extends Entry {
+export interface NameSpan extends NameEntry {
   start: number;
   end: number;
 }
@@ -29,7 +29,7 @@ function opensWord(text: string, at: number): boolean {
   return !/^[\d一二三四五六七八九十]日/.test(text.slice(Math.max(0, at - 1), at + 1)) && wordAt(text, at).start === at;
 }
 
-function closesWord(text: string, { start, end, kind }: Candidate): boolean {
+function closesWord(text: string, { start, end, kind }: NameSpan): boolean {
   if (end - start > 2 && kind === "firm" && !/^市[民场]/.test(text.slice(end - 1, end + 1))) return true;
   const word = wordAt(text, end - 1);
   if (word.end === end || text.startsWith("地区", end)) return true;
@@ -38,7 +38,7 @@ function closesWord(text: string, { start, end, kind }: Candidate): boolean {
   return word.start > start || /[人籍市省州区岛站]/.test(text.charAt(end));
 }
 
-function chineseAt(text: string, start: number, followsName: boolean): Candidate[] {
+function chineseAt(text: string, start: number, followsName: boolean): NameSpan[] {
   const { entries, openings } = chineseTable();
   const longest = openings.has(text.slice(start, start + 2)) ? Math.min(text.length, start + NAME_LENGTH_MAX) : 0;
   for (let end = longest; end > start + 1; end--) {
@@ -48,7 +48,7 @@ function chineseAt(text: string, start: number, followsName: boolean): Candidate
     const candidate = { ...entry, start, end };
     if ((isPlain || opensWord(text, start)) && closesWord(text, candidate)) return [candidate];
   }
-  const run: Candidate[] = [];
+  const run: NameSpan[] = [];
   for (let at = start; ; at++) {
     const code = ABBREVIATIONS[text.charAt(at)];
     if (!code) return run.length > 1 && opensWord(text, start) ? run : [];
@@ -56,8 +56,8 @@ function chineseAt(text: string, start: number, followsName: boolean): Candidate
   }
 }
 
-export function chineseNames(text: string): Candidate[] {
-  const found: Candidate[] = [];
+export function chineseNames(text: string): NameSpan[] {
+  const found: NameSpan[] = [];
   for (const { 0: run, index } of text.matchAll(/\p{Script=Han}{2,}/gu)) {
     for (let at = index; at < index + run.length - 1; ) {
       const here = chineseAt(text, at, found.at(-1)?.end === at);
@@ -68,13 +68,13 @@ export function chineseNames(text: string): Candidate[] {
   return found;
 }
 
-export function latinNames(text: string): Candidate[] {
+export function latinNames(text: string): NameSpan[] {
   const words = Array.from(text.matchAll(LATIN_WORD), ({ 0: word, index }) => ({
     key: /^[a-z]+$/i.test(word) ? word.toLowerCase() : latinKey(word),
     start: index,
     end: index + word.length,
   }));
-  const found: Candidate[] = [];
+  const found: NameSpan[] = [];
   for (const [at, { key, start }] of words.entries()) {
     const { entries, openings } = latinTable();
     const bare = key.length > 6 ? key.replace(/(?:sheng|shi|diqu)$/, "") : key;

@@ -1,5 +1,5 @@
 import { isBuiltinRole } from "../../contracts/team/builtin.js";
-import type { Manifest, SkillSpec } from "../../contracts/team/manifest.js";
+import type { Deployment, Manifest, SkillSpec } from "../../contracts/team/manifest.js";
 import type { Role } from "../../contracts/team/role.js";
 import { skillId } from "../../contracts/team/skill.js";
 import { own } from "../../contracts/values/json.js";
@@ -12,10 +12,10 @@ import {
   splitReference,
 } from "../../engine/registry.js";
 import { fieldsTagged } from "../../engine/tags.js";
-import { CALLER_ROLES, KNOWLEDGE_ROLES } from "../builtin.js";
-import type { Team } from "../load.js";
+import { CALLER_ROLES, KNOWLEDGE_ROLES } from "../compile/builtin.js";
 import { sourceReader } from "../lock/skill-source.js";
-import type { Problems } from "../problems.js";
+import type { Problems } from "../source/problems.js";
+import type { TeamCode } from "../source/sources.js";
 
 const REQUIRED_INPUTS_MAX = 3;
 const MODES = ["read", "write"] as const;
@@ -91,7 +91,7 @@ function adviseOnCalls(
 }
 
 /** Warnings about what is allowed but unwise. */
-export function advise({ manifest, definition, configFile }: Team, problems: Problems): void {
+export function advise({ manifest, definition, configFile }: TeamCode & Deployment, problems: Problems): void {
   const skills = definition.skills ?? [];
   for (const id of skills.map(skillId)) {
     const required = [own(manifest.skills, id)?.input.required ?? []].flat();

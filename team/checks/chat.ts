@@ -1,5 +1,5 @@
 import type { Workflow } from "../../contracts/team/workflow.js";
-import type { Problems } from "../problems.js";
+import type { Problems } from "../source/problems.js";
 import { propertyNames } from "./fields.js";
 
 export function checkChat(name: string, { chat, input = {} }: Workflow, problems: Problems): void {

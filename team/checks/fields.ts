@@ -5,11 +5,12 @@ import { alternatives, innerSchemas } from "../../engine/schemas.js";
 import { tagsOf } from "../../engine/tags.js";
 
 /** What is known of a variable before anything runs: a contract, or a shape made of several. */
-export type Shape = { schema: JsonSchema } | { fields: Record<string, Shape> } | { items: Shape } | { unknown: true };
+export type VariableShape =
+  { schema: JsonSchema } | { fields: Record<string, VariableShape> } | { items: VariableShape } | { unknown: true };
 
-export const UNKNOWN: Shape = { unknown: true };
+export const UNKNOWN: VariableShape = { unknown: true };
 
-export interface Lookup {
+export interface FieldLookup {
   /** The first name along the path that the contracts lack, with the names that they do have. */
   missing?: { name: string; known: string[] };
   /** The table fields that the path passes through. */
@@ -25,7 +26,7 @@ export function propertyNames(schemas: Iterable<JsonSchema>): string[] {
   return [...schemas].flatMap(({ properties }) => (isRecord(properties) ? Object.keys(properties) : []));
 }
 
-function lookUpInSchema(root: JsonSchema, path: FieldPath): Lookup {
+function lookUpInSchema(root: JsonSchema, path: FieldPath): FieldLookup {
   let schemas = [...alternatives(root, root)];
   const dataFields = tagsOf(schemas, "data");
   for (const name of path) {
@@ -40,7 +41,7 @@ function lookUpInSchema(root: JsonSchema, path: FieldPath): Lookup {
   return { dataFields };
 }
 
-export function lookUp(shape: Shape, path: FieldPath): Lookup {
+export function lookUp(shape: VariableShape, path: FieldPath): FieldLookup {
   if ("schema" in shape) return lookUpInSchema(shape.schema, path);
   const [name, ...rest] = path;
   if (name === undefined || "unknown" in shape) return { dataFields: [] };
@@ -51,7 +52,7 @@ export function lookUp(shape: Shape, path: FieldPath): Lookup {
 }
 
 /** The shape at a path, as far as it can be told. */
-export function shapeAt(shape: Shape, path: FieldPath): Shape {
+export function shapeAt(shape: VariableShape, path: FieldPath): VariableShape {
   const [name, ...rest] = path;
   if (name === undefined) return shape;
   if ("fields" in shape) return shapeAt(shape.fields[name] ?? UNKNOWN, rest);
@@ -62,10 +63,10 @@ export function shapeAt(shape: Shape, path: FieldPath): Shape {
   return inner.length > 0 ? { schema: { $defs: root.$defs, anyOf: inner } } : UNKNOWN;
 }
 
-export function fieldsNamed(...names: string[]): Shape {
+export function fieldsNamed(...names: string[]): VariableShape {
   return { fields: Object.fromEntries(names.map((name) => [name, UNKNOWN])) };
 }
 
-export function describeMissing(path: FieldPath, { name, known }: NonNullable<Lookup["missing"]>): string {
+export function describeMissing(path: FieldPath, { name, known }: NonNullable<FieldLookup["missing"]>): string {
   return `${path.join(".")} names "${name}", which is not there${known.length > 0 ? `. There is: ${known.join(", ")}` : ""}`;
 }

@@ -4,7 +4,7 @@ import { own } from "../../contracts/values/json.js";
 import { splitReference } from "../../engine/registry.js";
 import { changesBetween } from "../lock/changes.js";
 import { breaksBetween } from "../lock/compatibility.js";
-import type { Problems } from "../problems.js";
+import type { Problems } from "../source/problems.js";
 
 /** Holds each version to the one before it that a caret range would swap it for, even when only the lock remembers that. */
 export function checkCompatibility(lock: Lock | undefined, now: Lock, problems: Problems): void {

@@ -2,7 +2,7 @@ import semver from "semver";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import { own } from "../../contracts/values/json.js";
 import { refersTo, splitReference } from "../../engine/registry.js";
-import type { Problems, TeamPath } from "../problems.js";
+import type { Problems, TeamPath } from "../source/problems.js";
 
 /** Reports a reference that covers none of the targets, and says which versions there are. */
 export function checkReference(reference: string, targets: string[], path: TeamPath, problems: Problems): boolean {

@@ -2,14 +2,14 @@ import type { Manifest } from "../../contracts/team/manifest.js";
 import type { Policy } from "../../contracts/team/policy.js";
 import { own } from "../../contracts/values/json.js";
 import { refersTo } from "../../engine/registry.js";
-import type { Problems } from "../problems.js";
-import { readsOf } from "../workflows.js";
-import { describeMissing, fieldsNamed, lookUp, type Shape, UNKNOWN } from "./fields.js";
+import { readsOf } from "../compile/workflows.js";
+import type { Problems } from "../source/problems.js";
+import { describeMissing, fieldsNamed, lookUp, UNKNOWN, type VariableShape } from "./fields.js";
 import { checkReference, checkRoleNames } from "./names.js";
 import { isCelName } from "./templates.js";
 
 /** A field is known when any of the skills that a reference covers has it. */
-function contractShape(manifest: Manifest, references: string[] | undefined, side: "input" | "output"): Shape {
+function contractShape(manifest: Manifest, references: string[] | undefined, side: "input" | "output"): VariableShape {
   const skills = Object.values(manifest.skills).filter(({ id }) =>
     references?.some((reference) => refersTo(reference, id)),
   );
@@ -17,7 +17,7 @@ function contractShape(manifest: Manifest, references: string[] | undefined, sid
   return skills.length === 0 || hasReferences ? UNKNOWN : { schema: { anyOf: skills.map((skill) => skill[side]) } };
 }
 
-function contextShape(manifest: Manifest, { reads, skills }: Policy): Shape {
+function contextShape(manifest: Manifest, { reads, skills }: Policy): VariableShape {
   const recorded = reads.map((name) => {
     const fields = {
       input: contractShape(manifest, [name], "input"),

@@ -6,7 +6,7 @@ import { isWithinAny } from "../../contracts/values/paths.js";
 import { hasInputField } from "../../engine/permissions/interceptor.js";
 import { coversField } from "../../engine/permissions/scope.js";
 import { coveringEntry, resolveSkill, servedVersions, skillsCalledBy } from "../../engine/registry.js";
-import type { Problems, TeamPath } from "../problems.js";
+import type { Problems, TeamPath } from "../source/problems.js";
 import { findCycle } from "./cycles.js";
 import { checkReference, checkReviewers, checkRoleNames } from "./names.js";
 

@@ -4,11 +4,11 @@ import { isRecord, own } from "../../contracts/values/json.js";
 import { plainPath } from "../../engine/expressions.js";
 import { coversField } from "../../engine/permissions/scope.js";
 import { coveringEntry, resolveSkill } from "../../engine/registry.js";
-import type { Problems, TeamPath } from "../problems.js";
-import { readsOf, textsIn } from "../workflows.js";
-import { describeMissing, fieldsNamed, lookUp, propertyNames, type Shape, shapeAt, UNKNOWN } from "./fields.js";
+import { readsOf, textsIn } from "../compile/workflows.js";
+import type { Problems, TeamPath } from "../source/problems.js";
+import { describeMissing, fieldsNamed, lookUp, propertyNames, shapeAt, UNKNOWN, type VariableShape } from "./fields.js";
 
-type Variables = Record<string, Shape>;
+type Variables = Record<string, VariableShape>;
 type Use = Pick<StepSpec, "skill" | "role" | "workflow" | "input">;
 
 /** Names that CEL itself supplies. */
@@ -71,7 +71,7 @@ export class TemplateCheck {
     };
   }
 
-  private outputOf({ skill, role, workflow }: StepSpec): Shape {
+  private outputOf({ skill, role, workflow }: StepSpec): VariableShape {
     const child = workflow && own(this.manifest.workflows, workflow);
     if (child) return new TemplateCheck(this.manifest, workflow, child, this.problems).shapeOfOutput();
     if (!skill) return fieldsNamed("approved", "value", "by", "comment");
@@ -79,7 +79,7 @@ export class TemplateCheck {
     return served ? { schema: served.skill.output } : UNKNOWN;
   }
 
-  private shapeOfOutput(template: unknown = this.workflow.output, variables = this.variables()): Shape {
+  private shapeOfOutput(template: unknown = this.workflow.output, variables = this.variables()): VariableShape {
     if (typeof template === "string") return this.shapeOfText(template, variables);
     if (!isRecord(template)) return UNKNOWN;
     return {
@@ -89,7 +89,7 @@ export class TemplateCheck {
     };
   }
 
-  private shapeOfText(text: string, variables: Variables, ...further: string[]): Shape {
+  private shapeOfText(text: string, variables: Variables, ...further: string[]): VariableShape {
     const path = plainPath(text);
     return path ? shapeAt({ fields: variables }, [...path, ...further]) : UNKNOWN;
   }

@@ -2,7 +2,7 @@ import type { Manifest } from "../../contracts/team/manifest.js";
 import type { StepSpec, Workflow } from "../../contracts/team/workflow.js";
 import { own } from "../../contracts/values/json.js";
 import { resolveSkill } from "../../engine/registry.js";
-import type { Problems, TeamPath } from "../problems.js";
+import type { Problems, TeamPath } from "../source/problems.js";
 import { checkChat } from "./chat.js";
 import { findCycle } from "./cycles.js";
 import { checkReference, checkReviewers, checkRoleNames } from "./names.js";

@@ -1,7 +1,7 @@
 import type { Lock, Pins } from "../../contracts/team/lock.js";
 import { own } from "../../contracts/values/json.js";
 
-export interface Change {
+export interface LockChange {
   section: "skills" | "parsers" | "models" | "documents";
   name: string;
   kind: "added" | "removed" | "changed";
@@ -12,14 +12,14 @@ export interface Change {
 type Pinned = Partial<Pins & Pick<Lock, "documents">>;
 
 function changesIn<T>(
-  section: Change["section"],
+  section: LockChange["section"],
   before: Record<string, T> = {},
   after: Record<string, T> = {},
   differ: (was: T, is: T) => string,
-): Change[] {
+): LockChange[] {
   return Object.keys({ ...before, ...after })
     .sort()
-    .flatMap((name): Change[] => {
+    .flatMap((name): LockChange[] => {
       const [was, is] = [own(before, name), own(after, name)];
       if (was === undefined || is === undefined)
         return [{ section, name, kind: was === undefined ? "added" : "removed" }];
@@ -28,7 +28,7 @@ function changesIn<T>(
     });
 }
 
-export function changesBetween(before: Pinned, after: Pinned): Change[] {
+export function changesBetween(before: Pinned, after: Pinned): LockChange[] {
   const values = (was: string, is: string): string => (was === is ? "" : `from ${was} to ${is}`);
   return [
     ...changesIn("skills", before.skills, after.skills, (was, is) =>
@@ -40,6 +40,6 @@ export function changesBetween(before: Pinned, after: Pinned): Change[] {
   ];
 }
 
-export function describeChange({ section, name, kind, detail }: Change): string {
+export function describeChange({ section, name, kind, detail }: LockChange): string {
   return `${section}.${name} ${kind}${detail ? ` (${detail})` : ""}`;
 }

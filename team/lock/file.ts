@@ -4,7 +4,7 @@ import { join, relative } from "node:path";
 import { messageOf, zodProblems } from "../../contracts/errors/errors.js";
 import { LOCK_FILE, Lock } from "../../contracts/team/lock.js";
 import { canonical, hashOf } from "../../contracts/values/json.js";
-import { teamError } from "../problems.js";
+import { teamError } from "../source/problems.js";
 
 function parseLock(text: string): Lock {
   if (/^<{7} /m.test(text)) throw new Error("it holds a merge conflict");

@@ -7,9 +7,9 @@ import type { Skill } from "../../contracts/team/skill.js";
 import { skillId } from "../../contracts/team/skill.js";
 import type { TeamDefinition } from "../../contracts/team/team.js";
 import { hashOf, isRecord, own } from "../../contracts/values/json.js";
-import { type ModelTask, pinOf } from "../../knowledge/models/spec.js";
-import { Problems } from "../problems.js";
-import { compileSkills } from "../skills.js";
+import { type EncoderTask, pinOf } from "../../knowledge/encoders/weights/spec.js";
+import { compileSkills } from "../compile/skills.js";
+import { Problems } from "../source/problems.js";
 
 /** The lock's entries for these skills, as their source stands now. */
 export async function pinSkills(skills: readonly Skill[], configFile: string | undefined): Promise<Lock["skills"]> {
@@ -28,10 +28,10 @@ export async function pinSkills(skills: readonly Skill[], configFile: string | u
   return Object.fromEntries(entries);
 }
 
-type ModelChoice = string | { model: string; revision?: string } | false | null;
+type EncoderChoice = string | { model: string; revision?: string } | false | null;
 
-function pinLocalModels(knowledge: KnowledgeSettings, ingest: IngestSettings): Pins["models"] {
-  const uses: Array<[string, ModelTask, ModelChoice]> = [
+function pinEncoders(knowledge: KnowledgeSettings, ingest: IngestSettings): Pins["models"] {
+  const uses: Array<[string, EncoderTask, EncoderChoice]> = [
     ["embedding", "embedding", knowledge.embedding],
     ["reranker", "reranking", knowledge.reranker],
     ["names", "token-classification", ingest.nerModel],
@@ -50,7 +50,7 @@ export function pinBuiltins({ knowledge = {}, ingest = {}, models = {} }: TeamDe
     Object.entries(models).map(([name, { model }]) => [`${MODEL_ROLE}.${name}`, model]),
   );
   if (!knowledge) return { parsers: {}, models: remote };
-  const local = pinLocalModels(KnowledgeSettings.parse(knowledge), IngestSettings.parse(ingest));
+  const local = pinEncoders(KnowledgeSettings.parse(knowledge), IngestSettings.parse(ingest));
   return { parsers: { ...PARSER_VERSIONS }, models: { ...local, ...remote } };
 }
 

@@ -2,10 +2,10 @@ import type { Skill } from "../../contracts/team/skill.js";
 import { originOf } from "../../contracts/values/call-site.js";
 import {
   literalOf,
+  type ModuleSource,
   nameOf,
   nodesUnder,
   realPathOf,
-  type SourceFile,
   SourceGraph,
   type SyntaxNode,
 } from "./source-graph.js";
@@ -30,7 +30,7 @@ function namesUnder(root: SyntaxNode): string[] {
   return nodesUnder(root, mayRefer).flatMap((node) => nameOf(node) ?? []);
 }
 
-function partsOf({ text, statements }: SourceFile): Part[] {
+function partsOf({ text, statements }: ModuleSource): Part[] {
   const textOf = ({ start, end }: SyntaxNode): string => text.slice(start, end);
   return statements.flatMap((statement): Part[] => {
     if (statement.type === "ImportDeclaration" && children(statement, "specifiers").length > 0) {
@@ -52,7 +52,7 @@ function partsOf({ text, statements }: SourceFile): Part[] {
 }
 
 /** The one `defineSkill({ name: "…", version: "…" })` outside any function that spells out this skill. */
-function definitionIn({ statements }: SourceFile, { name, version }: Skill): SyntaxNode | undefined {
+function definitionIn({ statements }: ModuleSource, { name, version }: Skill): SyntaxNode | undefined {
   const outsideFunctions = statements.flatMap((statement) => nodesUnder(statement, (node) => !("params" in node)));
   const found = outsideFunctions.filter((node) => {
     if (node.type !== "CallExpression" || !DEFINERS.includes(nameOf(node.callee) ?? "")) return false;
@@ -65,7 +65,7 @@ function definitionIn({ statements }: SourceFile, { name, version }: Skill): Syn
 }
 
 /** The definition, the declarations that it reaches, and the statements that run for their effects alone. */
-function partsUsedBy(file: SourceFile, definition: SyntaxNode): Part[] {
+function partsUsedBy(file: ModuleSource, definition: SyntaxNode): Part[] {
   const parts = partsOf(file);
   const own = { names: [], node: definition, text: file.text.slice(definition.start, definition.end) };
   const used = new Set<Part>([own, ...parts.filter(({ names }) => names.length === 0)]);
@@ -83,7 +83,7 @@ function partsUsedBy(file: SourceFile, definition: SyntaxNode): Part[] {
 export function sourceReader(configFile: string): (skill: Skill) => string[] {
   const graph = new SourceGraph();
   const team = graph.closureOf([graph.file(realPathOf(configFile) ?? configFile)]);
-  const textsOf = (files: SourceFile[]): string[] => graph.closureOf(files).map(({ text }) => text);
+  const textsOf = (files: ModuleSource[]): string[] => graph.closureOf(files).map(({ text }) => text);
   return (skill) => {
     const callers = new Set(originOf(skill).map(({ file }) => realPathOf(file)));
     const makers = [...callers].flatMap((path) => team.filter((file) => file.path === path));

@@ -1,11 +1,11 @@
 import { statSync } from "node:fs";
-import { posix, resolve } from "node:path";
+import { dirname, posix, resolve } from "node:path";
 import { isBureauError } from "../../contracts/errors/errors.js";
 import type { Lock } from "../../contracts/team/lock.js";
 import { sha256 } from "../../contracts/values/json.js";
 import { findSourceFiles, readSourceFile, type SourceFile } from "../../ingest/source-files.js";
-import type { Team } from "../load.js";
-import type { Problems } from "../problems.js";
+import type { Problems } from "../source/problems.js";
+import type { TeamCode } from "../source/sources.js";
 import { pinBuiltins, pinSkills } from "./pins.js";
 
 /** With the paths that `bureau ingest SOURCE --to PATH` gives, unless the path names the file itself. */
@@ -14,11 +14,14 @@ async function filesAt(source: string, path: string): Promise<SourceFile[]> {
   return statSync(source).isFile() && posix.extname(path) && !path.endsWith("/") ? [{ file: source, path }] : found;
 }
 
-async function pinDocuments({ definition, dir = "." }: Team, problems: Problems): Promise<Lock["documents"]> {
+async function pinDocuments(
+  { definition, configFile = "." }: TeamCode,
+  problems: Problems,
+): Promise<Lock["documents"]> {
   const documents: Lock["documents"] = {};
   for (const [under, source] of Object.entries(definition.pin ?? {})) {
     try {
-      const files = await filesAt(resolve(dir, source), under.normalize("NFC"));
+      const files = await filesAt(resolve(dirname(configFile), source), under.normalize("NFC"));
       if (files.length === 0) problems.error(["pin", under], "FILE_NOT_FOUND", `${source} holds no document`);
       for (const { file, path } of files) {
         if (documents[path]) problems.error(["pin", under], "PATH_TAKEN", `${path} is pinned twice`);
@@ -33,7 +36,7 @@ async function pinDocuments({ definition, dir = "." }: Team, problems: Problems)
 }
 
 /** The lock that the team would have if it were locked now. */
-export async function snapshotOf(team: Team, problems: Problems): Promise<Lock> {
+export async function snapshotOf(team: TeamCode, problems: Problems): Promise<Lock> {
   return {
     format: 1,
     skills: await pinSkills(team.definition.skills ?? [], team.configFile),

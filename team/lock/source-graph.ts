@@ -5,7 +5,7 @@ import { fileURLToPath } from "node:url";
 import { parse } from "@babel/parser";
 import type { Jiti } from "jiti";
 import { messageOf } from "../../contracts/errors/errors.js";
-import { teamError } from "../problems.js";
+import { teamError } from "../source/problems.js";
 
 /** As much of Babel's tree as is walked here. */
 export interface SyntaxNode {
@@ -15,7 +15,7 @@ export interface SyntaxNode {
   [field: string]: unknown;
 }
 
-export interface SourceFile {
+export interface ModuleSource {
   path: string;
   /** With LF line endings, and no byte order mark. */
   text: string;
@@ -82,11 +82,11 @@ function statementsOf(path: string, text: string): SyntaxNode[] {
 
 /** A team's own source files and the imports between them. Installed packages are left to the package lock. */
 export class SourceGraph {
-  private readonly files = new Map<string, SourceFile>();
-  private readonly imports = new Map<SourceFile, SourceFile[]>();
+  private readonly files = new Map<string, ModuleSource>();
+  private readonly imports = new Map<ModuleSource, ModuleSource[]>();
   private readonly resolver: Jiti = createRequire(import.meta.url)("jiti").createJiti(import.meta.url);
 
-  file(path: string): SourceFile {
+  file(path: string): ModuleSource {
     const known = this.files.get(path);
     if (known) return known;
     const text = new TextDecoder().decode(readFileSync(path)).replace(/\r\n?/g, "\n");
@@ -96,7 +96,7 @@ export class SourceGraph {
   }
 
   /** The team's own files that these nodes of a file load. */
-  loadedBy({ path }: SourceFile, nodes: SyntaxNode[]): SourceFile[] {
+  loadedBy({ path }: ModuleSource, nodes: SyntaxNode[]): ModuleSource[] {
     return nodes.flatMap((node) => {
       const specifier = specifierOf(node) ?? "";
       const url = /^[.#]/.test(specifier) && this.resolver.esmResolve(specifier, { parentURL: path, try: true });
@@ -106,7 +106,7 @@ export class SourceGraph {
   }
 
   /** These files and all that they load, in an order that depends only on their text. */
-  closureOf(roots: SourceFile[]): SourceFile[] {
+  closureOf(roots: ModuleSource[]): ModuleSource[] {
     const reached = new Set(roots);
     for (const file of reached) {
       const loaded =

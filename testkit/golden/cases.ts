@@ -5,10 +5,10 @@ import { Trust } from "../../contracts/knowledge/catalog.js";
 import { Labels, OnBehalfOf, ReviewDecision } from "../../contracts/runtime/submission.js";
 import { KnowledgePath } from "../../contracts/values/paths.js";
 import { Name } from "../../contracts/values/primitives.js";
-import { readYamlFolder, type YamlFile } from "../../team/files.js";
-import { parseAt } from "../../team/parsing.js";
-import { Problems, teamError } from "../../team/problems.js";
-import { unknownMatchers } from "./matching.js";
+import { readYamlFolder, type YamlFile } from "../../team/source/files.js";
+import { parseAt } from "../../team/source/parse.js";
+import { Problems, teamError } from "../../team/source/problems.js";
+import { unknownMatchers } from "./mismatches.js";
 
 /** A bare day means noon UTC, which is that day in nearly every zone. */
 const Now = z

@@ -13,7 +13,7 @@ import type { DevSystem } from "../../deploy/dev/launcher.js";
 import { Keyring } from "../../deploy/keyring.js";
 import type { GoldenCase } from "./cases.js";
 import { type FailureKind, kindOfFailure, stepsOnRecord } from "./evidence.js";
-import { describeMismatch, mismatches } from "./matching.js";
+import { describeMismatch, mismatches } from "./mismatches.js";
 
 export interface CaseResult extends Pick<GoldenCase, "name" | "suite" | "file" | "line"> {
   passed: boolean;

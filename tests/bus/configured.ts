@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import type { BrokerIdentities } from "../../bus/connection/accounts.js";
 import { connectBus } from "../../bus/connection/connect.js";
-import { spawnBroker } from "../../deploy/broker-process.js";
+import { spawnBroker } from "../../deploy/broker/process.js";
 import { natsBinary } from "../support/broker.js";
 import { eventually } from "../support/system.js";
 

@@ -4,7 +4,7 @@ import { Objm } from "@nats-io/obj";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { renderAccounts } from "../../bus/connection/accounts.js";
 import { provisionTasks } from "../../bus/provision/task-queues.js";
-import { checkExternalBroker } from "../../deploy/external-broker.js";
+import { checkExternalBroker } from "../../deploy/broker/external.js";
 import {
   createIdentities,
   provisionAll,

@@ -5,7 +5,7 @@ import { createServer } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { defaultCacheDir } from "../../knowledge/models/cache-dir.js";
+import { defaultCacheDir } from "../../knowledge/encoders/cache-dir.js";
 import { filesHolding } from "../support/disk.js";
 import { bureau, environmentWith, ROOT, startSystem, type TestSystem } from "../support/system.js";
 

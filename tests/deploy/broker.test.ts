@@ -10,7 +10,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { connectBus } from "../../bus/connection/connect.js";
 import { createNatsKey } from "../../bus/connection/keys.js";
 import { relayReads } from "../../bus/connection/relay.js";
-import { type BrokerOptions, startBroker } from "../../deploy/broker.js";
+import { type BrokerOptions, startBroker } from "../../deploy/broker/broker.js";
 import { createLogger } from "../../telemetry/log.js";
 import { createIdentities, natsBinary, provisionAll, startTestBroker } from "../support/broker.js";
 
@@ -74,7 +74,7 @@ test("after kill -9 and a restart, the data is there and connections come back",
 
 test("a broker left by a killed launcher is stopped before its folder is used again", async () => {
   const options = await brokerOptions();
-  const entry = pathToFileURL(createRequire(import.meta.url).resolve("#dist/deploy/broker.js"));
+  const entry = pathToFileURL(createRequire(import.meta.url).resolve("#dist/deploy/broker/broker.js"));
   const script = `const { startBroker } = await import("${entry}");
     process.stdout.write(String((await startBroker(${JSON.stringify(options)})).port));`;
   const launcher = spawn(process.execPath, ["--input-type=module", "-e", script]);

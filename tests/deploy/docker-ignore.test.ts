@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import dockerignore from "@balena/dockerignore";
 import { expect, onTestFinished, test } from "vitest";
-import { withSecretsIgnored } from "../../deploy/docker-ignore.js";
+import { withSecretsIgnored } from "../../deploy/containers/docker-ignore.js";
 import { bureau, ROOT, writeFiles } from "../support/system.js";
 
 const SECRETS = [
@@ -25,7 +25,7 @@ test("this repository's image gets its sources and no secret", () => {
     "bus/connection/keys.ts",
     "deploy/keyring.ts",
     "deploy/backup/sealed-keys.ts",
-    "deploy/kubernetes/secrets.ts",
+    "deploy/containers/secrets.ts",
   ];
   expect(sent(file, [...SECRETS, ...sources])).toEqual(sources);
   expect(withSecretsIgnored(readFileSync(file, "utf8"))).toBe(readFileSync(file, "utf8"));

@@ -7,7 +7,7 @@ import { brokerAddress } from "../../bus/connection/connect.js";
 import { createNatsKey, publicKeyOf } from "../../bus/connection/keys.js";
 import { demandFlushing } from "../../bus/connection/servers.js";
 import { Settings } from "../../contracts/team/manifest.js";
-import { checkExternalBroker } from "../../deploy/external-broker.js";
+import { checkExternalBroker } from "../../deploy/broker/external.js";
 import { sharedAccount, startConfigured } from "../bus/configured.js";
 import { createIdentities, startTestBroker } from "../support/broker.js";
 

@@ -7,7 +7,7 @@ import type { AddressInfo } from "node:net";
 import { tmpdir } from "node:os";
 import { basename, delimiter, dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { findNatsServer, NATS_VERSION } from "../../deploy/nats-binary.js";
+import { findNatsServer, NATS_VERSION } from "../../deploy/broker/nats-binary.js";
 
 const name = `nats-server-v${NATS_VERSION}-${process.platform}-${process.arch === "x64" ? "amd64" : process.arch}`;
 const reporting = (version: string) => `echo "nats-server: v${version}"`;

@@ -7,7 +7,7 @@ import { jetstreamManager } from "@nats-io/jetstream";
 import { expect, onTestFinished, test } from "vitest";
 import { BureauClient } from "../../client/client.js";
 import { identitiesOf } from "../../deploy/apply.js";
-import { startBroker } from "../../deploy/broker.js";
+import { startBroker } from "../../deploy/broker/broker.js";
 import { startChild } from "../../deploy/dev/child.js";
 import { Keyring } from "../../deploy/keyring.js";
 import { loadTeam } from "../../team/load.js";

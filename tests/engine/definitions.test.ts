@@ -5,7 +5,7 @@ import { expect, onTestFinished, test } from "vitest";
 import { parse } from "yaml";
 import { z } from "zod";
 import { compileTeam } from "../../team/load.js";
-import type { Problem } from "../../team/problems.js";
+import type { TeamProblem } from "../../team/source/problems.js";
 import { Office, skill, teamOf } from "./harness.js";
 
 const definition = {
@@ -34,7 +34,7 @@ async function mistakesIn(text: string | Uint8Array) {
   onTestFinished(() => rm(dir, { recursive: true }));
   await mkdir(join(dir, "workflows"));
   await writeFile(join(dir, "workflows/flow.yaml"), text);
-  const problems: Problem[] = await compileTeam({ configFile: join(dir, "bureau.config.ts"), definition }).then(
+  const problems: TeamProblem[] = await compileTeam({ configFile: join(dir, "bureau.config.ts"), definition }).then(
     () => [],
     (error) => error.details?.problems ?? Promise.reject(error),
   );

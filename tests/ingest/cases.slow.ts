@@ -2,7 +2,7 @@ import { execFile } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
-import { formatOf } from "../../ingest/formats.js";
+import { formatOf } from "../../ingest/content/formats.js";
 
 const folder = "../shared/cases";
 const present = existsSync(`${folder}/expected.jsonl`);

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { formatOf } from "../../ingest/formats.js";
-import { linesOf } from "../../ingest/model.js";
+import { formatOf } from "../../ingest/content/formats.js";
+import { linesOf } from "../../ingest/content/model.js";
 import { parseFile } from "../../ingest/parse.js";
 
 const folder = "../shared/data/documents";

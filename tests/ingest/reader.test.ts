@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { afterEach, describe, expect, test } from "vitest";
 import { ParsedDocument } from "../../contracts/knowledge/document.js";
-import { isSupportedFile } from "../../ingest/formats.js";
+import { isSupportedFile } from "../../ingest/content/formats.js";
 import { createReader } from "../../ingest/reader.js";
 import { docx, draw, pdf, read, word, xlsx, zip } from "./fixtures.js";
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { listNodes } from "../../ingest/chunks/listing.js";
+import { listNodes } from "../../ingest/chunks/draft-chunk.js";
 import { ancestorsOf, treeOf } from "../../knowledge/tree/tree.js";
 import { read } from "./fixtures.js";
 

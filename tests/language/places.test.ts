@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
-import { GROUPS } from "../../language/gazetteer/codes.js";
-import { divisions } from "../../language/gazetteer/names.js";
-import { covers, namesOf, placesIn } from "../../language/places.js";
+import { covers, GROUPS } from "../../language/gazetteer/codes.js";
+import { divisions, namesOf } from "../../language/gazetteer/names.js";
+import { placesIn } from "../../language/gazetteer/places.js";
 
 const codesIn = (text: string, options?: { isExpected: boolean }): string =>
   placesIn(text, options)

@@ -9,9 +9,9 @@ import { connectBus } from "../../bus/connection/connect.js";
 import { createNatsKey, publicKeyOf } from "../../bus/connection/keys.js";
 import { type ClientSettings, provisionClients } from "../../bus/provision/client-queues.js";
 import { managerOf, type ProvisionSettings, provision } from "../../bus/provision/provision.js";
-import { type Broker, type BrokerOptions, startBroker } from "../../deploy/broker.js";
-import type { BrokerSeeds } from "../../deploy/external-broker.js";
-import { findNatsServer } from "../../deploy/nats-binary.js";
+import { type Broker, type BrokerOptions, startBroker } from "../../deploy/broker/broker.js";
+import type { BrokerSeeds } from "../../deploy/broker/external.js";
+import { findNatsServer } from "../../deploy/broker/nats-binary.js";
 
 type TestSettings = ProvisionSettings & ClientSettings & { clients: string[] };
 

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { onTestFinished } from "vitest";
 import { compileTeam } from "../../team/load.js";
-import { loadTeamCode } from "../../team/sources.js";
+import { loadTeamCode } from "../../team/source/sources.js";
 import { ROOT, writeFiles } from "../support/system.js";
 
 export const SHOP = join(ROOT, "tests/teams/permissions");

@@ -7,9 +7,9 @@ import { loadTeam } from "../../team/load.js";
 import { breaksBetween } from "../../team/lock/compatibility.js";
 import { pinBuiltins, pinSkills } from "../../team/lock/pins.js";
 import { checkRelease, demandRelease, lockTeam } from "../../team/release.js";
-import { loadTeamCode } from "../../team/sources.js";
+import { loadTeamCode } from "../../team/source/sources.js";
 import { lockGuard } from "../../workers/lock-guard.js";
-import { staff } from "../../workers/staffing.js";
+import { startRole } from "../../workers/start-role.js";
 import { skill, teamOf } from "../engine/harness.js";
 import { brief, copyOfShop, edited, mistakesIn, original, SHOP, shopWith } from "./folders.js";
 
@@ -189,7 +189,7 @@ test("a worker whose skill needs a path that its role lacks refuses to start", a
   });
   const start = (path) => {
     const skills = [skill("read", { knowledge: { read: [path] }, run: () => ({}) })];
-    return staff({
+    return startRole({
       name: "clerk",
       role: manifest.roles.clerk,
       code: { definition: { name: "t", skills } },

@@ -7,7 +7,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
 import { createClient } from "../../client/index.js";
-import { traced } from "../../workers/observing.js";
+import { traced } from "../../workers/tasks/task-span.js";
 import { publish } from "../gateway/runtime/spine.js";
 import { collectOutcomes, eventually, ROOT, startSystem, writeFiles } from "../support/system.js";
 

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { loadGoldenSet } from "../../testkit/golden/cases.js";
-import { mismatches } from "../../testkit/golden/matching.js";
+import { mismatches } from "../../testkit/golden/mismatches.js";
 import { bureau, writeFiles } from "../support/system.js";
 
 const dir = mkdtempSync(join(tmpdir(), "bureau-golden-"));

@@ -3,8 +3,8 @@ import { expect, test, vi } from "vitest";
 import { BureauError } from "../../contracts/errors/errors.js";
 import type { Skill } from "../../contracts/team/skill.js";
 import { createLogger } from "../../telemetry/log.js";
-import { Countdown } from "../../workers/countdown.js";
-import { TaskRunner } from "../../workers/tasks.js";
+import { Countdown } from "../../workers/tasks/countdown.js";
+import { TaskRunner } from "../../workers/tasks/task-runner.js";
 import { skill } from "../engine/harness.js";
 
 /** Runs one task against a stand-in gateway, which grants its claim and gives `heartbeat` as every later answer. */

@@ -13,7 +13,7 @@ import { canonical } from "../../contracts/values/json.js";
 import { type Accepted, readReply, schemaToAskFor } from "./reply.js";
 import type { Toolbox } from "./toolbox.js";
 
-export interface Brief<Reply extends z.ZodType> {
+export interface ConversationOptions<Reply extends z.ZodType> {
   model: string;
   instructions: string;
   prompt: string;
@@ -50,7 +50,7 @@ async function ask(ctx: SkillContext, model: string, request: ModelRequest): Pro
  * and the gateway answers from the record.
  */
 export async function converse<Reply extends z.ZodType>(
-  { model, instructions, prompt, reply, check, toolbox, budget }: Brief<Reply>,
+  { model, instructions, prompt, reply, check, toolbox, budget }: ConversationOptions<Reply>,
   ctx: SkillContext,
 ): Promise<Accepted<Reply>> {
   const schema = schemaToAskFor(reply);

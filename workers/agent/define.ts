@@ -1,29 +1,8 @@
 import type { z } from "zod";
-import { type BureauError, codedError, type Failure, parseOrRefuse } from "../../contracts/errors/errors.js";
+import { type BureauError, codedError, parseOrRefuse } from "../../contracts/errors/errors.js";
 import { type AgentContext, Budget, DEFAULT_MODEL } from "../../contracts/team/agent.js";
-import { defineSkill, type Skill, type SkillContext, type SkillContract } from "../../contracts/team/skill.js";
-
-type Awaitable<T> = T | Promise<T>;
-
-export interface Agent<Input extends z.ZodType, Output extends z.ZodType, Reply extends z.ZodType, Deps>
-  extends Omit<SkillContract<Input, Output>, "effect" | "model"> {
-  /** `idempotent` unless stated. An agent acts only through its tools, so it is never `once`. */
-  effect?: "none" | "idempotent";
-  /** A key of the team's `models`. "default" unless stated. */
-  model?: string;
-  instructions: string;
-  /** The model's task. Without it, the input as JSON. The same input must give the same text. */
-  prompt?(input: z.output<Input>, ctx: SkillContext<Deps>): Awaitable<string>;
-  /** What the model writes, when that is not the whole output. `z.string()` asks for plain text. */
-  reply?: Reply;
-  /** Faults of a well-formed reply, in words that let the model mend them. */
-  check?(reply: z.output<Reply>, input: z.output<Input>, ctx: SkillContext<Deps>): Awaitable<string[]>;
-  /** Makes the output from the reply. */
-  finish?(reply: z.output<Reply>, input: z.output<Input>, ctx: SkillContext<Deps>): Awaitable<z.input<Output>>;
-  /** Does the job when the team has no such model, or, with `failure`, when the model could not do it. */
-  otherwise?(input: z.output<Input>, ctx: SkillContext<Deps>, failure?: Failure): Awaitable<z.input<Output>>;
-  budget?: z.input<typeof Budget>;
-}
+import { defineSkill, type Skill, type SkillContext } from "../../contracts/team/skill.js";
+import type { Agent } from "./perform.js";
 
 /** Makes a skill that a language model performs, with its role's `calls` as its tools. */
 export function defineAgent<

@@ -1,11 +1,34 @@
 import { z } from "zod";
 import { BureauError, codedError, hasCode, isBureauError, toFailure } from "../../contracts/errors/errors.js";
+import type { Failure } from "../../contracts/errors/failure.js";
 import { type AgentContext, type Budget, modelSkillName } from "../../contracts/team/agent.js";
+import type { SkillContext, SkillContract } from "../../contracts/team/skill.js";
 import { canonical } from "../../contracts/values/json.js";
 import { withhold } from "../../engine/permissions/scope.js";
 import { converse, isModelsFault } from "./conversation.js";
-import type { Agent } from "./define.js";
 import { Toolbox } from "./toolbox.js";
+
+type Awaitable<T> = T | Promise<T>;
+
+export interface Agent<Input extends z.ZodType, Output extends z.ZodType, Reply extends z.ZodType, Deps>
+  extends Omit<SkillContract<Input, Output>, "effect" | "model"> {
+  /** `idempotent` unless stated. An agent acts only through its tools, so it is never `once`. */
+  effect?: "none" | "idempotent";
+  /** A key of the team's `models`. "default" unless stated. */
+  model?: string;
+  instructions: string;
+  /** The model's task. Without it, the input as JSON. The same input must give the same text. */
+  prompt?(input: z.output<Input>, ctx: SkillContext<Deps>): Awaitable<string>;
+  /** What the model writes, when that is not the whole output. `z.string()` asks for plain text. */
+  reply?: Reply;
+  /** Faults of a well-formed reply, in words that let the model mend them. */
+  check?(reply: z.output<Reply>, input: z.output<Input>, ctx: SkillContext<Deps>): Awaitable<string[]>;
+  /** Makes the output from the reply. */
+  finish?(reply: z.output<Reply>, input: z.output<Input>, ctx: SkillContext<Deps>): Awaitable<z.input<Output>>;
+  /** Does the job when the team has no such model, or, with `failure`, when the model could not do it. */
+  otherwise?(input: z.output<Input>, ctx: SkillContext<Deps>, failure?: Failure): Awaitable<z.input<Output>>;
+  budget?: z.input<typeof Budget>;
+}
 
 /** A calling skill with a wider scope may have passed on fields that this role may not read. */
 function readable<T>(input: T, schema: z.ZodType, { scope }: AgentContext): T {

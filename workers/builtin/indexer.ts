@@ -1,18 +1,19 @@
 import { knowledgeVerify } from "../../contracts/knowledge/curation.js";
 import { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../../contracts/knowledge/knowledge.js";
 import { PARSER_VERSIONS } from "../../contracts/knowledge/parsers.js";
-import { Verifier } from "../../knowledge/health/verifier.js";
+import { openEncoders } from "../../knowledge/encoders/open.js";
+import { IndexVerifier } from "../../knowledge/health/verifier.js";
 import { Indexer } from "../../knowledge/indexer.js";
-import { openModels } from "../../knowledge/models/index.js";
-import { type RoleOptions, type StartedRole, searchStatus, serve } from "../../knowledge/role.js";
-import { openStore } from "../../knowledge/stores/store.js";
+import { openStore } from "../../knowledge/stores/open.js";
+import { catalogMirror } from "./catalog-mirror.js";
+import { type RoleOptions, type StartedRole, searchStatus, serve } from "./started-role.js";
 
 export async function start({ settings, runtime, log }: RoleOptions): Promise<StartedRole> {
   const store = await openStore(settings, runtime);
-  const models = await openModels(settings, runtime, "indexing");
-  if (!models.embedder) log.warn({ reason: models.reason }, "Documents are indexed on keywords only");
-  const indexer = new Indexer(store, models);
-  const verifier = new Verifier(store, models);
+  const encoders = await openEncoders(settings, runtime, "indexing");
+  if (!encoders.embedder) log.warn({ reason: encoders.reason }, "Documents are indexed on keywords only");
+  const indexer = new Indexer(store, encoders);
+  const verifier = new IndexVerifier(store, encoders);
   return {
     skills: [
       serve(knowledgeIndex, (input, ctx) => indexer.index(input, ctx)),
@@ -20,10 +21,11 @@ export async function start({ settings, runtime, log }: RoleOptions): Promise<St
       serve(knowledgeDelete, (input, ctx) => indexer.delete(input, ctx)),
       serve(knowledgeVerify, (input, ctx) => verifier.verify(input, ctx)),
     ],
+    extendContext: catalogMirror(),
     // An indexer of an earlier release would leave out what a later parser adds.
-    status: () => ({ ...searchStatus(models, runtime), parsers: PARSER_VERSIONS }),
+    status: () => ({ ...searchStatus(encoders, runtime), parsers: PARSER_VERSIONS }),
     async close() {
-      await Promise.all([models.close(), store.close()]);
+      await Promise.all([encoders.close(), store.close()]);
     },
   };
 }

@@ -5,23 +5,17 @@ import type { KnowledgeRuntime } from "../../contracts/knowledge/settings.js";
 import { documentParse } from "../../contracts/team/builtin.js";
 import { hashOf } from "../../contracts/values/json.js";
 import { createReader, type Reader } from "../../ingest/reader.js";
-import { type StartedRole, serve } from "../../knowledge/role.js";
+import { type RoleOptions, type StartedRole, serve } from "./started-role.js";
 
 /** A reader with the team's settings, and with its name model fetched if it has one. */
 export async function openReader(ingest: IngestSettings, runtime: KnowledgeRuntime): Promise<Reader> {
   if (!ingest.nerModel) return createReader(ingest);
-  const { prepareModel } = await import("../../knowledge/models/index.js");
-  const { dir } = await prepareModel({ model: ingest.nerModel, task: "token-classification" }, runtime);
+  const { prepareEncoder } = await import("../../knowledge/encoders/weights/prepare.js");
+  const { dir } = await prepareEncoder({ model: ingest.nerModel, task: "token-classification" }, runtime);
   return createReader({ ...ingest, nerModelFolder: dir });
 }
 
-export async function start({
-  ingest,
-  runtime,
-}: {
-  ingest: IngestSettings;
-  runtime: KnowledgeRuntime;
-}): Promise<StartedRole> {
+export async function start({ ingest, runtime }: RoleOptions): Promise<StartedRole> {
   const reader = await openReader(ingest, runtime);
   // Caps decide whether a file is read, never how.
   const { fileBytesMax: _bytes, parseTimeout: _time, parseMemoryMb: _memory, ...shaping } = ingest;

@@ -1,13 +1,13 @@
 import { answerValidate, knowledgeGet } from "../../contracts/knowledge/knowledge.js";
 import { validateAnswer } from "../../knowledge/answer/validate.js";
-import { type RoleOptions, type StartedRole, serve } from "../../knowledge/role.js";
+import { type StartedRole, serve } from "./started-role.js";
 
-export async function start(_options: RoleOptions): Promise<StartedRole> {
+export async function start(): Promise<StartedRole> {
   const validate = serve(answerValidate, async ({ answer, asOf }, ctx) => {
     const chunkIds = [...new Set(answer.citations.map(({ chunkId }) => chunkId))];
     const read = chunkIds.length > 0 ? await ctx.call(knowledgeGet, { chunkIds, ...(asOf && { asOf }) }) : undefined;
     const errors = validateAnswer(answer, read?.chunks ?? []);
     return { valid: errors.length === 0, errors };
   });
-  return { skills: [validate], status: () => ({}), close: async () => {} };
+  return { skills: [validate] };
 }

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { isWithin, realPathOf } from "./secret-places.js";
 import { type Confinement, type Hiding, Refusal } from "./terms.js";
-import { refuse, wrap } from "./wrapping.js";
+import { refuse, wrap } from "./wrap.js";
 
 const ON_ONE_FILE = [
   ...["open", "openAsBlob", "readFile", "writeFile", "appendFile", "truncate"],

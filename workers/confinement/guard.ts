@@ -1,7 +1,7 @@
 import { syncBuiltinESMExports } from "node:module";
+import { guardChildren } from "./child-guard.js";
 import { guardFiles } from "./file-guard.js";
 import { guardNetwork, type NetworkGuard } from "./network-guard.js";
-import { guardOffspring } from "./offspring-guard.js";
 import type { Confinement, Refusal } from "./terms.js";
 import { guardWrites } from "./write-guard.js";
 
@@ -10,7 +10,7 @@ export function installGuard(terms: Confinement, onRefusal: (refusal: Refusal) =
   const network = guardNetwork(terms, onRefusal);
   guardFiles(terms);
   guardWrites(onRefusal);
-  guardOffspring(terms);
+  guardChildren(terms);
   syncBuiltinESMExports();
   return network;
 }

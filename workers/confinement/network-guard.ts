@@ -2,10 +2,10 @@ import dgram from "node:dgram";
 import dns from "node:dns";
 import { isIP, Server, Socket } from "node:net";
 import type { Dial } from "../../telemetry/dial.js";
-import { openSocket } from "./doors.js";
 import { lapseOfCaller } from "./fence.js";
+import { openSocket } from "./socket-proxy.js";
 import { type Confinement, Refusal } from "./terms.js";
-import { refuse, wrap } from "./wrapping.js";
+import { refuse, wrap } from "./wrap.js";
 
 export interface NetworkGuard {
   /** Makes a way to connect that the guard lets pass, for the broker and for traces. */
@@ -14,9 +14,9 @@ export interface NetworkGuard {
   follow(network: Confinement["network"]): void;
 }
 
-export function networkRefusal({ role, network }: Confinement, wish = "has no network"): Refusal | undefined {
+export function networkRefusal({ role, network }: Confinement, what = "has no network"): Refusal | undefined {
   if (network === "any") return undefined;
-  return new Refusal("NETWORK_DENIED", `Role ${role} ${wish}. To allow it, add "network: any" to the role.`);
+  return new Refusal("NETWORK_DENIED", `Role ${role} ${what}. To allow it, add "network: any" to the role.`);
 }
 
 function peerOf({ remoteAddress, remotePort }: Socket): string | undefined {

@@ -1,5 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
+import { indexAccessOf } from "../../contracts/team/builtin.js";
 import type { Hiding } from "./terms.js";
 
 export interface Places {
@@ -76,7 +77,7 @@ function foundIn(root: string): string[] {
 export function hidingFor(role: string, places: Places): Hiding {
   const dataDir = realPathOf(places.dataDir);
   const index = join(dataDir, "knowledge");
-  const usesIndex = role === "indexer" || role === "librarian";
+  const usesIndex = indexAccessOf(role) !== undefined;
   if (usesIndex && isDevFolder(dataDir)) mkdirSync(index, { recursive: true });
   // A team may keep its own files in the data folder of a lone worker, and may even lie in that of `bureau dev`.
   const stored = STORED.map((name) => join(dataDir, name)).filter((path) => !usesIndex || path !== index);

@@ -2,7 +2,7 @@ import { AsyncResource } from "node:async_hooks";
 import fs from "node:fs";
 import { isFenced, lapseOfCaller, pastFence } from "./fence.js";
 import type { Refusal } from "./terms.js";
-import { refuse, wrap } from "./wrapping.js";
+import { refuse, wrap } from "./wrap.js";
 
 /** Removing is left free, so that a stopped skill gives its locks back and clears its scratch files. */
 const WRITES = [

@@ -1,5 +1,5 @@
 import { EMBEDDED_TEXTS_MAX, unpacked } from "../../../contracts/knowledge/embed-skill.js";
-import { unitVector } from "../../../knowledge/models/types.js";
+import { unitVector } from "../../../knowledge/encoders/types.js";
 import { PASSES, RIDGE, type Scores } from "./classifier.js";
 import type { Offer } from "./offers.js";
 

@@ -1,9 +1,9 @@
 import type { Citation } from "../../../contracts/knowledge/knowledge.js";
 import { isChinese, plain } from "../../../language/script.js";
-import { isNegative, type Mark, type Statement, statementsIn } from "./statements.js";
+import { type Assertion, isNegative, type Mark, statementsIn } from "./statements.js";
 
 /** Some prose, with the citations that its marks name. */
-export interface Claim {
+export interface ProseClaim {
   text: string;
   cited: readonly Citation[];
 }
@@ -51,7 +51,7 @@ export function whyOnlyQuoted(citations: readonly Citation[]): string | undefine
 }
 
 /** A row is bounded as its header says: 上限, "Maximum". */
-function statementsOf({ quote, header = "" }: Citation): Statement[] {
+function statementsOf({ quote, header = "" }: Citation): Assertion[] {
   const statements = statementsIn(quote);
   for (const { marks } of statements) marks.push(...marksIn(header));
   return statements;
@@ -61,23 +61,23 @@ function sharedBy(words: Iterable<string>, others: ReadonlySet<string>): number 
   return [...words].filter((word) => others.has(word)).length;
 }
 
-function wordsOfSentence({ sentence }: Statement): Set<string> {
+function wordsOfSentence({ sentence }: Assertion): Set<string> {
   return new Set(sentence.flatMap(({ words }) => [...words]));
 }
 
-function keeps(claim: Statement, words: readonly string[]): boolean {
+function keeps(claim: Assertion, words: readonly string[]): boolean {
   return sharedBy(words, wordsOfSentence(claim)) >= KEPT_SHARE * words.length;
 }
 
-function sensesOf({ marks }: Statement): string {
+function sensesOf({ marks }: Assertion): string {
   return [...new Set(marks.map(({ sense }) => sense))].sort().join('" and "');
 }
 
-function isSameLanguage(claim: Statement, source: Statement): boolean {
+function isSameLanguage(claim: Assertion, source: Assertion): boolean {
   return isChinese(claim.text) === isChinese(source.text);
 }
 
-function agrees(claim: Statement, source: Statement): boolean {
+function agrees(claim: Assertion, source: Assertion): boolean {
   // "15 days" gives a figure, and says nothing of must or may.
   const isBareFigure = claim.marks.length === 0 && [...claim.words].every((word) => /^[\d.]+$/.test(word));
   if (isBareFigure) return source.marks.every(({ sense }) => ["must", "should", "may"].includes(sense));
@@ -100,13 +100,13 @@ function agrees(claim: Statement, source: Statement): boolean {
   return hasSameMarks && said.every(deniesSame) && claim.marks.every(isInPlace);
 }
 
-function bestBy(statements: readonly Statement[], score: (statement: Statement) => number): Statement[] {
+function bestBy(statements: readonly Assertion[], score: (statement: Assertion) => number): Assertion[] {
   const best = Math.max(...statements.map(score));
   return statements.filter((statement) => score(statement) === best);
 }
 
 /** The statements that a claim may be restating. Where its words do not tell, that is all of them. */
-function originsOf(claim: Statement, sources: readonly Statement[]): Statement[] {
+function originsOf(claim: Assertion, sources: readonly Assertion[]): Assertion[] {
   if (!sources.every((source) => isSameLanguage(claim, source))) return [...sources];
   const inSentence = wordsOfSentence(claim);
   const copied = sources.filter(({ text }) => text === claim.text);
@@ -117,7 +117,7 @@ function originsOf(claim: Statement, sources: readonly Statement[]): Statement[]
 }
 
 /** One that says the opposite, and alone has some word of the claim: "contractors", in "contractors may not". */
-function otherOriginOf(claim: Statement, origins: Statement[], sources: readonly Statement[]): Statement | undefined {
+function otherOriginOf(claim: Assertion, origins: Assertion[], sources: readonly Assertion[]): Assertion | undefined {
   const topics = origins.flatMap((origin) =>
     origin.sentence.slice(0, origin.sentence.indexOf(origin)).filter(({ marks }) => marks.length === 0),
   );
@@ -126,7 +126,7 @@ function otherOriginOf(claim: Statement, origins: Statement[], sources: readonly
   return sources.find(({ words }) => sharedBy(strays, words) > 0);
 }
 
-function faultOf(claim: Statement, origins: Statement[], sources: readonly Statement[]): string | undefined {
+function faultOf(claim: Assertion, origins: Assertion[], sources: readonly Assertion[]): string | undefined {
   const differing = origins.find((origin) => !agrees(claim, origin)) ?? otherOriginOf(claim, origins, sources);
   if (differing) {
     const wanted = sensesOf(differing)
@@ -142,7 +142,7 @@ function faultOf(claim: Statement, origins: Statement[], sources: readonly State
 }
 
 /** Among the statements of one quotation, each is known by the words that no other has. */
-function restates(claim: Statement, source: Statement, quotation: readonly Statement[]): boolean {
+function restates(claim: Assertion, source: Assertion, quotation: readonly Assertion[]): boolean {
   const others = quotation.filter((other) => other !== source);
   if (others.length === 0) return true;
   const own = [...source.words].filter((word) => !others.some(({ words }) => words.has(word)));
@@ -154,12 +154,12 @@ function restates(claim: Statement, source: Statement, quotation: readonly State
  * Where prose does not keep its sources' negations, their must and may, their bounds and their conditions. Each of its
  * clauses is set against the one that it restates, and none may be left out. What cannot be told is a fault too.
  */
-export function senseFaults(claims: readonly Claim[], citations: readonly Citation[]): string[] {
+export function senseFaults(claims: readonly ProseClaim[], citations: readonly Citation[]): string[] {
   const barred = whyOnlyQuoted(citations);
   if (barred) return [barred];
   const stated = new Map(citations.map((citation) => [citation, statementsOf(citation)]));
   const all = [...stated.values()].flat();
-  const restated = new Set<Statement>();
+  const restated = new Set<Assertion>();
   const faults: Array<string | undefined> = [];
   for (const { text, cited } of claims) {
     if (YES_OR_NO.test(plain(text)) || /\?(?![!-~])/.test(plain(text)))

@@ -1,7 +1,7 @@
 import { quantitiesIn } from "../../../language/quantities.js";
 import { isChinese } from "../../../language/script.js";
-import { wordsOf } from "../../terms.js";
-import { sentencesOf } from "../retrieve/passages.js";
+import { wordsOf } from "../../terms/terms.js";
+import { sentencesOf } from "../match/passages.js";
 import { isSpeech, withPlainDates } from "./support.js";
 
 const EXCEEDS = "(?:more than|over|above|exceed(?:s|ing)?|in excess of|longer than|greater than|later than)";
@@ -49,10 +49,10 @@ export interface Mark {
 }
 
 /** A clause that says one thing. */
-export interface Statement {
+export interface Assertion {
   text: string;
   /** All the clauses of its sentence, in order. */
-  sentence: Statement[];
+  sentence: Assertion[];
   marks: Mark[];
   /** Its other words, with each figure as its value. */
   words: Set<string>;
@@ -73,7 +73,7 @@ function termsOf(text: string): string[] {
   ];
 }
 
-function statementOf(text: string, sentence: Statement[]): Statement {
+function statementOf(text: string, sentence: Assertion[]): Assertion {
   const bare = (part: string): string[] => termsOf(part.replace(MARK, " "));
   const marks = [...text.matchAll(MARK)].map((match) => ({
     sense: NAMES[match.slice(1).findIndex(Boolean)] as Sense,
@@ -100,7 +100,7 @@ function clausesOf(sentence: string): string[] {
 }
 
 /** A text's statements, in either language. A question states nothing. */
-export function statementsIn(text: string): Statement[] {
+export function statementsIn(text: string): Assertion[] {
   const folded = withPlainDates(text.replace(/([a-z\d)][.!?]) (?=\p{Lu})/gu, "$1\n"))
     .replace(/[*_`]/g, "")
     .replace(/\bcan't\b/g, "cannot")
@@ -113,7 +113,7 @@ export function statementsIn(text: string): Statement[] {
     .map((sentence) => sentence.replace(/^[\s,.。•-]*(?:\(?\d{1,2}[.)、](?!\d) ?|第.{1,5}条 )?|[\s.。!]+$/g, ""))
     .filter((sentence) => /[\p{L}\p{N}]/u.test(sentence) && !sentence.endsWith("?"))
     .flatMap((sentence) => {
-      const statements: Statement[] = [];
+      const statements: Assertion[] = [];
       for (const clause of clausesOf(sentence)) statements.push(statementOf(clause, statements));
       return statements;
     });

@@ -1,9 +1,9 @@
 import type { Note } from "../../../contracts/knowledge/answer.js";
 import type { Candidate } from "../../../contracts/knowledge/knowledge.js";
+import type { KnownDocument } from "../../catalog/known-document.js";
 import { standingOf } from "../../catalog/standing.js";
-import type { KnownDocument } from "../../catalog/validity.js";
-import type { Part } from "../plan/plan.js";
-import type { Scored } from "../select/scorer.js";
+import type { Scored } from "../match/scorer.js";
+import type { PlanPart } from "../plan/plan.js";
 import { expand, type Library, noteOn } from "./expand.js";
 
 const REFUSED_MAX = 2;
@@ -20,7 +20,7 @@ function rounded(value: number): number {
   return Number(value.toFixed(3));
 }
 
-async function candidateOf(part: Part, match: Scored, library: Library): Promise<Candidate> {
+async function candidateOf(part: PlanPart, match: Scored, library: Library): Promise<Candidate> {
   const { passage, keywords, bands, clash, features, score } = match;
   const { document } = passage.hit;
   const { path: source, title, trust } = document.entry;
@@ -52,7 +52,7 @@ async function candidateOf(part: Part, match: Scored, library: Library): Promise
 
 /** The best matches, each with what must be quoted with it, or with why it cannot answer. */
 export async function candidatesOf(
-  part: Part,
+  part: PlanPart,
   matches: readonly Scored[],
   library: Library,
   most: number,

@@ -1,17 +1,17 @@
 import type { CitationRole } from "../../../contracts/knowledge/answer.js";
 import type { Citation } from "../../../contracts/knowledge/knowledge.js";
 import { datesOf, standingOf } from "../../catalog/standing.js";
-import { chunkIdOf } from "../../chunks.js";
+import { chunkIdOf } from "../../chunks/chunk.js";
 import type { Excerpt } from "../../links/types.js";
-import { ancestorsOf, type Span, type TreeNode } from "../../tree/tree.js";
-import { textOf } from "../retrieve/passages.js";
+import { ancestorsOf, type ChunkSpan, type TreeNode } from "../../tree/tree.js";
+import { textOf } from "../match/passages.js";
 
-export interface Quotation extends Excerpt {
+export interface QuotedNodes extends Excerpt {
   role?: CitationRole;
   /** It is part of a quotation from several sections. */
   isHeaded?: boolean;
   /** In place of the whole of one long node. */
-  piece?: { node: TreeNode; span: Span };
+  piece?: { node: TreeNode; span: ChunkSpan };
 }
 
 export function sectionOf(node: TreeNode): TreeNode | undefined {
@@ -19,8 +19,8 @@ export function sectionOf(node: TreeNode): TreeNode | undefined {
 }
 
 /** One citation for each unbroken stretch of a chunk. Stretches from several sections each carry their heading. */
-export function citationsOf({ document, tree, nodes, role, isHeaded, piece }: Quotation, asOf: string): Citation[] {
-  const stretches: Array<Span & { nodes: TreeNode[] }> = [];
+export function citationsOf({ document, tree, nodes, role, isHeaded, piece }: QuotedNodes, asOf: string): Citation[] {
+  const stretches: Array<ChunkSpan & { nodes: TreeNode[] }> = [];
   for (const node of nodes.filter(({ kind, children }) => kind !== "table" || children.length === 0)) {
     for (const span of piece?.node === node ? [piece.span] : node.spans) {
       const last = stretches.at(-1);

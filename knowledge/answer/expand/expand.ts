@@ -1,16 +1,16 @@
 import type { Note } from "../../../contracts/knowledge/answer.js";
 import { type Candidate, isInForce } from "../../../contracts/knowledge/knowledge.js";
 import { plain } from "../../../language/script.js";
+import type { KnownDocument } from "../../catalog/known-document.js";
 import { standingOf } from "../../catalog/standing.js";
-import type { KnownDocument } from "../../catalog/validity.js";
 import type { Change, Links, Relation } from "../../links/types.js";
 import type { Shelf } from "../../tree/shelf.js";
 import { ancestorsOf, subtreeOf, type TreeNode } from "../../tree/tree.js";
+import { coverageOf, keywordsOf, vocabularyOf } from "../match/coverage.js";
+import type { Located } from "../match/fit.js";
+import { type NodePassage, openingOf } from "../match/passages.js";
 import { yearOf } from "../plan/conditions.js";
-import { coverageOf, keywordsOf, vocabularyOf } from "../retrieve/coverage.js";
-import type { Located } from "../retrieve/fit.js";
-import { openingOf, type Passage } from "../retrieve/passages.js";
-import { citationsOf, type Quotation, sectionOf } from "./citations.js";
+import { citationsOf, type QuotedNodes, sectionOf } from "./citations.js";
 import { type Asked, CLAUSE_BYTES_MAX, isWithin, nodesToQuote } from "./quoted.js";
 
 export type Expansion = Pick<Candidate, "citations" | "notes" | "refusal">;
@@ -42,7 +42,7 @@ function touches({ node: changed, nodes, action }: Change, node: TreeNode): bool
 
 /** Turns one passage into what a careful person would quote with it. */
 class Expander {
-  private readonly quotations: Quotation[] = [];
+  private readonly quotations: QuotedNodes[] = [];
   private readonly quoted = new Set<string>();
   private readonly notes: Note[] = [];
   private refusal: Note | undefined;
@@ -54,7 +54,7 @@ class Expander {
     private readonly asOf: string,
   ) {}
 
-  async expand({ hit: { document }, tree, node, piece }: Passage): Promise<Expansion> {
+  async expand({ hit: { document }, tree, node, piece }: NodePassage): Promise<Expansion> {
     const made = (await this.links.changesBy(document)).filter(({ by }) => isAmong(node, by?.nodes));
     const standing = made.filter(({ state }) => state === "in_force");
     const ahead = made.find(({ state, action }) => state === "coming" && action !== "inserts");
@@ -101,14 +101,14 @@ class Expander {
   }
 
   /** A change comes before the words that it changes, since people act on what they read first. */
-  private async quote(quotation: Quotation, isAmendment = false): Promise<void> {
+  private async quote(quotation: QuotedNodes, isAmendment = false): Promise<void> {
     const nodes = quotation.nodes.filter(({ id }) => {
       const key = `${quotation.document.entry.edition} ${id}`;
       return !this.quoted.has(key) && this.quoted.add(key);
     });
-    const roles = new Map<TreeNode, Quotation["role"]>();
-    const amendments: Array<[before: TreeNode, Quotation]> = [];
-    const afterwards: Quotation[] = [];
+    const roles = new Map<TreeNode, QuotedNodes["role"]>();
+    const amendments: Array<[before: TreeNode, QuotedNodes]> = [];
+    const afterwards: QuotedNodes[] = [];
     for (const change of nodes.length > 0 ? (await this.links.changesTo(quotation.document)).toReversed() : []) {
       const { action, by, state } = change;
       const changed = nodes.filter((node) => touches(change, node));
@@ -174,6 +174,6 @@ class Expander {
   }
 }
 
-export function expand(passage: Passage, asked: Asked, { links, shelf, asOf }: Library): Promise<Expansion> {
+export function expand(passage: NodePassage, asked: Asked, { links, shelf, asOf }: Library): Promise<Expansion> {
   return new Expander(links, shelf, asked, asOf).expand(passage);
 }

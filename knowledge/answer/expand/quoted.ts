@@ -1,14 +1,14 @@
 import { plain } from "../../../language/script.js";
 import { ancestorsOf, subtreeOf, type TreeNode } from "../../tree/tree.js";
-import type { Part } from "../plan/plan.js";
-import { bandsOf, liesIn } from "../retrieve/bands.js";
-import { coverageOf, type Keyword, vocabularyOf } from "../retrieve/coverage.js";
-import { fitOfText, fitsOf, type Located } from "../retrieve/fit.js";
-import { wordingOf } from "../retrieve/passages.js";
+import { bandsOf, liesIn } from "../match/bands.js";
+import { coverageOf, type Keyword, vocabularyOf } from "../match/coverage.js";
+import { fitOfText, fitsOf, type Located } from "../match/fit.js";
+import { wordingOf } from "../match/passages.js";
+import type { PlanPart } from "../plan/plan.js";
 
 /** What is asked of one document's nodes. */
 export interface Asked {
-  part: Part;
+  part: PlanPart;
   keywords: readonly Keyword[];
 }
 
@@ -97,7 +97,7 @@ function outlineOf(section: TreeNode): TreeNode[] {
 }
 
 /** From the widest to the narrowest, what a careful person might quote for a node, with the size that each may have. */
-function wholesOf(located: Located, { shape, want }: Part): Array<[TreeNode[], number]> {
+function wholesOf(located: Located, { shape, want }: PlanPart): Array<[TreeNode[], number]> {
   const { node } = located;
   const line = [...ancestorsOf(node), node];
   const wholes: Array<[TreeNode[], number]> = [];

@@ -1,12 +1,12 @@
 import type { Numbering } from "../../../contracts/knowledge/links.js";
+import { placesIn } from "../../../language/gazetteer/places.js";
 import { chineseNumber, HAN_NUMBER } from "../../../language/numerals.js";
-import { placesIn } from "../../../language/places.js";
 import { measureOf, type Quantity, quantitiesIn } from "../../../language/quantities.js";
-import type { Point } from "../../../language/ranges.js";
-import { type Name, namesIn } from "../names.js";
+import type { Extent } from "../../../language/ranges.js";
+import { type Name, namesIn } from "./names.js";
 
 /** What a question names, and an answer must therefore be about. */
-export type Condition = Point & { written: string } & (
+export type Constraint = Extent & { written: string } & (
     | { kind: "place"; code: string }
     | { kind: "name"; name: Name }
     | { kind: "clause"; numbering: Numbering }
@@ -24,7 +24,7 @@ const CLAUSE = new RegExp(
   "g",
 );
 
-function clausesIn(text: string): Array<Point & { numbering: Numbering }> {
+function clausesIn(text: string): Array<Extent & { numbering: Numbering }> {
   return [...text.matchAll(CLAUSE)].map(({ 0: whole, 1: han, 2: hanUnit, 3: unit, 4: number, 5: dotted, index }) => ({
     start: index,
     end: index + whole.length,
@@ -49,31 +49,35 @@ function relativeYearsIn(text: string, asOf: string): Name[] {
   });
 }
 
-export function yearOf(condition: Condition): number | undefined {
+export function yearOf(condition: Constraint): number | undefined {
   return condition.kind === "name" && condition.name.family === "year" ? condition.name.span[0] : undefined;
 }
 
-export function familyOf(condition: Condition): string {
+export function familyOf(condition: Constraint): string {
   if (condition.kind === "name") return condition.name.family;
   return condition.kind === "amount" ? `amount ${measureOf(condition.amount.unit ?? "")}` : condition.kind;
 }
 
 /** A follow-up's condition takes the place of an earlier one of its family, and its model that of any other model. */
-export function areRivals(first: Condition, second: Condition): boolean {
-  const isModel = (each: Condition): boolean =>
+export function areRivals(first: Constraint, second: Constraint): boolean {
+  const isModel = (each: Constraint): boolean =>
     each.kind === "name" && each.name.isCertain && /^(?!year|version)[a-z]{2}/.test(each.name.family);
-  const isBare = (each: Condition): boolean => each.kind === "amount" && !each.amount.unit;
+  const isBare = (each: Constraint): boolean => each.kind === "amount" && !each.amount.unit;
   if (first.kind === second.kind && (isBare(first) || isBare(second))) return true;
   return familyOf(first) === familyOf(second) || (isModel(first) && isModel(second));
 }
 
 /** The conditions of a `plain` question, in order. "This year" counts from `asOf`, and without it has no value. */
-export function conditionsIn(text: string, asOf = ""): Condition[] {
-  const at = ({ start, end }: Point): Point & { written: string } => ({ start, end, written: text.slice(start, end) });
-  const found: Condition[] = [];
-  const add = (condition: Condition): void => {
-    const isLoose = (other: Condition): boolean => other.kind === "name" && !other.name.isCertain;
-    const overlaps = (other: Condition): boolean => other.start < condition.end && condition.start < other.end;
+export function conditionsIn(text: string, asOf = ""): Constraint[] {
+  const at = ({ start, end }: Extent): Extent & { written: string } => ({
+    start,
+    end,
+    written: text.slice(start, end),
+  });
+  const found: Constraint[] = [];
+  const add = (condition: Constraint): void => {
+    const isLoose = (other: Constraint): boolean => other.kind === "name" && !other.name.isCertain;
+    const overlaps = (other: Constraint): boolean => other.start < condition.end && condition.start < other.end;
     // In "claim 300" the number may as well be an amount.
     if (
       found.length < CONDITIONS_MAX &&

@@ -1,9 +1,9 @@
 import type { Shape } from "../../../contracts/knowledge/answer.js";
-import { taggedWordsOf } from "../../terms.js";
-import { areRivals, type Condition, conditionsIn, familyOf } from "./conditions.js";
+import { taggedWordsOf } from "../../terms/terms.js";
+import { areRivals, type Constraint, conditionsIn, familyOf } from "./conditions.js";
 import { ellipsisIn, mayLean, substituted } from "./follow-ups.js";
+import { bareWording, clausesIn, isAsking, trimmed } from "./phrases.js";
 import { type Want, wantOf, withoutAsking } from "./wants.js";
-import { bareWording, clausesIn, isAsking, trimmed } from "./wording.js";
 
 /** One way to understand a part. The scorer weighs them against each other. */
 export interface Reading {
@@ -15,15 +15,15 @@ export interface Reading {
 }
 
 /** One thing that is asked. Its texts are `plain`. */
-export interface Part {
+export interface PlanPart {
   question: string;
   readings: Reading[];
   /** The subject of the question before, and whether this one seems to need it. */
   topic: string;
   leans: boolean;
-  conditions: Condition[];
+  conditions: Constraint[];
   /** Those of earlier questions, which may still be meant. */
-  lingering: Condition[];
+  lingering: Constraint[];
   want: Want | undefined;
   shape: Shape;
 }
@@ -40,7 +40,7 @@ const OVERVIEW =
 const EACH = /^(.{0,200}?)([^,]{1,12}?)[和与跟及、]([^,的]{1,12}?)(的[^,]{0,20}?)?(?:分别|各自?)(.+)$/;
 const JOINED = /^ ?(?:[和与跟及、,/]|(?:and|or|vs\.?|versus)(?: (?:in|for|to|the))*) ?$/;
 
-function shapeOf(question: string, want: Want | undefined, conditions: Condition[]): Shape {
+function shapeOf(question: string, want: Want | undefined, conditions: Constraint[]): Shape {
   const isClause = conditions.some(({ kind }) => kind === "clause");
   if (!want && !isClause && question.search(OVERVIEW) >= 0) return "overview";
   if (conditions.some(({ kind }) => kind === "amount")) return "look-up";
@@ -102,7 +102,7 @@ function questionsIn(message: string): Array<{ said: string; asked: string }> {
   return questions;
 }
 
-function topicOf({ question, conditions }: Part): string {
+function topicOf({ question, conditions }: PlanPart): string {
   const subject = conditions.reduce((text, { written }) => text.replace(written, " "), subjectOf(question));
   const named = conditions.filter(({ kind }) => kind !== "amount" && kind !== "clause");
   const words = [...named.filter(({ written }) => question.includes(written)), ...taggedWordsOf(subject)].map(
@@ -117,9 +117,9 @@ function topicOf({ question, conditions }: Part): string {
 function readingsOf(
   said: string,
   asked: string,
-  before: Part | undefined,
+  before: PlanPart | undefined,
   asOf: string,
-): Pick<Part, "question" | "readings" | "leans"> {
+): Pick<PlanPart, "question" | "readings" | "leans"> {
   const typed = trimmed(`${said}, ${asked}`);
   const own = conditionsIn(typed, asOf);
   const unnamed = own.reduce((text, { written }) => text.replace(written, " "), ellipsisIn(typed) ?? typed);
@@ -148,7 +148,7 @@ function readingsOf(
   return { question: leans ? text : typed, readings: [...readings, { text, fresh: typed, kind: "continued" }], leans };
 }
 
-function partOf(said: string, asked: string, before: Part | undefined, asOf: string): Part {
+function partOf(said: string, asked: string, before: PlanPart | undefined, asOf: string): PlanPart {
   const { question, readings, leans } = readingsOf(said, asked, before, asOf);
   const named = conditionsIn(question, asOf);
   const earlier = [...(before?.conditions ?? []), ...(before?.lingering ?? [])].filter(
@@ -163,8 +163,8 @@ function partOf(said: string, asked: string, before: Part | undefined, asOf: str
   return { question, readings, topic, leans, conditions, lingering, want, shape: shapeOf(question, want, conditions) };
 }
 
-function partsOf(message: string, earlier: Part | undefined, asOf: string): Part[] {
-  const parts: Part[] = [];
+function partsOf(message: string, earlier: PlanPart | undefined, asOf: string): PlanPart[] {
+  const parts: PlanPart[] = [];
   for (const { said, asked } of questionsIn(bareWording(message)).slice(0, PARTS_MAX)) {
     const before = parts.at(-1) ?? earlier;
     // Inside one message, "and" joins two questions and does not make the second lean on the first.
@@ -175,7 +175,7 @@ function partsOf(message: string, earlier: Part | undefined, asOf: string): Part
 }
 
 /** What a message asks, in the light of the earlier ones, oldest first. */
-export function plan(message: string, earlier: readonly string[], asOf: string): Part[] {
-  const before = earlier.reduce<Part | undefined>((last, each) => partsOf(each, last, asOf).at(-1), undefined);
+export function plan(message: string, earlier: readonly string[], asOf: string): PlanPart[] {
+  const before = earlier.reduce<PlanPart | undefined>((last, each) => partsOf(each, last, asOf).at(-1), undefined);
   return partsOf(message, before, asOf);
 }

@@ -3,19 +3,19 @@ import type { QuestionPart } from "../../../contracts/knowledge/knowledge.js";
 import { plain } from "../../../language/script.js";
 import { standingOf } from "../../catalog/standing.js";
 import type { CatalogView } from "../../catalog/view.js";
-import type { Passage as Readable } from "../../models/types.js";
-import type { Candidate as Hit } from "../../search/first-stage.js";
-import type { Stages } from "../../search/stages.js";
-import type { Tree, TreeNode } from "../../tree/tree.js";
+import type { HeadedText } from "../../chunks/chunk.js";
+import type { WeightedHit } from "../../ranking/first-stage.js";
+import type { Stages } from "../../ranking/stages.js";
+import type { DocumentTree, TreeNode } from "../../tree/tree.js";
 import { candidatesOf } from "../expand/candidates.js";
 import type { Library } from "../expand/expand.js";
-import { type Part, plan, type Reading } from "../plan/plan.js";
-import { likelyMeant, respelt } from "../plan/spelling.js";
-import { bareWording, properNamesIn } from "../plan/wording.js";
-import { type Scored, scored } from "../select/scorer.js";
-import { type Match, matcherFor } from "./features.js";
-import { vocabularyOfHit } from "./overlap.js";
-import { clipped, passageAt, passagesIn, unitOf, wordingOf } from "./passages.js";
+import { type Match, matcherFor } from "../match/features.js";
+import { vocabularyOfHit } from "../match/overlap.js";
+import { clipped, passageAt, passagesIn, unitOf, wordingOf } from "../match/passages.js";
+import { type Scored, scored } from "../match/scorer.js";
+import { likelyMeant, respelt } from "../plan/misspellings.js";
+import { bareWording, properNamesIn } from "../plan/phrases.js";
+import { type PlanPart, plan, type Reading } from "../plan/plan.js";
 import { mayAnswer, withFirstStage, withLogits } from "./rivals.js";
 import { withSuccession } from "./succession.js";
 
@@ -33,7 +33,7 @@ const NAMED_DOCUMENTS = 3;
 const OUTLINE_BYTES = 300;
 
 /** With the asker's own words for what the passage is known to match, which a model cannot be trusted to check. */
-function readable({ passage: { node, title, headings, lead, body }, bands, named, features }: Match): Readable {
+function readable({ passage: { node, title, headings, lead, body }, bands, named, features }: Match): HeadedText {
   const unsaid = named.filter(
     ({ kind, written }) => kind !== "clause" && !`${title} ${headings} ${body}`.includes(written),
   );
@@ -54,7 +54,7 @@ function readable({ passage: { node, title, headings, lead, body }, bands, named
 export class Retrieval {
   /** All that was judged, for the search's own results. */
   readonly judged: Scored[] = [];
-  private readonly found = new Map<string, Promise<Hit[]>>();
+  private readonly found = new Map<string, Promise<WeightedHit[]>>();
 
   constructor(
     private readonly stages: Stages,
@@ -78,7 +78,7 @@ export class Retrieval {
     return parts;
   }
 
-  hitsFor(text: string): Promise<Hit[]> {
+  hitsFor(text: string): Promise<WeightedHit[]> {
     const hits = this.found.get(text) ?? this.stages.hits(this.view, text, likelyMeant(text).join(" "));
     this.found.set(text, hits);
     return hits;
@@ -90,7 +90,7 @@ export class Retrieval {
     return respelt(typed, hits.map((hit) => vocabularyOfHit(hit).text).join("\n"));
   }
 
-  private async treeOf({ document }: Hit): Promise<Tree | undefined> {
+  private async treeOf({ document }: WeightedHit): Promise<DocumentTree | undefined> {
     try {
       return await this.library.shelf.treeOf(document.entry);
     } catch (error) {
@@ -101,17 +101,17 @@ export class Retrieval {
   }
 
   /** A rule that has ended leads to its successor, whatever words that has. */
-  private async withSuccessors(hits: Hit[], reading: Reading): Promise<Hit[]> {
+  private async withSuccessors(hits: WeightedHit[], reading: Reading): Promise<WeightedHit[]> {
     const { links, asOf } = this.library;
     const ended = hits.slice(0, NAMED_DOCUMENTS).find(({ document }) => standingOf(document, asOf) === "expired");
     const successor = ended && links.successorOf(ended.document);
     if (!successor || hits.some(({ document }) => document === successor)) return hits;
     const theirs = await this.stages.hits(this.view, reading.text, ended.chunk.text, { folder: successor.entry.path });
-    const behind = (hit: Hit): Hit => ({ ...hit, hybrid: Math.min(hit.hybrid, ended.hybrid), bm25: 0 });
+    const behind = (hit: WeightedHit): WeightedHit => ({ ...hit, hybrid: Math.min(hit.hybrid, ended.hybrid), bm25: 0 });
     return [...hits, ...theirs.slice(0, NAMED_DOCUMENTS).map(behind)];
   }
 
-  private async matchesFor(part: Part, reading: Reading, names: ReadonlySet<string>): Promise<Match[]> {
+  private async matchesFor(part: PlanPart, reading: Reading, names: ReadonlySet<string>): Promise<Match[]> {
     const hits = await this.withSuccessors((await this.hitsFor(reading.text)).slice(0, HITS), reading);
     const matchOf = matcherFor(part, reading, hits, names, this.library.asOf);
     const numbers = part.conditions.flatMap((condition) =>

@@ -1,10 +1,10 @@
 import { standingOf } from "../../catalog/standing.js";
-import { wordsOf } from "../../terms.js";
+import { wordsOf } from "../../terms/terms.js";
 import { ancestorsOf } from "../../tree/tree.js";
+import { type Match, numbered } from "../match/features.js";
+import type { NodePassage } from "../match/passages.js";
+import type { Scored } from "../match/scorer.js";
 import { likeness } from "../select/disagreement.js";
-import type { Scored } from "../select/scorer.js";
-import { type Match, numbered } from "./features.js";
-import type { Passage } from "./passages.js";
 
 /** Another document with this share of a passage's words bears it out, or disagrees with it. Neither is a reason for doubt. */
 const ALIKE = 0.5;
@@ -14,9 +14,9 @@ const NO_RIVAL = { logit: -6, chance: 0.02, coverage: 0.4 };
 const LEAD_MAX = 5;
 const COVERAGE_LEAD_MAX = 0.4;
 
-const bodies = new WeakMap<Passage, Set<string>>();
+const bodies = new WeakMap<NodePassage, Set<string>>();
 
-function wordsIn(passage: Passage): Set<string> {
+function wordsIn(passage: NodePassage): Set<string> {
   const words = bodies.get(passage) ?? new Set(wordsOf(passage.body));
   bodies.set(passage, words);
   return words;

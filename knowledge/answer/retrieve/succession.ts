@@ -1,8 +1,8 @@
 import { standingOf } from "../../catalog/standing.js";
 import type { Library } from "../expand/expand.js";
-import type { Scored } from "../select/scorer.js";
-import { coverageOf, keywordsOf, vocabularyOf } from "./coverage.js";
-import type { Match } from "./features.js";
+import { coverageOf, keywordsOf, vocabularyOf } from "../match/coverage.js";
+import type { Match } from "../match/features.js";
+import type { Scored } from "../match/scorer.js";
 
 /**
  * People ask in the words of the rule that they know. When the best match has been superseded, the successor's passage

@@ -1,10 +1,10 @@
 import { measureOf, quantitiesIn, sizeOf } from "../../../language/quantities.js";
 import { isChinese } from "../../../language/script.js";
-import { wordsOf } from "../../terms.js";
+import { wordsOf } from "../../terms/terms.js";
+import { sentencesOf } from "../match/passages.js";
 import { isFigure } from "../plan/wants.js";
-import { sentencesOf } from "../retrieve/passages.js";
 
-export type Relation = "duplicate" | "conflict" | "unrelated";
+export type Agreement = "duplicate" | "conflict" | "unrelated";
 
 interface Statement {
   words: Set<string>;
@@ -55,7 +55,7 @@ export function areOpposed(first: string, second: string): boolean {
  * How two `plain` passages relate: the later repeats the first, or says the like with another figure or the opposite
  * sense, or neither. With `bothAnswer`, other figures are enough, as their words may differ altogether.
  */
-export function relationOf(chosen: string, later: string, bothAnswer = false): Relation {
+export function relationOf(chosen: string, later: string, bothAnswer = false): Agreement {
   const [first, second] = [statementOf(chosen), statementOf(later)];
   const [these, those] = [chosen, later].map((text) => sentencesOf(text).map((sentence) => statementOf(sentence.text)));
   const differs = (one: Statement, other: Statement): boolean =>

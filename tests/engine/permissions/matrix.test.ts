@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { KNOWLEDGE_ROLES } from "../../../team/builtin.js";
+import { KNOWLEDGE_ROLES } from "../../../team/compile/builtin.js";
 import { startWebhook } from "../../gateway/features/alerts/servers.js";
 import { draw, pdf } from "../../ingest/fixtures.js";
 import { collectOutcomes, eventually, startSystem, type TestSystem, writeFiles } from "../../support/system.js";

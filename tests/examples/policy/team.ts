@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { importTeamModule } from "../../../team/modules.js";
+import { importTeamModule } from "../../../team/source/modules.js";
 import { ROOT } from "../../support/system.js";
 
 export const TEAM = "examples/policy";

@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { takeTurn } from "../../../gateway/features/chat/dialogue.js";
 import { menuOf } from "../../../gateway/features/chat/offers.js";
 import { loadTeam } from "../../../team/load.js";
-import { importTeamModule } from "../../../team/modules.js";
+import { importTeamModule } from "../../../team/source/modules.js";
 import { ROOT } from "../../support/system.js";
 
 const DESK = join(ROOT, "examples/support");

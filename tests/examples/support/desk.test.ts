@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import PostalMime from "postal-mime";
 import { afterAll, expect, test } from "vitest";
-import { importTeamModule } from "../../../team/modules.js";
+import { importTeamModule } from "../../../team/source/modules.js";
 import { ROOT } from "../../support/system.js";
 
 const DESK = join(ROOT, "examples/support");

@@ -9,7 +9,7 @@ import { GatewayLine } from "../../../bus/connection/messages.js";
 import { Requester } from "../../../bus/connection/requester.js";
 import { taskToken } from "../../../engine/run/run.js";
 import { loadGoldenSet } from "../../../testkit/golden/cases.js";
-import { mismatches } from "../../../testkit/golden/matching.js";
+import { mismatches } from "../../../testkit/golden/mismatches.js";
 import { bureau, collectOutcomes, eventually, ROOT } from "../../support/system.js";
 import { publish, startSpine } from "./spine.js";
 

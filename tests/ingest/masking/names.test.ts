@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { createReader } from "../../../ingest/reader.js";
-import { defaultCacheDir, prepareModel } from "../../../knowledge/models/index.js";
+import { defaultCacheDir } from "../../../knowledge/encoders/cache-dir.js";
+import { prepareEncoder } from "../../../knowledge/encoders/weights/prepare.js";
 import { read } from "../fixtures.js";
 
 const nerModel = "dslim/bert-base-NER";
@@ -16,7 +17,7 @@ test("names stay unless a model is named", async () => {
 });
 
 test("a real model's names are masked everywhere, but for allowed ones", { timeout: 300_000 }, async ({ skip }) => {
-  const model = await prepareModel(
+  const model = await prepareEncoder(
     { model: nerModel, task: "token-classification" },
     { cacheDir: defaultCacheDir() },
   ).catch((error) =>

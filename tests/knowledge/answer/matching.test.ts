@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { coverageOf, keywordsOf, vocabularyOf } from "../../../knowledge/answer/retrieve/coverage.js";
+import { coverageOf, keywordsOf, vocabularyOf } from "../../../knowledge/answer/match/coverage.js";
 import { deskOf, quotesOf } from "./desk.js";
 
 const table = (...rows) =>

@@ -4,7 +4,8 @@ import { mkdir, readdir, rm, truncate, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
 import { KnowledgeSettings } from "../../../contracts/knowledge/knowledge.js";
-import { openModels, prepareModel, prepareModels } from "../../../knowledge/models/index.js";
+import { openEncoders, prepareEncoders } from "../../../knowledge/encoders/open.js";
+import { prepareEncoder } from "../../../knowledge/encoders/weights/prepare.js";
 import { eventually } from "../../support/system.js";
 import { documentOf, officeFor, scratchFolder } from "../office.js";
 import { listen } from "../servers.js";
@@ -46,7 +47,7 @@ async function saveModel(folder, files = tinyModel()) {
 }
 
 async function embedderFor(embedding, runtime) {
-  const models = await openModels(settingsFor(embedding), runtime, "search");
+  const models = await openEncoders(settingsFor(embedding), runtime, "search");
   onTestFinished(() => models.close());
   return models.embedder;
 }
@@ -57,7 +58,7 @@ test("a model downloads once from HF_ENDPOINT, from one commit, with progress", 
   const hub = await startHub();
   const progress = [];
   const runtime = { ...hub.runtime, hfToken: "secret" };
-  expect(await prepareModels(settingsFor("acme/tiny"), runtime, (step) => progress.push(step))).toEqual({
+  expect(await prepareEncoders(settingsFor("acme/tiny"), runtime, (step) => progress.push(step))).toEqual({
     ready: true,
   });
   const size = tinyModel()[WEIGHTS].length;
@@ -68,13 +69,13 @@ test("a model downloads once from HF_ENDPOINT, from one commit, with progress", 
   ]);
   expect(hub.downloads()).toMatchObject([{ revision: COMMIT, token: "Bearer secret" }]);
   hub.requests.length = 0;
-  expect(await prepareModels(settingsFor("acme/tiny"), runtime)).toEqual({ ready: true });
+  expect(await prepareEncoders(settingsFor("acme/tiny"), runtime)).toEqual({ ready: true });
   expect(hub.requests).toEqual([]);
 });
 
 test("two teams that start together share one download", async () => {
   const hub = await startHub();
-  const [first, second] = await Promise.all([prepareModel(SPEC, hub.runtime), prepareModel(SPEC, hub.runtime)]);
+  const [first, second] = await Promise.all([prepareEncoder(SPEC, hub.runtime), prepareEncoder(SPEC, hub.runtime)]);
   expect(second).toEqual(first);
   expect(hub.downloads()).toHaveLength(1);
 });
@@ -88,19 +89,19 @@ test("a broken download resumes", async () => {
       else response.write(bytes.subarray(0, 5000), () => eventually(isSaved).then(() => response.destroy()));
     },
   });
-  expect((await prepareModel(SPEC, hub.runtime)).sha256).toBe(sha256(tinyModel()[WEIGHTS]));
+  expect((await prepareEncoder(SPEC, hub.runtime)).sha256).toBe(sha256(tinyModel()[WEIGHTS]));
   expect(hub.downloads().map(({ range }) => range)).toEqual([undefined, "bytes=5000-"]);
 });
 
 test("a file that fails its checksum is refused, and nothing is kept", async () => {
   const hub = await startHub({ send: (response, bytes) => response.end(Buffer.from(bytes).fill(0, bytes.length - 8)) });
-  await expect(prepareModel(SPEC, hub.runtime)).rejects.toMatchObject({ code: "MODEL_CORRUPT" });
+  await expect(prepareEncoder(SPEC, hub.runtime)).rejects.toMatchObject({ code: "MODEL_CORRUPT" });
   expect(await cached()).toEqual([]);
 });
 
 test("a default model must match its pin, whatever checksum the hub gives", async () => {
   const hub = await startHub();
-  expect(await prepareModels(KnowledgeSettings.parse({}), hub.runtime)).toEqual({
+  expect(await prepareEncoders(KnowledgeSettings.parse({}), hub.runtime)).toEqual({
     ready: false,
     reason: expect.stringMatching(/model.safetensors of .* does not match its checksum/),
   });
@@ -109,19 +110,19 @@ test("a default model must match its pin, whatever checksum the hub gives", asyn
 
 test("a damaged cache is made again", async () => {
   const hub = await startHub();
-  await truncate(join((await prepareModel(SPEC, hub.runtime)).dir, "onnx/model.onnx"), 10);
-  await prepareModel(SPEC, hub.runtime);
+  await truncate(join((await prepareEncoder(SPEC, hub.runtime)).dir, "onnx/model.onnx"), 10);
+  await prepareEncoder(SPEC, hub.runtime);
   expect(hub.downloads()).toHaveLength(2);
 });
 
 test("without its model, no knowledge role starts", async () => {
   const hfEndpoint = await listen((_, response) => response.writeHead(503).end());
   const runtime = { cacheDir, hfEndpoint, keywordsOnly: false };
-  expect((await prepareModels(KnowledgeSettings.parse({}), runtime)).reason).toMatch(
+  expect((await prepareEncoders(KnowledgeSettings.parse({}), runtime)).reason).toMatch(
     /from 127.0.0.1:\d+: it answered 503/,
   );
   for (const use of ["search", "indexing"]) {
-    await expect(openModels(KnowledgeSettings.parse({}), runtime, use)).rejects.toMatchObject({
+    await expect(openEncoders(KnowledgeSettings.parse({}), runtime, use)).rejects.toMatchObject({
       code: "MODEL_UNAVAILABLE",
       message: expect.stringMatching(/has not been downloaded.*--keywords-only/),
     });
@@ -131,13 +132,13 @@ test("without its model, no knowledge role starts", async () => {
 test("a missing reranker is refused too, and keywords only downloads nothing", async () => {
   const hub = await startHub();
   const settings = settingsFor("acme/tiny", "acme/absent");
-  expect((await prepareModels(settings, { ...hub.runtime, keywordsOnly: true })).ready).toBe(false);
+  expect((await prepareEncoders(settings, { ...hub.runtime, keywordsOnly: true })).ready).toBe(false);
   expect(hub.requests).toEqual([]);
-  expect(await prepareModels(settings, hub.runtime)).toEqual({
+  expect(await prepareEncoders(settings, hub.runtime)).toEqual({
     ready: false,
     reason: "acme/absent has no config.json: check its name and revision",
   });
-  await expect(openModels(settings, hub.runtime, "search")).rejects.toThrow("acme/absent has not been downloaded");
+  await expect(openEncoders(settings, hub.runtime, "search")).rejects.toThrow("acme/absent has not been downloaded");
 });
 
 test("a model that cannot load fails indexing and search, and keywords do not stand in", async () => {
@@ -159,9 +160,9 @@ test("a local folder needs no hub, and is the same model as its download until i
   await saveModel(join(modelsDir, "acme/tiny"));
   const { id } = await embedderFor("acme/tiny", local);
   expect((await embedderFor(join(modelsDir, "acme/tiny"), hub.runtime)).id).toBe(id);
-  expect((await prepareModels(settingsFor("acme/other"), local)).reason).toMatch(/There is no model in/);
+  expect((await prepareEncoders(settingsFor("acme/other"), local)).reason).toMatch(/There is no model in/);
   expect(hub.requests).toEqual([]);
-  await prepareModel(SPEC, hub.runtime);
+  await prepareEncoder(SPEC, hub.runtime);
   expect((await embedderFor("acme/tiny", hub.runtime)).id).toBe(id);
   await saveModel(join(modelsDir, "acme/tiny"), tinyModel(2));
   expect((await embedderFor("acme/tiny", local)).id).not.toBe(id);
@@ -174,7 +175,7 @@ test.for([
 ])("a folder with %s is refused by name", async ([, files, reason]) => {
   const folder = join(cacheDir, "mine");
   await saveModel(folder, { ...tinyModel(), ...files });
-  expect((await prepareModels(settingsFor(folder), { cacheDir, keywordsOnly: false })).reason).toMatch(reason);
+  expect((await prepareEncoders(settingsFor(folder), { cacheDir, keywordsOnly: false })).reason).toMatch(reason);
 });
 
 test("a converted model runs, with the prefixes and window that the team sets", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { remoteReranker } from "../../../knowledge/models/remote.js";
+import { remoteReranker } from "../../../knowledge/encoders/remote.js";
 import { listen } from "../servers.js";
 
 test("a server that gives logits is not taken to give probabilities when a few lie between 0 and 1", async () => {

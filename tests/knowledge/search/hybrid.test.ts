@@ -1,9 +1,9 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { KnowledgeSettings } from "../../../contracts/knowledge/knowledge.js";
-import { prepareModels } from "../../../knowledge/models/index.js";
+import { prepareEncoders } from "../../../knowledge/encoders/open.js";
 import { documentOf, openOffice, places } from "../office.js";
 
-const readiness = await prepareModels(KnowledgeSettings.parse({}), { ...places, keywordsOnly: false });
+const readiness = await prepareEncoders(KnowledgeSettings.parse({}), { ...places, keywordsOnly: false });
 
 const RETURNS = "顾客通过网络购买的商品，可以自收到之日起七日内退货，无需说明理由。";
 const LEAVE = "Employees receive fifteen days of paid annual leave each year.";

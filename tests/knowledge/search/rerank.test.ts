@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
-import { excerptsFor } from "../../../knowledge/search/excerpt.js";
-import { rerank } from "../../../knowledge/search/rerank.js";
+import { excerptsFor } from "../../../knowledge/ranking/excerpt.js";
+import { rerank } from "../../../knowledge/ranking/rerank.js";
 
 /** Each candidate's text is the logit that the stand-in reranker gives it. */
 const candidatesOf = (rows) =>

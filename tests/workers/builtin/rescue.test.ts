@@ -1,8 +1,8 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { KnowledgeSettings } from "../../../contracts/knowledge/knowledge.js";
 import { ModelRequest, Models } from "../../../contracts/team/agent.js";
-import * as modelRole from "../../../workers/agent/model-role.js";
-import * as composer from "../../../workers/builtin/composer.js";
+import * as composer from "../../../workers/builtin/composer/composer.js";
+import * as modelRole from "../../../workers/builtin/language-model.js";
 import { documentOf, openOffice } from "../../knowledge/office.js";
 import { fails, says, startScriptedEndpoint } from "../../support/scripted-endpoint.js";
 import { picks, plans } from "../agent/scripted-answers.js";

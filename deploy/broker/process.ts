@@ -1,0 +1,80 @@
+import { type ChildProcess, spawn } from "node:child_process";
+import { createWriteStream } from "node:fs";
+import { createInterface } from "node:readline";
+import { type BureauError, codedError } from "../../contracts/errors/errors.js";
+
+export interface BrokerProcess {
+  pid: number;
+  port: number;
+  exited: Promise<void>;
+  /** Resolves when a write has failed. The server then stays up, and writes no more to that stream. */
+  stalled: Promise<void>;
+  stop(): Promise<void>;
+}
+
+const STOP_GRACE_MS = 15_000;
+const LINES_KEPT = 10;
+const WRITE_FAILED = /\[(ERR|WRN)\].*(critical write error|no space left on device|will be DISABLED)/i;
+
+// Being in process groups of their own, brokers would outlive a launcher that crashes.
+const running = new Set<ChildProcess>();
+process.once("exit", () => {
+  for (const child of running) child.kill();
+});
+
+/** Resolves when the server listens, and for a cluster member also on its route port. */
+export function spawnBroker(
+  binary: string,
+  config: string,
+  logFile: string,
+  clustered: boolean,
+): Promise<BrokerProcess> {
+  // Detached, so that Ctrl-C reaches only the launcher, which stops the broker after the workers have drained.
+  const child = spawn(binary, ["--config", config], {
+    detached: true,
+    windowsHide: true,
+    stdio: ["ignore", "ignore", "pipe"],
+  });
+  running.add(child);
+  const log = createWriteStream(logFile, { flags: "a", mode: 0o600 }).on("error", () => {});
+  const exited = new Promise<void>((resolve) => {
+    child.once("close", () => {
+      running.delete(child);
+      log.end(resolve);
+    });
+  });
+  const stop = async (): Promise<void> => {
+    child.kill();
+    const timer = setTimeout(() => child.kill("SIGKILL"), STOP_GRACE_MS);
+    await exited;
+    clearTimeout(timer);
+  };
+
+  let noteStall = (): void => {};
+  const stalled = new Promise<void>((resolve) => {
+    noteStall = resolve;
+  });
+
+  return new Promise((resolve, reject) => {
+    const recent: string[] = [];
+    let port = 0;
+    let routing = !clustered;
+    child.on("error", (error) => recent.push(error.message));
+    createInterface({ input: child.stderr }).on("line", (line) => {
+      log.write(`${line}\n`);
+      if (recent.push(line) > LINES_KEPT) recent.shift();
+      if (WRITE_FAILED.test(line)) noteStall();
+      port ||= Number(/Listening for client connections on \S+:(\d+)/.exec(line)?.[1] ?? 0);
+      routing ||= line.includes("Listening for route connections");
+      if (port && routing && child.pid) resolve({ pid: child.pid, port, exited, stalled, stop });
+    });
+    void exited.then(() => reject(startFailure(recent.join("\n"))));
+  });
+}
+
+function startFailure(output: string): BureauError {
+  const busy = /listen tcp \S+:(\d+): bind: (?:address already in use|Only one usage)/.exec(output)?.[1];
+  if (!busy) return codedError("BROKER_START_FAILED", `nats-server did not start:\n${output}`);
+  const message = `The broker cannot listen on port ${busy}, which is in use. Stop what uses it, or choose another port.`;
+  return codedError("PORT_IN_USE", message, { details: { port: Number(busy) } });
+}

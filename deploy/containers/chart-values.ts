@@ -1,0 +1,58 @@
+import { accountsOf, type BrokerIdentities } from "../../bus/connection/accounts.js";
+import { alertSecretNames } from "../../contracts/team/alerts.js";
+import { isBuiltinRole, traitsOf } from "../../contracts/team/builtin.js";
+import { servingRoles } from "../../contracts/team/manifest.js";
+import type { Role } from "../../contracts/team/role.js";
+import { servedVersions } from "../../engine/registry.js";
+import type { Team } from "../../team/load.js";
+import { skillsWithCode } from "../../workers/start-role.js";
+
+/** For a result to be reported after the longest skill has ended. */
+const GRACE_MARGIN_S = 30;
+
+/** Those whose workers this package runs. A role served in another language gets only its Secret. */
+export function rolesRunHere(team: Team): Array<[string, Role]> {
+  return servingRoles(team.manifest)
+    .map((name): [string, Role] => [name, team.manifest.roles[name] as Role])
+    .filter(([name, role]) => isBuiltinRole(name) || skillsWithCode(team, role).length > 0);
+}
+
+export function graceSecondsOf({ manifest }: Team, role: string): number {
+  const timeouts = servedVersions(manifest, "*").flatMap((served) =>
+    served.role === role ? served.skill.timeoutMs : [],
+  );
+  return Math.ceil(Math.max(0, ...timeouts) / 1000) + GRACE_MARGIN_S;
+}
+
+/** Values for the Bureau chart. They hold no secret. */
+export function chartValuesOf(team: Team, image: string): object {
+  const roles = rolesRunHere(team).map(([name, role]) => {
+    const { index, encodes, ingests } = traitsOf(name);
+    const values = {
+      concurrency: role.concurrency,
+      // The search roles may go only to the store and to model servers, which the chart's own values name.
+      network: index ? "none" : role.network,
+      store: index !== undefined,
+      size: encodes ? "large" : "small",
+      graceSeconds: graceSecondsOf(team, name),
+      // Only ingestion can wait for a pod to start. Other roles may be set to 0 by hand.
+      minReplicas: ingests ? 0 : 1,
+    };
+    return [name, values];
+  });
+  const sendsAlerts = alertSecretNames(team.manifest.settings.alerts).length > 0;
+  return {
+    team: team.manifest.name,
+    teamHash: team.hash,
+    image,
+    gateway: { network: sendsAlerts ? "any" : "none" },
+    roles: Object.fromEntries(roles),
+  };
+}
+
+/** Values for the official NATS chart, beside those in k8s/nats.yaml. */
+export function natsValuesOf({ manifest }: Team, identities: BrokerIdentities): object {
+  const jetstream =
+    manifest.settings.broker.fsync === "always" ? { jetstream: { merge: { sync_interval: "always" } } } : {};
+  return { config: { ...jetstream, merge: { accounts: accountsOf(identities) } } };
+}

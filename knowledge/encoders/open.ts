@@ -1,0 +1,120 @@
+import { createRequire } from "node:module";
+import { type BureauError, codedError, isBureauError, messageOf } from "../../contracts/errors/errors.js";
+import type { EmbeddingSettings, KnowledgeRuntime, KnowledgeSettings } from "../../contracts/knowledge/settings.js";
+import type { InferenceProcess } from "./inference-process.js";
+import { localEmbedder, localReranker } from "./local.js";
+import { remoteEmbedder, remoteReranker } from "./remote.js";
+import type { Embedder, Encoders, Reranker } from "./types.js";
+import { findEncoder, isLocal, type PreparedEncoder, prepareEncoder } from "./weights/prepare.js";
+import type { EncoderSpec, OnProgress } from "./weights/spec.js";
+
+export type EncoderReadiness = { ready: true } | { ready: false; reason: string };
+
+const KEYWORDS_ONLY = "keywords only was asked for";
+
+function expand(setting: string | EmbeddingSettings): EmbeddingSettings {
+  return typeof setting === "string" ? { model: setting } : setting;
+}
+
+export function requireLibrary(): void {
+  try {
+    createRequire(import.meta.url).resolve("@huggingface/transformers");
+  } catch {
+    throw new Error("@huggingface/transformers is not installed. Install Bureau again");
+  }
+}
+
+export function encodersUnavailable(reason: string): BureauError {
+  const fix = "Run `bureau models`, with HF_ENDPOINT for a mirror or BUREAU_MODELS_DIR for a local copy";
+  const message = `Search lacks a model: ${reason.replace(/\.$/, "")}. ${fix}, or give --keywords-only to do without.`;
+  return codedError("MODEL_UNAVAILABLE", message);
+}
+
+/** The encoders that these settings run on this machine. */
+export function localEncodersOf({ embedding, reranker }: KnowledgeSettings): EncoderSpec[] {
+  const wanted = [
+    { ...expand(embedding), task: "embedding" as const },
+    ...(reranker ? [{ ...expand(reranker), task: "reranking" as const }] : []),
+  ];
+  return wanted.flatMap(({ model, revision, task, endpoint }) => (endpoint ? [] : { model, revision, task }));
+}
+
+/** Fetches what the settings name, or says why not. */
+export async function prepareEncoders(
+  settings: KnowledgeSettings,
+  runtime: KnowledgeRuntime,
+  onProgress?: OnProgress,
+): Promise<EncoderReadiness> {
+  if (runtime.keywordsOnly) return { ready: false, reason: KEYWORDS_ONLY };
+  try {
+    for (const spec of localEncodersOf(settings)) {
+      requireLibrary();
+      await prepareEncoder(spec, runtime, onProgress);
+    }
+    return { ready: true };
+  } catch (error) {
+    return { ready: false, reason: messageOf(error) };
+  }
+}
+
+async function locate(spec: EncoderSpec, runtime: KnowledgeRuntime): Promise<PreparedEncoder> {
+  try {
+    requireLibrary();
+    const prepared = await (isLocal(spec, runtime) ? prepareEncoder(spec, runtime) : findEncoder(spec, runtime));
+    if (!prepared) throw new Error(`${spec.model} has not been downloaded`);
+    return prepared;
+  } catch (error) {
+    throw encodersUnavailable(messageOf(error));
+  }
+}
+
+interface Opened<Model> {
+  model: Model;
+  process?: InferenceProcess;
+}
+
+async function openEmbedder(
+  chosen: EmbeddingSettings,
+  runtime: KnowledgeRuntime,
+  isIndexing: boolean,
+): Promise<Opened<Embedder>> {
+  if (chosen.endpoint) return { model: remoteEmbedder(chosen, chosen.endpoint, runtime.embeddingApiKey) };
+  return localEmbedder(chosen, await locate({ ...chosen, task: "embedding" }, runtime), isIndexing);
+}
+
+async function openReranker(chosen: EmbeddingSettings, runtime: KnowledgeRuntime): Promise<Opened<Reranker>> {
+  if (chosen.endpoint) return { model: remoteReranker(chosen, chosen.endpoint, runtime.rerankApiKey) };
+  return localReranker(chosen, await locate({ ...chosen, task: "reranking" }, runtime));
+}
+
+/** Opens the encoders that a role needs, without downloading, or refuses. They load on first use, or at `load()`. */
+export async function openEncoders(
+  settings: KnowledgeSettings,
+  runtime: KnowledgeRuntime,
+  use: "indexing" | "search",
+): Promise<Encoders> {
+  const { keywordsOnly } = runtime;
+  const embedding = keywordsOnly
+    ? undefined
+    : await openEmbedder(expand(settings.embedding), runtime, use === "indexing");
+  const reranker = !keywordsOnly && use === "search" && settings.reranker;
+  const reranking = reranker ? await openReranker(expand(reranker), runtime) : undefined;
+  const processes = [embedding, reranking].flatMap((opened) => opened?.process ?? []);
+  let reason = keywordsOnly ? KEYWORDS_ONLY : undefined;
+  const load = (process: InferenceProcess): Promise<void> =>
+    process.load().catch((error: unknown) => {
+      // A process that was killed starts again at the next call. A model that cannot load never will.
+      if (isBureauError(error) && error.retryable) return;
+      reason = `it could not be loaded: ${messageOf(error)}`;
+      throw encodersUnavailable(reason);
+    });
+  return {
+    embedder: embedding?.model,
+    reranker: reranking?.model,
+    get reason() {
+      return reason;
+    },
+    load: async () => void (await Promise.all(processes.map(load))),
+    close: async () => void (await Promise.all(processes.map((process) => process.close()))),
+  };
+}

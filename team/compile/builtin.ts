@@ -1,0 +1,177 @@
+import { z } from "zod";
+import { Earlier } from "../../contracts/knowledge/answer.js";
+import { Trust } from "../../contracts/knowledge/catalog.js";
+import { answerPlaceholders, documentReading, knowledgeVerify } from "../../contracts/knowledge/curation.js";
+import { knowledgeEmbed } from "../../contracts/knowledge/embed-skill.js";
+import {
+  answerCompose,
+  answerValidate,
+  knowledgeDelete,
+  knowledgeGet,
+  knowledgeIndex,
+  knowledgeList,
+  knowledgeSearch,
+  knowledgeUpdate,
+  Question,
+} from "../../contracts/knowledge/knowledge.js";
+import { PATROL_ROLE } from "../../contracts/knowledge/patrol.js";
+import { type BuiltinRole, documentParse } from "../../contracts/team/builtin.js";
+import { CHAT_ROLE } from "../../contracts/team/chat.js";
+import { Permission } from "../../contracts/team/role.js";
+import type { SkillContract } from "../../contracts/team/skill.js";
+import type { TeamDefinition, WorkflowDefinition } from "../../contracts/team/team.js";
+import { KnowledgePath } from "../../contracts/values/paths.js";
+import { BlobRef, Day } from "../../contracts/values/primitives.js";
+
+type Roles = NonNullable<TeamDefinition["roles"]>;
+
+const EVERYTHING = { knowledge: { read: ["/"], write: ["/"] }, data: { read: ["*"], write: ["*"] } };
+
+/** Every team has these, each with a client of the same name. A team may redefine them. */
+export const CALLER_ROLES: Roles = {
+  admin: {
+    description: "Every grant",
+    calls: ["*"],
+    ...EVERYTHING,
+    may: Permission.options,
+    sees: ["*"],
+    rateLimit: "none",
+  },
+  reviewer: { description: "Decides reviews", may: ["review"] },
+  auditor: { description: "Reads the record", may: ["audit"], data: { read: ["*"] } },
+};
+
+type KnowledgeRole = Exclude<BuiltinRole, "language-model">;
+
+const SERVED: Record<KnowledgeRole, SkillContract[]> = {
+  parser: [documentParse, documentReading],
+  indexer: [knowledgeIndex, knowledgeUpdate, knowledgeDelete, knowledgeVerify],
+  librarian: [knowledgeSearch, knowledgeGet, knowledgeList, knowledgeEmbed],
+  composer: [answerCompose, answerPlaceholders],
+  "answer-validator": [answerValidate],
+};
+
+export const KNOWLEDGE_SKILLS: SkillContract[] = Object.values(SERVED).flat();
+
+/** Scope only narrows along a chain, so a wide scope here means "within the caller's". */
+function knowledgeRole(role: KnowledgeRole, terms: Roles[string]): [BuiltinRole, Roles[string]] {
+  const serves = SERVED[role].map(({ name }) => `${name}@1`);
+  return [role, { serves, data: { read: ["*"] }, onFailure: { then: "fail" }, ...terms }];
+}
+
+const READS = { read: ["/"] };
+
+export const KNOWLEDGE_ROLES: Roles = Object.fromEntries([
+  knowledgeRole("parser", { description: "Reads and masks files", concurrency: 1 }),
+  knowledgeRole("indexer", {
+    description: "Writes the index",
+    knowledge: EVERYTHING.knowledge,
+    concurrency: 2,
+    network: "any",
+  }),
+  // It writes nothing. It is told what its caller may write, to list documents that only their keepers see.
+  knowledgeRole("librarian", {
+    description: "Searches the index",
+    knowledge: EVERYTHING.knowledge,
+    concurrency: 4,
+    network: "any",
+  }),
+  knowledgeRole("composer", {
+    description: "Answers with quotations",
+    knowledge: READS,
+    calls: ["knowledge.search@1"],
+  }),
+  knowledgeRole("answer-validator", { description: "Checks quotations", knowledge: READS, calls: ["knowledge.get@1"] }),
+  [CHAT_ROLE, { description: "The gateways' own reading of a chat message", calls: ["knowledge.embed@1"] }],
+  [
+    PATROL_ROLE,
+    {
+      description: "The gateways' own checks and repairs of the knowledge base",
+      calls: [
+        "ingest",
+        "document.reading@1",
+        "knowledge.verify@1",
+        "knowledge.index@1",
+        "knowledge.update@1",
+        "knowledge.delete@1",
+      ],
+      knowledge: EVERYTHING.knowledge,
+    },
+  ],
+]);
+
+function ingestion(description: string, input: z.ZodType, trust: string): WorkflowDefinition {
+  const index = { path: "${input.path}", original: "${input.file}", parsed: "${steps.parse.parsed}", trust };
+  return {
+    description,
+    input,
+    deadline: "6h",
+    steps: {
+      parse: { role: "parser", skill: "document.parse@1", input: { name: "${input.path}", file: "${input.file}" } },
+      index: {
+        role: "indexer",
+        skill: "knowledge.index@1",
+        input: {
+          ...index,
+          rebuild: "${input.?rebuild.orValue(false)}",
+          replaces: "${input.replaces}",
+          source: "${input.source}",
+          reading: "${steps.parse.reading}",
+        },
+      },
+    },
+    output: "${steps.index}",
+  };
+}
+
+const Upload = z.strictObject({
+  path: KnowledgePath,
+  file: BlobRef,
+  rebuild: z.boolean().optional(),
+  replaces: knowledgeIndex.input.shape.replaces,
+  source: knowledgeIndex.input.shape.source,
+});
+
+export const KNOWLEDGE_WORKFLOWS: Record<string, WorkflowDefinition> = {
+  ask: {
+    description: "Answers a question with checked quotations from the documents in force",
+    input: z.strictObject({ question: Question, asOf: Day.optional(), earlier: Earlier.optional() }),
+    steps: {
+      search: {
+        role: "librarian",
+        skill: "knowledge.search@1",
+        input: { query: "${input.question}", asOf: "${input.asOf}", passages: true, earlier: "${input.earlier}" },
+      },
+      compose: {
+        role: "composer",
+        skill: "answer.compose@1",
+        input: {
+          question: "${input.question}",
+          earlier: "${input.earlier}",
+          search: "${steps.search}",
+          plan: true,
+          prose: true,
+        },
+      },
+      validate: {
+        role: "answer-validator",
+        skill: "answer.validate@1",
+        input: { answer: "${steps.compose}", asOf: "${steps.search.asOf}" },
+        checks: { draft: "compose", revisions: 0 },
+      },
+    },
+    output: "${steps.compose}",
+    chat: {
+      title: { en: "answer a question from the documents", zh: "根据文档回答问题" },
+      catchAll: true,
+      message: "question",
+      history: "earlier",
+    },
+  },
+  ingest: ingestion(
+    "Reads one file and makes it searchable",
+    Upload.extend({ trust: Trust.default("internal") }),
+    "${input.trust}",
+  ),
+  upload: ingestion("Reads one file, which is searchable once a person confirms it", Upload, "uploaded"),
+};

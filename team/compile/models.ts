@@ -1,0 +1,50 @@
+import {
+  DEFAULT_MODEL,
+  MODEL_ROLE,
+  type Models,
+  modelSkillName,
+  modelTurn,
+  modelUnavailable,
+} from "../../contracts/team/agent.js";
+import type { Manifest } from "../../contracts/team/manifest.js";
+import { Role } from "../../contracts/team/role.js";
+import { own } from "../../contracts/values/json.js";
+import { coveringEntry } from "../../engine/registry.js";
+import type { Problems } from "../source/problems.js";
+import { compileSkills } from "./skills.js";
+
+/** The models that a role's skills use, and that the team has. */
+function modelsUsedBy({ skills }: Manifest, name: string, role: Role, models: Models): string[] {
+  const served = Object.values(skills).filter(({ id }) => coveringEntry(role.serves, id));
+  const wanted = name === "composer" ? [DEFAULT_MODEL] : served.flatMap(({ model }) => model?.name ?? []);
+  return [...new Set(wanted)].filter((model) => own(models, model));
+}
+
+/** Adds a skill for each model and the role that serves them, and grants each agent's role its model. */
+export function withModels(manifest: Manifest, models: Models, problems: Problems): Manifest {
+  for (const { id, model } of Object.values(manifest.skills)) {
+    if (!model || model.optional || own(models, model.name)) continue;
+    const message = `needs a model. Add models.${model.name} to the team, or give the agent an \`otherwise\`.`;
+    problems.error(["skills", id], "MODEL_MISSING", message);
+  }
+  const turns = Object.entries(models).map(([name, settings]) => modelTurn(name, settings));
+  if (turns.length === 0) return manifest;
+
+  const roles = Object.entries(manifest.roles).map(([name, role]) => {
+    const used = modelsUsedBy(manifest, name, role, models).map(modelSkillName);
+    const grants = used.length > 0 ? [...used, modelUnavailable.name].map((skill) => `${skill}@1`) : [];
+    return [name, { ...role, calls: [...role.calls, ...grants] }];
+  });
+  const runner = Role.parse({
+    description: "Asks the language models",
+    serves: [`${MODEL_ROLE}.*`],
+    network: "any",
+    secrets: [...new Set(Object.values(models).flatMap(({ apiKeyEnv }) => apiKeyEnv ?? []))],
+    onFailure: { backoff: "1s", then: "fail" },
+  });
+  return {
+    ...manifest,
+    skills: { ...manifest.skills, ...compileSkills([...turns, modelUnavailable], problems) },
+    roles: { ...Object.fromEntries(roles), [MODEL_ROLE]: runner },
+  };
+}

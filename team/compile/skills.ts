@@ -1,0 +1,53 @@
+import semver from "semver";
+import { z } from "zod";
+import { ModelUse } from "../../contracts/team/agent.js";
+import type { SkillSpec } from "../../contracts/team/manifest.js";
+import { DataField, Reference } from "../../contracts/team/role.js";
+import type { SkillContract } from "../../contracts/team/skill.js";
+import { type Access, Effect, skillId } from "../../contracts/team/skill.js";
+import { KnowledgePath } from "../../contracts/values/paths.js";
+import { Duration } from "../../contracts/values/primitives.js";
+import { jsonSchemaOf, parseAt, ZodSchema } from "../source/parse.js";
+import type { Problems } from "../source/problems.js";
+
+function needs(entry: z.ZodType<string>): z.ZodType<Partial<Access>> {
+  return z.strictObject({ read: z.array(entry).optional(), write: z.array(entry).optional() }).default({});
+}
+
+const SkillDefinition = z.strictObject({
+  name: z.string().regex(/^[a-z][\w-]*(\.[\w-]+)*$/i, 'use a name such as "orders.history"'),
+  version: z.string().refine((version) => semver.valid(version) === version, 'use a version such as "1.0.0"'),
+  description: z.string(),
+  effect: Effect,
+  input: ZodSchema,
+  output: ZodSchema,
+  timeout: Duration.refine((millis) => millis <= 24 * 3_600_000, "use at most 24h").prefault("5s"),
+  cache: Duration.optional(),
+  fallback: Reference.optional(),
+  minConfidence: z.number().min(0).max(1).optional(),
+  model: ModelUse.optional(),
+  knowledge: needs(KnowledgePath),
+  data: needs(DataField),
+  run: z.custom((value) => typeof value === "function", "use a function").optional(),
+});
+
+export function compileSkills(skills: readonly SkillContract[], problems: Problems): Record<string, SkillSpec> {
+  const compiled: Record<string, SkillSpec> = {};
+  for (const skill of skills) {
+    const id = skillId(skill ?? {});
+    const path = ["skills", id];
+    const parsed = parseAt(SkillDefinition, skill, path, problems);
+    if (!parsed) continue;
+    if (compiled[id]) problems.error(path, "NAME_TAKEN", "is defined twice");
+    const { timeout, cache, input, output, run: _run, ...terms } = parsed;
+    compiled[id] = {
+      id,
+      ...terms,
+      timeoutMs: timeout,
+      cacheMs: cache,
+      input: jsonSchemaOf(input, "input", [...path, "input"], problems),
+      output: jsonSchemaOf(output, "output", [...path, "output"], problems),
+    };
+  }
+  return compiled;
+}

@@ -1,0 +1,82 @@
+import { isBureauError, messageOf } from "../../contracts/errors/errors.js";
+import { type JsonSchema, type StepSpec, Workflow } from "../../contracts/team/workflow.js";
+import { isRecord } from "../../contracts/values/json.js";
+import { type FieldPath, pathsInText } from "../../engine/expressions.js";
+import { violation } from "../../engine/schemas.js";
+import { jsonSchemaOf, parseAt, ZodSchema } from "../source/parse.js";
+import type { Problems, TeamPath } from "../source/problems.js";
+
+/** `{ question: "string", "limit?": { type: "integer" } }` as a JSON Schema. */
+function schemaOfFields(fields: Record<string, unknown>): JsonSchema {
+  const entries = Object.entries(fields).map(
+    ([name, field]) => [name.replace(/\?$/, ""), isRecord(field) ? field : { type: field }] as const,
+  );
+  const required = entries.filter(([name, field]) => name in fields && !("default" in field)).map(([name]) => name);
+  return { type: "object", properties: Object.fromEntries(entries), required, additionalProperties: false };
+}
+
+function inputSchemaOf(input: unknown, path: TeamPath, problems: Problems): unknown {
+  const written = ZodSchema.safeParse(input).data;
+  if (written) return jsonSchemaOf(written, "input", path, problems);
+  if (!isRecord(input)) return input;
+  const schema = input.type === "object" && isRecord(input.properties) ? input : schemaOfFields(input);
+  try {
+    violation(schema, {}, "INPUT_INVALID", "");
+  } catch (error) {
+    problems.error(path, "CONTRACT_INVALID", messageOf(error));
+  }
+  return schema;
+}
+
+export interface TemplateText {
+  path: TeamPath;
+  text: string;
+}
+
+export function textsIn(template: unknown, path: TeamPath): TemplateText[] {
+  if (typeof template === "string") return [{ path, text: template }];
+  if (typeof template !== "object" || template === null) return [];
+  return Object.entries(template).flatMap(([key, inner]) => textsIn(inner, [...path, key]));
+}
+
+/** The fields that a text reads. One that does not parse is reported, and reads none. */
+export function readsOf({ path, text }: TemplateText, problems: Problems): FieldPath[] {
+  try {
+    return pathsInText(text);
+  } catch (error) {
+    if (!isBureauError(error)) throw error;
+    problems.error(path, "EXPRESSION_INVALID", error.message);
+    return [];
+  }
+}
+
+function stepsReadBy(step: StepSpec, path: TeamPath, problems: Problems): string[] {
+  const { input, if: condition, forEach, compensate } = step;
+  const texts = textsIn({ input, if: condition, forEach, compensate: { input: compensate?.input } }, path);
+  return texts
+    .flatMap((text) => readsOf(text, problems))
+    .flatMap(([variable, name]) => (variable === "steps" && name) || []);
+}
+
+/** Spells out what each step waits for: what it names, what it reads, and the check of any draft among those. */
+function withNeeds({ steps, ...workflow }: Workflow, path: TeamPath, problems: Problems): Workflow {
+  const checkers = new Map(
+    Object.entries(steps).flatMap(([name, { checks }]) => (checks ? [[checks.draft, name]] : [])),
+  );
+  const completed = Object.entries(steps).map(([name, step]) => {
+    const read = stepsReadBy(step, [...path, "steps", name], problems).filter((other) => Object.hasOwn(steps, other));
+    const needs = [...step.needs, ...read, ...(step.checks ? [step.checks.draft] : [])];
+    const checks = needs.flatMap((need) => checkers.get(need) ?? []).filter((checker) => checker !== name);
+    return [name, { ...step, needs: [...new Set([...needs, ...checks])] }];
+  });
+  return { ...workflow, steps: Object.fromEntries(completed) };
+}
+
+export function compileWorkflow(written: unknown, path: TeamPath, problems: Problems): Workflow | undefined {
+  const plain = isRecord(written)
+    ? { ...written, input: inputSchemaOf(written.input, [...path, "input"], problems) }
+    : written;
+  const workflow = parseAt(Workflow, plain, path, problems);
+  for (const text of textsIn(workflow?.output, [...path, "output"])) readsOf(text, problems);
+  return workflow && withNeeds(workflow, path, problems);
+}

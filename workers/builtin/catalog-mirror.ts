@@ -1,0 +1,25 @@
+import type { CatalogRevision } from "../../bus/blobs/catalog-store.js";
+import { type Catalog, type CatalogEntries, keyOf } from "../../contracts/knowledge/catalog.js";
+import type { TaskLine } from "../tasks/task-line.js";
+
+/** Gives each task a `catalog`: the worker's one copy, which it brings up to date by asking only for what changed. */
+export function catalogMirror(): (line: TaskLine, signal: AbortSignal) => { catalog: Catalog } {
+  let entries: CatalogEntries = new Map();
+  let after = 0;
+
+  const absorb = (changes: CatalogRevision[]): CatalogEntries => {
+    const news = changes.filter(({ entry, revision }) => revision > (entries.get(entry.path)?.revision ?? 0));
+    if (news.length === 0) return entries;
+    const renamed = new Set(news.flatMap(({ entry }) => entry.formerPath?.key ?? []));
+    const kept = [...entries].filter(([, { entry }]) => renamed.size === 0 || !renamed.has(keyOf(entry)));
+    entries = new Map([...kept, ...news.map((change) => [change.entry.path, change] as const)]);
+    after = news.reduce((latest, { revision }) => Math.max(latest, revision), after);
+    return entries;
+  };
+  return (line, signal) => ({
+    catalog: {
+      entries: async () => absorb(await line.ask({ op: "catalog.changes", after }, signal)),
+      commit: (entry, expectedRevision) => line.ask({ op: "catalog.commit", entry, expectedRevision }, signal),
+    },
+  });
+}

@@ -1,0 +1,25 @@
+import { answerPlaceholders } from "../../../contracts/knowledge/curation.js";
+import { answerCompose } from "../../../contracts/knowledge/knowledge.js";
+import { DEFAULT_MODEL } from "../../../contracts/team/agent.js";
+import { composeAnswer } from "../../../knowledge/answer/compose.js";
+import { cutAtPlaceholders } from "../../../knowledge/health/placeholders.js";
+import { type RoleOptions, type StartedRole, serve } from "../started-role.js";
+import { AnswerModel } from "./answer-model.js";
+import { scorersChoices } from "./choices.js";
+import { inProse } from "./prose.js";
+import { Rescue } from "./rescue.js";
+
+export async function start({ models, settings }: RoleOptions): Promise<StartedRole> {
+  const compose = serve(answerCompose, async ({ question, search, plan, earlier = [], prose }, ctx) => {
+    const { threshold } = settings;
+    const choices = await scorersChoices(question, search, threshold, ctx);
+    if (!(plan || prose) || !models[DEFAULT_MODEL]) return composeAnswer(question, search, choices);
+    const model = new AnswerModel(ctx);
+    const conversation = { message: question, earlier, asOf: search.asOf };
+    const rescued = plan ? await new Rescue(conversation, choices, model, ctx, threshold).run() : undefined;
+    const answer = { ...composeAnswer(question, search, rescued?.choices ?? choices), selection: rescued?.selection };
+    return prose ? inProse(question, answer, model) : answer;
+  });
+  const cut = serve(answerPlaceholders, ({ answer, folders }) => ({ parts: cutAtPlaceholders(answer, folders) }));
+  return { skills: [compose, cut] };
+}

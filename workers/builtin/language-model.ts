@@ -1,0 +1,22 @@
+import { codedError } from "../../contracts/errors/errors.js";
+import { type AgentContext, type ModelRequest, modelTurn, modelUnavailable } from "../../contracts/team/agent.js";
+import type { Skill } from "../../contracts/team/skill.js";
+import { Endpoint } from "../agent/endpoint.js";
+import type { RoleOptions, StartedRole } from "./started-role.js";
+
+/** The only role that loads the AI SDK, and the only one that holds a model's key. */
+export async function start({ models, secrets }: RoleOptions): Promise<StartedRole> {
+  // The SDK prints its warnings to standard output, which is not the log.
+  globalThis.AI_SDK_LOG_WARNINGS = false;
+  const turns = Object.entries(models).map(([name, settings]): Skill => {
+    const endpoint = new Endpoint(settings, settings.apiKeyEnv && secrets[settings.apiKeyEnv]?.trim());
+    return {
+      ...modelTurn(name, settings),
+      run: (request, ctx) => endpoint.ask(request as ModelRequest, ctx as AgentContext<never>),
+    };
+  });
+  const refuse = (): never => {
+    throw codedError("MODEL_UNAVAILABLE", "The model keeps failing, so it is not asked for now.");
+  };
+  return { skills: [...turns, { ...modelUnavailable, run: refuse }] };
+}

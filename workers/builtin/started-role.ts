@@ -1,0 +1,47 @@
+import type { z } from "zod";
+import type { BuiltinContext } from "../../contracts/knowledge/catalog.js";
+import type { IngestSettings } from "../../contracts/knowledge/document.js";
+import type { KnowledgeRuntime, KnowledgeSettings } from "../../contracts/knowledge/settings.js";
+import type { Models } from "../../contracts/team/agent.js";
+import type { Skill, SkillContract, SkillLog } from "../../contracts/team/skill.js";
+import type { Encoders } from "../../knowledge/encoders/types.js";
+import type { TaskRunnerOptions } from "../tasks/task-runner.js";
+
+export interface RoleOptions {
+  settings: KnowledgeSettings;
+  ingest: IngestSettings;
+  models: Models;
+  secrets: Record<string, string>;
+  runtime: KnowledgeRuntime;
+  log: SkillLog;
+}
+
+export interface StartedRole {
+  skills: Skill[];
+  /** What its `setup` returned. */
+  deps?: unknown;
+  extendContext?: TaskRunnerOptions["extendContext"];
+  status?(): Record<string, unknown>;
+  close?(): Promise<void>;
+}
+
+/** Joins a built-in contract to its code, which finds the catalog in its context if its role keeps one. */
+export function serve<Input extends z.ZodType, Output extends z.ZodType>(
+  contract: SkillContract<Input, Output>,
+  run: (input: z.output<Input>, ctx: BuiltinContext) => Promise<z.input<Output>> | z.input<Output>,
+): Skill {
+  return { ...contract, run: (input, ctx) => run(input as z.output<Input>, ctx as BuiltinContext<never>) };
+}
+
+export function searchStatus(
+  { embedder, reranker, reason }: Encoders,
+  { qdrantUrl }: KnowledgeRuntime,
+): Record<string, unknown> {
+  return {
+    search: embedder ? "hybrid" : "keywords",
+    reason: reason ?? null,
+    model: embedder?.id ?? null,
+    reranker: reranker !== undefined,
+    store: qdrantUrl ? "qdrant" : "embedded",
+  };
+}

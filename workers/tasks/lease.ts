@@ -1,0 +1,154 @@
+import type { Delivery } from "../../bus/queues/puller.js";
+import { type BureauError, codedError } from "../../contracts/errors/errors.js";
+import type { ClaimReply, Instruction, Progress } from "../../contracts/runtime/work.js";
+import type { Effect } from "../../contracts/team/skill.js";
+import { type TaskLine, untilAnswered } from "./task-line.js";
+
+const HEARTBEAT_MS = 1000;
+const PROGRESS_MS = 100;
+const WATCH_MS = 100;
+
+/** The broker's side of a lease. */
+export interface Tenure {
+  /** After this much silence, the broker gives the task to another worker. */
+  ackWaitMs: number;
+  /** Resolves when the broker has started that wait again. */
+  renew(delivery: Delivery): Promise<unknown>;
+}
+
+export interface LeaseTerms {
+  effect: Effect;
+  /** Without it, the lease never lapses. */
+  tenure?: Tenure;
+  onStop(): void;
+}
+
+function lapse(): BureauError {
+  return codedError("LEASE_LAPSED", "its worker was cut off, and stopped the task");
+}
+
+/** A worker's hold on a task: its claim, its heartbeats, the gateway's word to stop, and the silence that ends it. */
+export class Lease {
+  /** The gateway's last word. */
+  instruction: Instruction = "proceed";
+  private readonly aborter = new AbortController();
+  private claimed: Promise<ClaimReply> | undefined;
+  private timer: NodeJS.Timeout | undefined;
+  private watcher: NodeJS.Timeout | undefined;
+  private progress: Progress | undefined;
+  private isBeating = false;
+  private isOver = false;
+  /** When the last request left that a gateway or the broker has answered. By the wall clock, which counts a sleep. */
+  private confirmedAt = Date.now();
+  private askedBrokerAt = 0;
+  private isForfeit = false;
+
+  constructor(
+    private readonly line: TaskLine,
+    private readonly delivery: Delivery,
+    private readonly terms: LeaseTerms,
+  ) {}
+
+  /** A process that was frozen may run the skill before any timer of ours, so whoever asks has the clock read. */
+  get signal(): AbortSignal {
+    if (this.terms.effect === "once" && this.isSilent) this.aborter.abort(lapse());
+    return this.aborter.signal;
+  }
+
+  /** Whether another worker may have been given this task. */
+  get hasLapsed(): boolean {
+    return this.isForfeit || this.isSilent;
+  }
+
+  /** The first claim, which later callers share. */
+  claim(withInput = false): Promise<ClaimReply> {
+    this.claimed ??= this.claimAfresh(withInput);
+    return this.claimed;
+  }
+
+  /** From when the skill starts. */
+  keep(): void {
+    this.keepAlive();
+    const { effect, tenure } = this.terms;
+    if (tenure && effect !== "none") this.watcher = setInterval(() => this.watch(tenure), WATCH_MS);
+  }
+
+  /** Only the latest report is sent, with the next heartbeat, which it brings forward. */
+  report(progress: Progress): void {
+    if (!this.progress && !this.isBeating) this.keepAlive(PROGRESS_MS);
+    this.progress = progress;
+  }
+
+  execute({ instruction, lapsed }: ClaimReply): void {
+    if (instruction === "proceed" || this.isOver) return;
+    this.instruction = instruction;
+    this.isForfeit = this.isSilent || lapsed === true;
+    this.end();
+    this.aborter.abort(codedError("ABORTED", "The run no longer wants this task."));
+    this.terms.onStop();
+  }
+
+  /** Gives the task up while its skill may still be running. */
+  forfeit(reason: BureauError): void {
+    this.isForfeit = true;
+    this.end();
+    this.aborter.abort(reason);
+  }
+
+  end(): void {
+    this.isOver = true;
+    clearTimeout(this.timer);
+    clearInterval(this.watcher);
+  }
+
+  private get isSilent(): boolean {
+    const { effect, tenure } = this.terms;
+    return !this.isOver && effect !== "none" && Date.now() - this.confirmedAt > (tenure?.ackWaitMs ?? Infinity);
+  }
+
+  private keepAlive(afterMs = HEARTBEAT_MS): void {
+    clearTimeout(this.timer);
+    if (!this.isOver) this.timer = setTimeout(() => void this.beat(), afterMs);
+  }
+
+  private async ask(more: { withInput?: boolean; progress?: Progress }): Promise<ClaimReply> {
+    const sentAt = Date.now();
+    const { seq: taskSeq, count: delivery } = this.delivery;
+    const reply = await this.line.askOnce<ClaimReply>({ op: "claim", taskSeq, delivery, ...more });
+    if (reply.instruction === "proceed") this.confirmedAt = Math.max(this.confirmedAt, sentAt);
+    this.execute(reply);
+    return reply;
+  }
+
+  /** An answer that was long on its way says nothing of the present. */
+  private async claimAfresh(withInput: boolean): Promise<ClaimReply> {
+    const reply = await untilAnswered(() => this.ask({ withInput }));
+    return this.isSilent ? this.claimAfresh(withInput) : reply;
+  }
+
+  /** With no gateway to ask, the work goes on for as long as the broker keeps the task for this worker. */
+  private watch({ ackWaitMs, renew }: Tenure): void {
+    const now = Date.now();
+    // Once the wait has passed, the broker may be keeping the task for another.
+    if (this.signal.aborted || this.isSilent) return;
+    if (now - Math.max(this.confirmedAt, this.askedBrokerAt) < ackWaitMs / 4) return;
+    this.askedBrokerAt = now;
+    renew(this.delivery).then(
+      () => {
+        if (!this.isSilent) this.confirmedAt = Math.max(this.confirmedAt, now);
+      },
+      () => {},
+    );
+  }
+
+  private async beat(): Promise<void> {
+    const { progress } = this;
+    this.progress = undefined;
+    this.isBeating = true;
+    const isAnswered = await this.ask({ progress }).then(Boolean, () => false);
+    this.isBeating = false;
+    // A repeat does an `idempotent` skill no harm, so it is stopped only once asking has failed, and left to another.
+    if (!isAnswered && this.isSilent && this.terms.effect === "idempotent") this.execute({ instruction: "superseded" });
+    this.keepAlive(this.progress ? PROGRESS_MS : HEARTBEAT_MS);
+  }
+}

@@ -1,0 +1,52 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { GatewayLine } from "../../bus/connection/messages.js";
+import { isBureauError } from "../../contracts/errors/errors.js";
+import type { Task, TaskRequest } from "../../contracts/runtime/work.js";
+
+/** The way to a gateway, or to the test kit's stand-in for one. */
+export type GatewayLink = Pick<GatewayLine, "ask" | "send">;
+
+type OfTask = "runId" | "step" | "attempt" | "token" | "nonce";
+type Words<Request> = Request extends unknown ? Omit<Request, OfTask> : never;
+
+const REQUEST_MS = 3000;
+const FILE_MS = 30_000;
+const PAUSE_MS = { first: 50, most: 500 };
+
+/** Repeats a request until a gateway answers it. Every request of a worker is safe to repeat. */
+export async function untilAnswered<T>(request: () => Promise<T>, signal?: AbortSignal): Promise<T> {
+  for (let pause = PAUSE_MS.first; ; pause = Math.min(pause * 2, PAUSE_MS.most)) {
+    signal?.throwIfAborted();
+    try {
+      return await request();
+    } catch (error) {
+      if (!isBureauError(error) || !error.retryable) throw error;
+      await sleep(pause);
+    }
+  }
+}
+
+/** A worker's requests about one delivery of one task. */
+export class TaskLine {
+  private readonly identity: Pick<TaskRequest, OfTask>;
+
+  constructor(
+    private readonly line: GatewayLink,
+    { runId, step, attempt, token }: Task,
+    nonce: string,
+  ) {
+    this.identity = { runId, step, attempt, token, nonce };
+  }
+
+  askOnce<T>(words: Words<TaskRequest>): Promise<T> {
+    return this.line.ask(Object.assign({}, this.identity, words), words.op.startsWith("blob.") ? FILE_MS : REQUEST_MS);
+  }
+
+  ask<T>(words: Words<TaskRequest>, signal?: AbortSignal): Promise<T> {
+    return untilAnswered(() => this.askOnce(words), signal);
+  }
+
+  writeBlob<T>(bytes: Uint8Array, signal: AbortSignal): Promise<T> {
+    return untilAnswered(async () => this.askOnce({ op: "blob.write", parts: await this.line.send(bytes) }), signal);
+  }
+}
