@@ -119,7 +119,7 @@ export async function openOffice({ settings = {}, runtime = {}, catalog = new Me
       return answer;
     },
     async close() {
-      await Promise.all(roles.map((role) => role.close()));
+      await Promise.all(roles.map((role) => role.close?.()));
       if (!runtime.dataDir) await rm(dataDir, { recursive: true, force: true });
     },
   };
