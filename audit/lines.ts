@@ -1,5 +1,5 @@
 import { type BureauError, codedError } from "../contracts/errors/errors.js";
-import type { StoredEvent } from "../contracts/events/events.js";
+import type { StoredEvent } from "../contracts/events/commit.js";
 import { hashOf, isRecord } from "../contracts/values/json.js";
 import { isSignedBy, type Signer } from "./signer.js";
 import type { Tree } from "./tree.js";

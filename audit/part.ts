@@ -1,8 +1,10 @@
 import { createHash } from "node:crypto";
-import type { AuditEntry, Leaf, Opening, Seal } from "../contracts/audit/audit.js";
-import type { Answer, StoredEvent } from "../contracts/events/events.js";
+import type { Opening, Seal } from "../contracts/audit/audit.js";
+import type { Commit, StoredEvent } from "../contracts/events/commit.js";
+import type { StepAnswer } from "../contracts/events/run-events.js";
+import type { Leaf } from "../contracts/events/signed-events.js";
 import { hashOf } from "../contracts/values/json.js";
-import { redact } from "../engine/chain.js";
+import { redact } from "./chain.js";
 import { type EventLine, eventLine, type Issuer, statementLine } from "./lines.js";
 import { isCheckpoint, leavesOf } from "./signer.js";
 import { treeOf } from "./tree.js";
@@ -34,7 +36,7 @@ export class PartWriter {
   ) {}
 
   /** `isShown` picks the leaves that a checkpoint shows. */
-  add({ seq, events }: AuditEntry, isShown?: (leaf: Leaf) => boolean): void {
+  add({ seq, events }: Commit, isShown?: (leaf: Leaf) => boolean): void {
     for (const event of events) {
       const covers = isCheckpoint(event) ? treeOf(leavesOf(event), isShown) : undefined;
       const line = { seq, event: covers || this.opening.redacted ? redact(event) : event, covers };
@@ -61,7 +63,7 @@ export class PartWriter {
     // A run's definition is the policy of its first decision.
     const team = type === "team.deployed" ? (data as { hash?: string } | undefined)?.hash : sealed?.basis?.policy;
     if (typeof team === "string" && /^[0-9a-f]{64}$/.test(team)) this.definitions.add(team);
-    const payload = sealed?.payload as (Answer & { candidate?: Answer }) | undefined;
+    const payload = sealed?.payload as (StepAnswer & { candidate?: StepAnswer }) | undefined;
     const chunks = payload?.chunksRead ?? payload?.candidate?.chunksRead;
     for (const chunk of Array.isArray(chunks) ? chunks : []) {
       const version = /^([0-9a-f]{1,64})-\d+$/.exec(chunk)?.[1];

@@ -1,9 +1,10 @@
 import { codedError, messageOf } from "../contracts/errors/errors.js";
-import type { Basis, RunEvent, StoredEvent } from "../contracts/events/events.js";
+import { commandOf, type Recorded, runEventsOf } from "../contracts/events/codec.js";
+import type { Command } from "../contracts/events/commands.js";
+import type { Basis, StoredEvent } from "../contracts/events/commit.js";
+import type { RunEvent } from "../contracts/events/run-events.js";
 import type { Manifest } from "../contracts/team/manifest.js";
 import { canonical } from "../contracts/values/json.js";
-import { unseal } from "../engine/chain.js";
-import type { Command } from "../engine/decide/commands.js";
 import { decide } from "../engine/decide/decide.js";
 import { type Facts, type Question, type Questions, questionKey, USUAL_ANSWERS } from "../engine/facts.js";
 import { apply, fork } from "../engine/run/evolve.js";
@@ -21,7 +22,7 @@ export interface Divergence {
 /** An event with the run as it stood just before, and the facts of its decision. `before` changes afterwards. */
 export interface Moment {
   runId: string;
-  event: StoredEvent;
+  event: Recorded<RunEvent>;
   before: Run | undefined;
   facts: Facts;
 }
@@ -42,16 +43,12 @@ function recordedQuestions(answers: Basis["facts"]): Questions {
   });
 }
 
-function commandOf({ cause: { payloadAt, ...command } }: Basis, events: StoredEvent[]): Command {
-  return (payloadAt === undefined ? command : { ...command, payload: events[payloadAt]?.sealed?.payload }) as Command;
-}
-
-function difference(recorded: StoredEvent | undefined, decided: RunEvent | undefined): string | undefined {
+function difference(recorded: RunEvent | undefined, decided: RunEvent | undefined): string | undefined {
   if (recorded?.type !== decided?.type)
     return `The record has ${recorded?.type ?? "no more events"}, and its inputs lead to ${decided?.type ?? "no more"}.`;
   if (canonical(recorded?.data) !== canonical(decided?.data))
     return `${recorded?.type} says ${canonical(recorded?.data)}, and its inputs lead to ${canonical(decided?.data)}.`;
-  const isSame = canonical(recorded?.sealed?.payload) === canonical(decided?.payload);
+  const isSame = canonical(recorded?.payload) === canonical(decided?.payload);
   return isSame ? undefined : `The payload of ${recorded?.type} is not the one that its inputs lead to.`;
 }
 
@@ -65,30 +62,32 @@ export class RunReplay {
     private readonly onMoment: (moment: Moment) => void = () => {},
   ) {}
 
-  /** Takes the events of the next decision. */
-  add(events: StoredEvent[]): Divergence | undefined {
+  /** Takes the events of the next commit. */
+  add(stored: StoredEvent[]): Divergence | undefined {
     const { runId } = this;
-    const [first] = events as [StoredEvent];
-    const basis = first.sealed?.basis;
-    if (!basis) throw new Error("the decision lacks its inputs.");
+    const [first] = stored;
+    const basis = first?.sealed?.basis;
+    const command = commandOf({ events: stored });
+    if (!basis || !command) throw new Error("the decision lacks its inputs.");
+    const events = runEventsOf({ events: stored });
     const facts: Facts = {
       now: first.at,
       team: { hash: basis.policy, manifest: this.definitions(basis.policy) },
       definition: this.definitions(this.run?.start.definition ?? basis.policy),
       questions: recordedQuestions(basis.facts),
     };
-    const divergence = this.decideAgain(commandOf(basis, events), facts, events);
+    const divergence = this.decideAgain(command, facts, events);
     // The record goes on from what it says, and so does the replay.
     let run = this.run && fork(this.run);
     for (const event of events) {
       this.onMoment({ runId, event, before: run, facts });
-      run = apply(runId, run, unseal(event) as RunEvent, event.at);
+      run = apply(runId, run, event, event.at);
     }
     this.run = run;
     return divergence;
   }
 
-  private decideAgain(command: Command, facts: Facts, recorded: StoredEvent[]): Divergence | undefined {
+  private decideAgain(command: Command, facts: Facts, recorded: Recorded<RunEvent>[]): Divergence | undefined {
     const { runId } = this;
     const firstN = recorded[0]?.n ?? 0;
     try {

@@ -1,12 +1,13 @@
-import { isStub, runRemoved, type Stub } from "../contracts/audit/audit.js";
 import { codedError, messageOf } from "../contracts/errors/errors.js";
-import { isRunChain, type StoredEvent } from "../contracts/events/events.js";
+import { stubIn } from "../contracts/events/codec.js";
+import { isRunChain, type StoredEvent } from "../contracts/events/commit.js";
+import { isStub, runRemoved } from "../contracts/events/signed-events.js";
 import type { Manifest } from "../contracts/team/manifest.js";
 import { isSettled } from "../engine/run/due-times.js";
 import type { Line } from "./lines.js";
 import { type Divergence, type Moment, RunReplay } from "./replay.js";
 import { type Snapshot, snapshotOf } from "./snapshot.js";
-import { type Alternative, type Difference, differenceAt, isCallRecord } from "./what-if.js";
+import { type Alternative, type Difference, differenceAt } from "./what-if.js";
 
 const LISTED_MAX = 1000;
 
@@ -39,7 +40,7 @@ export class Replayer {
   private readonly differences: Difference[] = [];
   private readonly timeline: NonNullable<Replayed["timeline"]> = [];
   private readonly counts = { runs: 0, decisions: 0, divergenceCount: 0, calls: 0, differenceCount: 0 };
-  private decision: { seq: number; events: StoredEvent[] } | undefined;
+  private commit: { seq: number; events: StoredEvent[] } | undefined;
   private snapshot: Snapshot | undefined;
 
   constructor(private readonly options: ReplayOptions) {}
@@ -54,9 +55,9 @@ export class Replayer {
     }
     const { seq, event } = line;
     if (event.chain !== (this.options.runId ?? event.chain) || !isRunChain(event.chain)) return;
-    if (this.decision?.seq !== seq || this.decision.events[0]?.chain !== event.chain) this.flush();
-    this.decision ??= { seq, events: [] };
-    this.decision.events.push(event);
+    if (this.commit?.seq !== seq || this.commit.events[0]?.chain !== event.chain) this.flush();
+    this.commit ??= { seq, events: [] };
+    this.commit.events.push(event);
   }
 
   finish(): Replayed {
@@ -74,13 +75,14 @@ export class Replayer {
   }
 
   private flush(): void {
-    const events = this.decision?.events ?? [];
+    const events = this.commit?.events ?? [];
     const [first] = events;
-    this.decision = undefined;
+    this.commit = undefined;
     if (!first) return;
     const { chain: runId, n } = first;
     const isShown = this.options.runId !== undefined;
-    if (isShown && isStub(first)) throw runRemoved(runId, first.data as Stub);
+    const stub = isShown && stubIn({ events });
+    if (stub) throw runRemoved(runId, stub);
     if (n === 1) this.begin(runId);
     const replay = this.replays.get(runId);
     if (!replay || isStub(first)) return;
@@ -112,12 +114,13 @@ export class Replayer {
 
   private observe(moment: Moment): void {
     const { runId, at: shownAt = Number.POSITIVE_INFINITY, alternative } = this.options;
-    const { n, at, type, data } = moment.event;
+    const { event } = moment;
+    const { n, at, type, data } = event;
     if (runId && n <= shownAt) this.timeline.push({ n, at: new Date(at).toISOString(), type, data });
     if (moment.before?.n === shownAt) this.snapshot = snapshotOf(moment.before);
-    if (!alternative || !isCallRecord(moment)) return;
+    if (!alternative || (event.type !== "call.allowed" && event.type !== "call.denied")) return;
     this.counts.calls++;
-    const difference = differenceAt(moment, alternative);
+    const difference = differenceAt(moment, event.data, alternative);
     if (difference && this.counts.differenceCount++ < LISTED_MAX) this.differences.push(difference);
   }
 }

@@ -1,13 +1,14 @@
 import type { AuditFilter } from "../contracts/audit/audit.js";
-import type { CallRecord, StoredEvent } from "../contracts/events/events.js";
+import type { StoredEvent } from "../contracts/events/commit.js";
+import { CallRecord } from "../contracts/events/run-events.js";
+import { isRecord } from "../contracts/values/json.js";
 import { refersTo } from "../engine/registry.js";
 
 /** Whether a run's events hold the role and the skill. The index answers the other filters. */
 export function runMatches({ role, skill }: AuditFilter, events: readonly StoredEvent[]): boolean {
-  const calls = events.flatMap(({ type, data }) =>
-    type === "call.allowed" || type === "call.denied" ? [data as CallRecord] : [],
-  );
-  const clientRole = (events[0]?.data as { role?: string } | undefined)?.role;
+  // A damaged run must still be exported, so this takes what it can read.
+  const calls = events.map(({ data }) => data).filter((data) => CallRecord.validate(data));
+  const clientRole = isRecord(events[0]?.data) ? events[0].data.role : undefined;
   const hasRole = role === undefined || role === clientRole || calls.some(({ chain }) => chain.includes(role));
   return hasRole && (skill === undefined || calls.some((call) => refersTo(skill, call.skill)));
 }
@@ -22,7 +23,7 @@ export function decisionMatches(filter: AuditFilter, events: readonly StoredEven
   return (
     !asksForRunsOnly(filter) &&
     events.some(({ at, data }) => {
-      const said = (data ?? {}) as Record<string, unknown>;
+      const said = isRecord(data) ? data : {};
       return (
         since <= at &&
         at < until &&

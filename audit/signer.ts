@@ -1,8 +1,8 @@
 import { createPrivateKey, createPublicKey, type KeyObject, sign, verify } from "node:crypto";
-import { CHECKPOINT_CHAIN, type Checkpoint, type Leaf, type Rotation } from "../contracts/audit/audit.js";
-import type { StoredEvent } from "../contracts/events/events.js";
+import { CHECKPOINT_CHAIN, type StoredEvent } from "../contracts/events/commit.js";
+import type { Checkpoint, Leaf, Rotation } from "../contracts/events/signed-events.js";
 import { hashOf } from "../contracts/values/json.js";
-import { eventHash, type Sealing, seal } from "../engine/chain.js";
+import { eventHash, type Sealing, seal } from "./chain.js";
 import { rootOf, treeOf } from "./tree.js";
 
 // What PKCS #8 and SPKI put before the 32 bytes of an Ed25519 key (RFC 8410).

@@ -1,9 +1,9 @@
 import type { Failure } from "../contracts/errors/errors.js";
-import type { Answer } from "../contracts/events/events.js";
+import type { StepAnswer } from "../contracts/events/run-events.js";
 import type { RunStatus, StepStatus } from "../contracts/runtime/views.js";
 import { ROOT, type Run, statusOf } from "../engine/run/run.js";
 
-export interface StepSnapshot extends Partial<Answer> {
+export interface StepSnapshot extends Partial<StepAnswer> {
   id: string;
   status: StepStatus;
   target?: string;

@@ -1,13 +1,14 @@
-import type { AuditEntry, Leaf } from "../contracts/audit/audit.js";
+import type { Commit } from "../contracts/events/commit.js";
+import type { Leaf } from "../contracts/events/signed-events.js";
 import { sha256 } from "../contracts/values/json.js";
-import { EMPTY_CHAIN } from "../engine/chain.js";
+import { EMPTY_CHAIN } from "./chain.js";
 
 /** A Merkle tree, in which a branch that is not shown is its hash. So an export of one run names no other. */
 export type Tree = Leaf | [Tree, Tree] | string;
 
 const NOTHING = sha256("");
 
-export function leafOf({ seq, chain, events }: AuditEntry): Leaf {
+export function leafOf({ seq, chain, events }: Commit): Leaf {
   const { n, hash } = events.at(-1) ?? EMPTY_CHAIN;
   return [seq, chain, n, hash];
 }

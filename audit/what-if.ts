@@ -1,10 +1,10 @@
 import { hasCode } from "../contracts/errors/errors.js";
-import type { CallRecord } from "../contracts/events/events.js";
+import type { CallRecord } from "../contracts/events/run-events.js";
 import type { Manifest } from "../contracts/team/manifest.js";
 import type { PolicyFunction } from "../contracts/team/policy.js";
 import { own } from "../contracts/values/json.js";
 import { ruleOnCall, ruleOnGrants } from "../engine/decide/authorising.js";
-import { Decision } from "../engine/decide/decision.js";
+import { DecisionBuilder } from "../engine/decide/decision.js";
 import type { Facts, Questions } from "../engine/facts.js";
 import { askFunction } from "../engine/permissions/conditions.js";
 import type { Verdict } from "../engine/permissions/interceptor.js";
@@ -42,7 +42,7 @@ function ruled(verdict: Verdict): Ruled {
 }
 
 function rule({ runId, before }: Moment, call: CallRecord, facts: Facts): Ruled {
-  const decision = new Decision(runId, before, facts);
+  const decision = new DecisionBuilder(runId, before, facts);
   const step = decision.step(call.step);
   const skill = own(facts.definition.skills, call.skill);
   // A call that was refused before it had a serving role rested on grants alone.
@@ -70,14 +70,13 @@ function orUnknown(ruling: () => Ruled): Ruled {
   }
 }
 
-export function isCallRecord({ event: { type } }: Moment): boolean {
-  return type === "call.allowed" || type === "call.denied";
-}
-
 /** Puts one recorded call to the other rules, with the input, time and facts that it had. */
-export function differenceAt(moment: Moment, { amend, functions }: Alternative): Difference | undefined {
+export function differenceAt(
+  moment: Moment,
+  call: CallRecord,
+  { amend, functions }: Alternative,
+): Difference | undefined {
   const { runId, event, before, facts } = moment;
-  const call = event.data as CallRecord;
   const was: Ruled = { decision: event.type === "call.allowed" ? "allowed" : "denied", rule: call.rule };
   const team = { ...facts.team, manifest: amend(facts.team.manifest) };
   const would = orUnknown(() =>

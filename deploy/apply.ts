@@ -7,7 +7,7 @@ import { Streams } from "../bus/connection/streams.js";
 import { EventLog } from "../bus/log/event-log.js";
 import { provisionClients } from "../bus/provision/client-queues.js";
 import { managerOf, provision, provisionSettingsOf } from "../bus/provision/provision.js";
-import type { ControlEvent } from "../contracts/events/events.js";
+import type { ControlEvent } from "../contracts/events/control-events.js";
 import { type Deployment, type Manifest, servingRoles } from "../contracts/team/manifest.js";
 import { canonical, own } from "../contracts/values/json.js";
 import { applyControl, type ClientRecord, type ControlState, emptyControl, natsNameOf } from "../engine/control.js";

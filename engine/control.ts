@@ -1,4 +1,5 @@
-import type { ClientCredentials, ControlEvent, Doubt } from "../contracts/events/events.js";
+import type { ClientCredentials, ControlEvent } from "../contracts/events/control-events.js";
+import type { Doubt } from "../contracts/events/run-events.js";
 import { PATROL_CLIENT, PATROL_ROLE } from "../contracts/knowledge/patrol.js";
 import { clientOfNatsName } from "../contracts/runtime/subjects.js";
 import { CHAT_CLIENT, CHAT_ROLE } from "../contracts/team/chat.js";
@@ -23,7 +24,7 @@ export interface ControlState {
   /** By skill, the task that last got to probe its breaker. */
   probes: Map<string, { task: string; at: number }>;
   /** The last time that the log was restored or cut. */
-  recovery?: Required<Doubt>;
+  recovery?: Doubt;
   /** Runs of which a cut left nothing. */
   vanished: Set<string>;
 }

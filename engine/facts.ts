@@ -1,4 +1,4 @@
-import type { Answer, Doubt } from "../contracts/events/events.js";
+import type { Doubt, StepAnswer } from "../contracts/events/run-events.js";
 import type { Deployment, Manifest } from "../contracts/team/manifest.js";
 import type { PolicyContext, Site } from "../contracts/team/policy.js";
 import type { ClientProfile } from "../contracts/team/role.js";
@@ -14,8 +14,8 @@ export interface Questions {
   breakerOpen(skill: string, task: string): boolean;
   /** Changes whenever the knowledge base does. */
   knowledgeRevision(): number;
-  cachedAnswer(key: string): Answer | null;
-  lastValidDraft(key: string): Answer | null;
+  cachedAnswer(key: string): StepAnswer | null;
+  lastValidDraft(key: string): StepAnswer | null;
   /** For those of the documents that name any. */
   requiredRoles(paths: string[]): Record<string, string[]> | null;
   /** Whether the log may lack what this run did. `answered` is the `until` of the doubt that it already has. */

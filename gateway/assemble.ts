@@ -5,7 +5,7 @@ import { CatalogStore } from "../bus/blobs/catalog-store.js";
 import { Streams } from "../bus/connection/streams.js";
 import { EventLog } from "../bus/log/event-log.js";
 import { type Failure, failure, isBureauError, messageOf, toFailure } from "../contracts/errors/errors.js";
-import { CONTROL_CHAIN } from "../contracts/events/events.js";
+import { CONTROL_CHAIN } from "../contracts/events/commit.js";
 import type { Alert } from "../contracts/team/alerts.js";
 import type { Site } from "../contracts/team/policy.js";
 import { traceOf } from "../telemetry/faults.js";

@@ -1,10 +1,10 @@
 import { randomUUID } from "node:crypto";
 import { codedError } from "../contracts/errors/errors.js";
-import type { Answer } from "../contracts/events/events.js";
-import { type Parts, type Task, TaskRequest } from "../contracts/runtime/work.js";
+import type { Command } from "../contracts/events/commands.js";
+import type { StepAnswer } from "../contracts/events/run-events.js";
+import { type CallReply, type Parts, type Task, TaskRequest } from "../contracts/runtime/work.js";
 import type { Site } from "../contracts/team/policy.js";
 import { own, sha256 } from "../contracts/values/json.js";
-import type { Command, Reply } from "../engine/decide/commands.js";
 import { decide } from "../engine/decide/decide.js";
 import { screen } from "../engine/decide/screening.js";
 import type { Facts } from "../engine/facts.js";
@@ -24,7 +24,7 @@ function asJson<T>(value: T): T {
 export class MemoryGateway implements GatewayLink {
   readonly runs = new Map<string, Run>();
   private readonly files = new Map<string, Uint8Array>();
-  private readonly kept = new Map<string, { answer: Answer | undefined; expiresAt: number }>();
+  private readonly kept = new Map<string, { answer: StepAnswer | undefined; expiresAt: number }>();
   /** The tokens of tasks in hand, and of those among them that only wait for a child. */
   private readonly inHand = new Set<string>();
   private readonly awaiting = new Set<string>();
@@ -38,7 +38,7 @@ export class MemoryGateway implements GatewayLink {
     private readonly work: (task: Task) => Promise<unknown>,
   ) {}
 
-  execute(runId: string, command: Command): Reply {
+  execute(runId: string, command: Command): CallReply | undefined {
     const { run, events, reply } = decide(runId, this.runs.get(runId), asJson(command), this.facts());
     if (events.length === 0) return reply;
     this.runs.set(runId, run);
@@ -115,7 +115,7 @@ export class MemoryGateway implements GatewayLink {
     }
   }
 
-  private async call(request: Extract<TaskRequest, { op: "call" }>): Promise<Reply> {
+  private async call(request: Extract<TaskRequest, { op: "call" }>): Promise<CallReply | undefined> {
     const { runId, step, attempt, nonce, token, target, occurrence, wait, input } = request;
     for (;;) {
       const reply = this.execute(runId, {
@@ -146,7 +146,7 @@ export class MemoryGateway implements GatewayLink {
 
   private facts(): Facts {
     const { team, now } = this;
-    const kept = (key: string): Answer | null =>
+    const kept = (key: string): StepAnswer | null =>
       ((this.kept.get(key)?.expiresAt ?? 0) > now && this.kept.get(key)?.answer) || null;
     const questions: Facts["questions"] = {
       client: (name) => own(team.manifest.clients, name) ?? null,

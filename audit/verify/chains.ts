@@ -1,7 +1,7 @@
-import { isStub } from "../../contracts/audit/audit.js";
-import { isRunChain, type StoredEvent } from "../../contracts/events/events.js";
+import { isRunChain, type StoredEvent } from "../../contracts/events/commit.js";
+import { isStub } from "../../contracts/events/signed-events.js";
 import { hashOf } from "../../contracts/values/json.js";
-import { type ChainHead, EMPTY_CHAIN, eventHash } from "../../engine/chain.js";
+import { type ChainHead, EMPTY_CHAIN, eventHash } from "../chain.js";
 import { type Findings, type Span, spanText, type Where, without } from "./findings.js";
 
 interface Holes {

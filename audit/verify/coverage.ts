@@ -1,5 +1,5 @@
-import type { Checkpoint, Leaf, Stub } from "../../contracts/audit/audit.js";
-import { isRunChain, type StoredEvent } from "../../contracts/events/events.js";
+import { isRunChain, type StoredEvent } from "../../contracts/events/commit.js";
+import type { Checkpoint, Leaf, Stub } from "../../contracts/events/signed-events.js";
 import type { Chains } from "./chains.js";
 import { type Findings, type Span, spanText, type Where, without } from "./findings.js";
 

@@ -1,5 +1,5 @@
-import { Rotation } from "../../contracts/audit/audit.js";
-import type { StoredEvent } from "../../contracts/events/events.js";
+import type { StoredEvent } from "../../contracts/events/commit.js";
+import { Rotation } from "../../contracts/events/signed-events.js";
 import { hasValidSignature, isEndorsed } from "../signer.js";
 import type { Findings, Where } from "./findings.js";
 

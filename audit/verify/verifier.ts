@@ -1,6 +1,8 @@
-import { CHECKPOINT_CHAIN, Checkpoint, isStub, Stub, type Verdict } from "../../contracts/audit/audit.js";
+import type { Verdict } from "../../contracts/audit/audit.js";
 import { hasCode, isBureauError } from "../../contracts/errors/errors.js";
-import { isRunChain, type Recovery, type StoredEvent } from "../../contracts/events/events.js";
+import { CHECKPOINT_CHAIN, isRunChain, type StoredEvent } from "../../contracts/events/commit.js";
+import { Doubt } from "../../contracts/events/run-events.js";
+import { Checkpoint, isStub, Stub } from "../../contracts/events/signed-events.js";
 import { type EventLine, type Line, parseLine } from "../lines.js";
 import { isCheckpoint, isRotation } from "../signer.js";
 import { rootOf, shownIn } from "../tree.js";
@@ -102,7 +104,7 @@ export class Verifier {
 
   /** What is left is a sound record, so only this event and a checkpoint that an auditor kept can tell. */
   private noteBreak({ data, at }: StoredEvent, seq: number): void {
-    const what = (data as Recovery).cause === "restore" ? "was restored from a backup" : "had lost its end";
+    const what = Doubt.parse(data).cause === "restore" ? "was restored from a backup" : "had lost its end";
     const when = new Date(at).toISOString();
     this.breaks.push(`At ${when} the record ${what}. Events from just before place ${seq} may be missing.`);
   }
@@ -137,7 +139,7 @@ export class Verifier {
         "This export leaves out checkpoints, so it cannot be tied to the one that you hold. Use --linked.";
       this.findings.add("unsigned", message, where);
     } else if (!this.hasMetHeld) {
-      const { through } = held.data as Checkpoint;
+      const { through } = Checkpoint.parse(held.data);
       const message = `The record lacks checkpoint ${held.n}, which you hold and which covers up to place ${through}. Its last is ${last}.`;
       this.findings.add("cut", message, { ...where, seq: through });
     }

@@ -1,6 +1,6 @@
 import { randomBytes } from "node:crypto";
 import type { ClientSecrets } from "../../contracts/api/clients.js";
-import type { ClientCredentials } from "../../contracts/events/events.js";
+import type { ClientCredentials } from "../../contracts/events/control-events.js";
 import { sha256 } from "../../contracts/values/json.js";
 import { createNatsKey, publicKeyOf } from "./keys.js";
 

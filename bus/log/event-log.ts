@@ -1,27 +1,18 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
-import { codedError, hasCode } from "../../contracts/errors/errors.js";
-import type { DecisionRecord, StoredEvent } from "../../contracts/events/events.js";
+import { hasCode } from "../../contracts/errors/errors.js";
+import { decodeCommit, encodeCommit } from "../../contracts/events/codec.js";
+import type { Commit, StoredEvent } from "../../contracts/events/commit.js";
 import { streams, subjects } from "../../contracts/runtime/subjects.js";
 import { MESSAGE_BYTES_MAX } from "../../contracts/values/limits.js";
 import type { Blobs } from "../blobs/blobs.js";
 import type { StreamMessage, Streams } from "../connection/streams.js";
 
-/** One decision, at its place in the stream. */
-export interface Commit {
-  seq: number;
-  chain: string;
-  events: StoredEvent[];
-  bytes: number;
-  /** False spares a walk through every payload. */
-  mayNameFiles: boolean;
-}
-
 /** Has a say before each append, and hears how it went. */
 export interface AppendWatch {
   /** Throws unless this process may decide and sign. */
   vouch(): Promise<void>;
-  appended(entry: Commit): void;
+  appended(commit: Commit): void;
   failed(): void;
 }
 
@@ -35,11 +26,7 @@ export function chainOfSubject(subject: string): string {
 
 export class EventLog {
   // The feed and the dispatcher both meet each decision again straight after it is made.
-  private readonly recent = new LRUCache<number, Commit>({
-    max: 2000,
-    maxSize: 2 * 1024 * 1024,
-    sizeCalculation: ({ bytes }) => bytes,
-  });
+  private readonly recent = new LRUCache<number, Commit>({ max: 2000, maxSize: 2 * 1024 * 1024 });
 
   private readonly appending = new Set<string>();
 
@@ -55,7 +42,7 @@ export class EventLog {
 
   /** Appends a decision if the chain still ends at `lastSeq`. Returns nothing when another decision came first. */
   async append(chain: string, events: StoredEvent[], lastSeq: number): Promise<Commit | undefined> {
-    const whole = JSON.stringify({ format: 1, events } satisfies DecisionRecord);
+    const whole = encodeCommit({ events });
     const bytes = Buffer.byteLength(whole);
     const message = bytes > MESSAGE_BYTES_MAX ? await this.byReference(chain, Buffer.from(whole), events) : whole;
     const subject = subjects.event(chain);
@@ -66,10 +53,11 @@ export class EventLog {
         this.appending.add(subject);
         const published = await this.streams.publish(subject, message, { lastSeq });
         if ("seq" in published) {
-          const entry = { seq: published.seq, chain, events, bytes, mayNameFiles: whole.includes(FILE_KEY) };
-          this.recent.set(entry.seq, entry);
-          this.watch?.appended(entry);
-          return entry;
+          const mayNameFiles = whole.includes(FILE_KEY);
+          const commit = { seq: published.seq, chain, events, bytes, mayNameFiles, isOwn: true };
+          this.recent.set(commit.seq, commit, { size: bytes });
+          this.watch?.appended(commit);
+          return commit;
         }
         if (!isRepeat) return undefined;
         // The write that timed out may be the very one that this repeat conflicts with.
@@ -90,24 +78,15 @@ export class EventLog {
   private async byReference(chain: string, whole: Uint8Array, events: StoredEvent[]): Promise<string> {
     // A decision that loses its race is named by no message, so an erasure finds it by its owner.
     const { $blob: blob } = await this.blobs.put(whole, `decision-${chain}`);
-    const bare = JSON.stringify({ format: 1, blob, events: events.map((event) => ({ ...event, sealed: undefined })) });
-    return Buffer.byteLength(bare) > MESSAGE_BYTES_MAX ? JSON.stringify({ format: 1, blob, events: [] }) : bare;
+    const bare = encodeCommit({ blob, events: events.map((event) => ({ ...event, sealed: undefined })) });
+    return Buffer.byteLength(bare) > MESSAGE_BYTES_MAX ? encodeCommit({ blob, events: [] }) : bare;
   }
 
   async decode({ seq, subject, data }: StreamMessage): Promise<Commit> {
     const text = utf8.decode(data);
-    const record: DecisionRecord = JSON.parse(text);
-    if (record.format !== 1) {
-      throw codedError("FORMAT_UNKNOWN", `Event ${seq} has format ${record.format}. Upgrade Bureau to read it.`);
-    }
-    if (record.blob) return this.decode({ seq, subject, data: await this.blobs.get(record.blob) });
-    return {
-      seq,
-      chain: chainOfSubject(subject),
-      events: record.events,
-      bytes: data.length,
-      mayNameFiles: text.includes(FILE_KEY),
-    };
+    const { events, blob } = decodeCommit(text, seq);
+    if (blob) return this.decode({ seq, subject, data: await this.blobs.get(blob) });
+    return { seq, chain: chainOfSubject(subject), events, bytes: data.length, mayNameFiles: text.includes(FILE_KEY) };
   }
 
   /** Like `decode`, but trusts what this process has just written. */
@@ -141,13 +120,13 @@ export class EventLog {
 
   /** When `confirmed`, it reads at least as far as the leader says that the chain goes. */
   async read(chain: string, afterSeq: number, { confirmed = false } = {}): Promise<Commit[]> {
-    const entries: Commit[] = [];
-    const reached = (): number => entries.at(-1)?.seq ?? afterSeq;
+    const commits: Commit[] = [];
+    const reached = (): number => commits.at(-1)?.seq ?? afterSeq;
     for (let round = 0; ; round++) {
-      if (confirmed && (await this.lastSeq(chain)) <= reached()) return entries;
+      if (confirmed && (await this.lastSeq(chain)) <= reached()) return commits;
       if (round > 1) await sleep(20);
-      for await (const entry of this.scan(chain, reached())) entries.push(entry);
-      if (!confirmed || (entries.length > 0 && this.streams.nc.info?.cluster === undefined)) return entries;
+      for await (const commit of this.scan(chain, reached())) commits.push(commit);
+      if (!confirmed || (commits.length > 0 && this.streams.nc.info?.cluster === undefined)) return commits;
     }
   }
 }

@@ -5,7 +5,7 @@ import type { BureauClient } from "../../client/client.js";
 import type { SigningKeys } from "../../contracts/api/audit.js";
 import type { Finding, Verdict } from "../../contracts/audit/audit.js";
 import { codedError, messageOf } from "../../contracts/errors/errors.js";
-import { isRunChain } from "../../contracts/events/events.js";
+import { isRunChain } from "../../contracts/events/commit.js";
 import { type ExportQuery, type Lines, linesOfSystem } from "./sources.js";
 
 export async function verifyLines(source: Lines, trust: Trust, onLine?: (line: Line) => void): Promise<Verdict> {

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { BureauClient } from "../../client/client.js";
 import { hasCode } from "../../contracts/errors/errors.js";
-import type { StoredEvent } from "../../contracts/events/events.js";
+import type { StoredEvent } from "../../contracts/events/commit.js";
 import type { RunSummary, RunView } from "../../contracts/runtime/views.js";
 import { examples, pairs, wholeNumber } from "../arguments.js";
 import { chosen, forEachOf } from "../bulk.js";

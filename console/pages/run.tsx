@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
 import type { ChainCheck, GraphNode } from "../../contracts/api/runs.js";
-import type { StoredEvent } from "../../contracts/events/events.js";
+import type { StoredEvent } from "../../contracts/events/commit.js";
 import { isFinished } from "../../contracts/runtime/run-status.js";
 import type { RunView } from "../../contracts/runtime/views.js";
 import { get, post } from "../api.js";

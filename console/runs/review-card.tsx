@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { ReviewAction } from "../../contracts/events/events.js";
+import type { ReviewAction } from "../../contracts/events/run-events.js";
 import type { ReviewView, RunView } from "../../contracts/runtime/views.js";
 import { get, post } from "../api.js";
 import { Badge, Facts } from "../components/layout.js";

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { StoredEvent } from "../../contracts/events/events.js";
+import type { StoredEvent } from "../../contracts/events/commit.js";
 import type { RunView, StepView } from "../../contracts/runtime/views.js";
 import { Badge, Facts } from "../components/layout.js";
 import { Problem } from "../components/states.js";

@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { Checkpoint, ExportRequest, Hash, PublicKey } from "../audit/audit.js";
+import { ExportRequest } from "../audit/audit.js";
+import { Checkpoint, Hash, PublicKey } from "../events/signed-events.js";
 import { Count, Flag, LabelFilter } from "../values/query.js";
 import { Bytes, type Declarations, NoInput } from "./declaration.js";
 

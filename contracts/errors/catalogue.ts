@@ -48,6 +48,7 @@ export const ERRORS = {
   RUN_NOT_RETRYABLE: final("Retry only a run that was accepted and failed. Retryable while it still compensates", 409),
   RUN_REMOVED: final("The run was archived or erased, and does not run again", 410),
   RUN_QUARANTINED: final("The run's events cannot be read or folded. The gateway's log says why", 500),
+  EVENT_MALFORMED: final("A stored event is damaged. Run `bureau audit verify`", 500),
   FORMAT_UNKNOWN: final("A newer version wrote this. Upgrade Bureau", 500),
   CANCELLED: final("The message says who cancelled it"),
   DEADLINE_EXCEEDED: transient("See what it waited for, then retry the run"),

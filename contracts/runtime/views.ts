@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Failure } from "../errors/failure.js";
+import { StepKind } from "../team/workflow.js";
 import { Confidence } from "../values/primitives.js";
 import { isFinished, RUN_STATUSES } from "./run-status.js";
 import { ReviewDecision } from "./submission.js";
@@ -26,7 +27,7 @@ export type StepStatus = z.infer<typeof StepStatus>;
 
 export const StepView = z.object({
   id: z.string(),
-  kind: z.enum(["skill", "workflow", "each", "review"]),
+  kind: StepKind,
   status: StepStatus,
   target: z.string().optional().describe("The skill version that ran, or the workflow."),
   role: z.string().optional(),

@@ -1,12 +1,11 @@
 import { z } from "zod";
 import { Failure } from "../errors/failure.js";
+import { RoleLimits, Scope } from "../skills/scope.js";
 import type { Pins } from "../team/lock.js";
 import type { Role } from "../team/role.js";
 import { Effect } from "../team/skill.js";
 import { BlobRef, Confidence } from "../values/primitives.js";
 import { RunId } from "./submission.js";
-
-const Access = z.object({ read: z.array(z.string()), write: z.array(z.string()) });
 
 /** What a worker pulls from its role's queue. */
 export const Task = z.object({
@@ -29,8 +28,8 @@ export const Task = z.object({
     attributes: z.record(z.string(), z.unknown()),
     onBehalfOf: z.string().optional(),
   }),
-  scope: z.object({ knowledge: Access, data: Access }),
-  limits: z.object({ pdfPages: z.number().optional() }),
+  scope: Scope,
+  limits: RoleLimits,
   today: z.string(),
   traceparent: z.string().optional().describe("The W3C trace context to continue"),
   input: z.unknown().optional().describe("Left out when large. The answer to the claim then carries it"),

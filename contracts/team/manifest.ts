@@ -1,14 +1,20 @@
 import { z } from "zod";
-import { AuditSettings } from "../audit/audit.js";
 import { PatrolSettings } from "../knowledge/curation-settings.js";
+import type { Access } from "../skills/scope.js";
 import { Duration } from "../values/primitives.js";
 import type { ModelUse } from "./agent.js";
 import { AlertSettings } from "./alerts.js";
 import type { Pins } from "./lock.js";
 import { type Policy, TimeZone } from "./policy.js";
 import type { ClientProfile, Role } from "./role.js";
-import type { Access, Effect } from "./skill.js";
+import type { Effect } from "./skill.js";
 import type { JsonSchema, Workflow } from "./workflow.js";
+
+export const AuditSettings = z.strictObject({
+  checkpointEvery: Duration.prefault("1m"),
+  /** Turns retention on: a finished run is archived this long after its last event. */
+  keepRuns: Duration.optional(),
+});
 
 export const Settings = z.strictObject({
   /** Decides which day it is for documents' validity. */

@@ -1,7 +1,7 @@
 import { z } from "zod";
+import type { Access } from "../skills/scope.js";
 import { KnowledgePath } from "../values/paths.js";
 import { Duration, Name } from "../values/primitives.js";
-import type { Access } from "./skill.js";
 
 /** "orders.history@^1.2", "orders.*", "*", or a workflow's name. */
 export const Reference = z

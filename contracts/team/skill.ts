@@ -1,5 +1,6 @@
 import { z } from "zod";
 import type { knowledgeGet, knowledgeList, knowledgeSearch } from "../knowledge/knowledge.js";
+import type { Access, RoleLimits, Scope } from "../skills/scope.js";
 import { withOrigin } from "../values/call-site.js";
 import type { BlobRef, Confidence } from "../values/primitives.js";
 import type { ModelUse } from "./agent.js";
@@ -7,22 +8,6 @@ import type { ModelUse } from "./agent.js";
 /** `none` may be retried and cached, `idempotent` retried with a stable key, and `once` is never repeated. */
 export const Effect = z.enum(["none", "idempotent", "once"]);
 export type Effect = z.infer<typeof Effect>;
-
-export interface Access {
-  read: string[];
-  write: string[];
-}
-
-/** What a call may touch: the part that every role in its chain shares. */
-export interface Scope {
-  knowledge: Access;
-  data: Access;
-}
-
-/** Limits that built-in skills obey. The lowest in the call chain holds. */
-export interface RoleLimits {
-  pdfPages?: number;
-}
 
 export interface SkillLog {
   debug(fields: object, message: string): void;

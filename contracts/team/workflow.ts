@@ -35,6 +35,9 @@ const DraftCheck = z.strictObject({
 });
 export type DraftCheck = z.infer<typeof DraftCheck>;
 
+export const StepKind = z.enum(["skill", "workflow", "each", "review"]);
+export type StepKind = z.infer<typeof StepKind>;
+
 export const StepSpec = z
   .strictObject({
     skill: Reference.optional(),

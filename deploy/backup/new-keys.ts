@@ -5,7 +5,8 @@ import { credentialsOf, rotatedSecrets } from "../../bus/connection/credentials.
 import { Streams } from "../../bus/connection/streams.js";
 import { EventLog } from "../../bus/log/event-log.js";
 import type { ClientSecrets } from "../../contracts/api/clients.js";
-import { type ClientCredentials, CONTROL_CHAIN, type ControlEvent } from "../../contracts/events/events.js";
+import { CONTROL_CHAIN } from "../../contracts/events/commit.js";
+import type { ClientCredentials, ControlEvent } from "../../contracts/events/control-events.js";
 import type { ClientRecord } from "../../engine/control.js";
 import { Checkpointer } from "../../gateway/features/audit/record/checkpointer.js";
 import { heldKeys } from "../../gateway/features/audit/record/held-keys.js";

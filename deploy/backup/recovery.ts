@@ -1,6 +1,6 @@
 import type { NatsConnection } from "@nats-io/transport-node";
 import { Streams } from "../../bus/connection/streams.js";
-import type { ControlEvent } from "../../contracts/events/events.js";
+import type { ControlEvent } from "../../contracts/events/control-events.js";
 import { servedVersions } from "../../engine/registry.js";
 import { recordRecovery } from "../../gateway/health/recovery.js";
 import { Deployer } from "../apply.js";

@@ -1,13 +1,13 @@
 import { failure } from "../../contracts/errors/errors.js";
-import type { Answer, Claim } from "../../contracts/events/events.js";
+import type { CommandOf, Holder } from "../../contracts/events/commands.js";
+import type { Claim, StepAnswer } from "../../contracts/events/run-events.js";
 import type { Instruction } from "../../contracts/runtime/work.js";
 import type { SkillSpec } from "../../contracts/team/manifest.js";
 import { canReachOnce } from "../registry.js";
 import { type Dispatch, type Step, stepsIn } from "../run/run.js";
 import { skillNamed } from "../run/values.js";
 import { refuses, requiredRolesVerdict, ruleOnCall } from "./authorising.js";
-import type { CommandOf, Holder } from "./commands.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 import { dispatch, isConfidentEnough, minConfidenceOf, primaryOf, routeOf } from "./dispatching.js";
 import { succeedStep } from "./ending.js";
 import { backoffMs, failAttempt, loseWorker } from "./failing.js";
@@ -20,7 +20,7 @@ const DEFERRAL_MS = { first: 500, most: 30_000 };
 type Live = Step & { dispatch: Dispatch };
 
 /** The step, if this attempt is the one that it waits for. */
-export function liveAttempt(decision: Decision, { step: id, attempt }: Omit<Holder, "nonce">): Live | undefined {
+export function liveAttempt(decision: DecisionBuilder, { step: id, attempt }: Omit<Holder, "nonce">): Live | undefined {
   const step = decision.run.steps.get(id);
   const isWaiting = step?.status === "queued" || step?.status === "claimed";
   return isWaiting && step.dispatch?.attempt === attempt ? (step as Live) : undefined;
@@ -30,25 +30,25 @@ export function holds({ claim }: Step, { attempt, nonce }: Holder): boolean {
   return claim?.attempt === attempt && claim.nonce === nonce;
 }
 
-function skillOf(decision: Decision, step: Step): SkillSpec {
+function skillOf(decision: DecisionBuilder, step: Step): SkillSpec {
   return skillNamed(decision.definition, step.dispatch?.skill);
 }
 
-function grant(decision: Decision, step: Step, { nonce, taskSeq, delivery }: Claim): Instruction {
+function grant(decision: DecisionBuilder, step: Step, { nonce, taskSeq, delivery }: Claim): Instruction {
   const leaseUntil = decision.now + skillOf(decision, step).timeoutMs + LEASE_GRACE_MS;
   decision.emit({ type: "attempt.claimed", data: { step: step.id, nonce, taskSeq, delivery, leaseUntil } });
   return "proceed";
 }
 
 /** A `once` worker that was taken for lost, as during a broker's election, keeps its claim until a person answers. */
-function regain(decision: Decision, data: Holder & Claim): Instruction {
+function regain(decision: DecisionBuilder, data: Holder & Claim): Instruction {
   const step = decision.run.steps.get(data.step);
   if (step?.review?.reason !== "unknown_outcome" || step.spent > 0 || !holds(step, data)) return "drop";
   const { verdict } = ruleOnCall(decision, step, primaryOf(decision, step));
   return verdict.allowed ? grant(decision, step, data) : "drop";
 }
 
-export function claim(decision: Decision, { data }: CommandOf<"claim">): Instruction {
+export function claim(decision: DecisionBuilder, { data }: CommandOf<"claim">): Instruction {
   const step = liveAttempt(decision, data);
   if (!step) return regain(decision, data);
   const skill = skillOf(decision, step);
@@ -71,7 +71,7 @@ export function claim(decision: Decision, { data }: CommandOf<"claim">): Instruc
   return grant(decision, step, data);
 }
 
-function keepForReuse(decision: Decision, step: Step): void {
+function keepForReuse(decision: DecisionBuilder, step: Step): void {
   const key = step.dispatch?.terms.cacheKey;
   const hadEffects = stepsIn(decision.run, step.children).some(
     ({ kind, target = "" }) =>
@@ -84,7 +84,7 @@ function keepForReuse(decision: Decision, step: Step): void {
   decision.emit({ type: "answer.cached", data: { step: step.id, expiresAt }, payload: { key } });
 }
 
-function takeAnswer(decision: Decision, step: Step, answer: Answer): void {
+function takeAnswer(decision: DecisionBuilder, step: Step, answer: StepAnswer): void {
   const skill = skillOf(decision, step);
   const verdict = requiredRolesVerdict(decision, skill.output, answer.output);
   const chain = [...decision.callersOf(step), step.dispatch?.role ?? ""];
@@ -100,7 +100,7 @@ function takeAnswer(decision: Decision, step: Step, answer: Answer): void {
 }
 
 /** The step, if this worker's result is the first word on a claim that the run had given up on. */
-function overdueClaim(decision: Decision, holder: Holder): Step | undefined {
+function overdueClaim(decision: DecisionBuilder, holder: Holder): Step | undefined {
   const step = decision.run.steps.get(holder.step);
   if (!step?.unsettled || !holds(step, holder)) return undefined;
   const isOnce = skillOf(decision, step).effect === "once";
@@ -109,12 +109,12 @@ function overdueClaim(decision: Decision, holder: Holder): Step | undefined {
 }
 
 /** Whether a result may count for a live attempt. Only a `none` task may have run unclaimed. */
-function mayReport(decision: Decision, step: Live, holder: Holder): boolean {
+function mayReport(decision: DecisionBuilder, step: Live, holder: Holder): boolean {
   return step.status === "claimed" ? holds(step, holder) : skillOf(decision, step).effect === "none";
 }
 
 /** A success that comes when a person's word, or a later attempt, has taken its place. It changes only the record. */
-function noteLateSuccess(decision: Decision, holder: Holder, payload: Answer): void {
+function noteLateSuccess(decision: DecisionBuilder, holder: Holder, payload: StepAnswer): void {
   const step = decision.run.steps.get(holder.step);
   const wasTaken = step && holds(step, holder) && step.source !== "person";
   if (wasTaken || !step?.overruled?.includes(holder.nonce)) return;
@@ -125,7 +125,7 @@ function noteLateSuccess(decision: Decision, holder: Holder, payload: Answer): v
   });
 }
 
-export function succeed(decision: Decision, { data, payload }: CommandOf<"succeed">): Instruction {
+export function succeed(decision: DecisionBuilder, { data, payload }: CommandOf<"succeed">): Instruction {
   const live = liveAttempt(decision, data);
   // A worker that lost its lease may still finish first, and for a repeatable skill its answer is as good.
   const isAcceptable =
@@ -140,7 +140,7 @@ export function succeed(decision: Decision, { data, payload }: CommandOf<"succee
   return "drop";
 }
 
-export function fail(decision: Decision, { data, payload }: CommandOf<"fail">): Instruction {
+export function fail(decision: DecisionBuilder, { data, payload }: CommandOf<"fail">): Instruction {
   const { deliberate } = data;
   const live = liveAttempt(decision, data);
   if (live && !mayReport(decision, live, data)) return "superseded";
@@ -159,7 +159,7 @@ export function fail(decision: Decision, { data, payload }: CommandOf<"fail">): 
 }
 
 /** Takes back a task that could not be queued or run, without spending a retry. */
-export function defer(decision: Decision, { data }: CommandOf<"defer">): Instruction {
+export function defer(decision: DecisionBuilder, { data }: CommandOf<"defer">): Instruction {
   const step = liveAttempt(decision, data);
   if (step?.status !== "queued") return step ? "superseded" : "drop";
   const until = decision.now + Math.min(backoffMs(DEFERRAL_MS.first, step.deferrals, step), DEFERRAL_MS.most);

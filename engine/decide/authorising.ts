@@ -1,5 +1,5 @@
 import type { Failure } from "../../contracts/errors/errors.js";
-import type { CallRecord } from "../../contracts/events/events.js";
+import type { CallRecord } from "../../contracts/events/run-events.js";
 import type { JsonSchema } from "../../contracts/team/workflow.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 import {
@@ -15,13 +15,13 @@ import { roleOf, type ServedSkill, splitReference } from "../registry.js";
 import { isCall, lineage, type Step } from "../run/run.js";
 import { answerOf, inputOf } from "../run/values.js";
 import { findTagged } from "../tags.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 import { failStep } from "./ending.js";
 
 export const REQUIRED_ROLES_RULE = "documents.requiredRoles";
 
 /** The run itself and each call rest on a grant. A workflow's grant covers its declared steps. */
-function authorityOf(decision: Decision, step: Step, target: string): Authority {
+function authorityOf(decision: DecisionBuilder, step: Step, target: string): Authority {
   const { start, request } = decision.run;
   const grants = lineage(decision.run, step)
     .filter((link) => link.origin === "root" || isCall(link))
@@ -39,7 +39,7 @@ function authorityOf(decision: Decision, step: Step, target: string): Authority 
 }
 
 /** Within the scope of the callers, since a refusal quotes to them what its policy saw. */
-function lastRecorded(decision: Decision, callers: string[], skillName: string): ReturnType<Call["recorded"]> {
+function lastRecorded(decision: DecisionBuilder, callers: string[], skillName: string): ReturnType<Call["recorded"]> {
   const latest = [...decision.run.steps.values()]
     .filter((step) => step.kind === "skill" && step.answer && splitReference(step.target ?? "").name === skillName)
     .sort((first, second) => (first.tookEffectAt ?? 0) - (second.tookEffectAt ?? 0))
@@ -55,7 +55,11 @@ export interface Ruling {
 }
 
 /** Refuses when a document that the value names lists a role that is gone, or can no longer read it. */
-export function requiredRolesVerdict(decision: Decision, schema: JsonSchema, value: unknown): Verdict | undefined {
+export function requiredRolesVerdict(
+  decision: DecisionBuilder,
+  schema: JsonSchema,
+  value: unknown,
+): Verdict | undefined {
   const named = findTagged(schema, value, "knowledge").filter(({ name }) => name === "read");
   const paths = [...new Set(named.flatMap(({ part }) => part ?? []).map(String))];
   const required = paths.length > 0 ? decision.ask("requiredRoles", paths) : null;
@@ -73,7 +77,11 @@ export function requiredRolesVerdict(decision: Decision, schema: JsonSchema, val
 }
 
 /** Puts a call to the interceptor, under the policy in force. */
-export function ruleOnCall(decision: Decision, step: Step, { skill, role }: ServedSkill): Ruling & { input: unknown } {
+export function ruleOnCall(
+  decision: DecisionBuilder,
+  step: Step,
+  { skill, role }: ServedSkill,
+): Ruling & { input: unknown } {
   const chain = [...decision.callersOf(step), role];
   const input = inputOf(decision.lens(chain), step);
   const call: Call = {
@@ -98,7 +106,7 @@ export function ruleOnCall(decision: Decision, step: Step, { skill, role }: Serv
 }
 
 /** Checks only the grants, for a workflow or a review. Each skill inside meets the whole interceptor. */
-export function ruleOnGrants(decision: Decision, step: Step): Ruling {
+export function ruleOnGrants(decision: DecisionBuilder, step: Step): Ruling {
   const target = step.target ?? step.name;
   const authority = authorityOf(decision, step, target);
   return {
@@ -108,7 +116,7 @@ export function ruleOnGrants(decision: Decision, step: Step): Ruling {
   };
 }
 
-export function callRecord(decision: Decision, step: Step, { verdict, chain, target }: Ruling): CallRecord {
+export function callRecord(decision: DecisionBuilder, step: Step, { verdict, chain, target }: Ruling): CallRecord {
   return {
     step: step.id,
     chain,
@@ -120,7 +128,7 @@ export function callRecord(decision: Decision, step: Step, { verdict, chain, tar
 }
 
 /** Records a refusal and fails the step. Returns whether the ruling was one. */
-export function refuses(decision: Decision, step: Step, ruling: Ruling): boolean {
+export function refuses(decision: DecisionBuilder, step: Step, ruling: Ruling): boolean {
   if (ruling.verdict.allowed) return false;
   const error: Failure = ruling.verdict.error;
   decision.emit({ type: "call.denied", data: callRecord(decision, step, ruling), payload: error });

@@ -1,4 +1,5 @@
 import { failure, toFailure } from "../../contracts/errors/errors.js";
+import type { CommandOf } from "../../contracts/events/commands.js";
 import type { CallReply } from "../../contracts/runtime/work.js";
 import { own } from "../../contracts/values/json.js";
 import { denial } from "../permissions/interceptor.js";
@@ -7,8 +8,7 @@ import { enclosed, isAwaited, isStanding, type Run, type Step, stepOf, stepsIn }
 import { answerOf, skillNamed } from "../run/values.js";
 import { holds, liveAttempt } from "./attempts.js";
 import { refuses } from "./authorising.js";
-import type { CommandOf } from "./commands.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 import { admit, dispatch, primaryOf } from "./dispatching.js";
 import { requestReview } from "./failing.js";
 import { calleeOf, launch, openStep } from "./starting.js";
@@ -21,7 +21,7 @@ function childId(parent: Step, name: string): string {
 }
 
 /** Whether an earlier attempt, or the run that this one retries, made a call with effects that this one has not. */
-function hasSkippedEffects(decision: Decision, parent: Step, name: string): boolean {
+function hasSkippedEffects(decision: DecisionBuilder, parent: Step, name: string): boolean {
   const made = new Set([...parent.made, name].map((call) => childId(parent, call)));
   const ofThisRun = stepsIn(decision.run, Object.values(parent.current)).filter(
     (child) => child.status !== "failed" || child.claim || child.children.length > 0,
@@ -32,7 +32,7 @@ function hasSkippedEffects(decision: Decision, parent: Step, name: string): bool
   );
 }
 
-function startCall(decision: Decision, parent: Step, name: string, { data, payload }: CommandOf<"call">): void {
+function startCall(decision: DecisionBuilder, parent: Step, name: string, { data, payload }: CommandOf<"call">): void {
   const callee = calleeOf(decision, data.target, parent.dispatch?.role ?? "");
   if (!callee?.target) return;
   const id = childId(parent, name) + (own(parent.current, name) ? `~${parent.children.length + 1}` : "");
@@ -56,12 +56,12 @@ function startCall(decision: Decision, parent: Step, name: string, { data, paylo
   }
 }
 
-function nameOf(decision: Decision, { data, payload }: CommandOf<"call">): string {
+function nameOf(decision: DecisionBuilder, { data, payload }: CommandOf<"call">): string {
   return `${splitReference(data.target).name}:${decision.inputHash(payload.input).slice(0, 16)}:${data.occurrence}`;
 }
 
 /** Starts the call, or finds the one that an earlier attempt made. */
-export function call(decision: Decision, command: CommandOf<"call">): void {
+export function call(decision: DecisionBuilder, command: CommandOf<"call">): void {
   const parent = liveAttempt(decision, command.data);
   const name = nameOf(decision, command);
   if (parent?.status !== "claimed" || !holds(parent, command.data) || parent.made.includes(name)) return;
@@ -74,7 +74,7 @@ export function call(decision: Decision, command: CommandOf<"call">): void {
 }
 
 /** What the calling worker is told, once the decision has run its course. */
-export function replyToCall(decision: Decision, command: CommandOf<"call">): CallReply {
+export function replyToCall(decision: DecisionBuilder, command: CommandOf<"call">): CallReply {
   const parent = liveAttempt(decision, command.data);
   if (!parent) return { instruction: "drop" };
   if (parent.status !== "claimed" || !holds(parent, command.data)) return { instruction: "superseded" };
@@ -101,7 +101,7 @@ function waitsOnStandingStep(run: Run, step: Step): boolean {
 }
 
 /** Frees the slot of a parent whose child waits for a person, a pause or a breaker, and sends it out again afterwards. */
-export function releaseOrRecallParents(decision: Decision): void {
+export function releaseOrRecallParents(decision: DecisionBuilder): void {
   for (const id of [...decision.run.open]) {
     const step = decision.step(id);
     if (step.status === "claimed" && decision.run.standing > 0 && waitsOnStandingStep(decision.run, step)) {

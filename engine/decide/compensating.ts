@@ -1,7 +1,7 @@
 import { ifAny, stepsInDoubt } from "../run/leftovers.js";
 import { enclosed, type Run, type Step } from "../run/run.js";
 import { compensationInput } from "../run/values.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 import { failStep } from "./ending.js";
 import { launch, openStep } from "./starting.js";
 import { calleeOfSpec, lensFor } from "./workflows.js";
@@ -12,7 +12,7 @@ export function compensationId(step: Pick<Step, "id">): string {
   return `${step.id}!${UNDO}`;
 }
 
-function lastToUndo(decision: Decision, steps: Iterable<Step>): Step | undefined {
+function lastToUndo(decision: DecisionBuilder, steps: Iterable<Step>): Step | undefined {
   let last: Step | undefined;
   for (const step of steps) {
     const isLater = (step.tookEffectAt ?? 0) > (last?.tookEffectAt ?? 0);
@@ -29,13 +29,13 @@ function lastToUndo(decision: Decision, steps: Iterable<Step>): Step | undefined
   return last;
 }
 
-function endStoppedRun(decision: Decision, { as, error }: NonNullable<Run["stop"]>): void {
+function endStoppedRun(decision: DecisionBuilder, { as, error }: NonNullable<Run["stop"]>): void {
   const undoable = stepsInDoubt(decision.run, decision.definition).filter((step) => decision.spec(step)?.compensate);
   decision.emit({ type: `run.${as}`, data: { code: error.code, inDoubt: ifAny(undoable.map(({ id }) => id)) } });
 }
 
 /** Starts to undo the newest of the steps that is still to be undone. False if there is none. */
-function undoNewest(decision: Decision, steps: Iterable<Step>): boolean {
+function undoNewest(decision: DecisionBuilder, steps: Iterable<Step>): boolean {
   const undone = lastToUndo(decision, steps);
   const spec = undone && decision.spec(undone)?.compensate;
   if (!undone || !spec) return false;
@@ -55,7 +55,7 @@ function undoNewest(decision: Decision, steps: Iterable<Step>): boolean {
 }
 
 /** A called workflow that failed, or whose caller left it, is undone whatever becomes of the run. */
-export function undoUnfinishedCalls(decision: Decision): void {
+export function undoUnfinishedCalls(decision: DecisionBuilder): void {
   const covered = new Set<Step>();
   for (const call of decision.run.steps.values()) {
     if (!call.undoesItself || covered.has(call)) continue;
@@ -71,7 +71,7 @@ export function undoUnfinishedCalls(decision: Decision): void {
 }
 
 /** Undoes a stopped run's steps one at a time, newest first, and then ends it. */
-export function windDown(decision: Decision): void {
+export function windDown(decision: DecisionBuilder): void {
   // The linked run has taken over what succeeds late, and either keeps it or undoes it.
   if (decision.run.retriedAs) return;
   while (decision.run.stop && decision.run.open.size === 0 && decision.run.awaited.size === 0) {

@@ -1,13 +1,14 @@
 import { type BureauError, codedError, failure } from "../../contracts/errors/errors.js";
-import type { Basis, RunEvent } from "../../contracts/events/events.js";
-import type { Instruction } from "../../contracts/runtime/work.js";
+import type { Command } from "../../contracts/events/commands.js";
+import type { Basis } from "../../contracts/events/commit.js";
+import type { RunEvent } from "../../contracts/events/run-events.js";
+import type { CallReply, Instruction } from "../../contracts/runtime/work.js";
 import type { Facts } from "../facts.js";
 import type { Run } from "../run/run.js";
 import { claim, defer, fail, succeed } from "./attempts.js";
 import { call, releaseOrRecallParents, replyToCall } from "./calls.js";
-import type { Command, Reply } from "./commands.js";
 import { undoUnfinishedCalls, windDown } from "./compensating.js";
-import { Decision } from "./decision.js";
+import { DecisionBuilder } from "./decision.js";
 import { stopRun } from "./ending.js";
 import { shortenLeases } from "./orphans.js";
 import { heedRecovery, restore } from "./restoring.js";
@@ -16,22 +17,24 @@ import { linkRetry, submit } from "./submitting.js";
 import { deferOutcome, tick } from "./ticking.js";
 import { advance } from "./workflows.js";
 
-export interface Decided {
+/** What `decide` makes of a command. Once its events are stored, they are a `Commit`. */
+export interface Decision {
   events: RunEvent[];
   /** The run as the events leave it. */
   run: Run;
-  reply: Reply;
+  /** What a worker is told. Other commands have no reply. */
+  reply: CallReply | undefined;
   basis: Basis;
 }
 
-function cancel(decision: Decision, by: string): void {
+function cancel(decision: DecisionBuilder, by: string): void {
   const { stop, end } = decision.run;
   if (stop?.as === "cancelled") return;
   if (stop || end) throw codedError("RUN_FINISHED", `The run has already ${stop?.as ?? end?.status}.`);
   stopRun(decision, "cancelled", failure("CANCELLED", `Cancelled by ${by}.`), by);
 }
 
-function obey(decision: Decision, command: Command): Instruction | undefined {
+function obey(decision: DecisionBuilder, command: Command): Instruction | undefined {
   switch (command.type) {
     case "claim":
       return claim(decision, command);
@@ -77,7 +80,7 @@ function obey(decision: Decision, command: Command): Instruction | undefined {
   return undefined;
 }
 
-function followThrough(decision: Decision): void {
+function followThrough(decision: DecisionBuilder): void {
   for (let seen = 0; seen < decision.events.length; ) {
     seen = decision.events.length;
     advance(decision);
@@ -96,9 +99,9 @@ function causeOf({ type, data, payload }: Command, events: RunEvent[]): Basis["c
  * The pure core: no I/O, no clock and no randomness, and `run` is left as it was.
  * A command that cannot be obeyed throws a coded error, and records nothing.
  */
-export function decide(runId: string, run: Run | undefined, command: Command, facts: Facts): Decided {
+export function decide(runId: string, run: Run | undefined, command: Command, facts: Facts): Decision {
   if (!run && command.type !== "submit") throw runNotFound(runId);
-  const decision = new Decision(runId, run, facts);
+  const decision = new DecisionBuilder(runId, run, facts);
   if (run) heedRecovery(decision);
   const instruction = obey(decision, command);
   followThrough(decision);

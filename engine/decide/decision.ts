@@ -1,5 +1,5 @@
 import assert from "node:assert";
-import type { RunEvent } from "../../contracts/events/events.js";
+import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import type { StepSpec } from "../../contracts/team/workflow.js";
 import { hashOf } from "../../contracts/values/json.js";
@@ -10,7 +10,7 @@ import { isCall, type Run, type Step, stepOf } from "../run/run.js";
 import { type Lens, specOf } from "../run/values.js";
 
 /** One decision in the making: the events so far, the run as they leave it, and the facts that were asked for. */
-export class Decision {
+export class DecisionBuilder {
   readonly events: RunEvent[] = [];
   readonly answers: Record<string, unknown> = {};
   /** Workflows and fan-outs that may be able to go on. */

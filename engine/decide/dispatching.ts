@@ -1,4 +1,4 @@
-import type { CallTerms, HoldReason } from "../../contracts/events/events.js";
+import type { CallTerms, HoldReason } from "../../contracts/events/run-events.js";
 import type { SkillSpec } from "../../contracts/team/manifest.js";
 import { hashOf } from "../../contracts/values/json.js";
 import { dayIn } from "../clock.js";
@@ -8,17 +8,17 @@ import type { Step } from "../run/run.js";
 import { skillNamed } from "../run/values.js";
 import { violation } from "../schemas.js";
 import { callRecord, type Ruling, refuses, ruleOnCall } from "./authorising.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 import { failStep, succeedStep } from "./ending.js";
 
 type Route = ServedSkill | { reason: HoldReason; on: string };
 
-export function primaryOf(decision: Decision, step: Step): ServedSkill {
+export function primaryOf(decision: DecisionBuilder, step: Step): ServedSkill {
   return { skill: skillNamed(decision.definition, step.target), role: step.role ?? "" };
 }
 
 /** Where the step's next attempt goes, or why it must wait. */
-export function routeOf(decision: Decision, step: Step): Route {
+export function routeOf(decision: DecisionBuilder, step: Step): Route {
   const primary = primaryOf(decision, step);
   const isOpen = ({ skill }: ServedSkill): boolean =>
     decision.ask("breakerOpen", skill.id, `${decision.runId}/${step.id}`);
@@ -31,7 +31,11 @@ export function routeOf(decision: Decision, step: Step): Route {
 }
 
 /** Passes a call through the interceptor and its input contract, and fails the step if either refuses. */
-export function admit(decision: Decision, step: Step, served: ServedSkill): (Ruling & { input: unknown }) | undefined {
+export function admit(
+  decision: DecisionBuilder,
+  step: Step,
+  served: ServedSkill,
+): (Ruling & { input: unknown }) | undefined {
   const ruling = ruleOnCall(decision, step, served);
   if (refuses(decision, step, ruling)) return undefined;
   const fault = violation(served.skill.input, ruling.input, "INPUT_INVALID", `The input of ${served.skill.id}`);
@@ -39,7 +43,11 @@ export function admit(decision: Decision, step: Step, served: ServedSkill): (Rul
   return fault ? undefined : ruling;
 }
 
-function termsOf(decision: Decision, skill: SkillSpec, { chain, input }: Ruling & { input: unknown }): CallTerms {
+function termsOf(
+  decision: DecisionBuilder,
+  skill: SkillSpec,
+  { chain, input }: Ruling & { input: unknown },
+): CallTerms {
   const { start, request } = decision.run;
   const client = decision.ask("client", start.client) ?? { role: start.role, attributes: {} };
   const { fixedTime } = decision.ask("site");
@@ -53,7 +61,7 @@ function termsOf(decision: Decision, skill: SkillSpec, { chain, input }: Ruling 
 }
 
 /** Sends a skill step to its role's queue, answers it from the cache, holds it, or refuses it. */
-export function dispatch(decision: Decision, id: string): void {
+export function dispatch(decision: DecisionBuilder, id: string): void {
   const step = decision.step(id);
   const primary = primaryOf(decision, step);
   const admitted = admit(decision, step, primary);
@@ -74,11 +82,11 @@ export function dispatch(decision: Decision, id: string): void {
 }
 
 /** The step's own words come before its skill's. */
-export function minConfidenceOf(decision: Decision, step: Step): number {
+export function minConfidenceOf(decision: DecisionBuilder, step: Step): number {
   return decision.spec(step)?.minConfidence ?? skillNamed(decision.definition, step.target).minConfidence ?? 0;
 }
 
 /** An answer that states no confidence does not meet a minimum. */
-export function isConfidentEnough(decision: Decision, step: Step, confidence = 0): boolean {
+export function isConfidentEnough(decision: DecisionBuilder, step: Step, confidence = 0): boolean {
   return confidence >= minConfidenceOf(decision, step);
 }

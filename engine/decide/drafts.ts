@@ -1,11 +1,11 @@
 import { failure } from "../../contracts/errors/errors.js";
-import type { Answer } from "../../contracts/events/events.js";
+import type { StepAnswer } from "../../contracts/events/run-events.js";
 import type { DraftCheck, Workflow } from "../../contracts/team/workflow.js";
 import { hashOf, own } from "../../contracts/values/json.js";
 import { render, renderCondition } from "../expressions.js";
 import type { Step } from "../run/run.js";
 import { answerOf, orNull, workflowOf, workflowVariables } from "../run/values.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 import { failStep } from "./ending.js";
 
 export function checkOfDraft(workflow: Workflow, draftName: string): DraftCheck | undefined {
@@ -13,7 +13,11 @@ export function checkOfDraft(workflow: Workflow, draftName: string): DraftCheck 
 }
 
 /** Valid drafts are kept apart by client and by whom it acts for. */
-function restoreKeyOf(decision: Decision, workflow: Step, { draft, restoreKey }: DraftCheck): string | undefined {
+function restoreKeyOf(
+  decision: DecisionBuilder,
+  workflow: Step,
+  { draft, restoreKey }: DraftCheck,
+): string | undefined {
   if (restoreKey === undefined) return undefined;
   const { start, request } = decision.run;
   const needs = workflowOf(decision.definition, workflow).steps[draft]?.needs ?? [];
@@ -22,14 +26,14 @@ function restoreKeyOf(decision: Decision, workflow: Step, { draft, restoreKey }:
 }
 
 /** The last valid draft, once this run's own has been frozen. */
-export function draftToRestore(decision: Decision, workflow: Step, draftName: string): Answer | null {
+export function draftToRestore(decision: DecisionBuilder, workflow: Step, draftName: string): StepAnswer | null {
   const check = checkOfDraft(workflowOf(decision.definition, workflow), draftName);
   const key = check && own(workflow.rejected, draftName)?.at(-1)?.frozen && restoreKeyOf(decision, workflow, check);
   return key ? decision.ask("lastValidDraft", key) : null;
 }
 
 /** Accepts a checked draft, sends it back, or freezes it. */
-export function judgeDraft(decision: Decision, workflow: Step, checker: Step, check: DraftCheck): void {
+export function judgeDraft(decision: DecisionBuilder, workflow: Step, checker: Step, check: DraftCheck): void {
   const draft = decision.step(workflow.current[check.draft]);
   const data = { step: draft.id, check: checker.id };
   const outputOf = (step: Step): { output: unknown } => answerOf(decision.lens(decision.callersOf(workflow)), step);

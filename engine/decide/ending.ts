@@ -1,26 +1,26 @@
 import type { Failure } from "../../contracts/errors/errors.js";
-import type { Answer, AnswerSource } from "../../contracts/events/events.js";
+import type { AnswerSource, StepAnswer } from "../../contracts/events/run-events.js";
 import { isAwaited, lineage, ROOT, type Step, stepsIn } from "../run/run.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 
-function cancelChildren(decision: Decision, { children, openChildren }: Step): void {
+function cancelChildren(decision: DecisionBuilder, { children, openChildren }: Step): void {
   if (openChildren === 0) return;
   for (const child of stepsIn(decision.run, children).filter(isAwaited)) cancelStep(decision, child.id);
 }
 
 /** Compensation waits for a claimed step, so that it still runs in reverse order if that step succeeds. */
-function lateResultDueAt(decision: Decision, id: string): number | undefined {
+function lateResultDueAt(decision: DecisionBuilder, id: string): number | undefined {
   const step = decision.step(id);
   return step.status === "claimed" && decision.spec(step)?.compensate ? step.dueAt : undefined;
 }
 
-function cancelStep(decision: Decision, id: string): void {
+function cancelStep(decision: DecisionBuilder, id: string): void {
   if (!decision.run.open.has(id)) return;
   cancelChildren(decision, decision.step(id));
   decision.emit({ type: "step.cancelled", data: { step: id, awaitUntil: lateResultDueAt(decision, id) } });
 }
 
-export function stopRun(decision: Decision, as: "failed" | "cancelled", error: Failure, by?: string): void {
+export function stopRun(decision: DecisionBuilder, as: "failed" | "cancelled", error: Failure, by?: string): void {
   decision.emit({ type: "run.stopping", data: { as, code: error.code, by }, payload: error });
   for (const step of stepsIn(decision.run, decision.run.open)) {
     const isUndoing = lineage(decision.run, step).some(({ origin }) => origin === "compensation");
@@ -28,7 +28,7 @@ export function stopRun(decision: Decision, as: "failed" | "cancelled", error: F
   }
 }
 
-export function succeedStep(decision: Decision, id: string, answer: Answer, source: AnswerSource): void {
+export function succeedStep(decision: DecisionBuilder, id: string, answer: StepAnswer, source: AnswerSource): void {
   const step = decision.step(id);
   cancelChildren(decision, step);
   const skill = source === "worker" ? step.dispatch?.skill : undefined;
@@ -38,7 +38,7 @@ export function succeedStep(decision: Decision, id: string, answer: Answer, sour
 }
 
 /** A failure climbs through workflows and fan-outs, and stops at a skill that called, which may handle it. */
-export function failStep(decision: Decision, id: string, error: Failure): void {
+export function failStep(decision: DecisionBuilder, id: string, error: Failure): void {
   const step = decision.step(id);
   cancelChildren(decision, step);
   // The caller hears only once the steps are undone, so that nothing it does next can be undone with them.

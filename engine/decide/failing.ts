@@ -1,11 +1,11 @@
 import { type Failure, failure } from "../../contracts/errors/errors.js";
-import type { Answer, ReviewReason } from "../../contracts/events/events.js";
+import type { ReviewRequest, StepAnswer } from "../../contracts/events/run-events.js";
 import type { FailurePolicy } from "../../contracts/team/role.js";
 import { LIMITS } from "../../contracts/values/limits.js";
 import { roleOf } from "../registry.js";
 import type { Step } from "../run/run.js";
 import { skillNamed } from "../run/values.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 import { failStep } from "./ending.js";
 
 const DEFAULT_POLICY = { retries: 2, backoff: 1500, then: "review", escalateAfter: 2 * 3_600_000 } as const;
@@ -14,12 +14,17 @@ const BACKOFF_MAX_MS = 300_000;
 type WholePolicy = FailurePolicy & Required<Pick<FailurePolicy, keyof typeof DEFAULT_POLICY>>;
 
 /** The step's own words come before its role's. */
-function failurePolicyOf(decision: Decision, step: Step): WholePolicy {
+function failurePolicyOf(decision: DecisionBuilder, step: Step): WholePolicy {
   const ofRole = roleOf(decision.definition, step.role ?? "")?.onFailure;
   return { ...DEFAULT_POLICY, ...ofRole, ...decision.spec(step)?.onFailure };
 }
 
-export function requestReview(decision: Decision, step: Step, reason: ReviewReason, message: string): void {
+export function requestReview(
+  decision: DecisionBuilder,
+  step: Step,
+  reason: ReviewRequest["reason"],
+  message: string,
+): void {
   const asked = reason === "step" ? decision.spec(step)?.review : undefined;
   const { reviewers, escalateAfter } = { ...failurePolicyOf(decision, step), ...asked };
   const expiresAt = asked?.expiresAfter && decision.now + asked.expiresAfter;
@@ -27,7 +32,7 @@ export function requestReview(decision: Decision, step: Step, reason: ReviewReas
   decision.emit({ type: "review.requested", data, payload: { message } });
 }
 
-export function askWhetherItHappened(decision: Decision, step: Step, cause: string): void {
+export function askWhetherItHappened(decision: DecisionBuilder, step: Step, cause: string): void {
   const choices = "Approve if it happened. If it did not, retry to run it, or reject to fail the step.";
   requestReview(decision, step, "unknown_outcome", `${step.target} may or may not have happened: ${cause}. ${choices}`);
 }
@@ -39,12 +44,12 @@ export function backoffMs(firstMs: number, tries: number, step: Step): number {
 }
 
 export interface FailedAttempt {
-  payload: { error: Failure; candidate?: Answer };
+  payload: { error: Failure; candidate?: StepAnswer };
   /** The skill itself reported it, so its outcome is known. */
   deliberate: boolean;
 }
 
-export function failAttempt(decision: Decision, step: Step, { payload, deliberate }: FailedAttempt): void {
+export function failAttempt(decision: DecisionBuilder, step: Step, { payload, deliberate }: FailedAttempt): void {
   const { error, candidate } = payload;
   const skill = skillNamed(decision.definition, step.dispatch?.skill);
   const policy = failurePolicyOf(decision, step);
@@ -62,7 +67,7 @@ export function failAttempt(decision: Decision, step: Step, { payload, deliberat
 }
 
 /** Records that the step's worker is gone. Returns whether the step may be run again. */
-export function loseWorker(decision: Decision, step: Step): boolean {
+export function loseWorker(decision: DecisionBuilder, step: Step): boolean {
   decision.emit({ type: "attempt.lost", data: { step: step.id } });
   if (skillNamed(decision.definition, step.dispatch?.skill).effect === "once") {
     askWhetherItHappened(decision, step, "its worker was lost");

@@ -1,16 +1,21 @@
-import type { Answer, InheritedStep } from "../../contracts/events/events.js";
+import type { InheritedStep, StepAnswer } from "../../contracts/events/run-events.js";
 import { own } from "../../contracts/values/json.js";
 import { memoize } from "../memo.js";
 import { canReachOnce, splitReference } from "../registry.js";
 import type { Step } from "../run/run.js";
 import { skillNamed, stripAnswer } from "../run/values.js";
 import { refuses } from "./authorising.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 import { succeedStep } from "./ending.js";
 import { askWhetherItHappened, requestReview } from "./failing.js";
 import { mayRestOnLostAccess, ruleOnReuse } from "./reusing.js";
 
-export function adoptAnswer(decision: Decision, step: Step, answer: Answer, source: "reused" | "restored"): void {
+export function adoptAnswer(
+  decision: DecisionBuilder,
+  step: Step,
+  answer: StepAnswer,
+  source: "reused" | "restored",
+): void {
   // The earlier run may have had a wider scope.
   const lens = decision.lens([...decision.callersOf(step), ...(step.role ? [step.role] : [])]);
   succeedStep(decision, step.id, step.kind === "skill" ? stripAnswer(lens, step, answer) : answer, source);
@@ -26,7 +31,7 @@ const idsByWork = memoize((inherited: Record<string, InheritedStep>): Map<string
 });
 
 /** Whether the run that this one retries did a `once` step's work under another name, as after a deploy. */
-function wasDoneAsAnotherStep({ run, definition }: Decision, step: Step): boolean {
+function wasDoneAsAnotherStep({ run, definition }: DecisionBuilder, step: Step): boolean {
   if (!run.request.inherited || step.kind !== "skill" || skillNamed(definition, step.target).effect !== "once")
     return false;
   const id = idsByWork(run.request.inherited).get(sameWork(step));
@@ -34,7 +39,7 @@ function wasDoneAsAnotherStep({ run, definition }: Decision, step: Step): boolea
 }
 
 /** Settles a step from the run that this one retries, where that is possible or needs a person. */
-export function inherits(decision: Decision, step: Step): boolean {
+export function inherits(decision: DecisionBuilder, step: Step): boolean {
   const earlier = own(decision.run.request.inherited ?? {}, step.id);
   if (!earlier && wasDoneAsAnotherStep(decision, step)) {
     const message = `${step.target} already had this input as another step. Approve to run it again.`;

@@ -1,21 +1,21 @@
 import { type Step, stepsIn } from "../run/run.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 
 /** Time enough for a worker that lives to find a restarted broker. */
 const LEASE_MIN_MS = 10_000;
 
-function renew(decision: Decision, step: Step): void {
+function renew(decision: DecisionBuilder, step: Step): void {
   const leaseMs = Math.max(LEASE_MIN_MS, 2 * decision.team.settings.broker.ackWait);
   decision.emit({ type: "attempt.renewed", data: { step: step.id, leaseUntil: decision.now + leaseMs } });
 }
 
 /** A queue that was lost cannot hand a dead worker's task to another. So each claim gets a short lease instead. */
-export function shortenLeases(decision: Decision): void {
+export function shortenLeases(decision: DecisionBuilder): void {
   for (const step of stepsIn(decision.run, decision.run.open)) if (step.status === "claimed") renew(decision, step);
 }
 
 /** A heartbeat renews a short lease once half of it has gone. */
-export function keepLease(decision: Decision, step: Step): void {
+export function keepLease(decision: DecisionBuilder, step: Step): void {
   const { claim, dueAt = 0 } = step;
   if (claim?.isOrphan && dueAt - decision.now < claim.leaseMs / 2) renew(decision, step);
 }

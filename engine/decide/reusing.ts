@@ -1,4 +1,4 @@
-import type { Answer, InheritedStep } from "../../contracts/events/events.js";
+import type { InheritedStep, StepAnswer } from "../../contracts/events/run-events.js";
 import { own } from "../../contracts/values/json.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 import { memoize } from "../memo.js";
@@ -6,7 +6,7 @@ import { coversField, scopeOf } from "../permissions/scope.js";
 import { coveringEntry, roleOf } from "../registry.js";
 import type { Step } from "../run/run.js";
 import { type Ruling, requiredRolesVerdict, ruleOnCall, ruleOnGrants } from "./authorising.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 import { primaryOf } from "./dispatching.js";
 
 type Inherited = Record<string, InheritedStep>;
@@ -21,7 +21,7 @@ const childrenByParent = memoize((inherited: Inherited): Map<string | undefined,
 });
 
 /** An earlier answer meets the interceptor as its call would now, and so do the documents that it names. */
-export function ruleOnReuse(decision: Decision, step: Step, { output }: Answer): Ruling {
+export function ruleOnReuse(decision: DecisionBuilder, step: Step, { output }: StepAnswer): Ruling {
   if (step.kind !== "skill" || !decision.run.request.checksReuse) return ruleOnGrants(decision, step);
   const served = primaryOf(decision, step);
   const ruling = ruleOnCall(decision, step, served);
@@ -30,7 +30,11 @@ export function ruleOnReuse(decision: Decision, step: Step, { output }: Answer):
 }
 
 /** The record lacks the call's input, so a call that any condition looks at cannot be vouched for. */
-function isSurelyAllowed(decision: Decision, { target = "", scope, answer }: InheritedStep, chain: string[]): boolean {
+function isSurelyAllowed(
+  decision: DecisionBuilder,
+  { target = "", scope, answer }: InheritedStep,
+  chain: string[],
+): boolean {
   const { team, definition } = decision;
   const skill = own(definition.skills, target);
   if (!skill || !scope || !coveringEntry(roleOf(team, chain.at(-1) ?? "")?.serves ?? [], target)) return false;
@@ -49,7 +53,7 @@ function isSurelyAllowed(decision: Decision, { target = "", scope, answer }: Inh
   return isInScope && !hasConditions && !requiredRolesVerdict(decision, skill.output, answer?.output);
 }
 
-function callsStand(decision: Decision, inherited: Inherited, id: string, callers: string[]): boolean {
+function callsStand(decision: DecisionBuilder, inherited: Inherited, id: string, callers: string[]): boolean {
   const grants = own(inherited, id)?.role && roleOf(decision.team, callers.at(-1) ?? "")?.calls;
   return (childrenByParent(inherited).get(id) ?? []).every((childId) => {
     const child = inherited[childId] as InheritedStep;
@@ -65,7 +69,7 @@ function callsStand(decision: Decision, inherited: Inherited, id: string, caller
  * Whether a skill's earlier answer may hold what it could not get now: knowledge from a path that has left its scope,
  * or the answer to a call that might be refused. It is then run again, and each of its calls is judged by itself.
  */
-export function mayRestOnLostAccess(decision: Decision, step: Step, earlier: InheritedStep): boolean {
+export function mayRestOnLostAccess(decision: DecisionBuilder, step: Step, earlier: InheritedStep): boolean {
   const { inherited = {}, checksReuse } = decision.run.request;
   if (!checksReuse || step.kind !== "skill" || primaryOf(decision, step).skill.effect === "once") return false;
   const chain = [...decision.callersOf(step), step.role ?? ""];

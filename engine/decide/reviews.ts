@@ -1,5 +1,6 @@
 import type { ErrorCode } from "../../contracts/errors/catalogue.js";
 import { BureauError, codedError, failure, fieldFailure } from "../../contracts/errors/errors.js";
+import type { CommandOf } from "../../contracts/events/commands.js";
 import type { Role } from "../../contracts/team/role.js";
 import { denial } from "../permissions/interceptor.js";
 import { roleOf } from "../registry.js";
@@ -8,8 +9,7 @@ import { type OpenReview, type Step, stepsIn } from "../run/run.js";
 import { inputOf, skillNamed, stripAnswer } from "../run/values.js";
 import { violation } from "../schemas.js";
 import { refuses, ruleOnGrants } from "./authorising.js";
-import type { CommandOf } from "./commands.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 import { failStep, succeedStep } from "./ending.js";
 import { proceed } from "./starting.js";
 
@@ -19,7 +19,7 @@ export function mayReview(roleName: string, role: Role | undefined, reviewers: r
   return Boolean(role?.may.includes("review")) && (reviewers.includes("*") || reviewers.includes(roleName));
 }
 
-function checkReviewer(decision: Decision, review: OpenReview, { data, payload }: Review): void {
+function checkReviewer(decision: DecisionBuilder, review: OpenReview, { data, payload }: Review): void {
   const refuse = (rule: string, message: string, saw: Record<string, unknown>): never => {
     throw BureauError.from(denial(rule, message, saw));
   };
@@ -44,7 +44,7 @@ function notApplicable(message: string): BureauError {
   return codedError("REVIEW_ACTION_INVALID", message);
 }
 
-function checkCorrection(decision: Decision, step: Step, { data, payload }: Review): void {
+function checkCorrection(decision: DecisionBuilder, step: Step, { data, payload }: Review): void {
   const lens = decision.lens([decision.ask("client", data.by)?.role ?? ""]);
   const read = correctableParts(lens, step);
   if (read.length === 0) {
@@ -56,7 +56,7 @@ function checkCorrection(decision: Decision, step: Step, { data, payload }: Revi
   if (problems.length > 0) throw BureauError.from(fieldFailure("INPUT_INVALID", "The correction", problems));
 }
 
-function checkAction(decision: Decision, step: Step, command: Review): void {
+function checkAction(decision: DecisionBuilder, step: Step, command: Review): void {
   const { payload } = command;
   const { action, checksFit } = command.data;
   if (action === "correct" && payload.output === undefined) throw notApplicable("A correction needs an output.");
@@ -74,14 +74,21 @@ function checkAction(decision: Decision, step: Step, command: Review): void {
 }
 
 function closeReviewStep(
-  decision: Decision,
+  decision: DecisionBuilder,
   step: Step,
   verdict: { approved: boolean; value: unknown; by: string; comment: string | null },
 ): void {
   succeedStep(decision, step.id, { output: verdict }, "person");
 }
 
-function reject(decision: Decision, step: Step, code: ErrorCode, message: string, by: string, comment?: string): void {
+function reject(
+  decision: DecisionBuilder,
+  step: Step,
+  code: ErrorCode,
+  message: string,
+  by: string,
+  comment?: string,
+): void {
   if (step.kind === "review" && decision.spec(step)?.review?.onReject === "continue") {
     closeReviewStep(decision, step, { approved: false, value: step.input, by, comment: comment ?? null });
   } else {
@@ -89,7 +96,7 @@ function reject(decision: Decision, step: Step, code: ErrorCode, message: string
   }
 }
 
-export function resolveReview(decision: Decision, command: Review): void {
+export function resolveReview(decision: DecisionBuilder, command: Review): void {
   const { review: n, action, by } = command.data;
   const { output, comment, onBehalfOf } = command.payload;
   const step = stepsIn(decision.run, decision.run.open).find(({ review }) => review?.n === n);
@@ -124,7 +131,7 @@ export function resolveReview(decision: Decision, command: Review): void {
   }
 }
 
-export function expireOrEscalate(decision: Decision, step: Step, review: OpenReview): void {
+export function expireOrEscalate(decision: DecisionBuilder, step: Step, review: OpenReview): void {
   if (review.expiresAt !== undefined && review.expiresAt <= decision.now) {
     decision.emit({ type: "review.resolved", data: { step: step.id, action: "expire", by: "bureau" }, payload: {} });
     reject(decision, step, "REVIEW_EXPIRED", `Nobody decided ${step.id} in time.`, "bureau");

@@ -1,5 +1,6 @@
 import type { Failure } from "../../contracts/errors/errors.js";
-import type { Answer } from "../../contracts/events/events.js";
+import type { Command, Holder } from "../../contracts/events/commands.js";
+import type { StepAnswer } from "../../contracts/events/run-events.js";
 import type { WorkResult } from "../../contracts/runtime/work.js";
 import { isBuiltinRole } from "../../contracts/team/builtin.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
@@ -8,8 +9,7 @@ import type { Facts } from "../facts.js";
 import type { Run } from "../run/run.js";
 import { skillNamed, stripAnswer } from "../run/values.js";
 import { violation } from "../schemas.js";
-import type { Command, Holder } from "./commands.js";
-import { Decision } from "./decision.js";
+import { DecisionBuilder } from "./decision.js";
 
 /**
  * Turns a worker's result into a command: validated whole, then stripped to the chain's scope.
@@ -22,7 +22,7 @@ export function screen(run: Run, holder: Holder, result: WorkResult, facts: Fact
     payload: { error },
   });
   if (!result.success) return refuse(result.error, result.deliberate);
-  const decision = new Decision(run.id, run, facts);
+  const decision = new DecisionBuilder(run.id, run, facts);
   const step = decision.step(holder.step);
   // A fallback stands in for the step's own skill, so it keeps both contracts.
   for (const id of new Set([step.dispatch?.skill, step.target])) {
@@ -35,5 +35,5 @@ export function screen(run: Run, holder: Holder, result: WorkResult, facts: Fact
   }
   const { success: _success, ...answer } = result;
   const lens = decision.lens([...decision.callersOf(step), step.dispatch?.role ?? ""]);
-  return { type: "succeed", data: holder, payload: stripAnswer(lens, step, answer satisfies Answer) };
+  return { type: "succeed", data: holder, payload: stripAnswer(lens, step, answer satisfies StepAnswer) };
 }

@@ -1,5 +1,5 @@
 import { codedError, isBureauError, toFailure } from "../../contracts/errors/errors.js";
-import type { StepStart } from "../../contracts/events/events.js";
+import type { StepStart } from "../../contracts/events/run-events.js";
 import { own } from "../../contracts/values/json.js";
 import { LIMITS } from "../../contracts/values/limits.js";
 import { resolveForCaller, roleOf } from "../registry.js";
@@ -7,7 +7,7 @@ import { lineage, type Step } from "../run/run.js";
 import { workflowOf } from "../run/values.js";
 import { violation, withDefaults } from "../schemas.js";
 import { refuses, ruleOnGrants } from "./authorising.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 import { dispatch } from "./dispatching.js";
 import { failStep } from "./ending.js";
 import { requestReview } from "./failing.js";
@@ -18,13 +18,13 @@ export type Callee = Pick<StepStart, "kind" | "target" | "role">;
 export type Placement = Omit<StepStart, "inputHash">;
 
 /** The workflow or skill that a caller names. */
-export function calleeOf(decision: Decision, reference: string, callerRole: string): Callee | undefined {
+export function calleeOf(decision: DecisionBuilder, reference: string, callerRole: string): Callee | undefined {
   if (own(decision.definition.workflows, reference)) return { kind: "workflow", target: reference };
   const served = resolveForCaller(decision.definition, reference, roleOf(decision.team, callerRole));
   return served && { kind: "skill", target: served.skill.id, role: served.role };
 }
 
-function checkRoom(decision: Decision, step: Step): void {
+function checkRoom(decision: DecisionBuilder, step: Step): void {
   // A run that was stopped for its size must still be undone.
   if (step.origin !== "compensation" && decision.run.steps.size > LIMITS.runSteps) {
     throw codedError("TOO_MANY_STEPS", `A run has at most ${LIMITS.runSteps} steps.`);
@@ -44,7 +44,7 @@ function checkRoom(decision: Decision, step: Step): void {
 }
 
 /** Puts a step on the record. Returns it, unless its input could not be made or a limit was met, which fails it. */
-export function openStep(decision: Decision, placement: Placement, makeInput: () => unknown): Step | undefined {
+export function openStep(decision: DecisionBuilder, placement: Placement, makeInput: () => unknown): Step | undefined {
   const { step: id, kind, target = "", origin } = placement;
   const workflow = kind === "workflow" ? decision.definition.workflows[target] : undefined;
   const record = (input: unknown): void => {
@@ -74,7 +74,7 @@ export function openStep(decision: Decision, placement: Placement, makeInput: ()
 }
 
 /** Sets an opened step to work. */
-export function proceed(decision: Decision, step: Step): void {
+export function proceed(decision: DecisionBuilder, step: Step): void {
   if (step.kind === "skill") {
     dispatch(decision, step.id);
   } else if (!refuses(decision, step, ruleOnGrants(decision, step))) {
@@ -86,6 +86,6 @@ export function proceed(decision: Decision, step: Step): void {
   }
 }
 
-export function launch(decision: Decision, step: Step | undefined): void {
+export function launch(decision: DecisionBuilder, step: Step | undefined): void {
   if (step && !inherits(decision, step) && !doubtsAfterRestore(decision, step)) proceed(decision, step);
 }

@@ -1,10 +1,10 @@
 import { codedError, hasCode, toFailure } from "../../contracts/errors/errors.js";
-import type { RunRequest } from "../../contracts/events/events.js";
+import type { CommandOf } from "../../contracts/events/commands.js";
+import type { RunRequest } from "../../contracts/events/run-events.js";
 import { hashOf, own } from "../../contracts/values/json.js";
 import { unknownTarget } from "../registry.js";
 import { ROOT, type Run, runIdOf } from "../run/run.js";
-import type { CommandOf } from "./commands.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 import { stopRun } from "./ending.js";
 import { heedRecovery } from "./restoring.js";
 import { calleeOf, launch, openStep } from "./starting.js";
@@ -13,7 +13,7 @@ function bodyHashOf(seed: string, workflow: string, { input, labels, onBehalfOf 
   return hashOf(seed, workflow, input, labels, onBehalfOf);
 }
 
-function repeat(decision: Decision, { data: { workflow, submissionSeq }, payload }: CommandOf<"submit">): void {
+function repeat(decision: DecisionBuilder, { data: { workflow, submissionSeq }, payload }: CommandOf<"submit">): void {
   const { start, request, retriedAs, submissionSeq: answered = 0 } = decision.run;
   if (bodyHashOf(request.seed, workflow, payload) !== start.bodyHash) {
     const message = "This idempotency key was used with another body. Use a new key for a new task.";
@@ -25,7 +25,7 @@ function repeat(decision: Decision, { data: { workflow, submissionSeq }, payload
   }
 }
 
-export function submit(decision: Decision, command: CommandOf<"submit">): void {
+export function submit(decision: DecisionBuilder, command: CommandOf<"submit">): void {
   if (decision.state) {
     repeat(decision, command);
     return;
@@ -60,7 +60,7 @@ export function submit(decision: Decision, command: CommandOf<"submit">): void {
 }
 
 /** Hands a failed run over to a linked one. The link comes first, so that only one of the two can undo a step. */
-export function linkRetry(decision: Decision, by: string): void {
+export function linkRetry(decision: DecisionBuilder, by: string): void {
   const { run } = decision;
   if (run.retriedAs) return;
   if (run.end?.status !== "failed" || (isRefusal(run) && !run.start.retryOf)) {

@@ -2,7 +2,7 @@ import { failure } from "../../contracts/errors/errors.js";
 import { runDeadlineAt, stepDueAt } from "../run/due-times.js";
 import { isAwaited, stepsIn } from "../run/run.js";
 import { waitingFor } from "../run/waits.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 import { dispatch } from "./dispatching.js";
 import { failStep, stopRun } from "./ending.js";
 import { loseWorker } from "./failing.js";
@@ -11,12 +11,12 @@ import { expireOrEscalate } from "./reviews.js";
 const OUTCOME_RETRY_MS = { first: 1000, most: 3_600_000 };
 const OUTCOME_WAITS_MS = 7 * 86_400_000;
 
-function failAtDeadline(decision: Decision, id: string): void {
+function failAtDeadline(decision: DecisionBuilder, id: string): void {
   if (!decision.run.open.has(id)) return;
   failStep(decision, id, failure("DEADLINE_EXCEEDED", `Step ${id} passed its deadline.`));
 }
 
-function passRunDeadline(decision: Decision): void {
+function passRunDeadline(decision: DecisionBuilder): void {
   const { run } = decision;
   if (run.stop || run.end) {
     // What is left is a compensation or a notification.
@@ -29,7 +29,7 @@ function passRunDeadline(decision: Decision): void {
 }
 
 /** Does whatever has come due. It is harmless at any time. */
-export function tick(decision: Decision): void {
+export function tick(decision: DecisionBuilder): void {
   const isDue = (time: number | undefined): boolean => time !== undefined && time <= decision.now;
   if (isDue(runDeadlineAt(decision.run))) passRunDeadline(decision);
   for (const id of [...decision.run.open]) {
@@ -49,7 +49,7 @@ export function tick(decision: Decision): void {
 }
 
 /** Keeps an outcome that its client's full queue refused, to be sent by a later tick. */
-export function deferOutcome(decision: Decision): void {
+export function deferOutcome(decision: DecisionBuilder): void {
   const { outcome, end } = decision.run;
   if (outcome.dueAt !== undefined || (end && end.at + OUTCOME_WAITS_MS < decision.now)) return;
   const until = decision.now + Math.min(OUTCOME_RETRY_MS.first * 2 ** outcome.deferrals, OUTCOME_RETRY_MS.most);

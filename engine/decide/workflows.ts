@@ -5,13 +5,13 @@ import { render, renderCondition, type Variables } from "../expressions.js";
 import { resolveSkill } from "../registry.js";
 import { ROOT, type Step } from "../run/run.js";
 import { compose, itemVariables, type Lens, stepVariables, workflowOf } from "../run/values.js";
-import type { Decision } from "./decision.js";
+import type { DecisionBuilder } from "./decision.js";
 import { checkOfDraft, draftToRestore, judgeDraft } from "./drafts.js";
 import { failStep, succeedStep } from "./ending.js";
 import { adoptAnswer } from "./inheriting.js";
 import { type Callee, launch, openStep } from "./starting.js";
 
-export function calleeOfSpec(decision: Decision, spec: Pick<StepSpec, "skill" | "role" | "workflow">): Callee {
+export function calleeOfSpec(decision: DecisionBuilder, spec: Pick<StepSpec, "skill" | "role" | "workflow">): Callee {
   if (spec.workflow) return { kind: "workflow", target: spec.workflow };
   if (!spec.skill) return { kind: "review" };
   const served = resolveSkill(decision.definition, spec.skill, spec.role);
@@ -19,11 +19,11 @@ export function calleeOfSpec(decision: Decision, spec: Pick<StepSpec, "skill" | 
 }
 
 /** A step's templates see only what its own role may read. */
-export function lensFor(decision: Decision, container: Step, { role }: Callee): Lens {
+export function lensFor(decision: DecisionBuilder, container: Step, { role }: Callee): Lens {
   return decision.lens([...decision.callersOf(container), ...(role ? [role] : [])]);
 }
 
-function startNamedStep(decision: Decision, workflow: Step, name: string, spec: StepSpec): void {
+function startNamedStep(decision: DecisionBuilder, workflow: Step, name: string, spec: StepSpec): void {
   const round = own(workflow.rejected, spec.checks?.draft ?? name)?.length ?? 0;
   const id = `${workflow.id === ROOT ? "" : `${workflow.id}/`}${name}${round > 0 ? `~${round + 1}` : ""}`;
   const variablesFor = (callee: Callee): Variables =>
@@ -46,7 +46,7 @@ function startNamedStep(decision: Decision, workflow: Step, name: string, spec: 
   else launch(decision, step);
 }
 
-function advanceWorkflow(decision: Decision, id: string): void {
+function advanceWorkflow(decision: DecisionBuilder, id: string): void {
   const specs = Object.entries(workflowOf(decision.definition, decision.step(id)).steps);
   const current = (name: string): Step | undefined =>
     decision.run.steps.get(own(decision.step(id).current, name) ?? "");
@@ -70,7 +70,7 @@ function advanceWorkflow(decision: Decision, id: string): void {
   if (isOpen() && specs.every(([name]) => isSettled(name, undefined))) finish(decision, id);
 }
 
-function advanceFanOut(decision: Decision, id: string): void {
+function advanceFanOut(decision: DecisionBuilder, id: string): void {
   const spec = decision.spec(decision.step(id)) as StepSpec;
   const total = (decision.step(id).input as unknown[]).length;
   const callee = calleeOfSpec(decision, spec);
@@ -84,13 +84,13 @@ function advanceFanOut(decision: Decision, id: string): void {
   }
 }
 
-function finish(decision: Decision, id: string): void {
+function finish(decision: DecisionBuilder, id: string): void {
   const step = decision.step(id);
   succeedStep(decision, id, compose(decision.lens(decision.callersOf(step)), step), "steps");
 }
 
 /** Starts whatever has become ready, until nothing more can start. */
-export function advance(decision: Decision): void {
+export function advance(decision: DecisionBuilder): void {
   for (const id of decision.stirred) {
     decision.stirred.delete(id);
     if (!decision.run.open.has(id)) continue;

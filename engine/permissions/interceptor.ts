@@ -1,8 +1,8 @@
 import { type Failure, failure } from "../../contracts/errors/errors.js";
+import type { Scope } from "../../contracts/skills/scope.js";
 import type { Manifest, SkillSpec } from "../../contracts/team/manifest.js";
 import type { Policy, PolicyContext, Site } from "../../contracts/team/policy.js";
 import type { ClientProfile, RowRule } from "../../contracts/team/role.js";
-import type { Scope } from "../../contracts/team/skill.js";
 import type { JsonSchema } from "../../contracts/team/workflow.js";
 import { isRecord, own } from "../../contracts/values/json.js";
 import { isWithinAny } from "../../contracts/values/paths.js";

@@ -1,6 +1,6 @@
-import type { Answer } from "../../contracts/events/events.js";
+import type { StepAnswer } from "../../contracts/events/run-events.js";
+import type { RoleLimits, Scope } from "../../contracts/skills/scope.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
-import type { RoleLimits, Scope } from "../../contracts/team/skill.js";
 import type { JsonSchema } from "../../contracts/team/workflow.js";
 import { isWithin } from "../../contracts/values/paths.js";
 import { memoize } from "../memo.js";
@@ -55,7 +55,7 @@ export function limitsOf(manifest: Manifest, chain: readonly string[]): RoleLimi
 }
 
 /** Removes the fields that `readable` does not cover, and adds their names to those already withheld. */
-export function withhold<T extends Answer>(answer: T, schema: JsonSchema, readable: readonly string[]): T {
+export function withhold<T extends StepAnswer>(answer: T, schema: JsonSchema, readable: readonly string[]): T {
   const withheld = new Set(answer.withheld);
   const output = filterTagged(schema, answer.output, "data", (field) => {
     if (!coversField(readable, field)) withheld.add(field);

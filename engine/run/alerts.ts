@@ -1,5 +1,5 @@
 import { hasCode } from "../../contracts/errors/errors.js";
-import type { RunEvent } from "../../contracts/events/events.js";
+import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { Alert } from "../../contracts/team/alerts.js";
 import { isRecord } from "../../contracts/values/json.js";
 import { REQUIRED_ROLES_RULE } from "../decide/authorising.js";
@@ -50,7 +50,7 @@ export function alertsOf(run: Run, event: RunEvent): AlertNotice[] {
       const { origin, target = "", losses } = stepOf(run, event.data.step);
       if (origin === "compensation")
         return [alert("compensation_failed", target, `${target} failed: ${event.data.code}.`)];
-      const isDeadLetter = hasCode(event.data, "DEAD_LETTER") && losses > 0;
+      const isDeadLetter = hasCode(event.payload, "DEAD_LETTER") && losses > 0;
       return isDeadLetter ? [alert("dead_letter", target, `A task of ${target} keeps losing its worker.`)] : [];
     }
     case "run.failed":

@@ -1,5 +1,5 @@
 import type { FieldProblem } from "../../contracts/errors/errors.js";
-import type { ReviewAction } from "../../contracts/events/events.js";
+import type { ReviewAction } from "../../contracts/events/run-events.js";
 import { canonical, isRecord, own } from "../../contracts/values/json.js";
 import type { FieldPath } from "../expressions.js";
 import { isActedOnAsItWas, partsRead, under } from "./parts-read.js";

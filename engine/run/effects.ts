@@ -1,4 +1,4 @@
-import type { RunEvent } from "../../contracts/events/events.js";
+import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { Task } from "../../contracts/runtime/work.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import { hashOf } from "../../contracts/values/json.js";

@@ -1,5 +1,5 @@
 import assert from "node:assert";
-import type { EventOf, RunEvent, StepStart } from "../../contracts/events/events.js";
+import type { EventOf, RunEvent, StepStart } from "../../contracts/events/run-events.js";
 import type { StepStatus } from "../../contracts/runtime/views.js";
 import { own } from "../../contracts/values/json.js";
 import { isAwaited, isCall, isStanding, type Run, type Step, stepOf, stepsIn } from "./run.js";

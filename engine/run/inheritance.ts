@@ -1,7 +1,7 @@
-import type { InheritedStep } from "../../contracts/events/events.js";
+import type { CommandOf } from "../../contracts/events/commands.js";
+import type { InheritedStep } from "../../contracts/events/run-events.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import { own } from "../../contracts/values/json.js";
-import type { CommandOf } from "../decide/commands.js";
 import { compensationId } from "../decide/compensating.js";
 import { isCall, lineage, type Run, type Step, stepOf } from "./run.js";
 import { skillNamed } from "./values.js";

@@ -1,18 +1,18 @@
 import assert from "node:assert";
 import type { Failure } from "../../contracts/errors/errors.js";
 import type {
-  Answer,
   AnswerSource,
   CallTerms,
   Claim,
   DeferReason,
   Doubt,
-  EventOf,
   HoldReason,
   ReviewRequest,
   RunRequest,
+  RunStart,
+  StepAnswer,
   StepStart,
-} from "../../contracts/events/events.js";
+} from "../../contracts/events/run-events.js";
 import type { RunStatus, StepStatus } from "../../contracts/runtime/views.js";
 import { hashOf } from "../../contracts/values/json.js";
 
@@ -44,7 +44,7 @@ export interface Step extends Omit<StepStart, "step"> {
   endedAt?: number;
   /** The position of the event at which its effect became known, which orders compensation. */
   tookEffectAt?: number;
-  answer?: Answer;
+  answer?: StepAnswer;
   source?: AnswerSource;
   error?: Failure;
   /** It has failed with this, and stays open until its steps are undone. */
@@ -80,10 +80,8 @@ export interface Step extends Omit<StepStart, "step"> {
   deferredFor?: DeferReason;
   hold?: { reason: HoldReason; on: string };
   review?: OpenReview;
-  candidate?: Answer;
+  candidate?: StepAnswer;
 }
-
-export type RunStart = EventOf<"run.started">["data"];
 
 export interface Run {
   id: string;

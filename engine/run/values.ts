@@ -1,6 +1,6 @@
 import assert from "node:assert";
 import { isBureauError } from "../../contracts/errors/errors.js";
-import type { Answer } from "../../contracts/events/events.js";
+import type { StepAnswer } from "../../contracts/events/run-events.js";
 import type { Manifest, SkillSpec } from "../../contracts/team/manifest.js";
 import type { StepSpec, Workflow } from "../../contracts/team/workflow.js";
 import { isRecord, own } from "../../contracts/values/json.js";
@@ -65,7 +65,7 @@ function likewiseStripped(corrected: unknown, whole: unknown, seen: unknown): un
 }
 
 /** Makes a workflow's or a fan-out's answer from those of its steps. */
-export function compose(lens: Lens, step: Step): Answer {
+export function compose(lens: Lens, step: Step): StepAnswer {
   const parts = stepsIn(lens.run, step.kind === "each" ? step.children : Object.values(step.current));
   const answers = parts.map((part) => answerOf(lens, part));
   const withheld = [...new Set(answers.flatMap((answer) => answer.withheld ?? []))].sort();
@@ -76,7 +76,7 @@ export function compose(lens: Lens, step: Step): Answer {
   return withheld.length > 0 ? { output, withheld } : { output };
 }
 
-export function stripAnswer({ definition, readable }: Omit<Lens, "run">, step: Step, answer: Answer): Answer {
+export function stripAnswer({ definition, readable }: Omit<Lens, "run">, step: Step, answer: StepAnswer): StepAnswer {
   const contracts = new Set([step.target, step.dispatch?.skill ?? step.target]);
   return [...contracts].reduce((rest, id) => withhold(rest, skillNamed(definition, id).output, readable), answer);
 }
@@ -91,13 +91,13 @@ function remake<T>(recorded: object, { readable }: Lens, make: () => T): T {
   return byScope.get(key) as T;
 }
 
-export function answerOf(lens: Lens, step: Step): Answer {
+export function answerOf(lens: Lens, step: Step): StepAnswer {
   const { answer } = step;
   if (!answer) return { output: null };
   if (dataFieldsOf(lens.definition).length === 0) return answer;
   return remake(answer, lens, () => {
     if (step.kind === "skill") return stripAnswer(lens, step, answer);
-    if (step.kind !== "review") return (orNull(() => compose(lens, step)) as Answer | null) ?? { output: null };
+    if (step.kind !== "review") return (orNull(() => compose(lens, step)) as StepAnswer | null) ?? { output: null };
     const verdict = answer.output as { value: unknown };
     return { output: { ...verdict, value: likewiseStripped(verdict.value, step.input, inputOf(lens, step)) } };
   });

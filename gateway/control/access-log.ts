@@ -1,6 +1,7 @@
 import { KeyedMutex } from "../../bus/connection/keyed-mutex.js";
 import type { EventLog } from "../../bus/log/event-log.js";
-import { ACCESS_CHAIN, type ControlEvent } from "../../contracts/events/events.js";
+import { ACCESS_CHAIN } from "../../contracts/events/commit.js";
+import type { ControlEvent } from "../../contracts/events/control-events.js";
 import { type ChainEnd, endOf, linkTo, NO_CHAIN } from "./chains.js";
 
 export type AccessEvent = Extract<ControlEvent, { type: `access.${string}` }>;

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
-import type { Commit } from "../../bus/log/event-log.js";
-import type { Basis, RunEvent, StoredEvent } from "../../contracts/events/events.js";
-import { type ChainHead, EMPTY_CHAIN, type PlainEvent, seal, unseal } from "../../engine/chain.js";
+import { type ChainHead, EMPTY_CHAIN, type PlainEvent, seal, unseal } from "../../audit/chain.js";
+import type { Basis, Commit, StoredEvent } from "../../contracts/events/commit.js";
+import type { RunEvent } from "../../contracts/events/run-events.js";
 
 /** Where a chain ends: its last event, and that event's message in the stream. */
 export interface ChainEnd {

@@ -1,10 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { unseal } from "../../audit/chain.js";
 import { KeyedMutex } from "../../bus/connection/keyed-mutex.js";
 import type { EventLog } from "../../bus/log/event-log.js";
 import { codedError } from "../../contracts/errors/errors.js";
-import { CONTROL_CHAIN, type ControlEvent } from "../../contracts/events/events.js";
+import { CONTROL_CHAIN } from "../../contracts/events/commit.js";
+import type { ControlEvent } from "../../contracts/events/control-events.js";
 import type { Deployment } from "../../contracts/team/manifest.js";
-import { unseal } from "../../engine/chain.js";
 import { applyControl, type ClientRecord, type ControlState, emptyControl } from "../../engine/control.js";
 import { endOf, linkTo, NO_CHAIN } from "./chains.js";
 import type { Definitions } from "./definitions.js";

@@ -3,9 +3,9 @@ import { closeSync, constants, mkdirSync, openSync, readFileSync, writeSync } fr
 import { dirname } from "node:path";
 import { z } from "zod";
 import type { StreamMessage, Streams } from "../../bus/connection/streams.js";
-import type { Commit } from "../../bus/log/event-log.js";
-import { isStub, type Stub } from "../../contracts/audit/audit.js";
-import type { DecisionRecord, StoredEvent } from "../../contracts/events/events.js";
+import type { CommitBody } from "../../contracts/events/codec.js";
+import type { Commit, StoredEvent } from "../../contracts/events/commit.js";
+import { isStub, type Stub } from "../../contracts/events/signed-events.js";
 import { buckets, streams, subjects } from "../../contracts/runtime/subjects.js";
 
 /** One decision at its place in the log. Its hash is salted, so a log that holds it is the same log up to there. */
@@ -24,7 +24,7 @@ export function bookmarkOf({ seq, chain, events }: Commit): Bookmark {
 
 /** The events as the stream itself has them. A large decision's file may be gone, and is not needed. */
 function eventsIn({ data }: StreamMessage): StoredEvent[] {
-  return (JSON.parse(Buffer.from(data).toString()) as DecisionRecord).events;
+  return (JSON.parse(Buffer.from(data).toString()) as CommitBody).events;
 }
 
 /** A decision that retention or erasure has removed still counts, by the word of its run's stub. */

@@ -1,7 +1,8 @@
-import type { Commit } from "../../bus/log/event-log.js";
-import type { AuditFilter, Stub, StubPayload } from "../../contracts/audit/audit.js";
-import type { ControlEvent, StoredEvent } from "../../contracts/events/events.js";
-import { unseal } from "../../engine/chain.js";
+import { unseal } from "../../audit/chain.js";
+import type { AuditFilter } from "../../contracts/audit/audit.js";
+import type { Commit, StoredEvent } from "../../contracts/events/commit.js";
+import type { ControlEvent } from "../../contracts/events/control-events.js";
+import type { Stub, StubPayload } from "../../contracts/events/signed-events.js";
 import type { Services } from "../services.js";
 import { given, labelWrites, markOf, personMark, type RunIndex, type Write } from "./run-list.js";
 import { tracesToNote } from "./traces.js";

@@ -5,7 +5,7 @@ import { unavailable } from "../../bus/connection/requester.js";
 import { chainOfSubject } from "../../bus/log/event-log.js";
 import { type Delivery, Puller } from "../../bus/queues/puller.js";
 import { isBureauError } from "../../contracts/errors/errors.js";
-import { isRunChain } from "../../contracts/events/events.js";
+import { isRunChain } from "../../contracts/events/commit.js";
 import { streams } from "../../contracts/runtime/subjects.js";
 import { bookmarkOf } from "../health/bookmarks.js";
 import type { Services } from "../services.js";

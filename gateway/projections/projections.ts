@@ -1,15 +1,10 @@
-import type { Commit } from "../../bus/log/event-log.js";
-import { isStub } from "../../contracts/audit/audit.js";
-import {
-  ACCESS_CHAIN,
-  CONTROL_CHAIN,
-  type ControlEvent,
-  isRunChain,
-  type RunEvent,
-} from "../../contracts/events/events.js";
+import { unseal } from "../../audit/chain.js";
+import { ACCESS_CHAIN, CONTROL_CHAIN, type Commit, isRunChain } from "../../contracts/events/commit.js";
+import type { ControlEvent } from "../../contracts/events/control-events.js";
+import type { RunEvent } from "../../contracts/events/run-events.js";
+import { isStub } from "../../contracts/events/signed-events.js";
 import type { Settings } from "../../contracts/team/manifest.js";
 import { afterFailure, afterSuccess, type Breaker } from "../../engine/breaker.js";
-import { unseal } from "../../engine/chain.js";
 import { type Run, stepOf } from "../../engine/run/run.js";
 import { runEventsOf } from "../control/chains.js";
 import { isQuarantine } from "../runtime/run-store.js";

@@ -1,4 +1,4 @@
-import type { RunEvent } from "../../contracts/events/events.js";
+import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { SearchOutput } from "../../contracts/knowledge/knowledge.js";
 import type { Run } from "../../engine/run/run.js";
 import type { Write } from "./run-list.js";

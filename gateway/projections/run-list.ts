@@ -1,6 +1,6 @@
 import type Database from "libsql";
 import type { RunQuery } from "../../contracts/api/runs.js";
-import type { HoldReason } from "../../contracts/events/events.js";
+import type { HoldReason } from "../../contracts/events/run-events.js";
 import type { RunSummary } from "../../contracts/runtime/views.js";
 import { hashOf } from "../../contracts/values/json.js";
 import type { Breaker } from "../../engine/breaker.js";

@@ -1,5 +1,5 @@
-import type { Commit } from "../../bus/log/event-log.js";
-import type { Answer, StoredEvent } from "../../contracts/events/events.js";
+import type { Commit, StoredEvent } from "../../contracts/events/commit.js";
+import type { StepAnswer } from "../../contracts/events/run-events.js";
 import { blobsIn, isRecord } from "../../contracts/values/json.js";
 import { canonicalPath } from "../../contracts/values/paths.js";
 import { parseChunkId } from "../../knowledge/chunks/chunk.js";
@@ -37,7 +37,7 @@ function pathsIn(output: unknown): string[] {
 }
 
 function documentTraces({ data, sealed }: StoredEvent): string[] {
-  const payload = sealed?.payload as (Answer & { candidate?: Answer }) | undefined;
+  const payload = sealed?.payload as (StepAnswer & { candidate?: StepAnswer }) | undefined;
   const { chunksRead, output } = payload?.candidate ?? payload ?? {};
   const versions = Array.isArray(chunksRead) ? chunksRead.flatMap((id) => parseChunkId(id)?.version ?? []) : [];
   const skill = output === undefined ? "" : ((data as { skill?: string }).skill ?? "");

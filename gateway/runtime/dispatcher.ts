@@ -1,14 +1,14 @@
+import { unseal } from "../../audit/chain.js";
 import type { Published } from "../../bus/connection/streams.js";
-import type { Commit } from "../../bus/log/event-log.js";
 import { Puller, type Settlement } from "../../bus/queues/puller.js";
-import { ACCESS_CHAIN, CONTROL_CHAIN, type ControlEvent, isRunChain } from "../../contracts/events/events.js";
+import { ACCESS_CHAIN, CONTROL_CHAIN, type Commit, isRunChain } from "../../contracts/events/commit.js";
+import type { ControlEvent } from "../../contracts/events/control-events.js";
 import { consumers, streams, subjects } from "../../contracts/runtime/subjects.js";
 import type { Outcome } from "../../contracts/runtime/views.js";
 import type { Task } from "../../contracts/runtime/work.js";
 import type { Alert } from "../../contracts/team/alerts.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import { MESSAGE_BYTES_MAX } from "../../contracts/values/limits.js";
-import { unseal } from "../../engine/chain.js";
 import { activeProfile } from "../../engine/control.js";
 import { alertsOf } from "../../engine/run/alerts.js";
 import { callsForOutcome, tasksOf } from "../../engine/run/effects.js";

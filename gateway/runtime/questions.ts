@@ -1,6 +1,6 @@
 import type { CatalogStore } from "../../bus/blobs/catalog-store.js";
 import { isBureauError } from "../../contracts/errors/errors.js";
-import type { Answer } from "../../contracts/events/events.js";
+import type { StepAnswer } from "../../contracts/events/run-events.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import type { PolicyFunction, Site } from "../../contracts/team/policy.js";
 import { own } from "../../contracts/values/json.js";
@@ -77,7 +77,7 @@ export class GatewayQuestions implements Questions {
   custom: Questions["custom"] = (name, context) => askFunction(this.world.policyFunctions.get(name), context);
 
   /** Read from the run that gave it, so that it goes when that run is erased. */
-  private keptAnswer(key: string): Answer | null {
+  private keptAnswer(key: string): StepAnswer | null {
     const kept = this.world.index.keptAnswer(key);
     if (!kept) return null;
     const answer = (this.fetched.get(kept.run) ?? this.store.cached(kept.run))?.run?.steps.get(kept.step)?.answer;

@@ -1,9 +1,9 @@
 import { KeyedMutex } from "../../bus/connection/keyed-mutex.js";
 import type { EventLog } from "../../bus/log/event-log.js";
 import { isBureauError } from "../../contracts/errors/errors.js";
+import type { Command } from "../../contracts/events/commands.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
-import type { Command } from "../../engine/decide/commands.js";
-import { type Decided, decide } from "../../engine/decide/decide.js";
+import { type Decision, decide } from "../../engine/decide/decide.js";
 import type { Facts, Questions } from "../../engine/facts.js";
 import type { Run } from "../../engine/run/run.js";
 import { endOf, linkTo } from "../control/chains.js";
@@ -16,12 +16,12 @@ export interface Action {
   /** May throw a coded error, which stands only if the run proves to be current. */
   command(run: Run | undefined, facts: Facts): Command;
   /** May throw likewise, to keep a decision off the record. */
-  vet?(decided: Decided, isNew: boolean): void;
+  vet?(decided: Decision, isNew: boolean): void;
   /** Saves a read: the append itself finds out if the run exists. */
   expectsNew?: boolean;
 }
 
-export interface Acted extends Decided {
+export interface Acted extends Decision {
   definition: Manifest;
 }
 

@@ -1,10 +1,11 @@
 import { EventEmitter } from "node:events";
 import { LRUCache } from "lru-cache";
-import type { Commit, EventLog } from "../../bus/log/event-log.js";
-import { isStub, runRemoved, type Stub } from "../../contracts/audit/audit.js";
+import { unseal } from "../../audit/chain.js";
+import type { EventLog } from "../../bus/log/event-log.js";
 import { type BureauError, codedError, isBureauError } from "../../contracts/errors/errors.js";
-import type { RunEvent } from "../../contracts/events/events.js";
-import { unseal } from "../../engine/chain.js";
+import type { Commit } from "../../contracts/events/commit.js";
+import type { RunEvent } from "../../contracts/events/run-events.js";
+import { isStub, runRemoved, type Stub } from "../../contracts/events/signed-events.js";
 import { evolve } from "../../engine/run/evolve.js";
 import type { Run } from "../../engine/run/run.js";
 import { type ChainEnd, endOf, NO_CHAIN } from "../control/chains.js";

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { codedError, type Failure, isBureauError, toFailure } from "../../contracts/errors/errors.js";
+import type { CommandOf } from "../../contracts/events/commands.js";
 import { subjects } from "../../contracts/runtime/subjects.js";
 import type { Submission } from "../../contracts/runtime/submission.js";
 import { activeProfile } from "../../engine/control.js";
-import type { CommandOf } from "../../engine/decide/commands.js";
 import { isRefusal } from "../../engine/decide/submitting.js";
 import { type Run, runIdOf } from "../../engine/run/run.js";
 import { messagingAttributes, type SpanPlan, validTraceparent } from "../../telemetry/tracing.js";

@@ -1,12 +1,12 @@
+import { unseal } from "../../audit/chain.js";
 import type { EventLog } from "../../bus/log/event-log.js";
 import type { Failure } from "../../contracts/errors/errors.js";
-import type { Answer, RunEvent } from "../../contracts/events/events.js";
-import { unseal } from "../../engine/chain.js";
+import type { RunEvent, StepAnswer } from "../../contracts/events/run-events.js";
 import { evolve } from "../../engine/run/evolve.js";
 import type { Step } from "../../engine/run/run.js";
 
 /** A step as the record has it, rejected drafts and doubtful answers included. */
-export interface StepEvidence extends Partial<Answer> {
+export interface StepEvidence extends Partial<StepAnswer> {
   status: Step["status"];
   /** The version that ran, or the workflow. */
   target?: string;

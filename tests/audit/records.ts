@@ -1,4 +1,5 @@
 import { randomBytes, randomUUID } from "node:crypto";
+import { EMPTY_CHAIN, eventHash, seal } from "../../audit/chain.js";
 import { parseLine, statementLine } from "../../audit/lines.js";
 import { PartWriter } from "../../audit/part.js";
 import { checkpointOf, Signer, signedEvent } from "../../audit/signer.js";
@@ -7,7 +8,6 @@ import { Verifier } from "../../audit/verify/verifier.js";
 import { linesOfSystem } from "../../cli/audit/sources.js";
 import { BureauClient } from "../../client/client.js";
 import { hashOf } from "../../contracts/values/json.js";
-import { EMPTY_CHAIN, eventHash, seal } from "../../engine/chain.js";
 
 export const newSigner = () => new Signer(randomBytes(32));
 

@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
+import { eventHash, seal } from "../../audit/chain.js";
 import { eventLine, parseLine } from "../../audit/lines.js";
 import { checkpointOf } from "../../audit/signer.js";
 import { leafOf } from "../../audit/tree.js";
@@ -10,7 +11,6 @@ import { linesOfFile } from "../../cli/audit/sources.js";
 import { readHeld, readKey } from "../../cli/audit/trust.js";
 import { verifyLines } from "../../cli/audit/verifying.js";
 import { hashOf } from "../../contracts/values/json.js";
-import { eventHash, seal } from "../../engine/chain.js";
 import { edit, Ledger, newSigner, runId, verified } from "./records.js";
 
 const [A, B, C] = ["a", "b", "c"].map(runId);

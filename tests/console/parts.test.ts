@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import { EMPTY_CHAIN, seal } from "../../audit/chain.js";
 import { toCsv } from "../../console/csv.js";
 import { compareDocuments } from "../../console/knowledge/differences.js";
 import { appliesTo, belongsTo } from "../../console/knowledge/grid.js";
@@ -6,7 +7,6 @@ import { locate } from "../../console/knowledge/highlight.js";
 import { marksOf } from "../../console/knowledge/passage.js";
 import { quotationsOf } from "../../console/knowledge/quotations.js";
 import { arrange } from "../../console/runs/arrange.js";
-import { EMPTY_CHAIN, seal } from "../../engine/chain.js";
 import { checkChain } from "../../gateway/features/team/console.js";
 import { treeOf } from "../../knowledge/tree/tree.js";
 import { read } from "../ingest/fixtures.js";

@@ -1,13 +1,16 @@
+import { deepStrictEqual } from "node:assert";
 import { z } from "zod";
+import { EMPTY_CHAIN, seal, unseal } from "../../audit/chain.js";
 import type { Failure } from "../../contracts/errors/errors.js";
-import type { ReviewAction, RunEvent, StoredEvent } from "../../contracts/events/events.js";
+import { commandOf } from "../../contracts/events/codec.js";
+import { Command } from "../../contracts/events/commands.js";
+import type { StoredEvent } from "../../contracts/events/commit.js";
+import { type ReviewAction, RunEvent } from "../../contracts/events/run-events.js";
 import type { WorkResult } from "../../contracts/runtime/work.js";
 import type { Deployment } from "../../contracts/team/manifest.js";
 import type { ClientProfile } from "../../contracts/team/role.js";
 import type { Skill } from "../../contracts/team/skill.js";
 import type { TeamDefinition } from "../../contracts/team/team.js";
-import { EMPTY_CHAIN, seal, unseal } from "../../engine/chain.js";
-import type { Command } from "../../engine/decide/commands.js";
 import { decide } from "../../engine/decide/decide.js";
 import { screen } from "../../engine/decide/screening.js";
 import type { Facts, Questions } from "../../engine/facts.js";
@@ -111,7 +114,12 @@ export class Office {
     const chain = this.chains.get(runId) ?? [];
     const head = chain.at(-1)?.at(-1) ?? EMPTY_CHAIN;
     const sealing = { chain: runId, head, at: this.now, basis: decided.basis, salt: () => this.unique() };
-    chain.push(asStored(seal(decided.events, sealing)));
+    const events = asStored(seal(decided.events, sealing));
+    // Parsing drops a field that its schema lacks, so this finds those too.
+    for (const event of asStored(decided.events)) deepStrictEqual(RunEvent.parse(event), event);
+    const cause = asStored(commandOf({ events }));
+    deepStrictEqual(Command.parse(cause), cause);
+    chain.push(events);
     this.chains.set(runId, chain);
     this.runs.set(runId, decided.run);
     for (const event of decided.events) this.note(decided.run, event);

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { chainFault, EMPTY_CHAIN } from "../../engine/chain.js";
+import { chainFault, EMPTY_CHAIN } from "../../audit/chain.js";
 import type { Case } from "./harness.js";
 import { Simulation, snapshot } from "./simulation.js";
 

@@ -1,11 +1,11 @@
 import assert from "node:assert";
 import { isBureauError } from "../../contracts/errors/errors.js";
-import type { RunEvent } from "../../contracts/events/events.js";
+import { runEventsOf } from "../../contracts/events/codec.js";
+import type { Command } from "../../contracts/events/commands.js";
+import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { Outcome } from "../../contracts/runtime/views.js";
 import type { CallReply, Task, WorkResult } from "../../contracts/runtime/work.js";
 import { canonical } from "../../contracts/values/json.js";
-import { unseal } from "../../engine/chain.js";
-import type { Command } from "../../engine/decide/commands.js";
 import { decide } from "../../engine/decide/decide.js";
 import { screen } from "../../engine/decide/screening.js";
 import { callsForOutcome, tasksOf } from "../../engine/run/effects.js";
@@ -193,7 +193,7 @@ export class Simulation {
     try {
       return act();
     } catch (error) {
-      if (!isBureauError(error)) throw error;
+      if (!isBureauError(error) || error.code === "EVENT_MALFORMED") throw error;
       return undefined;
     }
   }
@@ -222,7 +222,7 @@ export class Simulation {
   private dispatch() {
     for (const [runId, chain] of this.office.chains) {
       for (const decision of chain.slice(this.dispatched.get(runId) ?? 0))
-        this.outbox.push({ runId, events: decision.map(unseal) as RunEvent[] });
+        this.outbox.push({ runId, events: runEventsOf({ events: decision }) });
       this.dispatched.set(runId, chain.length);
     }
     const entry = this.pick(this.outbox);

@@ -1,13 +1,14 @@
 import { JetStreamApiError } from "@nats-io/jetstream";
 import { RequestError, TimeoutError } from "@nats-io/transport-node";
 import { z } from "zod";
+import { redact } from "../../../audit/chain.js";
 import { eventLine } from "../../../audit/lines.js";
 import { unavailable } from "../../../bus/connection/requester.js";
-import { ExportRequest, Hash, PublicKey } from "../../../contracts/audit/audit.js";
+import { ExportRequest } from "../../../contracts/audit/audit.js";
 import { messageOf } from "../../../contracts/errors/errors.js";
+import { Hash, PublicKey } from "../../../contracts/events/signed-events.js";
 import { canonicalPath, KnowledgePath } from "../../../contracts/values/paths.js";
 import { Count, Flag, LabelFilter } from "../../../contracts/values/query.js";
-import { redact } from "../../../engine/chain.js";
 import { operation } from "../../operations/call.js";
 import { eraseDocument } from "./erasure/erase-document.js";
 import { erase } from "./erasure/eraser.js";

@@ -1,5 +1,5 @@
-import { AuditSettings } from "../../../contracts/audit/audit.js";
 import { toFailure } from "../../../contracts/errors/errors.js";
+import { AuditSettings } from "../../../contracts/team/manifest.js";
 import type { Services } from "../../services.js";
 import { keepArchives } from "./retention/archive-requests.js";
 import { retire } from "./retention/retention.js";

@@ -1,5 +1,5 @@
 import { Counter, Histogram, Registry } from "prom-client";
-import type { RunEvent } from "../../../contracts/events/events.js";
+import type { RunEvent } from "../../../contracts/events/run-events.js";
 import type { Manifest } from "../../../contracts/team/manifest.js";
 import { own } from "../../../contracts/values/json.js";
 import { ROOT, type Run, stepOf } from "../../../engine/run/run.js";

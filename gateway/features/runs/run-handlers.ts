@@ -1,13 +1,13 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
+import { redact } from "../../../audit/chain.js";
 import { RunQuery } from "../../../contracts/api/runs.js";
 import { BureauError, codedError } from "../../../contracts/errors/errors.js";
-import type { StoredEvent } from "../../../contracts/events/events.js";
+import type { StoredEvent } from "../../../contracts/events/commit.js";
 import { IdempotencyKey, Rating, RunId, Submission } from "../../../contracts/runtime/submission.js";
 import { RunStatus, RunSummary, RunView, SkillResult } from "../../../contracts/runtime/views.js";
 import { own } from "../../../contracts/values/json.js";
 import { Count } from "../../../contracts/values/query.js";
-import { redact } from "../../../engine/chain.js";
 import { resolveForCaller, splitReference } from "../../../engine/registry.js";
 import { type Run, statusOf } from "../../../engine/run/run.js";
 import { runView, skillResultOf, type Viewing } from "../../../engine/run/views.js";

@@ -2,7 +2,7 @@ import { z } from "zod";
 import { createSecrets, credentialsOf, rotatedSecrets } from "../../../bus/connection/credentials.js";
 import { handQueuesTo, provisionClients } from "../../../bus/provision/client-queues.js";
 import { codedError } from "../../../contracts/errors/errors.js";
-import type { ControlEvent } from "../../../contracts/events/events.js";
+import type { ControlEvent } from "../../../contracts/events/control-events.js";
 import { ClientProfile } from "../../../contracts/team/role.js";
 import { Name } from "../../../contracts/values/primitives.js";
 import { type ClientRecord, type ControlState, natsNameOf } from "../../../engine/control.js";

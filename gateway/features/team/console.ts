@@ -1,11 +1,11 @@
 import { z } from "zod";
+import { chainFault, EMPTY_CHAIN } from "../../../audit/chain.js";
 import type { Identity } from "../../../contracts/api/clients.js";
 import type { ChainCheck } from "../../../contracts/api/runs.js";
-import type { StoredEvent } from "../../../contracts/events/events.js";
+import type { StoredEvent } from "../../../contracts/events/commit.js";
 import { ParsedDocument } from "../../../contracts/knowledge/document.js";
 import { RunId } from "../../../contracts/runtime/submission.js";
 import { canonicalPath, KnowledgePath } from "../../../contracts/values/paths.js";
-import { chainFault, EMPTY_CHAIN } from "../../../engine/chain.js";
 import { coveringEntry, resolveForCaller } from "../../../engine/registry.js";
 import { graphOf } from "../../../engine/run/graph.js";
 import { matrixOf } from "../../../team/matrix.js";

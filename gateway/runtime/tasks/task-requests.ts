@@ -1,6 +1,7 @@
 import type { Subscription } from "@nats-io/transport-node";
 import { type Incoming, serve } from "../../../bus/connection/serve.js";
 import { codedError, parseOrRefuse } from "../../../contracts/errors/errors.js";
+import type { Command, Holder } from "../../../contracts/events/commands.js";
 import { subjects } from "../../../contracts/runtime/subjects.js";
 import {
   type CallReply,
@@ -11,7 +12,6 @@ import {
 } from "../../../contracts/runtime/work.js";
 import { blobsIn, isRecord } from "../../../contracts/values/json.js";
 import { natsNameOf } from "../../../engine/control.js";
-import type { Command, Holder } from "../../../engine/decide/commands.js";
 import { screen } from "../../../engine/decide/screening.js";
 import type { Facts } from "../../../engine/facts.js";
 import { roleOf } from "../../../engine/registry.js";

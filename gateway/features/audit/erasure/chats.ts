@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { Commit } from "../../../../bus/log/event-log.js";
 import { isFiller, storedMessages } from "../../../../bus/queues/rewrite.js";
+import type { Commit } from "../../../../contracts/events/commit.js";
 import { CHAT_BUCKET } from "../../../../contracts/team/chat.js";
 import { hashOf } from "../../../../contracts/values/json.js";
 import { markOf } from "../../../projections/run-list.js";

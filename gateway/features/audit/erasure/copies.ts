@@ -1,6 +1,7 @@
-import type { Commit } from "../../../../bus/log/event-log.js";
-import type { AuditFilter, StubPayload } from "../../../../contracts/audit/audit.js";
-import type { Answer, RunRequest, StoredEvent } from "../../../../contracts/events/events.js";
+import type { AuditFilter } from "../../../../contracts/audit/audit.js";
+import type { Commit, StoredEvent } from "../../../../contracts/events/commit.js";
+import type { RunRequest, StepAnswer } from "../../../../contracts/events/run-events.js";
+import type { StubPayload } from "../../../../contracts/events/signed-events.js";
 import { canonical, isRecord, own } from "../../../../contracts/values/json.js";
 import { runsLabelled, runsTraced } from "../../../projections/audit-index.js";
 import { markOf } from "../../../projections/run-list.js";
@@ -91,7 +92,7 @@ function sharedAnswers(entries: Commit[]): Map<string, unknown[]> {
 
 /** Many runs' drafts follow each other under one key. An archived run does not show which it gave or took. */
 async function mayHoldDraft(services: Services, taker: string, key: string, author: StoredEvent[]): Promise<boolean> {
-  const textOf = (answer: unknown): string => canonical((answer as Answer).output);
+  const textOf = (answer: unknown): string => canonical((answer as StepAnswer).output);
   const steps = new Set(author.filter((event) => keyGivenBy(event) === key).map(stepOf));
   const drafts = author.filter((event) => event.type === "step.succeeded" && steps.has(stepOf(event)));
   const given = drafts.map(({ sealed }) => textOf(sealed?.payload));

@@ -1,7 +1,7 @@
-import type { Commit } from "../../../../bus/log/event-log.js";
 import type { Erasure } from "../../../../contracts/api/audit.js";
-import type { Stub, Unsigned } from "../../../../contracts/audit/audit.js";
 import { isBureauError } from "../../../../contracts/errors/errors.js";
+import type { Commit } from "../../../../contracts/events/commit.js";
+import type { Stub, Unsigned } from "../../../../contracts/events/signed-events.js";
 import { beingErased, type Found, findRuns, scrubIndex } from "../../../projections/audit-index.js";
 import { awaitIndex } from "../../../projections/feed.js";
 import type { Services } from "../../../services.js";

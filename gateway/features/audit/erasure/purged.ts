@@ -1,5 +1,6 @@
 import semver from "semver";
-import { CONTROL_CHAIN, type Recovery } from "../../../../contracts/events/events.js";
+import { CONTROL_CHAIN } from "../../../../contracts/events/commit.js";
+import type { Recovery } from "../../../../contracts/events/control-events.js";
 import { entriesOf, type Log } from "../record/readable-commits.js";
 import { stubIn } from "../record/stubs.js";
 

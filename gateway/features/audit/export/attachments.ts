@@ -1,7 +1,7 @@
 import { statementLine } from "../../../../audit/lines.js";
 import type { DocumentVersion } from "../../../../contracts/audit/audit.js";
 import { codedError, isBureauError } from "../../../../contracts/errors/errors.js";
-import { CONTROL_CHAIN } from "../../../../contracts/events/events.js";
+import { CONTROL_CHAIN } from "../../../../contracts/events/commit.js";
 import type { Services } from "../../../services.js";
 import { entriesOf } from "../record/readable-commits.js";
 

@@ -5,12 +5,9 @@ import { statedFilter } from "../../../../audit/selection.js";
 import { isCheckpoint, leavesOf } from "../../../../audit/signer.js";
 import type { StreamMessage } from "../../../../bus/connection/streams.js";
 import { chainOfSubject } from "../../../../bus/log/event-log.js";
-import {
-  CHECKPOINT_CHAIN,
-  type Checkpoint,
-  type ExportRequest,
-  type Opening,
-} from "../../../../contracts/audit/audit.js";
+import type { ExportRequest, Opening } from "../../../../contracts/audit/audit.js";
+import { CHECKPOINT_CHAIN } from "../../../../contracts/events/commit.js";
+import type { Checkpoint } from "../../../../contracts/events/signed-events.js";
 import { awaitIndex } from "../../../projections/feed.js";
 import type { Services } from "../../../services.js";
 import { messagesOf, readable } from "../record/readable-commits.js";

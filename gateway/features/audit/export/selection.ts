@@ -1,8 +1,9 @@
 import { asksForRunsOnly, decisionMatches, runMatches } from "../../../../audit/selection.js";
 import type { StreamMessage } from "../../../../bus/connection/streams.js";
-import { type Commit, chainOfSubject } from "../../../../bus/log/event-log.js";
-import { type AuditFilter, CHECKPOINT_CHAIN, type Leaf } from "../../../../contracts/audit/audit.js";
-import { isRunChain } from "../../../../contracts/events/events.js";
+import { chainOfSubject } from "../../../../bus/log/event-log.js";
+import type { AuditFilter } from "../../../../contracts/audit/audit.js";
+import { CHECKPOINT_CHAIN, type Commit, isRunChain } from "../../../../contracts/events/commit.js";
+import type { Leaf } from "../../../../contracts/events/signed-events.js";
 import { findRuns } from "../../../projections/audit-index.js";
 import type { Services } from "../../../services.js";
 import { chainOf, entriesOf, merged, messagesOf, readable } from "../record/readable-commits.js";

@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { EMPTY_CHAIN, type Sealing } from "../../../../audit/chain.js";
 import type { Issuer } from "../../../../audit/lines.js";
 import {
   checkpointOf,
@@ -13,17 +14,10 @@ import { leafOf } from "../../../../audit/tree.js";
 import { KeyedMutex } from "../../../../bus/connection/keyed-mutex.js";
 import { unavailable } from "../../../../bus/connection/requester.js";
 import type { SigningKeys } from "../../../../contracts/api/audit.js";
-import {
-  type AuditEntry,
-  CHECKPOINT_CHAIN,
-  Checkpoint,
-  type Leaf,
-  Rotation,
-} from "../../../../contracts/audit/audit.js";
 import { codedError, messageOf } from "../../../../contracts/errors/errors.js";
-import type { StoredEvent } from "../../../../contracts/events/events.js";
+import { CHECKPOINT_CHAIN, type Commit, type StoredEvent } from "../../../../contracts/events/commit.js";
+import { Checkpoint, type Leaf, Rotation } from "../../../../contracts/events/signed-events.js";
 import { streams, subjects } from "../../../../contracts/runtime/subjects.js";
-import { EMPTY_CHAIN, type Sealing } from "../../../../engine/chain.js";
 import type { HeldKeys } from "./held-keys.js";
 import { entriesOf, type Log, messagesOf, readable } from "./readable-commits.js";
 import { RecentLeaves } from "./recent-leaves.js";
@@ -45,7 +39,7 @@ interface Standing {
 }
 
 interface History extends Standing {
-  rotations: AuditEntry[];
+  rotations: Commit[];
   readTo: number;
 }
 
@@ -81,7 +75,7 @@ export class Checkpointer {
     return { key, keys: [...earlier, key] };
   }
 
-  async rotations(): Promise<AuditEntry[]> {
+  async rotations(): Promise<Commit[]> {
     return (await this.readHistory()).rotations;
   }
 
@@ -181,7 +175,7 @@ export class Checkpointer {
     });
   }
 
-  private absorb(entry: AuditEntry): void {
+  private absorb(entry: Commit): void {
     const { history } = this;
     const [event] = entry.events as [StoredEvent];
     history.readTo = entry.seq;

@@ -2,8 +2,8 @@ import { hkdfSync } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
 import { Signer } from "../../../../audit/signer.js";
-import { Hash } from "../../../../contracts/audit/audit.js";
 import { codedError } from "../../../../contracts/errors/errors.js";
+import { Hash } from "../../../../contracts/events/signed-events.js";
 
 /** The keys that this gateway can sign with, newest last. */
 export type HeldKeys = () => Signer[];

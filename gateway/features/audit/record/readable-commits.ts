@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { StreamMessage, Streams } from "../../../../bus/connection/streams.js";
-import type { Commit, EventLog } from "../../../../bus/log/event-log.js";
+import type { EventLog } from "../../../../bus/log/event-log.js";
 import { isBureauError } from "../../../../contracts/errors/errors.js";
-import type { StoredEvent } from "../../../../contracts/events/events.js";
+import type { Commit, StoredEvent } from "../../../../contracts/events/commit.js";
 import { streams as names, subjects } from "../../../../contracts/runtime/subjects.js";
 
 export interface Log {

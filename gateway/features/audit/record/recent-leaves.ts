@@ -1,6 +1,6 @@
 import { leafOf } from "../../../../audit/tree.js";
-import type { Commit } from "../../../../bus/log/event-log.js";
-import { CHECKPOINT_CHAIN, type Leaf } from "../../../../contracts/audit/audit.js";
+import { CHECKPOINT_CHAIN, type Commit } from "../../../../contracts/events/commit.js";
+import type { Leaf } from "../../../../contracts/events/signed-events.js";
 import { isSignable } from "./readable-commits.js";
 
 /** Several seconds of a gateway at full speed. */

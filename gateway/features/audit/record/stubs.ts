@@ -1,23 +1,22 @@
 import { randomUUID } from "node:crypto";
+import { chainFault, EMPTY_CHAIN, unseal } from "../../../../audit/chain.js";
 import { type Signer, signedEvent } from "../../../../audit/signer.js";
-import type { Commit } from "../../../../bus/log/event-log.js";
+import type { Commit } from "../../../../contracts/events/commit.js";
+import type { RunEvent } from "../../../../contracts/events/run-events.js";
 import {
-  type AuditEntry,
   isStub,
   STUB_EVENT,
   type Stub,
   type StubPayload,
   type Unsigned,
-} from "../../../../contracts/audit/audit.js";
-import type { RunEvent } from "../../../../contracts/events/events.js";
-import { chainFault, EMPTY_CHAIN, unseal } from "../../../../engine/chain.js";
+} from "../../../../contracts/events/signed-events.js";
 import { isSettled } from "../../../../engine/run/due-times.js";
 import { evolve } from "../../../../engine/run/evolve.js";
 import type { Run } from "../../../../engine/run/run.js";
 import { endOf } from "../../../control/chains.js";
 import type { Services } from "../../../services.js";
 
-export function stubIn(entry: AuditEntry | undefined): Stub | undefined {
+export function stubIn(entry: Commit | undefined): Stub | undefined {
   const event = entry?.events[0];
   return event && isStub(event) ? (event.data as Stub) : undefined;
 }

@@ -5,9 +5,8 @@ import { createInterface } from "node:readline";
 import { createInbox } from "@nats-io/transport-node";
 import { parseLine } from "../../../../audit/lines.js";
 import { holdsWithin } from "../../../../bus/queues/rewrite.js";
-import type { AuditEntry } from "../../../../contracts/audit/audit.js";
 import { messageOf } from "../../../../contracts/errors/errors.js";
-import { isRunChain } from "../../../../contracts/events/events.js";
+import { type Commit, isRunChain } from "../../../../contracts/events/commit.js";
 import { beingErased, isBeingErased } from "../../../projections/audit-index.js";
 import { awaitIndex } from "../../../projections/feed.js";
 import { filesIn, hasTrace } from "../../../projections/traces.js";
@@ -38,11 +37,17 @@ function namesIn(dir: string): Promise<string[]> {
   return readdir(dir).catch((error: NodeJS.ErrnoException) => (error.code === "ENOENT" ? [] : Promise.reject(error)));
 }
 
-function entriesIn(text: string): AuditEntry[] {
-  const entries = new Map<number, AuditEntry>();
+function entriesIn(text: string): Commit[] {
+  const entries = new Map<number, Commit>();
   for (const line of text.split("\n").filter(Boolean).map(parseLine)) {
     if (!("event" in line) || !isRunChain(line.event.chain)) continue;
-    const entry = entries.get(line.seq) ?? { seq: line.seq, chain: line.event.chain, events: [] };
+    const entry = entries.get(line.seq) ?? {
+      seq: line.seq,
+      chain: line.event.chain,
+      events: [],
+      bytes: 0,
+      mayNameFiles: true,
+    };
     entry.events.push(line.event);
     entries.set(line.seq, entry);
   }

@@ -6,8 +6,10 @@ import { PartWriter } from "../../../../audit/part.js";
 import { isCheckpoint, leavesOf } from "../../../../audit/signer.js";
 import { Verifier } from "../../../../audit/verify/verifier.js";
 import { KeyedMutex } from "../../../../bus/connection/keyed-mutex.js";
-import { type AuditEntry, CHECKPOINT_CHAIN, type Checkpoint, type Opening } from "../../../../contracts/audit/audit.js";
+import type { Opening } from "../../../../contracts/audit/audit.js";
 import { codedError } from "../../../../contracts/errors/errors.js";
+import { CHECKPOINT_CHAIN, type Commit } from "../../../../contracts/events/commit.js";
+import type { Checkpoint } from "../../../../contracts/events/signed-events.js";
 import { blobsIn } from "../../../../contracts/values/json.js";
 import { filesIn } from "../../../projections/traces.js";
 import type { Services } from "../../../services.js";
@@ -45,9 +47,9 @@ async function synced(path: string, flags: string, use: (file: FileHandle) => Pr
   }
 }
 
-async function checkpointsOver(services: Services, seqs: number[]): Promise<AuditEntry[]> {
+async function checkpointsOver(services: Services, seqs: number[]): Promise<Commit[]> {
   const wanted = new Set(seqs);
-  const found: AuditEntry[] = [];
+  const found: Commit[] = [];
   for await (const entry of entriesOf(services, CHECKPOINT_CHAIN, seqs[0])) {
     const [event] = entry.events;
     if (!event || !isCheckpoint(event)) continue;
@@ -58,9 +60,9 @@ async function checkpointsOver(services: Services, seqs: number[]): Promise<Audi
 }
 
 /** The same form as `audit export --run`, without a pass over every checkpoint. */
-async function exportOf(services: Services, entries: AuditEntry[]): Promise<string[]> {
+async function exportOf(services: Services, entries: Commit[]): Promise<string[]> {
   const { checkpointer } = services;
-  const bySeq = (first: AuditEntry, second: AuditEntry): number => first.seq - second.seq;
+  const bySeq = (first: Commit, second: Commit): number => first.seq - second.seq;
   const seqs = entries.toSorted(bySeq).map(({ seq }) => seq);
   const runs = new Set(entries.map(({ chain }) => chain));
   const { seq: asOf } = await checkpointer.checkpoint();
@@ -88,7 +90,7 @@ export async function verifyFile(path: string, keys: string[]): Promise<void> {
   throw codedError("ARCHIVE_UNVERIFIED", message);
 }
 
-export async function writeExport(services: Services, dir: string, name: string, entries: AuditEntry[]): Promise<void> {
+export async function writeExport(services: Services, dir: string, name: string, entries: Commit[]): Promise<void> {
   const { keys } = await services.checkpointer.keys();
   await writeDurably(dir, name, `${(await exportOf(services, entries)).join("\n")}\n`, (draft) =>
     verifyFile(draft, keys),
@@ -102,12 +104,7 @@ export async function dropFilesBeyond(dir: string, name: string, kept: Set<strin
 }
 
 /** Writes `NAME`, and beside it `NAME.files/` with the files that the runs name. Throws unless the export verifies. */
-export async function writeArchive(
-  services: Services,
-  dir: string,
-  name: string,
-  entries: AuditEntry[],
-): Promise<void> {
+export async function writeArchive(services: Services, dir: string, name: string, entries: Commit[]): Promise<void> {
   const { blobs, catalog } = services;
   await writeExport(services, dir, name, entries);
   await catalog.refresh();

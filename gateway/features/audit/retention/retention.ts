@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
-import type { Commit } from "../../../../bus/log/event-log.js";
 import { isBureauError } from "../../../../contracts/errors/errors.js";
+import type { Commit } from "../../../../contracts/events/commit.js";
 import type { Run } from "../../../../engine/run/run.js";
 import { answerTraces, tracesOf } from "../../../projections/traces.js";
 import type { Services } from "../../../services.js";

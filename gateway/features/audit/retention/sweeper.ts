@@ -1,8 +1,8 @@
 import { hasValidSignature } from "../../../../audit/signer.js";
 import type { StreamMessage } from "../../../../bus/connection/streams.js";
-import type { Commit } from "../../../../bus/log/event-log.js";
-import type { Stub } from "../../../../contracts/audit/audit.js";
-import type { DecisionRecord } from "../../../../contracts/events/events.js";
+import type { CommitBody } from "../../../../contracts/events/codec.js";
+import type { Commit } from "../../../../contracts/events/commit.js";
+import type { Stub } from "../../../../contracts/events/signed-events.js";
 import { streams, subjects } from "../../../../contracts/runtime/subjects.js";
 import { blobsIn } from "../../../../contracts/values/json.js";
 import { scrubIndex } from "../../../projections/audit-index.js";
@@ -37,7 +37,7 @@ async function remainsOf(services: Services, runId: string): Promise<Remains | u
   const stub = stubIn(last);
   if (!last?.events[0] || !stub || decoded.length === 0) return undefined;
   const isGenuine = hasValidSignature(last.events[0]) && (await services.checkpointer.keys()).keys.includes(stub.key);
-  const large = messages.slice(0, -1).flatMap((message) => parsed<DecisionRecord>(message).blob ?? []);
+  const large = messages.slice(0, -1).flatMap((message) => parsed<CommitBody>(message).blob ?? []);
   return isGenuine ? { runId, stub, last, entries: decoded.flatMap((entry) => entry ?? []), large } : undefined;
 }
 

@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import type { ControlEvent } from "../../../../contracts/events/events.js";
+import type { ControlEvent } from "../../../../contracts/events/control-events.js";
 import { knowledgeVerify } from "../../../../contracts/knowledge/curation.js";
 import { type Finding, isFailing, PATROL_CLIENT, type PatrolReport } from "../../../../contracts/knowledge/patrol.js";
 import { hashOf } from "../../../../contracts/values/json.js";

@@ -1,4 +1,4 @@
-import type { Basis, StoredEvent } from "../contracts/events/events.js";
+import type { Basis, StoredEvent } from "../contracts/events/commit.js";
 import { hashOf } from "../contracts/values/json.js";
 
 /** The last event of a chain. */

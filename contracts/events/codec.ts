@@ -1,0 +1,97 @@
+// Every stored event is read through this file, from the log, an export, an archive or a backup.
+// A commit keeps its events as stored, since hashes and signatures cover that form. The readers give today's shape.
+import { z } from "zod";
+import { codedError } from "../errors/errors.js";
+import { isRecord } from "../values/json.js";
+import { Command } from "./commands.js";
+import { type Commit, StoredEvent } from "./commit.js";
+import { ControlEvent } from "./control-events.js";
+import { RunEvent } from "./run-events.js";
+import { STUB_EVENT, Stub, StubPayload } from "./signed-events.js";
+
+/** Checks without copying, so fields that a later version has added stay, and payloads keep their identity. */
+function checked<T>(schema: z.ZodType<T>, value: unknown, subject: () => string): T {
+  if (schema.validate(value)) return value as T;
+  // Only the first field of `data` or `payload` is named: a deeper key, like any value, may be private.
+  const field = schema.safeParse(value).error?.issues[0]?.path.slice(0, 2).join(".");
+  throw codedError("EVENT_MALFORMED", `${subject()} is malformed${field ? `, at ${field}` : ""}.`);
+}
+
+/** What one message of the log holds. For a large commit, `blob` names the file that holds it whole. */
+const CommitBody = z.object({ events: z.array(StoredEvent), blob: z.string().optional() });
+export type CommitBody = z.infer<typeof CommitBody>;
+
+export function encodeCommit(body: CommitBody): string {
+  return JSON.stringify({ format: 1, ...body });
+}
+
+function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** A new format gets a branch here, and is what `encodeCommit` writes. The branches of older ones stay for good. */
+export function decodeCommit(text: string, seq: number): CommitBody {
+  const body = parseJson(text);
+  if (isRecord(body) && body.format !== 1)
+    throw codedError("FORMAT_UNKNOWN", `Event ${seq} has format ${body.format}. Upgrade Bureau to read it.`);
+  return checked(CommitBody, body, () => `The commit at ${seq}`);
+}
+
+/** By the type of an event or a command: the fields of `data` that 0.1.0 did not write, and what their lack meant. */
+const ADDED_FIELDS = new Map<string, object>([
+  ["run.restored", { cause: "restore", until: 0 }],
+  ["restore", { cause: "restore", until: 0 }],
+  ["call", { undoesItself: false }],
+  ["review", { checksFit: false }],
+]);
+
+function upgraded(type: string, data: unknown): unknown {
+  const added = ADDED_FIELDS.get(type);
+  return added && isRecord(data) ? { ...added, ...data } : data;
+}
+
+/** An event with its position in its chain, and its time. */
+export type Recorded<Event> = Event & Pick<StoredEvent, "n" | "at">;
+
+type Readable = Pick<Commit, "events" | "isOwn">;
+
+function eventsOf<Event>(schema: z.ZodType<Event>, { events, isOwn }: Readable): Recorded<Event>[] {
+  return events.map(({ chain, n, at, type, data, sealed }) => {
+    const event = { type, data: upgraded(type, data), payload: sealed?.payload, n, at };
+    return (isOwn ? event : checked(schema, event, () => `Event ${n} of ${chain}`)) as Recorded<Event>;
+  });
+}
+
+export function runEventsOf(commit: Readable): Recorded<RunEvent>[] {
+  return eventsOf(RunEvent, commit);
+}
+
+const CONTROL_TYPES = new Set<string>(ControlEvent.options.flatMap(({ shape }) => [...shape.type.values]));
+
+/** Passes over the types that only a later version knows, so that both can run side by side during an upgrade. */
+export function controlEventsOf({ events, isOwn }: Readable): Recorded<ControlEvent>[] {
+  return eventsOf(ControlEvent, { events: events.filter(({ type }) => CONTROL_TYPES.has(type)), isOwn });
+}
+
+/** The command that led to a commit of a run. Nothing for a redacted one. */
+export function commandOf({ events }: Readable): Command | undefined {
+  const [first] = events;
+  if (!first?.sealed?.basis) return undefined;
+  const { type, data, payload, payloadAt } = first.sealed.basis.cause;
+  const carried = payloadAt === undefined ? payload : events[payloadAt]?.sealed?.payload;
+  const command = { type, data: upgraded(type, data), payload: carried };
+  return checked(Command, command, () => `The command of event ${first.n} of ${first.chain}`);
+}
+
+/** The stub that stands for a removed run, if the commit is one. */
+export function stubIn(commit: Readable | undefined): (Stub & { payload?: StubPayload }) | undefined {
+  const event = commit?.events[0];
+  if (event?.type !== STUB_EVENT) return undefined;
+  const subject = (): string => `The stub of ${event.chain}`;
+  const payload = checked(StubPayload.optional(), event.sealed?.payload, subject);
+  return { ...checked(Stub, event.data, subject), payload };
+}

@@ -1,0 +1,56 @@
+import { z } from "zod";
+import { Failure } from "../errors/failure.js";
+import { Anything, message } from "./message.js";
+import { Claim, DeferReason, Doubt, Feedback, ReviewAction, RunRequest, StepAnswer } from "./run-events.js";
+
+const text = z.string();
+const number = z.number();
+const flag = z.boolean();
+
+/** One worker's hold on one dispatch of a step. */
+const Holder = z.object({ step: text, attempt: number, nonce: text });
+export type Holder = z.infer<typeof Holder>;
+
+/** What a run is asked to do. It is stored with the events that it led to, so that replay can decide again. */
+export const Command = z.discriminatedUnion("type", [
+  message(
+    "submit",
+    {
+      workflow: text,
+      client: text,
+      submissionSeq: number.optional(),
+      retryOf: text.optional(),
+      refusal: Failure.optional(),
+      /** Given where that was earlier than now. */
+      acceptedAt: number.optional(),
+    },
+    RunRequest,
+  ),
+  message("claim", { ...Holder.shape, ...Claim.shape }),
+  message("succeed", Holder.shape, StepAnswer),
+  message("fail", { ...Holder.shape, deliberate: flag }, z.object({ error: Failure })),
+  message(
+    "call",
+    // Unless it `undoesItself`, a called workflow is undone only with its run.
+    { ...Holder.shape, target: text, occurrence: number, wait: flag, undoesItself: flag },
+    z.object({ input: Anything }),
+  ),
+  message("defer", { step: text, attempt: number, reason: DeferReason }),
+  message("defer-outcome", {}),
+  message(
+    "review",
+    // Unless it `checksFit`, a review step takes any correction.
+    { review: number, action: ReviewAction, by: text, checksFit: flag },
+    z.object({ output: z.unknown().optional(), comment: text.optional(), onBehalfOf: text.optional() }),
+  ),
+  message("cancel", { by: text }),
+  // Only replay gives this. A decision asks about doubt by itself.
+  message("restore", Doubt.shape),
+  message("lose-queue", {}),
+  message("retry", { by: text }),
+  message("rate", { by: text }, Feedback.extend({ rating: number.optional() })),
+  message("tick", {}),
+]);
+export type Command = z.infer<typeof Command>;
+
+export type CommandOf<Type extends Command["type"]> = Command & { type: Type };

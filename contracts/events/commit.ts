@@ -1,0 +1,55 @@
+import { z } from "zod";
+import { Anything } from "./message.js";
+
+/** The chain that holds policies, clients, pauses and probes. */
+export const CONTROL_CHAIN = "control";
+
+/** Refused operations, reads of unmasked originals, and erasures. No decision depends on it. */
+export const ACCESS_CHAIN = "access";
+
+/** The chain that holds checkpoints and key rotations. */
+export const CHECKPOINT_CHAIN = "checkpoints";
+
+export function isRunChain(chain: string): boolean {
+  return /^[0-9a-f]{32}$/.test(chain);
+}
+
+/** What a decision rested on, kept with its first event so that replay can decide again. */
+const Basis = z.object({
+  /** The command. Its payload is left out when an event carries the same one, at `payloadAt`. */
+  cause: z.object({ type: z.string(), data: Anything, payload: Anything.optional(), payloadAt: z.int().optional() }),
+  policy: z.string(),
+  facts: z.record(z.string(), z.unknown()),
+});
+export type Basis = z.infer<typeof Basis>;
+
+const DATE_MAX_MS = 8.64e15;
+
+/** An event in the form that hashes and signatures cover. To learn what it says, read it through the codec. */
+export const StoredEvent = z.object({
+  chain: z.string(),
+  /** Its position in the chain, from 1. */
+  n: z.int(),
+  /** Milliseconds since the epoch. */
+  at: z.int().min(-DATE_MAX_MS).max(DATE_MAX_MS),
+  type: z.string(),
+  data: Anything,
+  /** What redaction drops. `sealedHash` keeps it in the chain. */
+  sealed: z.object({ salt: z.string(), payload: Anything.optional(), basis: Basis.optional() }).optional(),
+  sealedHash: z.string().optional(),
+  prev: z.string(),
+  hash: z.string(),
+});
+export type StoredEvent = z.infer<typeof StoredEvent>;
+
+/** A decision's events, stored at a place in the log. */
+export interface Commit {
+  seq: number;
+  chain: string;
+  events: StoredEvent[];
+  bytes: number;
+  /** False spares a walk through every payload. */
+  mayNameFiles: boolean;
+  /** This process has just written it, so it is of today's shape, and is read unchecked. */
+  isOwn?: boolean;
+}
