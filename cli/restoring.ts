@@ -4,6 +4,8 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import { BureauClient } from "../client/client.js";
 import { codedError } from "../contracts/errors/errors.js";
+import type { RoleView } from "../contracts/runtime/views.js";
+import { traitsOf } from "../contracts/team/builtin.js";
 import { loadBackup, openBackup } from "../deploy/backup/backup.js";
 import { repeatRotations, replaceLostKeys } from "../deploy/backup/new-keys.js";
 import { recover } from "../deploy/backup/recovery.js";
@@ -74,16 +76,22 @@ export async function restore(
     isLoaded = true;
     const admin = new BureauClient({ url, token: clients.admin?.token ?? "" });
     const openRuns = (await idsOf(admin, {}, ["running", "needs_human_review"])).length;
-    const documents = knowledge ? await reindexAll(admin) : [];
+    const { roles } = await admin.get<{ roles: RoleView[] }>("/v1/roles");
+    // Nobody can reach this system to lift a pause, so the rebuilding would wait for ever.
+    const indexWaitsFor = roles.filter(({ name, paused }) => paused && traitsOf(name).ingests).map(({ name }) => name);
+    const documents = knowledge && indexWaitsFor.length === 0 ? await reindexAll(admin) : [];
     const ok = documents.every(({ status }) => status !== "failed");
-    print(command, { ok, takenAt: backup.takenAt, openRuns, pausedRoles, newKeys: !hasKeys, rotated, documents }, () =>
+    const restored = { ok, takenAt: backup.takenAt, openRuns, pausedRoles, newKeys: !hasKeys, rotated };
+    print(command, { ...restored, documents, indexWaitsFor }, () =>
       [
         `Restored the system as it was at ${backup.takenAt}, with ${openRuns} open runs.`,
         UNDONE,
         ...(rotated.length > 0
           ? [`These clients keep the newer secrets of the keys given: ${rotated.join(", ")}.`]
           : []),
-        describeIngested(documents, "It has no documents"),
+        indexWaitsFor.length > 0
+          ? `The search index is not rebuilt. Resume ${indexWaitsFor.join(" and ")}, then run \`bureau reindex --all\`.`
+          : describeIngested(documents, "It has no documents"),
         ...(hasKeys ? [] : [NEW_KEYS]),
         ...(pausedRoles.length > 0
           ? [

@@ -23,7 +23,7 @@ function passRunDeadline(decision: DecisionBuilder): void {
     for (const step of stepsIn(run, run.open)) if (!isAwaited(step)) failAtDeadline(decision, step.id);
     return;
   }
-  const waits = waitingFor(run).slice(0, 3);
+  const waits = waitingFor(run, { forRecord: true }).slice(0, 3);
   const message = `The run passed its deadline. ${waits.map((wait) => wait.message).join(" ")}`;
   stopRun(decision, "failed", failure("DEADLINE_EXCEEDED", message));
 }

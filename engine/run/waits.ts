@@ -5,7 +5,7 @@ export function reviewIdOf(run: Run, n: number): string {
   return `${run.id}.${n}`;
 }
 
-function waitOf(run: Run, step: Step): Pick<Waiting, "for" | "message" | "reviewId"> | undefined {
+function waitOf(run: Run, step: Step, forRecord: boolean): Pick<Waiting, "for" | "message" | "reviewId"> | undefined {
   const role = step.dispatch?.role;
   if (step.review) {
     const reviewId = reviewIdOf(run, step.review.n);
@@ -15,8 +15,8 @@ function waitOf(run: Run, step: Step): Pick<Waiting, "for" | "message" | "review
   if (step.hold) return { for: "breaker", message: `the breaker of ${step.hold.on} to close` };
   if (step.deferredFor === "queue_full") return { for: "queue", message: `room in the queue of role ${role}` };
   if (step.deferredFor === "patrol") return { for: "retry", message: "the patrol, before its retry" };
-  if (step.deferredFor)
-    return { for: "worker", message: `a worker of role ${role} that has ${step.dispatch?.skill} as the run knows it` };
+  const skill = `${step.dispatch?.skill}${forRecord ? "" : " as the run knows it"}`;
+  if (step.deferredFor) return { for: "worker", message: `a worker of role ${role} that has ${skill}` };
   if (step.status === "backoff")
     return { for: "retry", message: `a retry at ${new Date(step.dueAt ?? 0).toISOString()}` };
   if (step.status === "queued") return { for: "worker", message: `a worker of role ${role}` };
@@ -25,9 +25,10 @@ function waitOf(run: Run, step: Step): Pick<Waiting, "for" | "message" | "review
   return isWorking ? { for: "result", message: `its result from role ${role}` } : undefined;
 }
 
-export function waitingFor(run: Run): Waiting[] {
+/** A run that passes its deadline records these messages, and replay compares them: `forRecord`, they never change. */
+export function waitingFor(run: Run, { forRecord = false } = {}): Waiting[] {
   return stepsIn(run, [...run.open, ...run.awaited]).flatMap((step) => {
-    const wait = waitOf(run, step);
+    const wait = waitOf(run, step, forRecord);
     const role = step.dispatch?.role ?? step.role;
     return wait ? { ...wait, step: step.id, role, message: `Step ${step.id} waits for ${wait.message}.` } : [];
   });

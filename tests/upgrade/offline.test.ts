@@ -57,7 +57,7 @@ describe("a lock of 0.1.0", () => {
     const cwd = release.copyTeam();
     const pinned = lockIn(cwd);
     const { json } = await bureau(["check", "--json"], { cwd });
-    console.log(JSON.stringify(json).slice(0, 2500));
+    expect(json.problems.filter(({ message }) => !message.startsWith("parsers."))).toEqual([]);
     expect((await bureau(["lock"], { cwd })).code).toBe(0);
     expect(lockIn(cwd)).toEqual({ ...pinned, parsers: expect.any(Object) });
   });

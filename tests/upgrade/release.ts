@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll } from "vitest";
 
-/** A pinned release: what its make.mjs wrote, and copies of it that are removed after the file's tests. */
+/** A pinned release: what its make.ts wrote, and copies of it that are removed after the file's tests. */
 export function pinnedRelease(name: string) {
   const folder = join(import.meta.dirname, name);
   const work = mkdtempSync(join(tmpdir(), "bureau-upgrade-"));

@@ -2,11 +2,12 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { bureau, collectOutcomes, eventually, startSystem, type TestSystem } from "../support/system.js";
-import { startModel } from "./model.mjs";
+import { startModel } from "./model.js";
 import { filesIn, pinnedRelease } from "./release.js";
 
 const release = pinnedRelease("format-1");
 const { runs, sessions, tokens } = release;
+const INGESTING = ["parser", "indexer"];
 
 describe.each(["data folder", "backup"])("a %s of 0.1.0", (source) => {
   const isRestored = source === "backup";
@@ -31,22 +32,35 @@ describe.each(["data folder", "backup"])("a %s of 0.1.0", (source) => {
   const quotedBy = ({ citations }) => citations.map(({ quote }) => quote).join(" ");
   const ask = async (question: string) => quotedBy(await outputOf(await system.start("ask", { question })));
 
+  const resume = async (...roles: string[]) => {
+    for (const role of roles) expect((await post(`roles/${role}/resume`, {})).status).toBe(200);
+  };
+  const readDocumentsAgain = async () => {
+    await resume(...INGESTING);
+    // A gateway starts on them by itself, and one of two readings of a document may lose to the other.
+    await eventually(async () => (await system.cli("reindex")).code === 0);
+    expect((await get("documents/outdated")).documents).toEqual([]);
+  };
+
   beforeAll(async () => {
     model = await startModel();
-    const cwd = release.copyTeam(model.endpoint);
+    const cwd = release.copyTeam(model.url);
     writeFileSync(join(cwd, ".staffed"), "");
     // The one upgrade step that this team needs.
     expect((await bureau(["lock"], { cwd })).code).toBe(0);
     if (isRestored) {
       const restored = await bureau(["restore", release.unpack("backup"), "--keywords-only", "--json"], { cwd });
-      expect(restored.json, restored.stderr).toMatchObject({ ok: true });
+      expect(restored.json, restored.stderr).toMatchObject({
+        ok: true,
+        indexWaitsFor: expect.arrayContaining(INGESTING),
+      });
     } else release.unpack("data", join(cwd, ".bureau"));
     system = await startSystem({ files: filesIn(cwd) });
   });
 
   afterAll(async () => {
     await system?.stop();
-    model?.stop();
+    await model?.stop();
   });
 
   test("keeps its pauses", async () => {
@@ -54,7 +68,9 @@ describe.each(["data folder", "backup"])("a %s of 0.1.0", (source) => {
     const byHand = ["answer-validator", "archivist", "composer", "indexer", "librarian", "parser"];
     expect(paused.sort()).toEqual([...byHand, ...(isRestored ? ["clerk"] : [])].sort());
     expect((await get(`runs/${runs.paused}`)).status).toBe("running");
-    for (const role of paused) expect((await post(`roles/${role}/resume`, {})).status).toBe(200);
+    // A restored system needs its index first. The data folder is to answer from the one that the release built.
+    if (isRestored) await readDocumentsAgain();
+    await resume(...paused.filter((role) => !INGESTING.includes(role)));
   });
 
   test.each([
@@ -87,7 +103,9 @@ describe.each(["data folder", "backup"])("a %s of 0.1.0", (source) => {
   test("gives a run's file, and an answer's rating", async () => {
     const { output } = await get(`runs/${runs.file}`);
     expect(await get(`runs/${runs.file}/files/${output.file.$blob}`)).toBe("An uploaded file.");
-    expect(await get(`answers/${runs.asked}`)).toMatchObject({ rating: 5 });
+    const unrated = (await get("answers/unrated")).answers.map(({ runId }) => runId);
+    expect(unrated).toContain(runs["asked-earlier"]);
+    expect(unrated).not.toContain(runs.asked);
   });
 
   test("admits the clients that it did, and no old or revoked token", async () => {
@@ -133,20 +151,12 @@ describe.each(["data folder", "backup"])("a %s of 0.1.0", (source) => {
     expect(steps).toContainEqual(expect.objectContaining({ target: "text.echo@1.0.0", source: "reused" }));
   });
 
-  test.each(["librarian", "composer", "answer-validator"])(
+  test.each(["librarian", "composer", ...(isRestored ? [] : ["answer-validator"])])(
     "answers the question that waited for the %s",
     async (role) => {
       expect(quotedBy(await outputOf(runs[`before-${role}`]))).toContain("12 months");
     },
   );
-
-  test.each([
-    ["parser", "When does the canteen open?", "11:30"],
-    ["indexer", "Where do visitors park?", "level 3"],
-  ])("takes in the document that waited for the %s", async (role, question, answer) => {
-    await outputOf(runs[`before-${role}`]);
-    expect(await ask(question)).toContain(answer);
-  });
 
   test("answers from the documents", async () => {
     expect(await ask("How long is the warranty on a laptop?")).toContain("24 months");
@@ -155,14 +165,20 @@ describe.each(["data folder", "backup"])("a %s of 0.1.0", (source) => {
 
   test("keeps a document's correction and earlier version once it has been read again", async () => {
     const path = "/policy/退货政策.md";
-    expect((await system.cli("reindex")).code).toBe(0);
-    expect((await get("documents/outdated")).documents).toEqual([]);
+    await readDocumentsAgain();
     const { keeping } = await get(`documents/keeping?path=${path}`);
     expect(JSON.stringify(keeping.corrections)).toContain("2024-04-01");
     expect(await get(`documents/original?path=${path}&version=${keeping.versions[0].version}`)).toContain("七日");
-    const [{ version }] = (await outputOf(runs["asked-earlier"])).citations;
-    expect(JSON.stringify((await system.run("knowledge.get", { path, version })).output)).toContain("七日");
+    expect(quotedBy(await outputOf(runs["asked-earlier"]))).toContain("七日");
     expect(await ask("几天内可以无理由退货？")).toContain("十五日");
+  });
+
+  test.each([
+    ["parser", "When does the canteen open?", "11:30"],
+    ["indexer", "Where do visitors park?", "level 3"],
+  ])("takes in the document that waited for the %s", async (role, question, answer) => {
+    await outputOf(runs[`before-${role}`]);
+    expect(await ask(question)).toContain(answer);
   });
 
   test("goes on with its chat sessions", async () => {

@@ -1,4 +1,4 @@
-// Makes this folder's archives with a built checkout of the release: node make.mjs CHECKOUT
+// Makes this folder's archives with a built checkout of the release: npx jiti make.ts CHECKOUT
 // Every key and token in them is made here, for them alone, and guards nothing.
 import assert from "node:assert";
 import { execFile, spawn } from "node:child_process";
@@ -11,7 +11,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { connect, nkeyAuthenticator } from "@nats-io/transport-node";
-import { startModel } from "../model.mjs";
+import { startModel } from "../model.js";
 
 const here = import.meta.dirname;
 const release = resolve(process.argv[2]);
@@ -27,8 +27,7 @@ const readJson = (...path) => JSON.parse(readFileSync(join(...path), "utf8"));
 const cli = async (...args) => JSON.parse((await exec(process.execPath, [main, ...args, "--json"])).stdout);
 const dev = () => readJson(data, "dev.json");
 const model = await startModel();
-const stage = (settings) =>
-  writeFile(join(team, "stage.json"), JSON.stringify({ endpoint: model.endpoint, ...settings }));
+const stage = (settings) => writeFile(join(team, "stage.json"), JSON.stringify({ endpoint: model.url, ...settings }));
 
 /** What the tests need to know: runs' ids by the key that started them, and chat sessions' ids. */
 const pinned = { runs: {}, sessions: {} };
@@ -269,6 +268,6 @@ try {
   await writeFile(join(here, "pinned.json"), `${JSON.stringify(pinned, null, 2)}\n`);
 } finally {
   await halt();
-  model.stop();
+  await model.stop();
   await rm(work, { recursive: true, force: true });
 }
