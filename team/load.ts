@@ -25,7 +25,7 @@ import { readLock } from "./lock/file.js";
 import { pinsInForce } from "./lock/pins.js";
 import { loadPolicyFunctions } from "./source/modules.js";
 import { parseAt } from "./source/parse.js";
-import { type Problems, type TeamPath, type TeamProblem, teamError } from "./source/problems.js";
+import { type Problems, type TeamProblem, teamError } from "./source/problems.js";
 import { gatherSources, loadTeamCode, type TeamCode, type TeamSources } from "./source/sources.js";
 
 const Elsewhere = z.unknown().optional();
@@ -61,15 +61,17 @@ export interface Team extends TeamCode, Deployment {
   locate: Problems["locate"];
 }
 
+/** Compiles each entry whose name is valid, and leaves out those with mistakes. */
 function compileSection<T>(
-  section: string,
   written: Record<string, unknown>,
   names: z.ZodType,
+  compiler: z.ZodType<T> | ((value: unknown, problems: Problems) => T | undefined),
   problems: Problems,
-  compile: (value: unknown, path: TeamPath) => T | undefined,
 ): Record<string, T> {
   const entries = Object.entries(written).flatMap(([name, value]) => {
-    const compiled = parseAt(names, name, [section, name], problems) ? compile(value, [section, name]) : undefined;
+    const at = problems.at(name);
+    if (!parseAt(names, name, at)) return [];
+    const compiled = typeof compiler === "function" ? compiler(value, at) : parseAt(compiler, value, at);
     return compiled ? [[name, compiled] as const] : [];
   });
   return Object.fromEntries(entries);
@@ -79,15 +81,9 @@ function compileManifest({ definition }: TeamCode, options: z.infer<typeof Optio
   const { problems } = sources;
   const { name, knowledge, timeZone, deadline, breaker, broker, alerts, audit } = options;
   for (const role of Object.keys(sources.roles).filter(isBuiltinRole)) {
-    problems.error(["roles", role], "NAME_TAKEN", "is a built-in role. Choose another name.");
+    problems.at("roles", role).error("NAME_TAKEN", "is a built-in role. Choose another name.");
   }
-  const parsed = <T>(
-    section: string,
-    written: Record<string, unknown>,
-    names: z.ZodType,
-    schema: z.ZodType<T>,
-  ): Record<string, T> =>
-    compileSection(section, written, names, problems, (value, path) => parseAt(schema, value, path, problems));
+  const roles = { ...CALLER_ROLES, ...(knowledge && KNOWLEDGE_ROLES), ...sources.roles };
   const callers = Object.fromEntries(Object.keys(CALLER_ROLES).map((role) => [role, { role }]));
   const workflows = {
     ...(knowledge && KNOWLEDGE_WORKFLOWS),
@@ -100,22 +96,20 @@ function compileManifest({ definition }: TeamCode, options: z.infer<typeof Optio
     format: 1,
     name,
     skills: compileSkills([...(knowledge ? KNOWLEDGE_SKILLS : []), ...(definition.skills ?? [])], problems),
-    roles: parsed("roles", { ...CALLER_ROLES, ...(knowledge && KNOWLEDGE_ROLES), ...sources.roles }, Name, Role),
-    clients: parsed("clients", { ...callers, ...sources.clients }, Name, ClientProfile),
-    workflows: compileSection("workflows", workflows, WorkflowName, problems, (value, path) =>
-      compileWorkflow(value, path, problems),
-    ),
-    policies: Object.values(parsed("policies", sources.policies, z.string(), Policy)),
+    roles: compileSection(roles, Name, Role, problems.at("roles")),
+    clients: compileSection({ ...callers, ...sources.clients }, Name, ClientProfile, problems.at("clients")),
+    workflows: compileSection(workflows, WorkflowName, compileWorkflow, problems.at("workflows")),
+    policies: Object.values(compileSection(sources.policies, z.string(), Policy, problems.at("policies"))),
     settings: { patrol, timeZone, deadline, breaker, broker, alerts, audit },
     pinnedDocuments: {},
   };
 }
 
 /** Reads the team's files again, compiles them and checks the whole. Throws with every mistake found. */
-export async function compileTeam(code: TeamCode, policyDir?: string): Promise<Team> {
-  const sources = await gatherSources(code, policyDir);
+export async function compileTeam(code: TeamCode): Promise<Team> {
+  const sources = await gatherSources(code);
   const { problems } = sources;
-  const options = parseAt(Options, code.definition, [], problems);
+  const options = parseAt(Options, code.definition, problems);
   const compiled = options && withModels(compileManifest(code, options, sources), options.models, problems);
   // A part that did not parse would only cause misleading findings in the parts that refer to it.
   if (!options || !compiled || problems.hasErrors) throw teamError(problems.found);

@@ -43,15 +43,15 @@ function mismatchOf(test: PolicyTest, { decision, rule, checks, withheld }: Expl
 }
 
 function runTest(team: Team, written: unknown, problems: Problems): void {
-  const test = parseAt(PolicyTest, written, [], problems);
+  const test = parseAt(PolicyTest, written, problems);
   if (!test) return;
   const title = `test "${test.name ?? `${test.client ?? test.role} calls ${test.call}`}"`;
   try {
     const mismatch = mismatchOf(test, answerQuestion(team, test, Date.now()));
-    if (mismatch) problems.error([], "POLICY_TEST_FAILED", `${title} ${mismatch}`);
+    if (mismatch) problems.error("POLICY_TEST_FAILED", `${title} ${mismatch}`);
   } catch (error) {
     if (!isBureauError(error)) throw error;
-    problems.error([], "DEFINITION_INVALID", `${title}: ${error.message}`);
+    problems.error("DEFINITION_INVALID", `${title}: ${error.message}`);
   }
 }
 

@@ -26,7 +26,7 @@ async function ofTeam(dir: string): Promise<LoadedAlternative> {
 async function ofPolicies(dir: string): Promise<LoadedAlternative> {
   const { policies: written, problems } = await gatherSources({ definition: { name: "replay" } }, dir);
   const policies = Object.entries(written).flatMap(
-    ([name, value]) => parseAt(Policy, value, ["policies", name], problems) ?? [],
+    ([name, value]) => parseAt(Policy, value, problems.at("policies", name)) ?? [],
   );
   if (problems.hasErrors) throw teamError(problems.found);
   const module = resolve(dir, "functions.ts");

@@ -51,22 +51,14 @@ function adviseOnScopes(manifest: Manifest, name: string, role: Role, problems: 
     const fields = skills.flatMap((skill) => fieldsUsedBy(skill, mode));
     for (const [position, grant] of role.data[mode].entries()) {
       if (fields.some((field) => coversField([grant], field) || coversField([field], grant))) continue;
-      problems.warn(
-        ["roles", name, "data", mode, position],
-        "GRANT_UNUSED",
-        `no skill within this role's reach ${mode}s ${grant}`,
-      );
+      problems.at("data", mode, position).warn("GRANT_UNUSED", `no skill within this role's reach ${mode}s ${grant}`);
     }
     // A permission such as read-originals also works through the knowledge scope.
     const isUsed =
       role.may.length > 0 ||
       touched.some((skill) => skill.knowledge[mode] || fieldsTagged(skill.input, "knowledge").includes(mode));
     if (role.knowledge[mode].length > 0 && !isUsed)
-      problems.warn(
-        ["roles", name, "knowledge", mode],
-        "GRANT_UNUSED",
-        `no skill within this role's reach ${mode}s knowledge`,
-      );
+      problems.at("knowledge", mode).warn("GRANT_UNUSED", `no skill within this role's reach ${mode}s knowledge`);
   }
 }
 
@@ -80,13 +72,13 @@ function adviseOnCalls(
 ): void {
   if (Object.values(manifest.clients).some((client) => client.role === name)) return;
   if (role.serves.length === 0 && role.calls.length > 0)
-    problems.warn(["roles", name, "calls"], "GRANT_UNUSED", "this role serves no skill, and no declared client has it");
+    problems.at("calls").warn("GRANT_UNUSED", "this role serves no skill, and no declared client has it");
   if (role.serves.length === 0 || source === undefined) return;
   for (const [position, reference] of role.calls.entries()) {
     const stem = splitReference(reference).name.replace(/\*$/, "");
     const isBuiltin = servedVersions(manifest, reference).some((served) => isBuiltinRole(served.role));
     if (source.includes(stem) || (isBuiltin && /\bknowledge\b/.test(source))) continue;
-    problems.warn(["roles", name, "calls", position], "GRANT_UNUSED", `no skill of this role names ${reference}`);
+    problems.at("calls", position).warn("GRANT_UNUSED", `no skill of this role names ${reference}`);
   }
 }
 
@@ -97,7 +89,7 @@ export function advise({ manifest, definition, configFile }: TeamCode & Deployme
     const required = [own(manifest.skills, id)?.input.required ?? []].flat();
     if (required.length <= REQUIRED_INPUTS_MAX) continue;
     const message = `requires ${required.length} inputs (${required.join(", ")}). Past ${REQUIRED_INPUTS_MAX}, give some defaults or split the skill.`;
-    problems.warn(["skills", id], "TOO_MANY_INPUTS", message);
+    problems.at("skills", id).warn("TOO_MANY_INPUTS", message);
   }
   const sourceOf = configFile ? sourceReader(configFile) : undefined;
   for (const [name, role] of Object.entries(manifest.roles)) {
@@ -105,7 +97,7 @@ export function advise({ manifest, definition, configFile }: TeamCode & Deployme
     const served = skills.filter((skill) => coveringEntry(role.serves, skillId(skill)));
     const source =
       sourceOf && served.every(({ run, model }) => run && !model) ? served.flatMap(sourceOf).join("\n") : undefined;
-    adviseOnCalls(manifest, name, role, source, problems);
-    adviseOnScopes(manifest, name, role, problems);
+    adviseOnCalls(manifest, name, role, source, problems.at("roles", name));
+    adviseOnScopes(manifest, name, role, problems.at("roles", name));
   }
 }

@@ -2,24 +2,24 @@ import type { Workflow } from "../../contracts/team/workflow.js";
 import type { Problems } from "../source/problems.js";
 import { propertyNames } from "./fields.js";
 
-export function checkChat(name: string, { chat, input = {} }: Workflow, problems: Problems): void {
+export function checkChat({ chat, input = {} }: Workflow, problems: Problems): void {
   if (!chat) return;
-  const path = ["workflows", name, "chat"];
+
   if (chat.phrases.length === 0 && !chat.catchAll) {
-    problems.error(path, "DEFINITION_INVALID", "needs phrases, or no message can reach it");
+    problems.error("DEFINITION_INVALID", "needs phrases, or no message can reach it");
   }
   const known = propertyNames([input]);
   const checkField = (field: string | undefined, ...at: string[]): void => {
     if (field === undefined || known.includes(field)) return;
     const message = `the workflow has no input ${field}${known.length > 0 ? `. There is: ${known.join(", ")}` : ""}`;
-    problems.error([...path, ...at], "FIELD_UNKNOWN", message);
+    problems.at(...at).error("FIELD_UNKNOWN", message);
   };
   checkField(chat.message, "message");
   for (const field of Object.keys(chat.inputs)) checkField(field, "inputs", field);
-  if (chat.earlier && chat.history) problems.error(path, "DEFINITION_INVALID", "give earlier or history, not both");
+  if (chat.earlier && chat.history) problems.error("DEFINITION_INVALID", "give earlier or history, not both");
   for (const key of ["earlier", "history"] as const) {
     checkField(chat[key], key);
     if (!Array.isArray(input.required) || !input.required.includes(chat[key])) continue;
-    problems.error([...path, key], "DEFINITION_INVALID", "must be an optional input, as a first message has none");
+    problems.at(key).error("DEFINITION_INVALID", "must be an optional input, as a first message has none");
   }
 }

@@ -23,26 +23,26 @@ export function checkCompatibility(lock: Lock | undefined, now: Lock, problems: 
     if (breaks.length === 0) continue;
     const next = semver.inc(earlier?.version ?? version, semver.major(version) > 0 ? "major" : "minor");
     const message = `breaks the contract of ${earlier?.id}: ${breaks.join("; ")}. Undo that, or call it ${next}.`;
-    problems.error(["skills", id], "CONTRACT_BROKEN", message);
+    problems.at("skills", id).error("CONTRACT_BROKEN", message);
   }
 }
 
 export function checkLock(lock: Lock | undefined, now: Lock, problems: Problems): void {
   if (!lock) {
     if (Object.keys(now.documents).length > 0)
-      problems.warn(["pin"], "LOCK_OUTDATED", "nothing is pinned until you run `bureau lock`");
+      problems.at("pin").warn("LOCK_OUTDATED", "nothing is pinned until you run `bureau lock`");
     return;
   }
   for (const { section, name, kind, detail } of changesBetween(lock, now)) {
-    const path = [section, name];
+    const at = problems.at(section, name);
     if (section === "skills" && kind === "changed") {
       const message = `its ${detail} changed since it was locked. Give it a new version, or accept this with \`bureau lock\`.`;
-      problems.error(path, "PIN_CHANGED", message);
+      at.error("PIN_CHANGED", message);
     } else if (section === "skills" || (section === "documents" && kind === "added")) {
-      problems.warn(path, "LOCK_OUTDATED", `was ${kind} since the lock was written. Run \`bureau lock\`.`);
+      at.warn("LOCK_OUTDATED", `was ${kind} since the lock was written. Run \`bureau lock\`.`);
     } else {
       const what = kind === "changed" ? `changed (${detail})` : `was ${kind}`;
-      problems.error(path, "PIN_CHANGED", `${what} since the lock was written. Undo that, or run \`bureau lock\`.`);
+      at.error("PIN_CHANGED", `${what} since the lock was written. Undo that, or run \`bureau lock\`.`);
     }
   }
 }

@@ -2,44 +2,33 @@ import semver from "semver";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import { own } from "../../contracts/values/json.js";
 import { refersTo, splitReference } from "../../engine/registry.js";
-import type { Problems, TeamPath } from "../source/problems.js";
+import type { Problems } from "../source/problems.js";
 
 /** Reports a reference that covers none of the targets, and says which versions there are. */
-export function checkReference(reference: string, targets: string[], path: TeamPath, problems: Problems): boolean {
+export function checkReference(reference: string, targets: string[], problems: Problems): boolean {
   const { name, range } = splitReference(reference);
   if (range !== undefined && !semver.validRange(range)) {
-    problems.error(path, "REFERENCE_INVALID", `${range} is not a version range`);
+    problems.error("REFERENCE_INVALID", `${range} is not a version range`);
     return false;
   }
   if (reference === "*" || targets.some((target) => refersTo(reference, target))) return true;
   const others = targets.filter((target) => refersTo(name, target));
   const unlisted = range === undefined ? "" : ". A skill must be listed under `skills` in bureau.config.ts";
   const hint = others.length > 0 ? `, only ${others.join(", ")}` : unlisted;
-  problems.error(path, "SKILL_MISSING", `the team has no ${reference}${hint}`);
+  problems.error("SKILL_MISSING", `the team has no ${reference}${hint}`);
   return false;
 }
 
-export function checkRoleNames(
-  manifest: Manifest,
-  names: string[] | undefined,
-  path: TeamPath,
-  problems: Problems,
-): void {
+export function checkRoleNames(manifest: Manifest, names: string[] | undefined, problems: Problems): void {
   for (const name of names ?? []) {
-    if (name !== "*" && !own(manifest.roles, name))
-      problems.error(path, "ROLE_MISSING", `the team has no role ${name}`);
+    if (name !== "*" && !own(manifest.roles, name)) problems.error("ROLE_MISSING", `the team has no role ${name}`);
   }
 }
 
-export function checkReviewers(
-  manifest: Manifest,
-  names: string[] | undefined,
-  path: TeamPath,
-  problems: Problems,
-): void {
-  checkRoleNames(manifest, names, path, problems);
+export function checkReviewers(manifest: Manifest, names: string[] | undefined, problems: Problems): void {
+  checkRoleNames(manifest, names, problems);
   for (const name of names ?? []) {
     const mayReview = own(manifest.roles, name)?.may.includes("review") ?? true;
-    if (!mayReview) problems.error(path, "GRANT_MISSING", `role ${name} needs "may: [review]"`);
+    if (!mayReview) problems.error("GRANT_MISSING", `role ${name} needs "may: [review]"`);
   }
 }

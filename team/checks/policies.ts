@@ -39,36 +39,34 @@ function contextShape(manifest: Manifest, { reads, skills }: Policy): VariableSh
   };
 }
 
-/** A policy that names nothing would guard nothing, so each name must exist. */
-export function checkPolicies(manifest: Manifest, functions: string[], problems: Problems): void {
+function checkPolicy(manifest: Manifest, policy: Policy, functions: string[], problems: Problems): void {
   const skills = Object.values(manifest.skills);
-  for (const policy of manifest.policies) {
-    const path = ["policies", policy.name];
-    for (const reference of policy.skills ?? [])
-      checkReference(reference, Object.keys(manifest.skills), [...path, "skills"], problems);
-    for (const name of policy.reads.filter((read) => !skills.some((skill) => skill.name === read))) {
-      problems.error(
-        [...path, "reads"],
-        "SKILL_MISSING",
-        `the team has no skill ${name}. Give its name without a version.`,
-      );
-    }
-    for (const name of (policy.workflows ?? []).filter((workflow) => !own(manifest.workflows, workflow))) {
-      problems.error([...path, "workflows"], "WORKFLOW_MISSING", `the team has no workflow ${name}`);
-    }
-    checkRoleNames(manifest, policy.roles, [...path, "roles"], problems);
+  for (const reference of policy.skills ?? [])
+    checkReference(reference, Object.keys(manifest.skills), problems.at("skills"));
+  for (const name of policy.reads.filter((read) => !skills.some((skill) => skill.name === read))) {
+    problems.at("reads").error("SKILL_MISSING", `the team has no skill ${name}. Give its name without a version.`);
+  }
+  for (const name of (policy.workflows ?? []).filter((workflow) => !own(manifest.workflows, workflow))) {
+    problems.at("workflows").error("WORKFLOW_MISSING", `the team has no workflow ${name}`);
+  }
+  checkRoleNames(manifest, policy.roles, problems.at("roles"));
 
-    for (const [position, condition] of policy.require.entries()) {
-      const at = [...path, "require", position];
-      if (condition.function !== undefined && !functions.includes(condition.function)) {
-        problems.error(at, "FUNCTION_MISSING", `policies/functions.ts exports no function ${condition.function}`);
-      }
-      const expression = condition.cel ?? condition.value;
-      const reads = expression === undefined ? [] : readsOf({ path: at, text: `\${${expression}}` }, problems);
-      for (const read of reads.filter(([name]) => !isCelName(name))) {
-        const { missing } = lookUp(contextShape(manifest, policy), read);
-        if (missing) problems.error(at, "FIELD_UNKNOWN", describeMissing(read, missing));
-      }
+  for (const [position, condition] of policy.require.entries()) {
+    const at = problems.at("require", position);
+    if (condition.function !== undefined && !functions.includes(condition.function)) {
+      at.error("FUNCTION_MISSING", `policies/functions.ts exports no function ${condition.function}`);
+    }
+    const expression = condition.cel ?? condition.value;
+    const reads = expression === undefined ? [] : readsOf({ text: `\${${expression}}`, problems: at });
+    for (const read of reads.filter(([name]) => !isCelName(name))) {
+      const { missing } = lookUp(contextShape(manifest, policy), read);
+      if (missing) at.error("FIELD_UNKNOWN", describeMissing(read, missing));
     }
   }
+}
+
+/** A policy that names nothing would guard nothing, so each name must exist. */
+export function checkPolicies(manifest: Manifest, functions: string[], problems: Problems): void {
+  for (const policy of manifest.policies)
+    checkPolicy(manifest, policy, functions, problems.at("policies", policy.name));
 }

@@ -6,7 +6,7 @@ import { isWithinAny } from "../../contracts/values/paths.js";
 import { hasInputField } from "../../engine/permissions/interceptor.js";
 import { coversField } from "../../engine/permissions/scope.js";
 import { coveringEntry, resolveSkill, servedVersions, skillsCalledBy } from "../../engine/registry.js";
-import type { Problems, TeamPath } from "../source/problems.js";
+import type { Problems } from "../source/problems.js";
 import { findCycle } from "./cycles.js";
 import { checkReference, checkReviewers, checkRoleNames } from "./names.js";
 
@@ -24,74 +24,66 @@ function unmetNeeds(skill: SkillSpec, role: Role): string[] {
 }
 
 /** A rule on a misspelt field would hold for no skill, and guard nothing. */
-function checkRowRule(manifest: Manifest, { field, skills }: RowRule, path: TeamPath, problems: Problems): void {
+function checkRowRule(manifest: Manifest, { field, skills }: RowRule, problems: Problems): void {
   const areKnown = (skills ?? []).map((reference) =>
-    checkReference(reference, Object.keys(manifest.skills), [...path, "skills"], problems),
+    checkReference(reference, Object.keys(manifest.skills), problems.at("skills")),
   );
   const covered = Object.values(manifest.skills).filter(({ id }) => !skills || coveringEntry(skills, id));
   if (areKnown.includes(false) || covered.some((skill) => hasInputField(skill, field))) return;
-  problems.error([...path, "field"], "FIELD_UNKNOWN", `no skill${skills ? " named here" : ""} has the input ${field}`);
+  problems.at("field").error("FIELD_UNKNOWN", `no skill${skills ? " named here" : ""} has the input ${field}`);
 }
 
-function checkClient(manifest: Manifest, name: string, { role, attributes }: ClientProfile, problems: Problems): void {
-  checkRoleNames(manifest, [role], ["clients", name, "role"], problems);
+function checkClient(manifest: Manifest, { role, attributes }: ClientProfile, problems: Problems): void {
+  checkRoleNames(manifest, [role], problems.at("role"));
   for (const rule of own(manifest.roles, role)?.rows ?? []) {
     if (rule.in === "onBehalfOf" || own(attributes, rule.in) !== undefined) continue;
     const message = `has no attribute ${rule.in}, so its role refuses it every call that takes ${rule.field}`;
-    problems.warn(["clients", name], "ATTRIBUTE_MISSING", message);
+    problems.warn("ATTRIBUTE_MISSING", message);
   }
 }
 
 function checkRole(manifest: Manifest, name: string, role: Role, problems: Problems): void {
-  const path = ["roles", name];
   const skills = Object.keys(manifest.skills);
   for (const [position, reference] of role.serves.entries())
-    checkReference(reference, skills, [...path, "serves", position], problems);
+    checkReference(reference, skills, problems.at("serves", position));
   for (const [position, reference] of role.calls.entries()) {
-    checkReference(reference, [...skills, ...Object.keys(manifest.workflows)], [...path, "calls", position], problems);
+    checkReference(reference, [...skills, ...Object.keys(manifest.workflows)], problems.at("calls", position));
   }
-  checkRoleNames(manifest, role.sees, [...path, "sees"], problems);
-  checkReviewers(manifest, role.onFailure.reviewers, [...path, "onFailure", "reviewers"], problems);
-  for (const [position, rule] of role.rows.entries())
-    checkRowRule(manifest, rule, [...path, "rows", position], problems);
+  checkRoleNames(manifest, role.sees, problems.at("sees"));
+  checkReviewers(manifest, role.onFailure.reviewers, problems.at("onFailure", "reviewers"));
+  for (const [position, rule] of role.rows.entries()) checkRowRule(manifest, rule, problems.at("rows", position));
   for (const skill of Object.values(manifest.skills).filter(({ id }) => coveringEntry(role.serves, id))) {
     for (const need of unmetNeeds(skill, role)) {
-      problems.error([...path, "serves"], "GRANT_MISSING", `${skill.id} needs ${need}, which this role lacks`);
+      problems.at("serves").error("GRANT_MISSING", `${skill.id} needs ${need}, which this role lacks`);
     }
     if (!isBuiltinRole(name) && servedVersions(manifest, skill.id).some((served) => isBuiltinRole(served.role))) {
-      problems.error(
-        [...path, "serves"],
-        "NAME_TAKEN",
-        `${skill.id} is served by a built-in role. List it under calls.`,
-      );
+      problems.at("serves").error("NAME_TAKEN", `${skill.id} is served by a built-in role. List it under calls.`);
     }
   }
 }
 
 function checkSkill(manifest: Manifest, skill: SkillSpec, problems: Problems): void {
-  const path = ["skills", skill.id];
-  if (own(manifest.workflows, skill.name)) problems.error(path, "NAME_TAKEN", "has the name of a workflow");
-  if (servedVersions(manifest, skill.id).length === 0) problems.warn(path, "SKILL_UNSERVED", "no role serves it");
-  if (skill.cacheMs && skill.effect !== "none")
-    problems.error(path, "DEFINITION_INVALID", "only a none skill is cached");
+  if (own(manifest.workflows, skill.name)) problems.error("NAME_TAKEN", "has the name of a workflow");
+  if (servedVersions(manifest, skill.id).length === 0) problems.warn("SKILL_UNSERVED", "no role serves it");
+  if (skill.cacheMs && skill.effect !== "none") problems.error("DEFINITION_INVALID", "only a none skill is cached");
   if (!skill.fallback) return;
   const fallback = resolveSkill(manifest, skill.fallback)?.skill;
   if (!fallback || fallback === skill) {
-    problems.error(
-      [...path, "fallback"],
-      "SKILL_MISSING",
-      `${skill.fallback} must name another skill version that a role serves`,
-    );
+    problems
+      .at("fallback")
+      .error("SKILL_MISSING", `${skill.fallback} must name another skill version that a role serves`);
   } else if (skill.effect === "once" || fallback.effect === "once") {
-    problems.error([...path, "fallback"], "DEFINITION_INVALID", "a once skill has no fallback, and is none");
+    problems.at("fallback").error("DEFINITION_INVALID", "a once skill has no fallback, and is none");
   }
 }
 
 export function checkRoles(manifest: Manifest, rolesWithSetup: string[], problems: Problems): void {
-  for (const [name, role] of Object.entries(manifest.roles)) checkRole(manifest, name, role, problems);
-  for (const skill of Object.values(manifest.skills)) checkSkill(manifest, skill, problems);
-  for (const [name, client] of Object.entries(manifest.clients)) checkClient(manifest, name, client, problems);
-  checkRoleNames(manifest, rolesWithSetup, ["setup"], problems);
+  for (const [name, role] of Object.entries(manifest.roles))
+    checkRole(manifest, name, role, problems.at("roles", name));
+  for (const skill of Object.values(manifest.skills)) checkSkill(manifest, skill, problems.at("skills", skill.id));
+  for (const [name, client] of Object.entries(manifest.clients))
+    checkClient(manifest, client, problems.at("clients", name));
+  checkRoleNames(manifest, rolesWithSetup, problems.at("setup"));
 
   const calledRoles = (role: string): string[] =>
     skillsCalledBy(manifest, role).flatMap((served) => {
@@ -101,6 +93,6 @@ export function checkRoles(manifest: Manifest, rolesWithSetup: string[], problem
   const cycle = findCycle(Object.keys(manifest.roles), calledRoles);
   if (cycle) {
     const message = `${cycle.join(" calls ")}. A caller keeps its slot while it waits, so roles in a cycle can block each other.`;
-    problems.error(["roles", cycle[0] ?? "", "calls"], "CALL_CYCLE", message);
+    problems.at("roles", cycle[0] ?? "", "calls").error("CALL_CYCLE", message);
   }
 }

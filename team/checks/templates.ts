@@ -5,7 +5,7 @@ import { plainPath } from "../../engine/expressions.js";
 import { coversField } from "../../engine/permissions/scope.js";
 import { coveringEntry, resolveSkill } from "../../engine/registry.js";
 import { readsOf, textsIn } from "../compile/workflows.js";
-import type { Problems, TeamPath } from "../source/problems.js";
+import type { Problems } from "../source/problems.js";
 import { describeMissing, fieldsNamed, lookUp, propertyNames, shapeAt, UNKNOWN, type VariableShape } from "./fields.js";
 
 type Variables = Record<string, VariableShape>;
@@ -33,25 +33,20 @@ export function isCelName(name: string | undefined): boolean {
 
 /** Checks one workflow's expressions against the contracts of what they read and what they feed. */
 export class TemplateCheck {
-  private readonly path: TeamPath;
-
   constructor(
     private readonly manifest: Manifest,
     private readonly name: string,
     private readonly workflow: Workflow,
-    private readonly problems: Problems,
-  ) {
-    this.path = ["workflows", name];
-  }
+  ) {}
 
-  run(): void {
+  run(problems: Problems): void {
     const variables = this.variables();
-    this.checkReads(this.workflow.output, [...this.path, "output"], variables);
+    this.checkReads(this.workflow.output, problems.at("output"), variables);
     const { confirm, reply } = this.workflow.chat ?? {};
-    this.checkReads({ confirm }, [...this.path, "chat"], { input: variables.input ?? UNKNOWN });
-    this.checkReads({ reply }, [...this.path, "chat"], { output: this.shapeOfOutput() });
+    this.checkReads({ confirm }, problems.at("chat"), { input: variables.input ?? UNKNOWN });
+    this.checkReads({ reply }, problems.at("chat"), { output: this.shapeOfOutput() });
     for (const [name, step] of Object.entries(this.workflow.steps)) {
-      this.checkStep(step, [...this.path, "steps", name], {
+      this.checkStep(step, problems.at("steps", name), {
         ...variables,
         feedback: fieldsNamed("round", "reasons", "draft"),
       });
@@ -73,7 +68,7 @@ export class TemplateCheck {
 
   private outputOf({ skill, role, workflow }: StepSpec): VariableShape {
     const child = workflow && own(this.manifest.workflows, workflow);
-    if (child) return new TemplateCheck(this.manifest, workflow, child, this.problems).shapeOfOutput();
+    if (child) return new TemplateCheck(this.manifest, workflow, child).shapeOfOutput();
     if (!skill) return fieldsNamed("approved", "value", "by", "comment");
     const served = resolveSkill(this.manifest, skill, role);
     return served ? { schema: served.skill.output } : UNKNOWN;
@@ -94,76 +89,63 @@ export class TemplateCheck {
     return path ? shapeAt({ fields: variables }, [...path, ...further]) : UNKNOWN;
   }
 
-  private checkStep(step: StepSpec, path: TeamPath, outer: Variables): void {
-    this.checkReads({ if: step.if, forEach: step.forEach }, path, outer);
+  private checkStep(step: StepSpec, problems: Problems, outer: Variables): void {
+    this.checkReads({ if: step.if, forEach: step.forEach }, problems, outer);
     const variables = step.forEach
       ? { ...outer, item: this.shapeOfText(step.forEach, outer, "*"), index: UNKNOWN }
       : outer;
     const output = this.outputOf(step);
-    this.checkInput(step, path, variables);
-    if (step.compensate) this.checkInput(step.compensate, [...path, "compensate"], { ...variables, output });
+    this.checkInput(step, problems, variables);
+    if (step.compensate) this.checkInput(step.compensate, problems.at("compensate"), { ...variables, output });
     if (!step.checks) return;
     const { passes, reasons, restoreKey, draft } = step.checks;
-    this.checkReads({ passes, reasons }, [...path, "checks"], { output });
+    this.checkReads({ passes, reasons }, problems.at("checks"), { output });
     const needs = own(this.workflow.steps, draft)?.needs ?? [];
     const known = Object.fromEntries(needs.map((need) => [need, shapeAt({ fields: outer }, ["steps", need])]));
-    this.checkReads({ restoreKey }, [...path, "checks"], { ...this.variables(), steps: { fields: known } });
+    this.checkReads({ restoreKey }, problems.at("checks"), { ...this.variables(), steps: { fields: known } });
   }
 
-  private checkReads(template: unknown, path: TeamPath, variables: Variables): void {
-    for (const text of textsIn(template, path)) {
-      for (const read of readsOf(text, this.problems).filter(([name]) => !isCelName(name))) {
+  private checkReads(template: unknown, problems: Problems, variables: Variables): void {
+    for (const text of textsIn(template, problems)) {
+      for (const read of readsOf(text).filter(([name]) => !isCelName(name))) {
         const { missing } = lookUp({ fields: variables }, read);
         const isStep = read[0] === "steps" && missing?.name === read[1];
-        if (missing)
-          this.problems.error(text.path, isStep ? "STEP_UNKNOWN" : "FIELD_UNKNOWN", describeMissing(read, missing));
-        if (read.join() === "steps")
-          this.problems.error(text.path, "STEP_UNKNOWN", "name the step, as in steps.search");
+        if (missing) text.problems.error(isStep ? "STEP_UNKNOWN" : "FIELD_UNKNOWN", describeMissing(read, missing));
+        if (read.join() === "steps") text.problems.error("STEP_UNKNOWN", "name the step, as in steps.search");
       }
     }
   }
 
-  private checkInput(use: Use, path: TeamPath, variables: Variables): void {
-    this.checkReads(use.input, [...path, "input"], variables);
+  private checkInput(use: Use, problems: Problems, variables: Variables): void {
+    this.checkReads(use.input, problems.at("input"), variables);
     const served = use.skill ? resolveSkill(this.manifest, use.skill, use.role) : undefined;
     const contract: JsonSchema | undefined =
       served?.skill.input ?? own(this.manifest.workflows, use.workflow ?? "")?.input;
     if (!isRecord(use.input) || !contract?.properties) return;
     const target = served?.skill.id ?? use.workflow;
     const known = propertyNames([contract]);
-    for (const field of Object.keys(use.input).filter(
-      (given) => !known.includes(given) && !contract.additionalProperties,
-    )) {
-      this.problems.error(
-        [...path, "input", field],
-        "FIELD_UNKNOWN",
-        `${target} has no such input. There is: ${known.join(", ")}`,
-      );
+    const strays = contract.additionalProperties ? [] : Object.keys(use.input).filter((key) => !known.includes(key));
+    for (const field of strays) {
+      problems.at("input", field).error("FIELD_UNKNOWN", `${target} has no such input. There is: ${known.join(", ")}`);
     }
     for (const field of Array.isArray(contract.required) ? contract.required : []) {
       if (field in use.input)
-        this.checkNotWithheld(use.input[field], [...path, "input", field], variables, served?.role);
-      else this.problems.error([...path, "input"], "INPUT_MISSING", `${target} requires ${field}`);
+        this.checkNotWithheld(use.input[field], problems.at("input", field), variables, served?.role);
+      else problems.at("input").error("INPUT_MISSING", `${target} requires ${field}`);
     }
   }
 
   /** A required input must be readable by the role that takes it, and by each role that may start the workflow. */
-  private checkNotWithheld(template: unknown, path: TeamPath, variables: Variables, stepRole?: string): void {
+  private checkNotWithheld(template: unknown, problems: Problems, variables: Variables, stepRole?: string): void {
     const callers = Object.entries(this.manifest.roles).filter(
       ([name, role]) => name === stepRole || coveringEntry(role.calls, this.name),
     );
     // An expression that tests for the field has an answer for its absence.
-    const texts = textsIn(template, path).filter(({ text }) => !/has\(|\.\?|\[\?/.test(text));
-    for (const read of texts
-      .flatMap((text) => readsOf(text, this.problems))
-      .filter(([variable]) => variable !== "input")) {
+    const texts = textsIn(template, problems).filter(({ text }) => !/has\(|\.\?|\[\?/.test(text));
+    for (const read of texts.flatMap(readsOf).filter(([variable]) => variable !== "input")) {
       for (const field of lookUp({ fields: variables }, read).dataFields) {
         for (const [role] of callers.filter(([, { data }]) => !coversField(data.read, field))) {
-          this.problems.error(
-            path,
-            "FIELD_WITHHELD",
-            `is required, and comes from ${field}, which role ${role} may not read`,
-          );
+          problems.error("FIELD_WITHHELD", `is required, and comes from ${field}, which role ${role} may not read`);
         }
       }
     }

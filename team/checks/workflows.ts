@@ -2,7 +2,7 @@ import type { Manifest } from "../../contracts/team/manifest.js";
 import type { StepSpec, Workflow } from "../../contracts/team/workflow.js";
 import { own } from "../../contracts/values/json.js";
 import { resolveSkill } from "../../engine/registry.js";
-import type { Problems, TeamPath } from "../source/problems.js";
+import type { Problems } from "../source/problems.js";
 import { checkChat } from "./chat.js";
 import { findCycle } from "./cycles.js";
 import { checkReference, checkReviewers, checkRoleNames } from "./names.js";
@@ -11,24 +11,19 @@ import { TemplateCheck } from "./templates.js";
 function checkSkillUse(
   manifest: Manifest,
   { skill, role }: Pick<StepSpec, "skill" | "role">,
-  path: TeamPath,
   problems: Problems,
 ): void {
-  checkRoleNames(manifest, role ? [role] : [], [...path, "role"], problems);
-  if (!skill || !checkReference(skill, Object.keys(manifest.skills), [...path, "skill"], problems)) return;
-  if (/^[^@]*\*/.test(skill)) problems.error([...path, "skill"], "REFERENCE_INVALID", "name one skill");
-  if (resolveSkill(manifest, skill, role)) return;
-  problems.error(
-    [...path, "skill"],
-    "GRANT_MISSING",
-    `${role ? `role ${role} does not serve` : "no role serves"} ${skill}`,
-  );
+  checkRoleNames(manifest, role ? [role] : [], problems.at("role"));
+  if (!skill || !checkReference(skill, Object.keys(manifest.skills), problems.at("skill"))) return;
+  if (/^[^@]*\*/.test(skill)) problems.at("skill").error("REFERENCE_INVALID", "name one skill");
+  const lack = role ? `role ${role} does not serve` : "no role serves";
+  if (!resolveSkill(manifest, skill, role)) problems.at("skill").error("GRANT_MISSING", `${lack} ${skill}`);
 }
 
-function checkDraft({ steps }: Workflow, name: string, step: StepSpec, path: TeamPath, problems: Problems): void {
+function checkDraft({ steps }: Workflow, name: string, step: StepSpec, problems: Problems): void {
   const draft = step.checks && own(steps, step.checks.draft);
   if (!draft) return;
-  const refuse = (message: string): void => problems.error([...path, "checks"], "DEFINITION_INVALID", message);
+  const refuse = (message: string): void => problems.at("checks").error("DEFINITION_INVALID", message);
   if (!draft.skill || draft.forEach || draft.if || draft.checks)
     refuse("a draft is one skill step, with no if, forEach or checks");
   if (step.forEach || step.if) refuse("a checking step has no if or forEach");
@@ -38,46 +33,34 @@ function checkDraft({ steps }: Workflow, name: string, step: StepSpec, path: Tea
   if (rival) refuse(`${rival} checks the same draft. Put several checks in one child workflow.`);
 }
 
-function checkFailurePolicy(manifest: Manifest, step: StepSpec, path: TeamPath, problems: Problems): void {
+function checkFailurePolicy(manifest: Manifest, step: StepSpec, problems: Problems): void {
   const { skill, role, onFailure } = step;
-  if (!skill && Object.keys(onFailure).length > 0) problems.error(path, "DEFINITION_INVALID", "is for a skill step");
+  if (!skill && Object.keys(onFailure).length > 0) problems.error("DEFINITION_INVALID", "is for a skill step");
   if (skill && onFailure.retries && resolveSkill(manifest, skill, role)?.skill.effect === "once") {
-    problems.error([...path, "retries"], "DEFINITION_INVALID", `${skill} is a once skill, which is never retried`);
+    problems.at("retries").error("DEFINITION_INVALID", `${skill} is a once skill, which is never retried`);
   }
 }
 
-function checkStep(
-  manifest: Manifest,
-  workflow: Workflow,
-  name: string,
-  step: StepSpec,
-  path: TeamPath,
-  problems: Problems,
-): void {
-  checkSkillUse(manifest, step, path, problems);
-  if (step.compensate) checkSkillUse(manifest, step.compensate, [...path, "compensate"], problems);
+function checkStep(manifest: Manifest, workflow: Workflow, name: string, step: StepSpec, problems: Problems): void {
+  checkSkillUse(manifest, step, problems);
+  if (step.compensate) checkSkillUse(manifest, step.compensate, problems.at("compensate"));
   if (step.workflow && !own(manifest.workflows, step.workflow)) {
-    problems.error([...path, "workflow"], "WORKFLOW_MISSING", `the team has no workflow ${step.workflow}`);
+    problems.at("workflow").error("WORKFLOW_MISSING", `the team has no workflow ${step.workflow}`);
   }
   for (const key of ["role", "minConfidence"] as const) {
-    if (!step.skill && step[key] !== undefined)
-      problems.error([...path, key], "DEFINITION_INVALID", "is for a skill step");
+    if (!step.skill && step[key] !== undefined) problems.at(key).error("DEFINITION_INVALID", "is for a skill step");
   }
   for (const need of step.needs.filter((other) => !own(workflow.steps, other))) {
-    problems.error(
-      [...path, step.checks?.draft === need ? "checks" : "needs"],
-      "STEP_UNKNOWN",
-      `there is no step ${need}`,
-    );
+    problems.at(step.checks?.draft === need ? "checks" : "needs").error("STEP_UNKNOWN", `there is no step ${need}`);
   }
   if (step.review?.message.includes("${")) {
     const message = "is shown as it is written. Give the reviewer values through the step's `input`";
-    problems.warn([...path, "review", "message"], "MESSAGE_NOT_EVALUATED", message);
+    problems.at("review", "message").warn("MESSAGE_NOT_EVALUATED", message);
   }
-  checkReviewers(manifest, step.review?.reviewers, [...path, "review", "reviewers"], problems);
-  checkReviewers(manifest, step.onFailure.reviewers, [...path, "onFailure", "reviewers"], problems);
-  checkFailurePolicy(manifest, step, [...path, "onFailure"], problems);
-  checkDraft(workflow, name, step, path, problems);
+  checkReviewers(manifest, step.review?.reviewers, problems.at("review", "reviewers"));
+  checkReviewers(manifest, step.onFailure.reviewers, problems.at("onFailure", "reviewers"));
+  checkFailurePolicy(manifest, step, problems.at("onFailure"));
+  checkDraft(workflow, name, step, problems);
 }
 
 export function checkWorkflows(manifest: Manifest, problems: Problems): void {
@@ -88,17 +71,17 @@ export function checkWorkflows(manifest: Manifest, problems: Problems): void {
   if (nesting) {
     const [outer = "", inner] = nesting;
     const [step = ""] = Object.entries(workflows[outer]?.steps ?? {}).find(([, spec]) => spec.workflow === inner) ?? [];
-    problems.error(["workflows", outer, "steps", step, "workflow"], "WORKFLOW_CYCLE", nesting.join(" contains "));
+    problems.at("workflows", outer, "steps", step, "workflow").error("WORKFLOW_CYCLE", nesting.join(" contains "));
   }
 
   for (const [name, workflow] of Object.entries(workflows)) {
-    const path = ["workflows", name, "steps"];
+    const ofWorkflow = problems.at("workflows", name);
     for (const [stepName, step] of Object.entries(workflow.steps)) {
-      checkStep(manifest, workflow, stepName, step, [...path, stepName], problems);
+      checkStep(manifest, workflow, stepName, step, ofWorkflow.at("steps", stepName));
     }
     const cycle = findCycle(Object.keys(workflow.steps), (step) => own(workflow.steps, step)?.needs ?? []);
-    if (cycle) problems.error([...path, cycle[0] ?? ""], "STEP_CYCLE", cycle.join(" waits for "));
-    checkChat(name, workflow, problems);
-    if (!nesting) new TemplateCheck(manifest, name, workflow, problems).run();
+    if (cycle) ofWorkflow.at("steps", cycle[0] ?? "").error("STEP_CYCLE", cycle.join(" waits for "));
+    checkChat(workflow, ofWorkflow.at("chat"));
+    if (!nesting) new TemplateCheck(manifest, name, workflow).run(ofWorkflow);
   }
 }

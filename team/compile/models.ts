@@ -25,7 +25,7 @@ export function withModels(manifest: Manifest, models: Models, problems: Problem
   for (const { id, model } of Object.values(manifest.skills)) {
     if (!model || model.optional || own(models, model.name)) continue;
     const message = `needs a model. Add models.${model.name} to the team, or give the agent an \`otherwise\`.`;
-    problems.error(["skills", id], "MODEL_MISSING", message);
+    problems.at("skills", id).error("MODEL_MISSING", message);
   }
   const turns = Object.entries(models).map(([name, settings]) => modelTurn(name, settings));
   if (turns.length === 0) return manifest;

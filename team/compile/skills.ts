@@ -35,18 +35,18 @@ export function compileSkills(skills: readonly SkillContract[], problems: Proble
   const compiled: Record<string, SkillSpec> = {};
   for (const skill of skills) {
     const id = skillId(skill ?? {});
-    const path = ["skills", id];
-    const parsed = parseAt(SkillDefinition, skill, path, problems);
+    const ofSkill = problems.at("skills", id);
+    const parsed = parseAt(SkillDefinition, skill, ofSkill);
     if (!parsed) continue;
-    if (compiled[id]) problems.error(path, "NAME_TAKEN", "is defined twice");
+    if (compiled[id]) ofSkill.error("NAME_TAKEN", "is defined twice");
     const { timeout, cache, input, output, run: _run, ...terms } = parsed;
     compiled[id] = {
       id,
       ...terms,
       timeoutMs: timeout,
       cacheMs: cache,
-      input: jsonSchemaOf(input, "input", [...path, "input"], problems),
-      output: jsonSchemaOf(output, "output", [...path, "output"], problems),
+      input: jsonSchemaOf(input, "input", ofSkill.at("input")),
+      output: jsonSchemaOf(output, "output", ofSkill.at("output")),
     };
   }
   return compiled;

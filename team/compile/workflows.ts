@@ -4,7 +4,7 @@ import { isRecord } from "../../contracts/values/json.js";
 import { type FieldPath, pathsInText } from "../../engine/expressions.js";
 import { violation } from "../../engine/schemas.js";
 import { jsonSchemaOf, parseAt, ZodSchema } from "../source/parse.js";
-import type { Problems, TeamPath } from "../source/problems.js";
+import type { Problems } from "../source/problems.js";
 
 /** `{ question: "string", "limit?": { type: "integer" } }` as a JSON Schema. */
 function schemaOfFields(fields: Record<string, unknown>): JsonSchema {
@@ -15,56 +15,55 @@ function schemaOfFields(fields: Record<string, unknown>): JsonSchema {
   return { type: "object", properties: Object.fromEntries(entries), required, additionalProperties: false };
 }
 
-function inputSchemaOf(input: unknown, path: TeamPath, problems: Problems): unknown {
+function inputSchemaOf(input: unknown, problems: Problems): unknown {
   const written = ZodSchema.safeParse(input).data;
-  if (written) return jsonSchemaOf(written, "input", path, problems);
+  if (written) return jsonSchemaOf(written, "input", problems);
   if (!isRecord(input)) return input;
   const schema = input.type === "object" && isRecord(input.properties) ? input : schemaOfFields(input);
   try {
     violation(schema, {}, "INPUT_INVALID", "");
   } catch (error) {
-    problems.error(path, "CONTRACT_INVALID", messageOf(error));
+    problems.error("CONTRACT_INVALID", messageOf(error));
   }
   return schema;
 }
 
 export interface TemplateText {
-  path: TeamPath;
   text: string;
+  /** Of the place where it stands. */
+  problems: Problems;
 }
 
-export function textsIn(template: unknown, path: TeamPath): TemplateText[] {
-  if (typeof template === "string") return [{ path, text: template }];
+export function textsIn(template: unknown, problems: Problems): TemplateText[] {
+  if (typeof template === "string") return [{ text: template, problems }];
   if (typeof template !== "object" || template === null) return [];
-  return Object.entries(template).flatMap(([key, inner]) => textsIn(inner, [...path, key]));
+  return Object.entries(template).flatMap(([key, inner]) => textsIn(inner, problems.at(key)));
 }
 
 /** The fields that a text reads. One that does not parse is reported, and reads none. */
-export function readsOf({ path, text }: TemplateText, problems: Problems): FieldPath[] {
+export function readsOf({ text, problems }: TemplateText): FieldPath[] {
   try {
     return pathsInText(text);
   } catch (error) {
     if (!isBureauError(error)) throw error;
-    problems.error(path, "EXPRESSION_INVALID", error.message);
+    problems.error("EXPRESSION_INVALID", error.message);
     return [];
   }
 }
 
-function stepsReadBy(step: StepSpec, path: TeamPath, problems: Problems): string[] {
+function stepsReadBy(step: StepSpec, problems: Problems): string[] {
   const { input, if: condition, forEach, compensate } = step;
-  const texts = textsIn({ input, if: condition, forEach, compensate: { input: compensate?.input } }, path);
-  return texts
-    .flatMap((text) => readsOf(text, problems))
-    .flatMap(([variable, name]) => (variable === "steps" && name) || []);
+  const texts = textsIn({ input, if: condition, forEach, compensate: { input: compensate?.input } }, problems);
+  return texts.flatMap(readsOf).flatMap(([variable, name]) => (variable === "steps" && name) || []);
 }
 
 /** Spells out what each step waits for: what it names, what it reads, and the check of any draft among those. */
-function withNeeds({ steps, ...workflow }: Workflow, path: TeamPath, problems: Problems): Workflow {
+function withNeeds({ steps, ...workflow }: Workflow, problems: Problems): Workflow {
   const checkers = new Map(
     Object.entries(steps).flatMap(([name, { checks }]) => (checks ? [[checks.draft, name]] : [])),
   );
   const completed = Object.entries(steps).map(([name, step]) => {
-    const read = stepsReadBy(step, [...path, "steps", name], problems).filter((other) => Object.hasOwn(steps, other));
+    const read = stepsReadBy(step, problems.at("steps", name)).filter((other) => Object.hasOwn(steps, other));
     const needs = [...step.needs, ...read, ...(step.checks ? [step.checks.draft] : [])];
     const checks = needs.flatMap((need) => checkers.get(need) ?? []).filter((checker) => checker !== name);
     return [name, { ...step, needs: [...new Set([...needs, ...checks])] }];
@@ -72,11 +71,9 @@ function withNeeds({ steps, ...workflow }: Workflow, path: TeamPath, problems: P
   return { ...workflow, steps: Object.fromEntries(completed) };
 }
 
-export function compileWorkflow(written: unknown, path: TeamPath, problems: Problems): Workflow | undefined {
-  const plain = isRecord(written)
-    ? { ...written, input: inputSchemaOf(written.input, [...path, "input"], problems) }
-    : written;
-  const workflow = parseAt(Workflow, plain, path, problems);
-  for (const text of textsIn(workflow?.output, [...path, "output"])) readsOf(text, problems);
-  return workflow && withNeeds(workflow, path, problems);
+export function compileWorkflow(written: unknown, problems: Problems): Workflow | undefined {
+  const plain = isRecord(written) ? { ...written, input: inputSchemaOf(written.input, problems.at("input")) } : written;
+  const workflow = parseAt(Workflow, plain, problems);
+  for (const text of textsIn(workflow?.output, problems.at("output"))) readsOf(text);
+  return workflow && withNeeds(workflow, problems);
 }

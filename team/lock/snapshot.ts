@@ -22,14 +22,14 @@ async function pinDocuments(
   for (const [under, source] of Object.entries(definition.pin ?? {})) {
     try {
       const files = await filesAt(resolve(dirname(configFile), source), under.normalize("NFC"));
-      if (files.length === 0) problems.error(["pin", under], "FILE_NOT_FOUND", `${source} holds no document`);
+      if (files.length === 0) problems.at("pin", under).error("FILE_NOT_FOUND", `${source} holds no document`);
       for (const { file, path } of files) {
-        if (documents[path]) problems.error(["pin", under], "PATH_TAKEN", `${path} is pinned twice`);
+        if (documents[path]) problems.at("pin", under).error("PATH_TAKEN", `${path} is pinned twice`);
         documents[path] = sha256(await readSourceFile(file));
       }
     } catch (error) {
       if (!isBureauError(error)) throw error;
-      problems.error(["pin", under], error.code, error.message);
+      problems.at("pin", under).error(error.code, error.message);
     }
   }
   return documents;

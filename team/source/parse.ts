@@ -2,7 +2,7 @@ import { z } from "zod";
 import { messageOf } from "../../contracts/errors/errors.js";
 import { DataField } from "../../contracts/team/role.js";
 import type { JsonSchema } from "../../contracts/team/workflow.js";
-import type { Problems, TeamPath } from "./problems.js";
+import type { Problems } from "./problems.js";
 
 export const ZodSchema = z.custom<z.ZodType>((value) => value instanceof z.ZodType, "use a zod schema");
 
@@ -15,34 +15,29 @@ function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
 }
 
 /** Parses one part of a team, and reports each fault at its own place. */
-export function parseAt<T>(schema: z.ZodType<T>, value: unknown, path: TeamPath, problems: Problems): T | undefined {
+export function parseAt<T>(schema: z.ZodType<T>, value: unknown, problems: Problems): T | undefined {
   const parsed = schema.safeParse(value, { error: plainMessage });
   for (const issue of parsed.error?.issues ?? []) {
     const places = issue.code === "unrecognized_keys" ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
     const message = issue.code === "invalid_key" ? (issue.issues[0]?.message ?? issue.message) : issue.message;
-    for (const place of places) problems.error([...path, ...place], "DEFINITION_INVALID", message);
+    for (const place of places) problems.at(...place).error("DEFINITION_INVALID", message);
   }
   return parsed.data;
 }
 
 /** A tag that is not a field's name would be passed over, and the field shown to everyone. */
-function checkTags(schema: z.ZodType, path: TeamPath, problems: Problems): void {
+function checkTags(schema: z.ZodType, problems: Problems): void {
   const { data, writes } = z.globalRegistry.get(schema) ?? {};
   if ([data, writes].some((tag) => tag !== undefined && !DataField.safeParse(tag).success))
-    problems.error(path, "CONTRACT_INVALID", 'a data or writes tag names one field, as in { data: "orders.amount" }');
+    problems.error("CONTRACT_INVALID", 'a data or writes tag names one field, as in { data: "orders.amount" }');
 }
 
-export function jsonSchemaOf(
-  schema: z.ZodType,
-  io: "input" | "output",
-  path: TeamPath,
-  problems: Problems,
-): JsonSchema {
+export function jsonSchemaOf(schema: z.ZodType, io: "input" | "output", problems: Problems): JsonSchema {
   try {
-    const override = ({ zodSchema }: { zodSchema: unknown }): void => checkTags(zodSchema as z.ZodType, path, problems);
+    const override = ({ zodSchema }: { zodSchema: unknown }): void => checkTags(zodSchema as z.ZodType, problems);
     return JSON.parse(JSON.stringify(z.toJSONSchema(schema, { io, override })));
   } catch (error) {
-    problems.error(path, "CONTRACT_INVALID", `a contract must describe JSON: ${messageOf(error)}`);
+    problems.error("CONTRACT_INVALID", `a contract must describe JSON: ${messageOf(error)}`);
     return {};
   }
 }

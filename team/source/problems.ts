@@ -16,27 +16,30 @@ export type TeamPath = readonly PropertyKey[];
 
 /** Collects everything wrong with a team, so that its author sees it all at once. */
 export class Problems {
-  readonly found: TeamProblem[] = [];
+  constructor(
+    readonly locate: (path: TeamPath) => FilePlace,
+    readonly found: TeamProblem[] = [],
+    private readonly path: TeamPath = [],
+  ) {}
 
-  constructor(readonly locate: (path: TeamPath) => FilePlace) {}
-
-  error(path: TeamPath, code: string, message: string): void {
-    this.add("error", path, code, message);
+  /** The same collection, for reporting on a part that lies further in. */
+  at(...keys: TeamPath): Problems {
+    return new Problems(this.locate, this.found, [...this.path, ...keys]);
   }
 
-  warn(path: TeamPath, code: string, message: string): void {
-    this.add("warning", path, code, message);
+  error(code: string, text: string, severity: TeamProblem["severity"] = "error"): void {
+    const place = this.locate(this.path);
+    const message = this.path.length > 0 ? `${this.path.map(String).join(".")}: ${text}` : text;
+    if (!this.found.some((known) => known.message === message && known.line === place.line))
+      this.found.push({ severity, code, message, ...place });
+  }
+
+  warn(code: string, text: string): void {
+    this.error(code, text, "warning");
   }
 
   get hasErrors(): boolean {
     return this.found.some(({ severity }) => severity === "error");
-  }
-
-  private add(severity: TeamProblem["severity"], path: TeamPath, code: string, text: string): void {
-    const place = this.locate(path);
-    const message = path.length > 0 ? `${path.map(String).join(".")}: ${text}` : text;
-    if (!this.found.some((known) => known.message === message && known.line === place.line))
-      this.found.push({ severity, code, message, ...place });
   }
 }
 

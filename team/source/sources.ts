@@ -73,7 +73,7 @@ class Gatherer {
     const earlier = this.places.get(`${section} ${name}`)?.([]);
     this.place(section, name, placeOf);
     if (earlier)
-      this.sources.problems.error([section, name], "NAME_TAKEN", `is also defined in ${describePlace(earlier)}`);
+      this.sources.problems.at(section, name).error("NAME_TAKEN", `is also defined in ${describePlace(earlier)}`);
     this.sources[section][name] = value ?? {};
   }
 

@@ -70,10 +70,10 @@ export function goldenDirOf(configFile: string): string {
 
 function parseSuite(file: YamlFile): z.infer<typeof Suite> {
   const problems = new Problems(file.placeOf);
-  const suite = parseAt(Suite, Array.isArray(file.value) ? { cases: file.value } : (file.value ?? {}), [], problems);
+  const suite = parseAt(Suite, Array.isArray(file.value) ? { cases: file.value } : (file.value ?? {}), problems);
   for (const [position, { expect }] of (suite?.cases ?? []).entries()) {
     for (const word of unknownMatchers(expect))
-      problems.error(["cases", position, "expect"], "DEFINITION_INVALID", `${word} is not a matcher`);
+      problems.at("cases", position, "expect").error("DEFINITION_INVALID", `${word} is not a matcher`);
   }
   if (!suite || problems.hasErrors) throw teamError(problems.found);
   return suite;
