@@ -10,8 +10,6 @@ import { type Facts, type Question, type Questions, questionKey, USUAL_ANSWERS }
 import { apply, fork } from "../engine/run/evolve.js";
 import type { Run } from "../engine/run/run.js";
 
-export type Definitions = (hash: string) => Manifest;
-
 /** A recorded decision that deciding again does not give. */
 export interface Divergence {
   runId: string;
@@ -58,7 +56,7 @@ export class RunReplay {
 
   constructor(
     readonly runId: string,
-    private readonly definitions: Definitions,
+    private readonly definitions: (hash: string) => Manifest,
     private readonly onMoment: (moment: Moment) => void = () => {},
   ) {}
 

@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
-import { KnowledgeSettings } from "../dist/contracts/knowledge/knowledge.js";
+import { KnowledgeSettings } from "../dist/contracts/knowledge/settings.js";
 import { takeTurn } from "../dist/gateway/features/chat/dialogue.js";
 import { examplesOf, fitLikeness, toEmbed } from "../dist/gateway/features/chat/likeness.js";
 import { menuOf } from "../dist/gateway/features/chat/offers.js";

@@ -40,7 +40,7 @@ function cpuMs() {
 /** An evaluation by one checkout's code, with the CPU time of each whole search. */
 async function measure(checkout, dir, limit) {
   const load = (path) => import(pathToFileURL(resolve(checkout, "dist", path)));
-  const { KnowledgeSettings } = await load("contracts/knowledge/knowledge.js");
+  const { KnowledgeSettings } = await load("contracts/knowledge/settings.js");
   const { evaluateWith } = await load("knowledge/evaluation/evaluate.js");
   const { defaultCacheDir } = await load("knowledge/encoders/cache-dir.js");
   const { openEncoders, prepareEncoders } = await load("knowledge/encoders/open.js");

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { connectBus } from "../bus/connection/connect.js";
 import { BureauClient } from "../client/client.js";
 import { codedError } from "../contracts/errors/errors.js";
-import type { Answer } from "../contracts/knowledge/knowledge.js";
+import type { Answer } from "../contracts/knowledge/answer.js";
 import { OUTCOME_QUEUE_GROUP, subjects } from "../contracts/runtime/subjects.js";
 import type { Outcome } from "../contracts/runtime/views.js";
 import type { DevFile } from "../deploy/dev/dev-file.js";

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { BureauClient } from "../client/client.js";
-import type { DocumentRecord } from "../contracts/knowledge/knowledge.js";
+import type { DocumentRecord } from "../contracts/knowledge/records.js";
 import { day, knowledgePath, wholeNumber } from "./arguments.js";
 import { outputOf } from "./connection.js";
 

@@ -1,6 +1,6 @@
 import type { Keeping } from "../contracts/api/documents.js";
 import type { Warning } from "../contracts/knowledge/document.js";
-import type { DocumentRecord } from "../contracts/knowledge/knowledge.js";
+import type { DocumentRecord } from "../contracts/knowledge/records.js";
 import { table } from "./output.js";
 
 /** What `documents.keeping` adds, for those who may write the document. */

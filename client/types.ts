@@ -1,5 +1,6 @@
 import type { z } from "zod";
-import type { Answer, knowledgeGet, knowledgeList, knowledgeSearch } from "../contracts/knowledge/knowledge.js";
+import type { Answer } from "../contracts/knowledge/answer.js";
+import type { knowledgeGet, knowledgeList, knowledgeSearch } from "../contracts/knowledge/search.js";
 
 type SkillsOf<Team> = Team extends { skills?: ReadonlyArray<infer Skill> } ? Skill : never;
 type WorkflowsOf<Team> = Team extends { workflows?: infer Workflows } ? NonNullable<Workflows> : never;

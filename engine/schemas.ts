@@ -2,8 +2,8 @@ import { Ajv2020, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.
 import formats from "ajv-formats";
 import type { ErrorCode } from "../contracts/errors/catalogue.js";
 import { type Failure, type FieldProblem, fieldFailure } from "../contracts/errors/errors.js";
-import type { JsonSchema } from "../contracts/team/workflow.js";
 import { isRecord, own } from "../contracts/values/json.js";
+import type { JsonSchema } from "../contracts/values/primitives.js";
 import { memoize } from "./memo.js";
 
 function createAjv(useDefaults: boolean): Ajv2020 {

@@ -1,5 +1,5 @@
-import type { JsonSchema } from "../contracts/team/workflow.js";
 import { isRecord } from "../contracts/values/json.js";
+import type { JsonSchema } from "../contracts/values/primitives.js";
 import { memoize } from "./memo.js";
 import { alternatives, innerSchemas } from "./schemas.js";
 

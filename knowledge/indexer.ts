@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { codedError, isBureauError, parseOrRefuse } from "../contracts/errors/errors.js";
-import type { BuiltinContext, CatalogEntry } from "../contracts/knowledge/catalog.js";
+import type { CatalogEntry } from "../contracts/knowledge/catalog.js";
 import { ParsedDocument, type Warning } from "../contracts/knowledge/document.js";
-import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contracts/knowledge/knowledge.js";
+import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contracts/knowledge/index-skills.js";
+import type { BuiltinContext } from "../contracts/team/builtin.js";
 import { canonicalPath, isWithinAny } from "../contracts/values/paths.js";
 import { publicPath, publicSource } from "../ingest/masking/paths.js";
 import { type IndexRequest, indexedEntry, tombstoneOf, type UpdateRequest, updatedEntry } from "./catalog/changes.js";

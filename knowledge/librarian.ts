@@ -1,12 +1,7 @@
 import type { z } from "zod";
 import { codedError } from "../contracts/errors/errors.js";
-import type {
-  DocumentRecord,
-  knowledgeGet,
-  knowledgeList,
-  SearchOutput,
-  SourcedChunk,
-} from "../contracts/knowledge/knowledge.js";
+import type { DocumentRecord, SourcedChunk } from "../contracts/knowledge/records.js";
+import type { knowledgeGet, knowledgeList, SearchOutput } from "../contracts/knowledge/search.js";
 import { canonicalPath, isWithinAny } from "../contracts/values/paths.js";
 import type { KnownDocument } from "./catalog/known-document.js";
 import { ordinalNow } from "./catalog/rereadings.js";

@@ -1,5 +1,6 @@
 import type { z } from "zod";
-import type { knowledgeSearch, QuestionPart, SearchOutput, SearchResult } from "../contracts/knowledge/knowledge.js";
+import type { QuestionPart } from "../contracts/knowledge/answer.js";
+import type { knowledgeSearch, SearchOutput, SearchResult } from "../contracts/knowledge/search.js";
 import { plain } from "../language/script.js";
 import type { Library } from "./answer/expand/expand.js";
 import { coverageOf, keywordsOf } from "./answer/match/coverage.js";

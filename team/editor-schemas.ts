@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Policy } from "../contracts/team/policy.js";
 import { ClientProfile, Role } from "../contracts/team/role.js";
-import { type JsonSchema, Workflow } from "../contracts/team/workflow.js";
-import { Name } from "../contracts/values/primitives.js";
+import { Workflow } from "../contracts/team/workflow.js";
+import { type JsonSchema, Name } from "../contracts/values/primitives.js";
 
 /** By kind of YAML file, where such files lie and what they hold. */
 export const YAML_FILES = {

@@ -3,7 +3,7 @@ import { z } from "zod";
 import { AskerSettings } from "../contracts/knowledge/curation-settings.js";
 import { IngestSettings } from "../contracts/knowledge/document.js";
 import { KnowledgeSettings } from "../contracts/knowledge/settings.js";
-import { Models } from "../contracts/team/agent.js";
+import { Models } from "../contracts/skills/language-model.js";
 import { isBuiltinRole } from "../contracts/team/builtin.js";
 import type { Lock } from "../contracts/team/lock.js";
 import { type Deployment, type Manifest, Settings } from "../contracts/team/manifest.js";

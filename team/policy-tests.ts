@@ -1,7 +1,8 @@
 import { join } from "node:path";
 import { z } from "zod";
 import { isBureauError } from "../contracts/errors/errors.js";
-import { DataField, listOf } from "../contracts/team/role.js";
+import { DataField } from "../contracts/team/role.js";
+import { listOf } from "../contracts/values/primitives.js";
 import type { Explanation } from "../engine/permissions/explain.js";
 import type { Team } from "./load.js";
 import { answerQuestion, PolicyQuestion } from "./questions.js";

@@ -6,7 +6,7 @@ import { type CallReply, type Parts, type Task, TaskRequest } from "../contracts
 import type { Site } from "../contracts/team/policy.js";
 import { own, sha256 } from "../contracts/values/json.js";
 import { decide } from "../engine/decide/decide.js";
-import { screen } from "../engine/decide/screening.js";
+import { screen } from "../engine/decide/screen.js";
 import type { Facts } from "../engine/facts.js";
 import { askFunction } from "../engine/permissions/conditions.js";
 import { wakeAt } from "../engine/run/due-times.js";

@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { NatsConnection } from "@nats-io/transport-node";
-import { GatewayLine } from "../bus/connection/messages.js";
+import { GatewayLine } from "../bus/connection/gateway-line.js";
 import { Requester } from "../bus/connection/requester.js";
 import { subjects } from "../contracts/runtime/subjects.js";
 import { PRESENCE_INTERVAL_MS, type Presence, type RoleBriefing } from "../contracts/runtime/work.js";

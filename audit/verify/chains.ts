@@ -2,10 +2,10 @@ import { isRunChain, type StoredEvent } from "../../contracts/events/commit.js";
 import { isStub } from "../../contracts/events/signed-events.js";
 import { hashOf } from "../../contracts/values/json.js";
 import { type ChainHead, EMPTY_CHAIN, eventHash } from "../chain.js";
-import { type Findings, type Span, spanText, type Where, without } from "./findings.js";
+import { type Findings, type Interval, spanText, type Where, without } from "./findings.js";
 
 interface Holes {
-  spans: Array<{ span: Span; where: Where }>;
+  spans: Array<{ span: Interval; where: Where }>;
   /** Events of those spans that turned up later. */
   late: Set<number>;
 }

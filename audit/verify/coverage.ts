@@ -1,7 +1,7 @@
 import { isRunChain, type StoredEvent } from "../../contracts/events/commit.js";
 import type { Checkpoint, Leaf, Stub } from "../../contracts/events/signed-events.js";
 import type { Chains } from "./chains.js";
-import { type Findings, type Span, spanText, type Where, without } from "./findings.js";
+import { type Findings, type Interval, spanText, type Where, without } from "./findings.js";
 
 /** A decision's last event, until a checkpoint lists it. */
 type Waiting = Required<Where> & { hash: string; firstN: number };
@@ -17,7 +17,7 @@ export class Coverage {
   private readonly waiting = new Map<string, Waiting>();
   private readonly absent = new Map<string, Absent>();
   private readonly stubs = new Map<string, { seqs: number[]; n: number; prev: string }>();
-  private readonly gaps: Span[] = [];
+  private readonly gaps: Interval[] = [];
   private readonly lateSeqs: number[] = [];
   private previousSeq = 0;
   private highestSeq = 0;
@@ -86,7 +86,7 @@ export class Coverage {
     if (isFiltered) return;
     if (this.highestSeq < this.through) this.gaps.push([this.highestSeq + 1, this.through]);
     // Places past the last checkpoint belong to a later export.
-    const gaps = this.gaps.flatMap(([from, to]): Span[] =>
+    const gaps = this.gaps.flatMap(([from, to]): Interval[] =>
       from > this.through ? [] : [[from, Math.min(to, this.through)]],
     );
     for (const span of without(gaps, accounted)) {

@@ -1,8 +1,8 @@
 import { z } from "zod";
 import { Opening, Seal } from "../../contracts/audit/audit.js";
 import { codedError } from "../../contracts/errors/errors.js";
-import { Hash } from "../../contracts/events/signed-events.js";
 import { canonical, hashOf, isRecord, sha256 } from "../../contracts/values/json.js";
+import { Hash } from "../../contracts/values/primitives.js";
 import { type EventLine, isAuthentic, type Line, type Statement } from "../lines.js";
 import { PartDigest } from "../part.js";
 import { Findings } from "./findings.js";

@@ -1,4 +1,4 @@
-import type { Verdict } from "../../contracts/audit/audit.js";
+import type { AuditVerdict } from "../../contracts/audit/audit.js";
 import { hasCode, isBureauError } from "../../contracts/errors/errors.js";
 import { CHECKPOINT_CHAIN, isRunChain, type StoredEvent } from "../../contracts/events/commit.js";
 import { Doubt } from "../../contracts/events/run-events.js";
@@ -12,7 +12,7 @@ import { Findings, type Where } from "./findings.js";
 import { Framing } from "./frames.js";
 import { Signers } from "./signers.js";
 
-export interface Trust {
+export interface TrustAnchors {
   /** Without any, the record is checked only against itself. */
   keys?: readonly string[];
   /** A checkpoint that the auditor kept, which the record must still hold. */
@@ -30,10 +30,10 @@ export class Verifier {
   private lines = 0;
   private events = 0;
   private checkpoints = 0;
-  private checkpoint: Verdict["checkpoint"];
+  private checkpoint: AuditVerdict["checkpoint"];
   private hasMetHeld = false;
 
-  constructor(private readonly trust: Trust) {
+  constructor(private readonly trust: TrustAnchors) {
     this.signers = new Signers(this.findings, trust.keys);
   }
 
@@ -54,7 +54,7 @@ export class Verifier {
     }
   }
 
-  finish(): Verdict {
+  finish(): AuditVerdict {
     const { framing, chains, coverage, signers } = this;
     this.checkHeld();
     framing.finish(this.lines);

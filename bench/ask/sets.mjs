@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { readdir, readFile } from "node:fs/promises";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { knowledgeSearch } from "../../dist/contracts/knowledge/knowledge.js";
+import { knowledgeSearch } from "../../dist/contracts/knowledge/search.js";
 import { KnowledgeSettings } from "../../dist/contracts/knowledge/settings.js";
 import { createReader } from "../../dist/ingest/reader.js";
 import { MemoryCatalog } from "../../dist/knowledge/catalog/memory.js";

@@ -5,7 +5,7 @@ import { buckets } from "../../contracts/runtime/subjects.js";
 import type { Parts } from "../../contracts/runtime/work.js";
 import { isRecord, parseMessage } from "../../contracts/values/json.js";
 import { LIMITS, MESSAGE_BYTES_MAX } from "../../contracts/values/limits.js";
-import { type Envelope, PartRequest, splitIntoParts } from "./messages.js";
+import { type Envelope, PartRequest, splitIntoParts } from "./gateway-line.js";
 import { post } from "./outbox.js";
 import { whenAvailable } from "./requester.js";
 

@@ -1,7 +1,7 @@
 import { type Replayed, Replayer } from "../../audit/replayer.js";
 import type { Snapshot } from "../../audit/snapshot.js";
-import type { Trust } from "../../audit/verify/verifier.js";
-import type { Verdict } from "../../contracts/audit/audit.js";
+import type { TrustAnchors } from "../../audit/verify/verifier.js";
+import type { AuditVerdict } from "../../contracts/audit/audit.js";
 import { codedError } from "../../contracts/errors/errors.js";
 import { describeFailure, table } from "../output.js";
 import type { Lines } from "./sources.js";
@@ -11,13 +11,13 @@ export interface ReplayReport extends Replayed {
   /** The record verifies, and each decision follows from its inputs. Differences under other rules do not count. */
   ok: boolean;
   runId?: string;
-  record: Verdict;
+  record: AuditVerdict;
   warnings: string[];
 }
 
 export async function replayLines(
   source: Lines,
-  trust: Trust,
+  trust: TrustAnchors,
   { runId, at, policy }: { runId?: string; at?: number; policy?: string },
 ): Promise<ReplayReport> {
   const alternative = policy ? await (await import("./alternative.js")).loadAlternative(policy) : undefined;

@@ -1,14 +1,18 @@
 import { open, rename, rm } from "node:fs/promises";
 import type { Line } from "../../audit/lines.js";
-import { type Trust, Verifier } from "../../audit/verify/verifier.js";
+import { type TrustAnchors, Verifier } from "../../audit/verify/verifier.js";
 import type { BureauClient } from "../../client/client.js";
 import type { SigningKeys } from "../../contracts/api/audit.js";
-import type { Finding, Verdict } from "../../contracts/audit/audit.js";
+import type { AuditFinding, AuditVerdict } from "../../contracts/audit/audit.js";
 import { codedError, messageOf } from "../../contracts/errors/errors.js";
 import { isRunChain } from "../../contracts/events/commit.js";
 import { type ExportQuery, type Lines, linesOfSystem } from "./sources.js";
 
-export async function verifyLines(source: Lines, trust: Trust, onLine?: (line: Line) => void): Promise<Verdict> {
+export async function verifyLines(
+  source: Lines,
+  trust: TrustAnchors,
+  onLine?: (line: Line) => void,
+): Promise<AuditVerdict> {
   const verifier = new Verifier(trust);
   for await (const lines of source) {
     for (const text of lines) {
@@ -24,14 +28,14 @@ export async function keysOfSystem(client: BureauClient): Promise<string[]> {
 }
 
 /** Reads the running system's whole record, and checks it in this process. */
-export async function verifySystem(client: BureauClient, { keys, held }: Trust = {}): Promise<Verdict> {
+export async function verifySystem(client: BureauClient, { keys, held }: TrustAnchors = {}): Promise<AuditVerdict> {
   const verdict = await verifyLines(linesOfSystem(client, {}), { keys: keys ?? (await keysOfSystem(client)), held });
   // There is no file for a line number to point into.
   return { ...verdict, findings: verdict.findings.map(({ line: _line, ...finding }) => finding) };
 }
 
 /** Verifies while it writes. A damaged record is written all the same, as evidence, and half an export never is. */
-export async function exportToFile(client: BureauClient, query: ExportQuery, out: string): Promise<Verdict> {
+export async function exportToFile(client: BureauClient, query: ExportQuery, out: string): Promise<AuditVerdict> {
   const keys = await keysOfSystem(client);
   const draft = `${out}.${process.pid}.tmp`;
   const unwritable = (error: unknown): never => {
@@ -53,7 +57,7 @@ export async function exportToFile(client: BureauClient, query: ExportQuery, out
   }
 }
 
-function describeFinding({ kind, message, line, seq, chain, n }: Finding): string {
+function describeFinding({ kind, message, line, seq, chain, n }: AuditFinding): string {
   const where = [
     line && `line ${line}`,
     chain && `${isRunChain(chain) ? "run" : "chain"} ${chain}`,
@@ -67,7 +71,7 @@ export function counted(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 }
 
-export function describeVerdict(verdict: Verdict): string {
+export function describeVerdict(verdict: AuditVerdict): string {
   const { ok, events, runs, removedRuns, redacted, filter, key, findings, findingCount, notes } = verdict;
   const more = findingCount - findings.length;
   const lines = ok

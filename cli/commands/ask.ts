@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import type { Answer, Citation } from "../../contracts/knowledge/knowledge.js";
+import type { Answer, Citation } from "../../contracts/knowledge/answer.js";
 import { day, examples } from "../arguments.js";
 import { connect } from "../connection.js";
 import { reportRun } from "../run-report.js";

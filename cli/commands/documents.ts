@@ -4,7 +4,7 @@ import { type Command, Option } from "commander";
 import type { BureauClient } from "../../client/client.js";
 import type { Keeping } from "../../contracts/api/documents.js";
 import { codedError } from "../../contracts/errors/errors.js";
-import type { DocumentRecord } from "../../contracts/knowledge/knowledge.js";
+import type { DocumentRecord } from "../../contracts/knowledge/records.js";
 import { day, examples, knowledgePath } from "../arguments.js";
 import { eraseInPages } from "../audit/erasing.js";
 import { chosen, forEachOf } from "../bulk.js";

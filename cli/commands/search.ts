@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import type { BureauClient } from "../../client/client.js";
-import type { SearchOutput, SearchResult, SourcedChunk } from "../../contracts/knowledge/knowledge.js";
 import type { ChunkChange } from "../../contracts/knowledge/links.js";
+import type { SourcedChunk } from "../../contracts/knowledge/records.js";
+import type { SearchOutput, SearchResult } from "../../contracts/knowledge/search.js";
 import { day, examples, knowledgePath, wholeNumber } from "../arguments.js";
 import { connect, outputOf } from "../connection.js";
 import { print } from "../output.js";

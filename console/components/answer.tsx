@@ -1,6 +1,5 @@
 import type { ComponentChildren, VNode } from "preact";
-import type { CitationRole } from "../../contracts/knowledge/answer.js";
-import type { Answer } from "../../contracts/knowledge/knowledge.js";
+import type { Answer, CitationRole } from "../../contracts/knowledge/answer.js";
 import { NOTICES, nameOf } from "../../knowledge/answer/notices.js";
 import { isRecord } from "../format.js";
 import { DocumentLink, placeOf } from "../knowledge/links.js";

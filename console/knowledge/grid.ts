@@ -1,4 +1,4 @@
-import type { DocumentRecord } from "../../contracts/knowledge/knowledge.js";
+import type { DocumentRecord } from "../../contracts/knowledge/records.js";
 import { regionCovers } from "../../knowledge/catalog/known-document.js";
 import { gramsOf, likeness } from "../../knowledge/tree/likeness.js";
 

@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { Warning } from "../../contracts/knowledge/document.js";
-import type { DocumentRecord } from "../../contracts/knowledge/knowledge.js";
+import type { DocumentRecord } from "../../contracts/knowledge/records.js";
 import { get, invoke } from "../api.js";
 import { Problem } from "../components/states.js";
 import { submitting, useAction, useLoad } from "../hooks.js";

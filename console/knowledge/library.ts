@@ -1,5 +1,5 @@
-import type { DocumentRecord, SourcedChunk } from "../../contracts/knowledge/knowledge.js";
 import type { NodeChange } from "../../contracts/knowledge/links.js";
+import type { DocumentRecord, SourcedChunk } from "../../contracts/knowledge/records.js";
 import { type DocumentTree, treeOf } from "../../knowledge/tree/tree.js";
 import { DIVISIONS } from "../../language/gazetteer/codes.js";
 import { ApiError, invoke } from "../api.js";

@@ -1,4 +1,4 @@
-import type { Citation } from "../../contracts/knowledge/knowledge.js";
+import type { Citation } from "../../contracts/knowledge/answer.js";
 
 /** A team's own workflow may give citations with fewer fields than `ask` does. */
 export type Cited = Pick<Citation, "source"> & Partial<Citation>;

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import type { DocumentRecord } from "../../contracts/knowledge/knowledge.js";
+import type { DocumentRecord } from "../../contracts/knowledge/records.js";
 import { Badge, Heading, Table } from "../components/layout.js";
 import { Empty, Loaded } from "../components/states.js";
 import { useLoad } from "../hooks.js";

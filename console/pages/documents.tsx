@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { DocumentRecord } from "../../contracts/knowledge/knowledge.js";
+import type { DocumentRecord } from "../../contracts/knowledge/records.js";
 import { CsvButton } from "../components/download.js";
 import { Badge, Heading, Table } from "../components/layout.js";
 import { Empty, Loaded } from "../components/states.js";

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { ExportRequest } from "../audit/audit.js";
-import { Checkpoint, Hash, PublicKey } from "../events/signed-events.js";
+import { Checkpoint, PublicKey } from "../events/signed-events.js";
+import { Hash } from "../values/primitives.js";
 import { Count, Flag, LabelFilter } from "../values/query.js";
 import { Bytes, type Declarations, NoInput } from "./declaration.js";
 

@@ -1,8 +1,7 @@
 import { z } from "zod";
 import { Wording } from "../team/chat.js";
 import { ClientProfile, Role } from "../team/role.js";
-import { JsonSchema } from "../team/workflow.js";
-import { Name } from "../values/primitives.js";
+import { JsonSchema, Name } from "../values/primitives.js";
 import { type Declarations, NoInput } from "./declaration.js";
 import { ReadAndWrite } from "./roles.js";
 

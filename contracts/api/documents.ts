@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { CatalogEntry, Trust } from "../knowledge/catalog.js";
 import { ParsedDocument } from "../knowledge/document.js";
-import { knowledgeIndex } from "../knowledge/knowledge.js";
+import { knowledgeIndex } from "../knowledge/index-skills.js";
 import { RunView } from "../runtime/views.js";
 import { CanonicalPath, KnowledgePath } from "../values/paths.js";
 import { BlobRef, Day } from "../values/primitives.js";

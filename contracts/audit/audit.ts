@@ -1,6 +1,7 @@
 import { z } from "zod";
-import { Hash, Place } from "../events/signed-events.js";
+import { Place } from "../events/signed-events.js";
 import { RunId } from "../runtime/submission.js";
+import { Hash } from "../values/primitives.js";
 import { Flag, Instant, LabelFilter } from "../values/query.js";
 
 /** Every filter that is given must hold. A run is exported whole or not at all. */
@@ -55,7 +56,7 @@ export interface DocumentVersion {
   parsed?: unknown;
 }
 
-export interface Finding {
+export interface AuditFinding {
   kind: "edited" | "removed" | "inserted" | "reordered" | "cut" | "unsigned" | "untrusted" | "malformed";
   message: string;
   /** The line of the export, from 1. */
@@ -68,7 +69,7 @@ export interface Finding {
   n?: number;
 }
 
-export interface Verdict {
+export interface AuditVerdict {
   ok: boolean;
   events: number;
   runs: number;
@@ -82,7 +83,7 @@ export interface Verdict {
   /** The last checkpoint. */
   checkpoint?: { n: number; hash: string; through: number; at: string };
   /** The first of them, when there are very many. */
-  findings: Finding[];
+  findings: AuditFinding[];
   findingCount: number;
   notes: string[];
 }

@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { type BureauError, codedError } from "../errors/errors.js";
+import { Hash } from "../values/primitives.js";
 
 export const Place = z.number().int().nonnegative();
-export const Hash = z.string().regex(/^[0-9a-f]{64}$/);
-
 /** An Ed25519 public key: its 32 bytes in hexadecimal. */
 export const PublicKey = z.string().regex(/^[0-9a-f]{64}$/, "a public key is 64 hexadecimal digits");
 

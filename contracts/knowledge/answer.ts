@@ -1,5 +1,8 @@
 import { z } from "zod";
 import { Day } from "../values/primitives.js";
+import { Trust } from "./catalog.js";
+import { Chunk } from "./document.js";
+import { Dates, SearchMode, SourcedChunk, Standing } from "./records.js";
 
 /** What kind of answer a question calls for. */
 export const Shape = z.enum(["fact", "procedure", "look-up", "overview"]);
@@ -37,3 +40,64 @@ export const Selection = z.object({
   error: z.string().optional(),
 });
 export type Selection = z.infer<typeof Selection>;
+
+export const Question = z.string().max(4000).regex(/\S/, "give some text");
+
+export const Citation = z.object({
+  source: z.string(),
+  chunkId: z.string(),
+  /** The ids of the tree's nodes that it quotes. */
+  nodes: z.array(z.string()).optional(),
+  /** Word for word from the chunk. */
+  quote: z.string(),
+  /** For quoted table rows: the table's header, word for word. */
+  header: z.string().optional(),
+  /** One of `headingPath`, where the answer runs over several sections. */
+  heading: z.string().optional(),
+  role: CitationRole.optional(),
+  title: z.string(),
+  headingPath: Chunk.shape.headingPath,
+  locator: Chunk.shape.locator,
+  standing: Standing,
+  dates: Dates,
+});
+export type Citation = z.infer<typeof Citation>;
+
+/** A node that may answer a question, with all that must be quoted with it. */
+export const Candidate = z.object({
+  source: z.string(),
+  title: z.string(),
+  trust: Trust,
+  /** The fitted chance that it answers, and what that was worked out from. */
+  score: z.number(),
+  features: z.record(z.string(), z.number()),
+  /** The words that matched, folded for comparing. */
+  matched: z.string(),
+  citations: z.array(Citation.extend({ source: SourcedChunk.shape.source })),
+  notes: z.array(Note),
+  /** Why it cannot be the answer, however well it matches. */
+  refusal: Note.optional(),
+});
+export type Candidate = z.infer<typeof Candidate>;
+
+/** One thing that a question asks, as it was understood, with its best candidates first. */
+export const QuestionPart = z.object({ question: z.string(), shape: Shape, candidates: z.array(Candidate) });
+export type QuestionPart = z.infer<typeof QuestionPart>;
+
+export const Answer = z.object({
+  found: z.boolean(),
+  answer: z.string(),
+  /** True when a model wrote `answer` from the citations, which it names as [1], [2]. Otherwise it is their quotations. */
+  prose: z.boolean().optional(),
+  citations: z.array(Citation),
+  /** True when the quoted sources disagree. The newer comes first, and the answer dates each one. */
+  conflict: z.boolean(),
+  /** When it is not found: why, and the documents that came closest. */
+  reason: DeclineReason.optional(),
+  closest: z.array(z.object({ source: z.string(), title: z.string() })).optional(),
+  selection: Selection.optional(),
+  asOf: Day,
+  mode: SearchMode,
+  notice: z.string().nullable(),
+});
+export type Answer = z.infer<typeof Answer>;

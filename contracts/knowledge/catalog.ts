@@ -1,5 +1,4 @@
 import { z } from "zod";
-import type { SkillContext } from "../team/skill.js";
 import { sha256 } from "../values/json.js";
 import { BlobRef, Day } from "../values/primitives.js";
 import { ParsedDocument, Validity } from "./document.js";
@@ -107,5 +106,3 @@ export interface Catalog {
   /** False when the entry's revision is no longer the expected one. Revision 0 means a new path. */
   commit(entry: CatalogEntry, expectedRevision: number): Promise<boolean>;
 }
-
-export type BuiltinContext<Deps = unknown> = SkillContext<Deps> & { catalog: Catalog };

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Reference } from "../team/role.js";
+import { Reference } from "../skills/contract.js";
 import { KnowledgePath } from "../values/paths.js";
 import { Duration } from "../values/primitives.js";
 

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { SkillContract } from "../team/skill.js";
+import type { SkillContract } from "../skills/contract.js";
 
 export const EMBEDDED_TEXTS_MAX = 600;
 

@@ -34,8 +34,8 @@ export const Place = z.object({
 });
 export type Place = z.infer<typeof Place>;
 
-export const Action = z.enum(["substitutes", "replaces", "inserts", "repeals", "unclear"]);
-export type Action = z.infer<typeof Action>;
+export const LinkAction = z.enum(["substitutes", "replaces", "inserts", "repeals", "unclear"]);
+export type LinkAction = z.infer<typeof LinkAction>;
 
 /** Below this a link is a guess at which document is meant, and counts only where that document's words bear it out. */
 export const SURE_FROM = 0.7;
@@ -46,7 +46,7 @@ export const Link = Place.extend({
   /** Absent for the node's own document. */
   document: DocumentName.optional(),
   /** What an amendment or a repeal does. */
-  action: Action.optional(),
+  action: LinkAction.optional(),
   /** The words that go, and those that come. */
   old: z.string().optional(),
   new: z.string().optional(),
@@ -93,7 +93,7 @@ const Notice = z.object({
 });
 
 const Changed = z.object({
-  action: Action,
+  action: LinkAction,
   /** Its first day. Null when the notice has no date. */
   from: Day.nullable(),
   /** For a substitution, when `by` is given. */

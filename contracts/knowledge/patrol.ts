@@ -17,13 +17,13 @@ export const Problem = z.enum([
 ]);
 export type Problem = z.infer<typeof Problem>;
 
-export const Finding = z.object({
+export const PatrolFinding = z.object({
   path: z.string(),
   problem: Problem,
   outcome: z.enum(["noted", "repaired", "unrepaired", "quarantined"]).describe("The last two fail the patrol."),
   message: z.string(),
 });
-export type Finding = z.infer<typeof Finding>;
+export type PatrolFinding = z.infer<typeof PatrolFinding>;
 
 export const PatrolReport = z.object({
   format: z.literal(1),
@@ -32,7 +32,7 @@ export const PatrolReport = z.object({
   startedAt: z.string(),
   durationMs: z.number(),
   documents: z.number(),
-  findings: z.array(Finding).describe("The gravest first."),
+  findings: z.array(PatrolFinding).describe("The gravest first."),
   omitted: z.number().describe("Findings that did not fit."),
   released: z.number().describe("Documents that an earlier patrol quarantined, and that are sound again."),
   outdated: z.number().describe("Documents that `bureau reindex` would rebuild for the model in use."),
@@ -41,6 +41,6 @@ export const PatrolReport = z.object({
 });
 export type PatrolReport = z.infer<typeof PatrolReport>;
 
-export function isFailing({ outcome }: Finding): boolean {
+export function isFailing({ outcome }: PatrolFinding): boolean {
   return outcome === "unrepaired" || outcome === "quarantined";
 }

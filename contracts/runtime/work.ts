@@ -1,9 +1,9 @@
 import { z } from "zod";
 import { Failure } from "../errors/failure.js";
+import { Effect } from "../skills/contract.js";
 import { RoleLimits, Scope } from "../skills/scope.js";
 import type { Pins } from "../team/lock.js";
 import type { Role } from "../team/role.js";
-import { Effect } from "../team/skill.js";
 import { BlobRef, Confidence } from "../values/primitives.js";
 import { RunId } from "./submission.js";
 

@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { Reading } from "../knowledge/catalog.js";
+import { type Catalog, Reading } from "../knowledge/catalog.js";
 import { ParsedDocument } from "../knowledge/document.js";
+import type { SkillContract } from "../skills/contract.js";
+import { MODEL_ROLE } from "../skills/language-model.js";
 import { BlobRef } from "../values/primitives.js";
-import { MODEL_ROLE } from "./agent.js";
-import type { SkillContract } from "./skill.js";
+import type { SkillContext } from "./skill.js";
 
 /** What sets a built-in role's workers apart from any other's. */
 interface RoleTraits {
@@ -53,3 +54,15 @@ export const documentParse = {
     reading: Reading,
   }),
 } satisfies SkillContract;
+
+export const documentReading = {
+  name: "document.reading",
+  version: "1.0.0",
+  description: "Says how files are read now, so that one which would read the same need not be read again",
+  effect: "none",
+  timeout: "30s",
+  input: z.strictObject({}),
+  output: z.object({ parsers: z.array(z.string()), settings: z.string() }),
+} satisfies SkillContract;
+
+export type BuiltinContext<Deps = unknown> = SkillContext<Deps> & { catalog: Catalog };

@@ -1,11 +1,10 @@
 import { z } from "zod";
+import { Effect } from "../skills/contract.js";
 import { KnowledgePath } from "../values/paths.js";
-import { Effect } from "./skill.js";
-import { JsonSchema } from "./workflow.js";
+import { Hash, JsonSchema } from "../values/primitives.js";
 
 export const LOCK_FILE = "bureau.lock";
 
-const Hash = z.string().regex(/^[0-9a-f]{64}$/, "is not a SHA-256 hash");
 const Needs = z.strictObject({ read: z.array(z.string()).optional(), write: z.array(z.string()).optional() });
 
 /** What a skill's callers rely on. The lock keeps it whole, to judge a later minor version by it. */

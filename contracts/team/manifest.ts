@@ -1,14 +1,13 @@
 import { z } from "zod";
 import { PatrolSettings } from "../knowledge/curation-settings.js";
+import type { Effect, ModelUse } from "../skills/contract.js";
 import type { Access } from "../skills/scope.js";
-import { Duration } from "../values/primitives.js";
-import type { ModelUse } from "./agent.js";
+import { Duration, type JsonSchema } from "../values/primitives.js";
 import { AlertSettings } from "./alerts.js";
 import type { Pins } from "./lock.js";
 import { type Policy, TimeZone } from "./policy.js";
 import type { ClientProfile, Role } from "./role.js";
-import type { Effect } from "./skill.js";
-import type { JsonSchema, Workflow } from "./workflow.js";
+import type { Workflow } from "./workflow.js";
 
 export const AuditSettings = z.strictObject({
   checkpointEvery: Duration.prefault("1m"),

@@ -1,31 +1,12 @@
 import { z } from "zod";
+import { Reference } from "../skills/contract.js";
 import type { Access } from "../skills/scope.js";
 import { KnowledgePath } from "../values/paths.js";
-import { Duration, Name } from "../values/primitives.js";
-
-/** "orders.history@^1.2", "orders.*", "*", or a workflow's name. */
-export const Reference = z
-  .string()
-  .regex(
-    /^(\*|[a-z][\w-]*(\.[\w-]+)*(\.\*)?)(@[^,@]+)?$/i,
-    'use one name with an optional range, as in "orders.history@1"',
-  );
+import { Duration, listOf, Name, type OneOrMore } from "../values/primitives.js";
 
 export const DataField = z
   .string()
   .regex(/^(\*|[\p{L}\w-]+(\.[\p{L}\w-]+)*(\.\*)?)$/u, 'use "table.field" or "table.*"');
-
-type OneOrMore<Entry> = Entry | readonly Entry[];
-
-/** A list, of which a single entry may be written alone. */
-export function listOf<Entry extends z.ZodType>(
-  entry: Entry,
-  least = 0,
-): z.ZodType<z.output<Entry>[], OneOrMore<z.input<Entry>>> {
-  const list = z.array(entry).min(least, "list at least one, or remove the key");
-  const wrap = (given: OneOrMore<z.input<Entry>>): unknown => (given === undefined ? given : [given ?? []].flat());
-  return z.preprocess(wrap, list);
-}
 
 /** A folder covers all that is under it, so "/policy/*" and "/policy/**" mean "/policy/". */
 const KnowledgeGrant = KnowledgePath.transform((path) => path.normalize("NFC").replace(/(\/\*+)+$/, "/")).refine(

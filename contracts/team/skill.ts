@@ -1,13 +1,9 @@
-import { z } from "zod";
-import type { knowledgeGet, knowledgeList, knowledgeSearch } from "../knowledge/knowledge.js";
-import type { Access, RoleLimits, Scope } from "../skills/scope.js";
+import type { z } from "zod";
+import type { knowledgeGet, knowledgeList, knowledgeSearch } from "../knowledge/search.js";
+import type { SkillContract } from "../skills/contract.js";
+import type { RoleLimits, Scope } from "../skills/scope.js";
 import { withOrigin } from "../values/call-site.js";
-import type { BlobRef, Confidence } from "../values/primitives.js";
-import type { ModelUse } from "./agent.js";
-
-/** `none` may be retried and cached, `idempotent` retried with a stable key, and `once` is never repeated. */
-export const Effect = z.enum(["none", "idempotent", "once"]);
-export type Effect = z.infer<typeof Effect>;
+import type { BlobRef, Confidence, JsonSchema } from "../values/primitives.js";
 
 export interface SkillLog {
   debug(fields: object, message: string): void;
@@ -63,33 +59,18 @@ export interface SkillContext<Deps = unknown> {
   writeBlob(bytes: Uint8Array): Promise<BlobRef>;
 }
 
-/**
- * Fields of the two schemas may carry `.meta()`:
- * - `{ data: "orders.amount" }`: withheld from roles that may not read it;
- * - `{ writes: "orders.status" }`, on input: giving the field needs that write scope;
- * - `{ knowledge: "read" | "write" }`, on input: the field is a knowledge path that must be in scope.
- */
-export interface SkillContract<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType> {
-  name: string;
-  version: string;
+/** A skill or workflow that a task's role is granted. */
+export interface Callable {
+  /** "name@version", or a workflow's name. */
+  target: string;
   description: string;
-  effect: Effect;
-  input: Input;
-  output: Output;
-  /** 5 s unless stated. It starts when the worker does, and stands still while a call is awaited. */
-  timeout?: string | number;
-  /** How long a `none` skill's answers may be reused. */
-  cache?: string | number;
-  /** The skill that takes this one's calls while its breaker is open, such as "search@1". */
-  fallback?: string;
-  /** The confidence that this version demands of its answers. A workflow's step may state another. */
-  minConfidence?: number;
-  /** The paths that every call needs. An empty list asks for any path at all. */
-  knowledge?: Partial<Access>;
-  /** The tables or fields that every call needs. */
-  data?: Partial<Access>;
-  /** Set by `defineAgent`. */
-  model?: ModelUse;
+  input: JsonSchema;
+}
+
+/** What the worker loop adds to every skill's context, for agents and models. */
+export interface AgentContext<Deps = unknown> extends SkillContext<Deps> {
+  callables(): Promise<Callable[]>;
+  streamText(soFar: string): void;
 }
 
 export interface Skill<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType, Deps = never>
@@ -105,8 +86,4 @@ export function defineSkill<
   Name extends string = string,
 >(skill: Skill<Input, Output, Deps> & { name: Name }): Skill<Input, Output, Deps> & { name: Name } {
   return withOrigin(skill);
-}
-
-export function skillId({ name, version }: Pick<SkillContract, "name" | "version">): string {
-  return `${name}@${version}`;
 }

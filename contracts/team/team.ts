@@ -2,7 +2,7 @@ import type { z } from "zod";
 import type { AskerSettings } from "../knowledge/curation-settings.js";
 import type { IngestSettings } from "../knowledge/document.js";
 import type { KnowledgeSettings } from "../knowledge/settings.js";
-import type { Models } from "./agent.js";
+import type { Models } from "../skills/language-model.js";
 import type { Settings } from "./manifest.js";
 import type { Policy } from "./policy.js";
 import type { ClientProfile, Role } from "./role.js";

@@ -1,11 +1,9 @@
 import { z } from "zod";
+import { Reference } from "../skills/contract.js";
 import { LIMITS } from "../values/limits.js";
-import { Duration, Name } from "../values/primitives.js";
+import { Duration, JsonSchema, Name } from "../values/primitives.js";
 import { ChatSpec } from "./chat.js";
-import { FailurePolicy, Reference } from "./role.js";
-
-export type JsonSchema = { [keyword: string]: unknown };
-export const JsonSchema = z.record(z.string(), z.unknown());
+import { FailurePolicy } from "./role.js";
 
 export const WorkflowName = z.string().regex(/^[a-z][a-z0-9-]{0,63}$/, "use lower-case letters, digits and hyphens");
 const StepName = z.string().regex(/^[A-Za-z]\w{0,63}$/, "use letters, digits and underscores, as expressions need");
@@ -35,15 +33,18 @@ const DraftCheck = z.strictObject({
 });
 export type DraftCheck = z.infer<typeof DraftCheck>;
 
-export const StepKind = z.enum(["skill", "workflow", "each", "review"]);
+/** The kinds of step that a workflow may hold. A step has exactly one of these keys. */
+const Kinds = z.object({ skill: Reference, workflow: WorkflowName, review: Review }).partial();
+const WRITTEN_KINDS = Kinds.keyof().options;
+
+/** In a run, a step with `forEach` is an `each`, whose items are of the written kind. */
+export const StepKind = z.enum([...WRITTEN_KINDS, "each"]);
 export type StepKind = z.infer<typeof StepKind>;
 
 export const StepSpec = z
   .strictObject({
-    skill: Reference.optional(),
+    ...Kinds.shape,
     role: Name.optional(),
-    workflow: WorkflowName.optional(),
-    review: Review.optional(),
     input: Template.default({}),
     needs: z.array(StepName).default([]),
     if: Expression.optional(),
@@ -57,10 +58,14 @@ export const StepSpec = z
     checks: DraftCheck.optional(),
   })
   .refine(
-    (step) => [step.skill, step.workflow, step.review].filter(Boolean).length === 1,
-    "give a step exactly one of skill, workflow and review",
+    (step) => WRITTEN_KINDS.filter((kind) => step[kind] !== undefined).length === 1,
+    `give a step exactly one of ${WRITTEN_KINDS.slice(0, -1).join(", ")} and ${WRITTEN_KINDS.at(-1)}`,
   );
 export type StepSpec = z.infer<typeof StepSpec>;
+
+export function kindOf(spec: z.infer<typeof Kinds>): (typeof WRITTEN_KINDS)[number] {
+  return WRITTEN_KINDS.find((kind) => spec[kind] !== undefined) ?? "skill";
+}
 
 export const Workflow = z.strictObject({
   description: z.string().optional(),

@@ -23,3 +23,20 @@ export const Confidence = z.object({
   breakdown: z.record(z.string(), z.number().min(0).max(1)).optional(),
 });
 export type Confidence = z.infer<typeof Confidence>;
+
+export type JsonSchema = { [keyword: string]: unknown };
+export const JsonSchema = z.record(z.string(), z.unknown());
+
+export type OneOrMore<Entry> = Entry | readonly Entry[];
+
+/** A list, of which a single entry may be written alone. */
+export function listOf<Entry extends z.ZodType>(
+  entry: Entry,
+  least = 0,
+): z.ZodType<z.output<Entry>[], OneOrMore<z.input<Entry>>> {
+  const list = z.array(entry).min(least, "list at least one, or remove the key");
+  const wrap = (given: OneOrMore<z.input<Entry>>): unknown => (given === undefined ? given : [given ?? []].flat());
+  return z.preprocess(wrap, list);
+}
+
+export const Hash = z.string().regex(/^[0-9a-f]{64}$/, "is not a SHA-256 hash");

@@ -5,17 +5,17 @@ import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { CallReply, Instruction } from "../../contracts/runtime/work.js";
 import type { Facts } from "../facts.js";
 import type { Run } from "../run/run.js";
-import { claim, defer, fail, succeed } from "./attempts.js";
-import { call, releaseOrRecallParents, replyToCall } from "./calls.js";
-import { undoUnfinishedCalls, windDown } from "./compensating.js";
-import { DecisionBuilder } from "./decision.js";
-import { stopRun } from "./ending.js";
-import { shortenLeases } from "./orphans.js";
-import { heedRecovery, restore } from "./restoring.js";
-import { resolveReview } from "./reviews.js";
-import { linkRetry, submit } from "./submitting.js";
-import { deferOutcome, tick } from "./ticking.js";
-import { advance } from "./workflows.js";
+import { claim, defer, fail, succeed } from "./commands/attempts.js";
+import { call, releaseOrRecallParents, replyToCall } from "./commands/calls.js";
+import { shortenLeases } from "./commands/leases.js";
+import { resolveReview } from "./commands/reviews.js";
+import { linkRetry, submit } from "./commands/submit.js";
+import { deferOutcome, tick } from "./commands/tick.js";
+import { undoUnfinishedCalls, windDown } from "./steps/compensation.js";
+import { DecisionBuilder } from "./steps/decision-builder.js";
+import { heedRecovery, restore } from "./steps/recovery.js";
+import { stopRun } from "./steps/step-ends.js";
+import { advance } from "./steps/workflows.js";
 
 /** What `decide` makes of a command. Once its events are stored, they are a `Commit`. */
 export interface Decision {

@@ -4,12 +4,10 @@ import type { Condition, PolicyContext, PolicyFunction } from "../../contracts/t
 import { isRecord, own } from "../../contracts/values/json.js";
 import { describeTime, isInWindow } from "../clock.js";
 import { evaluate, type FieldPath, pathsInExpression } from "../expressions.js";
+import type { CustomAnswer } from "../facts.js";
 import { memoize } from "../memo.js";
 
-/** A custom function's answer, or why there is none. */
-export type CustomAnswer = boolean | { error: string };
-
-export interface Finding {
+export interface ConditionResult {
   holds: boolean;
   /** What the condition asks, in words. */
   asks: string;
@@ -67,7 +65,7 @@ function judgeExpression(
   asks: string,
   context: PolicyContext,
   accepts: (value: unknown) => boolean,
-): Finding {
+): ConditionResult {
   const saw = valuesRead(expression, context);
   try {
     return { holds: accepts(evaluate(expression, { ...context })), asks, saw };
@@ -81,7 +79,7 @@ function judgeMembership(
   expression: string,
   { in: allowed, notIn: barred }: Condition,
   context: PolicyContext,
-): Finding {
+): ConditionResult {
   const asks = [allowed && `one of ${allowed.join(", ")}`, barred && `none of ${barred.join(", ")}`].filter(Boolean);
   return judgeExpression(expression, `${expression} must be ${asks.join(" and ")}`, context, (value) => {
     // A list or null is in no list, which must not be enough to pass `notIn`.
@@ -96,7 +94,7 @@ export function judge(
   condition: Condition,
   context: PolicyContext,
   custom: (name: string, context: PolicyContext) => CustomAnswer,
-): Finding {
+): ConditionResult {
   const { value, cel, time, address, function: name } = condition;
   if (value !== undefined) return judgeMembership(value, condition, context);
   if (cel !== undefined) return judgeExpression(cel, `${cel} must hold`, context, (result) => result === true);

@@ -14,11 +14,18 @@ import {
 } from "../registry.js";
 import { violation, withDefaults } from "../schemas.js";
 import { fieldsTagged } from "../tags.js";
-import { type Authority, authorityChecks, type Call, type Check, callChecks, type Grant } from "./interceptor.js";
+import {
+  type Authority,
+  authorityChecks,
+  type Check,
+  callChecks,
+  type Grant,
+  type InterceptedCall,
+} from "./interceptor.js";
 import { coversField, scopeOf, withhold } from "./scope.js";
 
 /** A call that nobody makes, with every fact that a gateway would supply. */
-export interface Supposition extends Pick<Call, "clientName" | "onBehalfOf" | "at" | "address" | "custom"> {
+export interface Supposition extends Pick<InterceptedCall, "clientName" | "onBehalfOf" | "at" | "address" | "custom"> {
   client: ClientProfile;
   /** Skills whose code passes the call on, the client's own first. */
   through: string[];
@@ -107,8 +114,16 @@ class Explainer {
     const { manifest, asked } = this;
     const { authority, callers, workflows, step, upcoming, isOptional } = position;
     const chain = [...callers, role];
-    const recorded: Call["recorded"] = (name) => this.recorded(name, callers);
-    const call: Call = { ...asked, ...authority, chain, workflows, skill, input: withoutUnsure(input), recorded };
+    const recorded: InterceptedCall["recorded"] = (name) => this.recorded(name, callers);
+    const call: InterceptedCall = {
+      ...asked,
+      ...authority,
+      chain,
+      workflows,
+      skill,
+      input: withoutUnsure(input),
+      recorded,
+    };
     const awaited = upcoming.filter((name) => !own(asked.recorded, name));
     const restsOnRun = (seen: string): boolean => {
       const [variable, ...path] = seen.split(".");
@@ -160,7 +175,7 @@ class Explainer {
   }
 
   /** As a run would have recorded it: without what the callers or the role that served it may not read. */
-  private recorded(name: string, callers: string[]): ReturnType<Call["recorded"]> {
+  private recorded(name: string, callers: string[]): ReturnType<InterceptedCall["recorded"]> {
     const given = own(this.asked.recorded, name);
     const served = resolveSkill(this.manifest, name);
     if (!given || !served) return undefined;

@@ -2,14 +2,15 @@ import { type Failure, failure } from "../../contracts/errors/errors.js";
 import type { Scope } from "../../contracts/skills/scope.js";
 import type { Manifest, SkillSpec } from "../../contracts/team/manifest.js";
 import type { Policy, PolicyContext, Site } from "../../contracts/team/policy.js";
-import type { ClientProfile, RowRule } from "../../contracts/team/role.js";
-import type { JsonSchema } from "../../contracts/team/workflow.js";
+import type { ClientProfile, Role, RowRule } from "../../contracts/team/role.js";
 import { isRecord, own } from "../../contracts/values/json.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
+import type { JsonSchema } from "../../contracts/values/primitives.js";
+import type { CustomAnswer } from "../facts.js";
 import { coveringEntry, roleOf } from "../registry.js";
 import { alternatives, innerSchemas } from "../schemas.js";
 import { findTagged } from "../tags.js";
-import { type CustomAnswer, isSameValue, judge } from "./conditions.js";
+import { isSameValue, judge } from "./conditions.js";
 import { coversField, scopeOf } from "./scope.js";
 
 export interface Grant {
@@ -27,7 +28,7 @@ export interface Authority {
   grants: Grant[];
 }
 
-export interface Call extends Authority {
+export interface InterceptedCall extends Authority {
   /** The client's role first, the serving role last. */
   chain: string[];
   /** The workflows that enclose the call. */
@@ -76,7 +77,7 @@ export function* authorityChecks(manifest: Manifest, authority: Authority): Gene
   }
 }
 
-function* scopeChecks(manifest: Manifest, { chain, skill, input }: Call): Generator<Check> {
+function* scopeChecks(manifest: Manifest, { chain, skill, input }: InterceptedCall): Generator<Check> {
   // The rule at fault is that of the first role at which the chain's scope stops covering the need.
   const check = (
     kind: keyof Scope,
@@ -128,7 +129,7 @@ function valuesAt(value: unknown, path: string[]): unknown[] {
   return isRecord(value) ? valuesAt(own(value, key), rest) : [null];
 }
 
-function* rowChecks(manifest: Manifest, call: Call): Generator<Check> {
+function* rowChecks(manifest: Manifest, call: InterceptedCall): Generator<Check> {
   for (const role of new Set(call.chain)) {
     for (const [position, rule] of (roleOf(manifest, role)?.rows ?? []).entries()) {
       if (!rowRuleApplies(rule, call.skill)) continue;
@@ -146,7 +147,7 @@ function* rowChecks(manifest: Manifest, call: Call): Generator<Check> {
   }
 }
 
-function policyApplies({ skills, workflows, roles }: Policy, call: Call): boolean {
+function policyApplies({ skills, workflows, roles }: Policy, call: InterceptedCall): boolean {
   return (
     (!skills || coveringEntry(skills, call.skill.id) !== undefined) &&
     (!workflows || workflows.some((name) => call.workflows.includes(name))) &&
@@ -154,7 +155,7 @@ function policyApplies({ skills, workflows, roles }: Policy, call: Call): boolea
   );
 }
 
-function* policyChecks(manifest: Manifest, call: Call): Generator<Check> {
+function* policyChecks(manifest: Manifest, call: InterceptedCall): Generator<Check> {
   for (const policy of manifest.policies.filter((candidate) => policyApplies(candidate, call))) {
     const recorded: PolicyContext["recorded"] = {};
     for (const name of policy.reads) {
@@ -187,7 +188,7 @@ function* policyChecks(manifest: Manifest, call: Call): Generator<Check> {
 }
 
 /** Every check that a call must pass, in order: skills, data, then context. */
-export function* callChecks(manifest: Manifest, call: Call): Generator<Check> {
+export function* callChecks(manifest: Manifest, call: InterceptedCall): Generator<Check> {
   yield* authorityChecks(manifest, call);
   const role = call.chain.at(-1) ?? "";
   const serves = roleOf(manifest, role)?.serves ?? [];
@@ -204,4 +205,10 @@ export function verdictOf(checks: Iterable<Check>, { grants }: Authority): Verdi
     if (!holds) return { allowed: false, rule, error: denial(rule, message.replace(/[.。]$/, ""), saw) };
   }
   return { allowed: true, rule: `roles.${grants.at(-1)?.role}.calls` };
+}
+
+export const REQUIRED_ROLES_RULE = "documents.requiredRoles";
+
+export function mayReview(roleName: string, role: Role | undefined, reviewers: readonly string[] = ["*"]): boolean {
+  return Boolean(role?.may.includes("review")) && (reviewers.includes("*") || reviewers.includes(roleName));
 }

@@ -1,8 +1,8 @@
 import type { StepAnswer } from "../../contracts/events/run-events.js";
 import type { RoleLimits, Scope } from "../../contracts/skills/scope.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
-import type { JsonSchema } from "../../contracts/team/workflow.js";
 import { isWithin } from "../../contracts/values/paths.js";
+import type { JsonSchema } from "../../contracts/values/primitives.js";
 import { memoize } from "../memo.js";
 import { roleOf } from "../registry.js";
 import { filterTagged } from "../tags.js";

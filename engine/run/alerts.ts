@@ -2,7 +2,7 @@ import { hasCode } from "../../contracts/errors/errors.js";
 import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { Alert } from "../../contracts/team/alerts.js";
 import { isRecord } from "../../contracts/values/json.js";
-import { REQUIRED_ROLES_RULE } from "../decide/authorising.js";
+import { REQUIRED_ROLES_RULE } from "../permissions/interceptor.js";
 import { type Run, stepOf } from "./run.js";
 import { reviewIdOf } from "./waits.js";
 

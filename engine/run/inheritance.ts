@@ -2,8 +2,7 @@ import type { CommandOf } from "../../contracts/events/commands.js";
 import type { InheritedStep } from "../../contracts/events/run-events.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import { own } from "../../contracts/values/json.js";
-import { compensationId } from "../decide/compensating.js";
-import { isCall, lineage, type Run, type Step, stepOf } from "./run.js";
+import { compensationId, isCall, lineage, type Run, type Step, stepOf } from "./run.js";
 import { skillNamed } from "./values.js";
 
 /** The run that a step's idempotency key comes from. A retry keeps the key of the try before it. */

@@ -1,9 +1,8 @@
 import type { LastingEffect } from "../../contracts/runtime/views.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import { own } from "../../contracts/values/json.js";
-import { compensationId } from "../decide/compensating.js";
 import { changesSomething } from "../registry.js";
-import { lineage, type Run, type Step } from "./run.js";
+import { compensationId, lineage, type Run, type Step } from "./run.js";
 import { skillNamed, specOf } from "./values.js";
 
 /** Steps that were stopped after a claim, where it matters whether they acted and nobody has said. */

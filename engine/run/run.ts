@@ -1,5 +1,5 @@
 import assert from "node:assert";
-import type { Failure } from "../../contracts/errors/errors.js";
+import { type Failure, hasCode } from "../../contracts/errors/errors.js";
 import type {
   AnswerSource,
   CallTerms,
@@ -157,4 +157,18 @@ export function statusOf(run: Run): RunStatus {
 
 export function taskToken(run: Run, step: string, attempt: number): string {
   return hashOf(run.request.seed, step, attempt).slice(0, 32);
+}
+
+export const UNDO = "undo";
+
+export function compensationId(step: Pick<Step, "id">): string {
+  return `${step.id}!${UNDO}`;
+}
+
+/** A run that failed in the decision that started it, before any worker or person had a part in it. */
+export function isRefusal({ end, stop, startedAt, steps }: Run): boolean {
+  if (end?.status !== "failed" || end.at !== startedAt || hasCode(stop?.error, "REVIEW_REJECTED")) return false;
+  return [...steps.values()].every(
+    ({ claim, errors, source }) => !claim && errors.length === 0 && source !== "worker" && source !== "person",
+  );
 }

@@ -2,7 +2,7 @@ import assert from "node:assert";
 import { isBureauError } from "../../contracts/errors/errors.js";
 import type { StepAnswer } from "../../contracts/events/run-events.js";
 import type { Manifest, SkillSpec } from "../../contracts/team/manifest.js";
-import type { StepSpec, Workflow } from "../../contracts/team/workflow.js";
+import type { StepKind, StepSpec, Workflow } from "../../contracts/team/workflow.js";
 import { isRecord, own } from "../../contracts/values/json.js";
 import { render, type Variables } from "../expressions.js";
 import { memoize } from "../memo.js";
@@ -44,7 +44,7 @@ export function specOf(run: Run, definition: Manifest, step: Step): StepSpec | u
 }
 
 /** A value that needs a withheld field is itself withheld. */
-export function orNull(make: () => unknown): unknown {
+export function orNull<T>(make: () => T): T | null {
   try {
     return make();
   } catch (error) {
@@ -91,16 +91,26 @@ function remake<T>(recorded: object, { readable }: Lens, make: () => T): T {
   return byScope.get(key) as T;
 }
 
+function recompose(lens: Lens, step: Step): StepAnswer {
+  return orNull(() => compose(lens, step)) ?? { output: null };
+}
+
+/** How each kind of step's recorded answer is made again for a narrower scope. */
+const ANSWERS: Record<StepKind, (lens: Lens, step: Step, recorded: StepAnswer) => StepAnswer> = {
+  skill: stripAnswer,
+  workflow: recompose,
+  each: recompose,
+  review(lens, step, { output }) {
+    const verdict = output as { value: unknown };
+    return { output: { ...verdict, value: likewiseStripped(verdict.value, step.input, inputOf(lens, step)) } };
+  },
+};
+
 export function answerOf(lens: Lens, step: Step): StepAnswer {
   const { answer } = step;
   if (!answer) return { output: null };
   if (dataFieldsOf(lens.definition).length === 0) return answer;
-  return remake(answer, lens, () => {
-    if (step.kind === "skill") return stripAnswer(lens, step, answer);
-    if (step.kind !== "review") return (orNull(() => compose(lens, step)) as StepAnswer | null) ?? { output: null };
-    const verdict = answer.output as { value: unknown };
-    return { output: { ...verdict, value: likewiseStripped(verdict.value, step.input, inputOf(lens, step)) } };
-  });
+  return remake(answer, lens, () => ANSWERS[step.kind](lens, step, answer));
 }
 
 export function workflowVariables(lens: Lens, workflow: Step, names: readonly string[]): Variables {

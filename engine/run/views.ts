@@ -1,14 +1,24 @@
 import { type Failure, hasCode } from "../../contracts/errors/errors.js";
 import type { Outcome, ReviewView, RunView, SkillResult, StepView } from "../../contracts/runtime/views.js";
-import { isModelSkill } from "../../contracts/team/agent.js";
+import { isModelSkill } from "../../contracts/skills/language-model.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
-import { mayReview } from "../decide/reviews.js";
-import { isRefusal } from "../decide/submitting.js";
+import { mayReview } from "../permissions/interceptor.js";
 import { coversField, scopeOf, withhold } from "../permissions/scope.js";
 import { roleOf, splitReference } from "../registry.js";
 import { choicesOf } from "./corrections.js";
 import { effectsThatStay, ifAny, stepsInDoubt, stepsNotUndone } from "./leftovers.js";
-import { isCall, lineage, type OpenReview, ROOT, type Run, type Step, statusOf, stepOf, stepsIn } from "./run.js";
+import {
+  isCall,
+  isRefusal,
+  lineage,
+  type OpenReview,
+  ROOT,
+  type Run,
+  type Step,
+  statusOf,
+  stepOf,
+  stepsIn,
+} from "./run.js";
 import { answerOf, dataFieldsOf, inputOf, type Lens, skillNamed, stripAnswer } from "./values.js";
 import { reviewIdOf, waitingFor } from "./waits.js";
 

@@ -1,5 +1,5 @@
 import type { RunEvent } from "../../contracts/events/run-events.js";
-import type { SearchOutput } from "../../contracts/knowledge/knowledge.js";
+import type { SearchOutput } from "../../contracts/knowledge/search.js";
 import type { Run } from "../../engine/run/run.js";
 import type { Write } from "./run-list.js";
 

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { z } from "zod";
 import { BureauError, codedError } from "../../contracts/errors/errors.js";
 import { PATROL_CLIENT } from "../../contracts/knowledge/patrol.js";
-import type { SkillContract } from "../../contracts/team/skill.js";
+import type { SkillContract } from "../../contracts/skills/contract.js";
 import { activeProfile } from "../../engine/control.js";
 import { ROOT, type Run, runIdOf, stepOf } from "../../engine/run/run.js";
 import { waitingFor } from "../../engine/run/waits.js";

@@ -1,5 +1,5 @@
-import { DeclineReason, type Note } from "../../contracts/knowledge/answer.js";
-import type { Answer, Citation, SearchOutput } from "../../contracts/knowledge/knowledge.js";
+import { type Answer, type Citation, DeclineReason, type Note } from "../../contracts/knowledge/answer.js";
+import type { SearchOutput } from "../../contracts/knowledge/search.js";
 import { plain } from "../../language/script.js";
 import { type AnswerLanguage, NOTICES, nameOf, wordingOf } from "./notices.js";
 import { languageOf, NOT_FOUND, renderAnswer } from "./render.js";

@@ -1,4 +1,4 @@
-import type { Citation } from "../../contracts/knowledge/knowledge.js";
+import type { Citation } from "../../contracts/knowledge/answer.js";
 import { type ProseClaim, senseFaults } from "./claims/sense.js";
 import { unsupportedFigures } from "./claims/support.js";
 

@@ -1,5 +1,4 @@
-import type { CitationRole } from "../../contracts/knowledge/answer.js";
-import type { Citation } from "../../contracts/knowledge/knowledge.js";
+import type { Citation, CitationRole } from "../../contracts/knowledge/answer.js";
 import { isChinese } from "../../language/script.js";
 import type { AnswerLanguage } from "./notices.js";
 

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Answer, type Citation, isInForce, type SourcedChunk } from "../../contracts/knowledge/knowledge.js";
+import type { Answer, Citation } from "../../contracts/knowledge/answer.js";
 import type { ChunkChange } from "../../contracts/knowledge/links.js";
+import { isInForce, type SourcedChunk } from "../../contracts/knowledge/records.js";
 import { type AnswerError, proseErrors } from "./prose.js";
 import { NOT_FOUND, renderAnswer } from "./render.js";
 

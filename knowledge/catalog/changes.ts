@@ -2,7 +2,7 @@ import type { z } from "zod";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import { type CatalogEntry, DateField, type DocumentState, type Trust } from "../../contracts/knowledge/catalog.js";
 import type { Chunk, ParsedDocument } from "../../contracts/knowledge/document.js";
-import type { knowledgeIndex, knowledgeUpdate } from "../../contracts/knowledge/knowledge.js";
+import type { knowledgeIndex, knowledgeUpdate } from "../../contracts/knowledge/index-skills.js";
 import { type Amended, SURE_FROM } from "../../contracts/knowledge/links.js";
 import { textDigestOf, treeDigestOf } from "../chunks/digest.js";
 import { type FileTest, type Precedent, rulingOf } from "./rulings.js";

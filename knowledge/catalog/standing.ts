@@ -1,12 +1,7 @@
 import type { Trust } from "../../contracts/knowledge/catalog.js";
 import type { Validity } from "../../contracts/knowledge/document.js";
-import {
-  type Dates,
-  type DocumentFacts,
-  type DocumentFilter,
-  isInForce,
-  type Standing,
-} from "../../contracts/knowledge/knowledge.js";
+import { type Dates, type DocumentFacts, isInForce, type Standing } from "../../contracts/knowledge/records.js";
+import type { DocumentFilter } from "../../contracts/knowledge/search.js";
 import { daysBetween } from "../../contracts/values/days.js";
 import { isWithin, isWithinAny } from "../../contracts/values/paths.js";
 import { type KnownDocument, regionCovers } from "./known-document.js";

@@ -1,5 +1,5 @@
 import type { Chunk } from "../../contracts/knowledge/document.js";
-import type { DocumentFacts, SourcedChunk } from "../../contracts/knowledge/knowledge.js";
+import type { DocumentFacts, SourcedChunk } from "../../contracts/knowledge/records.js";
 
 export interface StoredChunk extends Chunk {
   format: 1;

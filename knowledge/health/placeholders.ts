@@ -1,4 +1,4 @@
-import type { Answer, Citation } from "../../contracts/knowledge/knowledge.js";
+import type { Answer, Citation } from "../../contracts/knowledge/answer.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 
 export interface AnswerPart {

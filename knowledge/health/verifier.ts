@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type { z } from "zod";
 import type { CatalogEntry } from "../../contracts/knowledge/catalog.js";
-import type { knowledgeVerify, Verification } from "../../contracts/knowledge/curation.js";
+import type { knowledgeVerify, Verification } from "../../contracts/knowledge/index-skills.js";
 import { isWithin, isWithinAny } from "../../contracts/values/paths.js";
 import { textDigestOf, treeDigestOf } from "../chunks/digest.js";
 import type { Encoders } from "../encoders/types.js";

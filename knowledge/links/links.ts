@@ -1,5 +1,5 @@
-import { isInForce } from "../../contracts/knowledge/knowledge.js";
 import type { DocumentName, Link } from "../../contracts/knowledge/links.js";
+import { isInForce } from "../../contracts/knowledge/records.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 import type { KnownDocument } from "../catalog/known-document.js";
 import { mayMean, Names } from "../catalog/names.js";

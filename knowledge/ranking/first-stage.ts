@@ -1,4 +1,4 @@
-import type { DocumentFilter } from "../../contracts/knowledge/knowledge.js";
+import type { DocumentFilter } from "../../contracts/knowledge/search.js";
 import type { KnownDocument } from "../catalog/known-document.js";
 import { matchesFilter, weightOf } from "../catalog/standing.js";
 import type { CatalogView } from "../catalog/view.js";

@@ -1,7 +1,7 @@
 import { messageOf } from "../../contracts/errors/errors.js";
-import type { BuiltinContext } from "../../contracts/knowledge/catalog.js";
-import type { DocumentFilter } from "../../contracts/knowledge/knowledge.js";
+import type { DocumentFilter } from "../../contracts/knowledge/search.js";
 import type { KnowledgeSettings } from "../../contracts/knowledge/settings.js";
+import type { BuiltinContext } from "../../contracts/team/builtin.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 import { simplified } from "../../language/script.js";
 import type { CatalogView } from "../catalog/view.js";

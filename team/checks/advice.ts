@@ -1,7 +1,7 @@
+import { skillId } from "../../contracts/skills/contract.js";
 import { isBuiltinRole } from "../../contracts/team/builtin.js";
 import type { Deployment, Manifest, SkillSpec } from "../../contracts/team/manifest.js";
 import type { Role } from "../../contracts/team/role.js";
-import { skillId } from "../../contracts/team/skill.js";
 import { own } from "../../contracts/values/json.js";
 import { coversField } from "../../engine/permissions/scope.js";
 import {

@@ -1,5 +1,5 @@
-import type { JsonSchema } from "../../contracts/team/workflow.js";
 import { isRecord, own } from "../../contracts/values/json.js";
+import type { JsonSchema } from "../../contracts/values/primitives.js";
 import type { FieldPath } from "../../engine/expressions.js";
 import { alternatives, innerSchemas } from "../../engine/schemas.js";
 import { tagsOf } from "../../engine/tags.js";

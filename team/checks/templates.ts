@@ -1,6 +1,7 @@
 import type { Manifest } from "../../contracts/team/manifest.js";
-import type { JsonSchema, StepSpec, Workflow } from "../../contracts/team/workflow.js";
+import type { StepSpec, Workflow } from "../../contracts/team/workflow.js";
 import { isRecord, own } from "../../contracts/values/json.js";
+import type { JsonSchema } from "../../contracts/values/primitives.js";
 import { plainPath } from "../../engine/expressions.js";
 import { coversField } from "../../engine/permissions/scope.js";
 import { coveringEntry, resolveSkill } from "../../engine/registry.js";
@@ -66,11 +67,11 @@ export class TemplateCheck {
     };
   }
 
-  private outputOf({ skill, role, workflow }: StepSpec): VariableShape {
+  private outputOf({ skill, role, workflow, review }: StepSpec): VariableShape {
     const child = workflow && own(this.manifest.workflows, workflow);
     if (child) return new TemplateCheck(this.manifest, workflow, child).shapeOfOutput();
-    if (!skill) return fieldsNamed("approved", "value", "by", "comment");
-    const served = resolveSkill(this.manifest, skill, role);
+    if (review) return fieldsNamed("approved", "value", "by", "comment");
+    const served = skill && resolveSkill(this.manifest, skill, role);
     return served ? { schema: served.skill.output } : UNKNOWN;
   }
 

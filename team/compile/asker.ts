@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { Earlier } from "../../contracts/knowledge/answer.js";
+import { Answer, Earlier, Question } from "../../contracts/knowledge/answer.js";
 import type { AskerSettings } from "../../contracts/knowledge/curation-settings.js";
-import { Answer, Question } from "../../contracts/knowledge/knowledge.js";
 import type { WorkflowDefinition } from "../../contracts/team/team.js";
 import { Day } from "../../contracts/values/primitives.js";
 

@@ -1,24 +1,20 @@
 import { z } from "zod";
-import { Earlier } from "../../contracts/knowledge/answer.js";
+import { Earlier, Question } from "../../contracts/knowledge/answer.js";
+import { answerCompose, answerPlaceholders, answerValidate } from "../../contracts/knowledge/answer-skills.js";
 import { Trust } from "../../contracts/knowledge/catalog.js";
-import { answerPlaceholders, documentReading, knowledgeVerify } from "../../contracts/knowledge/curation.js";
 import { knowledgeEmbed } from "../../contracts/knowledge/embed-skill.js";
 import {
-  answerCompose,
-  answerValidate,
   knowledgeDelete,
-  knowledgeGet,
   knowledgeIndex,
-  knowledgeList,
-  knowledgeSearch,
   knowledgeUpdate,
-  Question,
-} from "../../contracts/knowledge/knowledge.js";
+  knowledgeVerify,
+} from "../../contracts/knowledge/index-skills.js";
 import { PATROL_ROLE } from "../../contracts/knowledge/patrol.js";
-import { type BuiltinRole, documentParse } from "../../contracts/team/builtin.js";
+import { knowledgeGet, knowledgeList, knowledgeSearch } from "../../contracts/knowledge/search.js";
+import type { SkillContract } from "../../contracts/skills/contract.js";
+import { type BuiltinRole, documentParse, documentReading } from "../../contracts/team/builtin.js";
 import { CHAT_ROLE } from "../../contracts/team/chat.js";
 import { Permission } from "../../contracts/team/role.js";
-import type { SkillContract } from "../../contracts/team/skill.js";
 import type { TeamDefinition, WorkflowDefinition } from "../../contracts/team/team.js";
 import { KnowledgePath } from "../../contracts/values/paths.js";
 import { BlobRef, Day } from "../../contracts/values/primitives.js";

@@ -5,7 +5,7 @@ import {
   modelSkillName,
   modelTurn,
   modelUnavailable,
-} from "../../contracts/team/agent.js";
+} from "../../contracts/skills/language-model.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import { Role } from "../../contracts/team/role.js";
 import { own } from "../../contracts/values/json.js";

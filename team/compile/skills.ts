@@ -1,10 +1,9 @@
 import semver from "semver";
 import { z } from "zod";
+import { Effect, ModelUse, Reference, type SkillContract, skillId } from "../../contracts/skills/contract.js";
 import type { Access } from "../../contracts/skills/scope.js";
-import { ModelUse } from "../../contracts/team/agent.js";
 import type { SkillSpec } from "../../contracts/team/manifest.js";
-import { DataField, Reference } from "../../contracts/team/role.js";
-import { Effect, type SkillContract, skillId } from "../../contracts/team/skill.js";
+import { DataField } from "../../contracts/team/role.js";
 import { KnowledgePath } from "../../contracts/values/paths.js";
 import { Duration } from "../../contracts/values/primitives.js";
 import { jsonSchemaOf, parseAt, ZodSchema } from "../source/parse.js";

@@ -1,6 +1,7 @@
 import { isBureauError, messageOf } from "../../contracts/errors/errors.js";
-import { type JsonSchema, type StepSpec, Workflow } from "../../contracts/team/workflow.js";
+import { type StepSpec, Workflow } from "../../contracts/team/workflow.js";
 import { isRecord } from "../../contracts/values/json.js";
+import type { JsonSchema } from "../../contracts/values/primitives.js";
 import { type FieldPath, pathsInText } from "../../engine/expressions.js";
 import { violation } from "../../engine/schemas.js";
 import { jsonSchemaOf, parseAt, ZodSchema } from "../source/parse.js";

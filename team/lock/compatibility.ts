@@ -1,8 +1,8 @@
+import { Effect } from "../../contracts/skills/contract.js";
 import type { ContractTerms } from "../../contracts/team/lock.js";
-import { Effect } from "../../contracts/team/skill.js";
-import type { JsonSchema } from "../../contracts/team/workflow.js";
 import { canonical, isRecord, own } from "../../contracts/values/json.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
+import type { JsonSchema } from "../../contracts/values/primitives.js";
 import { coversField } from "../../engine/permissions/scope.js";
 import { referredTo, violation } from "../../engine/schemas.js";
 

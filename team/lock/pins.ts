@@ -1,10 +1,10 @@
 import { IngestSettings } from "../../contracts/knowledge/document.js";
 import { PARSER_VERSIONS } from "../../contracts/knowledge/parsers.js";
 import { KnowledgeSettings } from "../../contracts/knowledge/settings.js";
-import { MODEL_ROLE } from "../../contracts/team/agent.js";
+import { skillId } from "../../contracts/skills/contract.js";
+import { MODEL_ROLE } from "../../contracts/skills/language-model.js";
 import type { ContractTerms, Lock, Pins } from "../../contracts/team/lock.js";
 import type { Skill } from "../../contracts/team/skill.js";
-import { skillId } from "../../contracts/team/skill.js";
 import type { TeamDefinition } from "../../contracts/team/team.js";
 import { hashOf, isRecord, own } from "../../contracts/values/json.js";
 import { type EncoderTask, pinOf } from "../../knowledge/encoders/weights/spec.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { messageOf } from "../../contracts/errors/errors.js";
 import { DataField } from "../../contracts/team/role.js";
-import type { JsonSchema } from "../../contracts/team/workflow.js";
+import type { JsonSchema } from "../../contracts/values/primitives.js";
 import type { Problems } from "./problems.js";
 
 export const ZodSchema = z.custom<z.ZodType>((value) => value instanceof z.ZodType, "use a zod schema");

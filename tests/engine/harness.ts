@@ -12,7 +12,7 @@ import type { ClientProfile } from "../../contracts/team/role.js";
 import type { Skill } from "../../contracts/team/skill.js";
 import type { TeamDefinition } from "../../contracts/team/team.js";
 import { decide } from "../../engine/decide/decide.js";
-import { screen } from "../../engine/decide/screening.js";
+import { screen } from "../../engine/decide/screen.js";
 import type { Facts, Questions } from "../../engine/facts.js";
 import { alertsOf } from "../../engine/run/alerts.js";
 import { wakeAt } from "../../engine/run/due-times.js";

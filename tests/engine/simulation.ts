@@ -7,7 +7,7 @@ import type { Outcome } from "../../contracts/runtime/views.js";
 import type { CallReply, Task, WorkResult } from "../../contracts/runtime/work.js";
 import { canonical } from "../../contracts/values/json.js";
 import { decide } from "../../engine/decide/decide.js";
-import { screen } from "../../engine/decide/screening.js";
+import { screen } from "../../engine/decide/screen.js";
 import { callsForOutcome, tasksOf } from "../../engine/run/effects.js";
 import type { Run, Step } from "../../engine/run/run.js";
 import { Case, Office, OUTAGE, skill, teamOf } from "./harness.js";

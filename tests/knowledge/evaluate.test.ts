@@ -1,7 +1,7 @@
 import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
-import { KnowledgeSettings } from "../../contracts/knowledge/knowledge.js";
+import { KnowledgeSettings } from "../../contracts/knowledge/settings.js";
 import { evaluateRetrieval } from "../../knowledge/evaluation/evaluate.js";
 import { scratchFolder } from "./office.js";
 import { startModelEndpoint } from "./servers.js";

@@ -3,7 +3,7 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
-import { KnowledgeSettings } from "../../contracts/knowledge/knowledge.js";
+import { KnowledgeSettings } from "../../contracts/knowledge/settings.js";
 import { MemoryCatalog } from "../../knowledge/catalog/memory.js";
 import { defaultCacheDir } from "../../knowledge/encoders/cache-dir.js";
 import { openStore } from "../../knowledge/stores/open.js";

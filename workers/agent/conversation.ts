@@ -7,7 +7,7 @@ import {
   type ModelReply,
   type ModelRequest,
   modelSkillName,
-} from "../../contracts/team/agent.js";
+} from "../../contracts/skills/language-model.js";
 import type { SkillContext } from "../../contracts/team/skill.js";
 import { canonical } from "../../contracts/values/json.js";
 import { type Accepted, readReply, schemaToAskFor } from "./reply.js";

@@ -1,7 +1,7 @@
 import type { z } from "zod";
 import { type BureauError, codedError, parseOrRefuse } from "../../contracts/errors/errors.js";
-import { type AgentContext, Budget, DEFAULT_MODEL } from "../../contracts/team/agent.js";
-import { defineSkill, type Skill, type SkillContext } from "../../contracts/team/skill.js";
+import { Budget, DEFAULT_MODEL } from "../../contracts/skills/language-model.js";
+import { type AgentContext, defineSkill, type Skill, type SkillContext } from "../../contracts/team/skill.js";
 import type { Agent } from "./perform.js";
 
 /** Makes a skill that a language model performs, with its role's `calls` as its tools. */

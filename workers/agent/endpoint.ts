@@ -2,13 +2,13 @@ import { createOpenAICompatible } from "@ai-sdk/openai-compatible";
 import { APICallError, jsonSchema, type LanguageModel, type ModelMessage, Output, streamText } from "ai";
 import { type BureauError, codedError, messageOf } from "../../contracts/errors/errors.js";
 import {
-  type AgentContext,
   estimateTokens,
   type Message,
   type ModelReply,
   type ModelRequest,
   type ModelSettings,
-} from "../../contracts/team/agent.js";
+} from "../../contracts/skills/language-model.js";
+import type { AgentContext } from "../../contracts/team/skill.js";
 import { isRecord } from "../../contracts/values/json.js";
 
 /** Far above any tokenizer's, to stop a server that ignores the limit on tokens. */

@@ -1,8 +1,9 @@
 import { z } from "zod";
 import { BureauError, codedError, hasCode, isBureauError, toFailure } from "../../contracts/errors/errors.js";
 import type { Failure } from "../../contracts/errors/failure.js";
-import { type AgentContext, type Budget, modelSkillName } from "../../contracts/team/agent.js";
-import type { SkillContext, SkillContract } from "../../contracts/team/skill.js";
+import type { SkillContract } from "../../contracts/skills/contract.js";
+import { type Budget, modelSkillName } from "../../contracts/skills/language-model.js";
+import type { AgentContext, SkillContext } from "../../contracts/team/skill.js";
 import { canonical } from "../../contracts/values/json.js";
 import { withhold } from "../../engine/permissions/scope.js";
 import { converse, isModelsFault } from "./conversation.js";

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { zodProblems } from "../../contracts/errors/errors.js";
-import type { ModelReply } from "../../contracts/team/agent.js";
-import type { JsonSchema } from "../../contracts/team/workflow.js";
+import type { ModelReply } from "../../contracts/skills/language-model.js";
+import type { JsonSchema } from "../../contracts/values/primitives.js";
 
 export interface Accepted<Reply extends z.ZodType> {
   /** As the model wrote it, before the schema's defaults and transforms. */

@@ -1,5 +1,9 @@
-import { knowledgeVerify } from "../../contracts/knowledge/curation.js";
-import { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../../contracts/knowledge/knowledge.js";
+import {
+  knowledgeDelete,
+  knowledgeIndex,
+  knowledgeUpdate,
+  knowledgeVerify,
+} from "../../contracts/knowledge/index-skills.js";
 import { PARSER_VERSIONS } from "../../contracts/knowledge/parsers.js";
 import { openEncoders } from "../../knowledge/encoders/open.js";
 import { IndexVerifier } from "../../knowledge/health/verifier.js";

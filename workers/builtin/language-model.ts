@@ -1,6 +1,6 @@
 import { codedError } from "../../contracts/errors/errors.js";
-import { type AgentContext, type ModelRequest, modelTurn, modelUnavailable } from "../../contracts/team/agent.js";
-import type { Skill } from "../../contracts/team/skill.js";
+import { type ModelRequest, modelTurn, modelUnavailable } from "../../contracts/skills/language-model.js";
+import type { AgentContext, Skill } from "../../contracts/team/skill.js";
 import { Endpoint } from "../agent/endpoint.js";
 import type { RoleOptions, StartedRole } from "./started-role.js";
 

@@ -1,6 +1,6 @@
 import { messageOf } from "../../contracts/errors/errors.js";
 import { knowledgeEmbed } from "../../contracts/knowledge/embed-skill.js";
-import { knowledgeGet, knowledgeList, knowledgeSearch } from "../../contracts/knowledge/knowledge.js";
+import { knowledgeGet, knowledgeList, knowledgeSearch } from "../../contracts/knowledge/search.js";
 import { openEncoders } from "../../knowledge/encoders/open.js";
 import { embedTexts } from "../../knowledge/encoders/texts.js";
 import { Librarian } from "../../knowledge/librarian.js";

@@ -1,8 +1,7 @@
-import { documentReading } from "../../contracts/knowledge/curation.js";
 import type { IngestSettings } from "../../contracts/knowledge/document.js";
 import { PARSER_VERSIONS } from "../../contracts/knowledge/parsers.js";
 import type { KnowledgeRuntime } from "../../contracts/knowledge/settings.js";
-import { documentParse } from "../../contracts/team/builtin.js";
+import { documentParse, documentReading } from "../../contracts/team/builtin.js";
 import { hashOf } from "../../contracts/values/json.js";
 import { createReader, type Reader } from "../../ingest/reader.js";
 import { type RoleOptions, type StartedRole, serve } from "./started-role.js";

@@ -1,9 +1,10 @@
 import type { z } from "zod";
-import type { BuiltinContext } from "../../contracts/knowledge/catalog.js";
 import type { IngestSettings } from "../../contracts/knowledge/document.js";
 import type { KnowledgeRuntime, KnowledgeSettings } from "../../contracts/knowledge/settings.js";
-import type { Models } from "../../contracts/team/agent.js";
-import type { Skill, SkillContract, SkillLog } from "../../contracts/team/skill.js";
+import type { SkillContract } from "../../contracts/skills/contract.js";
+import type { Models } from "../../contracts/skills/language-model.js";
+import type { BuiltinContext } from "../../contracts/team/builtin.js";
+import type { Skill, SkillLog } from "../../contracts/team/skill.js";
 import type { Encoders } from "../../knowledge/encoders/types.js";
 import type { TaskRunnerOptions } from "../tasks/task-runner.js";
 

@@ -1,4 +1,5 @@
-import { answerValidate, knowledgeGet } from "../../contracts/knowledge/knowledge.js";
+import { answerValidate } from "../../contracts/knowledge/answer-skills.js";
+import { knowledgeGet } from "../../contracts/knowledge/search.js";
 import { validateAnswer } from "../../knowledge/answer/validate.js";
 import { type StartedRole, serve } from "./started-role.js";
 

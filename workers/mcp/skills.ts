@@ -1,9 +1,10 @@
 import type { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { z } from "zod";
 import { codedError, messageOf, parseOrRefuse } from "../../contracts/errors/errors.js";
-import { defineSkill, type Effect, type Skill } from "../../contracts/team/skill.js";
-import { JsonSchema } from "../../contracts/team/workflow.js";
+import type { Effect } from "../../contracts/skills/contract.js";
+import { defineSkill, type Skill } from "../../contracts/team/skill.js";
 import { own } from "../../contracts/values/json.js";
+import { JsonSchema } from "../../contracts/values/primitives.js";
 import { connectMcp, type McpServer } from "./connection.js";
 
 export const McpTools = z.object({

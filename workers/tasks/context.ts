@@ -1,7 +1,7 @@
 import { BureauError, codedError } from "../../contracts/errors/errors.js";
 import type { CallReply, Task } from "../../contracts/runtime/work.js";
-import type { AgentContext } from "../../contracts/team/agent.js";
-import type { KnowledgeHandle, SkillContract, SkillLog } from "../../contracts/team/skill.js";
+import type { SkillContract } from "../../contracts/skills/contract.js";
+import type { AgentContext, KnowledgeHandle, SkillLog } from "../../contracts/team/skill.js";
 import { hashOf } from "../../contracts/values/json.js";
 import { requireJson } from "../../contracts/values/json-values.js";
 import type { BlobRef, Confidence } from "../../contracts/values/primitives.js";

@@ -7,7 +7,8 @@ import {
   zodProblems,
 } from "../../contracts/errors/errors.js";
 import type { WorkResult } from "../../contracts/runtime/work.js";
-import { type Skill, type SkillContext, skillId } from "../../contracts/team/skill.js";
+import { skillId } from "../../contracts/skills/contract.js";
+import type { Skill, SkillContext } from "../../contracts/team/skill.js";
 import { jsonProblems } from "../../contracts/values/json-values.js";
 import { traceOf } from "../../telemetry/faults.js";
 import { refusalIn } from "../confinement/terms.js";

@@ -1,7 +1,7 @@
 import type { Delivery } from "../../bus/queues/puller.js";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import type { ClaimReply, Instruction, Progress } from "../../contracts/runtime/work.js";
-import type { Effect } from "../../contracts/team/skill.js";
+import type { Effect } from "../../contracts/skills/contract.js";
 import { type TaskLine, untilAnswered } from "./task-line.js";
 
 const HEARTBEAT_MS = 1000;

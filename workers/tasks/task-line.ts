@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { GatewayLine } from "../../bus/connection/messages.js";
+import type { GatewayLine } from "../../bus/connection/gateway-line.js";
 import { isBureauError } from "../../contracts/errors/errors.js";
 import type { Task, TaskRequest } from "../../contracts/runtime/work.js";
 

@@ -1,6 +1,6 @@
 import { subjects } from "../../contracts/runtime/subjects.js";
 import type { Task, WorkResult } from "../../contracts/runtime/work.js";
-import { isModelSkill, ModelReply } from "../../contracts/team/agent.js";
+import { isModelSkill, ModelReply } from "../../contracts/skills/language-model.js";
 import type { Skill } from "../../contracts/team/skill.js";
 import { type ActiveSpan, type Attributes, messagingAttributes, type Tracer } from "../../telemetry/tracing.js";
 

@@ -1,7 +1,7 @@
 import { type ChatInput, type ChatSpec, patternOf } from "../../../contracts/team/chat.js";
 import type { Manifest } from "../../../contracts/team/manifest.js";
-import type { JsonSchema } from "../../../contracts/team/workflow.js";
 import { isRecord, own } from "../../../contracts/values/json.js";
+import type { JsonSchema } from "../../../contracts/values/primitives.js";
 import { memoize } from "../../../engine/memo.js";
 import { changesSomething, skillsReachedBy } from "../../../engine/registry.js";
 import { type Classification, createClassifier } from "./classifier.js";

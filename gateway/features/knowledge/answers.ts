@@ -1,7 +1,7 @@
 import pMap from "p-map";
 import type { AnswerView } from "../../../contracts/api/answers.js";
 import { isBureauError } from "../../../contracts/errors/errors.js";
-import type { SearchOutput } from "../../../contracts/knowledge/knowledge.js";
+import type { SearchOutput } from "../../../contracts/knowledge/search.js";
 import type { RunView } from "../../../contracts/runtime/views.js";
 import { isRecord } from "../../../contracts/values/json.js";
 import { runView } from "../../../engine/run/views.js";

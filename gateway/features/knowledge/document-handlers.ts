@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { BureauError, codedError } from "../../../contracts/errors/errors.js";
 import { type CatalogEntry, Trust } from "../../../contracts/knowledge/catalog.js";
-import { knowledgeIndex } from "../../../contracts/knowledge/knowledge.js";
+import { knowledgeIndex } from "../../../contracts/knowledge/index-skills.js";
 import { canonicalPath, isWithin, isWithinAny, KnowledgePath } from "../../../contracts/values/paths.js";
 import { BlobRef } from "../../../contracts/values/primitives.js";
 import { Flag } from "../../../contracts/values/query.js";

@@ -1,6 +1,7 @@
 import type { ReindexReason } from "../../../contracts/api/documents.js";
 import type { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
-import { documentReading, knowledgeVerify } from "../../../contracts/knowledge/curation.js";
+import { knowledgeVerify } from "../../../contracts/knowledge/index-skills.js";
+import { documentReading } from "../../../contracts/team/builtin.js";
 import type { Call } from "../../operations/call.js";
 import { callSkill } from "../../runtime/system-runs.js";
 

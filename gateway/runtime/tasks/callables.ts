@@ -1,5 +1,5 @@
-import type { Callable } from "../../../contracts/team/agent.js";
 import type { Manifest } from "../../../contracts/team/manifest.js";
+import type { Callable } from "../../../contracts/team/skill.js";
 import { coveringEntry, resolveForCaller, roleOf, skillsCalledBy } from "../../../engine/registry.js";
 import type { Holding } from "./held-task.js";
 

@@ -12,7 +12,7 @@ import {
 } from "../../../contracts/runtime/work.js";
 import { blobsIn, isRecord } from "../../../contracts/values/json.js";
 import { natsNameOf } from "../../../engine/control.js";
-import { screen } from "../../../engine/decide/screening.js";
+import { screen } from "../../../engine/decide/screen.js";
 import type { Facts } from "../../../engine/facts.js";
 import { roleOf } from "../../../engine/registry.js";
 import { taskOf } from "../../../engine/run/effects.js";

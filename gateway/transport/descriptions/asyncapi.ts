@@ -4,8 +4,8 @@ import { OUTCOME_QUEUE_GROUP, subjects } from "../../../contracts/runtime/subjec
 import { RunId, Submission } from "../../../contracts/runtime/submission.js";
 import { Outcome } from "../../../contracts/runtime/views.js";
 import { Parts, Presence, Progress, Task, TaskRequest } from "../../../contracts/runtime/work.js";
-import type { Callable } from "../../../contracts/team/agent.js";
-import type { JsonSchema } from "../../../contracts/team/workflow.js";
+import type { Callable } from "../../../contracts/team/skill.js";
+import type { JsonSchema } from "../../../contracts/values/primitives.js";
 import type { Operation } from "../../operations/call.js";
 import { Components, jsonSchemaOf } from "./schemas.js";
 

@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Failure } from "../../../contracts/errors/failure.js";
-import type { Callable } from "../../../contracts/team/agent.js";
-import type { JsonSchema } from "../../../contracts/team/workflow.js";
+import type { Callable } from "../../../contracts/team/skill.js";
+import type { JsonSchema } from "../../../contracts/values/primitives.js";
 import type { Operation } from "../../operations/call.js";
 import { Components, jsonSchemaOf } from "./schemas.js";
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import type { Callable } from "../../../contracts/team/agent.js";
-import type { JsonSchema } from "../../../contracts/team/workflow.js";
+import type { Callable } from "../../../contracts/team/skill.js";
+import type { JsonSchema } from "../../../contracts/values/primitives.js";
 
 /** A schema that is set into a larger document, at `pointer`. Its references to its own parts move with it. */
 export function embedded({ $schema: _dialect, ...schema }: JsonSchema, pointer: string): JsonSchema {

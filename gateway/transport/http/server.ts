@@ -2,7 +2,7 @@ import { type FastifyError, type FastifyInstance, type FastifyReply, type Fastif
 import { collectDefaultMetrics } from "prom-client";
 import { codedError, failure } from "../../../contracts/errors/errors.js";
 import { RunId } from "../../../contracts/runtime/submission.js";
-import type { Callable } from "../../../contracts/team/agent.js";
+import type { Callable } from "../../../contracts/team/skill.js";
 import { isRecord, parseMessage, sha256 } from "../../../contracts/values/json.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
 import { gaugesOf } from "../../features/metrics/gauges.js";

@@ -8,8 +8,8 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import type { FastifyReply, FastifyRequest } from "fastify";
 import type { RunView } from "../../../contracts/runtime/views.js";
-import type { Callable } from "../../../contracts/team/agent.js";
 import type { Manifest } from "../../../contracts/team/manifest.js";
+import type { Callable } from "../../../contracts/team/skill.js";
 import { isRecord, parseMessage } from "../../../contracts/values/json.js";
 import { canReachOnce, splitReference } from "../../../engine/registry.js";
 import { type Call, type Operation, perform } from "../../operations/call.js";

@@ -1,4 +1,4 @@
-import type { Citation } from "../../../contracts/knowledge/knowledge.js";
+import type { Citation } from "../../../contracts/knowledge/answer.js";
 import { isChinese, plain } from "../../../language/script.js";
 import { type Assertion, isNegative, type Mark, statementsIn } from "./statements.js";
 

@@ -1,5 +1,4 @@
-import type { Note } from "../../../contracts/knowledge/answer.js";
-import type { Candidate } from "../../../contracts/knowledge/knowledge.js";
+import type { Candidate, Note } from "../../../contracts/knowledge/answer.js";
 import type { KnownDocument } from "../../catalog/known-document.js";
 import { standingOf } from "../../catalog/standing.js";
 import type { Scored } from "../match/scorer.js";

@@ -1,5 +1,4 @@
-import type { CitationRole } from "../../../contracts/knowledge/answer.js";
-import type { Citation } from "../../../contracts/knowledge/knowledge.js";
+import type { Citation, CitationRole } from "../../../contracts/knowledge/answer.js";
 import { datesOf, standingOf } from "../../catalog/standing.js";
 import { chunkIdOf } from "../../chunks/chunk.js";
 import type { Excerpt } from "../../links/types.js";

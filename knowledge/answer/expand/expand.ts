@@ -1,5 +1,5 @@
-import type { Note } from "../../../contracts/knowledge/answer.js";
-import { type Candidate, isInForce } from "../../../contracts/knowledge/knowledge.js";
+import type { Candidate, Note } from "../../../contracts/knowledge/answer.js";
+import { isInForce } from "../../../contracts/knowledge/records.js";
 import { plain } from "../../../language/script.js";
 import type { KnownDocument } from "../../catalog/known-document.js";
 import { standingOf } from "../../catalog/standing.js";

@@ -1,5 +1,5 @@
 import { hasCode } from "../../../contracts/errors/errors.js";
-import type { QuestionPart } from "../../../contracts/knowledge/knowledge.js";
+import type { QuestionPart } from "../../../contracts/knowledge/answer.js";
 import { plain } from "../../../language/script.js";
 import { standingOf } from "../../catalog/standing.js";
 import type { CatalogView } from "../../catalog/view.js";

@@ -1,6 +1,5 @@
-import type { Note } from "../../../contracts/knowledge/answer.js";
+import type { Candidate, Citation, Note, QuestionPart } from "../../../contracts/knowledge/answer.js";
 import { Trust } from "../../../contracts/knowledge/catalog.js";
-import type { Candidate, Citation, QuestionPart } from "../../../contracts/knowledge/knowledge.js";
 import { areOpposed, relationOf } from "./disagreement.js";
 
 /** What answers one part, or why nothing does. */

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { jetstreamManager } from "@nats-io/jetstream";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { GatewayLine } from "../../../bus/connection/messages.js";
+import { GatewayLine } from "../../../bus/connection/gateway-line.js";
 import { Requester } from "../../../bus/connection/requester.js";
 import { taskToken } from "../../../engine/run/run.js";
 import { loadGoldenSet } from "../../../testkit/golden/cases.js";

@@ -3,7 +3,7 @@ import { readdirSync, statSync } from "node:fs";
 import { mkdir, readdir, rm, truncate, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { beforeEach, expect, onTestFinished, test } from "vitest";
-import { KnowledgeSettings } from "../../../contracts/knowledge/knowledge.js";
+import { KnowledgeSettings } from "../../../contracts/knowledge/settings.js";
 import { openEncoders, prepareEncoders } from "../../../knowledge/encoders/open.js";
 import { prepareEncoder } from "../../../knowledge/encoders/weights/prepare.js";
 import { eventually } from "../../support/system.js";

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { KnowledgeSettings } from "../../../contracts/knowledge/knowledge.js";
+import { KnowledgeSettings } from "../../../contracts/knowledge/settings.js";
 import { prepareEncoders } from "../../../knowledge/encoders/open.js";
 import { documentOf, openOffice, places } from "../office.js";
 

@@ -1,7 +1,7 @@
 import { rm } from "node:fs/promises";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { KnowledgeSettings } from "../../../contracts/knowledge/knowledge.js";
+import { KnowledgeSettings } from "../../../contracts/knowledge/settings.js";
 import { unitVector } from "../../../knowledge/encoders/types.js";
 import { openStore } from "../../../knowledge/stores/open.js";
 import { passageVector, queryVector } from "../../../knowledge/terms/terms.js";

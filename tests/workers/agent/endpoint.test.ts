@@ -1,5 +1,5 @@
 import { afterAll, expect, test } from "vitest";
-import { ModelRequest, ModelSettings } from "../../../contracts/team/agent.js";
+import { ModelRequest, ModelSettings } from "../../../contracts/skills/language-model.js";
 import { Endpoint } from "../../../workers/agent/endpoint.js";
 import { beginStream, chunk, fails, says, startScriptedEndpoint } from "../../support/scripted-endpoint.js";
 import { eventually } from "../../support/system.js";

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { KnowledgeSettings } from "../../../contracts/knowledge/knowledge.js";
-import { ModelRequest, Models } from "../../../contracts/team/agent.js";
+import { KnowledgeSettings } from "../../../contracts/knowledge/settings.js";
+import { ModelRequest, Models } from "../../../contracts/skills/language-model.js";
 import * as composer from "../../../workers/builtin/composer/composer.js";
 import * as modelRole from "../../../workers/builtin/language-model.js";
 import { documentOf, openOffice } from "../../knowledge/office.js";

@@ -1,6 +1,6 @@
 import type { z } from "zod";
 import { isBureauError } from "../../../contracts/errors/errors.js";
-import { Budget, DEFAULT_MODEL } from "../../../contracts/team/agent.js";
+import { Budget, DEFAULT_MODEL } from "../../../contracts/skills/language-model.js";
 import type { SkillContext } from "../../../contracts/team/skill.js";
 import { type ConversationOptions, converse } from "../../agent/conversation.js";
 

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
-import { type Candidate, knowledgeSearch, type SearchOutput } from "../../../contracts/knowledge/knowledge.js";
+import type { Candidate } from "../../../contracts/knowledge/answer.js";
+import { knowledgeSearch, type SearchOutput } from "../../../contracts/knowledge/search.js";
 import type { SkillContext } from "../../../contracts/team/skill.js";
 import { isWithinAny } from "../../../contracts/values/paths.js";
 import { type Choice, select } from "../../../knowledge/answer/select/select.js";

@@ -1,6 +1,5 @@
-import { answerPlaceholders } from "../../../contracts/knowledge/curation.js";
-import { answerCompose } from "../../../contracts/knowledge/knowledge.js";
-import { DEFAULT_MODEL } from "../../../contracts/team/agent.js";
+import { answerCompose, answerPlaceholders } from "../../../contracts/knowledge/answer-skills.js";
+import { DEFAULT_MODEL } from "../../../contracts/skills/language-model.js";
 import { composeAnswer } from "../../../knowledge/answer/compose.js";
 import { cutAtPlaceholders } from "../../../knowledge/health/placeholders.js";
 import { type RoleOptions, type StartedRole, serve } from "../started-role.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Candidate } from "../../../contracts/knowledge/knowledge.js";
+import type { Candidate } from "../../../contracts/knowledge/answer.js";
 import { clipped } from "../../../knowledge/answer/match/passages.js";
 import { renderAnswer } from "../../../knowledge/answer/render.js";
 import type { AnswerModel } from "./answer-model.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { QuestionPart } from "../../../contracts/knowledge/knowledge.js";
+import type { QuestionPart } from "../../../contracts/knowledge/answer.js";
 import { conditionsIn } from "../../../knowledge/answer/plan/conditions.js";
 import { plain } from "../../../language/script.js";
 import type { AnswerModel } from "./answer-model.js";

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import type { Answer } from "../../../contracts/knowledge/knowledge.js";
+import type { Answer } from "../../../contracts/knowledge/answer.js";
 import { whyOnlyQuoted } from "../../../knowledge/answer/claims/sense.js";
 import { citedText, proseErrors } from "../../../knowledge/answer/prose.js";
 import { languageOf } from "../../../knowledge/answer/render.js";

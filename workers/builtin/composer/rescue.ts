@@ -1,6 +1,6 @@
 import { isBureauError } from "../../../contracts/errors/errors.js";
-import type { Selection } from "../../../contracts/knowledge/answer.js";
-import { type Candidate, knowledgeSearch, type QuestionPart } from "../../../contracts/knowledge/knowledge.js";
+import type { Candidate, QuestionPart, Selection } from "../../../contracts/knowledge/answer.js";
+import { knowledgeSearch } from "../../../contracts/knowledge/search.js";
 import type { SkillContext } from "../../../contracts/team/skill.js";
 import {
   type Choice,

@@ -1,7 +1,7 @@
 import type { Erasure } from "../../../../contracts/api/audit.js";
 import { codedError, isBureauError, messageOf } from "../../../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../../../contracts/knowledge/catalog.js";
-import { knowledgeDelete } from "../../../../contracts/knowledge/knowledge.js";
+import { knowledgeDelete } from "../../../../contracts/knowledge/index-skills.js";
 import { blobsIn, sha256 } from "../../../../contracts/values/json.js";
 import { dayIn } from "../../../../engine/clock.js";
 import { publicPath } from "../../../../ingest/masking/paths.js";

@@ -3,7 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
 import { Signer } from "../../../../audit/signer.js";
 import { codedError } from "../../../../contracts/errors/errors.js";
-import { Hash } from "../../../../contracts/events/signed-events.js";
+import { Hash } from "../../../../contracts/values/primitives.js";
 
 /** The keys that this gateway can sign with, newest last. */
 export type HeldKeys = () => Signer[];

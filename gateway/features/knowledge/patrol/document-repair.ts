@@ -1,8 +1,8 @@
 import { readFile } from "node:fs/promises";
 import { codedError, isBureauError } from "../../../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../../../contracts/knowledge/catalog.js";
-import { knowledgeIndex, knowledgeUpdate } from "../../../../contracts/knowledge/knowledge.js";
-import { type Finding, isFailing, PATROL_CLIENT } from "../../../../contracts/knowledge/patrol.js";
+import { knowledgeIndex, knowledgeUpdate } from "../../../../contracts/knowledge/index-skills.js";
+import { isFailing, PATROL_CLIENT, type PatrolFinding } from "../../../../contracts/knowledge/patrol.js";
 import { sha256 } from "../../../../contracts/values/json.js";
 import type { Diagnosis, Observation, Remedy, SourceState } from "../../../../knowledge/health/diagnosis.js";
 import { restoreFile } from "../../../../knowledge/health/source-folders.js";
@@ -25,11 +25,11 @@ function isOvertaken(error: unknown): boolean {
 }
 
 export interface Treated {
-  findings: Finding[];
+  findings: PatrolFinding[];
   isReleased: boolean;
 }
 
-function withOutcome(findings: Finding[], outcome: Finding["outcome"]): Treated {
+function withOutcome(findings: PatrolFinding[], outcome: PatrolFinding["outcome"]): Treated {
   return { findings: findings.map((found) => (isFailing(found) ? { ...found, outcome } : found)), isReleased: false };
 }
 
@@ -42,7 +42,7 @@ export class Treatment {
   ) {}
 
   async apply(diagnoses: Diagnosis[]): Promise<Treated> {
-    let findings: Finding[] = [];
+    let findings: PatrolFinding[] = [];
     try {
       findings = await this.repair(diagnoses);
       return await this.settle(findings);
@@ -55,11 +55,11 @@ export class Treatment {
     }
   }
 
-  private async repair(diagnoses: Diagnosis[]): Promise<Finding[]> {
+  private async repair(diagnoses: Diagnosis[]): Promise<PatrolFinding[]> {
     const { path } = this.seen;
-    const findings: Finding[] = [];
+    const findings: PatrolFinding[] = [];
     for (const { problem, message, remedy } of diagnoses) {
-      const found = (outcome: Finding["outcome"], sequel = ""): void =>
+      const found = (outcome: PatrolFinding["outcome"], sequel = ""): void =>
         void findings.push({ path, problem, outcome, message: `${message} ${sequel}`.trim() });
       if (remedy === "note" || remedy === "none") {
         found(remedy === "note" ? "noted" : "quarantined");
@@ -79,7 +79,7 @@ export class Treatment {
   }
 
   /** Quarantines what is beyond repair, and lets out what no longer is. */
-  private async settle(findings: Finding[]): Promise<Treated> {
+  private async settle(findings: PatrolFinding[]): Promise<Treated> {
     const { path, entry: before, pin } = this.seen;
     const beyondRepair = findings.find(({ outcome }) => outcome === "quarantined");
     if (!before) return withOutcome(findings, "unrepaired");

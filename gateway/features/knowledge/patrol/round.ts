@@ -1,7 +1,12 @@
 import pMap from "p-map";
 import type { ControlEvent } from "../../../../contracts/events/control-events.js";
-import { knowledgeVerify } from "../../../../contracts/knowledge/curation.js";
-import { type Finding, isFailing, PATROL_CLIENT, type PatrolReport } from "../../../../contracts/knowledge/patrol.js";
+import { knowledgeVerify } from "../../../../contracts/knowledge/index-skills.js";
+import {
+  isFailing,
+  PATROL_CLIENT,
+  type PatrolFinding,
+  type PatrolReport,
+} from "../../../../contracts/knowledge/patrol.js";
 import { hashOf } from "../../../../contracts/values/json.js";
 import { isWithinAny } from "../../../../contracts/values/paths.js";
 import type { ControlState } from "../../../../engine/control.js";
@@ -15,9 +20,9 @@ const REPAIR_WAIT_MS = 2 * 3_600_000;
 const REPAIRS_AT_ONCE = 4;
 /** The report is one message on the broker. */
 const FINDINGS_BYTES_MAX = 256 * 1024;
-const GRAVITY: Array<Finding["outcome"]> = ["quarantined", "unrepaired", "repaired", "noted"];
+const GRAVITY: Array<PatrolFinding["outcome"]> = ["quarantined", "unrepaired", "repaired", "noted"];
 
-function fitting(findings: Finding[]): Finding[] {
+function fitting(findings: PatrolFinding[]): PatrolFinding[] {
   let bytes = 0;
   return findings
     .toSorted((left, right) => GRAVITY.indexOf(left.outcome) - GRAVITY.indexOf(right.outcome))
@@ -30,7 +35,7 @@ function fitting(findings: Finding[]): Finding[] {
 /** One patrol, from the first look to its report. */
 export class Round {
   private readonly startedAt = Date.now();
-  private readonly findings: Finding[] = [];
+  private readonly findings: PatrolFinding[] = [];
   private readonly counts = { documents: 0, released: 0, outdated: 0 };
   private readonly reported: Set<string>;
   private error: PatrolReport["error"];
@@ -118,7 +123,7 @@ export class Round {
   }
 
   /** Alerts once for what stays wrong, and each time for what had to be repaired. */
-  private async record(finding: Finding, seen?: Observation): Promise<void> {
+  private async record(finding: PatrolFinding, seen?: Observation): Promise<void> {
     this.findings.push(finding);
     const { path, problem, outcome, message } = finding;
     if (problem === "pin_not_ingested" || (outcome !== "repaired" && this.reported.has(hashOf(finding)))) return;

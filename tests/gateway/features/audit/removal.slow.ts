@@ -4,7 +4,7 @@ import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import Database from "libsql";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Blobs } from "../../../../bus/blobs/blobs.js";
-import { GatewayLine } from "../../../../bus/connection/messages.js";
+import { GatewayLine } from "../../../../bus/connection/gateway-line.js";
 import { Requester } from "../../../../bus/connection/requester.js";
 import { Streams } from "../../../../bus/connection/streams.js";
 import { EventLog } from "../../../../bus/log/event-log.js";

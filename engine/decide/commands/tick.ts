@@ -1,11 +1,11 @@
-import { failure } from "../../contracts/errors/errors.js";
-import { runDeadlineAt, stepDueAt } from "../run/due-times.js";
-import { isAwaited, stepsIn } from "../run/run.js";
-import { waitingFor } from "../run/waits.js";
-import type { DecisionBuilder } from "./decision.js";
-import { dispatch } from "./dispatching.js";
-import { failStep, stopRun } from "./ending.js";
-import { loseWorker } from "./failing.js";
+import { failure } from "../../../contracts/errors/errors.js";
+import { runDeadlineAt, stepDueAt } from "../../run/due-times.js";
+import { isAwaited, stepsIn } from "../../run/run.js";
+import { waitingFor } from "../../run/waits.js";
+import type { DecisionBuilder } from "../steps/decision-builder.js";
+import { dispatch } from "../steps/dispatch.js";
+import { loseWorker } from "../steps/failures.js";
+import { failStep, stopRun } from "../steps/step-ends.js";
 import { expireOrEscalate } from "./reviews.js";
 
 const OUTCOME_RETRY_MS = { first: 1000, most: 3_600_000 };

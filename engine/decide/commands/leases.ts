@@ -1,5 +1,5 @@
-import { type Step, stepsIn } from "../run/run.js";
-import type { DecisionBuilder } from "./decision.js";
+import { type Step, stepsIn } from "../../run/run.js";
+import type { DecisionBuilder } from "../steps/decision-builder.js";
 
 /** Time enough for a worker that lives to find a restarted broker. */
 const LEASE_MIN_MS = 10_000;

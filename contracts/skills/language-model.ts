@@ -1,7 +1,6 @@
 import { z } from "zod";
-import { Duration, Name } from "../values/primitives.js";
-import type { SkillContext, SkillContract } from "./skill.js";
-import { JsonSchema } from "./workflow.js";
+import { Duration, JsonSchema, Name } from "../values/primitives.js";
+import type { SkillContract } from "./contract.js";
 
 /** The built-in role that holds the API keys and talks to the endpoints. */
 export const MODEL_ROLE = "language-model";
@@ -29,10 +28,6 @@ export type ModelSettings = z.infer<typeof ModelSettings>;
 
 export const Models = z.record(Name, ModelSettings).default({});
 export type Models = z.infer<typeof Models>;
-
-/** What a skill that uses a model tells the team's compiler. */
-export const ModelUse = z.strictObject({ name: Name, optional: z.boolean() });
-export type ModelUse = z.infer<typeof ModelUse>;
 
 export const Budget = z.strictObject({
   /** Replies of the model, repairs included. */
@@ -106,20 +101,6 @@ export function modelTurn(
     timeout: settings.timeout,
     fallback: `${modelUnavailable.name}@1`,
   };
-}
-
-/** A skill or workflow that a task's role is granted. */
-export interface Callable {
-  /** "name@version", or a workflow's name. */
-  target: string;
-  description: string;
-  input: JsonSchema;
-}
-
-/** What the worker loop adds to every skill's context, for agents and models. */
-export interface AgentContext<Deps = unknown> extends SkillContext<Deps> {
-  callables(): Promise<Callable[]>;
-  streamText(soFar: string): void;
 }
 
 /** Errs on the high side: a token for three Latin characters, or for one of any other script. */

@@ -1,15 +1,15 @@
-import type { CallTerms, HoldReason } from "../../contracts/events/run-events.js";
-import type { SkillSpec } from "../../contracts/team/manifest.js";
-import { hashOf } from "../../contracts/values/json.js";
-import { dayIn } from "../clock.js";
-import { limitsOf, scopeOf } from "../permissions/scope.js";
-import { resolveSkill, type ServedSkill } from "../registry.js";
-import type { Step } from "../run/run.js";
-import { skillNamed } from "../run/values.js";
-import { violation } from "../schemas.js";
-import { callRecord, type Ruling, refuses, ruleOnCall } from "./authorising.js";
-import type { DecisionBuilder } from "./decision.js";
-import { failStep, succeedStep } from "./ending.js";
+import type { CallTerms, HoldReason } from "../../../contracts/events/run-events.js";
+import type { SkillSpec } from "../../../contracts/team/manifest.js";
+import { hashOf } from "../../../contracts/values/json.js";
+import { dayIn } from "../../clock.js";
+import { limitsOf, scopeOf } from "../../permissions/scope.js";
+import { resolveSkill, type ServedSkill } from "../../registry.js";
+import type { Step } from "../../run/run.js";
+import { skillNamed } from "../../run/values.js";
+import { violation } from "../../schemas.js";
+import type { DecisionBuilder } from "./decision-builder.js";
+import { type CallRuling, callRecord, refuses, ruleOnCall } from "./rulings.js";
+import { failStep, succeedStep } from "./step-ends.js";
 
 type Route = ServedSkill | { reason: HoldReason; on: string };
 
@@ -35,7 +35,7 @@ export function admit(
   decision: DecisionBuilder,
   step: Step,
   served: ServedSkill,
-): (Ruling & { input: unknown }) | undefined {
+): (CallRuling & { input: unknown }) | undefined {
   const ruling = ruleOnCall(decision, step, served);
   if (refuses(decision, step, ruling)) return undefined;
   const fault = violation(served.skill.input, ruling.input, "INPUT_INVALID", `The input of ${served.skill.id}`);
@@ -46,7 +46,7 @@ export function admit(
 function termsOf(
   decision: DecisionBuilder,
   skill: SkillSpec,
-  { chain, input }: Ruling & { input: unknown },
+  { chain, input }: CallRuling & { input: unknown },
 ): CallTerms {
   const { start, request } = decision.run;
   const client = decision.ask("client", start.client) ?? { role: start.role, attributes: {} };

@@ -1,16 +1,10 @@
-import { ifAny, stepsInDoubt } from "../run/leftovers.js";
-import { enclosed, type Run, type Step } from "../run/run.js";
-import { compensationInput } from "../run/values.js";
-import type { DecisionBuilder } from "./decision.js";
-import { failStep } from "./ending.js";
-import { launch, openStep } from "./starting.js";
+import { ifAny, stepsInDoubt } from "../../run/leftovers.js";
+import { compensationId, enclosed, type Run, type Step, UNDO } from "../../run/run.js";
+import { compensationInput } from "../../run/values.js";
+import type { DecisionBuilder } from "./decision-builder.js";
+import { launch, openStep } from "./launch.js";
+import { failStep } from "./step-ends.js";
 import { calleeOfSpec, lensFor } from "./workflows.js";
-
-const UNDO = "undo";
-
-export function compensationId(step: Pick<Step, "id">): string {
-  return `${step.id}!${UNDO}`;
-}
 
 function lastToUndo(decision: DecisionBuilder, steps: Iterable<Step>): Step | undefined {
   let last: Step | undefined;

@@ -1,18 +1,19 @@
-import { codedError, isBureauError, toFailure } from "../../contracts/errors/errors.js";
-import type { StepStart } from "../../contracts/events/run-events.js";
-import { own } from "../../contracts/values/json.js";
-import { LIMITS } from "../../contracts/values/limits.js";
-import { resolveForCaller, roleOf } from "../registry.js";
-import { lineage, type Step } from "../run/run.js";
-import { workflowOf } from "../run/values.js";
-import { violation, withDefaults } from "../schemas.js";
-import { refuses, ruleOnGrants } from "./authorising.js";
-import type { DecisionBuilder } from "./decision.js";
-import { dispatch } from "./dispatching.js";
-import { failStep } from "./ending.js";
-import { requestReview } from "./failing.js";
-import { inherits } from "./inheriting.js";
-import { doubtsAfterRestore } from "./restoring.js";
+import { codedError, isBureauError, toFailure } from "../../../contracts/errors/errors.js";
+import type { StepStart } from "../../../contracts/events/run-events.js";
+import type { StepKind } from "../../../contracts/team/workflow.js";
+import { own } from "../../../contracts/values/json.js";
+import { LIMITS } from "../../../contracts/values/limits.js";
+import { resolveForCaller, roleOf } from "../../registry.js";
+import { lineage, type Step } from "../../run/run.js";
+import { workflowOf } from "../../run/values.js";
+import { violation, withDefaults } from "../../schemas.js";
+import type { DecisionBuilder } from "./decision-builder.js";
+import { dispatch } from "./dispatch.js";
+import { requestReview } from "./failures.js";
+import { inherits } from "./inherited-steps.js";
+import { doubtsAfterRestore } from "./recovery.js";
+import { refuses, ruleOnGrants } from "./rulings.js";
+import { failStep } from "./step-ends.js";
 
 export type Callee = Pick<StepStart, "kind" | "target" | "role">;
 export type Placement = Omit<StepStart, "inputHash">;
@@ -73,17 +74,23 @@ export function openStep(decision: DecisionBuilder, placement: Placement, makeIn
   }
 }
 
-/** Sets an opened step to work. */
-export function proceed(decision: DecisionBuilder, step: Step): void {
-  if (step.kind === "skill") {
-    dispatch(decision, step.id);
-  } else if (!refuses(decision, step, ruleOnGrants(decision, step))) {
-    const schema = step.kind === "workflow" ? workflowOf(decision.definition, step).input : undefined;
+/** How each kind of step starts. */
+const STARTS: Record<StepKind, (decision: DecisionBuilder, step: Step) => void> = {
+  skill: (decision, { id }) => dispatch(decision, id),
+  workflow(decision, step) {
+    const schema = workflowOf(decision.definition, step).input;
     const fault = schema && violation(schema, step.input, "INPUT_INVALID", `The input of ${step.target}`);
     if (fault) failStep(decision, step.id, fault);
-    else if (step.kind === "review") requestReview(decision, step, "step", decision.spec(step)?.review?.message ?? "");
     else decision.stirred.add(step.id);
-  }
+  },
+  each: (decision, { id }) => decision.stirred.add(id),
+  review: (decision, step) => requestReview(decision, step, "step", decision.spec(step)?.review?.message ?? ""),
+};
+
+/** Sets an opened step to work. A skill meets the whole interceptor as it is dispatched, and any other step its grants. */
+export function proceed(decision: DecisionBuilder, step: Step): void {
+  if (step.kind === "skill" || !refuses(decision, step, ruleOnGrants(decision, step)))
+    STARTS[step.kind](decision, step);
 }
 
 export function launch(decision: DecisionBuilder, step: Step | undefined): void {

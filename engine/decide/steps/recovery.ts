@@ -1,9 +1,9 @@
-import type { Doubt } from "../../contracts/events/run-events.js";
-import type { Step } from "../run/run.js";
-import { skillNamed } from "../run/values.js";
-import type { DecisionBuilder } from "./decision.js";
-import { admit, primaryOf } from "./dispatching.js";
-import { askWhetherItHappened } from "./failing.js";
+import type { Doubt } from "../../../contracts/events/run-events.js";
+import type { Step } from "../../run/run.js";
+import { skillNamed } from "../../run/values.js";
+import type { DecisionBuilder } from "./decision-builder.js";
+import { admit, primaryOf } from "./dispatch.js";
+import { askWhetherItHappened } from "./failures.js";
 
 /** Says why the record cannot tell. */
 function causeOf({ run: { restored } }: DecisionBuilder): string {

@@ -1,14 +1,14 @@
-import type { InheritedStep, StepAnswer } from "../../contracts/events/run-events.js";
-import { own } from "../../contracts/values/json.js";
-import { memoize } from "../memo.js";
-import { canReachOnce, splitReference } from "../registry.js";
-import type { Step } from "../run/run.js";
-import { skillNamed, stripAnswer } from "../run/values.js";
-import { refuses } from "./authorising.js";
-import type { DecisionBuilder } from "./decision.js";
-import { succeedStep } from "./ending.js";
-import { askWhetherItHappened, requestReview } from "./failing.js";
-import { mayRestOnLostAccess, ruleOnReuse } from "./reusing.js";
+import type { InheritedStep, StepAnswer } from "../../../contracts/events/run-events.js";
+import { own } from "../../../contracts/values/json.js";
+import { memoize } from "../../memo.js";
+import { canReachOnce, splitReference } from "../../registry.js";
+import type { Step } from "../../run/run.js";
+import { skillNamed, stripAnswer } from "../../run/values.js";
+import type { DecisionBuilder } from "./decision-builder.js";
+import { askWhetherItHappened, requestReview } from "./failures.js";
+import { mayRestOnLostAccess, ruleOnReuse } from "./reuse-checks.js";
+import { refuses } from "./rulings.js";
+import { succeedStep } from "./step-ends.js";
 
 export function adoptAnswer(
   decision: DecisionBuilder,

@@ -1,23 +1,18 @@
-import type { ErrorCode } from "../../contracts/errors/catalogue.js";
-import { BureauError, codedError, failure, fieldFailure } from "../../contracts/errors/errors.js";
-import type { CommandOf } from "../../contracts/events/commands.js";
-import type { Role } from "../../contracts/team/role.js";
-import { denial } from "../permissions/interceptor.js";
-import { roleOf } from "../registry.js";
-import { correctableParts, misfits, whyNot } from "../run/corrections.js";
-import { type OpenReview, type Step, stepsIn } from "../run/run.js";
-import { inputOf, skillNamed, stripAnswer } from "../run/values.js";
-import { violation } from "../schemas.js";
-import { refuses, ruleOnGrants } from "./authorising.js";
-import type { DecisionBuilder } from "./decision.js";
-import { failStep, succeedStep } from "./ending.js";
-import { proceed } from "./starting.js";
+import type { ErrorCode } from "../../../contracts/errors/catalogue.js";
+import { BureauError, codedError, failure, fieldFailure } from "../../../contracts/errors/errors.js";
+import type { CommandOf } from "../../../contracts/events/commands.js";
+import { denial, mayReview } from "../../permissions/interceptor.js";
+import { roleOf } from "../../registry.js";
+import { correctableParts, misfits, whyNot } from "../../run/corrections.js";
+import { type OpenReview, type Step, stepsIn } from "../../run/run.js";
+import { inputOf, skillNamed, stripAnswer } from "../../run/values.js";
+import { violation } from "../../schemas.js";
+import type { DecisionBuilder } from "../steps/decision-builder.js";
+import { proceed } from "../steps/launch.js";
+import { refuses, ruleOnGrants } from "../steps/rulings.js";
+import { failStep, succeedStep } from "../steps/step-ends.js";
 
 type Review = CommandOf<"review">;
-
-export function mayReview(roleName: string, role: Role | undefined, reviewers: readonly string[] = ["*"]): boolean {
-  return Boolean(role?.may.includes("review")) && (reviewers.includes("*") || reviewers.includes(roleName));
-}
 
 function checkReviewer(decision: DecisionBuilder, review: OpenReview, { data, payload }: Review): void {
   const refuse = (rule: string, message: string, saw: Record<string, unknown>): never => {

@@ -1,12 +1,12 @@
-import { type Failure, failure } from "../../contracts/errors/errors.js";
-import type { ReviewRequest, StepAnswer } from "../../contracts/events/run-events.js";
-import type { FailurePolicy } from "../../contracts/team/role.js";
-import { LIMITS } from "../../contracts/values/limits.js";
-import { roleOf } from "../registry.js";
-import type { Step } from "../run/run.js";
-import { skillNamed } from "../run/values.js";
-import type { DecisionBuilder } from "./decision.js";
-import { failStep } from "./ending.js";
+import { type Failure, failure } from "../../../contracts/errors/errors.js";
+import type { ReviewRequest, StepAnswer } from "../../../contracts/events/run-events.js";
+import type { FailurePolicy } from "../../../contracts/team/role.js";
+import { LIMITS } from "../../../contracts/values/limits.js";
+import { roleOf } from "../../registry.js";
+import type { Step } from "../../run/run.js";
+import { skillNamed } from "../../run/values.js";
+import type { DecisionBuilder } from "./decision-builder.js";
+import { failStep } from "./step-ends.js";
 
 const DEFAULT_POLICY = { retries: 2, backoff: 1500, then: "review", escalateAfter: 2 * 3_600_000 } as const;
 const BACKOFF_MAX_MS = 300_000;

@@ -1,13 +1,13 @@
-import type { InheritedStep, StepAnswer } from "../../contracts/events/run-events.js";
-import { own } from "../../contracts/values/json.js";
-import { isWithinAny } from "../../contracts/values/paths.js";
-import { memoize } from "../memo.js";
-import { coversField, scopeOf } from "../permissions/scope.js";
-import { coveringEntry, roleOf } from "../registry.js";
-import type { Step } from "../run/run.js";
-import { type Ruling, requiredRolesVerdict, ruleOnCall, ruleOnGrants } from "./authorising.js";
-import type { DecisionBuilder } from "./decision.js";
-import { primaryOf } from "./dispatching.js";
+import type { InheritedStep, StepAnswer } from "../../../contracts/events/run-events.js";
+import { own } from "../../../contracts/values/json.js";
+import { isWithinAny } from "../../../contracts/values/paths.js";
+import { memoize } from "../../memo.js";
+import { coversField, scopeOf } from "../../permissions/scope.js";
+import { coveringEntry, roleOf } from "../../registry.js";
+import type { Step } from "../../run/run.js";
+import type { DecisionBuilder } from "./decision-builder.js";
+import { primaryOf } from "./dispatch.js";
+import { type CallRuling, requiredRolesVerdict, ruleOnCall, ruleOnGrants } from "./rulings.js";
 
 type Inherited = Record<string, InheritedStep>;
 
@@ -21,7 +21,7 @@ const childrenByParent = memoize((inherited: Inherited): Map<string | undefined,
 });
 
 /** An earlier answer meets the interceptor as its call would now, and so do the documents that it names. */
-export function ruleOnReuse(decision: DecisionBuilder, step: Step, { output }: StepAnswer): Ruling {
+export function ruleOnReuse(decision: DecisionBuilder, step: Step, { output }: StepAnswer): CallRuling {
   if (step.kind !== "skill" || !decision.run.request.checksReuse) return ruleOnGrants(decision, step);
   const served = primaryOf(decision, step);
   const ruling = ruleOnCall(decision, step, served);

@@ -1,17 +1,17 @@
-import { failure } from "../../contracts/errors/errors.js";
-import type { CommandOf, Holder } from "../../contracts/events/commands.js";
-import type { Claim, StepAnswer } from "../../contracts/events/run-events.js";
-import type { Instruction } from "../../contracts/runtime/work.js";
-import type { SkillSpec } from "../../contracts/team/manifest.js";
-import { canReachOnce } from "../registry.js";
-import { type Dispatch, type Step, stepsIn } from "../run/run.js";
-import { skillNamed } from "../run/values.js";
-import { refuses, requiredRolesVerdict, ruleOnCall } from "./authorising.js";
-import type { DecisionBuilder } from "./decision.js";
-import { dispatch, isConfidentEnough, minConfidenceOf, primaryOf, routeOf } from "./dispatching.js";
-import { succeedStep } from "./ending.js";
-import { backoffMs, failAttempt, loseWorker } from "./failing.js";
-import { keepLease } from "./orphans.js";
+import { failure } from "../../../contracts/errors/errors.js";
+import type { CommandOf, Holder } from "../../../contracts/events/commands.js";
+import type { Claim, StepAnswer } from "../../../contracts/events/run-events.js";
+import type { Instruction } from "../../../contracts/runtime/work.js";
+import type { SkillSpec } from "../../../contracts/team/manifest.js";
+import { canReachOnce } from "../../registry.js";
+import { type Dispatch, type Step, stepsIn } from "../../run/run.js";
+import { skillNamed } from "../../run/values.js";
+import type { DecisionBuilder } from "../steps/decision-builder.js";
+import { dispatch, isConfidentEnough, minConfidenceOf, primaryOf, routeOf } from "../steps/dispatch.js";
+import { backoffMs, failAttempt, loseWorker } from "../steps/failures.js";
+import { refuses, requiredRolesVerdict, ruleOnCall } from "../steps/rulings.js";
+import { succeedStep } from "../steps/step-ends.js";
+import { keepLease } from "./leases.js";
 
 /** The worker keeps the time-out. The gateway steps in only when it has heard nothing for this much longer. */
 const LEASE_GRACE_MS = 15_000;

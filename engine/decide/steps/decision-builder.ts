@@ -1,13 +1,13 @@
 import assert from "node:assert";
-import type { RunEvent } from "../../contracts/events/run-events.js";
-import type { Manifest } from "../../contracts/team/manifest.js";
-import type { StepSpec } from "../../contracts/team/workflow.js";
-import { hashOf } from "../../contracts/values/json.js";
-import { type Facts, type Question, type Questions, questionKey, USUAL_ANSWERS } from "../facts.js";
-import { scopeOf } from "../permissions/scope.js";
-import { apply, fork } from "../run/evolve.js";
-import { isCall, type Run, type Step, stepOf } from "../run/run.js";
-import { type Lens, specOf } from "../run/values.js";
+import type { RunEvent } from "../../../contracts/events/run-events.js";
+import type { Manifest } from "../../../contracts/team/manifest.js";
+import type { StepSpec } from "../../../contracts/team/workflow.js";
+import { hashOf } from "../../../contracts/values/json.js";
+import { type Facts, type Question, type Questions, questionKey, USUAL_ANSWERS } from "../../facts.js";
+import { scopeOf } from "../../permissions/scope.js";
+import { apply, fork } from "../../run/evolve.js";
+import { isCall, type Run, type Step, stepOf } from "../../run/run.js";
+import { type Lens, specOf } from "../../run/values.js";
 
 /** One decision in the making: the events so far, the run as they leave it, and the facts that were asked for. */
 export class DecisionBuilder {

@@ -1,19 +1,18 @@
-import { isBureauError, toFailure } from "../../contracts/errors/errors.js";
-import type { StepSpec } from "../../contracts/team/workflow.js";
-import { own } from "../../contracts/values/json.js";
-import { render, renderCondition, type Variables } from "../expressions.js";
-import { resolveSkill } from "../registry.js";
-import { ROOT, type Step } from "../run/run.js";
-import { compose, itemVariables, type Lens, stepVariables, workflowOf } from "../run/values.js";
-import type { DecisionBuilder } from "./decision.js";
+import { isBureauError, toFailure } from "../../../contracts/errors/errors.js";
+import { kindOf, type StepSpec } from "../../../contracts/team/workflow.js";
+import { own } from "../../../contracts/values/json.js";
+import { render, renderCondition, type Variables } from "../../expressions.js";
+import { resolveSkill } from "../../registry.js";
+import { ROOT, type Step } from "../../run/run.js";
+import { compose, itemVariables, type Lens, stepVariables, workflowOf } from "../../run/values.js";
+import type { DecisionBuilder } from "./decision-builder.js";
 import { checkOfDraft, draftToRestore, judgeDraft } from "./drafts.js";
-import { failStep, succeedStep } from "./ending.js";
-import { adoptAnswer } from "./inheriting.js";
-import { type Callee, launch, openStep } from "./starting.js";
+import { adoptAnswer } from "./inherited-steps.js";
+import { type Callee, launch, openStep } from "./launch.js";
+import { failStep, succeedStep } from "./step-ends.js";
 
-export function calleeOfSpec(decision: DecisionBuilder, spec: Pick<StepSpec, "skill" | "role" | "workflow">): Callee {
-  if (spec.workflow) return { kind: "workflow", target: spec.workflow };
-  if (!spec.skill) return { kind: "review" };
+export function calleeOfSpec(decision: DecisionBuilder, spec: Partial<StepSpec>): Callee {
+  if (!spec.skill) return { kind: kindOf(spec), target: spec.workflow };
   const served = resolveSkill(decision.definition, spec.skill, spec.role);
   return { kind: "skill", target: served?.skill.id, role: served?.role };
 }

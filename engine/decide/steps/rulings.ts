@@ -1,24 +1,23 @@
-import type { Failure } from "../../contracts/errors/errors.js";
-import type { CallRecord } from "../../contracts/events/run-events.js";
-import type { JsonSchema } from "../../contracts/team/workflow.js";
-import { isWithinAny } from "../../contracts/values/paths.js";
+import type { Failure } from "../../../contracts/errors/errors.js";
+import type { CallRecord } from "../../../contracts/events/run-events.js";
+import { isWithinAny } from "../../../contracts/values/paths.js";
+import type { JsonSchema } from "../../../contracts/values/primitives.js";
 import {
   type Authority,
   authorityChecks,
-  type Call,
   callChecks,
   denial,
+  type InterceptedCall,
+  REQUIRED_ROLES_RULE,
   type Verdict,
   verdictOf,
-} from "../permissions/interceptor.js";
-import { roleOf, type ServedSkill, splitReference } from "../registry.js";
-import { isCall, lineage, type Step } from "../run/run.js";
-import { answerOf, inputOf } from "../run/values.js";
-import { findTagged } from "../tags.js";
-import type { DecisionBuilder } from "./decision.js";
-import { failStep } from "./ending.js";
-
-export const REQUIRED_ROLES_RULE = "documents.requiredRoles";
+} from "../../permissions/interceptor.js";
+import { roleOf, type ServedSkill, splitReference } from "../../registry.js";
+import { isCall, lineage, type Step } from "../../run/run.js";
+import { answerOf, inputOf } from "../../run/values.js";
+import { findTagged } from "../../tags.js";
+import type { DecisionBuilder } from "./decision-builder.js";
+import { failStep } from "./step-ends.js";
 
 /** The run itself and each call rest on a grant. A workflow's grant covers its declared steps. */
 function authorityOf(decision: DecisionBuilder, step: Step, target: string): Authority {
@@ -39,7 +38,11 @@ function authorityOf(decision: DecisionBuilder, step: Step, target: string): Aut
 }
 
 /** Within the scope of the callers, since a refusal quotes to them what its policy saw. */
-function lastRecorded(decision: DecisionBuilder, callers: string[], skillName: string): ReturnType<Call["recorded"]> {
+function lastRecorded(
+  decision: DecisionBuilder,
+  callers: string[],
+  skillName: string,
+): ReturnType<InterceptedCall["recorded"]> {
   const latest = [...decision.run.steps.values()]
     .filter((step) => step.kind === "skill" && step.answer && splitReference(step.target ?? "").name === skillName)
     .sort((first, second) => (first.tookEffectAt ?? 0) - (second.tookEffectAt ?? 0))
@@ -48,7 +51,7 @@ function lastRecorded(decision: DecisionBuilder, callers: string[], skillName: s
   return latest && { input: inputOf(lens, latest), output: answerOf(lens, latest).output };
 }
 
-export interface Ruling {
+export interface CallRuling {
   verdict: Verdict;
   chain: string[];
   target: string;
@@ -81,10 +84,10 @@ export function ruleOnCall(
   decision: DecisionBuilder,
   step: Step,
   { skill, role }: ServedSkill,
-): Ruling & { input: unknown } {
+): CallRuling & { input: unknown } {
   const chain = [...decision.callersOf(step), role];
   const input = inputOf(decision.lens(chain), step);
-  const call: Call = {
+  const call: InterceptedCall = {
     chain,
     workflows: lineage(decision.run, step).flatMap(({ kind, target }) => (kind === "workflow" && target) || []),
     skill,
@@ -106,7 +109,7 @@ export function ruleOnCall(
 }
 
 /** Checks only the grants, for a workflow or a review. Each skill inside meets the whole interceptor. */
-export function ruleOnGrants(decision: DecisionBuilder, step: Step): Ruling {
+export function ruleOnGrants(decision: DecisionBuilder, step: Step): CallRuling {
   const target = step.target ?? step.name;
   const authority = authorityOf(decision, step, target);
   return {
@@ -116,7 +119,7 @@ export function ruleOnGrants(decision: DecisionBuilder, step: Step): Ruling {
   };
 }
 
-export function callRecord(decision: DecisionBuilder, step: Step, { verdict, chain, target }: Ruling): CallRecord {
+export function callRecord(decision: DecisionBuilder, step: Step, { verdict, chain, target }: CallRuling): CallRecord {
   return {
     step: step.id,
     chain,
@@ -128,7 +131,7 @@ export function callRecord(decision: DecisionBuilder, step: Step, { verdict, cha
 }
 
 /** Records a refusal and fails the step. Returns whether the ruling was one. */
-export function refuses(decision: DecisionBuilder, step: Step, ruling: Ruling): boolean {
+export function refuses(decision: DecisionBuilder, step: Step, ruling: CallRuling): boolean {
   if (ruling.verdict.allowed) return false;
   const error: Failure = ruling.verdict.error;
   decision.emit({ type: "call.denied", data: callRecord(decision, step, ruling), payload: error });

@@ -1,7 +1,7 @@
-import type { Failure } from "../../contracts/errors/errors.js";
-import type { AnswerSource, StepAnswer } from "../../contracts/events/run-events.js";
-import { isAwaited, lineage, ROOT, type Step, stepsIn } from "../run/run.js";
-import type { DecisionBuilder } from "./decision.js";
+import type { Failure } from "../../../contracts/errors/errors.js";
+import type { AnswerSource, StepAnswer } from "../../../contracts/events/run-events.js";
+import { isAwaited, lineage, ROOT, type Step, stepsIn } from "../../run/run.js";
+import type { DecisionBuilder } from "./decision-builder.js";
 
 function cancelChildren(decision: DecisionBuilder, { children, openChildren }: Step): void {
   if (openChildren === 0) return;

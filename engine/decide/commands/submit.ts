@@ -1,13 +1,13 @@
-import { codedError, hasCode, toFailure } from "../../contracts/errors/errors.js";
-import type { CommandOf } from "../../contracts/events/commands.js";
-import type { RunRequest } from "../../contracts/events/run-events.js";
-import { hashOf, own } from "../../contracts/values/json.js";
-import { unknownTarget } from "../registry.js";
-import { ROOT, type Run, runIdOf } from "../run/run.js";
-import type { DecisionBuilder } from "./decision.js";
-import { stopRun } from "./ending.js";
-import { heedRecovery } from "./restoring.js";
-import { calleeOf, launch, openStep } from "./starting.js";
+import { codedError, toFailure } from "../../../contracts/errors/errors.js";
+import type { CommandOf } from "../../../contracts/events/commands.js";
+import type { RunRequest } from "../../../contracts/events/run-events.js";
+import { hashOf, own } from "../../../contracts/values/json.js";
+import { unknownTarget } from "../../registry.js";
+import { isRefusal, ROOT, runIdOf } from "../../run/run.js";
+import type { DecisionBuilder } from "../steps/decision-builder.js";
+import { calleeOf, launch, openStep } from "../steps/launch.js";
+import { heedRecovery } from "../steps/recovery.js";
+import { stopRun } from "../steps/step-ends.js";
 
 function bodyHashOf(seed: string, workflow: string, { input, labels, onBehalfOf }: RunRequest): string {
   return hashOf(seed, workflow, input, labels, onBehalfOf);
@@ -70,12 +70,4 @@ export function linkRetry(decision: DecisionBuilder, by: string): void {
     throw codedError("RUN_NOT_RETRYABLE", "The run is still compensating.", { retryable: true });
   }
   decision.emit({ type: "run.retried", data: { by, retry: runIdOf("", run.id, "retry") } });
-}
-
-/** A run that failed in the decision that started it, before any worker or person had a part in it. */
-export function isRefusal({ end, stop, startedAt, steps }: Run): boolean {
-  if (end?.status !== "failed" || end.at !== startedAt || hasCode(stop?.error, "REVIEW_REJECTED")) return false;
-  return [...steps.values()].every(
-    ({ claim, errors, source }) => !claim && errors.length === 0 && source !== "worker" && source !== "person",
-  );
 }

@@ -9,7 +9,7 @@ import type { Facts } from "../facts.js";
 import type { Run } from "../run/run.js";
 import { skillNamed, stripAnswer } from "../run/values.js";
 import { violation } from "../schemas.js";
-import { DecisionBuilder } from "./decision.js";
+import { DecisionBuilder } from "./steps/decision-builder.js";
 
 /**
  * Turns a worker's result into a command: validated whole, then stripped to the chain's scope.
