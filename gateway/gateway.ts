@@ -1,41 +1,40 @@
 import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
+import { CatalogStore } from "../bus/blobs/catalog-store.js";
 import { connectBus } from "../bus/connection/connect.js";
 import { relayReads } from "../bus/connection/relay.js";
+import { Streams } from "../bus/connection/streams.js";
 import { codedError, messageOf } from "../contracts/errors/errors.js";
-import type { PolicyFunction, Site } from "../contracts/team/policy.js";
-import type { Logger } from "../telemetry/log.js";
-import type { Tracer } from "../telemetry/tracing.js";
-import { assemble } from "./assemble.js";
+import type { PolicyFunction } from "../contracts/team/policy.js";
+import { assembleFeatures, type FeatureOptions } from "./assemble-features.js";
+import { assembleRuntime, type RuntimeOptions } from "./assemble-runtime.js";
 import { TeamAlerts } from "./features/alerts/team-alerts.js";
 import { heldKeys } from "./features/audit/record/held-keys.js";
-import type { StorageFacts } from "./health/storage.js";
-import { Feed, indexCaughtUp } from "./projections/feed.js";
-import type { Services } from "./services.js";
-import { keepUp, outlastOutage, type ShiftOptions, Shifts } from "./shift.js";
+import { catalogFacts } from "./features/knowledge/catalog-hooks.js";
+import { Counters } from "./features/metrics/counters.js";
+import type { LogWatch } from "./health/log-watch.js";
+import { Feed } from "./projections/feed.js";
+import { outlastOutage, repeat } from "./runtime/jobs.js";
+import { SharedWork } from "./shared-work.js";
 import { createHttpServer } from "./transport/http/server.js";
 import { admitsAuditor } from "./transport/nats/client-api.js";
 
-export interface GatewayOptions extends ShiftOptions {
+export interface GatewayOptions
+  extends Pick<RuntimeOptions, "dataDir" | "site" | "storage" | "log" | "tracer">,
+    Pick<FeatureOptions, "archiveDir" | "teamDir"> {
   natsUrl: string;
   seed: string;
   host: string;
   /** 0 picks a free port. */
   port: number;
-  /** Holds the index, which can be thrown away. */
-  dataDir: string;
-  /** Where the folders that are registered for the patrol start from. */
-  teamDir?: string;
+  /** Takes no queued submission, and moves on only the runs that it starts itself. */
+  isRestoring?: boolean;
   signingKeysFile?: string;
-  site: Site;
   trustedProxies: string[];
   /** The variables that alert channels name. */
   secrets: Record<string, string>;
   /** Called for each team that is deployed. */
   loadPolicyFunctions(): Promise<Record<string, PolicyFunction>>;
-  storage: StorageFacts;
-  log: Logger;
-  tracer: Tracer;
 }
 
 export interface Gateway {
@@ -47,10 +46,13 @@ interface Life extends Gateway {
   tailLost: Promise<void>;
 }
 
-async function adoptPolicyFunctions({ policyFunctions, log }: Services, options: GatewayOptions): Promise<void> {
+async function adoptPolicyFunctions(
+  policyFunctions: Map<string, PolicyFunction>,
+  options: GatewayOptions,
+): Promise<void> {
   // A condition whose function is missing denies, which is safer than keeping one that may be outdated.
   const loaded = await options.loadPolicyFunctions().catch((error: unknown) => {
-    log.error({ reason: messageOf(error) }, "The policy functions cannot be loaded, so their conditions deny");
+    options.log.error({ reason: messageOf(error) }, "The policy functions cannot be loaded, so their conditions deny");
     return {};
   });
   policyFunctions.clear();
@@ -60,7 +62,7 @@ async function adoptPolicyFunctions({ policyFunctions, log }: Services, options:
 const STOPPING_POLL_MS = 100;
 
 /** Without the broker nothing in hand can finish, and another gateway takes it up as after a crash. */
-async function whileBrokerAnswers({ watch }: Services, work: Promise<unknown>): Promise<void> {
+async function whileBrokerAnswers(watch: LogWatch, work: Promise<unknown>): Promise<void> {
   const done = work.then(() => false);
   const answers = async (): Promise<boolean> => {
     await sleep(STOPPING_POLL_MS);
@@ -82,38 +84,57 @@ async function live(options: GatewayOptions): Promise<Life> {
   const closer = new AbortController();
   setMaxListeners(0, closer.signal);
   const alerts = new TeamAlerts({ nc, secrets, log });
-  const raise: Services["raise"] = (alert) => alerts.raise(alert);
+  const closing = closer.signal;
+  const streams = await outlastOutage(() => Streams.open(nc));
+  const catalog = new CatalogStore(streams);
+  const counters = new Counters();
+  const policyFunctions = new Map<string, PolicyFunction>();
+  const runtime = await outlastOutage(() =>
+    assembleRuntime(streams, {
+      ...{ ...options, policyFunctions, closing },
+      raise: (alert) => alerts.raise(alert),
+      fetchFacts: () => catalogFacts(catalog),
+      onDecision: (decision, facts) => counters.countDecision(decision, facts),
+    }),
+  );
   const signers = heldKeys(seed, options.signingKeysFile);
-  const services = await outlastOutage(() => assemble({ ...options, nc, signers, closing: closer.signal, raise }));
-  const { control, index, workforce, storage, watch } = services;
+  const features = assembleFeatures(runtime, { ...options, catalog, counters, signers });
+  const { control, projections, workforce, storage, watch } = runtime;
   void watch.tailLost.then(() => closer.abort());
   control.onDeploy = async ({ hash, manifest }) => {
     await alerts.adopt(manifest.settings.alerts);
-    await adoptPolicyFunctions(services, options);
+    await adoptPolicyFunctions(policyFunctions, options);
     log.info({ team: manifest.name, hash }, "A team is in force");
   };
   await outlastOutage(() => control.refresh());
   watch.settings = () => control.team.manifest.settings.broker;
   await outlastOutage(() => watch.probe());
 
-  const feed = new Feed(services);
-  const repeat = (chore: () => unknown): Promise<void> => keepUp(services, closer.signal, chore);
-  const chores = [repeat(() => control.refreshShared()), repeat(() => index.flush()), repeat(() => watch.probe())];
-  // Breakers and kept answers come from the index, so nothing is decided until it is current.
-  await outlastOutage(() => indexCaughtUp(services, Number.POSITIVE_INFINITY));
-  const http = createHttpServer(services, options.trustedProxies);
+  const feed = new Feed({ ...runtime, onCommit: features.onCommit });
+  const upkeep = repeat(
+    [() => control.refreshShared(), async () => projections.each("flush"), () => watch.probe()],
+    closing,
+    log,
+  );
+  // Nothing is decided without the breakers and kept answers, and nothing is listed from half a log.
+  for (const projection of projections.all) await outlastOutage(() => projection.caughtUp(Number.POSITIVE_INFINITY));
+  const http = createHttpServer({ ...runtime, ...features }, options.trustedProxies);
   const url = await http.listen({ host, port }).catch((cause: NodeJS.ErrnoException) => {
     if (cause.code !== "EADDRINUSE") throw cause;
     throw codedError("PORT_IN_USE", `Port ${port} is in use. Stop what uses it, or choose another with --port.`);
   });
-  relayReads(forAuditors, (natsName) => admitsAuditor(services, natsName));
-  const shifts = new Shifts(services, options);
-  await shifts.follow();
-  const following = repeat(() => shifts.follow());
-  chores.push(
-    repeat(() => storage.measure(control.team.manifest.settings.broker.replicas, watch.servers.leader).catch(() => {})),
-    repeat(() => workforce.measure().catch(() => {})),
-    repeat(() => watch.share()),
+  relayReads(forAuditors, (natsName) => admitsAuditor(control, natsName));
+  const shared = new SharedWork(runtime, features, options.isRestoring);
+  await shared.follow();
+  const following = repeat([() => shared.follow()], closing, log);
+  const measuring = repeat(
+    [
+      () => storage.measure(control.team.manifest.settings.broker.replicas, watch.servers.leader).catch(() => {}),
+      () => workforce.measure().catch(() => {}),
+      () => watch.share(),
+    ],
+    closing,
+    log,
   );
 
   return {
@@ -121,10 +142,13 @@ async function live(options: GatewayOptions): Promise<Life> {
     tailLost: watch.tailLost,
     async stop() {
       closer.abort();
-      await whileBrokerAnswers(services, Promise.all([http.close(), following.then(() => shifts.stop()), ...chores]));
+      await whileBrokerAnswers(
+        watch,
+        Promise.all([http.close(), following.then(() => shared.stop()), upkeep, measuring]),
+      );
       http.server.closeAllConnections();
-      await whileBrokerAnswers(services, Promise.all([feed.stop(), alerts.stop(), watch.share().catch(() => {})]));
-      index.close();
+      await whileBrokerAnswers(watch, Promise.all([feed.stop(), alerts.stop(), watch.share().catch(() => {})]));
+      projections.each("close");
       await Promise.all([nc.close(), forAuditors.close()]);
       watch.close();
     },

@@ -79,3 +79,6 @@ export type AlertSettingsInput = z.input<typeof AlertSettings>;
 export function alertSecretNames({ channels }: AlertSettings): string[] {
   return [...new Set(Object.values(channels).map(({ urlEnv }) => urlEnv))];
 }
+
+/** Logs the alert, and resolves once it is stored for every channel that wants it. Safe to repeat. */
+export type Raise = (alert: Alert) => Promise<void>;

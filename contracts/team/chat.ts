@@ -60,3 +60,18 @@ export const ChatSpec = z.strictObject({
   reply: Wording.optional(),
 });
 export type ChatSpec = z.infer<typeof ChatSpec>;
+
+/** By these an erasure finds a record, also of a session that has started no run. */
+export interface ChatMarks {
+  /** Of the label that the session's runs carry. */
+  chat?: string;
+  /** Of the labels that its messages brought. */
+  labels?: string[];
+}
+
+/** What an erasure reads of a stored session, or of the record of an idempotency key. */
+export interface ChatRecord extends ChatMarks {
+  recent?: Array<{ turnId: string }>;
+  memory?: { topic?: unknown };
+  move?: object;
+}

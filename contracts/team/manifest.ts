@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { PatrolSettings } from "../knowledge/curation-settings.js";
+import { PATROL_ROLE } from "../knowledge/patrol.js";
 import type { Effect, ModelUse } from "../skills/contract.js";
 import type { Access } from "../skills/scope.js";
 import { Duration, type JsonSchema } from "../values/primitives.js";
@@ -84,4 +85,8 @@ export interface Deployment {
 
 export function servingRoles({ roles }: Manifest): string[] {
   return Object.keys(roles).filter((role) => roles[role]?.serves.length);
+}
+
+export function hasKnowledge({ roles }: Manifest): boolean {
+  return Object.hasOwn(roles, PATROL_ROLE);
 }

@@ -10,15 +10,14 @@ import type { ClientCredentials, ControlEvent } from "../../contracts/events/con
 import type { ClientRecord } from "../../engine/control.js";
 import { Checkpointer } from "../../gateway/features/audit/record/checkpointer.js";
 import { heldKeys } from "../../gateway/features/audit/record/held-keys.js";
-import { chainOf, type Log } from "../../gateway/features/audit/record/readable-commits.js";
+import { chainOf } from "../../gateway/features/audit/record/readable-commits.js";
 import { Deployer } from "../apply.js";
 import type { Keyring } from "../keyring.js";
 
 const BY = "bureau restore";
 
-async function logOn(nc: NatsConnection): Promise<Log> {
-  const streams = await Streams.open(nc);
-  return { streams, events: new EventLog(streams, await Blobs.open(nc)) };
+async function logOn(nc: NatsConnection): Promise<EventLog> {
+  return new EventLog(await Streams.open(nc), await Blobs.open(nc));
 }
 
 /** Gives each client in force the secrets that `secretsFor` has for it, if any. Returns their names. */

@@ -1,19 +1,11 @@
 import { hasCode } from "../../contracts/errors/errors.js";
 import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { Alert } from "../../contracts/team/alerts.js";
-import { isRecord } from "../../contracts/values/json.js";
 import { REQUIRED_ROLES_RULE } from "../permissions/interceptor.js";
 import { type Run, stepOf } from "./run.js";
 import { reviewIdOf } from "./waits.js";
 
 export type AlertNotice = Pick<Alert, "kind" | "cause" | "message">;
-
-function expiredSources(output: unknown): string[] {
-  const results = isRecord(output) && Array.isArray(output.results) ? output.results : [];
-  return [
-    ...new Set(results.filter((result) => result?.standing === "expired").map((result) => String(result.source))),
-  ];
-}
 
 /** Alerts name rules, steps and runs, and never quote a payload: they leave the system. */
 export function alertsOf(run: Run, event: RunEvent): AlertNotice[] {
@@ -59,12 +51,10 @@ export function alertsOf(run: Run, event: RunEvent): AlertNotice[] {
         const message = `Step ${id} may have acted, and was not undone. The run's inDoubt lists every such step.`;
         return alert("compensation_failed", stepOf(run, id).target ?? "", message);
       });
-    case "step.succeeded": {
-      if (event.data.source === "worker" && stepOf(run, event.data.step).cleared)
-        return late(event.data.step, "Its result was taken, and it was not run again.");
-      const expired = event.data.skill?.startsWith("knowledge.search@") ? expiredSources(event.payload.output) : [];
-      return expired.map((path) => alert("document_expired", path, `${path} has expired, and searches still find it.`));
-    }
+    case "step.succeeded":
+      return event.data.source === "worker" && stepOf(run, event.data.step).cleared
+        ? late(event.data.step, "Its result was taken, and it was not run again.")
+        : [];
     default:
       return [];
   }

@@ -6,7 +6,15 @@ import { codedError } from "../../contracts/errors/errors.js";
 import { CONTROL_CHAIN } from "../../contracts/events/commit.js";
 import type { ControlEvent } from "../../contracts/events/control-events.js";
 import type { Deployment } from "../../contracts/team/manifest.js";
-import { applyControl, type ClientRecord, type ControlState, emptyControl } from "../../engine/control.js";
+import type { Role } from "../../contracts/team/role.js";
+import {
+  activeProfile,
+  applyControl,
+  type ClientRecord,
+  type ControlState,
+  emptyControl,
+} from "../../engine/control.js";
+import { roleOf } from "../../engine/registry.js";
 import { endOf, linkTo, NO_CHAIN } from "./chains.js";
 import type { Definitions } from "./definitions.js";
 
@@ -46,6 +54,11 @@ export class ControlLog {
 
   clientWithToken(tokenHash: string): ClientRecord | undefined {
     return this.byToken.get(tokenHash);
+  }
+
+  /** Nothing for a client that is unknown or revoked, or whose role is gone. */
+  roleOfClient(name: string): Role | undefined {
+    return roleOf(this.team.manifest, activeProfile(this.state, name)?.role ?? "");
   }
 
   async confirm(): Promise<void> {

@@ -1,7 +1,14 @@
 import type { Readiness } from "../../contracts/api/deployment.js";
-import type { Services } from "../services.js";
+import type { ControlLog } from "../control/control-log.js";
+import type { LogWatch } from "./log-watch.js";
+import type { Storage } from "./storage.js";
 
-export function readinessOf({ control, workforce, storage, watch, closing }: Services): Readiness {
+export function readinessOf(
+  control: ControlLog,
+  storage: Storage,
+  watch: LogWatch,
+  closing: AbortSignal,
+): Omit<Readiness, "search"> {
   const { recovery } = control.state;
   const { expected, down } = watch.servers;
   const failure = storage.failure ?? (watch.isRefusingWrites && "The broker does not store what the gateway writes.");
@@ -11,14 +18,11 @@ export function readinessOf({ control, workforce, storage, watch, closing }: Ser
     watch.fault?.message,
     failure,
   ].filter((problem) => typeof problem === "string");
-  const statuses = workforce.workersOf("librarian").map(({ status }) => status);
-  const status = statuses.find(({ search }) => search === "keywords") ?? statuses[0];
   return {
     ready: problems.length === 0,
     problems,
     storage: failure ? "failing" : storage.isNearlyFull ? "nearly_full" : "ok",
     broker: { status: down.length > 0 ? "degraded" : "ok", servers: expected, down, unflushed: watch.isUnflushed },
     logTruncatedAt: recovery?.cause === "lost_tail" ? new Date(recovery.until).toISOString() : null,
-    search: status ? { mode: status.search, reason: status.reason } : null,
   };
 }

@@ -1,10 +1,10 @@
-import type { z } from "zod";
-import { BureauError, codedError, isBureauError, parseOrRefuse } from "../../contracts/errors/errors.js";
+import type { OPERATIONS, OperationName, Output, ParsedInput } from "../../contracts/api/operations.js";
+import { BureauError, codedError } from "../../contracts/errors/errors.js";
 import type { Permission, Role } from "../../contracts/team/role.js";
 import type { ClientRecord } from "../../engine/control.js";
 import { denial } from "../../engine/permissions/interceptor.js";
 import { roleOf } from "../../engine/registry.js";
-import type { Services } from "../services.js";
+import type { ControlLog } from "../control/control-log.js";
 
 /** Who asks, as the gateway knows them. Nothing here comes from the request's body. */
 export interface Caller {
@@ -16,7 +16,6 @@ export interface Caller {
 
 export interface Call {
   caller: Caller;
-  services: Services;
   /** Aborts when the caller has gone, or the gateway stops. */
   signal: AbortSignal;
   /** The caller's W3C trace context. */
@@ -25,26 +24,12 @@ export interface Call {
   upload(): Promise<Uint8Array>;
 }
 
-/** Something that a client may ask. HTTP and NATS both serve it, with the same checks. */
-export interface Operation<Input extends z.ZodObject = z.ZodObject> {
-  name: string;
-  route: `${"GET" | "POST" | "PUT" | "DELETE"} /v1/${string}`;
-  summary: string;
-  input: Input;
-  /** For the API descriptions. */
-  output?: z.ZodType;
-  /** The caller's role needs one of these. */
-  needs?: Permission[];
-  takesFile?: boolean;
-  /** May return bytes, for a download. */
-  run(input: z.output<Input>, call: Call): Promise<object>;
-}
+type Handler<Name extends OperationName> = (input: ParsedInput<Name>, call: Call) => Promise<Output<Name>>;
 
-export function operation<Input extends z.ZodObject>(definition: Operation<Input>): Operation {
-  return definition;
-}
+/** The code behind a set of declared operations. */
+export type Handlers<Declared = typeof OPERATIONS> = { [Name in keyof Declared & OperationName]: Handler<Name> };
 
-export function callerOf({ control }: Services, client: ClientRecord | undefined, address?: string): Caller {
+export function callerOf(control: ControlLog, client: ClientRecord | undefined, address?: string): Caller {
   const grants = client && !client.revoked ? roleOf(control.team.manifest, client.role) : undefined;
   if (client && grants) return { name: client.name, role: client.role, grants, address };
   throw codedError("UNAUTHENTICATED", "These credentials are unknown or revoked, or their role is gone.");
@@ -54,21 +39,4 @@ export function demand({ role, grants }: Caller, what: string, ...permissions: P
   if (permissions.some((permission) => grants.may.includes(permission))) return;
   const message = `${what} needs ${permissions.join(" or ")}`;
   throw BureauError.from(denial(`roles.${role}.may`, message, { may: grants.may }));
-}
-
-export async function perform({ name, needs, input, run }: Operation, given: unknown, call: Call): Promise<object> {
-  const { caller, services } = call;
-  try {
-    if (needs) demand(caller, name, ...needs);
-    return await run(parseOrRefuse(input, given, "REQUEST_INVALID", "The request"), call);
-  } catch (error) {
-    // A refused submission is on the record already, as a run.
-    if (isBureauError(error) && error.code === "PERMISSION_DENIED" && !error.details?.runId) {
-      services.admission.checkRate(caller.name);
-      const data = { client: caller.name, operation: name, rule: String(error.details?.rule) };
-      services.counters.countDenial(data.rule);
-      await services.access.record({ type: "access.refused", data });
-    }
-    throw error;
-  }
 }

@@ -1,87 +1,21 @@
-import { unseal } from "../../audit/chain.js";
 import type { AuditFilter } from "../../contracts/audit/audit.js";
-import type { Commit, StoredEvent } from "../../contracts/events/commit.js";
-import type { ControlEvent } from "../../contracts/events/control-events.js";
+import type { Commit } from "../../contracts/events/commit.js";
 import type { Stub, StubPayload } from "../../contracts/events/signed-events.js";
-import type { Services } from "../services.js";
-import { given, labelWrites, markOf, personMark, type RunIndex, type Write } from "./run-list.js";
-import { tracesToNote } from "./traces.js";
+import { given, type Projection, type Sql } from "./database.js";
+import { labelWrites, markOf, personMark } from "./marks.js";
 
 /** The gateway that wrote a stub sweeps at once. The others look this much later, in case it died. */
 const SWEEP_GRACE_MS = 5000;
 
-/** Every table of the index with a `run` column. */
-const TABLES_BY_RUN = ["labels", "answers", "traces", "retrievals", "ratings"];
-
-function traceWrites(runId: string, traces: Iterable<string>): Write[] {
-  return [...traces].map((each) => ["INSERT OR IGNORE INTO traces VALUES (?, ?)", [runId, each]]);
-}
-
-/** A file may go only with the last run that names it, and an answer or a document takes its copies with it. */
-export function noteTraces(index: RunIndex, entry: Commit): void {
-  index.write(traceWrites(entry.chain, tracesToNote(entry)));
-}
-
-/** What every gateway does on meeting a stub. */
-export function forgetRun({ index, store, events }: Services, { seq, chain, events: [first] }: Commit): void {
-  const { data, sealed, at } = first as StoredEvent;
-  const { seqs, client, startedAt, archive = null, reason } = data as Stub;
-  store.forget(chain);
-  for (const each of seqs) events.forget(each);
-  const { labels = {}, traces = [] } = (sealed?.payload ?? {}) as Partial<StubPayload>;
-  const row = [
-    seqs[0] ?? seq,
-    chain,
-    client,
-    startedAt,
-    at + SWEEP_GRACE_MS,
-    archive,
-    reason === "erasure" ? seq : null,
-  ];
-  index.write([
-    ["DELETE FROM runs WHERE id = ?", [chain]],
-    ...TABLES_BY_RUN.map((table): Write => [`DELETE FROM ${table} WHERE run = ?`, [chain]]),
-    ["REPLACE INTO removed VALUES (?, ?, ?, ?, ?, ?, ?)", row],
-    ...labelWrites(chain, labels),
-    ...traceWrites(chain, traces),
-  ]);
-  // Any run may have cached an answer about the customer, and none is hard to make again.
-  if (reason === "erasure") index.write([["DELETE FROM answers WHERE expires_at IS NOT NULL", []]]);
-}
-
-export function noteErasuresFinished(index: RunIndex, { events }: Commit): void {
-  for (const { type, data } of events.map(unseal) as ControlEvent[]) {
-    if (type === "access.scrubbed")
-      index.write([["UPDATE removed SET erased_at = NULL, archive = NULL WHERE erased_at <= ?", [data.through]]]);
-  }
-}
-
-interface Pending {
-  id: string;
-  client: string;
-  archive: string | null;
-  sweep_at: number | null;
-  /** The place of its stub. */
-  erased_at: number;
-}
-
-/** Runs that have an erasure's stub, and may have copies in queues and archives still. */
-export function beingErased(index: RunIndex): Pending[] {
-  return index.select("SELECT * FROM removed WHERE erased_at IS NOT NULL ORDER BY erased_at", []);
-}
-
-export function hasArchivedRuns(index: RunIndex): boolean {
-  return index.select("SELECT 1 FROM removed WHERE archive IS NOT NULL LIMIT 1", []).length > 0;
-}
-
-export function isBeingErased(index: RunIndex, runId = ""): boolean {
-  return index.select("SELECT 1 FROM removed WHERE id = ? AND erased_at IS NOT NULL", [runId]).length > 0;
-}
-
-/** Deleted rows stay in the write-ahead log until it is emptied. */
-export function scrubIndex(index: RunIndex): void {
-  index.select("PRAGMA wal_checkpoint(TRUNCATE)", []);
-}
+export const AUDIT_TABLES = `
+  CREATE TABLE IF NOT EXISTS traces (run TEXT, trace TEXT, PRIMARY KEY (run, trace)) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS traces_by_name ON traces (trace);
+  CREATE TABLE IF NOT EXISTS removed (
+    seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, client TEXT, started_at INTEGER, sweep_at INTEGER,
+    archive TEXT, erased_at INTEGER
+  );
+  CREATE INDEX IF NOT EXISTS removed_unscrubbed ON removed (erased_at) WHERE erased_at IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS removed_unswept ON removed (sweep_at) WHERE sweep_at IS NOT NULL;`;
 
 const EVERY_RUN = `(
   SELECT seq, id, client, started_at, on_behalf_of FROM runs
@@ -92,18 +26,6 @@ export interface Found {
   id: string;
   /** The place of its first decision. */
   seq: number;
-}
-
-export function runsLabelled(index: RunIndex, mark: string): Found[] {
-  const sql = `SELECT id, seq FROM ${EVERY_RUN} WHERE id IN (SELECT run FROM labels WHERE label = ?) ORDER BY seq`;
-  return index.select(sql, [mark]);
-}
-
-export function runsTraced(index: RunIndex, traces: string[]): Found[] {
-  const traced = "SELECT run FROM traces WHERE trace IN (SELECT value FROM json_each(?))";
-  return index.select(`SELECT id, seq FROM ${EVERY_RUN} WHERE id IN (${traced}) ORDER BY seq`, [
-    JSON.stringify(traces),
-  ]);
 }
 
 export interface Lookup {
@@ -117,23 +39,125 @@ export interface Lookup {
   limit: number;
 }
 
-/** Oldest first, removed runs included. The index does not know roles and skills, so those are left to the caller. */
-export function findRuns(index: RunIndex, { filter, after, through, id, limit }: Lookup): Found[] {
-  const { client, onBehalfOf, since, until, label = [], run = [] } = filter;
-  // One run is checked by its own labels. Otherwise the label finds the runs.
-  const hasLabel = id
-    ? "EXISTS (SELECT 1 FROM labels WHERE label = ? AND run = id)"
-    : "id IN (SELECT run FROM labels WHERE label = ?)";
-  const where = [
-    ...given("seq > ?", after ?? 0),
-    ...given("seq <= ?", through),
-    ...given("id = ?", id),
-    ...given("id IN (SELECT value FROM json_each(?))", run.length > 0 ? JSON.stringify(run) : undefined),
-    ...given("client = ?", client),
-    ...given("on_behalf_of = ?", personMark(onBehalfOf)),
-    ...given("started_at >= ?", since),
-    ...given("started_at < ?", until),
-    ...label.map((pair): Write => [hasLabel, [markOf(...pair)]]),
+interface Pending {
+  id: string;
+  client: string;
+  archive: string | null;
+  sweep_at: number | null;
+  /** The place of its stub. */
+  erased_at: number;
+}
+
+/** A file may go only with the last run that names it, and an answer or a document takes its copies with it. */
+export function traceWrites(runId: string, traces: Iterable<string>): Sql[] {
+  return [...traces].map((each) => ["INSERT OR IGNORE INTO traces VALUES (?, ?)", [runId, each]]);
+}
+
+export function removalWrites({ seq, chain, events: [first] }: Commit, stub: Stub): Sql[] {
+  const { seqs, client, startedAt, archive = null, reason } = stub;
+  const { labels = {}, traces = [] } = (first?.sealed?.payload ?? {}) as Partial<StubPayload>;
+  const sweepAt = (first?.at ?? 0) + SWEEP_GRACE_MS;
+  const row = [seqs[0] ?? seq, chain, client, startedAt, sweepAt, archive, reason === "erasure" ? seq : null];
+  return [
+    ["REPLACE INTO removed VALUES (?, ?, ?, ?, ?, ?, ?)", row],
+    ...labelWrites(chain, labels),
+    ...traceWrites(chain, traces),
   ];
-  return index.selectWhere(`SELECT id, seq FROM ${EVERY_RUN}`, where, "seq", limit);
+}
+
+export function scrubbedWrite(through: number): Sql {
+  return ["UPDATE removed SET erased_at = NULL, archive = NULL WHERE erased_at <= ?", [through]];
+}
+
+/** Runs as exports, retention and erasure look for them, removed ones included. */
+export class AuditIndex {
+  constructor(
+    private readonly db: Projection,
+    /** Empties every projection's file of the rows that were deleted. */
+    readonly scrub: () => void,
+  ) {}
+
+  get cursor(): number {
+    return this.db.cursor;
+  }
+
+  current(): Promise<void> {
+    return this.db.current();
+  }
+
+  /** Runs that have an erasure's stub, and may have copies in queues and archives still. */
+  beingErased(): Pending[] {
+    return this.db.select("SELECT * FROM removed WHERE erased_at IS NOT NULL ORDER BY erased_at");
+  }
+
+  isBeingErased(runId = ""): boolean {
+    return this.exists("removed WHERE id = ? AND erased_at IS NOT NULL", runId);
+  }
+
+  hasArchivedRuns(): boolean {
+    return this.exists("removed WHERE archive IS NOT NULL");
+  }
+
+  hasRun(runId = ""): boolean {
+    return this.exists("runs WHERE id = ?", runId);
+  }
+
+  hasTrace(trace: string): boolean {
+    return this.exists("traces WHERE trace = ?", trace);
+  }
+
+  unswept(now: number): string[] {
+    return this.db.ids("SELECT id FROM removed WHERE sweep_at <= ? LIMIT 100", [now]);
+  }
+
+  noteSwept(runId: string): void {
+    this.db.write(["UPDATE removed SET sweep_at = NULL WHERE id = ?", [runId]]);
+  }
+
+  nextFinished(afterSeq: number): (Found & { startedAt: number }) | undefined {
+    const where = "seq > ? AND +status IN ('succeeded', 'failed', 'cancelled')";
+    return this.db.selectWhere<Found & { startedAt: number }>(
+      "SELECT seq, id, started_at AS startedAt FROM runs",
+      [[where, [afterSeq]]],
+      "seq",
+      1,
+    )[0];
+  }
+
+  runsLabelled(mark: string): Found[] {
+    const sql = `SELECT id, seq FROM ${EVERY_RUN} WHERE id IN (SELECT run FROM labels WHERE label = ?) ORDER BY seq`;
+    return this.db.select(sql, [mark]);
+  }
+
+  runsTraced(traces: string[]): Found[] {
+    const traced = "SELECT run FROM traces WHERE trace IN (SELECT value FROM json_each(?))";
+    return this.db.select(`SELECT id, seq FROM ${EVERY_RUN} WHERE id IN (${traced}) ORDER BY seq`, [
+      JSON.stringify(traces),
+    ]);
+  }
+
+  /** Oldest first, removed runs included. The index does not know roles and skills, so those are left to the caller. */
+  findRuns({ filter, after, through, id, limit }: Lookup): Found[] {
+    const { client, onBehalfOf, since, until, label = [], run = [] } = filter;
+    // One run is checked by its own labels. Otherwise the label finds the runs.
+    const hasLabel = id
+      ? "EXISTS (SELECT 1 FROM labels WHERE label = ? AND run = id)"
+      : "id IN (SELECT run FROM labels WHERE label = ?)";
+    const where = [
+      ...given("seq > ?", after ?? 0),
+      ...given("seq <= ?", through),
+      ...given("id = ?", id),
+      ...given("id IN (SELECT value FROM json_each(?))", run.length > 0 ? JSON.stringify(run) : undefined),
+      ...given("client = ?", client),
+      ...given("on_behalf_of = ?", personMark(onBehalfOf)),
+      ...given("started_at >= ?", since),
+      ...given("started_at < ?", until),
+      ...label.map((pair): Sql => [hasLabel, [markOf(...pair)]]),
+    ];
+    return this.db.selectWhere(`SELECT id, seq FROM ${EVERY_RUN}`, where, "seq", limit);
+  }
+
+  private exists(from: string, ...values: string[]): boolean {
+    return this.db.select(`SELECT 1 FROM ${from} LIMIT 1`, values).length > 0;
+  }
 }

@@ -1,84 +1,166 @@
 import { mkdirSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
-import { RATING_TABLES } from "./ratings.js";
+import { unavailable } from "../../bus/connection/requester.js";
+import type { Commit } from "../../contracts/events/commit.js";
+import type { RunEvent } from "../../contracts/events/run-events.js";
+import type { Stub } from "../../contracts/events/signed-events.js";
+import type { Run } from "../../engine/run/run.js";
+import type { Bookmark } from "../health/bookmarks.js";
 
-/** Raise it with any change to the tables. The index is then rebuilt from the log. */
-const FORMAT = 4;
+export type Sql = [sql: string, values: unknown[]];
 
-// It holds nobody's text, since an erasure cannot reach a gateway that is stopped. Labels and persons are hashes.
-const TABLES = `
+/** The log that a projection follows. */
+export interface LogSource {
+  /** Tells this log from any other. */
+  origin: string;
+  lastSeq(): Promise<number>;
+  closing: AbortSignal;
+}
+
+/** Raise it with any change to the tables. They are then rebuilt from the log. */
+const FORMAT = 5;
+const CATCH_UP_MS = 20_000;
+
+const PREAMBLE = `
   PRAGMA journal_mode = WAL;
   PRAGMA synchronous = NORMAL;
   PRAGMA secure_delete = ON;
-  CREATE TABLE IF NOT EXISTS progress (
-    id INTEGER PRIMARY KEY, origin TEXT NOT NULL, cursor INTEGER NOT NULL, breakers TEXT NOT NULL, bookmark TEXT
-  );
-  CREATE TABLE IF NOT EXISTS runs (
-    seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, workflow TEXT, client TEXT, role TEXT, on_behalf_of TEXT,
-    started_at INTEGER, status TEXT, code TEXT, wake_at INTEGER, reviewers TEXT, in_review INTEGER, holds TEXT,
-    retried INTEGER, queue TEXT, queue_at INTEGER, overdue INTEGER
-  );
-  CREATE INDEX IF NOT EXISTS runs_by_client ON runs (client);
-  CREATE INDEX IF NOT EXISTS runs_by_workflow ON runs (workflow);
-  CREATE INDEX IF NOT EXISTS runs_by_status ON runs (status);
-  CREATE INDEX IF NOT EXISTS runs_by_code ON runs (code) WHERE code IS NOT NULL;
-  CREATE INDEX IF NOT EXISTS runs_by_person ON runs (on_behalf_of) WHERE on_behalf_of IS NOT NULL;
-  CREATE INDEX IF NOT EXISTS runs_due ON runs (wake_at) WHERE wake_at IS NOT NULL;
-  CREATE INDEX IF NOT EXISTS runs_in_review ON runs (in_review) WHERE in_review = 1;
-  CREATE INDEX IF NOT EXISTS runs_queueing ON runs (queue, queue_at) WHERE queue IS NOT NULL;
-  CREATE INDEX IF NOT EXISTS runs_held ON runs (holds) WHERE holds IS NOT NULL;
-  CREATE TABLE IF NOT EXISTS labels (label TEXT, run TEXT, PRIMARY KEY (label, run)) WITHOUT ROWID;
-  CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, run TEXT NOT NULL, step TEXT NOT NULL, expires_at INTEGER);
-  CREATE INDEX IF NOT EXISTS answers_expiring ON answers (expires_at) WHERE expires_at IS NOT NULL;
-  ${RATING_TABLES}
-  CREATE INDEX IF NOT EXISTS retrievals_by_run ON retrievals (run);
-  CREATE INDEX IF NOT EXISTS answers_by_run ON answers (run);
-  CREATE INDEX IF NOT EXISTS labels_by_run ON labels (run);
-  CREATE TABLE IF NOT EXISTS traces (run TEXT, trace TEXT, PRIMARY KEY (run, trace)) WITHOUT ROWID;
-  CREATE INDEX IF NOT EXISTS traces_by_name ON traces (trace);
-  CREATE TABLE IF NOT EXISTS removed (
-    seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, client TEXT, started_at INTEGER, sweep_at INTEGER,
-    archive TEXT, erased_at INTEGER
-  );
-  CREATE INDEX IF NOT EXISTS removed_unscrubbed ON removed (erased_at) WHERE erased_at IS NOT NULL;
-  CREATE INDEX IF NOT EXISTS removed_unswept ON removed (sweep_at) WHERE sweep_at IS NOT NULL;
+  CREATE TABLE IF NOT EXISTS progress (id INTEGER PRIMARY KEY, origin TEXT NOT NULL, cursor INTEGER NOT NULL, bookmark TEXT);
 `;
 
-export interface Progress {
-  cursor: number;
-  breakers: string;
-  /** The last decision that it could read, by which it proves which log it belongs to. */
-  bookmark: string | null;
+/** A condition that applies only when its value is given. */
+export function given(sql: string, value: unknown): Sql[] {
+  return value === undefined ? [] : [[sql, [value]]];
 }
 
-type Opened = { db: Database.Database } & Progress;
-
-function resume(file: string, origin: string): Opened | undefined {
-  const db = new Database(file);
-  try {
-    db.exec(TABLES);
-    db.prepare("INSERT OR IGNORE INTO progress VALUES (1, ?, 0, '[]', NULL)").run([`${FORMAT} ${origin}`]);
-    const saved = db.prepare("SELECT * FROM progress").get([]) as Progress & { origin: string };
-    if (saved.origin === `${FORMAT} ${origin}`) return { db, ...saved };
-  } catch {
-    // A damaged index is worth no more than a missing one.
-  }
-  db.close();
-  return undefined;
+export function joined(conditions: Sql[], operator: "AND" | "OR"): Sql {
+  return [conditions.map(([sql]) => sql).join(` ${operator} `), conditions.flatMap(([, values]) => values)];
 }
 
-export function removeIndex(file: string): void {
+export function removeDatabase(file: string): void {
   for (const ending of ["", "-wal", "-shm"]) rmSync(file + ending, { force: true });
 }
 
-/** Opens the index where it left off, or empty if it is damaged or belongs to another log or format. */
-export function openIndex(file: string, origin: string): Opened {
-  mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
-  const resumed = resume(file, origin);
-  if (resumed) return resumed;
-  removeIndex(file);
-  const fresh = resume(file, origin);
-  if (!fresh) throw new Error(`The index cannot be written at ${file}.`);
-  return fresh;
+function resume(file: string, tables: string, origin: string): Database.Database | undefined {
+  const db = new Database(file);
+  try {
+    db.exec(PREAMBLE + tables);
+    db.prepare("INSERT OR IGNORE INTO progress VALUES (1, ?, 0, NULL)").run([origin]);
+    if (db.prepare("SELECT 1 FROM progress WHERE origin = ?").get([origin])) return db;
+  } catch {
+    // A damaged file is worth no more than a missing one.
+  }
+  db.close();
+  removeDatabase(file);
+  return undefined;
+}
+
+/**
+ * Tables that are derived from the log, in a file of their own. Writes are grouped, and reads see them.
+ * They hold nobody's text, since an erasure cannot reach a gateway that is stopped.
+ */
+export abstract class Projection {
+  /** The last commit that it holds. */
+  cursor: number;
+  /** The last that it could read, by which it proves which log it belongs to. */
+  bookmark: Bookmark | undefined;
+  private savedCursor: number;
+  private readonly db: Database.Database;
+  private readonly statements = new Map<string, Database.Statement<unknown[]>>();
+  private readonly changedRuns = new Map<string, { seq: number; run: Run }>();
+  private writes: Sql[] = [];
+
+  /** Resumes where it left off, or starts empty if the file is damaged or belongs to another log or format. */
+  constructor(
+    readonly file: string,
+    tables: string,
+    private readonly source: LogSource,
+  ) {
+    mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
+    const origin = `${FORMAT} ${source.origin}`;
+    const db = resume(file, tables, origin) ?? resume(file, tables, origin);
+    if (!db) throw new Error(`The index cannot be written at ${file}.`);
+    const saved = db.prepare("SELECT * FROM progress").get([]) as { cursor: number; bookmark: string | null };
+    this.db = db;
+    this.cursor = saved.cursor;
+    this.savedCursor = saved.cursor;
+    this.bookmark = saved.bookmark ? JSON.parse(saved.bookmark) : undefined;
+  }
+
+  /** These fold in a commit, and may be repeated. The first is for one that belongs to no run. */
+  abstract project(commit: Commit): void;
+  abstract projectRun(commit: Commit, run: Run, events: RunEvent[]): Promise<void> | void;
+  abstract projectStub(commit: Commit, stub: Stub): void;
+  /** What stores a run's state. `seq` is the place of its first commit, where that is still to be stored. */
+  protected abstract rowOf(run: Run, seq: number): Sql;
+
+  /** Only a run's latest state is written. */
+  noteRun(run: Run, seq = 0): void {
+    const earlier = this.changedRuns.get(run.id);
+    if (!earlier || earlier.run.n <= run.n) this.changedRuns.set(run.id, { seq: earlier?.seq || seq, run });
+  }
+
+  /** Waits until it holds every commit acknowledged before the call. False when the time ran out. */
+  async caughtUp(timeoutMs: number): Promise<boolean> {
+    const giveUpAt = Date.now() + timeoutMs;
+    const lastSeq = await this.source.lastSeq();
+    while (this.cursor < lastSeq && Date.now() < giveUpAt && !this.source.closing.aborted) await sleep(5);
+    return this.cursor >= lastSeq;
+  }
+
+  async current(): Promise<void> {
+    if (!(await this.caughtUp(CATCH_UP_MS))) throw unavailable("This gateway's index is behind the stream.");
+  }
+
+  write(...writes: Sql[]): void {
+    this.writes.push(...writes);
+  }
+
+  select<Row>(sql: string, values: unknown[] = []): Row[] {
+    this.flush();
+    return this.prepared(sql).all(values) as Row[];
+  }
+
+  selectWhere<Row>(select: string, where: Sql[], order: string, limit: number): Row[] {
+    const [conditions, values] = joined(where, "AND");
+    return this.select(`${select} WHERE ${conditions} ORDER BY ${order} LIMIT ?`, [...values, limit]);
+  }
+
+  ids(sql: string, values: unknown[] = []): string[] {
+    return this.select<{ id: string }>(sql, values).map(({ id }) => id);
+  }
+
+  /** One transaction with the cursor, so that a restart resumes exactly where the tables end. */
+  flush(): void {
+    if (this.cursor === this.savedCursor && this.writes.length === 0 && this.changedRuns.size === 0) return;
+    const rows = [...this.changedRuns.values()].map(({ run, seq }) => this.rowOf(run, seq));
+    const progress: Sql = [
+      "UPDATE progress SET cursor = ?, bookmark = ?",
+      [this.cursor, JSON.stringify(this.bookmark) ?? null],
+    ];
+    this.db.transaction(() => {
+      for (const [sql, values] of [...rows, ...this.writes, progress]) this.prepared(sql).run(values);
+    })();
+    this.changedRuns.clear();
+    this.writes = [];
+    this.savedCursor = this.cursor;
+  }
+
+  /** Deleted rows stay in the write-ahead log until it is emptied. */
+  scrub(): void {
+    this.select("PRAGMA wal_checkpoint(TRUNCATE)");
+  }
+
+  close(): void {
+    this.flush();
+    this.db.close();
+  }
+
+  private prepared(sql: string): Database.Statement<unknown[]> {
+    const statement = this.statements.get(sql) ?? this.db.prepare(sql);
+    this.statements.set(sql, statement);
+    return statement;
+  }
 }

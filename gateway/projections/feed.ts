@@ -1,27 +1,43 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { AckPolicy, DeliverPolicy } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
-import { unavailable } from "../../bus/connection/requester.js";
-import { chainOfSubject } from "../../bus/log/event-log.js";
+import type { Logger } from "pino";
+import { chainOfSubject, type EventLog } from "../../bus/log/event-log.js";
 import { type Delivery, Puller } from "../../bus/queues/puller.js";
 import { isBureauError } from "../../contracts/errors/errors.js";
-import { isRunChain } from "../../contracts/events/commit.js";
+import { CONTROL_CHAIN, type Commit, isRunChain } from "../../contracts/events/commit.js";
+import { isStub, type Stub } from "../../contracts/events/signed-events.js";
 import { streams } from "../../contracts/runtime/subjects.js";
-import { bookmarkOf } from "../health/bookmarks.js";
-import type { Services } from "../services.js";
-import { indexDecision } from "./projections.js";
+import { runEventsOf } from "../control/chains.js";
+import type { ControlLog } from "../control/control-log.js";
+import { type Bookmark, bookmarkOf } from "../health/bookmarks.js";
+import type { LogWatch } from "../health/log-watch.js";
+import { explain } from "../runtime/explain.js";
+import type { RunStore } from "../runtime/run-store.js";
+import type { Projection } from "./database.js";
+import type { Projections } from "./projections.js";
 
 const WINDOW = 256;
 const RETRY_MS = 200;
-const CATCH_UP_MS = 20_000;
 
-/** Follows the log into the index, through a consumer of its own that it replaces at any sign of trouble. */
+export interface FeedParts {
+  events: EventLog;
+  store: RunStore;
+  control: ControlLog;
+  watch: LogWatch;
+  projections: Projections;
+  log: Logger;
+  /** Hook: hears of each commit, in order, on every gateway. */
+  onCommit(commit: Commit): void;
+}
+
+/** Follows the log into the projections, through a consumer of its own that it replaces at any sign of trouble. */
 export class Feed {
   private readonly following: Promise<void>;
   private stopped = false;
   private interrupt = (): void => {};
 
-  constructor(private readonly services: Services) {
+  constructor(private readonly parts: FeedParts) {
     this.following = this.follow();
   }
 
@@ -33,17 +49,17 @@ export class Feed {
 
   private async follow(): Promise<void> {
     while (!this.stopped) {
-      await this.followOneConsumer().catch((error: unknown) => this.services.log.debug({ error }, "The feed restarts"));
+      await this.followOneConsumer().catch((error: unknown) => this.parts.log.debug({ error }, "The feed restarts"));
       if (!this.stopped) await sleep(RETRY_MS);
     }
   }
 
   private async followOneConsumer(): Promise<void> {
-    const { manager, nc } = this.services.streams;
+    const { manager, nc } = this.parts.events.streams;
     const { name } = await manager.consumers.add(streams.events, {
       ack_policy: AckPolicy.None,
       deliver_policy: DeliverPolicy.StartSequence,
-      opt_start_seq: this.services.index.cursor + 1,
+      opt_start_seq: Math.min(...this.parts.projections.all.map(({ cursor }) => cursor)) + 1,
       inactive_threshold: nanos(30_000),
       mem_storage: true,
       num_replicas: 1,
@@ -79,34 +95,53 @@ export class Feed {
   }
 
   private async absorb({ seq, message }: Delivery): Promise<void> {
-    const { services } = this;
+    const { events, watch, projections, onCommit, log } = this.parts;
     // What a broker sends after a break may be from another log.
-    await services.watch.prove();
+    await watch.prove();
+    const behind = projections.all.filter(({ cursor }) => cursor < seq);
+    let bookmark: Bookmark | undefined;
     try {
-      const entry = await services.events.decodeFresh({ seq, subject: message.subject, data: message.data });
-      await indexDecision(services, entry);
-      services.checkpointer.witness.see(entry);
-      services.watch.see(entry);
-      services.index.bookmark = bookmarkOf(entry);
+      const commit = await events.decodeFresh({ seq, subject: message.subject, data: message.data });
+      await this.project(commit, behind).catch((error: unknown) => {
+        if (!isBureauError(error) || error.code !== "RUN_QUARANTINED") throw error;
+        projections.quarantine(commit.chain, seq);
+      });
+      onCommit(commit);
+      watch.see(commit);
+      bookmark = bookmarkOf(commit);
     } catch (error) {
       if (isBureauError(error) && error.retryable) throw error;
-      // One unreadable decision must not stop the rest.
+      // One unreadable commit must not stop the rest.
       const chain = chainOfSubject(message.subject);
-      if (isRunChain(chain)) services.index.quarantine(chain, seq);
-      services.explain(error);
+      if (isRunChain(chain)) projections.quarantine(chain, seq);
+      explain(log, error);
     }
-    services.index.cursor = seq;
+    for (const projection of behind) {
+      projection.cursor = seq;
+      projection.bookmark = bookmark ?? projection.bookmark;
+    }
   }
-}
 
-/** Waits until the index holds every decision acknowledged before the call. False when the time ran out. */
-export async function indexCaughtUp({ events, index, closing }: Services, timeoutMs: number): Promise<boolean> {
-  const giveUpAt = Date.now() + timeoutMs;
-  const lastSeq = await events.lastSeq(">");
-  while (index.cursor < lastSeq && Date.now() < giveUpAt && !closing.aborted) await sleep(5);
-  return index.cursor >= lastSeq;
-}
-
-export async function awaitIndex(services: Services): Promise<void> {
-  if (!(await indexCaughtUp(services, CATCH_UP_MS))) throw unavailable("This gateway's index is behind the stream.");
+  private async project(commit: Commit, behind: Projection[]): Promise<void> {
+    const { events, store, control, projections } = this.parts;
+    if (!isRunChain(commit.chain)) {
+      for (const projection of behind) projection.project(commit);
+      if (commit.chain === CONTROL_CHAIN && commit.seq > control.revision) await control.refresh();
+      return;
+    }
+    const [first] = commit.events;
+    if (first && isStub(first)) {
+      const stub = first.data as Stub;
+      store.forget(commit.chain);
+      for (const seq of stub.seqs) events.forget(seq);
+      for (const projection of behind) projection.projectStub(commit, stub);
+      return;
+    }
+    if (behind.includes(projections.readModel)) projections.readModel.noteTraces(commit);
+    const state = await store.including(commit);
+    if (!state.run) return;
+    const runEvents = runEventsOf(commit);
+    for (const projection of behind) await projection.projectRun(commit, state.run, runEvents);
+    store.announce(commit.chain, state);
+  }
 }

@@ -1,7 +1,9 @@
 import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { SearchOutput } from "../../contracts/knowledge/search.js";
 import type { Run } from "../../engine/run/run.js";
-import type { Write } from "./run-list.js";
+import { type Counts, NO_COUNTS } from "../../knowledge/health/quality.js";
+import { joined, type Projection, type Sql } from "./database.js";
+import { type Visibility, visibleTo } from "./visibility.js";
 
 /** Ids and numbers only. Questions and answers are read from their runs, as each viewer may see them. */
 export const RATING_TABLES = `
@@ -10,17 +12,39 @@ export const RATING_TABLES = `
     compared INTEGER, agreed INTEGER
   );
   CREATE INDEX IF NOT EXISTS retrievals_by_time ON retrievals (at);
-  CREATE TABLE IF NOT EXISTS ratings (run TEXT PRIMARY KEY, rating INTEGER, marks TEXT NOT NULL);
-  CREATE TRIGGER IF NOT EXISTS ratings_follow_runs AFTER DELETE ON runs BEGIN
-    DELETE FROM retrievals WHERE run = old.id;
-    DELETE FROM ratings WHERE run = old.id;
-  END;`;
+  CREATE TABLE IF NOT EXISTS ratings (run TEXT PRIMARY KEY, rating INTEGER, marks TEXT NOT NULL);`;
+
+/** A report waits this long for the feed. */
+const LAG_MS = 2000;
+const LOW_RATING = 2;
+
+/** A mark counts only for a chunk that the run found. */
+const MARKS = "FROM json_each(marks) AS mark WHERE mark.key IN (SELECT value FROM json_each(chunks))";
+const FIRST_MARK = "(SELECT value FROM json_each(marks) WHERE key = json_extract(chunks, '$[0]'))";
+
+const SUMS: Record<keyof Counts, string> = {
+  // A bare search is no answer that waits for a rating, but it counts once it has one.
+  answers: "is_answer OR marks IS NOT NULL",
+  unrated: "is_answer AND marks IS NULL",
+  ratings: "rating IS NOT NULL",
+  ratingSum: "rating",
+  lowRated: `rating <= ${LOW_RATING}`,
+  marked: `(SELECT count(*) ${MARKS})`,
+  relevant: `(SELECT sum(mark.value) ${MARKS})`,
+  firstMarked: `${FIRST_MARK} IS NOT NULL`,
+  firstRelevant: FIRST_MARK,
+  compared: "compared",
+  agreed: "agreed",
+};
+const COLUMNS = Object.entries(SUMS).map(([name, term]) => `total(${term}) AS ${name}`);
+
+export type Period = [fromMs: number, untilMs: number];
 
 export function isSearch({ target, status }: { target?: string; status: string }): boolean {
   return status === "succeeded" && (target?.startsWith("knowledge.search@") ?? false);
 }
 
-function retrievalWrites(run: Run, seq: number): Write[] {
+function retrievalWrites(run: Run, seq: number): Sql[] {
   const steps = [...run.steps.values()].filter(isSearch);
   if (steps.length === 0) return [];
   const searches = steps.map((step) => (step.answer?.output ?? {}) as Partial<SearchOutput>);
@@ -33,7 +57,7 @@ function retrievalWrites(run: Run, seq: number): Write[] {
 }
 
 /** The latest word counts, for the rating and for each chunk. Earlier ones stay on the record. */
-export function ratingWrites(run: Run, event: RunEvent, seq: number): Write[] {
+export function ratingWrites(run: Run, event: RunEvent, seq: number): Sql[] {
   if (event.type === "run.succeeded") return retrievalWrites(run, seq);
   if (event.type !== "run.rated") return [];
   const marks = event.payload.relevant ?? {};
@@ -41,4 +65,37 @@ export function ratingWrites(run: Run, event: RunEvent, seq: number): Write[] {
   const sql = `INSERT INTO ratings VALUES (?, ?, ?) ON CONFLICT (run) DO UPDATE
     SET rating = coalesce(excluded.rating, rating), marks = json_patch(marks, excluded.marks)`;
   return [[sql, [run.id, event.data.rating ?? null, JSON.stringify(marks)]]];
+}
+
+/** The FROM and WHERE of a query about the retrievals that a viewer may see, with their ratings. */
+function retrievalsWhere(visibility: Visibility, ...conditions: Sql[]): Sql {
+  const [where, values] = joined([...conditions, ...visibleTo(visibility)], "AND");
+  const from = "retrievals CROSS JOIN runs ON runs.id = retrievals.run LEFT JOIN ratings USING (run)";
+  return [`FROM ${from} WHERE ${where}`, values];
+}
+
+/** Searches and their ratings, as reports count them. */
+export class Ratings {
+  constructor(private readonly db: Pick<Projection, "select" | "caughtUp">) {}
+
+  caughtUp(): Promise<boolean> {
+    return this.db.caughtUp(LAG_MS);
+  }
+
+  /** Newest first. */
+  unrated(visibility: Visibility, before: number, limit: number): Array<{ run: string; place: number }> {
+    const [from, values] = retrievalsWhere(visibility, [`${SUMS.unrated} AND place < ?`, [before]]);
+    return this.db.select(`SELECT run, place ${from} ORDER BY place DESC LIMIT ?`, [...values, limit]);
+  }
+
+  /** Newest first. */
+  lowRated(visibility: Visibility, period: Period, limit: number): Array<{ run: string; rating: number }> {
+    const [from, values] = retrievalsWhere(visibility, [`at >= ? AND at < ? AND ${SUMS.lowRated}`, period]);
+    return this.db.select(`SELECT run, rating ${from} ORDER BY at DESC LIMIT ?`, [...values, limit]);
+  }
+
+  counts(visibility: Visibility, period: Period): Counts {
+    const [from, values] = retrievalsWhere(visibility, ["at >= ? AND at < ?", period]);
+    return { ...NO_COUNTS, ...this.db.select<Counts>(`SELECT ${COLUMNS.join()} ${from}`, values)[0] };
+  }
 }

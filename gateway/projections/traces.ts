@@ -3,7 +3,7 @@ import type { StepAnswer } from "../../contracts/events/run-events.js";
 import { blobsIn, isRecord } from "../../contracts/values/json.js";
 import { canonicalPath } from "../../contracts/values/paths.js";
 import { parseChunkId } from "../../knowledge/chunks/chunk.js";
-import { markOf } from "./run-list.js";
+import { markOf } from "./marks.js";
 
 /** What a run holds that is not its own, as the index notes it. A file's trace is its hash. */
 export const trace = {

@@ -1,9 +1,8 @@
 import type { ErrorCode } from "../../contracts/errors/catalogue.js";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
-import { activeProfile } from "../../engine/control.js";
 import { memoize } from "../../engine/memo.js";
-import { roleOf, skillsOfTarget } from "../../engine/registry.js";
+import { skillsOfTarget } from "../../engine/registry.js";
 import type { ControlLog } from "../control/control-log.js";
 import type { Workforce } from "../control/workforce.js";
 import type { Storage } from "../health/storage.js";
@@ -33,8 +32,7 @@ export class Admission {
 
   /** Spends one of the client's runs, or says how many milliseconds remain until it has one. A second's worth may come at once. */
   spend(client: string): number {
-    const { state, team } = this.control;
-    const rate = roleOf(team.manifest, activeProfile(state, client)?.role ?? "")?.rateLimit ?? "none";
+    const rate = this.control.roleOfClient(client)?.rateLimit ?? "none";
     if (rate === "none") return 0;
     const now = performance.now();
     const burst = Math.max(rate, 1);

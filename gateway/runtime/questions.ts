@@ -1,4 +1,3 @@
-import type { CatalogStore } from "../../bus/blobs/catalog-store.js";
 import { isBureauError } from "../../contracts/errors/errors.js";
 import type { StepAnswer } from "../../contracts/events/run-events.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
@@ -9,15 +8,19 @@ import { activeProfile, doubtOf } from "../../engine/control.js";
 import type { Questions } from "../../engine/facts.js";
 import { askFunction } from "../../engine/permissions/conditions.js";
 import type { ControlLog } from "../control/control-log.js";
-import type { RunIndex } from "../projections/run-list.js";
 import type { RunState, RunStore } from "./run-store.js";
+import type { Schedule } from "./schedule.js";
 
+export type FetchedFacts = Pick<Questions, "knowledgeRevision" | "requiredRoles">;
+
+/** Where a decision's questions find their answers. */
 export interface World {
   control: ControlLog;
-  index: RunIndex;
-  catalog: CatalogStore;
+  schedule: Pick<Schedule, "breakers" | "keptAnswer">;
   site: Site;
-  policyFunctions: Map<string, PolicyFunction>;
+  policyFunctions: ReadonlyMap<string, PolicyFunction>;
+  /** Hook: the facts that are kept outside the log. It is called only when a decision asks for one. */
+  fetchFacts(): Promise<FetchedFacts>;
 }
 
 /** Thrown through the pure engine by a question that needs I/O. The handler awaits it, and decides again. */
@@ -25,14 +28,19 @@ export class Unanswered {
   constructor(readonly fetch: () => Promise<void>) {}
 }
 
-export function passageThrough({ control, index }: World, team: Manifest, skill: string, task: string): Passage {
+export function passageThrough(
+  { control, schedule }: Pick<World, "control" | "schedule">,
+  team: Manifest,
+  skill: string,
+  task: string,
+): Passage {
   const timeoutMs = own(team.skills, skill)?.timeoutMs ?? 0;
-  return passageOf(index.breakers.get(skill), control.state.probes.get(skill), { task, now: Date.now(), timeoutMs });
+  return passageOf(schedule.breakers.get(skill), control.state.probes.get(skill), { task, now: Date.now(), timeoutMs });
 }
 
 /** The answers for one message. */
 export class GatewayQuestions implements Questions {
-  private isCatalogFresh = false;
+  private facts: FetchedFacts | undefined;
   private readonly fetched = new Map<string, RunState | undefined>();
 
   constructor(
@@ -57,20 +65,13 @@ export class GatewayQuestions implements Questions {
     );
   };
 
-  knowledgeRevision: Questions["knowledgeRevision"] = () => this.catalog().revision;
+  knowledgeRevision: Questions["knowledgeRevision"] = () => this.fetchedFacts().knowledgeRevision();
 
   cachedAnswer: Questions["cachedAnswer"] = (key) => this.keptAnswer(key);
 
   lastValidDraft: Questions["lastValidDraft"] = (key) => this.keptAnswer(key);
 
-  requiredRoles: Questions["requiredRoles"] = (paths) => {
-    const { entries } = this.catalog();
-    const named = paths.flatMap((path) => {
-      const roles = entries.get(path)?.entry.requiredRoles ?? [];
-      return roles.length > 0 ? [[path, roles] as const] : [];
-    });
-    return named.length > 0 ? Object.fromEntries(named) : null;
-  };
+  requiredRoles: Questions["requiredRoles"] = (paths) => this.fetchedFacts().requiredRoles(paths);
 
   doubt: Questions["doubt"] = (...about) => doubtOf(this.world.control.state, ...about);
 
@@ -78,7 +79,7 @@ export class GatewayQuestions implements Questions {
 
   /** Read from the run that gave it, so that it goes when that run is erased. */
   private keptAnswer(key: string): StepAnswer | null {
-    const kept = this.world.index.keptAnswer(key);
+    const kept = this.world.schedule.keptAnswer(key);
     if (!kept) return null;
     const answer = (this.fetched.get(kept.run) ?? this.store.cached(kept.run))?.run?.steps.get(kept.step)?.answer;
     if (answer || this.fetched.has(kept.run)) return answer ?? null;
@@ -91,11 +92,10 @@ export class GatewayQuestions implements Questions {
     });
   }
 
-  private catalog(): CatalogStore {
-    if (this.isCatalogFresh) return this.world.catalog;
+  private fetchedFacts(): FetchedFacts {
+    if (this.facts) return this.facts;
     throw new Unanswered(async () => {
-      await this.world.catalog.refresh();
-      this.isCatalogFresh = true;
+      this.facts = await this.world.fetchFacts();
     });
   }
 }

@@ -1,22 +1,29 @@
 import pMap from "p-map";
-import { awaitIndex } from "../projections/feed.js";
-import type { Services } from "../services.js";
+import type { Logger } from "pino";
+import type { ControlLog } from "../control/control-log.js";
+import { explain } from "./explain.js";
+import type { RunHandler } from "./run-handler.js";
+import type { Schedule } from "./schedule.js";
 
 const RUNS_AT_ONCE = 16;
 
 /** Any decision about a run heeds a recovery. This makes one for each open run, so that none waits for a task that is gone. */
-export function doubterOfOpenRuns(services: Services): () => Promise<void> {
-  const { control, index, handler, explain } = services;
+export function recoveryTicks(
+  control: ControlLog,
+  schedule: Schedule,
+  handler: RunHandler,
+  log: Logger,
+): () => Promise<void> {
   const tick = (runId: string): Promise<unknown> =>
     handler.execute(runId, { type: "tick", data: {} }).catch((error: unknown) => {
-      if (explain(error, runId).retryable) throw error;
+      if (explain(log, error, runId).retryable) throw error;
     });
   let doneUntil = 0;
   return async () => {
     const until = control.state.recovery?.until ?? 0;
     if (until === doneUntil) return;
-    await awaitIndex(services);
-    await pMap(index.openRuns(until), tick, { concurrency: RUNS_AT_ONCE });
+    await schedule.current();
+    await pMap(schedule.openRuns(until), tick, { concurrency: RUNS_AT_ONCE });
     doneUntil = until;
   };
 }

@@ -2,15 +2,14 @@ import { KeyedMutex } from "../../bus/connection/keyed-mutex.js";
 import type { EventLog } from "../../bus/log/event-log.js";
 import { isBureauError } from "../../contracts/errors/errors.js";
 import type { Command } from "../../contracts/events/commands.js";
-import type { Manifest } from "../../contracts/team/manifest.js";
 import { type Decision, decide } from "../../engine/decide/decide.js";
 import type { Facts, Questions } from "../../engine/facts.js";
+import { retryCommandOf } from "../../engine/run/inheritance.js";
 import type { Run } from "../../engine/run/run.js";
 import { endOf, linkTo } from "../control/chains.js";
 import type { Definitions } from "../control/definitions.js";
-import type { Counters } from "../features/metrics/counters.js";
 import { GatewayQuestions, Unanswered, type World } from "./questions.js";
-import { NO_RUN, quarantined, type RunState, type RunStore } from "./run-store.js";
+import { NO_RUN, type RunState, type RunStore } from "./run-store.js";
 
 export interface Action {
   /** May throw a coded error, which stands only if the run proves to be current. */
@@ -21,9 +20,8 @@ export interface Action {
   expectsNew?: boolean;
 }
 
-export interface Acted extends Decision {
-  definition: Manifest;
-}
+/** Hears of each decision that this gateway has appended. */
+export type DecisionListener = (decision: Decision, facts: Facts) => void;
 
 /** The one way in: load the run, decide, append with the expected last sequence. */
 export class RunHandler {
@@ -34,7 +32,7 @@ export class RunHandler {
     private readonly store: RunStore,
     private readonly definitions: Definitions,
     private readonly world: World,
-    private readonly counters: Counters,
+    private readonly onDecision: DecisionListener,
   ) {}
 
   /** How many runs have a message under way. */
@@ -42,11 +40,11 @@ export class RunHandler {
     return this.mutex.size;
   }
 
-  execute(runId: string, command: Command): Promise<Acted> {
+  execute(runId: string, command: Command): Promise<Decision> {
     return this.act(runId, { command: () => command });
   }
 
-  act(runId: string, action: Action): Promise<Acted> {
+  act(runId: string, action: Action): Promise<Decision> {
     return this.mutex.run(runId, async () => {
       const questions = new GatewayQuestions(this.world, this.store);
       const assumed = this.store.cached(runId) ?? (action.expectsNew ? NO_RUN : undefined);
@@ -54,13 +52,13 @@ export class RunHandler {
       let isConfirmed = !assumed;
       for (;;) {
         const made = await this.decideOn(runId, state, action, questions).catch((error: unknown) => ({ error }));
-        const isChange = "acted" in made && made.acted.events.length > 0;
-        if (isChange && (await this.append(runId, state, made.acted, made.at))) return made.acted;
+        const isChange = "decision" in made && made.decision.events.length > 0;
+        if (isChange && (await this.append(runId, state, made.decision, made.facts))) return made.decision;
         // A conflict, and also an error or a decision to do nothing, may rest on a stale run.
         const latest = isChange || !isConfirmed ? await this.store.refresh(runId) : state;
         if (!isChange && latest.seq === state.seq) {
-          if ("error" in made) throw made.error;
-          return made.acted;
+          if ("decision" in made) return made.decision;
+          throw "bug" in made ? this.store.quarantine(runId, made.bug) : made.error;
         }
         state = latest;
         isConfirmed = true;
@@ -68,12 +66,18 @@ export class RunHandler {
     });
   }
 
+  /** Starts the run that a retried one is linked to, or finds it. */
+  async successorOf(retried: Run): Promise<Run> {
+    const command = retryCommandOf(retried, await this.definitions.get(retried.start.definition));
+    return (await this.execute(retried.retriedAs ?? "", command)).run;
+  }
+
   private async decideOn(
     runId: string,
     { run }: RunState,
     action: Action,
     questions: Questions,
-  ): Promise<{ acted: Acted; at: number }> {
+  ): Promise<{ decision: Decision; facts: Facts } | { bug: unknown }> {
     const { control } = this.world;
     const kept = run && (await this.definitions.get(run.start.definition));
     for (;;) {
@@ -81,26 +85,23 @@ export class RunHandler {
       const { team } = control;
       const facts: Facts = { now: Date.now(), team, definition: kept ?? team.manifest, questions };
       try {
-        const decided = decide(runId, run, action.command(run, facts), facts);
-        action.vet?.(decided, !run);
-        return { acted: { definition: facts.definition, ...decided }, at: facts.now };
+        const decision = decide(runId, run, action.command(run, facts), facts);
+        action.vet?.(decision, !run);
+        return { decision, facts };
       } catch (error) {
-        if (!(error instanceof Unanswered)) throw isBureauError(error) ? error : quarantined(runId, error);
+        if (isBureauError(error)) throw error;
+        if (!(error instanceof Unanswered)) return { bug: error };
         await error.fetch();
       }
     }
   }
 
-  private async append(
-    runId: string,
-    state: RunState,
-    { events, basis, run, definition }: Acted,
-    at: number,
-  ): Promise<boolean> {
-    const entry = await this.log.append(runId, linkTo(runId, state, events, at, basis), state.seq);
-    if (!entry) return false;
-    this.store.remember(runId, { run, bytes: state.bytes + entry.bytes, ...endOf(entry) });
-    this.counters.countDecision(run, definition, events, at);
+  private async append(runId: string, state: RunState, decision: Decision, facts: Facts): Promise<boolean> {
+    const { events, basis, run } = decision;
+    const commit = await this.log.append(runId, linkTo(runId, state, events, facts.now, basis), state.seq);
+    if (!commit) return false;
+    this.store.remember(runId, { run, bytes: state.bytes + commit.bytes, ...endOf(commit) });
+    this.onDecision(decision, facts);
     return true;
   }
 }

@@ -2,7 +2,7 @@ import { EventEmitter } from "node:events";
 import { LRUCache } from "lru-cache";
 import { unseal } from "../../audit/chain.js";
 import type { EventLog } from "../../bus/log/event-log.js";
-import { type BureauError, codedError, isBureauError } from "../../contracts/errors/errors.js";
+import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import type { Commit } from "../../contracts/events/commit.js";
 import type { RunEvent } from "../../contracts/events/run-events.js";
 import { isStub, runRemoved, type Stub } from "../../contracts/events/signed-events.js";
@@ -21,26 +21,6 @@ export const NO_RUN: RunState = { ...NO_CHAIN, run: undefined, bytes: 0 };
 const OPEN_BYTES_MAX = 96 * 1024 * 1024;
 const ENDED_BYTES_MAX = 4 * 1024 * 1024;
 
-export function quarantined(runId: string, cause: unknown): BureauError {
-  const message = `Run ${runId} cannot be continued, and is listed as quarantined. The gateway's log says why.`;
-  return codedError("RUN_QUARANTINED", message, { cause, details: { runId } });
-}
-
-function advanced(runId: string, state: RunState, entries: Commit[]): RunState {
-  const last = entries.at(-1);
-  if (!last) return state;
-  if (last.events[0] && isStub(last.events[0])) throw runRemoved(runId, last.events[0].data as Stub);
-  const events = entries.flatMap((entry) =>
-    entry.events.map((event) => ({ event: unseal(event) as RunEvent, at: event.at })),
-  );
-  const bytes = entries.reduce((sum, entry) => sum + entry.bytes, state.bytes);
-  try {
-    return { run: evolve(runId, state.run, events), bytes, ...endOf(last) };
-  } catch (error) {
-    throw quarantined(runId, error);
-  }
-}
-
 function cacheOf(maxSize: number): LRUCache<string, RunState> {
   return new LRUCache({ maxSize, sizeCalculation: ({ bytes }) => Math.min(bytes, maxSize / 2) });
 }
@@ -52,7 +32,17 @@ export class RunStore {
   private readonly ended = cacheOf(ENDED_BYTES_MAX);
   private readonly changes = new EventEmitter().setMaxListeners(0);
 
-  constructor(private readonly log: EventLog) {}
+  constructor(
+    private readonly log: EventLog,
+    private readonly onQuarantine: (runId: string, cause: unknown) => void,
+  ) {}
+
+  /** Sets aside a run that cannot be folded or decided, so that it stops nothing else. */
+  quarantine(runId: string, cause: unknown): BureauError {
+    this.onQuarantine(runId, cause);
+    const message = `Run ${runId} cannot be continued, and is listed as quarantined. The gateway's log says why.`;
+    return codedError("RUN_QUARANTINED", message, { cause, details: { runId } });
+  }
 
   cached(runId: string): RunState | undefined {
     return this.open.get(runId) ?? this.ended.get(runId);
@@ -77,25 +67,24 @@ export class RunStore {
   async refresh(runId: string): Promise<RunState> {
     const known = this.cached(runId) ?? NO_RUN;
     const entries = await this.log.read(runId, known.seq, { confirmed: true });
-    return this.remember(runId, advanced(runId, known, entries));
+    return this.remember(runId, this.advanced(runId, known, entries));
   }
 
-  /** The run as this decision left it, or later. */
+  /** The run as it is cached, which may lag, or else from the log. */
+  async load(runId: string): Promise<Run | undefined> {
+    return (this.cached(runId) ?? (await this.refresh(runId))).run;
+  }
+
+  /** The run as this commit left it, or later. */
   async including(entry: Commit): Promise<RunState> {
     const known = this.cached(entry.chain) ?? NO_RUN;
     if (known.seq >= entry.seq) return known;
     if (entry.events[0]?.n !== known.head.n + 1) return this.refresh(entry.chain);
-    return this.remember(entry.chain, advanced(entry.chain, known, [entry]));
+    return this.remember(entry.chain, this.advanced(entry.chain, known, [entry]));
   }
 
   announce(runId: string, state: RunState): void {
     this.changes.emit(runId, state);
-  }
-
-  /** Returns a function that ends the watch. */
-  watch(runId: string, listener: (state: RunState) => void): () => void {
-    this.changes.on(runId, listener);
-    return () => this.changes.off(runId, listener);
   }
 
   /** Resolves with the run once it passes the test, or as it stands when the time is up. */
@@ -105,20 +94,32 @@ export class RunStore {
     return new Promise((resolve) => {
       const finish = (): void => {
         clearTimeout(timer);
-        unwatch();
+        this.changes.off(run.id, hear);
         signal?.removeEventListener("abort", finish);
         resolve(latest);
       };
       const timer = setTimeout(finish, timeoutMs);
-      const unwatch = this.watch(run.id, (state) => {
+      const hear = (state: RunState): void => {
         if (state.run && state.run.n >= latest.n) latest = state.run;
         if (test(latest)) finish();
-      });
+      };
+      this.changes.on(run.id, hear);
       signal?.addEventListener("abort", finish);
     });
   }
-}
 
-export function isQuarantine(error: unknown): error is BureauError {
-  return isBureauError(error) && error.code === "RUN_QUARANTINED";
+  private advanced(runId: string, state: RunState, entries: Commit[]): RunState {
+    const last = entries.at(-1);
+    if (!last) return state;
+    if (last.events[0] && isStub(last.events[0])) throw runRemoved(runId, last.events[0].data as Stub);
+    const events = entries.flatMap((entry) =>
+      entry.events.map((event) => ({ event: unseal(event) as RunEvent, at: event.at })),
+    );
+    const bytes = entries.reduce((sum, entry) => sum + entry.bytes, state.bytes);
+    try {
+      return { run: evolve(runId, state.run, events), bytes, ...endOf(last) };
+    } catch (error) {
+      throw this.quarantine(runId, error);
+    }
+  }
 }

@@ -1,6 +1,21 @@
-import type { Hold } from "../projections/run-list.js";
-import type { Services } from "../services.js";
+import type { Logger } from "pino";
+import type { Run } from "../../engine/run/run.js";
+import type { ControlLog } from "../control/control-log.js";
+import type { Workforce } from "../control/workforce.js";
+import { explain } from "./explain.js";
 import { passageThrough } from "./questions.js";
+import type { RunHandler } from "./run-handler.js";
+import type { Hold, Schedule } from "./schedule.js";
+
+export interface SchedulerParts {
+  schedule: Schedule;
+  handler: RunHandler;
+  control: ControlLog;
+  workforce: Workforce;
+  log: Logger;
+  /** The feed may lag, and until it catches up the schedule would call for the same tick again. */
+  onTicked(run: Run): void;
+}
 
 const PASS_MS = 100;
 const TICKS_MAX = 128;
@@ -9,7 +24,7 @@ const SWEEP_MS = 30_000;
 /** As often as backlogs are measured, so that the same room is not given away twice. */
 const REFILL_MS = 300;
 
-/** There are no timer messages. A run that the index shows as due, or as held for no reason, gets a harmless tick. */
+/** There are no timer messages. A run that the schedule shows as due, or as held for no reason, gets a harmless tick. */
 export class Scheduler {
   private readonly ticking = new Map<string, Promise<void>>();
   private readonly timer = setInterval(() => this.pass(), PASS_MS);
@@ -18,7 +33,7 @@ export class Scheduler {
   private sweptAt = 0;
   private sweptTeam = "";
 
-  constructor(private readonly services: Services) {}
+  constructor(private readonly parts: SchedulerParts) {}
 
   async stop(): Promise<void> {
     clearInterval(this.timer);
@@ -26,64 +41,61 @@ export class Scheduler {
   }
 
   private pass(): void {
-    const { index, control, explain } = this.services;
+    const { schedule, control, log } = this.parts;
     try {
       if (!control.isConfirmed) return;
-      for (const runId of index.dueRuns(Date.now(), TICKS_MAX)) this.tick(runId);
-      const holdSets = index.holdSets();
+      for (const runId of schedule.dueRuns(Date.now(), TICKS_MAX)) this.tick(runId);
+      const holdSets = schedule.holdSets();
       for (const holds of holdSets) {
         const room = Math.max(...holds.map((hold) => this.roomPast(hold)));
-        if (room > 0) for (const runId of index.runsHeldBy(holds, room)) this.tick(runId);
+        if (room > 0) for (const runId of schedule.runsHeldBy(holds, room)) this.tick(runId);
       }
       this.refillQueues();
       this.sweep(holdSets);
     } catch (error) {
-      explain(error);
+      explain(log, error);
     }
   }
 
   /** Deferred tasks are woken only as their queue has room, so a role with no workers costs nothing while it waits. */
   private refillQueues(): void {
-    const { index, control, workforce } = this.services;
+    const { schedule, control, workforce } = this.parts;
     if (Date.now() < this.refilledAt + REFILL_MS) return;
     this.refilledAt = Date.now();
-    for (const role of index.awaitedQueues()) {
+    for (const role of schedule.awaitedQueues()) {
       const room = Math.min(
         control.team.manifest.settings.broker.queuedTasksMax - workforce.backlogOf(role),
         TICKS_MAX,
       );
-      if (room > 0) for (const runId of index.runsWaitingForRoom(role, Date.now(), room)) this.tick(runId);
+      if (room > 0) for (const runId of schedule.runsWaitingForRoom(role, Date.now(), room)) this.tick(runId);
     }
   }
 
   /** How many of the runs that it holds may go on. */
   private roomPast({ reason, on }: Hold): number {
-    const { control } = this.services;
+    const { control } = this.parts;
     if (reason === "paused") return control.state.paused.has(on) ? 0 : TICKS_MAX;
-    return { pass: TICKS_MAX, "needs-probe": 1, blocked: 0 }[
-      passageThrough(this.services, control.team.manifest, on, "")
-    ];
+    return { pass: TICKS_MAX, "needs-probe": 1, blocked: 0 }[passageThrough(this.parts, control.team.manifest, on, "")];
   }
 
   private sweep(holdSets: Hold[][]): void {
-    const { index, control } = this.services;
+    const { schedule, control } = this.parts;
     const isDue = control.team.hash !== this.sweptTeam || Date.now() > this.sweptAt + SWEEP_MS;
     if (isDue && this.toSweep.length === 0) {
-      this.toSweep = holdSets.flatMap((holds) => index.runsHeldBy(holds, -1));
+      this.toSweep = holdSets.flatMap((holds) => schedule.runsHeldBy(holds, -1));
       this.sweptAt = Date.now();
       this.sweptTeam = control.team.hash;
-      index.dropExpiredAnswers();
+      schedule.dropExpiredAnswers();
     }
     for (const runId of this.toSweep.splice(0, Math.max(0, TICKS_MAX / 4 - this.ticking.size))) this.tick(runId);
   }
 
   private tick(runId: string): void {
-    const { handler, index, store, explain } = this.services;
+    const { handler, onTicked, log } = this.parts;
     if (this.ticking.has(runId) || this.ticking.size >= TICKS_MAX) return;
     const ticked = handler.execute(runId, { type: "tick", data: {} }).then(
-      // The feed may lag, and until it catches up the index would call for the same tick again.
-      ({ run }) => index.updateRun(store.cached(runId)?.run ?? run),
-      (error: unknown) => void explain(error, runId),
+      ({ run }) => onTicked(run),
+      (error: unknown) => void explain(log, error, runId),
     );
     this.ticking.set(
       runId,
@@ -93,13 +105,9 @@ export class Scheduler {
 }
 
 /** In place of the scheduler, for a gateway that must leave earlier runs alone. */
-export function tickerOfNewRuns({ index, handler }: Services): () => Promise<void> {
-  const { cursor } = index;
+export function tickerOfNewRuns(schedule: Schedule, handler: RunHandler): () => Promise<void> {
+  const { cursor } = schedule;
   return async () => {
-    const due = index.select<{ id: string }>("SELECT id FROM runs WHERE seq > ? AND wake_at <= ?", [
-      cursor,
-      Date.now(),
-    ]);
-    for (const { id } of due) await handler.execute(id, { type: "tick", data: {} });
+    for (const id of schedule.dueRuns(Date.now(), -1, cursor)) await handler.execute(id, { type: "tick", data: {} });
   };
 }

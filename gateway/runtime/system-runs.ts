@@ -1,15 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { z } from "zod";
 import { BureauError, codedError } from "../../contracts/errors/errors.js";
-import { PATROL_CLIENT } from "../../contracts/knowledge/patrol.js";
 import type { SkillContract } from "../../contracts/skills/contract.js";
 import { activeProfile } from "../../engine/control.js";
 import { ROOT, type Run, runIdOf, stepOf } from "../../engine/run/run.js";
 import { waitingFor } from "../../engine/run/waits.js";
-import type { Services } from "../services.js";
-
-/** A gateway's parts, as the patrol that is one of them sees the rest. */
-export type Parts = Omit<Services, "patrol">;
+import type { ControlLog } from "../control/control-log.js";
+import type { Workforce } from "../control/workforce.js";
+import type { RunHandler } from "./run-handler.js";
+import type { RunStore } from "./run-store.js";
 
 const LOOK_MS = 5000;
 /** Long enough for a worker to be started. */
@@ -20,62 +19,72 @@ export interface Patience {
   waitMs: number;
 }
 
-interface Sender {
+interface RunOwner {
   client: string;
   address?: string;
   key?: string;
   labels?: Record<string, string>;
 }
 
-/** Starts a run whose input names stored files. The interceptor checks it like any other. */
-export async function startRun(
-  { handler, control }: Parts,
-  { client, address, key = randomUUID(), labels = {} }: Sender,
-  workflow: string,
-  input: unknown,
-): Promise<Run> {
-  const attributes = activeProfile(control.state, client)?.attributes ?? {};
-  const payload = { key, input, labels, attributes, address, seed: randomUUID() };
-  return (await handler.execute(runIdOf(client, key), { type: "submit", data: { workflow, client }, payload })).run;
-}
+/** Has workers do something for the gateway itself, on the record, as a client that has no token. */
+export class SystemRuns {
+  constructor(
+    private readonly client: string,
+    private readonly handler: RunHandler,
+    private readonly store: RunStore,
+    private readonly control: ControlLog,
+    private readonly workforce: Workforce,
+  ) {}
 
-/** Waits for the run, but not for a role that is paused, out of routing, or long without workers. */
-async function outcomeOf({ store, workforce }: Parts, started: Run, { signal, waitMs }: Patience): Promise<Run> {
-  const giveUpAt = Date.now() + waitMs;
-  const isOver = (run: Run): boolean => run.end !== undefined || run.standing > 0;
-  for (let run = started, staffedAt = Date.now(); ; ) {
-    run = await store.until(run, isOver, Math.min(LOOK_MS, giveUpAt - Date.now()), signal);
-    if (waitingFor(run).every(({ role }) => !role || workforce.workersOf(role).length > 0)) staffedAt = Date.now();
-    if (isOver(run) || signal.aborted || Date.now() >= Math.min(giveUpAt, staffedAt + UNSTAFFED_MS)) return run;
+  /** Starts a run whose input names stored files. The interceptor checks it like any other. */
+  async start(
+    { client, address, key = randomUUID(), labels = {} }: RunOwner,
+    workflow: string,
+    input: unknown,
+  ): Promise<Run> {
+    const { handler, control } = this;
+    const attributes = activeProfile(control.state, client)?.attributes ?? {};
+    const payload = { key, input, labels, attributes, address, seed: randomUUID() };
+    return (await handler.execute(runIdOf(client, key), { type: "submit", data: { workflow, client }, payload })).run;
   }
-}
 
-/** Has workers do something for the gateway itself, on the record. What takes too long is cancelled. */
-export async function errand(
-  parts: Parts,
-  target: string,
-  input: unknown,
-  patience: Patience,
-  sender: Sender = { client: PATROL_CLIENT },
-): Promise<unknown> {
-  const started = await startRun(parts, sender, target, input);
-  const run = await outcomeOf(parts, started, patience);
-  if (run.end?.status === "succeeded") return stepOf(run, ROOT).answer?.output;
-  if (run.stop) throw BureauError.from(run.stop.error);
-  const waits = waitingFor(run).map(({ message }) => message);
-  // It may have finished this moment, which the next check will show.
-  await parts.handler.execute(run.id, { type: "cancel", data: { by: sender.client } }).catch(() => {});
-  throw codedError("WORKERS_UNAVAILABLE", `${target} could not be done now. ${waits.join(" ")}`, {
-    retryable: true,
-  });
-}
+  /** The output of a workflow or skill. What takes too long is cancelled. */
+  async perform(
+    target: string,
+    input: unknown,
+    patience: Patience,
+    owner: RunOwner = { client: this.client },
+  ): Promise<unknown> {
+    const started = await this.start(owner, target, input);
+    const run = await this.outcomeOf(started, patience);
+    if (run.end?.status === "succeeded") return stepOf(run, ROOT).answer?.output;
+    if (run.stop) throw BureauError.from(run.stop.error);
+    const waits = waitingFor(run).map(({ message }) => message);
+    // It may have finished this moment, which the next check will show.
+    await this.handler.execute(run.id, { type: "cancel", data: { by: owner.client } }).catch(() => {});
+    throw codedError("WORKERS_UNAVAILABLE", `${target} could not be done now. ${waits.join(" ")}`, {
+      retryable: true,
+    });
+  }
 
-export function callSkill<Contract extends SkillContract>(
-  parts: Parts,
-  { name, version }: Contract,
-  input: z.input<Contract["input"]>,
-  patience: Patience,
-  sender?: Sender,
-): Promise<z.output<Contract["output"]>> {
-  return errand(parts, `${name}@^${version}`, input, patience, sender) as Promise<z.output<Contract["output"]>>;
+  call<Contract extends SkillContract>(
+    { name, version }: Contract,
+    input: z.input<Contract["input"]>,
+    patience: Patience,
+    owner?: RunOwner,
+  ): Promise<z.output<Contract["output"]>> {
+    return this.perform(`${name}@^${version}`, input, patience, owner) as Promise<z.output<Contract["output"]>>;
+  }
+
+  /** Waits for the run, but not for a role that is paused, out of routing, or long without workers. */
+  private async outcomeOf(started: Run, { signal, waitMs }: Patience): Promise<Run> {
+    const { store, workforce } = this;
+    const giveUpAt = Date.now() + waitMs;
+    const isOver = (run: Run): boolean => run.end !== undefined || run.standing > 0;
+    for (let run = started, staffedAt = Date.now(); ; ) {
+      run = await store.until(run, isOver, Math.min(LOOK_MS, giveUpAt - Date.now()), signal);
+      if (waitingFor(run).every(({ role }) => !role || workforce.workersOf(role).length > 0)) staffedAt = Date.now();
+      if (isOver(run) || signal.aborted || Date.now() >= Math.min(giveUpAt, staffedAt + UNSTAFFED_MS)) return run;
+    }
+  }
 }

@@ -7,7 +7,7 @@ import { locate } from "../../console/knowledge/highlight.js";
 import { marksOf } from "../../console/knowledge/passage.js";
 import { quotationsOf } from "../../console/knowledge/quotations.js";
 import { arrange } from "../../console/runs/arrange.js";
-import { checkChain } from "../../gateway/features/team/console.js";
+import { checkChain } from "../../gateway/features/runs/run-handlers.js";
 import { treeOf } from "../../knowledge/tree/tree.js";
 import { read } from "../ingest/fixtures.js";
 

@@ -1,6 +1,6 @@
 import type { NatsConnection } from "@nats-io/transport-node";
 import { codedError, messageOf, parseOrRefuse } from "../../../contracts/errors/errors.js";
-import { Alert, AlertSettings, type AlertSettingsInput } from "../../../contracts/team/alerts.js";
+import { Alert, AlertSettings, type AlertSettingsInput, type Raise } from "../../../contracts/team/alerts.js";
 import type { Logger } from "../../../telemetry/log.js";
 import { AlertSender } from "./alert-sender.js";
 import { openChannel } from "./channels.js";
@@ -16,8 +16,7 @@ export interface AlertOptions {
 }
 
 export interface Alerts {
-  /** Logs the alert, and resolves once it is stored for every channel that wants it. Safe to repeat. */
-  raise(alert: Alert): Promise<void>;
+  raise: Raise;
   stop(): Promise<void>;
 }
 

@@ -15,8 +15,8 @@ import { Alert, alertBuckets } from "../../../contracts/team/alerts.js";
 import { sha256 } from "../../../contracts/values/json.js";
 
 /** When a group may next be sent. One field serves as a sender's lease, the group window and the wait for a retry. */
-const Schedule = z.object({ format: z.literal(1), notBefore: z.number(), failures: z.number() });
-export type Schedule = Omit<z.infer<typeof Schedule>, "format"> & { revision: number };
+const SendSchedule = z.object({ format: z.literal(1), notBefore: z.number(), failures: z.number() });
+export type SendSchedule = Omit<z.infer<typeof SendSchedule>, "format"> & { revision: number };
 
 const MARK = JSON.stringify({ format: 1 });
 const PAGE = 1_000;
@@ -61,14 +61,14 @@ export class AlertQueue {
     return Object.keys(state.subjects ?? {});
   }
 
-  async schedule(group: string): Promise<Schedule> {
+  async schedule(group: string): Promise<SendSchedule> {
     const entry = await this.recent.get(group);
-    const stored = entry?.operation === "PUT" ? Schedule.parse(entry.json()) : { notBefore: 0, failures: 0 };
+    const stored = entry?.operation === "PUT" ? SendSchedule.parse(entry.json()) : { notBefore: 0, failures: 0 };
     return { ...stored, revision: entry?.revision ?? 0 };
   }
 
   /** Undefined when another gateway has changed the schedule since `revision`. */
-  async reschedule(group: string, { notBefore, failures, revision }: Schedule): Promise<Schedule | undefined> {
+  async reschedule(group: string, { notBefore, failures, revision }: SendSchedule): Promise<SendSchedule | undefined> {
     try {
       const value = JSON.stringify({ format: 1, notBefore, failures });
       return { notBefore, failures, revision: await this.recent.put(group, value, { previousSeq: revision }) };

@@ -1,19 +1,23 @@
 import { toFailure } from "../../../contracts/errors/errors.js";
 import { AuditSettings } from "../../../contracts/team/manifest.js";
-import type { Services } from "../../services.js";
+import type { ControlLog } from "../../control/control-log.js";
+import type { Job } from "../../runtime/jobs.js";
+import type { ArchiveFolder } from "./retention/archive.js";
 import { keepArchives } from "./retention/archive-requests.js";
-import { retire } from "./retention/retention.js";
-import { sweepLeftovers } from "./retention/sweeper.js";
+import { type RetentionParts, retire } from "./retention/retention.js";
 
 const BUSY_SIGNING_MS = 1000;
 const SWEEP_MS = 2000;
 const RETENTION_PASS_MS = 600_000;
 const DEFAULTS = AuditSettings.parse({});
 
-type Chore = () => Promise<void>;
+interface AuditJobParts extends Omit<RetentionParts, "folder"> {
+  control: ControlLog;
+  folder: ArchiveFolder | undefined;
+}
 
 /** Does the work when its period has passed. A failure is logged, since nobody is there to be told. */
-function every({ log, closing }: Services, what: string, periodMs: () => number, work: Chore): Chore {
+function every({ log, closing }: AuditJobParts, what: string, periodMs: () => number, work: Job): Job {
   let doneAt = Date.now();
   // Gateways that started together should not all come at once.
   const share = 1 - Math.random() / 4;
@@ -28,9 +32,9 @@ function every({ log, closing }: Services, what: string, periodMs: () => number,
 }
 
 /** Checkpoints, retention and the clearing up after a removal, for the gateway to repeat. */
-export function auditChores(services: Services, archiveDir: string | undefined): Chore[] {
-  const { control, checkpointer, log } = services;
-  if (archiveDir) keepArchives(services, archiveDir);
+export function auditJobs(parts: AuditJobParts): Job[] {
+  const { control, checkpointer, folder, events, index, sweeper, log, closing } = parts;
+  if (folder) keepArchives({ archive: folder, events, index }, log, closing);
   const settings = (): typeof DEFAULTS => control.team.manifest.settings.audit ?? DEFAULTS;
   const sign = async (): Promise<void> => {
     // A checkpoint from a clock that was ahead must not hold back the next.
@@ -43,19 +47,19 @@ export function auditChores(services: Services, archiveDir: string | undefined):
   const signingPeriod = (): number => (checkpointer.isBehind ? BUSY_SIGNING_MS : settings().checkpointEvery);
   const retain = async (): Promise<void> => {
     const { keepRuns } = settings();
-    if (keepRuns && archiveDir) await retire(services, archiveDir, Date.now() - keepRuns);
+    if (keepRuns && folder) await retire({ ...parts, folder }, Date.now() - keepRuns);
     else if (keepRuns) log.warn("Retention is on, and this gateway has no --archive folder, so it removes nothing");
   };
   const retentionPeriod = (): number =>
     Math.min(RETENTION_PASS_MS, (settings().keepRuns ?? Number.POSITIVE_INFINITY) / 4);
   return [
-    every(services, "A checkpoint", signingPeriod, sign),
-    every(services, "Retention", retentionPeriod, retain),
+    every(parts, "A checkpoint", signingPeriod, sign),
+    every(parts, "Retention", retentionPeriod, retain),
     every(
-      services,
+      parts,
       "Clearing up after a removal",
       () => SWEEP_MS,
-      () => sweepLeftovers(services),
+      () => sweeper.sweepLeftovers(),
     ),
   ];
 }

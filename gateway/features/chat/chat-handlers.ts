@@ -1,41 +1,34 @@
 import { randomUUID } from "node:crypto";
-import { z } from "zod";
-import type { ChatReply } from "../../../contracts/api/chat.js";
+import type { CHAT_OPERATIONS, ChatReply } from "../../../contracts/api/chat.js";
+import type { ParsedInput } from "../../../contracts/api/operations.js";
 import { isBureauError } from "../../../contracts/errors/errors.js";
-import { IdempotencyKey, Submission } from "../../../contracts/runtime/submission.js";
-import { MESSAGE_LENGTH_MAX } from "../../../contracts/team/chat.js";
+import type { Manifest } from "../../../contracts/team/manifest.js";
 import { hashOf, own } from "../../../contracts/values/json.js";
+import { memoize } from "../../../engine/memo.js";
 import { coveringEntry } from "../../../engine/registry.js";
 import { runIdOf } from "../../../engine/run/run.js";
-import { type Call, demand, operation } from "../../operations/call.js";
-import { submit } from "../../runtime/submissions.js";
-import { viewAfter, Wait } from "../runs/run-handlers.js";
+import type { ControlLog } from "../../control/control-log.js";
+import { type Call, demand, type Handlers } from "../../operations/call.js";
+import type { VisibleRuns } from "../../operations/visible-runs.js";
+import type { RunStore } from "../../runtime/run-store.js";
+import type { Submissions } from "../../runtime/submissions.js";
 import type { Scores } from "./classifier.js";
 import { type Taken, takeTurn } from "./dialogue.js";
-import { meaningOf } from "./embedding-scorer.js";
+import { EmbeddingScorer, type ScorerParts } from "./embedding-scorer.js";
 import type { Memory } from "./memory.js";
 import { menuOf } from "./offers.js";
 import { replyAbout } from "./replies.js";
-import { Sessions } from "./sessions.js";
+import type { Sessions } from "./sessions.js";
 
-const Chatting = Submission.pick({ labels: true, onBehalfOf: true }).extend({
-  message: z.string().max(MESSAGE_LENGTH_MAX).regex(/\S/, "give some text"),
-  sessionId: z.string().min(1).max(200).nullish(),
-  inputs: z
-    .record(z.string(), z.unknown())
-    .refine(
-      (inputs) => JSON.stringify(inputs).length <= MESSAGE_LENGTH_MAX,
-      `use at most ${MESSAGE_LENGTH_MAX} characters`,
-    )
-    .optional()
-    .describe(
-      "Inputs that the client knows, such as who is signed in. The session keeps them, and no message overrides them",
-    ),
-  key: IdempotencyKey.optional(),
-  wait: Wait.default(60),
-});
+interface ChatParts extends ScorerParts {
+  sessions: Sessions;
+  submissions: Submissions;
+  store: RunStore;
+  control: ControlLog;
+  visible: VisibleRuns;
+}
 
-async function hasSucceeded({ services: { store } }: Call, runId: string | undefined): Promise<boolean> {
+async function hasSucceeded(store: RunStore, runId: string | undefined): Promise<boolean> {
   if (!runId) return false;
   try {
     const { run } = await store.refresh(runId);
@@ -46,54 +39,53 @@ async function hasSucceeded({ services: { store } }: Call, runId: string | undef
   }
 }
 
-async function chat({ key, wait, ...body }: z.infer<typeof Chatting>, call: Call): Promise<ChatReply> {
-  const { message, labels, onBehalfOf, inputs } = body;
-  const { caller, services } = call;
-  const { manifest } = services.control.team;
-  if (onBehalfOf) demand(caller, "naming whom a client acts for", "act-on-behalf");
-  const turnId = hashOf(caller.name, key ?? randomUUID());
-  const sessionId = body.sessionId ?? turnId.slice(0, 32);
-  const runKey = `chat:${turnId}`;
-  let isCounted = false;
-  let meaning: Promise<Scores | undefined> | undefined;
+export function chatHandlers(parts: ChatParts): Handlers<typeof CHAT_OPERATIONS> {
+  const { sessions, submissions, store, control, admission, visible } = parts;
+  const scorerOf = memoize((manifest: Manifest): EmbeddingScorer => new EmbeddingScorer(manifest, parts));
 
-  const decide = async (memory: Memory): Promise<Taken> => {
-    const mayCall = (workflow: string): boolean => coveringEntry(caller.grants.calls, workflow) !== undefined;
-    const lastRunUnproven = !(await hasSucceeded(call, memory.unproven?.runId));
-    const circumstances = { runId: runIdOf(caller.name, runKey), lastRunUnproven, inputs, onBehalfOf };
-    // Before the session moves on, so that a message that is turned away can be sent again.
-    if (!isCounted) services.admission.checkRate(caller.name);
-    isCounted = true;
-    let turn = takeTurn(menuOf(manifest), mayCall, memory, message, circumstances);
-    if (turn.withMeaning) {
-      meaning ??= meaningOf(manifest).scoresOf(services, message, { chat: sessionId, ...labels });
-      const scores = await meaning;
-      if (scores) turn = turn.withMeaning(scores);
-    }
-    if ("input" in turn.move) services.admission.checkRoom(turn.move.intent);
-    return turn;
+  async function chat({ key, wait, ...body }: ParsedInput<"chat.send">, call: Call): Promise<ChatReply> {
+    const { message, labels, onBehalfOf, inputs } = body;
+    const { caller } = call;
+    const { manifest } = control.team;
+    if (onBehalfOf) demand(caller, "naming whom a client acts for", "act-on-behalf");
+    const turnId = hashOf(caller.name, key ?? randomUUID());
+    const sessionId = body.sessionId ?? turnId.slice(0, 32);
+    const runKey = `chat:${turnId}`;
+    let isCounted = false;
+    let meaning: Promise<Scores | undefined> | undefined;
+
+    const decide = async (memory: Memory): Promise<Taken> => {
+      const mayCall = (workflow: string): boolean => coveringEntry(caller.grants.calls, workflow) !== undefined;
+      const lastRunUnproven = !(await hasSucceeded(store, memory.unproven?.runId));
+      const circumstances = { runId: runIdOf(caller.name, runKey), lastRunUnproven, inputs, onBehalfOf };
+      // Before the session moves on, so that a message that is turned away can be sent again.
+      if (!isCounted) admission.checkRate(caller.name);
+      isCounted = true;
+      let turn = takeTurn(menuOf(manifest), mayCall, memory, message, circumstances);
+      if (turn.withMeaning) {
+        meaning ??= scorerOf(manifest).scoresOf(message, { chat: sessionId, ...labels });
+        const scores = await meaning;
+        if (scores) turn = turn.withMeaning(scores);
+      }
+      if ("input" in turn.move) admission.checkRoom(turn.move.intent);
+      return turn;
+    };
+    const move = await sessions.move({
+      ...{ sessionId, turnId, labels, decide },
+      owner: [caller.name, onBehalfOf],
+      isNew: !body.sessionId,
+      bodyHash: key && hashOf(body),
+    });
+    if ("say" in move) return { sessionId, reply: move.say, intent: move.intent, awaiting: move.awaiting };
+
+    const { intent, input, language } = move;
+    const sender = { client: caller.name, key: runKey, address: caller.address };
+    const submission = { workflow: intent, input, labels: { chat: sessionId, ...move.labels, ...labels }, onBehalfOf };
+    const run = await visible.viewAfter(call, (await submissions.submit(sender, submission)).run, wait);
+    return { sessionId, reply: replyAbout(run, own(manifest.workflows, intent)?.chat, language), intent, run };
+  }
+
+  return {
+    "chat.send": chat,
   };
-  const move = await new Sessions(services.streams).move({
-    ...{ sessionId, turnId, labels, decide },
-    owner: [caller.name, onBehalfOf],
-    isNew: !body.sessionId,
-    bodyHash: key && hashOf(body),
-  });
-  if ("say" in move) return { sessionId, reply: move.say, intent: move.intent, awaiting: move.awaiting };
-
-  const { intent, input, language } = move;
-  const sender = { client: caller.name, key: runKey, address: caller.address };
-  const submission = { workflow: intent, input, labels: { chat: sessionId, ...move.labels, ...labels }, onBehalfOf };
-  const run = await viewAfter(call, (await submit(services, sender, submission)).run, wait);
-  return { sessionId, reply: replyAbout(run, own(manifest.workflows, intent)?.chat, language), intent, run };
 }
-
-export const chatOperations = [
-  operation({
-    name: "chat.send",
-    route: "POST /v1/chat",
-    summary: "Starts the workflow that a message asks for, or asks back",
-    input: Chatting,
-    run: chat,
-  }),
-];

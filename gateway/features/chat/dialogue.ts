@@ -5,7 +5,7 @@ import { among, blended, type Classification, createClassifier, type Scores } fr
 import {
   afterChanges,
   afterSuccess,
-  type Errand,
+  type Goal,
   type Inputs,
   isSame,
   type Memory,
@@ -41,7 +41,7 @@ const CHOICES_MAX = 3;
 const BEATS_CATCH_ALL = 0.45;
 
 /** The first message stays, as it names the subject. */
-function topicSoFar({ earlier, message }: Errand): string[] {
+function topicSoFar({ earlier, message }: Goal): string[] {
   const all = [...earlier, message];
   return all.length > EARLIER_MAX ? [...all.slice(0, 1), ...all.slice(1 - EARLIER_MAX)] : all;
 }
@@ -126,11 +126,11 @@ class Turn {
   }
 
   /** Anything but a yes closes the question, and must not put it again, where a stray "ok" would answer it. */
-  private confirm(errand: Errand, shown: Inputs): Move {
+  private confirm(goal: Goal, shown: Inputs): Move {
     const { message, reading, words, memory } = this;
-    const offer = this.offer(errand.workflow);
+    const offer = this.offer(goal.workflow);
     if (!offer) return this.request();
-    if (speech.isYes(message, offer.ownWords)) return this.pursue(offer, errand, shown);
+    if (speech.isYes(message, offer.ownWords)) return this.pursue(offer, goal, shown);
     const given = inputsIn(message, offer);
     const isHesitant = hasNegation(message);
     const isCorrection =
@@ -138,7 +138,7 @@ class Turn {
         ([name, value]) => name in given && !isSame(value, shown[name]),
       ) && (reading.intent ?? offer.name) === offer.name;
     if (isCorrection && !isHesitant && !this.isAskingAbout()) {
-      return this.pursue(offer, { ...errand, inputs: { ...errand.inputs, ...given } });
+      return this.pursue(offer, { ...goal, inputs: { ...goal.inputs, ...given } });
     }
     const other = this.offer(reading.intent);
     const isDeclined = this.declined.includes(offer);
@@ -159,13 +159,13 @@ class Turn {
   private answer(pending: Exclude<Pending, { for: "confirmation" }>): Move | undefined {
     const { message, reading } = this;
     if (pending.for === "intent") return this.choose(pending.choices, pending.message);
-    const { errand, name } = pending;
-    const offer = this.offer(errand.workflow);
+    const { errand: goal, name } = pending;
+    const offer = this.offer(goal.workflow);
     if (!offer || this.declined.includes(offer)) return undefined;
     const given = inputsIn(message, offer);
     const { pattern, options } = own(offer.inputs, name) ?? {};
     if (!pattern && !options && !speech.isNo(message)) {
-      return this.pursue(offer, { ...errand, inputs: { ...errand.inputs, [name]: typed(offer, name, message) } });
+      return this.pursue(offer, { ...goal, inputs: { ...goal.inputs, [name]: typed(offer, name, message) } });
     }
     // "My order is A1002" reads like an inquiry, and is still the answer to "Which order?".
     if (!(name in given)) {
@@ -173,7 +173,7 @@ class Turn {
       const isOther = reading.intent ? reading.intent !== offer.name : speech.isQuestion(message);
       if (isOther || (offer.acts && this.isAskingAbout())) return undefined;
     }
-    return this.pursue(offer, { ...errand, inputs: { ...errand.inputs, ...given } });
+    return this.pursue(offer, { ...goal, inputs: { ...goal.inputs, ...given } });
   }
 
   private choose(choices: string[], original: string): Move | undefined {
@@ -323,15 +323,15 @@ class Turn {
     return this.pursue(offer, { workflow: offer.name, message, earlier, inputs: inputsIn(message, offer) });
   }
 
-  /** Asks for what the errand still lacks, or starts it. A yes counts only for the input that was shown. */
-  private pursue(offer: Offer, errand: Errand, confirmed?: Inputs): Move {
+  /** Asks for what the goal still lacks, or starts it. A yes counts only for the input that was shown. */
+  private pursue(offer: Offer, goal: Goal, confirmed?: Inputs): Move {
     const { language, words, memory } = this;
     const gathered: Inputs = {
       ...only(memory.remembered ?? {}, (name) => own(offer.inputs, name)?.remember),
-      ...(offer.message && errand.message && { [offer.message]: errand.message }),
-      ...(offer.earlier && errand.earlier.length > 0 && { [offer.earlier]: errand.earlier }),
-      ...(offer.history && errand.earlier.length > 0 && { [offer.history]: errand.earlier }),
-      ...errand.inputs,
+      ...(offer.message && goal.message && { [offer.message]: goal.message }),
+      ...(offer.earlier && goal.earlier.length > 0 && { [offer.earlier]: goal.earlier }),
+      ...(offer.history && goal.earlier.length > 0 && { [offer.history]: goal.earlier }),
+      ...goal.inputs,
       ...memory.fixed,
     };
     const input = only(gathered, (name, value) => value !== null && own(offer.fields, name));
@@ -341,16 +341,16 @@ class Turn {
     );
     if (name) {
       const ask = own(offer.inputs, name)?.ask ?? `${words.missing} ${own(offer.fields, name)?.description ?? name}`;
-      return this.say(speech.inLanguage(ask, language), offer.name, { for: "input", errand, name });
+      return this.say(speech.inLanguage(ask, language), offer.name, { for: "input", errand: goal, name });
     }
     if (offer.acts && offer.confirm !== false && canonical(confirmed) !== canonical(input)) {
       const question = confirmation(offer, input, language, this.circumstances.onBehalfOf);
-      return this.say(question, offer.name, { for: "confirmation", errand, input });
+      return this.say(question, offer.name, { for: "confirmation", errand: goal, input });
     }
     // After a choice from the menu, the message came as an answer, and must not outrank a follow-up.
-    const { [offer.message ?? ""]: answered, ...inputs } = errand.inputs;
+    const { [offer.message ?? ""]: answered, ...inputs } = goal.inputs;
     const proven = only(inputs, (field, value) => isSame(value, memory.topic?.inputs[field]));
-    memory.topic = { ...errand, inputs: proven, message: String(answered ?? errand.message) };
+    memory.topic = { ...goal, inputs: proven, message: String(answered ?? goal.message) };
     const remembered = only(input, (field) => own(offer.inputs, field));
     memory.unproven = { runId: this.circumstances.runId, inputs, remembered };
     return { language, intent: offer.name, input };

@@ -5,22 +5,23 @@ import type { Language } from "./speech.js";
 export type Inputs = Record<string, unknown>;
 
 /** A workflow with what has been gathered for it. */
-export interface Errand {
+export interface Goal {
   workflow: string;
   message: string;
   earlier: string[];
   inputs: Inputs;
 }
 
-export interface Topic extends Errand {
+export interface Topic extends Goal {
   /** A remembered input, such as the customer, has changed since. */
   isOutdated?: boolean;
 }
 
+/** `errand` is the goal's name in stored sessions. */
 export type Pending =
   | { for: "intent"; message: string; choices: string[] }
-  | { for: "input"; errand: Errand; name: string }
-  | { for: "confirmation"; errand: Errand; input: Inputs };
+  | { for: "input"; errand: Goal; name: string }
+  | { for: "confirmation"; errand: Goal; input: Inputs };
 
 /** What a session knows. */
 export interface Memory {
@@ -64,8 +65,8 @@ function outlasts({ offers }: Menu, kept: string, changed: string): boolean {
 /** Forgets each value that `given` changes, and whatever may have depended on it. */
 export function afterChanges(menu: Menu, memory: Memory, given: Inputs): Memory {
   const { pending, topic, remembered = {}, unproven, fixed = {} } = memory;
-  const errand = pending && pending.for !== "intent" ? pending.errand : undefined;
-  const known = [remembered, unproven?.remembered, topic?.inputs, errand?.inputs].map((values) => ({
+  const goal = pending && pending.for !== "intent" ? pending.errand : undefined;
+  const known = [remembered, unproven?.remembered, topic?.inputs, goal?.inputs].map((values) => ({
     ...values,
     ...fixed,
   }));

@@ -1,9 +1,9 @@
 import type { Streams } from "../../../bus/connection/streams.js";
 import { codedError } from "../../../contracts/errors/errors.js";
-import { CHAT_BUCKET } from "../../../contracts/team/chat.js";
+import { CHAT_BUCKET, type ChatMarks } from "../../../contracts/team/chat.js";
 import { hashOf } from "../../../contracts/values/json.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
-import { markOf } from "../../projections/run-list.js";
+import { markOf } from "../../projections/marks.js";
 import type { Move } from "./dialogue.js";
 import type { Memory } from "./memory.js";
 
@@ -12,15 +12,7 @@ type Labels = Record<string, string>;
 /** A run holds the words of the messages that led to it. With their labels, an erasure finds it after its session. */
 type LabelledMove = Move & { labels?: Labels };
 
-/** By these an erasure finds a record, also of a session that has started no run. */
-interface Marks {
-  /** Of the label that the session's runs carry. */
-  chat?: string;
-  /** Of the labels that its messages brought. */
-  labels?: string[];
-}
-
-export interface Session extends Marks {
+interface Session extends ChatMarks {
   memory: Memory;
   /** The last few moves, for a gateway that stopped between moving and noting the move under its key. */
   recent: Array<{ turnId: string; move: LabelledMove }>;
@@ -28,7 +20,7 @@ export interface Session extends Marks {
   held?: Labels;
 }
 
-export interface KeyRecord extends Marks {
+interface KeyRecord extends ChatMarks {
   bodyHash: string;
   move?: LabelledMove;
 }
@@ -50,7 +42,7 @@ const RACES_MAX = 100;
 const LABELS_MAX = 1000;
 const text = new TextDecoder();
 
-function marksOf({ sessionId, labels = {} }: SessionTurn, earlier?: Marks): Marks {
+function marksOf({ sessionId, labels = {} }: SessionTurn, earlier?: ChatMarks): ChatMarks {
   const marks = new Set(earlier?.labels);
   for (const mark of Object.entries(labels).map((pair) => markOf(...pair))) {
     // To the end, so that a label that is new with each message cannot push out one that is repeated.

@@ -1,68 +1,104 @@
-import { z } from "zod";
+import type { Blobs } from "../../../bus/blobs/blobs.js";
+import type { CatalogStore } from "../../../bus/blobs/catalog-store.js";
+import type { Erasure } from "../../../contracts/api/audit.js";
+import type { DOCUMENT_OPERATIONS } from "../../../contracts/api/documents.js";
+import type { ParsedInput } from "../../../contracts/api/operations.js";
 import { BureauError, codedError } from "../../../contracts/errors/errors.js";
-import { type CatalogEntry, Trust } from "../../../contracts/knowledge/catalog.js";
+import type { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
+import { ParsedDocument } from "../../../contracts/knowledge/document.js";
 import { knowledgeIndex } from "../../../contracts/knowledge/index-skills.js";
-import { canonicalPath, isWithin, isWithinAny, KnowledgePath } from "../../../contracts/values/paths.js";
-import { BlobRef } from "../../../contracts/values/primitives.js";
-import { Flag } from "../../../contracts/values/query.js";
+import { canonicalPath, isWithin, isWithinAny } from "../../../contracts/values/paths.js";
 import { denial } from "../../../engine/permissions/interceptor.js";
 import { limitsOf } from "../../../engine/permissions/scope.js";
 import { coveringEntry } from "../../../engine/registry.js";
 import { runView } from "../../../engine/run/views.js";
-import { type Call, operation } from "../../operations/call.js";
-import { viewingOf } from "../../operations/visible-runs.js";
-import { callSkill, startRun } from "../../runtime/system-runs.js";
-import { pinsOf } from "./patrol/observer.js";
+import type { AccessLog } from "../../control/access-log.js";
+import type { ControlLog } from "../../control/control-log.js";
+import type { Call, Handlers } from "../../operations/call.js";
+import type { VisibleRuns } from "../../operations/visible-runs.js";
+import type { Admission } from "../../runtime/admission.js";
+import type { SystemRuns } from "../../runtime/system-runs.js";
+import { pinsOf } from "./patrol/pins.js";
+import { demandKnowledge } from "./status.js";
 import { surveyOf } from "./survey.js";
 
-const FILES_MAX = 10_000;
 const ADOPT_WAIT_MS = 240_000;
 
-const Path = KnowledgePath.transform(canonicalPath);
-const Offered = z.strictObject({ path: Path, sha256: BlobRef.shape.$blob });
-
-/** The first of the workflows that the caller is granted. */
-function grantedOf({ caller, services }: Call, ...workflows: string[]): string {
-  if (!services.patrol.hasKnowledge) throw codedError("KNOWLEDGE_NOT_FOUND", "This team has no knowledge base.");
-  const { calls } = caller.grants;
-  const granted = workflows.find((workflow) => coveringEntry(calls, workflow));
-  if (granted) return granted;
-  const message = `role ${caller.role} must be granted ${workflows.join(" or ")}`;
-  throw BureauError.from(denial(`roles.${caller.role}.calls`, message, { calls }));
+interface DocumentParts {
+  catalog: CatalogStore;
+  blobs: Blobs;
+  control: ControlLog;
+  access: AccessLog;
+  admission: Admission;
+  systemRuns: SystemRuns;
+  visible: VisibleRuns;
+  /** Hook: erasing reaches far beyond the knowledge base. */
+  erase(request: ParsedInput<"documents.erase">, by: string): Promise<Erasure>;
 }
 
-/** The documents under a folder that the caller may write. */
-async function keptBy({ caller, services: { catalog } }: Call, folder: string): Promise<CatalogEntry[]> {
-  await catalog.refresh();
-  return catalog
-    .live()
-    .filter(({ path }) => isWithin(path, folder))
-    .filter(({ path }) => isWithinAny(path, caller.grants.knowledge.write))
-    .sort((left, right) => (left.path < right.path ? -1 : 1));
-}
-
-export async function keptAt({ caller, services: { catalog } }: Call, path: string): Promise<CatalogEntry> {
-  const scope = caller.grants.knowledge.write;
-  if (!isWithinAny(path, scope)) {
-    throw BureauError.from(denial(`roles.${caller.role}.knowledge.write`, `${path} must be in scope`, { scope }));
+export function documentHandlers({
+  catalog,
+  blobs,
+  control,
+  access,
+  admission,
+  systemRuns,
+  visible,
+  erase,
+}: DocumentParts): Handlers<typeof DOCUMENT_OPERATIONS> {
+  /** The first of the workflows that the caller is granted. */
+  function grantedOf({ caller }: Call, ...workflows: string[]): string {
+    demandKnowledge(control.team.manifest);
+    const { calls } = caller.grants;
+    const granted = workflows.find((workflow) => coveringEntry(calls, workflow));
+    if (granted) return granted;
+    const message = `role ${caller.role} must be granted ${workflows.join(" or ")}`;
+    throw BureauError.from(denial(`roles.${caller.role}.calls`, message, { calls }));
   }
-  await catalog.refresh();
-  const entry = catalog.entries.get(path)?.entry;
-  if (entry) return entry;
-  throw codedError("DOCUMENT_NOT_FOUND", `There is no document at ${path}.`);
-}
 
-export const documentOperations = [
-  operation({
-    name: "documents.compare",
-    route: "POST /v1/documents/compare",
-    summary: "Says which files need no ingesting, which the lock forbids, and which workflow takes the rest",
-    input: z.strictObject({ folder: Path.default("/"), trust: Trust, files: z.array(Offered).max(FILES_MAX) }),
-    async run({ folder, trust, files }, call) {
-      const { caller, services } = call;
-      const { manifest } = services.control.team;
+  /** The documents under a folder that the caller may write. */
+  async function keptBy({ caller }: Call, folder: string): Promise<CatalogEntry[]> {
+    await catalog.refresh();
+    return catalog
+      .live()
+      .filter(({ path }) => isWithin(path, folder))
+      .filter(({ path }) => isWithinAny(path, caller.grants.knowledge.write))
+      .sort((left, right) => (left.path < right.path ? -1 : 1));
+  }
+
+  async function keptAt({ caller }: Call, path: string): Promise<CatalogEntry> {
+    const scope = caller.grants.knowledge.write;
+    if (!isWithinAny(path, scope)) {
+      throw BureauError.from(denial(`roles.${caller.role}.knowledge.write`, `${path} must be in scope`, { scope }));
+    }
+    await catalog.refresh();
+    const entry = catalog.entries.get(path)?.entry;
+    if (entry) return entry;
+    throw codedError("DOCUMENT_NOT_FOUND", `There is no document at ${path}.`);
+  }
+
+  return {
+    async "documents.original"({ path, version }, { caller }) {
+      const scope = caller.grants.knowledge.read;
+      if (!isWithinAny(path, scope)) {
+        throw BureauError.from(denial(`roles.${caller.role}.knowledge.read`, `${path} must be in scope`, { scope }));
+      }
+      await catalog.refresh();
+      const entry = catalog.entries.get(canonicalPath(path))?.entry;
+      const found =
+        entry && !entry.erased && [entry, ...entry.history].find((each) => each.version === (version ?? entry.version));
+      if (!found) throw codedError("DOCUMENT_NOT_FOUND", `There is no such version of ${path}.`);
+      if (!(await blobs.holds(found.original.$blob)))
+        throw codedError("ORIGINAL_DAMAGED", `The stored original of ${path} is missing or damaged.`);
+      const data = { client: caller.name, operation: "documents.original" };
+      await access.record({ type: "access.granted", data, payload: { subject: { path, version: found.version } } });
+      return blobs.get(found.original.$blob);
+    },
+    async "documents.compare"({ folder, trust, files }, call) {
+      const { caller } = call;
+      const { manifest } = control.team;
       const workflow = trust === "uploaded" ? grantedOf(call, "upload", "ingest") : grantedOf(call, "ingest");
-      services.admission.checkRate(caller.name);
+      admission.checkRate(caller.name);
       const kept = new Map((await keptBy(call, folder)).map((entry) => [entry.path, entry]));
       const { pdfPages } = limitsOf(manifest, [caller.role]);
       const same = files.flatMap(({ path, sha256 }) => {
@@ -72,7 +108,7 @@ export const documentOperations = [
         const isReadAlike = entry.reading?.pdfPages === (entry.parser.startsWith("pdf@") ? pdfPages : undefined);
         return isTrustedAlike && isReadAlike ? entry : [];
       });
-      const reasonFor = same.length > 0 ? await surveyOf(call, folder, "count") : undefined;
+      const reasonFor = same.length > 0 ? await surveyOf(systemRuns, call.signal, folder, "count") : undefined;
       const pins = pinsOf(manifest);
       const pinned = files.filter(
         ({ path, sha256 }) => (pins.get(path) ?? sha256) !== sha256 && isWithinAny(path, caller.grants.knowledge.write),
@@ -85,39 +121,21 @@ export const documentOperations = [
         pinned: pinned.map(({ path }) => path),
       };
     },
-  }),
-  operation({
-    name: "documents.adopt",
-    route: "POST /v1/documents/adopt",
-    summary: "Notes that a document's file, unchanged, now comes from another place",
-    input: Offered.extend({ source: z.string().min(1).max(4096) }),
-    async run({ path, sha256, source }, call) {
-      const { caller, services, signal } = call;
+    async "documents.adopt"({ path, sha256, source }, call) {
+      const { caller, signal } = call;
       grantedOf(call, "ingest");
-      services.admission.checkRate(caller.name);
+      admission.checkRate(caller.name);
       const { original, parsed, state } = await keptAt(call, path);
       if (original.$blob !== sha256 || state === "deleted")
         throw codedError("DOCUMENT_CHANGED", `${path} holds another file now.`);
       // Indexing a file again as an upload keeps whatever trust and admission it has by then.
       const input = { path, original, parsed, trust: "uploaded", replaces: sha256, source } as const;
-      return callSkill(services, knowledgeIndex, input, { signal, waitMs: ADOPT_WAIT_MS });
+      return systemRuns.call(knowledgeIndex, input, { signal, waitMs: ADOPT_WAIT_MS });
     },
-  }),
-  operation({
-    name: "documents.sources",
-    route: "GET /v1/documents/sources",
-    summary: "Says where each document that the caller may write was ingested from",
-    input: z.strictObject({ folder: Path.default("/") }),
-    run: async ({ folder }, call) => ({
+    "documents.sources": async ({ folder }, call) => ({
       documents: (await keptBy(call, folder)).map(({ path, source = null }) => ({ path, source })),
     }),
-  }),
-  operation({
-    name: "documents.keeping",
-    route: "GET /v1/documents/keeping",
-    summary: "Shows what only a document's keepers see: its source, corrections, pin and versions. Others get null",
-    input: z.strictObject({ path: Path }),
-    async run({ path }, call) {
+    async "documents.keeping"({ path }, call) {
       if (!isWithinAny(path, call.caller.grants.knowledge.write)) return { keeping: null };
       const {
         state,
@@ -138,40 +156,38 @@ export const documentOperations = [
       const versions = [...history, ...(state === "deleted" ? [] : [current])].map(
         ({ version, original, indexedOn, replacedOn }) => ({ version, bytes: original.bytes, indexedOn, replacedOn }),
       );
-      const isPinned = pinsOf(call.services.control.team.manifest).has(path);
+      const isPinned = pinsOf(control.team.manifest).has(path);
       return { keeping: { stateReason, ingestedFrom: source, parser, model, corrections, isPinned, versions } };
     },
-  }),
-  operation({
-    name: "documents.outdated",
-    route: "GET /v1/documents/outdated",
-    summary: "Lists the documents that reindexing would change, or with `all` every one",
-    input: z.strictObject({ folder: Path.default("/"), all: Flag.default(false) }),
-    async run({ folder, all }, call) {
+    async "documents.outdated"({ folder, all }, call) {
       grantedOf(call, "ingest");
-      call.services.admission.checkRate(call.caller.name);
+      admission.checkRate(call.caller.name);
       const kept = await keptBy(call, folder);
-      const reasonFor = all || kept.length === 0 ? () => "asked" : await surveyOf(call, folder, "text");
-      const documents = kept.map((entry) => ({ path: entry.path, reason: reasonFor(entry) }));
-      return { documents: documents.filter(({ reason }) => reason), total: kept.length };
+      const reasonFor =
+        all || kept.length === 0 ? () => "asked" as const : await surveyOf(systemRuns, call.signal, folder, "text");
+      const documents = kept.flatMap((entry) => {
+        const reason = reasonFor(entry);
+        return reason ? { path: entry.path, reason } : [];
+      });
+      return { documents, total: kept.length };
     },
-  }),
-  operation({
-    name: "documents.reindex",
-    route: "POST /v1/documents/reindex",
-    summary: "Starts a run that reads a document again from its stored original. It keeps its trust and state",
-    input: z.strictObject({ path: Path }),
-    async run({ path }, call) {
-      const { caller, services } = call;
+    async "documents.reindex"({ path }, call) {
+      const { caller } = call;
       grantedOf(call, "ingest");
       const { original, trust, state } = await keptAt(call, path);
       if (state === "deleted") throw codedError("DOCUMENT_NOT_FOUND", `${path} is deleted.`);
-      services.admission.check(caller.name, "ingest");
-      if (!(await services.blobs.holds(original.$blob)))
+      admission.check(caller.name, "ingest");
+      if (!(await blobs.holds(original.$blob)))
         throw codedError("ORIGINAL_DAMAGED", `The stored original of ${path} is damaged. Run \`bureau patrol\`.`);
       const input = { path, file: original, trust, rebuild: true, replaces: original.$blob };
-      const run = await startRun(services, { client: caller.name, address: caller.address }, "ingest", input);
-      return runView(await viewingOf(call, run));
+      const run = await systemRuns.start({ client: caller.name, address: caller.address }, "ingest", input);
+      return runView(await visible.viewing(call.caller, run));
     },
-  }),
-];
+    async "documents.warnings"({ path }, call) {
+      const { parsed } = await keptAt(call, path);
+      const json = new TextDecoder().decode(await blobs.get(parsed.$blob));
+      return ParsedDocument.pick({ warnings: true }).parse(JSON.parse(json));
+    },
+    "documents.erase": (request, { caller }) => erase(request, caller.name),
+  };
+}

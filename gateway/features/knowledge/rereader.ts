@@ -1,14 +1,21 @@
 import { isDeepStrictEqual } from "node:util";
+import type { Logger } from "pino";
 import semver from "semver";
+import type { CatalogStore } from "../../../bus/blobs/catalog-store.js";
 import { isBureauError } from "../../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
 import { knowledgeVerify } from "../../../contracts/knowledge/index-skills.js";
 import { PARSER_VERSIONS } from "../../../contracts/knowledge/parsers.js";
-import { PATROL_CLIENT, PATROL_ROLE } from "../../../contracts/knowledge/patrol.js";
+import { PATROL_CLIENT } from "../../../contracts/knowledge/patrol.js";
+import type { Raise } from "../../../contracts/team/alerts.js";
 import { documentReading } from "../../../contracts/team/builtin.js";
+import { hasKnowledge } from "../../../contracts/team/manifest.js";
 import { hashOf, own } from "../../../contracts/values/json.js";
 import type { Run } from "../../../engine/run/run.js";
-import { callSkill, type Parts, startRun } from "../../runtime/system-runs.js";
+import type { ControlLog } from "../../control/control-log.js";
+import type { Workforce } from "../../control/workforce.js";
+import type { RunStore } from "../../runtime/run-store.js";
+import type { SystemRuns } from "../../runtime/system-runs.js";
 
 const ROLES = ["parser", "indexer"];
 const LOOK_MS = 5000;
@@ -18,6 +25,16 @@ const RETRY_AFTER_MS = [1, 10, 60, 360].map((minutes) => minutes * 60_000);
 const REST_MS = 30_000;
 const WAKE_EVERY_MS = 3_600_000;
 const WAKE_WAIT_MS = 120_000;
+
+interface RereaderParts {
+  catalog: CatalogStore;
+  control: ControlLog;
+  workforce: Workforce;
+  store: RunStore;
+  systemRuns: SystemRuns;
+  raise: Raise;
+  log: Logger;
+}
 
 function isOutdated({ parser }: CatalogEntry): boolean {
   const [format = "", version = ""] = parser.split("@");
@@ -40,14 +57,14 @@ export class Rereader {
   private wakeAt = this.bornAt + REST_MS;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly parts: RereaderParts,
     private readonly signal: AbortSignal,
   ) {}
 
   /** Call it often. */
-  async keepUp(): Promise<void> {
+  async rereadIfDue(): Promise<void> {
     const { catalog, control, log } = this.parts;
-    if (Date.now() < this.lookAt || !own(control.team.manifest.roles, PATROL_ROLE)) return;
+    if (Date.now() < this.lookAt || !hasKnowledge(control.team.manifest)) return;
     this.lookAt = Date.now() + LOOK_MS;
     await catalog.refresh();
     const due = catalog
@@ -56,7 +73,7 @@ export class Rereader {
       .sort((a, b) => Number(b.state === "active") - Number(a.state === "active"));
     const counts = { read: 0, failed: 0, postponed: 0 };
     for (const entry of due) {
-      if (this.signal.aborted || !(await this.isStaffed())) break;
+      if (this.signal.aborted || !(await this.hasWorkers())) break;
       // Running on keywords for a while is no reason to throw vectors away.
       if (entry.model !== null && this.statuses().some(({ search }) => search === "keywords")) continue;
       if (catalog.entries.get(entry.path)?.entry.edition !== entry.edition) continue;
@@ -76,7 +93,7 @@ export class Rereader {
   }
 
   /** Whether both roles are at work, and only with workers of this release. */
-  private async isStaffed(): Promise<boolean> {
+  private async hasWorkers(): Promise<boolean> {
     const { parts, signal } = this;
     const isPresent = (): boolean => ROLES.every((role) => parts.workforce.workersOf(role).length > 0);
     if (ROLES.some((role) => parts.control.state.paused.has(role))) return false;
@@ -85,8 +102,8 @@ export class Rereader {
       this.wakeAt = Date.now() + WAKE_EVERY_MS;
       const patience = { signal, waitMs: WAKE_WAIT_MS };
       await Promise.allSettled([
-        callSkill(parts, documentReading, {}, patience),
-        callSkill(parts, knowledgeVerify, { folder: "/", depth: "count" }, patience),
+        parts.systemRuns.call(documentReading, {}, patience),
+        parts.systemRuns.call(knowledgeVerify, { folder: "/", depth: "count" }, patience),
       ]);
     }
     return isPresent() && this.statuses().every(({ parsers }) => isDeepStrictEqual(parsers, PARSER_VERSIONS));
@@ -110,7 +127,7 @@ export class Rereader {
     // A rebuild of the same file keeps its trust, state and corrections.
     const input = { path, file: original, rebuild: true, replaces: original.$blob };
     try {
-      let run = await startRun(this.parts, { client: PATROL_CLIENT, key }, "ingest", input);
+      let run = await this.parts.systemRuns.start({ client: PATROL_CLIENT, key }, "ingest", input);
       while (!run.end && !this.signal.aborted)
         run = await this.parts.store.until(run, ({ end }) => end !== undefined, LOOK_MS, this.signal);
       return run;

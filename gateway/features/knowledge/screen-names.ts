@@ -1,14 +1,19 @@
+import type { CatalogStore } from "../../../bus/blobs/catalog-store.js";
 import { type Failure, failure } from "../../../contracts/errors/errors.js";
 import type { Submission } from "../../../contracts/runtime/submission.js";
-import type { Manifest } from "../../../contracts/team/manifest.js";
-import { isRecord, own } from "../../../contracts/values/json.js";
+import { hasKnowledge, type Manifest } from "../../../contracts/team/manifest.js";
+import { isRecord } from "../../../contracts/values/json.js";
 import { canonicalPath, isWithin, isWithinAny, KnowledgePath } from "../../../contracts/values/paths.js";
-import { activeProfile } from "../../../engine/control.js";
 import { publicPath, publicSource } from "../../../ingest/masking/paths.js";
-import type { Services } from "../../services.js";
+import type { ControlLog } from "../../control/control-log.js";
 
 const STORES = /^(?:ingest|upload|document\.parse|knowledge\.index)(?:@|$)/;
 const FINDS = /^knowledge\.(?:get|update|delete)(?:@|$)/;
+
+interface Sources {
+  control: ControlLog;
+  catalog: CatalogStore;
+}
 
 function pathsNamedBy({ roles, settings, pinnedDocuments }: Manifest): string[] {
   const granted = Object.values(roles).flatMap(({ knowledge }) => [...knowledge.read, ...knowledge.write]);
@@ -16,22 +21,21 @@ function pathsNamedBy({ roles, settings, pinnedDocuments }: Manifest): string[] 
 }
 
 /** Whether the team names the folder, or it has documents already. Of those, a caller learns only where it may look. */
-async function isKnownFolder({ control, catalog }: Services, client: string, folder: string): Promise<boolean> {
+async function isKnownFolder({ control, catalog }: Sources, client: string, folder: string): Promise<boolean> {
   const { manifest } = control.team;
   if (pathsNamedBy(manifest).some((path) => isWithin(path, folder))) return true;
-  const { read = [], write = [] } =
-    own(manifest.roles, activeProfile(control.state, client)?.role ?? "")?.knowledge ?? {};
+  const { read = [], write = [] } = control.roleOfClient(client)?.knowledge ?? {};
   if (!isWithinAny(folder, [...read, ...write])) return false;
   await catalog.refresh();
   return [...catalog.entries.keys()].some((path) => isWithin(path, folder));
 }
 
 /** The path, with the personal values masked in each folder that is not known. */
-async function withPublicFolders(services: Services, client: string, path: string): Promise<string> {
+async function withPublicFolders(sources: Sources, client: string, path: string): Promise<string> {
   const given = path.normalize("NFC").split("/");
   const masked = (await publicSource(path)).split("/");
   for (const [at, name] of given.entries()) {
-    if (masked[at] === name || (await isKnownFolder(services, client, given.slice(0, at + 1).join("/")))) continue;
+    if (masked[at] === name || (await isKnownFolder(sources, client, given.slice(0, at + 1).join("/")))) continue;
     return [...given.slice(0, at), ...masked.slice(at)].join("/");
   }
   return path;
@@ -42,14 +46,15 @@ async function withPublicFolders(services: Services, client: string, path: strin
  * where a file is renamed: grants and filters name folders, and two that mask alike would become one.
  */
 export async function screenNames(
-  services: Services,
+  sources: Sources,
   client: string,
   submission: Submission,
 ): Promise<{ submission: Submission; refusal?: Failure }> {
-  const { patrol, catalog } = services;
+  const { control, catalog } = sources;
   const { workflow, input } = submission;
   const finds = FINDS.test(workflow);
-  if (!(finds || STORES.test(workflow)) || !patrol.hasKnowledge || !isRecord(input)) return { submission };
+  if (!(finds || STORES.test(workflow)) || !hasKnowledge(control.team.manifest) || !isRecord(input))
+    return { submission };
   const shown = { ...input };
   for (const field of ["path", "source", "name"]) {
     const given = input[field];
@@ -66,7 +71,7 @@ export async function screenNames(
     const holds = (each: string): boolean => catalog.entries.has(canonicalPath(each));
     if (holds(path) && !holds(named)) return { submission };
   }
-  shown.path = await withPublicFolders(services, client, named);
+  shown.path = await withPublicFolders(sources, client, named);
   const message = `A folder's name holds a personal value: ${shown.path}. Choose another, or name this one in a role's knowledge grant.`;
   const refusal = finds || shown.path === named ? undefined : failure("FOLDER_NAME_PERSONAL", message);
   return { submission: { ...submission, input: shown }, refusal };

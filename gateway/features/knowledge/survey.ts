@@ -2,22 +2,22 @@ import type { ReindexReason } from "../../../contracts/api/documents.js";
 import type { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
 import { knowledgeVerify } from "../../../contracts/knowledge/index-skills.js";
 import { documentReading } from "../../../contracts/team/builtin.js";
-import type { Call } from "../../operations/call.js";
-import { callSkill } from "../../runtime/system-runs.js";
+import type { SystemRuns } from "../../runtime/system-runs.js";
 
 /** Under the five minutes for which HTTP clients commonly wait. */
 const WAIT_MS = 240_000;
 
 /** Asks the workers how they would read and index now. The answer says why a document should be done again, if at all. */
 export async function surveyOf(
-  { services, signal }: Call,
+  systemRuns: SystemRuns,
+  signal: AbortSignal,
   folder: string,
   depth: "count" | "text",
 ): Promise<(entry: CatalogEntry) => ReindexReason | undefined> {
   const patience = { signal, waitMs: WAIT_MS };
   const [{ parsers, settings }, index] = await Promise.all([
-    callSkill(services, documentReading, {}, patience),
-    callSkill(services, knowledgeVerify, { folder, depth }, patience),
+    systemRuns.call(documentReading, {}, patience),
+    systemRuns.call(knowledgeVerify, { folder, depth }, patience),
   ]);
   const [damaged, outdated] = [new Set(index.damaged), new Set(index.outdated)];
   return ({ path, parser, reading }) => {

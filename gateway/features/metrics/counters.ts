@@ -1,7 +1,7 @@
-import { Counter, Histogram, Registry } from "prom-client";
-import type { RunEvent } from "../../../contracts/events/run-events.js";
-import type { Manifest } from "../../../contracts/team/manifest.js";
+import { Counter, collectDefaultMetrics, Histogram, Registry } from "prom-client";
 import { own } from "../../../contracts/values/json.js";
+import type { Decision } from "../../../engine/decide/decide.js";
+import type { Facts } from "../../../engine/facts.js";
 import { ROOT, type Run, stepOf } from "../../../engine/run/run.js";
 
 const SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300];
@@ -16,11 +16,15 @@ export class Counters {
   private readonly latency = this.histogram("bureau_skill_duration_seconds", "From dispatch to result", "skill");
   private readonly searches = this.histogram("kb_search_duration_seconds", "From a search's dispatch to its result");
 
+  constructor() {
+    collectDefaultMetrics({ register: this.registry });
+  }
+
   countDenial(rule: string): void {
     this.denials.inc({ rule });
   }
 
-  countDecision(run: Run, definition: Manifest, events: RunEvent[], at: number): void {
+  countDecision({ run, events }: Decision, { definition, now: at }: Facts): void {
     for (const event of events) {
       if (event.type === "call.allowed") this.calls.inc({ skill: event.data.skill, role: event.data.role });
       else if (event.type === "call.denied") this.countDenial(event.data.rule);

@@ -1,16 +1,14 @@
-import { z } from "zod";
 import { createSecrets, credentialsOf, rotatedSecrets } from "../../../bus/connection/credentials.js";
+import type { Streams } from "../../../bus/connection/streams.js";
 import { handQueuesTo, provisionClients } from "../../../bus/provision/client-queues.js";
+import type { CLIENT_OPERATIONS, Identity } from "../../../contracts/api/clients.js";
 import { codedError } from "../../../contracts/errors/errors.js";
 import type { ControlEvent } from "../../../contracts/events/control-events.js";
-import { ClientProfile } from "../../../contracts/team/role.js";
-import { Name } from "../../../contracts/values/primitives.js";
+import { hasKnowledge, type Manifest } from "../../../contracts/team/manifest.js";
 import { type ClientRecord, type ControlState, natsNameOf } from "../../../engine/control.js";
-import { roleOf } from "../../../engine/registry.js";
-import { operation } from "../../operations/call.js";
-import type { Services } from "../../services.js";
-
-const OfClient = z.strictObject({ name: Name });
+import { coveringEntry, resolveForCaller, roleOf } from "../../../engine/registry.js";
+import type { ControlLog } from "../../control/control-log.js";
+import type { Caller, Handlers } from "../../operations/call.js";
 
 function existing({ clients }: ControlState, name: string): ClientRecord {
   const client = clients.get(name);
@@ -18,35 +16,49 @@ function existing({ clients }: ControlState, name: string): ClientRecord {
   return client;
 }
 
-/** Returns when the client's old credentials work nowhere. */
-async function changeKey(
-  { control, streams }: Services,
-  name: string,
-  decide: (client: ClientRecord) => ControlEvent[],
-): Promise<void> {
-  await control.changeEverywhere((state) => decide(existing(state, name)));
-  await handQueuesTo(streams.manager, natsNameOf(existing(control.state, name)));
+interface ClientParts {
+  control: ControlLog;
+  streams: Streams;
+  /** Hook: the workflows that a chat message can start. */
+  chatOffers(team: Manifest): Array<{ name: string; title: Identity["chat"][number] }>;
 }
 
-export const clientOperations = [
-  operation({
-    name: "clients.list",
-    route: "GET /v1/clients",
-    summary: "Lists clients, with their roles and public keys",
-    needs: ["manage-clients", "audit"],
-    input: z.strictObject({}),
-    async run(_input, { services: { control } }) {
+export function clientHandlers({ control, streams, chatOffers }: ClientParts): Handlers<typeof CLIENT_OPERATIONS> {
+  /** Returns when the client's old credentials work nowhere. */
+  async function changeKey(name: string, decide: (client: ClientRecord) => ControlEvent[]): Promise<void> {
+    await control.changeEverywhere((state) => decide(existing(state, name)));
+    await handQueuesTo(streams.manager, natsNameOf(existing(control.state, name)));
+  }
+
+  function identityOf({ name: client, role, grants }: Caller): Identity {
+    const { manifest } = control.team;
+    const mayCall = (target: string): boolean => coveringEntry(grants.calls, target) !== undefined;
+    const skillNames = new Set(Object.values(manifest.skills).map(({ name }) => name));
+    return {
+      client,
+      role,
+      team: manifest.name,
+      may: grants.may,
+      sees: grants.sees,
+      knowledge: grants.knowledge,
+      hasKnowledge: hasKnowledge(manifest),
+      workflows: Object.entries(manifest.workflows)
+        .filter(([name]) => mayCall(name))
+        .map(([name, { description, input }]) => ({ name, description, input })),
+      skills: [...skillNames].flatMap((name) => {
+        const skill = resolveForCaller(manifest, name, grants)?.skill;
+        return skill && mayCall(skill.id) ? { name, description: skill.description, input: skill.input } : [];
+      }),
+      chat: chatOffers(manifest).flatMap(({ name, title }) => (mayCall(name) ? [title] : [])),
+    };
+  }
+
+  return {
+    async "clients.list"(_input) {
       await control.refresh();
       return { clients: [...control.state.clients.values()].map(({ tokenHash: _hash, ...client }) => client) };
     },
-  }),
-  operation({
-    name: "clients.add",
-    route: "POST /v1/clients",
-    summary: "Adds a client. Its token and NATS seed are shown this once",
-    needs: ["manage-clients"],
-    input: ClientProfile.extend(OfClient.shape),
-    async run({ name, ...profile }, { services: { control, streams }, caller }) {
+    async "clients.add"({ name, ...profile }, { caller }) {
       const { manifest } = control.team;
       if (!roleOf(manifest, profile.role))
         throw codedError("ROLE_NOT_FOUND", `There is no role called ${profile.role}.`);
@@ -67,31 +79,18 @@ export const clientOperations = [
       });
       return { name, ...profile, ...secrets };
     },
-  }),
-  operation({
-    name: "clients.rotate",
-    route: "POST /v1/clients/:name/rotate",
-    summary: "Replaces a client's token and NATS key, and brings a revoked client back",
-    needs: ["manage-clients"],
-    input: OfClient,
-    async run({ name }, { services, caller }) {
+    async "clients.rotate"({ name }, { caller }) {
       const secrets = rotatedSecrets(name);
       const data = { by: caller.name, name, ...credentialsOf(secrets) };
-      await changeKey(services, name, () => [{ type: "client.rotated", data }]);
+      await changeKey(name, () => [{ type: "client.rotated", data }]);
       return { name, ...secrets };
     },
-  }),
-  operation({
-    name: "clients.revoke",
-    route: "POST /v1/clients/:name/revoke",
-    summary: "Ends a client's access, and refuses the next call of each of its runs",
-    needs: ["manage-clients"],
-    input: OfClient,
-    async run({ name }, { services, caller }) {
-      await changeKey(services, name, ({ revoked, withdrawn }) =>
+    async "clients.revoke"({ name }, { caller }) {
+      await changeKey(name, ({ revoked, withdrawn }) =>
         revoked && !withdrawn ? [] : [{ type: "client.revoked", data: { by: caller.name, name } }],
       );
       return { name, revoked: true };
     },
-  }),
-];
+    "clients.me": async (_input, call) => identityOf(call.caller),
+  };
+}

@@ -1,9 +1,11 @@
-import { z } from "zod";
+import type { DEPLOYMENT_OPERATIONS } from "../../../contracts/api/deployment.js";
 import type { Manifest } from "../../../contracts/team/manifest.js";
 import { resolveSkill, type ServedSkill, skillsCalledBy, skillsOfTarget } from "../../../engine/registry.js";
 import { ROOT } from "../../../engine/run/run.js";
-import { operation } from "../../operations/call.js";
-import { indexCaughtUp } from "../../projections/feed.js";
+import type { Definitions } from "../../control/definitions.js";
+import type { Handlers } from "../../operations/call.js";
+import type { ScheduleProjection } from "../../projections/schedule-projection.js";
+import type { RunStore } from "../../runtime/run-store.js";
 
 /** Each "role skill@version" that a run of this target may still be sent to, by its steps, calls or fallbacks. */
 function reachOf(definition: Manifest, target: string): string[] {
@@ -18,20 +20,24 @@ function reachOf(definition: Manifest, target: string): string[] {
   return [...reached.keys()];
 }
 
-export const deploymentOperations = [
-  operation({
-    name: "deployment.needs",
-    route: "GET /v1/deployment/needs",
-    summary: "Lists the skill versions that open runs may still need, which an upgrade must keep",
-    needs: ["operate"],
-    input: z.strictObject({}),
-    async run(_input, { services }) {
-      const { index, store, definitions } = services;
-      await indexCaughtUp(services, 10_000);
+interface DeploymentParts {
+  schedule: ScheduleProjection;
+  store: RunStore;
+  definitions: Definitions;
+}
+
+export function deploymentHandlers({
+  schedule,
+  store,
+  definitions,
+}: DeploymentParts): Handlers<typeof DEPLOYMENT_OPERATIONS> {
+  return {
+    async "deployment.needs"(_input) {
+      await schedule.caughtUp(10_000);
       const reaches = new Map<string, string[]>();
       const counts = new Map<string, number>();
-      for (const runId of index.openRuns()) {
-        const { run } = store.cached(runId) ?? (await store.refresh(runId));
+      for (const runId of schedule.openRuns()) {
+        const run = await store.load(runId);
         const target = run?.steps.get(ROOT)?.target;
         if (!run || !target || run.open.size === 0) continue;
         const kind = `${run.start.definition} ${target}`;
@@ -40,8 +46,11 @@ export const deploymentOperations = [
         for (const need of reach) counts.set(need, (counts.get(need) ?? 0) + 1);
       }
       return {
-        needs: [...counts].map(([need, runs]) => ({ role: need.split(" ")[0], skill: need.split(" ")[1], runs })),
+        needs: [...counts].map(([need, runs]) => {
+          const [role = "", skill = ""] = need.split(" ");
+          return { role, skill, runs };
+        }),
       };
     },
-  }),
-];
+  };
+}

@@ -1,12 +1,6 @@
 import type { Manifest } from "../../../contracts/team/manifest.js";
 import type { Callable } from "../../../contracts/team/skill.js";
 import { coveringEntry, resolveForCaller, roleOf, skillsCalledBy } from "../../../engine/registry.js";
-import type { Holding } from "./held-task.js";
-
-/** From the run's own definition, so that a resumed agent puts the same questions to its model. */
-export function callablesOf({ definition, step }: Holding): Callable[] {
-  return callablesOfRole(definition, step.dispatch?.role ?? "");
-}
 
 /** The newest granted version of each skill, and each granted workflow. */
 export function callablesOfRole(definition: Manifest, name: string): Callable[] {

@@ -1,59 +1,43 @@
-import type { Incoming } from "../../../bus/connection/serve.js";
-import { BureauError, codedError, parseOrRefuse } from "../../../contracts/errors/errors.js";
-import { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
-import type { TaskRequest } from "../../../contracts/runtime/work.js";
-import { LIMITS, MESSAGE_BYTES_MAX } from "../../../contracts/values/limits.js";
-import { isWithinAny } from "../../../contracts/values/paths.js";
-import { denial } from "../../../engine/permissions/interceptor.js";
-import type { Services } from "../../services.js";
-import { checkFiles, type Holding, holdingOf, taskAsOwner } from "./held-task.js";
+import type { Blobs } from "../../../bus/blobs/blobs.js";
+import { codedError } from "../../../contracts/errors/errors.js";
+import { blobsIn } from "../../../contracts/values/json.js";
+import { MESSAGE_BYTES_MAX } from "../../../contracts/values/limits.js";
+import type { BlobRef } from "../../../contracts/values/primitives.js";
+import { taskOf } from "../../../engine/run/effects.js";
+import { stepsIn, taskToken } from "../../../engine/run/run.js";
+import { answerOf } from "../../../engine/run/values.js";
+import type { HeldTask } from "./held-task.js";
 
-export type StorageRequest = Extract<TaskRequest, { op: `blob.${string}` | `catalog.${string}` }>;
-
-export function readsCatalog(role: string): boolean {
-  return role === "indexer" || role === "librarian";
+/** All attempts of a step share the files that they wrote. */
+function taskAsOwner({ run, step }: HeldTask): string {
+  return `task-${run.id}-${taskToken(run, step.id, 0)}`;
 }
 
-async function commit({ catalog }: Services, { step }: Holding, given: unknown, revision: number): Promise<boolean> {
-  const entry = parseOrRefuse(CatalogEntry, given, "REQUEST_INVALID", "The catalog entry");
-  const scope = step.dispatch?.terms.scope.knowledge.write ?? [];
-  let replaced = entry;
-  if (entry.formerPath) {
-    // It takes the place of an entry with another path, which the task must be free to write too.
-    await catalog.refresh();
-    const found = [...catalog.entries.values()].find((stored) => stored.revision === revision);
-    if (!found) return false;
-    replaced = found.entry;
+/** A worker reaches the files in its task's input and call results, as its scope sees them, and those that it wrote. */
+export async function checkTaskFiles(blobs: Blobs, task: HeldTask, names: Iterable<string>): Promise<void> {
+  const { run, step, definition } = task;
+  const lens = { run, definition, readable: step.dispatch?.terms.scope.data.read ?? [] };
+  const results = stepsIn(run, step.children).map((child) => child.origin === "call" && answerOf(lens, child).output);
+  const given = blobsIn([taskOf(run, definition, step.id)?.input, results]);
+  for (const name of names) {
+    if (given.has(name) || (await blobs.isOwnedBy(name, taskAsOwner(task)))) continue;
+    throw codedError("FILE_NOT_FOUND", "The task names a file that it was not given and did not write.");
   }
-  if (!isWithinAny(entry.path, scope) || !isWithinAny(replaced.path, scope)) {
-    throw BureauError.from(denial("roles.indexer.knowledge.write", `the task may not write ${entry.path}`, { scope }));
-  }
-  return catalog.commit(entry, revision);
 }
 
-/** Files and the catalog, which a worker reaches only through the gateway, and only while its task is open. */
-export async function serveStorage(services: Services, request: StorageRequest, incoming: Incoming): Promise<unknown> {
-  const { blobs, catalog } = services;
-  const role = incoming.sender;
-  const holding = await holdingOf(services, role, request);
-  if (!holding.run.open.has(request.step) || holding.step.dispatch?.attempt !== request.attempt) {
-    throw codedError("TASK_ENDED", "The task is over.");
-  }
-  if (request.op === "blob.read") {
-    await checkFiles(services, holding, [request.blob]);
-    const bytes = await blobs.get(request.blob);
-    const piece = bytes.subarray(request.offset, request.offset + MESSAGE_BYTES_MAX);
-    return { data: Buffer.from(piece).toString("base64"), bytes: bytes.length };
-  }
-  if (request.op === "blob.write") {
-    return blobs.put(await incoming.joinParts(request.parts, LIMITS.fileBytes), taskAsOwner(holding));
-  }
-  if (request.op === "catalog.commit" && role === "indexer") {
-    return commit(services, holding, request.entry, request.expectedRevision);
-  }
-  if (request.op === "catalog.changes" && readsCatalog(role)) {
-    await catalog.refresh();
-    return catalog.changedAfter(request.after);
-  }
-  throw BureauError.from(denial("catalog.roles", `role ${role} may not use ${request.op}`, { role }));
+/** One message's worth of it. */
+export async function readTaskFile(
+  blobs: Blobs,
+  task: HeldTask,
+  name: string,
+  offset: number,
+): Promise<{ data: string; bytes: number }> {
+  await checkTaskFiles(blobs, task, [name]);
+  const bytes = await blobs.get(name);
+  const piece = bytes.subarray(offset, offset + MESSAGE_BYTES_MAX);
+  return { data: Buffer.from(piece).toString("base64"), bytes: bytes.length };
+}
+
+export function writeTaskFile(blobs: Blobs, task: HeldTask, bytes: Uint8Array): Promise<BlobRef> {
+  return blobs.put(bytes, taskAsOwner(task));
 }

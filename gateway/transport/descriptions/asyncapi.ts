@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Operation } from "../../../contracts/api/operations.js";
 import { Failure } from "../../../contracts/errors/failure.js";
 import { OUTCOME_QUEUE_GROUP, subjects } from "../../../contracts/runtime/subjects.js";
 import { RunId, Submission } from "../../../contracts/runtime/submission.js";
@@ -6,7 +7,6 @@ import { Outcome } from "../../../contracts/runtime/views.js";
 import { Parts, Presence, Progress, Task, TaskRequest } from "../../../contracts/runtime/work.js";
 import type { Callable } from "../../../contracts/team/skill.js";
 import type { JsonSchema } from "../../../contracts/values/primitives.js";
-import type { Operation } from "../../operations/call.js";
 import { Components, jsonSchemaOf } from "./schemas.js";
 
 const Reply = z.union([

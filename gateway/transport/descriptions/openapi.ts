@@ -1,8 +1,8 @@
 import { z } from "zod";
+import type { Operation } from "../../../contracts/api/operations.js";
 import { Failure } from "../../../contracts/errors/failure.js";
 import type { Callable } from "../../../contracts/team/skill.js";
 import type { JsonSchema } from "../../../contracts/values/primitives.js";
-import type { Operation } from "../../operations/call.js";
 import { Components, jsonSchemaOf } from "./schemas.js";
 
 const Problem = Failure.omit({ message: true }).extend({

@@ -1,12 +1,24 @@
 import { once } from "node:events";
 import type { ServerResponse } from "node:http";
+import type { Logger } from "pino";
+import type { EventLog } from "../../../bus/log/event-log.js";
 import { subjects } from "../../../contracts/runtime/subjects.js";
 import { natsNameOf } from "../../../engine/control.js";
 import type { Run } from "../../../engine/run/run.js";
 import { outcomeOf } from "../../../engine/run/views.js";
-import { eventsOf } from "../../features/runs/run-handlers.js";
+import type { ControlLog } from "../../control/control-log.js";
 import type { Call } from "../../operations/call.js";
-import { visibleRun } from "../../operations/visible-runs.js";
+import { redactedEvents, type VisibleRuns } from "../../operations/visible-runs.js";
+import { explain } from "../../runtime/explain.js";
+import type { RunStore } from "../../runtime/run-store.js";
+
+export interface StreamParts {
+  visible: VisibleRuns;
+  store: RunStore;
+  events: EventLog;
+  control: ControlLog;
+  log: Logger;
+}
 
 const KEEP_ALIVE_MS = 15_000;
 
@@ -15,12 +27,13 @@ const KEEP_ALIVE_MS = 15_000;
  * `authenticate` runs again before each batch, so that a stream ends with its viewer's access.
  */
 export async function streamRun(
+  { visible, store, events, control, log }: StreamParts,
   response: ServerResponse,
   authenticate: () => Promise<Call>,
   first: Run,
   after: number,
 ): Promise<void> {
-  const { services, caller, signal } = await authenticate();
+  const { caller, signal } = await authenticate();
   const send = (type: string, data: unknown, id?: number): boolean =>
     response.write(`${id ? `id: ${id}\n` : ""}event: ${type}\ndata: ${JSON.stringify(data)}\n\n`);
   response.writeHead(200, {
@@ -29,10 +42,10 @@ export async function streamRun(
     "x-accel-buffering": "no",
   });
   // Progress is free text from inside the submitting client's scope, so only that client gets it.
-  const client = services.control.state.clients.get(caller.name);
+  const client = control.state.clients.get(caller.name);
   const progress =
     client?.name === first.start.client
-      ? services.streams.nc.subscribe(subjects.progress(natsNameOf(client)), {
+      ? events.streams.nc.subscribe(subjects.progress(natsNameOf(client)), {
           callback(error, message) {
             const report = error ? undefined : message.json<{ runId: string }>();
             if (report?.runId === first.id && !response.writableNeedDrain) send("progress", report);
@@ -42,16 +55,16 @@ export async function streamRun(
   try {
     for (let seq = 0; !signal.aborted; ) {
       const call = await authenticate();
-      const viewing = await visibleRun(call, first.id);
-      const read = await eventsOf(call, first.id, seq);
+      const viewing = await visible.get(call.caller, first.id);
+      const read = await redactedEvents(events, first.id, seq);
       seq = read.seq;
       for (const event of read.events) if (event.n > after) send(event.type, event, event.n);
       if (viewing.run.end) return void send("outcome", outcomeOf(viewing));
       if (!response.write(":\n\n")) await once(response, "drain", { signal });
-      await services.store.until(viewing.run, ({ n }) => n > viewing.run.n, KEEP_ALIVE_MS, signal);
+      await store.until(viewing.run, ({ n }) => n > viewing.run.n, KEEP_ALIVE_MS, signal);
     }
   } catch (error) {
-    if (!signal.aborted) send("error", services.explain(error));
+    if (!signal.aborted) send("error", explain(log, error));
   } finally {
     progress?.unsubscribe();
     response.end();

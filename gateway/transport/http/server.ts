@@ -1,28 +1,34 @@
 import { type FastifyError, type FastifyInstance, type FastifyReply, type FastifyRequest, fastify } from "fastify";
-import { collectDefaultMetrics } from "prom-client";
+import { Registry } from "prom-client";
+import type { Readiness } from "../../../contracts/api/deployment.js";
+import { OPERATION_LIST, type Operation } from "../../../contracts/api/operations.js";
 import { codedError, failure } from "../../../contracts/errors/errors.js";
 import { RunId } from "../../../contracts/runtime/submission.js";
 import type { Callable } from "../../../contracts/team/skill.js";
 import { isRecord, parseMessage, sha256 } from "../../../contracts/values/json.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
-import { gaugesOf } from "../../features/metrics/gauges.js";
-import { readinessOf } from "../../health/readiness.js";
-import { type Call, type Caller, callerOf, demand, type Operation, perform } from "../../operations/call.js";
-import { OPERATIONS } from "../../operations/operations.js";
-import { visibleRun } from "../../operations/visible-runs.js";
+import { type Call, type Caller, callerOf, demand } from "../../operations/call.js";
+import type { Operations } from "../../operations/operations.js";
+import { explain } from "../../runtime/explain.js";
 import { callablesOfRole } from "../../runtime/tasks/callables.js";
-import type { Services } from "../../services.js";
 import { asyncApiOf } from "../descriptions/asyncapi.js";
 import { openApiOf } from "../descriptions/openapi.js";
 import { serveConsole } from "./console.js";
-import { streamRun } from "./event-stream.js";
+import { type StreamParts, streamRun } from "./event-stream.js";
 import { coded, sendProblem } from "./problems.js";
 
-async function authenticate(services: Services, { headers, ip }: FastifyRequest): Promise<Caller> {
+export interface HttpParts extends StreamParts {
+  operations: Operations;
+  readiness(): Readiness;
+  metrics(): Promise<string>;
+  closing: AbortSignal;
+}
+
+async function authenticate(parts: HttpParts, { headers, ip }: FastifyRequest): Promise<Caller> {
   const token = /^Bearer +(\S+)/i.exec(headers.authorization ?? "")?.[1];
   if (!token) throw codedError("UNAUTHENTICATED", "Send a client's token as `Authorization: Bearer TOKEN`.");
-  await services.control.confirm();
-  return callerOf(services, services.control.clientWithToken(sha256(token)), ip.replace(/^::ffff:(?=\d+\.)/, ""));
+  await parts.control.confirm();
+  return callerOf(parts.control, parts.control.clientWithToken(sha256(token)), ip.replace(/^::ffff:(?=\d+\.)/, ""));
 }
 
 function inputOf({ takesFile, input }: Operation, { query, params, body, headers }: FastifyRequest): object {
@@ -35,20 +41,19 @@ function inputOf({ takesFile, input }: Operation, { query, params, body, headers
 }
 
 /** Each use authenticates the caller anew. */
-function callMaker(services: Services, request: FastifyRequest, reply: FastifyReply): () => Promise<Call> {
+function callMaker(parts: HttpParts, request: FastifyRequest, reply: FastifyReply): () => Promise<Call> {
   const gone = new AbortController();
   const abort = (): void => gone.abort(null);
   // Either may have happened while the request was authenticated and read, and neither is announced twice.
-  if (services.closing.aborted || reply.raw.destroyed) abort();
-  else services.closing.addEventListener("abort", abort);
+  if (parts.closing.aborted || reply.raw.destroyed) abort();
+  else parts.closing.addEventListener("abort", abort);
   reply.raw.once("close", () => {
-    services.closing.removeEventListener("abort", abort);
+    parts.closing.removeEventListener("abort", abort);
     abort();
   });
   const upload = async (): Promise<Uint8Array> => (request.body as Buffer | undefined) ?? new Uint8Array();
   return async (): Promise<Call> => ({
-    caller: await authenticate(services, request),
-    services,
+    caller: await authenticate(parts, request),
     signal: gone.signal,
     traceparent: request.headers.traceparent?.toString(),
     upload,
@@ -59,25 +64,31 @@ async function respond(
   operation: Operation,
   request: FastifyRequest,
   reply: FastifyReply,
-  services: Services,
+  parts: HttpParts,
 ): Promise<unknown> {
-  const callOf = callMaker(services, request, reply);
+  const callOf = callMaker(parts, request, reply);
   const input: { runId?: string; after?: string } = inputOf(operation, request);
   const wantsStream = operation.name === "runs.events" && request.headers.accept?.includes("text/event-stream");
   if (wantsStream && RunId.safeParse(input.runId).success) {
-    const { run } = await visibleRun(await callOf(), input.runId ?? "");
-    return streamRun(reply.hijack().raw, callOf, run, Number(request.headers["last-event-id"] ?? input.after) || 0);
+    const { run } = await parts.visible.get((await callOf()).caller, input.runId ?? "");
+    return streamRun(
+      parts,
+      reply.hijack().raw,
+      callOf,
+      run,
+      Number(request.headers["last-event-id"] ?? input.after) || 0,
+    );
   }
-  const result = await perform(operation, input, await callOf());
+  const result = await parts.operations.perform(operation.name, input, await callOf());
   if (result instanceof Uint8Array) return reply.type("application/octet-stream").send(result);
   const isUnderWay = "status" in result && (result.status === "running" || result.status === "needs_human_review");
   return reply.code(isUnderWay && request.method === "POST" && "key" in operation.input.shape ? 202 : 200).send(result);
 }
 
 /** `trustedProxies` are the addresses whose `X-Forwarded-For` is believed. */
-export function createHttpServer(services: Services, trustedProxies: string[]): FastifyInstance {
+export function createHttpServer(parts: HttpParts, trustedProxies: string[]): FastifyInstance {
   const refuse = (error: FastifyError, _request: FastifyRequest, reply: FastifyReply): void =>
-    void sendProblem(reply, services.explain(coded(error)));
+    void sendProblem(reply, explain(parts.log, coded(error)));
   const app = fastify({
     bodyLimit: LIMITS.payloadBytes,
     trustProxy: trustedProxies.length > 0 && trustedProxies,
@@ -94,32 +105,30 @@ export function createHttpServer(services: Services, trustedProxies: string[]): 
   );
   app.addHook("onSend", async (_request, reply) => {
     reply.header("x-content-type-options", "nosniff");
-    if (services.closing.aborted) reply.header("connection", "close");
+    if (parts.closing.aborted) reply.header("connection", "close");
   });
 
   // Before the body is read, so that a stranger cannot make the gateway hold one.
-  const onRequest = async (request: FastifyRequest): Promise<void> => void (await authenticate(services, request));
+  const onRequest = async (request: FastifyRequest): Promise<void> => void (await authenticate(parts, request));
   const callablesFor = async (request: FastifyRequest): Promise<Callable[]> =>
-    callablesOfRole(services.control.team.manifest, (await authenticate(services, request)).role);
+    callablesOfRole(parts.control.team.manifest, (await authenticate(parts, request)).role);
   serveConsole(app);
   app.get("/health", async () => ({ ok: true }));
   app.get("/ready", (_request, reply) => {
-    const readiness = readinessOf(services);
+    const readiness = parts.readiness();
     return reply.code(readiness.ready ? 200 : 503).send(readiness);
   });
-  app.get("/openapi.json", async (request) => openApiOf(OPERATIONS, await callablesFor(request)));
-  app.get("/asyncapi.json", async (request) => asyncApiOf(OPERATIONS, await callablesFor(request)));
+  app.get("/openapi.json", async (request) => openApiOf(OPERATION_LIST, await callablesFor(request)));
+  app.get("/asyncapi.json", async (request) => asyncApiOf(OPERATION_LIST, await callablesFor(request)));
   app.all("/mcp", { onRequest }, async (request, reply) => {
     const { serveMcp } = await import("../mcp/serve-mcp.js");
-    return serveMcp(request, reply, await callMaker(services, request, reply)());
+    return serveMcp(request, reply, await callMaker(parts, request, reply)(), parts);
   });
-  collectDefaultMetrics({ register: services.counters.registry });
   app.get("/metrics", async (request, reply) => {
-    demand(await authenticate(services, request), "reading metrics", "monitor", "operate", "audit");
-    const { registry } = services.counters;
-    return reply.type(registry.contentType).send(`${await gaugesOf(services)}\n${await registry.metrics()}`);
+    demand(await authenticate(parts, request), "reading metrics", "monitor", "operate", "audit");
+    return reply.type(Registry.PROMETHEUS_CONTENT_TYPE).send(await parts.metrics());
   });
-  for (const operation of OPERATIONS) {
+  for (const operation of OPERATION_LIST) {
     const [method = "", url = ""] = operation.route.split(" ");
     const bodyLimit = operation.takesFile ? LIMITS.fileBytes : LIMITS.payloadBytes;
     app.route({
@@ -127,7 +136,7 @@ export function createHttpServer(services: Services, trustedProxies: string[]): 
       url,
       bodyLimit,
       onRequest,
-      handler: (request, reply) => respond(operation, request, reply, services),
+      handler: (request, reply) => respond(operation, request, reply, parts),
     });
   }
   return app;

@@ -7,19 +7,21 @@ import {
   type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
 import type { FastifyReply, FastifyRequest } from "fastify";
+import type { Logger } from "pino";
 import type { RunView } from "../../../contracts/runtime/views.js";
 import type { Manifest } from "../../../contracts/team/manifest.js";
 import type { Callable } from "../../../contracts/team/skill.js";
 import { isRecord, parseMessage } from "../../../contracts/values/json.js";
 import { canReachOnce, splitReference } from "../../../engine/registry.js";
-import { type Call, type Operation, perform } from "../../operations/call.js";
-import { OPERATIONS } from "../../operations/operations.js";
+import type { ControlLog } from "../../control/control-log.js";
+import type { Call } from "../../operations/call.js";
+import type { Operations } from "../../operations/operations.js";
+import { explain } from "../../runtime/explain.js";
 import { callablesOfRole } from "../../runtime/tasks/callables.js";
 import { embedded } from "../descriptions/schemas.js";
 
 /** Under the 60 s that clients wait by default. */
 const WAIT_SECONDS = 50;
-const START = OPERATIONS.find(({ name }) => name === "runs.start") as Operation;
 
 /** Most model APIs refuse a dot in a tool's name. */
 function toolsByName(callables: Callable[]): Map<string, Callable> {
@@ -66,12 +68,16 @@ function resultOf({ runId, status, output, error, waitingFor }: RunView): CallTo
 }
 
 /** Offers a client, as MCP tools, exactly what its role may call. It keeps no session, so any gateway may take any request. */
-export async function serveMcp(request: FastifyRequest, reply: FastifyReply, call: Call): Promise<void> {
+export async function serveMcp(
+  request: FastifyRequest,
+  reply: FastifyReply,
+  call: Call,
+  { operations, control, log }: { operations: Operations; control: ControlLog; log: Logger },
+): Promise<void> {
   if (request.method !== "POST") return void reply.code(405).header("allow", "POST").send();
   const body = parseMessage(await call.upload());
-  const { services, caller } = call;
-  const team = services.control.team.manifest;
-  const tools = toolsByName(callablesOfRole(team, caller.role));
+  const team = control.team.manifest;
+  const tools = toolsByName(callablesOfRole(team, call.caller.role));
   const server = new Server({ name: team.name, version: "1" }, { capabilities: { tools: {} } });
   server.setRequestHandler(ListToolsRequestSchema, () => ({
     tools: [...tools].map(([name, callable]) => toolOf(team, name, callable)),
@@ -83,10 +89,14 @@ export async function serveMcp(request: FastifyRequest, reply: FastifyReply, cal
     const input = tool && isWrapped(tool) ? given.input : given;
     try {
       return resultOf(
-        (await perform(START, { workflow, input, key: _meta?.idempotencyKey, wait: WAIT_SECONDS }, call)) as RunView,
+        await operations.perform(
+          "runs.start",
+          { workflow, input, key: _meta?.idempotencyKey, wait: WAIT_SECONDS },
+          call,
+        ),
       );
     } catch (error) {
-      const { code, message } = services.explain(error);
+      const { code, message } = explain(log, error);
       return { isError: true, content: [{ type: "text", text: `${code}: ${message}` }] };
     }
   });

@@ -1,54 +1,67 @@
-import type { Subscription } from "@nats-io/transport-node";
+import type { NatsConnection, Subscription } from "@nats-io/transport-node";
+import type { Logger } from "pino";
 import { z } from "zod";
 import { serve } from "../../../bus/connection/serve.js";
+import { OPERATION_LIST, OPERATIONS } from "../../../contracts/api/operations.js";
 import { parseOrRefuse } from "../../../contracts/errors/errors.js";
 import { subjects } from "../../../contracts/runtime/subjects.js";
 import { Parts } from "../../../contracts/runtime/work.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
 import { clientWithKey } from "../../../engine/control.js";
 import { roleOf } from "../../../engine/registry.js";
-import { type Caller, callerOf, type Operation, perform } from "../../operations/call.js";
-import { OPERATIONS } from "../../operations/operations.js";
-import type { Services } from "../../services.js";
+import type { ControlLog } from "../../control/control-log.js";
+import type { Storage } from "../../health/storage.js";
+import { type Caller, callerOf } from "../../operations/call.js";
+import type { Operations } from "../../operations/operations.js";
+import { explain } from "../../runtime/explain.js";
 
-const byName = new Map(OPERATIONS.map((operation) => [operation.name, operation]));
-const Request = z.looseObject({ op: z.enum([...byName.keys()]) });
+const Request = z.looseObject({ op: z.enum(OPERATION_LIST.map(({ name }) => name)) });
 
 /** Whether this key may read the log. */
-export async function admitsAuditor({ control }: Services, natsName: string): Promise<boolean> {
+export async function admitsAuditor(control: ControlLog, natsName: string): Promise<boolean> {
   await control.confirm();
   const role = clientWithKey(control.state, natsName)?.role ?? "";
   return roleOf(control.team.manifest, role)?.may.includes("audit") ?? false;
 }
 
+interface ClientApiParts {
+  nc: NatsConnection;
+  operations: Operations;
+  control: ControlLog;
+  storage: Storage;
+  log: Logger;
+  closing: AbortSignal;
+}
+
 /** Every operation, on `bureau.api.<client>`, as `{op, …input}`. */
-export function serveClients(services: Services): Promise<Subscription> {
+export function serveClients({
+  nc,
+  operations,
+  control,
+  storage,
+  log,
+  closing,
+}: ClientApiParts): Promise<Subscription> {
   const authenticate = async (sender: string): Promise<Caller> => {
-    await services.control.confirm();
-    return callerOf(services, clientWithKey(services.control.state, sender));
+    await control.confirm();
+    return callerOf(control, clientWithKey(control.state, sender));
   };
   return serve({
-    nc: services.streams.nc,
+    nc,
     subject: subjects.api("*"),
-    explain: services.explain,
+    explain: (error) => explain(log, error),
     async admitPart(sender) {
       await authenticate(sender);
-      services.storage.check();
+      storage.check();
     },
     async handle({ sender, body, joinParts }) {
       const caller = await authenticate(sender);
       const { op, ...input } = parseOrRefuse(Request, body, "REQUEST_INVALID", "The request");
       const upload = (): Promise<Uint8Array> =>
         joinParts(parseOrRefuse(Parts, input.parts, "REQUEST_INVALID", "`parts`"), LIMITS.fileBytes);
-      const operation = byName.get(op) as Operation;
-      const result = await perform(operation, input, {
-        caller,
-        services,
-        signal: services.closing,
-        upload,
-      });
+      const result = await operations.perform(op, input, { caller, signal: closing, upload });
       // The key may have been retired during a long wait.
-      if ("wait" in operation.input.shape) await authenticate(sender);
+      if ("wait" in OPERATIONS[op].input.shape) await authenticate(sender);
       return result instanceof Uint8Array ? { data: Buffer.from(result).toString("base64") } : result;
     },
   });

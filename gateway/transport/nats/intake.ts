@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { Logger } from "pino";
 import { KeyedMutex } from "../../../bus/connection/keyed-mutex.js";
 import { senderOf } from "../../../bus/connection/serve.js";
+import type { EventLog } from "../../../bus/log/event-log.js";
 import { handQueuesTo } from "../../../bus/provision/client-queues.js";
 import { type Delivery, Puller, type Settlement } from "../../../bus/queues/puller.js";
 import { isFiller } from "../../../bus/queues/rewrite.js";
@@ -11,8 +13,11 @@ import { isRecord, parseMessage } from "../../../contracts/values/json.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
 import { clientWithKey, natsNameOf } from "../../../engine/control.js";
 import { runIdOf } from "../../../engine/run/run.js";
-import { recordRefusal, type Sender, submit } from "../../runtime/submissions.js";
-import type { Services } from "../../services.js";
+import type { ControlLog } from "../../control/control-log.js";
+import type { Storage } from "../../health/storage.js";
+import type { Admission } from "../../runtime/admission.js";
+import { explain } from "../../runtime/explain.js";
+import type { Sender, Submissions } from "../../runtime/submissions.js";
 
 const SLOTS = 64;
 const KEY_RETIRED = failure("UNAUTHENTICATED", "The NATS key that sent this has since been rotated or revoked.");
@@ -30,6 +35,16 @@ function keyOf(delivery: Delivery): string {
   );
 }
 
+interface IntakeParts {
+  submissions: Submissions;
+  admission: Admission;
+  storage: Storage;
+  control: ControlLog;
+  events: EventLog;
+  log: Logger;
+  closing: AbortSignal;
+}
+
 /** Takes what clients publish, each from a stream of its own, so that none can hold up another. */
 export class Intake {
   private readonly pullers = new Map<string, Puller>();
@@ -37,32 +52,32 @@ export class Intake {
   private readonly holders = new Map<string, string>();
   private readonly waitingForRoom = new KeyedMutex();
 
-  constructor(private readonly services: Services) {}
+  constructor(private readonly parts: IntakeParts) {}
 
   /** Also finishes a rotation or revocation whose gateway died before it had handed the queues over. */
   async followClients(): Promise<void> {
-    const { control, streams: bus } = this.services;
+    const { control, events } = this.parts;
     this.pullFromAll();
     for (const client of control.state.clients.values()) {
       const natsName = natsNameOf(client);
       if (natsName === (this.holders.get(client.name) ?? client.name)) continue;
-      await handQueuesTo(bus.manager, natsName);
+      await handQueuesTo(events.streams.manager, natsName);
       this.holders.set(client.name, natsName);
     }
   }
 
   private pullFromAll(): void {
-    for (const client of this.services.control.state.clients.keys()) {
+    for (const client of this.parts.control.state.clients.keys()) {
       if (this.pullers.has(client)) continue;
       const puller = new Puller({
-        nc: this.services.streams.nc,
+        nc: this.parts.events.streams.nc,
         stream: streams.submissions(client),
         consumer: consumers.intake,
         slots: SLOTS,
         keepAliveMs: 2000,
         handle: (delivery) =>
           this.take(client, delivery).catch((error: unknown) =>
-            this.services.explain(error).code === "RUN_QUARANTINED" ? "ack" : "retry",
+            explain(this.parts.log, error).code === "RUN_QUARANTINED" ? "ack" : "retry",
           ),
       });
       this.pullers.set(client, puller);
@@ -75,7 +90,7 @@ export class Intake {
 
   /** The broker has already accepted the message, so a high rate or a full disk makes it wait rather than fail. */
   private async waitForRoom(client: string): Promise<void> {
-    const { admission, storage, closing } = this.services;
+    const { admission, storage, closing } = this.parts;
     while (storage.isNearlyFull && !closing.aborted) await sleep(500);
     for (let waitMs = admission.spend(client); waitMs > 0 && !closing.aborted; waitMs = admission.spend(client)) {
       await sleep(Math.min(waitMs, 500));
@@ -83,10 +98,10 @@ export class Intake {
   }
 
   private async take(client: string, delivery: Delivery): Promise<Settlement> {
-    const { services } = this;
+    const { parts } = this;
     if (isFiller(delivery.message.headers, delivery.message.data)) return "ack";
     await this.waitingForRoom.run(client, () => this.waitForRoom(client));
-    if (services.closing.aborted) return "retry";
+    if (parts.closing.aborted) return "retry";
     const key = keyOf(delivery);
     const sender: Sender = {
       client,
@@ -104,24 +119,24 @@ export class Intake {
     } catch (error) {
       if (!isBureauError(error)) throw error;
       const labels = Labels.safeParse(isRecord(body) && body.labels).data ?? {};
-      await recordRefusal(
-        services,
+      await parts.submissions.recordRefusal(
         { ...sender, traceparent: undefined },
         { workflow: "", input: null, labels },
         toFailure(error),
       );
       return "ack";
     }
-    await services.control.confirm();
-    if (clientWithKey(services.control.state, senderOf(delivery.message))) await submit(services, sender, submission);
+    await parts.control.confirm();
+    if (clientWithKey(parts.control.state, senderOf(delivery.message)))
+      await parts.submissions.submit(sender, submission);
     else await this.refuseRetiredKey(sender, submission);
     return "ack";
   }
 
   /** What a retired key left waiting is refused on the record, so its client hears of it and can send it again. */
   private async refuseRetiredKey(sender: Sender, submission: Submission): Promise<void> {
-    const started = await this.services.events.lastSeq(runIdOf(sender.client, sender.key));
+    const started = await this.parts.events.lastSeq(runIdOf(sender.client, sender.key));
     // A run that has its key answers for it: this is a redelivery or a repeat.
-    if (started === 0) await recordRefusal(this.services, sender, submission, KEY_RETIRED);
+    if (started === 0) await this.parts.submissions.recordRefusal(sender, submission, KEY_RETIRED);
   }
 }

@@ -1,11 +1,10 @@
 import { randomUUID } from "node:crypto";
+import type { Streams } from "../../../../bus/connection/streams.js";
 import { isFiller, storedMessages } from "../../../../bus/queues/rewrite.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
-import { CHAT_BUCKET } from "../../../../contracts/team/chat.js";
+import { CHAT_BUCKET, type ChatRecord } from "../../../../contracts/team/chat.js";
 import { hashOf } from "../../../../contracts/values/json.js";
-import { markOf } from "../../../projections/run-list.js";
-import type { Services } from "../../../services.js";
-import type { KeyRecord, Session } from "../../chat/sessions.js";
+import { markOf } from "../../../projections/marks.js";
 import { type Labels, requestIn, sessionOf } from "./copies.js";
 
 const STREAM = `KV_${CHAT_BUCKET}`;
@@ -23,18 +22,18 @@ export class Chats {
   readonly ownerless = new Set<string>();
 
   private constructor(
-    private readonly services: Services,
+    private readonly streams: Streams,
     private readonly wanted: string[],
   ) {}
 
-  static async read(services: Services, erased: Labels): Promise<Chats> {
+  static async read(streams: Streams, erased: Labels): Promise<Chats> {
     const wanted = erased.map((pair) => markOf(...pair));
-    const chats = new Chats(services, wanted);
+    const chats = new Chats(streams, wanted);
     const recentTurns = new Set<string>();
-    for await (const message of storedMessages(services.streams, STREAM)) {
+    for await (const message of storedMessages(streams, STREAM)) {
       if (isFiller(message.header, message.data) || message.data.length === 0) continue;
       const key = message.subject.slice(PREFIX.length);
-      const { chat, labels = [], recent = [], memory, move } = message.json<Partial<Session & KeyRecord>>();
+      const { chat, labels = [], recent = [], memory, move } = message.json<ChatRecord>();
       if (!chat && (memory ? !memory.topic : move && "say" in move)) chats.ownerless.add(key);
       const turns = recent.map(({ turnId }) => `key.${turnId}`);
       for (const name of [key, ...turns, ...(chat ? [chat] : [])]) chats.relate(name, [key, ...turns, chat ?? key]);
@@ -50,14 +49,14 @@ export class Chats {
   async end(): Promise<void> {
     for (const chat of this.labelled) {
       const marks = JSON.stringify({ format: 1, chat, labels: this.wanted });
-      await this.services.streams.publish(ENDED + chat, marks, { id: randomUUID() });
+      await this.streams.publish(ENDED + chat, marks, { id: randomUUID() });
     }
     await this.forget([...this.labelled, ...this.ownerless]);
   }
 
   /** For when none of the session's runs is left. */
   async dropMarks(chat: string): Promise<void> {
-    await this.services.streams.manager.streams.purge(STREAM, { filter: ENDED + chat });
+    await this.streams.manager.streams.purge(STREAM, { filter: ENDED + chat });
   }
 
   /** Ends the session that started this run, so that no follow-up repeats its words. */
@@ -76,7 +75,7 @@ export class Chats {
       for (const other of this.related.get(name) ?? []) reached.add(other);
       this.related.delete(name);
       if (/^(key|session)\.[0-9a-f]+$/.test(name))
-        await this.services.streams.manager.streams.purge(STREAM, { filter: PREFIX + name });
+        await this.streams.manager.streams.purge(STREAM, { filter: PREFIX + name });
     }
   }
 

@@ -1,12 +1,12 @@
+import type { EventLog } from "../../../../bus/log/event-log.js";
 import type { AuditFilter } from "../../../../contracts/audit/audit.js";
 import type { Commit, StoredEvent } from "../../../../contracts/events/commit.js";
 import type { RunRequest, StepAnswer } from "../../../../contracts/events/run-events.js";
 import type { StubPayload } from "../../../../contracts/events/signed-events.js";
 import { canonical, isRecord, own } from "../../../../contracts/values/json.js";
-import { runsLabelled, runsTraced } from "../../../projections/audit-index.js";
-import { markOf } from "../../../projections/run-list.js";
+import type { AuditIndex } from "../../../projections/audit-index.js";
+import { markOf } from "../../../projections/marks.js";
 import { answersTakenBy, answerTraces, keyGivenBy, trace } from "../../../projections/traces.js";
-import type { Services } from "../../../services.js";
 import { chainOf, entriesOf } from "../record/readable-commits.js";
 
 export type Labels = AuditFilter["label"];
@@ -19,6 +19,11 @@ export interface Copies {
   kin: string[];
   /** They stay: what they share with it is common to several customers. */
   shared: string[];
+}
+
+interface Sources {
+  events: EventLog;
+  index: AuditIndex;
 }
 
 interface Subject {
@@ -35,8 +40,8 @@ export function requestIn(entries: Array<Commit | undefined>): Request {
   return entries[0]?.events[0]?.sealed?.payload ?? {};
 }
 
-async function requestOf(services: Services, runId: string): Promise<Request> {
-  for await (const entry of entriesOf(services, runId)) return requestIn([entry]);
+async function requestOf(events: EventLog, runId: string): Promise<Request> {
+  for await (const entry of entriesOf(events, runId)) return requestIn([entry]);
   return {};
 }
 
@@ -91,12 +96,12 @@ function sharedAnswers(entries: Commit[]): Map<string, unknown[]> {
 }
 
 /** Many runs' drafts follow each other under one key. An archived run does not show which it gave or took. */
-async function mayHoldDraft(services: Services, taker: string, key: string, author: StoredEvent[]): Promise<boolean> {
+async function mayHoldDraft(sources: Sources, taker: string, key: string, author: StoredEvent[]): Promise<boolean> {
   const textOf = (answer: unknown): string => canonical((answer as StepAnswer).output);
   const steps = new Set(author.filter((event) => keyGivenBy(event) === key).map(stepOf));
   const drafts = author.filter((event) => event.type === "step.succeeded" && steps.has(stepOf(event)));
   const given = drafts.map(({ sealed }) => textOf(sealed?.payload));
-  const taken = (await chainOf(services, taker))
+  const taken = (await chainOf(sources.events, taker))
     .flatMap(({ events }) => events.flatMap(answersTakenBy))
     .flatMap(([each, answer]) => (each === key ? textOf(answer) : []));
   return given.length === 0 || taken.length === 0 || taken.some((draft) => given.includes(draft));
@@ -108,23 +113,23 @@ async function mayHoldDraft(services: Services, taker: string, key: string, auth
  * or else if their run asked first and no other customer was given it. Otherwise erasing one customer would destroy
  * every run that shared an exchange rate with them.
  */
-async function answerCopies(services: Services, { runId, entries, isOwn }: Subject, erased: Labels): Promise<Copies> {
+async function answerCopies(sources: Sources, { runId, entries, isOwn }: Subject, erased: Labels): Promise<Copies> {
   const events = entries.flatMap((entry) => entry.events);
   const traces = new Set(requestIn(entries).traces ?? events.flatMap(answerTraces));
   const answers = sharedAnswers(entries);
   const harmless = erased.length === 0 ? plainKeys(events) : undefined;
-  const holding = (...wanted: string[]): string[] => runsTraced(services.index, wanted).map(({ id }) => id);
+  const holding = (...wanted: string[]): string[] => sources.index.runsTraced(wanted).map(({ id }) => id);
   const copies: Copies = { doomed: holding(trace.took(runId)), kin: [], shared: [] };
   for (const key of new Set([...traces].map((each) => each.slice(each.indexOf(":") + 1)))) {
     if (names(answers.get(key), erased)) {
       copies.doomed = copies.doomed.concat(holding(trace.took(key), trace.gave(key)));
     } else if (!harmless && isOwn && traces.has(trace.drafted(key)) && !traces.has(trace.took(key))) {
       for (const taker of holding(trace.took(key)))
-        if (await mayHoldDraft(services, taker, key, events)) copies.doomed.push(taker);
+        if (await mayHoldDraft(sources, taker, key, events)) copies.doomed.push(taker);
     } else if (traces.has(trace.gave(key)) && (harmless ? !harmless.has(key) : isOwn)) {
       const takers = holding(trace.took(key));
       let isCommon = false;
-      for (const taker of takers) isCommon ||= isAnothers(await requestOf(services, taker), erased);
+      for (const taker of takers) isCommon ||= isAnothers(await requestOf(sources.events, taker), erased);
       const fate = isCommon ? "shared" : "doomed";
       copies[fate] = copies[fate].concat(takers);
     }
@@ -138,16 +143,11 @@ export function sessionOf({ key, labels }: Request): string | undefined {
 }
 
 /** A session's runs repeat each other's words. One for another customer goes only if it quotes `said`. */
-export async function sessionCopies(
-  services: Services,
-  mark: string,
-  erased: Labels,
-  said?: unknown,
-): Promise<string[]> {
+export async function sessionCopies(sources: Sources, mark: string, erased: Labels, said?: unknown): Promise<string[]> {
   const valuesIn = (input: unknown): unknown[] => (isRecord(input) ? Object.values(input) : []);
   const doomed: string[] = [];
-  for (const { id } of runsLabelled(services.index, mark)) {
-    const request = await requestOf(services, id);
+  for (const { id } of sources.index.runsLabelled(mark)) {
+    const request = await requestOf(sources.events, id);
     const quotes = valuesIn(request.input).some(
       (earlier) => Array.isArray(earlier) && valuesIn(said).some((words) => earlier.includes(words)),
     );
@@ -157,10 +157,10 @@ export async function sessionCopies(
 }
 
 /** With no labels, a document is being erased. */
-export async function copiesOf(services: Services, subject: Subject, erased: Labels): Promise<Copies> {
-  const copies = await answerCopies(services, subject, erased);
+export async function copiesOf(sources: Sources, subject: Subject, erased: Labels): Promise<Copies> {
+  const copies = await answerCopies(sources, subject, erased);
   const request = requestIn(subject.entries);
   const session = erased.length > 0 && subject.isOwn && sessionOf(request);
-  if (session) copies.kin = await sessionCopies(services, markOf("chat", session), erased, request.input);
+  if (session) copies.kin = await sessionCopies(sources, markOf("chat", session), erased, request.input);
   return copies;
 }

@@ -1,3 +1,4 @@
+import type { CatalogStore } from "../../../../bus/blobs/catalog-store.js";
 import type { Erasure } from "../../../../contracts/api/audit.js";
 import { codedError, isBureauError, messageOf } from "../../../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../../../contracts/knowledge/catalog.js";
@@ -7,19 +8,22 @@ import { dayIn } from "../../../../engine/clock.js";
 import { publicPath } from "../../../../ingest/masking/paths.js";
 import { tombstoneOf } from "../../../../knowledge/catalog/changes.js";
 import { isExact } from "../../../../knowledge/catalog/wordings.js";
-import { type Found, findRuns, hasArchivedRuns, runsTraced } from "../../../projections/audit-index.js";
-import { awaitIndex } from "../../../projections/feed.js";
+import type { Found } from "../../../projections/audit-index.js";
 import { hasTrace, trace } from "../../../projections/traces.js";
-import { callSkill } from "../../../runtime/system-runs.js";
-import type { Services } from "../../../services.js";
-import { deployedTeams } from "../export/attachments.js";
-import { chainOf } from "../record/readable-commits.js";
+import type { SystemRuns } from "../../../runtime/system-runs.js";
+import { chainOf, deployedTeams } from "../record/readable-commits.js";
 import { askKeepers, NO_KEEPER } from "../retention/archive-requests.js";
 import { shredFile } from "../retention/shred.js";
-import { Eraser, type ErasureRequest } from "./eraser.js";
+import { Eraser, type EraserParts, type ErasureRequest } from "./eraser.js";
 
 const INDEXER_WAIT_MS = 120_000;
 const NOTHING = { $blob: sha256(""), bytes: 0 };
+
+export interface DocumentEraserParts extends EraserParts {
+  catalog: CatalogStore;
+  systemRuns: SystemRuns;
+  closing: AbortSignal;
+}
 
 function versionsOf(entry: CatalogEntry): CatalogEntry["history"] {
   return entry.state === "deleted" ? entry.history : tombstoneOf(entry, entry.indexedOn).history;
@@ -50,7 +54,7 @@ function erasedEntry(
  * all others. A shared parsed text shows no kinship, since two people's copies of a form read alike once masked.
  */
 async function familyOf(
-  { catalog }: Services,
+  catalog: CatalogStore,
   path: string,
 ): Promise<Record<"doomed" | "twins" | "others", CatalogEntry[]>> {
   await catalog.refresh();
@@ -77,7 +81,7 @@ async function familyOf(
 }
 
 /** Commits over the version that was seen at the entry's path, or where there was none. */
-async function replace({ catalog }: Services, seenVersion: string | undefined, entry: CatalogEntry): Promise<void> {
+async function replace(catalog: CatalogStore, seenVersion: string | undefined, entry: CatalogEntry): Promise<void> {
   await catalog.refresh();
   const current = catalog.entries.get(entry.path);
   if (current?.entry.version === seenVersion && (await catalog.commit(entry, current?.revision ?? 0))) return;
@@ -85,35 +89,35 @@ async function replace({ catalog }: Services, seenVersion: string | undefined, e
 }
 
 /** Takes it out of every answer and download at once, and then has the indexer destroy its chunks. Returns its errors. */
-async function withdraw(services: Services, entry: CatalogEntry, by: string): Promise<unknown[]> {
+async function withdraw(parts: DocumentEraserParts, entry: CatalogEntry, by: string): Promise<unknown[]> {
   const { path } = entry;
   if (!entry.erased) {
     const subject = { path, versions: versionsOf(entry).map(({ version }) => version) };
     const data = { client: by, operation: "documents.erase" };
-    await services.access.record({ type: "access.erased", data, payload: { subject } });
-    await replace(services, entry.version, { ...erasedEntry(entry, versionsOf(entry)), unscrubbed: true });
+    await parts.access.record({ type: "access.erased", data, payload: { subject } });
+    await replace(parts.catalog, entry.version, { ...erasedEntry(entry, versionsOf(entry)), unscrubbed: true });
   }
-  return callSkill(services, knowledgeDelete, { path }, { signal: services.closing, waitMs: INDEXER_WAIT_MS }).then(
+  return parts.systemRuns.call(knowledgeDelete, { path }, { signal: parts.closing, waitMs: INDEXER_WAIT_MS }).then(
     () => [],
     (error: unknown) => [error],
   );
 }
 
 /** The index does not say which documents a long list held, so such runs are read. */
-async function unarchivedRunsWith(services: Services, traces: string[]): Promise<Found[]> {
-  await awaitIndex(services);
+async function unarchivedRunsWith(parts: EraserParts, traces: string[]): Promise<Found[]> {
+  await parts.index.current();
   const wanted = new Set(traces);
-  const certain = new Set(runsTraced(services.index, traces).map(({ id }) => id));
+  const certain = new Set(parts.index.runsTraced(traces).map(({ id }) => id));
   const runs: Found[] = [];
-  for (const run of runsTraced(services.index, [...traces, trace.everyPath]))
-    if (certain.has(run.id) || (await chainOf(services, run.id)).some((entry) => hasTrace(entry, wanted)))
+  for (const run of parts.index.runsTraced([...traces, trace.everyPath]))
+    if (certain.has(run.id) || (await chainOf(parts.events, run.id)).some((entry) => hasTrace(entry, wanted)))
       runs.push(run);
   return runs;
 }
 
 /** The runs that ingested, read or listed the documents, archived ones included. */
 async function runsHolding(
-  services: Services,
+  parts: EraserParts,
   path: string,
   entries: CatalogEntry[],
   files: string[],
@@ -122,50 +126,50 @@ async function runsHolding(
   const versions = entries.flatMap(versionsOf).map(({ version }) => version);
   const formerPaths = entries.flatMap(({ formerPath }) => (formerPath ? trace.hashedPath(formerPath.hash) : []));
   const traces = [...files, ...versions.map(trace.version), ...paths.map(trace.path), ...formerPaths];
-  const runs = await unarchivedRunsWith(services, traces);
-  if (!hasArchivedRuns(services.index)) return { runs, failures: [] };
+  const runs = await unarchivedRunsWith(parts, traces);
+  if (!parts.index.hasArchivedRuns()) return { runs, failures: [] };
   const words = [...files, ...versions, ...paths.map((each) => JSON.stringify(each))];
-  const { found, failures } = (await askKeepers(services, { find: { words, traces } })) ?? {
+  const { found, failures } = (await askKeepers(parts.events.streams, { find: { words, traces } })) ?? {
     found: [],
     failures: [NO_KEEPER],
   };
-  const archived = found.length > 0 ? findRuns(services.index, { filter: { run: found }, limit: -1 }) : [];
+  const archived = found.length > 0 ? parts.index.findRuns({ filter: { run: found }, limit: -1 }) : [];
   return { runs: [...runs, ...archived].sort((first, second) => first.seq - second.seq), failures };
 }
 
 /** Destroys every version of a document, and every run that holds some of it. Only its path stays. */
 export async function eraseDocument(
-  services: Services,
+  parts: DocumentEraserParts,
   { path, after, dryRun }: ErasureRequest & { path: string },
   by: string,
 ): Promise<Erasure> {
-  const { doomed, twins, others } = await familyOf(services, path);
-  const needed = blobsIn(others, await deployedTeams(services));
+  const { doomed, twins, others } = await familyOf(parts.catalog, path);
+  const needed = blobsIn(others, await deployedTeams(parts.events));
   const files = [...blobsIn(doomed.map(versionsOf))].filter((file) => !needed.has(file));
-  const eraser = new Eraser(services, by, dryRun);
+  const eraser = new Eraser(parts, by, dryRun);
   const { unfinished, open } = eraser.result;
   const errors: unknown[] = [];
-  for (const entry of dryRun ? [] : doomed) errors.push(...(await withdraw(services, entry, by)));
+  for (const entry of dryRun ? [] : doomed) errors.push(...(await withdraw(parts, entry, by)));
   unfinished.push(...new Set(errors.map((error) => `The search index may still hold ${path}: ${messageOf(error)}`)));
   const isStoreTold = errors.every((error) => isBureauError(error) && error.code === "STORE_KEEPS_TEXT");
-  const { runs, failures } = await runsHolding(services, path, doomed, files);
+  const { runs, failures } = await runsHolding(parts, path, doomed, files);
   if (doomed.length + runs.length + after === 0)
     throw codedError("DOCUMENT_NOT_FOUND", `There is no document at ${path}.`);
   if (doomed.length + after === 0 && !dryRun && path === (await publicPath(path))) {
     // An ingestion that was cut short leaves chunks and no entry, and the indexer removes chunks only under an entry.
     const blank = erasedEntry({ path, indexedOn: dayIn(Date.now(), "UTC"), trust: "uploaded" }, []);
-    await replace(services, undefined, { ...blank, erased: false });
-    return eraseDocument(services, { path, after, dryRun }, by);
+    await replace(parts.catalog, undefined, { ...blank, erased: false });
+    return eraseDocument(parts, { path, after, dryRun }, by);
   }
   await eraser.take(runs.filter(({ seq }) => seq > after));
   unfinished.push(...failures, ...twins.map((twin) => `${twin.path} has the same file or text. Erase it too.`));
   if (!dryRun && eraser.result.next === undefined) {
     const areGone = await eraser.overwrite(async () => {
-      for (const file of files) await shredFile(services, file);
+      for (const file of files) await shredFile(parts.events, file);
     });
     // An earlier page may have left runs that only these hashes lead to.
     const isDone = areGone && isStoreTold && after === 0 && open.length === 0 && failures.length === 0;
-    for (const entry of isDone ? doomed : []) await replace(services, "", erasedEntry(entry, []));
+    for (const entry of isDone ? doomed : []) await replace(parts.catalog, "", erasedEntry(entry, []));
   }
   await eraser.finish({ hasCatalog: true });
   return eraser.verdict;

@@ -1,22 +1,35 @@
+import { JetStreamApiError } from "@nats-io/jetstream";
+import { RequestError, TimeoutError } from "@nats-io/transport-node";
+import { unavailable } from "../../../../bus/connection/requester.js";
+import type { EventLog } from "../../../../bus/log/event-log.js";
 import type { Erasure } from "../../../../contracts/api/audit.js";
-import { isBureauError } from "../../../../contracts/errors/errors.js";
+import { isBureauError, messageOf } from "../../../../contracts/errors/errors.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
 import type { Stub, Unsigned } from "../../../../contracts/events/signed-events.js";
-import { beingErased, type Found, findRuns, scrubIndex } from "../../../projections/audit-index.js";
-import { awaitIndex } from "../../../projections/feed.js";
-import type { Services } from "../../../services.js";
+import type { AccessLog } from "../../../control/access-log.js";
+import type { AuditIndex, Found } from "../../../projections/audit-index.js";
+import type { Checkpointer } from "../record/checkpointer.js";
 import { chainOf } from "../record/readable-commits.js";
 import { appendStub, settledRun, stubIn, summaryOf } from "../record/stubs.js";
 import { askKeepers, NO_KEEPER } from "../retention/archive-requests.js";
-import { sweep } from "../retention/sweeper.js";
-import { Chats } from "./chats.js";
-import { copiesOf, type Labels, sessionCopies } from "./copies.js";
+import type { Sweeper } from "../retention/sweeper.js";
+import type { Chats } from "./chats.js";
+import { copiesOf, type Labels } from "./copies.js";
 import { areStillInBlocks, STILL_PURGED } from "./purged.js";
-import { scrubBroker, waitingSubmissions } from "./scrub-broker.js";
+import type { BrokerScrubber } from "./scrub-broker.js";
 
 const RUNS_AT_ONCE = 100;
 /** A request then says where the next goes on. */
 const PAGE_MS = 30_000;
+
+export interface EraserParts {
+  events: EventLog;
+  checkpointer: Checkpointer;
+  index: AuditIndex;
+  sweeper: Sweeper;
+  scrubber: BrokerScrubber;
+  access: AccessLog;
+}
 
 export interface ErasureRequest {
   after: number;
@@ -47,7 +60,7 @@ export class Eraser {
   private isDegraded = false;
 
   constructor(
-    private readonly services: Services,
+    private readonly parts: EraserParts,
     private readonly by: string,
     private readonly dryRun: boolean,
     private readonly labels: Labels = [],
@@ -63,7 +76,7 @@ export class Eraser {
     this.listed = new Set(runs.flatMap(({ id, seq }) => (seq > 0 ? id : [])));
     const endAt = Date.now() + PAGE_MS;
     // First, so that the runs' hashes are signed and the key is in force.
-    if (!this.dryRun && runs.length > 0) await this.services.checkpointer.checkpoint();
+    if (!this.dryRun && runs.length > 0) await this.parts.checkpointer.checkpoint();
     for (const run of runs) {
       await this.takeWithCopies(run.id, true);
       if (Date.now() < endAt || run.seq === 0 || run === runs.at(-1)) continue;
@@ -76,23 +89,23 @@ export class Eraser {
 
   /** Destroys what is left of every erased run, also by an earlier erasure that did not finish. */
   async finish({ hasCatalog = false } = {}): Promise<void> {
-    const { services, result } = this;
+    const { parts, result } = this;
     if (this.dryRun || result.next !== undefined) return;
-    await awaitIndex(services);
-    const pending = beingErased(services.index);
+    await parts.index.current();
+    const pending = parts.index.beingErased();
     const unswept = pending.filter(({ sweep_at }) => sweep_at !== null).map(({ id }) => id);
-    if (!(await this.overwrite(() => sweep(services, unswept)))) return;
+    if (!(await this.overwrite(() => parts.sweeper.sweep(unswept)))) return;
     const clients = [...new Set(pending.map(({ client }) => client))];
     const failures = (
-      await Promise.all([this.cleanArchives(pending), scrubBroker(services, { clients, hasCatalog })])
+      await Promise.all([this.cleanArchives(pending), parts.scrubber.scrub({ clients, hasCatalog })])
     ).flat();
     const archived = pending.flatMap(({ id, archive }) => (archive ? id : []));
-    if (await areStillInBlocks(services, archived)) failures.push(STILL_PURGED);
-    scrubIndex(services.index);
+    if (await areStillInBlocks(parts.events, archived)) failures.push(STILL_PURGED);
+    parts.index.scrub();
     result.unfinished.push(...failures);
     const through = pending.at(-1)?.erased_at;
     if (through && failures.length === 0)
-      await services.access.record({ type: "access.scrubbed", data: { client: this.by, through } });
+      await parts.access.record({ type: "access.scrubbed", data: { client: this.by, through } });
   }
 
   /** False while a broker is down. The stubs stand, and the gateways overwrite the rest when it is back. */
@@ -109,7 +122,7 @@ export class Eraser {
   private async cleanArchives(pending: Array<{ archive: string | null }>): Promise<string[]> {
     if (pending.length === 0) return [];
     const named = [...new Set(pending.flatMap(({ archive }) => archive ?? []))];
-    const report = await askKeepers(this.services, {});
+    const report = await askKeepers(this.parts.events.streams, {});
     this.result.archives = named.filter((name) => !report?.found.includes(name));
     if (!report) return named.length > 0 ? [NO_KEEPER] : [];
     // Trying again would not find them, so this is said once.
@@ -123,10 +136,10 @@ export class Eraser {
     const known = this.met.get(runId);
     if (known !== undefined) return known;
     this.met.set(runId, true);
-    const entries = await chainOf(this.services, runId);
+    const entries = await chainOf(this.parts.events, runId);
     if (stubIn(entries.at(-1))?.reason === "erasure") return true;
     if (!this.dryRun && isOwn) await this.chats?.forgetSessionOf(entries);
-    const { doomed, kin, shared } = await copiesOf(this.services, { runId, entries, isOwn }, this.labels);
+    const { doomed, kin, shared } = await copiesOf(this.parts, { runId, entries, isOwn }, this.labels);
     for (const id of shared) this.shared.add(id);
     let isFree = true;
     for (const [at, id] of [...kin, ...doomed].entries())
@@ -139,50 +152,26 @@ export class Eraser {
   }
 
   private async stubOut(runId: string, read: Commit[]): Promise<boolean> {
-    const { services } = this;
-    for (let entries = read, triedAt = 0; ; entries = await chainOf(services, runId)) {
+    const { parts } = this;
+    for (let entries = read, triedAt = 0; ; entries = await chainOf(parts.events, runId)) {
       const last = entries.at(-1);
       const stub = erasureOf(runId, entries, this.by);
       // A second conflict at one place means that the run ends in a message that cannot be read.
       if (!last || !stub || last.seq === triedAt) return false;
       if (this.dryRun || stubIn(last)?.reason === "erasure") return true;
-      if (await appendStub(services, (await services.checkpointer.issuer()).signer, last, stub)) return true;
+      if (await appendStub(parts.events, (await parts.checkpointer.issuer()).signer, last, stub)) return true;
       triedAt = last.seq;
     }
   }
 
   private async sweepErased(): Promise<void> {
-    if (!this.dryRun) await this.overwrite(() => sweep(this.services, this.result.erased.slice(this.swept)));
+    if (!this.dryRun) await this.overwrite(() => this.parts.sweeper.sweep(this.result.erased.slice(this.swept)));
     this.swept = this.result.erased.length;
   }
 }
 
-/** Erases the runs and chat sessions that carry every one of the labels. */
-export async function erase(
-  services: Services,
-  { label, after, dryRun }: ErasureRequest & { label: Labels },
-  by: string,
-): Promise<Erasure> {
-  const chats = await Chats.read(services, label);
-  if (!dryRun) await chats.end();
-  await awaitIndex(services);
-  const runs = findRuns(services.index, { filter: { label }, after, limit: -1 });
-  const ofChats = new Map<string, string[]>();
-  for (const chat of chats.labelled) ofChats.set(chat, await sessionCopies(services, chat, label));
-  // No place in the log leads a later page to these, so they come first.
-  for (const id of [...ofChats.values()].flat()) runs.unshift({ id, seq: 0 });
-  const eraser = new Eraser(services, by, dryRun, label, chats);
-  await eraser.take(runs);
-  for (const [chat, ids] of dryRun ? [] : ofChats)
-    if (!ids.some((id) => eraser.result.open.includes(id))) await chats.dropMarks(chat);
-  await eraser.finish();
-  const { next, open, unfinished } = eraser.result;
-  if (dryRun || next !== undefined || unfinished.length > 0) return eraser.verdict;
-  // In this order, so that a submission that becomes a run meanwhile is seen as one or the other.
-  const waiting = await waitingSubmissions(services, label);
-  if (waiting > 0) unfinished.push(`Submissions with these labels are still waiting to start: ${waiting}.`);
-  await awaitIndex(services);
-  const listed = new Set(open);
-  for (const { id } of findRuns(services.index, { filter: { label }, limit: -1 })) if (!listed.has(id)) open.push(id);
-  return eraser.verdict;
+/** An erasure makes many of the client library's own calls, which fail without a code while a broker is lost. */
+export function explainOutage(error: unknown): never {
+  const isOutage = [TimeoutError, RequestError, JetStreamApiError].some((kind) => error instanceof kind);
+  throw isOutage ? unavailable(`The erasure is not finished, since the broker failed: ${messageOf(error)}.`) : error;
 }

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { StoredMsg } from "@nats-io/jetstream";
 import { SPENT } from "../../../../bus/connection/serve.js";
+import type { Streams } from "../../../../bus/connection/streams.js";
 import { unlessMissing } from "../../../../bus/provision/ensure.js";
 import {
   demandEveryServer,
@@ -17,8 +18,9 @@ import type { Submission } from "../../../../contracts/runtime/submission.js";
 import type { Task } from "../../../../contracts/runtime/work.js";
 import { CHAT_BUCKET } from "../../../../contracts/team/chat.js";
 import { natsNameOf } from "../../../../engine/control.js";
-import { isBeingErased } from "../../../projections/audit-index.js";
-import type { Services } from "../../../services.js";
+import type { ControlLog } from "../../../control/control-log.js";
+import type { AuditIndex } from "../../../projections/audit-index.js";
+import type { RunHandler } from "../../../runtime/run-handler.js";
 import { parsed } from "../record/readable-commits.js";
 import type { Labels } from "./copies.js";
 
@@ -30,18 +32,8 @@ function bucket(name: string, keeps: Rewrite["keeps"] = () => true): Rewrite {
   return { stream: `KV_${name}`, fillerSubject: `$KV.${name}.${FILLER}`, keeps };
 }
 
-function submissions({ streams: { manager }, control }: Services, client: string): Rewrite {
-  const known = control.state.clients.get(client);
-  const stream = streams.submissions(client);
-  const drain = async (through: number): Promise<void> => {
-    if (await holdsWithin(DRAIN_MS, async () => (await manager.streams.info(stream)).state.first_seq > through)) return;
-    throw codedError("QUEUE_BUSY", "submissions are still waiting in it");
-  };
-  return { stream, fillerSubject: subjects.submit(known ? natsNameOf(known) : client), drain };
-}
-
 /** A worker sends its parts again by itself. A client's are spared until it has used them. */
-async function transit({ streams: { manager } }: Services): Promise<Rewrite> {
+async function transit({ manager }: Streams): Promise<Rewrite> {
   const ofClients = `$KV.${buckets.transit}.${subjects.api("*")}.*`;
   const { state } = await manager.streams.info(`KV_${buckets.transit}`, { subjects_filter: `${ofClients}.${SPENT}` });
   const ofWorkers = `$KV.${buckets.transit}.${subjects.work("")}`;
@@ -51,74 +43,100 @@ async function transit({ streams: { manager } }: Services): Promise<Rewrite> {
   );
 }
 
-function queues({ index, handler }: Services): Rewrite[] {
-  const keeps = (message: StoredMsg): boolean => !isBeingErased(index, parsed<Task>(message).runId);
-  const deferTask = (message: StoredMsg): Promise<unknown> => {
-    const { runId, step, attempt } = message.json<Task>();
-    return handler.execute(runId, { type: "defer", data: { step, attempt, reason: "queue_full" } });
-  };
-  const deferOutcome = (message: StoredMsg): Promise<unknown> =>
-    handler.execute(message.json<{ runId: string }>().runId, { type: "defer-outcome", data: {} });
-  return [
-    { stream: streams.tasks, fillerSubject: subjects.task(FILLER), keeps, defer: deferTask },
-    { stream: streams.outcomes, fillerSubject: subjects.outcome(FILLER), keeps, defer: deferOutcome },
-    { stream: streams.alerts, fillerSubject: subjects.alert(FILLER), keeps },
-  ];
-}
-
-/** How many submissions with the labels have yet to become runs. */
-export async function waitingSubmissions(services: Services, labels: Labels): Promise<number> {
-  let count = 0;
-  for await (const { config, state } of services.streams.manager.streams.list()) {
-    if (!config.name.startsWith(streams.submissions("")) || state.messages === 0) continue;
-    for await (const message of storedMessages(services.streams, config.name, ">", state.last_seq)) {
-      const carried = parsed<Submission>(message).labels;
-      if (labels.every(([name, value]) => carried?.[name] === value)) count++;
-    }
-  }
-  return count;
-}
-
-export interface Scrub {
+interface Scrub {
   /** The clients whose runs were erased. */
   clients: string[];
   hasCatalog: boolean;
 }
 
-/** Destroys what the broker still has on disk of messages that are gone. Returns why, where it could not. */
-export async function scrubBroker(services: Services, { clients, hasCatalog }: Scrub): Promise<string[]> {
-  const bus = services.streams;
-  const failures = new Map<string, string[]>();
-  const attempt = (stream: string, work: () => Promise<void>): Promise<void> =>
-    work().catch((error: unknown) => {
-      const reason = messageOf(error);
-      failures.set(reason, [...new Set([...(failures.get(reason) ?? []), stream])]);
-    });
-  const plans = [
-    ...clients.map((client) => submissions(services, client)),
-    ...queues(services),
-    bucket(CHAT_BUCKET),
-    await transit(services),
-    ...(hasCatalog ? [bucket(buckets.catalog)] : []),
-  ];
-  const replicated: string[] = [];
-  // The log's and the files' messages were overwritten one by one.
-  for (const stream of [...plans.map((plan) => plan.stream), streams.events, `OBJ_${buckets.blobs}`]) {
-    await attempt(stream, async () => {
-      const info = await unlessMissing(bus.manager.streams.info(stream));
-      const plan = plans.find((each) => each.stream === stream);
-      if (info && plan) await rewrite(bus, plan);
-      if (info && info.config.num_replicas > 1 && info.state.last_seq > 0) replicated.push(stream);
-    });
+/** Reaches the copies of erased runs in the broker's queues and buckets. */
+export class BrokerScrubber {
+  constructor(
+    private readonly bus: Streams,
+    private readonly control: ControlLog,
+    private readonly index: AuditIndex,
+    private readonly handler: RunHandler,
+  ) {}
+
+  /** How many submissions with the labels have yet to become runs. */
+  async waitingSubmissions(labels: Labels): Promise<number> {
+    let count = 0;
+    for await (const { config, state } of this.bus.manager.streams.list()) {
+      if (!config.name.startsWith(streams.submissions("")) || state.messages === 0) continue;
+      for await (const message of storedMessages(this.bus, config.name, ">", state.last_seq)) {
+        const carried = parsed<Submission>(message).labels;
+        if (labels.every(([name, value]) => carried?.[name] === value)) count++;
+      }
+    }
+    return count;
   }
-  const checkServers = (): Promise<unknown> =>
-    Promise.all(replicated.map((stream) => attempt(stream, () => demandEveryServer(bus, stream))));
-  // A leader does not cut its log while another server catches up from it.
-  await checkServers();
-  if (replicated.length > 0 && failures.size === 0) {
-    for (const stream of replicated) await attempt(stream, () => turnOverRaftLog(bus, stream));
+
+  /** Destroys what the broker still has on disk of messages that are gone. Returns why, where it could not. */
+  async scrub({ clients, hasCatalog }: Scrub): Promise<string[]> {
+    const { bus } = this;
+    const failures = new Map<string, string[]>();
+    const attempt = (stream: string, work: () => Promise<void>): Promise<void> =>
+      work().catch((error: unknown) => {
+        const reason = messageOf(error);
+        failures.set(reason, [...new Set([...(failures.get(reason) ?? []), stream])]);
+      });
+    const plans = [
+      ...clients.map((client) => this.submissions(client)),
+      ...this.queues(),
+      bucket(CHAT_BUCKET),
+      await transit(this.bus),
+      ...(hasCatalog ? [bucket(buckets.catalog)] : []),
+    ];
+    const replicated: string[] = [];
+    // The log's and the files' messages were overwritten one by one.
+    for (const stream of [...plans.map((plan) => plan.stream), streams.events, `OBJ_${buckets.blobs}`]) {
+      await attempt(stream, async () => {
+        const info = await unlessMissing(bus.manager.streams.info(stream));
+        const plan = plans.find((each) => each.stream === stream);
+        if (info && plan) await rewrite(bus, plan);
+        if (info && info.config.num_replicas > 1 && info.state.last_seq > 0) replicated.push(stream);
+      });
+    }
+    const checkServers = (): Promise<unknown> =>
+      Promise.all(replicated.map((stream) => attempt(stream, () => demandEveryServer(bus, stream))));
+    // A leader does not cut its log while another server catches up from it.
     await checkServers();
-    await sleep(RAFT_CUT_MS);
+    if (replicated.length > 0 && failures.size === 0) {
+      for (const stream of replicated) await attempt(stream, () => turnOverRaftLog(bus, stream));
+      await checkServers();
+      await sleep(RAFT_CUT_MS);
+    }
+    return [...failures].map(([reason, names]) => `${names.join(", ")} may still hold the data: ${reason}.`);
   }
-  return [...failures].map(([reason, names]) => `${names.join(", ")} may still hold the data: ${reason}.`);
+
+  private submissions(client: string): Rewrite {
+    const {
+      bus: { manager },
+      control,
+    } = this;
+    const known = control.state.clients.get(client);
+    const stream = streams.submissions(client);
+    const drain = async (through: number): Promise<void> => {
+      if (await holdsWithin(DRAIN_MS, async () => (await manager.streams.info(stream)).state.first_seq > through))
+        return;
+      throw codedError("QUEUE_BUSY", "submissions are still waiting in it");
+    };
+    return { stream, fillerSubject: subjects.submit(known ? natsNameOf(known) : client), drain };
+  }
+
+  private queues(): Rewrite[] {
+    const { index, handler } = this;
+    const keeps = (message: StoredMsg): boolean => !index.isBeingErased(parsed<Task>(message).runId);
+    const deferTask = (message: StoredMsg): Promise<unknown> => {
+      const { runId, step, attempt } = message.json<Task>();
+      return handler.execute(runId, { type: "defer", data: { step, attempt, reason: "queue_full" } });
+    };
+    const deferOutcome = (message: StoredMsg): Promise<unknown> =>
+      handler.execute(message.json<{ runId: string }>().runId, { type: "defer-outcome", data: {} });
+    return [
+      { stream: streams.tasks, fillerSubject: subjects.task(FILLER), keeps, defer: deferTask },
+      { stream: streams.outcomes, fillerSubject: subjects.outcome(FILLER), keeps, defer: deferOutcome },
+      { stream: streams.alerts, fillerSubject: subjects.alert(FILLER), keeps },
+    ];
+  }
 }

@@ -4,12 +4,12 @@ import { PartWriter } from "../../../../audit/part.js";
 import { statedFilter } from "../../../../audit/selection.js";
 import { isCheckpoint, leavesOf } from "../../../../audit/signer.js";
 import type { StreamMessage } from "../../../../bus/connection/streams.js";
-import { chainOfSubject } from "../../../../bus/log/event-log.js";
+import { chainOfSubject, type EventLog } from "../../../../bus/log/event-log.js";
 import type { ExportRequest, Opening } from "../../../../contracts/audit/audit.js";
 import { CHECKPOINT_CHAIN } from "../../../../contracts/events/commit.js";
 import type { Checkpoint } from "../../../../contracts/events/signed-events.js";
-import { awaitIndex } from "../../../projections/feed.js";
-import type { Services } from "../../../services.js";
+import type { AuditIndex } from "../../../projections/audit-index.js";
+import type { Checkpointer } from "../record/checkpointer.js";
 import { messagesOf, readable } from "../record/readable-commits.js";
 import { Selection } from "./selection.js";
 
@@ -17,27 +17,35 @@ import { Selection } from "./selection.js";
 const PART_BYTES = 1024 * 1024;
 const PART_MS = 2000;
 
-export type PartRequest = z.infer<typeof ExportRequest> & { asOf?: number; after: number };
+export interface ExportParts {
+  events: EventLog;
+  checkpointer: Checkpointer;
+  index: AuditIndex;
+}
+
+type PartRequest = z.infer<typeof ExportRequest> & { asOf?: number; after: number };
 
 /**
  * The lines of one part. The last part ends with a fresh checkpoint, and not at a place fixed beforehand:
  * a run that is removed meanwhile then has its stub in the export.
  */
-export async function exportPart(services: Services, request: PartRequest): Promise<string[]> {
-  const { events, checkpointer, index } = services;
+export async function exportPart(
+  { events, checkpointer, index }: ExportParts,
+  request: PartRequest,
+): Promise<string[]> {
   const { redacted, linked, after, asOf = await events.lastSeq(">"), ...filter } = request;
   const opening: Opening = { format: 1, asOf, redacted, filter: statedFilter(filter, redacted) };
-  if (opening.filter && index.cursor < asOf) await awaitIndex(services);
-  const selection = opening.filter && new Selection(services, filter, asOf, after);
+  if (opening.filter && index.cursor < asOf) await index.current();
+  const selection = opening.filter && new Selection(events, index, filter, asOf, after);
   const part = new PartWriter(checkpointer.source, opening, after);
   const endAt = Date.now() + PART_MS;
   let reached = after;
   let bytes = 0;
 
   const messages = (): AsyncGenerator<StreamMessage> =>
-    selection?.messages(reached) ?? messagesOf(services, ">", reached);
+    selection?.messages(reached) ?? messagesOf(events, ">", reached);
   const take = async (message: StreamMessage): Promise<void> => {
-    const entry = await (selection ? selection.pick(message) : readable(services, message));
+    const entry = await (selection ? selection.pick(message) : readable(events, message));
     const first = entry?.events[0];
     if (!entry || !first) return;
     const shown = isCheckpoint(first) ? await selection?.placesAmong(leavesOf(first)) : undefined;

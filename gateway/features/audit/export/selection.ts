@@ -1,11 +1,10 @@
 import { asksForRunsOnly, decisionMatches, runMatches } from "../../../../audit/selection.js";
 import type { StreamMessage } from "../../../../bus/connection/streams.js";
-import { chainOfSubject } from "../../../../bus/log/event-log.js";
+import { chainOfSubject, type EventLog } from "../../../../bus/log/event-log.js";
 import type { AuditFilter } from "../../../../contracts/audit/audit.js";
 import { CHECKPOINT_CHAIN, type Commit, isRunChain } from "../../../../contracts/events/commit.js";
 import type { Leaf } from "../../../../contracts/events/signed-events.js";
-import { findRuns } from "../../../projections/audit-index.js";
-import type { Services } from "../../../services.js";
+import type { AuditIndex } from "../../../projections/audit-index.js";
 import { chainOf, entriesOf, merged, messagesOf, readable } from "../record/readable-commits.js";
 
 /** Up to this many runs are read by their subjects. For more, one pass over the stream costs less. */
@@ -18,24 +17,25 @@ export class Selection {
   private readonly few: string[] | undefined;
 
   constructor(
-    private readonly services: Services,
+    private readonly events: EventLog,
+    private readonly index: AuditIndex,
     private readonly filter: AuditFilter,
     private readonly asOf: number,
     private readonly partAfter: number,
   ) {
-    const found = asksForRunsOnly(filter) && findRuns(services.index, { filter, through: asOf, limit: FEW_RUNS + 1 });
+    const found = asksForRunsOnly(filter) && index.findRuns({ filter, through: asOf, limit: FEW_RUNS + 1 });
     this.few = found && found.length <= FEW_RUNS ? found.map(({ id }) => id) : undefined;
   }
 
   messages(after: number): AsyncGenerator<StreamMessage> {
-    if (!this.few) return messagesOf(this.services, ">", after);
-    return merged([CHECKPOINT_CHAIN, ...this.few].map((chain) => messagesOf(this.services, chain, after)));
+    if (!this.few) return messagesOf(this.events, ">", after);
+    return merged([CHECKPOINT_CHAIN, ...this.few].map((chain) => messagesOf(this.events, chain, after)));
   }
 
   async pick(message: StreamMessage): Promise<Commit | undefined> {
     const chain = chainOfSubject(message.subject);
     if (isRunChain(chain) && !(await this.holdsRun(chain))) return undefined;
-    const entry = await readable(this.services, message);
+    const entry = await readable(this.events, message);
     return entry && (isRunChain(chain) || chain === CHECKPOINT_CHAIN || this.holdsOther(entry)) ? entry : undefined;
   }
 
@@ -43,7 +43,7 @@ export class Selection {
   async placesAmong(leaves: Leaf[]): Promise<Set<number>> {
     const earlier = asksForRunsOnly(this.filter) ? [] : leaves.filter(([seq]) => seq <= this.partAfter);
     for (const chain of new Set(earlier.map(([, chain]) => chain).filter((chain) => !isRunChain(chain)))) {
-      for await (const entry of entriesOf(this.services, chain, (leaves[0]?.[0] ?? 1) - 1)) {
+      for await (const entry of entriesOf(this.events, chain, (leaves[0]?.[0] ?? 1) - 1)) {
         if (entry.seq > this.partAfter) break;
         this.holdsOther(entry);
       }
@@ -68,10 +68,10 @@ export class Selection {
   }
 
   private async judge(id: string): Promise<boolean> {
-    const { services, filter, asOf } = this;
-    if (findRuns(services.index, { filter, through: asOf, id, limit: 1 }).length === 0) return false;
+    const { events, index, filter, asOf } = this;
+    if (index.findRuns({ filter, through: asOf, id, limit: 1 }).length === 0) return false;
     if (filter.role === undefined && filter.skill === undefined) return true;
-    const entries = (await chainOf(services, id)).filter(({ seq }) => seq <= asOf);
+    const entries = (await chainOf(events, id)).filter(({ seq }) => seq <= asOf);
     return runMatches(
       filter,
       entries.flatMap(({ events }) => events),

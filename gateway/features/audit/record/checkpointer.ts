@@ -13,13 +13,14 @@ import {
 import { leafOf } from "../../../../audit/tree.js";
 import { KeyedMutex } from "../../../../bus/connection/keyed-mutex.js";
 import { unavailable } from "../../../../bus/connection/requester.js";
+import type { EventLog } from "../../../../bus/log/event-log.js";
 import type { SigningKeys } from "../../../../contracts/api/audit.js";
 import { codedError, messageOf } from "../../../../contracts/errors/errors.js";
 import { CHECKPOINT_CHAIN, type Commit, type StoredEvent } from "../../../../contracts/events/commit.js";
 import { Checkpoint, type Leaf, Rotation } from "../../../../contracts/events/signed-events.js";
 import { streams, subjects } from "../../../../contracts/runtime/subjects.js";
 import type { HeldKeys } from "./held-keys.js";
-import { entriesOf, type Log, messagesOf, readable } from "./readable-commits.js";
+import { entriesOf, messagesOf, readable } from "./readable-commits.js";
 import { RecentLeaves } from "./recent-leaves.js";
 
 /** Keeps a checkpoint within one message. */
@@ -47,12 +48,12 @@ interface History extends Standing {
 export class Checkpointer {
   /** Names this system in exports. */
   readonly source: string;
-  readonly witness = new RecentLeaves();
+  readonly recent = new RecentLeaves();
   private readonly mutex = new KeyedMutex();
   private readonly history: History = { through: 0, rotations: [], readTo: 0 };
 
   constructor(
-    private readonly log: Log,
+    private readonly log: EventLog,
     origin: string,
     private readonly held: HeldKeys,
   ) {
@@ -61,11 +62,11 @@ export class Checkpointer {
 
   /** Enough has happened to fill a checkpoint. */
   get isBehind(): boolean {
-    return this.witness.unsigned >= LEAVES_MAX;
+    return this.recent.unsigned >= LEAVES_MAX;
   }
 
   async issuer(): Promise<Issuer> {
-    await this.log.events.vouch();
+    await this.log.vouch();
     return { source: this.source, signer: this.signerOf((await this.tip()).key), at: Date.now() };
   }
 
@@ -86,14 +87,14 @@ export class Checkpointer {
   /** A checkpoint that covers every decision acknowledged before the call. It signs none if nothing is new. */
   checkpoint(): Promise<Placed> {
     return this.mutex.run("sign", async () => {
-      this.witness.unsigned = 0;
+      this.recent.unsigned = 0;
       const goal = await this.lastPlace();
       for (;;) {
         const tip = await this.tip();
         const { hasNews, ...covered } = await this.gather(tip.through, goal);
         if (!hasNews && tip.last && isCheckpoint(tip.last.event)) return tip.last;
         const event = checkpointOf(covered, sealingAfter(tip), this.signerOf(tip.key));
-        const entry = await this.log.events.append(CHECKPOINT_CHAIN, [event], tip.lastSeq);
+        const entry = await this.log.append(CHECKPOINT_CHAIN, [event], tip.lastSeq);
         if (entry && covered.through >= goal) return { seq: entry.seq, event };
       }
     });
@@ -110,7 +111,7 @@ export class Checkpointer {
         throw codedError("SIGNING_KEY_RETIRED", `Key ${to} was in force before. Make a new one.`);
       const rotation = { type: "key.rotated", data: { by, previous: tip.key } };
       const event = signedEvent(rotation, sealingAfter(tip), next, isLost ? undefined : this.signerOf(tip.key));
-      if (await this.log.events.append(CHECKPOINT_CHAIN, [event], tip.lastSeq)) break;
+      if (await this.log.append(CHECKPOINT_CHAIN, [event], tip.lastSeq)) break;
     }
     await this.checkpoint();
   }
@@ -145,7 +146,7 @@ export class Checkpointer {
 
   /** From memory as far as that goes, and then from the stream. */
   private async *leavesBetween(after: number, goal: number): AsyncGenerator<Leaf> {
-    const seen = this.witness.following(after).slice(0, Math.max(0, goal - after));
+    const seen = this.recent.following(after).slice(0, Math.max(0, goal - after));
     yield* seen;
     if (after + seen.length >= goal) return;
     for await (const message of messagesOf(this.log, ">", after + seen.length)) {

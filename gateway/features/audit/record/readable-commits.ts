@@ -1,23 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { StreamMessage, Streams } from "../../../../bus/connection/streams.js";
+import type { StreamMessage } from "../../../../bus/connection/streams.js";
 import type { EventLog } from "../../../../bus/log/event-log.js";
 import { isBureauError } from "../../../../contracts/errors/errors.js";
-import type { Commit, StoredEvent } from "../../../../contracts/events/commit.js";
+import { CONTROL_CHAIN, type Commit, type StoredEvent } from "../../../../contracts/events/commit.js";
 import { streams as names, subjects } from "../../../../contracts/runtime/subjects.js";
 
-export interface Log {
-  streams: Streams;
-  events: EventLog;
-}
-
 /** A chain's messages after a place, or with ">" the whole stream's, at least as far as the leader says that it goes. */
-export async function* messagesOf(
-  { streams, events }: Log,
-  chain: string,
-  after: number,
-): AsyncGenerator<StreamMessage> {
+export async function* messagesOf(events: EventLog, chain: string, after: number): AsyncGenerator<StreamMessage> {
   for (let reached = after, goal = await events.lastSeq(chain); reached < goal; ) {
-    for await (const batch of streams.after(names.events, subjects.event(chain), reached)) {
+    for await (const batch of events.streams.after(names.events, subjects.event(chain), reached)) {
       for (const message of batch) {
         reached = message.seq;
         yield message;
@@ -56,7 +47,7 @@ export function isSignable({ events }: Commit): boolean {
 }
 
 /** Nothing for a damaged message. It then shows as a gap, and stops neither a checkpoint nor an export. */
-export async function readable({ events }: Log, message: StreamMessage): Promise<Commit | undefined> {
+export async function readable(events: EventLog, message: StreamMessage): Promise<Commit | undefined> {
   try {
     const entry = await events.decode(message);
     return isSignable(entry) ? entry : undefined;
@@ -66,14 +57,14 @@ export async function readable({ events }: Log, message: StreamMessage): Promise
   }
 }
 
-export async function* entriesOf(log: Log, chain: string, after = 0): AsyncGenerator<Commit> {
+export async function* entriesOf(log: EventLog, chain: string, after = 0): AsyncGenerator<Commit> {
   for await (const message of messagesOf(log, chain, after)) {
     const entry = await readable(log, message);
     if (entry) yield entry;
   }
 }
 
-export async function chainOf(log: Log, chain: string): Promise<Commit[]> {
+export async function chainOf(log: EventLog, chain: string): Promise<Commit[]> {
   const entries: Commit[] = [];
   for await (const entry of entriesOf(log, chain)) entries.push(entry);
   return entries;
@@ -86,4 +77,14 @@ export function parsed<T>({ data }: { data: Uint8Array }): Partial<T> {
   } catch {
     return {};
   }
+}
+
+/** The hash of every team that has been in force. */
+export async function deployedTeams(events: EventLog): Promise<Set<string>> {
+  const hashes = new Set<string>();
+  for await (const commit of entriesOf(events, CONTROL_CHAIN)) {
+    for (const { type, data } of commit.events)
+      if (type === "team.deployed") hashes.add((data as { hash: string }).hash);
+  }
+  return hashes;
 }

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { chainFault, EMPTY_CHAIN, unseal } from "../../../../audit/chain.js";
 import { type Signer, signedEvent } from "../../../../audit/signer.js";
+import type { EventLog } from "../../../../bus/log/event-log.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
 import type { RunEvent } from "../../../../contracts/events/run-events.js";
 import {
@@ -14,7 +15,6 @@ import { isSettled } from "../../../../engine/run/due-times.js";
 import { evolve } from "../../../../engine/run/evolve.js";
 import type { Run } from "../../../../engine/run/run.js";
 import { endOf } from "../../../control/chains.js";
-import type { Services } from "../../../services.js";
 
 export function stubIn(entry: Commit | undefined): Stub | undefined {
   const event = entry?.events[0];
@@ -45,7 +45,7 @@ export function summaryOf({ start, end, startedAt }: Run, entries: Commit[]): Om
 
 /** False when the run has gone on since `last`. Its subject is never empty, so its key can never start it again. */
 export async function appendStub(
-  { events }: Services,
+  events: EventLog,
   signer: Signer,
   last: Commit,
   data: Unsigned<Stub>,

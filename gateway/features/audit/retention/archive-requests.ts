@@ -3,16 +3,18 @@ import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { createInbox } from "@nats-io/transport-node";
+import type { Logger } from "pino";
 import { parseLine } from "../../../../audit/lines.js";
+import type { Streams } from "../../../../bus/connection/streams.js";
+import type { EventLog } from "../../../../bus/log/event-log.js";
 import { holdsWithin } from "../../../../bus/queues/rewrite.js";
 import { messageOf } from "../../../../contracts/errors/errors.js";
 import { type Commit, isRunChain } from "../../../../contracts/events/commit.js";
-import { beingErased, isBeingErased } from "../../../projections/audit-index.js";
-import { awaitIndex } from "../../../projections/feed.js";
+import type { AuditIndex } from "../../../projections/audit-index.js";
 import { filesIn, hasTrace } from "../../../projections/traces.js";
-import type { Services } from "../../../services.js";
+import { explain } from "../../../runtime/explain.js";
 import { stubIn } from "../record/stubs.js";
-import { archiveTurns, dropFilesBeyond, verifyFile, writeExport } from "./archive.js";
+import type { ArchiveFolder } from "./archive.js";
 
 /** An erasure may be asked of any gateway, and archives lie on the disks of those that have `--archive`. */
 const SUBJECT = "bureau.archives";
@@ -23,11 +25,17 @@ const DRAFT_LIFE_MS = 10_000;
 const FOUND_MAX = 20_000;
 
 /** To list the archived runs with one of the traces, reading only archives with one of the words. Else, to clean. */
-interface Errand {
+interface ArchiveRequest {
   find?: { words: string[]; traces: string[] };
 }
 
-export interface KeeperReport {
+interface KeeperParts {
+  archive: ArchiveFolder;
+  events: EventLog;
+  index: AuditIndex;
+}
+
+interface KeeperReport {
   /** The runs that were looked for, or the archives that hold no erased run any more. */
   found: string[];
   failures: string[];
@@ -67,26 +75,27 @@ async function listsAny(file: string, runs: Set<string>): Promise<boolean> {
 }
 
 /** Puts each erased run's stub in its place. It looks again after writing, in case another gateway wrote too. */
-async function clean(services: Services, dir: string, name: string): Promise<void> {
-  const file = join(dir, name);
+async function clean(parts: KeeperParts, name: string): Promise<void> {
+  const file = join(parts.archive.dir, name);
   for (;;) {
-    await awaitIndex(services);
+    await parts.index.current();
     const entries = entriesIn(await readFile(file, "utf8"));
-    const doomed = entries.filter((entry) => !stubIn(entry) && isBeingErased(services.index, entry.chain));
+    const doomed = entries.filter((entry) => !stubIn(entry) && parts.index.isBeingErased(entry.chain));
     const erased = new Set(doomed.map(({ chain }) => chain));
     if (erased.size === 0) return;
     // Signing it again must not cover up damage.
-    await verifyFile(file, (await services.checkpointer.keys()).keys);
+    await parts.archive.verify(file);
     const kept = entries.filter(({ chain }) => !erased.has(chain));
-    const stubs = await Promise.all([...erased].map((runId) => services.events.last(runId)));
-    await dropFilesBeyond(dir, name, filesIn(kept));
-    await writeExport(services, dir, name, [...kept, ...stubs.flatMap((stub) => stub ?? [])]);
+    const stubs = await Promise.all([...erased].map((runId) => parts.events.last(runId)));
+    await parts.archive.dropFilesBeyond(name, filesIn(kept));
+    await parts.archive.writeExport(name, [...kept, ...stubs.flatMap((stub) => stub ?? [])]);
   }
 }
 
-async function perform(services: Services, dir: string, { find }: Errand): Promise<KeeperReport> {
-  await awaitIndex(services);
-  const erased = new Set(beingErased(services.index).map(({ id }) => id));
+async function perform(parts: KeeperParts, { find }: ArchiveRequest): Promise<KeeperReport> {
+  await parts.index.current();
+  const erased = new Set(parts.index.beingErased().map(({ id }) => id));
+  const { dir } = parts.archive;
   const wanted = new Set(find?.traces);
   const found = new Set<string>();
   const visit = async (name: string, file: string): Promise<void> => {
@@ -98,7 +107,7 @@ async function perform(services: Services, dir: string, { find }: Errand): Promi
       for (const entry of find.words.some((word) => text.includes(word)) ? entriesIn(text) : [])
         if (hasTrace(entry, wanted)) found.add(entry.chain);
     } else if (await listsAny(file, erased)) {
-      await archiveTurns.run(dir, () => clean(services, dir, name));
+      await parts.archive.mutex.run(dir, () => clean(parts, name));
       found.add(name);
     }
   };
@@ -113,22 +122,22 @@ async function perform(services: Services, dir: string, { find }: Errand): Promi
 }
 
 /** Answers twice: at once, to be counted, and then with its report. */
-export function keepArchives(services: Services, dir: string): void {
-  const subscription = services.streams.nc.subscribe(SUBJECT, {
+export function keepArchives(parts: KeeperParts, log: Logger, closing: AbortSignal): void {
+  const subscription = parts.events.streams.nc.subscribe(SUBJECT, {
     callback(error, message) {
       if (error) return;
       message.respond();
-      perform(services, dir, message.json())
+      perform(parts, message.json())
         .catch((cause: unknown) => ({ found: [], failures: [`The archives cannot be read: ${messageOf(cause)}`] }))
         .then((report) => message.respond(JSON.stringify(report)))
-        .catch(services.explain);
+        .catch((cause: unknown) => explain(log, cause));
     },
   });
-  services.closing.addEventListener("abort", () => subscription.unsubscribe());
+  closing.addEventListener("abort", () => subscription.unsubscribe());
 }
 
 /** The reports of all gateways that keep archives, as one. Nothing when no such gateway runs. */
-export async function askKeepers({ streams: { nc } }: Services, errand: Errand): Promise<KeeperReport | undefined> {
+export async function askKeepers({ nc }: Streams, request: ArchiveRequest): Promise<KeeperReport | undefined> {
   const reports: KeeperReport[] = [];
   let keepers = 0;
   let isRollCalled = false;
@@ -141,7 +150,7 @@ export async function askKeepers({ streams: { nc } }: Services, errand: Errand):
       endIfDone();
     }, ROLL_CALL_MS),
   ];
-  nc.publish(SUBJECT, JSON.stringify(errand), { reply: replies.getSubject() });
+  nc.publish(SUBJECT, JSON.stringify(request), { reply: replies.getSubject() });
   for await (const reply of replies) {
     // The broker's own word that nobody listens.
     if (reply.headers?.code) break;

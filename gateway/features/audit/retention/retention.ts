@@ -1,35 +1,46 @@
 import { randomUUID } from "node:crypto";
+import type { Logger } from "pino";
+import type { EventLog } from "../../../../bus/log/event-log.js";
 import { isBureauError } from "../../../../contracts/errors/errors.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
 import type { Run } from "../../../../engine/run/run.js";
+import type { AuditIndex } from "../../../projections/audit-index.js";
 import { answerTraces, tracesOf } from "../../../projections/traces.js";
-import type { Services } from "../../../services.js";
+import type { Checkpointer } from "../record/checkpointer.js";
 import { chainOf } from "../record/readable-commits.js";
 import { appendStub, settledRun, summaryOf } from "../record/stubs.js";
-import { archiveTurns, removeArchive, writeArchive } from "./archive.js";
-import { sweep } from "./sweeper.js";
+import type { ArchiveFolder } from "./archive.js";
+import type { Sweeper } from "./sweeper.js";
 
 /** An archive is made and verified in memory, between other work. */
 const RUNS_MAX = 100;
 const BYTES_MAX = 4 * 1024 * 1024;
+
+export interface RetentionParts {
+  folder: ArchiveFolder;
+  events: EventLog;
+  checkpointer: Checkpointer;
+  index: AuditIndex;
+  sweeper: Sweeper;
+  log: Logger;
+  closing: AbortSignal;
+}
 
 interface OldRun {
   run: Run;
   entries: Commit[];
 }
 
-async function archive(services: Services, dir: string, batch: OldRun[]): Promise<void> {
+async function archive(parts: RetentionParts, batch: OldRun[]): Promise<void> {
   const day = new Date(batch[0]?.run.startedAt ?? 0).toISOString().slice(0, 10);
   const name = `${day}-${randomUUID()}.jsonl`;
   const write = (runs: OldRun[]): Promise<void> =>
-    writeArchive(
-      services,
-      dir,
+    parts.folder.write(
       name,
       runs.flatMap(({ entries }) => entries),
     );
   await write(batch);
-  const { signer } = await services.checkpointer.issuer();
+  const { signer } = await parts.checkpointer.issuer();
   const stubbed: OldRun[] = [];
   for (const old of batch) {
     const { run, entries } = old;
@@ -45,28 +56,25 @@ async function archive(services: Services, dir: string, batch: OldRun[]): Promis
     } as const;
     const traces = [...new Set(entries.flatMap(({ events }) => events.flatMap(answerTraces)))];
     // Another gateway is most likely at the same runs, so the first conflict leaves the rest to it.
-    if (!(await appendStub(services, signer, entries.at(-1) as Commit, stub, { key, labels, traces }))) break;
+    if (!(await appendStub(parts.events, signer, entries.at(-1) as Commit, stub, { key, labels, traces }))) break;
     stubbed.push(old);
   }
   // A copy that no stub names would escape a later erasure.
-  if (stubbed.length === 0) await removeArchive(dir, name);
+  if (stubbed.length === 0) await parts.folder.remove(name);
   else if (stubbed.length < batch.length) await write(stubbed);
-  await sweep(
-    services,
-    stubbed.map(({ run }) => run.id),
-  );
-  if (stubbed.length > 0) services.log.info({ archive: name, runs: stubbed.length }, "Old runs are archived");
+  await parts.sweeper.sweep(stubbed.map(({ run }) => run.id));
+  if (stubbed.length > 0) parts.log.info({ archive: name, runs: stubbed.length }, "Old runs are archived");
 }
 
 /** Archives and removes every settled run whose last event is older than `cutoff`. */
-export async function retire(services: Services, dir: string, cutoff: number): Promise<void> {
-  const { index, closing, log } = services;
+export async function retire(parts: RetentionParts, cutoff: number): Promise<void> {
+  const { index, folder, closing, log } = parts;
   let batch: OldRun[] = [];
   let bytes = 0;
   const flush = async (): Promise<void> => {
     if (batch.length > 0) {
-      await archiveTurns
-        .run(dir, () => archive(services, dir, batch))
+      await folder.mutex
+        .run(folder.dir, () => archive(parts, batch))
         .catch((error: unknown) => {
           if (!isBureauError(error) || error.code !== "ARCHIVE_UNVERIFIED") throw error;
           log.warn({ reason: error.message }, "Retention passes over some runs");
@@ -77,13 +85,10 @@ export async function retire(services: Services, dir: string, cutoff: number): P
   };
   for (let after = 0; !closing.aborted; ) {
     // Runs start in the stream's order, so the first that is too young ends the search.
-    const [row] = index.select<{ seq: number; id: string; started_at: number }>(
-      "SELECT seq, id, started_at FROM runs WHERE seq > ? AND +status IN ('succeeded', 'failed', 'cancelled') ORDER BY seq LIMIT 1",
-      [after],
-    );
-    if (!row || row.started_at >= cutoff) return flush();
+    const row = index.nextFinished(after);
+    if (!row || row.startedAt >= cutoff) return flush();
     after = row.seq;
-    const entries = await chainOf(services, row.id);
+    const entries = await chainOf(parts.events, row.id);
     const run = (entries.at(-1)?.events[0]?.at ?? cutoff) < cutoff && settledRun(row.id, entries);
     if (!run) continue;
     bytes += entries.reduce((sum, entry) => sum + entry.bytes, 0);

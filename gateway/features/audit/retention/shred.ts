@@ -1,13 +1,14 @@
 import { Objm } from "@nats-io/obj";
 import { piecesSubject } from "../../../../bus/blobs/blobs.js";
+import type { Streams } from "../../../../bus/connection/streams.js";
+import type { EventLog } from "../../../../bus/log/event-log.js";
 import { deleteMessage, demandEveryServer, storedMessages } from "../../../../bus/queues/rewrite.js";
 import { buckets, streams as names } from "../../../../contracts/runtime/subjects.js";
-import type { Services } from "../../../services.js";
 
 const OWNERS = { stream: `KV_${buckets.uploads}`, prefix: `$KV.${buckets.uploads}.` };
 
 /** Deletes a subject's messages, and has the broker overwrite them on disk, which a purge does not. */
-export async function shred({ streams }: Services, stream: string, subject: string, through?: number): Promise<void> {
+export async function shred(streams: Streams, stream: string, subject: string, through?: number): Promise<void> {
   let isChecked = false;
   for await (const { seq } of storedMessages(streams, stream, subject, through)) {
     // A server that was away may learn only that the message is gone, and would then keep its bytes for good.
@@ -19,7 +20,7 @@ export async function shred({ streams }: Services, stream: string, subject: stri
 }
 
 /** Who may refer to a file, or with "*" to any file. */
-export async function ownersOf({ streams }: Services, file: string): Promise<Array<{ file: string; owner: string }>> {
+export async function ownersOf({ streams }: EventLog, file: string): Promise<Array<{ file: string; owner: string }>> {
   const { state } = await streams.manager.streams.info(OWNERS.stream, { subjects_filter: `${OWNERS.prefix}${file}.*` });
   return Object.keys(state.subjects ?? {}).map((subject) => {
     const [name = "", owner = ""] = subject.slice(OWNERS.prefix.length).split(".");
@@ -27,14 +28,14 @@ export async function ownersOf({ streams }: Services, file: string): Promise<Arr
   });
 }
 
-export async function shredFile(services: Services, name: string): Promise<void> {
-  const { nc, manager } = services.streams;
+export async function shredFile({ streams, blobs }: Pick<EventLog, "streams" | "blobs">, name: string): Promise<void> {
+  const { nc, manager } = streams;
   const objects = await new Objm(nc).open(buckets.blobs, false);
   const info = await objects.info(name);
   // Every copy, also one that was never finished.
   for (const id of [`${name}.*`, ...(info ? [info.nuid] : [])])
-    await shred(services, `OBJ_${buckets.blobs}`, piecesSubject(id));
+    await shred(streams, `OBJ_${buckets.blobs}`, piecesSubject(id));
   if (info && !info.deleted) await objects.delete(name);
   await manager.streams.purge(OWNERS.stream, { filter: `${OWNERS.prefix}${name}.*` });
-  services.blobs.forget(name);
+  blobs.forget(name);
 }

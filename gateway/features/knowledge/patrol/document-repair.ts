@@ -6,7 +6,9 @@ import { isFailing, PATROL_CLIENT, type PatrolFinding } from "../../../../contra
 import { sha256 } from "../../../../contracts/values/json.js";
 import type { Diagnosis, Observation, Remedy, SourceState } from "../../../../knowledge/health/diagnosis.js";
 import { restoreFile } from "../../../../knowledge/health/source-folders.js";
-import { callSkill, errand, type Parts, type Patience } from "../../../runtime/system-runs.js";
+import { explain } from "../../../runtime/explain.js";
+import type { Patience } from "../../../runtime/system-runs.js";
+import type { PatrolParts } from "./patrol-parts.js";
 
 /** Starts the reason of a quarantine that the patrol may lift. One that a person ordered is theirs to lift. */
 const BY_PATROL = "Patrol: ";
@@ -24,24 +26,24 @@ function isOvertaken(error: unknown): boolean {
   return isBureauError(error) && (error.code === "DOCUMENT_CHANGED" || error.code === "DOCUMENT_NOT_FOUND");
 }
 
-export interface Treated {
+export interface Repaired {
   findings: PatrolFinding[];
   isReleased: boolean;
 }
 
-function withOutcome(findings: PatrolFinding[], outcome: PatrolFinding["outcome"]): Treated {
+function withOutcome(findings: PatrolFinding[], outcome: PatrolFinding["outcome"]): Repaired {
   return { findings: findings.map((found) => (isFailing(found) ? { ...found, outcome } : found)), isReleased: false };
 }
 
 /** Puts one document right, as far as that can be done. */
-export class Treatment {
+export class DocumentRepair {
   constructor(
-    private readonly parts: Parts,
+    private readonly parts: PatrolParts,
     private readonly seen: Observation,
     private readonly patience: Patience,
   ) {}
 
-  async apply(diagnoses: Diagnosis[]): Promise<Treated> {
+  async apply(diagnoses: Diagnosis[]): Promise<Repaired> {
     let findings: PatrolFinding[] = [];
     try {
       findings = await this.repair(diagnoses);
@@ -67,11 +69,11 @@ export class Treatment {
       }
       this.patience.signal.throwIfAborted();
       try {
-        found("repaired", await this.cure(remedy));
+        found("repaired", await this.applyRemedy(remedy));
       } catch (error) {
         if (isOvertaken(error) || this.patience.signal.aborted) throw error;
         // A system error's message names the file on disk, which may hold what its knowledge path masks.
-        const code = (error as { code?: string }).code ?? this.parts.explain(error).code;
+        const code = (error as { code?: string }).code ?? explain(this.parts.log, error).code;
         found(isBureauError(error) && error.retryable ? "unrepaired" : "quarantined", `Its repair failed (${code}).`);
       }
     }
@@ -79,7 +81,7 @@ export class Treatment {
   }
 
   /** Quarantines what is beyond repair, and lets out what no longer is. */
-  private async settle(findings: PatrolFinding[]): Promise<Treated> {
+  private async settle(findings: PatrolFinding[]): Promise<Repaired> {
     const { path, entry: before, pin } = this.seen;
     const beyondRepair = findings.find(({ outcome }) => outcome === "quarantined");
     if (!before) return withOutcome(findings, "unrepaired");
@@ -91,14 +93,14 @@ export class Treatment {
       return { findings: [], isReleased: false };
     if (isSetAside(entry)) return withOutcome(findings, "noted");
     const update = (action: "quarantine" | "restore", reason?: string): Promise<unknown> =>
-      callSkill(this.parts, knowledgeUpdate, { path, action, version: entry.version, reason }, this.patience);
+      this.parts.systemRuns.call(knowledgeUpdate, { path, action, version: entry.version, reason }, this.patience);
     if (beyondRepair && !isHeldByPatrol(entry)) await update("quarantine", BY_PATROL + beyondRepair.message);
     const isSound = !findings.some(isFailing);
     if (isSound && isHeldByPatrol(entry)) await update("restore");
     return { findings, isReleased: isSound && isHeldByPatrol(before) };
   }
 
-  private async cure(remedy: Remedy): Promise<string> {
+  private async applyRemedy(remedy: Remedy): Promise<string> {
     const { parts, patience } = this;
     const { path, source } = this.seen;
     if (remedy === "restore-source") {
@@ -109,24 +111,28 @@ export class Treatment {
       return `It was restored from the stored original.${kept ? ` The copy found is beside it, in ${kept}.` : ""}`;
     }
     if (remedy === "store-source") {
-      await parts.blobs.put(await this.rightFile());
+      await parts.events.blobs.put(await this.rightFile());
       return "It was stored again from its source file.";
     }
     const { original, parsed, trust, source: from } = this.seen.entry as CatalogEntry;
     const guarded = { path, rebuild: true, replaces: original.$blob, source: from };
     if (remedy === "index-again") {
-      await callSkill(parts, knowledgeIndex, { ...guarded, original, parsed, trust }, patience);
+      await parts.systemRuns.call(knowledgeIndex, { ...guarded, original, parsed, trust }, patience);
       return "They were written again.";
     }
     // The same file keeps its trust. Any other is a pinned one, which the team vouches for.
-    await errand(parts, "ingest", { ...guarded, file: await parts.blobs.put(await this.rightFile()) }, patience);
+    await parts.systemRuns.perform(
+      "ingest",
+      { ...guarded, file: await parts.events.blobs.put(await this.rightFile()) },
+      patience,
+    );
     return "The right file was read again.";
   }
 
   private async rightFile(): Promise<Uint8Array> {
     const { entry, pin, source, isStored } = this.seen;
     const wanted = pin ?? entry?.original.$blob ?? "";
-    const bytes = isStored ? await this.parts.blobs.get(wanted) : await readFile(source?.file ?? "");
+    const bytes = isStored ? await this.parts.events.blobs.get(wanted) : await readFile(source?.file ?? "");
     if (sha256(bytes) === wanted) return bytes;
     throw codedError("FILE_CHANGED", "The file changed while it was read.", { retryable: true });
   }

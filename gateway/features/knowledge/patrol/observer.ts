@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import pMap from "p-map";
-import type { Manifest } from "../../../../contracts/team/manifest.js";
-import { canonicalPath, isWithinAny } from "../../../../contracts/values/paths.js";
+import { isWithinAny } from "../../../../contracts/values/paths.js";
 import { roleOf } from "../../../../engine/registry.js";
 import type { Observation } from "../../../../knowledge/health/diagnosis.js";
 import { type KnownHashes, SourceFolders } from "../../../../knowledge/health/source-folders.js";
-import type { Parts } from "../../../runtime/system-runs.js";
+import type { PatrolParts } from "./patrol-parts.js";
+import { pinsOf } from "./pins.js";
 
 const DOCUMENTS_AT_ONCE = 8;
 /** Between these readings, a routine patrol only asks whether the store still has a file. */
@@ -13,11 +13,7 @@ const READ_AGAIN_MS = 3_600_000;
 /** A file that two uploads store at once is briefly in pieces, so what seems lost gets a second look. */
 const SECOND_LOOK_MS = 1000;
 
-export function pinsOf({ pinnedDocuments }: Manifest): Map<string, string> {
-  return new Map(Object.entries(pinnedDocuments ?? {}).map(([path, sha256]) => [canonicalPath(path), sha256]));
-}
-
-export interface Sighting {
+export interface Observed {
   observations: Observation[];
   /** Registered knowledge paths whose folder this gateway cannot name. */
   unresolved: string[];
@@ -30,11 +26,11 @@ export class Observer {
   private forgottenAt = Date.now();
 
   constructor(
-    private readonly parts: Parts,
+    private readonly parts: Pick<PatrolParts, "catalog" | "control" | "events">,
     private readonly teamDir: string | undefined,
   ) {}
 
-  async observe(damaged: ReadonlySet<string>, isThorough: boolean, signal: AbortSignal): Promise<Sighting> {
+  async observe(damaged: ReadonlySet<string>, isThorough: boolean, signal: AbortSignal): Promise<Observed> {
     const { catalog, control } = this.parts;
     const { manifest } = control.team;
     if (isThorough || Date.now() > this.forgottenAt + READ_AGAIN_MS) this.forget();
@@ -76,7 +72,7 @@ export class Observer {
   }
 
   private async isStored(blob: string): Promise<boolean> {
-    const isHeld = await this.parts.blobs.holds(blob, !this.readWhole.has(blob));
+    const isHeld = await this.parts.events.blobs.holds(blob, !this.readWhole.has(blob));
     if (isHeld) this.readWhole.add(blob);
     else this.readWhole.delete(blob);
     return isHeld;

@@ -1,11 +1,14 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { PATROL_CLIENT, PATROL_ROLE, type PatrolReport } from "../../../../contracts/knowledge/patrol.js";
+import type { Commit } from "../../../../contracts/events/commit.js";
+import type { DeferReason, RunEvent } from "../../../../contracts/events/run-events.js";
+import { PATROL_CLIENT, type PatrolReport } from "../../../../contracts/knowledge/patrol.js";
 import type { Task } from "../../../../contracts/runtime/work.js";
-import { own } from "../../../../contracts/values/json.js";
+import { hasKnowledge } from "../../../../contracts/team/manifest.js";
 import { type Run, stepOf } from "../../../../engine/run/run.js";
-import type { Parts } from "../../../runtime/system-runs.js";
-import { Observer, pinsOf } from "./observer.js";
-import { PatrolBoard, type Posted } from "./patrol-board.js";
+import { Observer } from "./observer.js";
+import type { PatrolParts } from "./patrol-parts.js";
+import { PatrolStore, type StoredPatrolState } from "./patrol-store.js";
+import { pinsOf } from "./pins.js";
 import { Round } from "./round.js";
 
 const POLL_MS = 100;
@@ -20,7 +23,7 @@ function startOf(report: PatrolReport | undefined): number {
 
 /** Decides when the knowledge base is checked. One gateway at a time does it, and all share the report. */
 export class Patrol {
-  private readonly board: PatrolBoard;
+  private readonly store: PatrolStore;
   private readonly observer: Observer;
   private readonly bornAt = Date.now();
   /** The latest moments after which someone wants a patrol to have started. */
@@ -29,34 +32,40 @@ export class Patrol {
   private isWanted = false;
 
   constructor(
-    private readonly parts: Parts,
+    private readonly parts: PatrolParts,
     teamDir: string | undefined,
   ) {
-    this.board = new PatrolBoard(parts.streams);
+    this.store = new PatrolStore(parts.events.streams);
     this.observer = new Observer(parts, teamDir);
   }
 
-  get hasKnowledge(): boolean {
-    return own(this.parts.control.team.manifest.roles, PATROL_ROLE) !== undefined;
-  }
-
   async lastReport(): Promise<PatrolReport | undefined> {
-    return (await this.board.read()).report;
+    return (await this.store.read()).report;
   }
 
   /** The report of a thorough patrol that started at or after `since`, or nothing when the wait ends first. */
   async demand(since: number, signal: AbortSignal, giveUpAt: number): Promise<PatrolReport | undefined> {
     this.want("demand", since);
     for (;;) {
-      const { demanded } = await this.board.read();
+      const { demanded } = await this.store.read();
       if (startOf(demanded) >= since) return demanded;
       if (signal.aborted || Date.now() >= giveUpAt) return undefined;
       await sleep(POLL_MS);
     }
   }
 
+  async holdRetry(run: Run, task: Task): Promise<DeferReason | undefined> {
+    return (await this.holdsBack(run, task)) ? "patrol" : undefined;
+  }
+
+  /** A result of low confidence may come from a damaged index. */
+  hear(commit: Commit, events: RunEvent[]): void {
+    if (events.some((event) => event.type === "attempt.failed" && event.data.code === "LOW_CONFIDENCE"))
+      this.want("doubt", commit.events[0]?.at ?? 0);
+  }
+
   /** Whether a task is the retry of a low-confidence result, and the patrol that must come first has yet to end. */
-  async holdsBack(run: Run, { step, role }: Task): Promise<boolean> {
+  private async holdsBack(run: Run, { step, role }: Task): Promise<boolean> {
     if (stepOf(run, step).errors.at(-1)?.code !== "LOW_CONFIDENCE" || !(await this.hasWork())) return false;
     const entries = await this.parts.events.read(run.id, 0, { confirmed: true });
     const failure = entries
@@ -68,31 +77,35 @@ export class Patrol {
     return !isChecked || this.parts.control.state.paused.has(role);
   }
 
-  want(reason: keyof Patrol["wantedSince"], since: number): void {
+  private want(reason: keyof Patrol["wantedSince"], since: number): void {
     this.wantedSince[reason] = Math.max(this.wantedSince[reason], since);
     this.isWanted = true;
   }
 
   /** Makes a round if one is due, and no other gateway is making one. Call it often. */
-  async keepWatch(): Promise<void> {
-    if (!this.hasKnowledge || (!this.isWanted && Date.now() < this.lookedAt + SCHEDULE_POLL_MS)) return;
+  async patrolIfDue(closing: AbortSignal): Promise<void> {
+    if (
+      !hasKnowledge(this.parts.control.team.manifest) ||
+      (!this.isWanted && Date.now() < this.lookedAt + SCHEDULE_POLL_MS)
+    )
+      return;
     this.lookedAt = Date.now();
     this.isWanted = false;
-    const seen = await this.board.read();
+    const seen = await this.store.read();
     const trigger = this.triggerFor(seen);
     if (!trigger || (trigger !== "demand" && seen.report?.ok !== false && !(await this.hasWork()))) return;
-    const turn = await this.board.take(seen);
-    if (!turn) return;
+    const lease = await this.store.take(seen);
+    if (!lease) return;
     let report: PatrolReport | undefined;
     try {
-      const signal = AbortSignal.any([turn.lost, this.parts.closing]);
+      const signal = AbortSignal.any([lease.lost, closing]);
       report = await new Round(this.parts, this.observer, trigger, signal, seen.report).walk();
     } finally {
-      await turn.end(report);
+      await lease.end(report);
     }
   }
 
-  private triggerFor({ report, demanded }: Posted): PatrolReport["trigger"] | undefined {
+  private triggerFor({ report, demanded }: StoredPatrolState): PatrolReport["trigger"] | undefined {
     const { every } = this.parts.control.team.manifest.settings.patrol;
     if (this.wantedSince.demand > startOf(demanded)) return "demand";
     // However often it is called for, it rests for as long as it worked.
@@ -104,7 +117,7 @@ export class Patrol {
 
   private async hasWork(): Promise<boolean> {
     const { catalog, control } = this.parts;
-    if (!this.hasKnowledge) return false;
+    if (!hasKnowledge(this.parts.control.team.manifest)) return false;
     if (catalog.entries.size === 0) await catalog.refresh();
     const holdsPause = [...control.state.paused.values()].some(({ by }) => by === PATROL_CLIENT);
     return catalog.entries.size > 0 || pinsOf(control.team.manifest).size > 0 || holdsPause;

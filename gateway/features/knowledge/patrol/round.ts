@@ -11,9 +11,10 @@ import { hashOf } from "../../../../contracts/values/json.js";
 import { isWithinAny } from "../../../../contracts/values/paths.js";
 import type { ControlState } from "../../../../engine/control.js";
 import { diagnose, type Observation } from "../../../../knowledge/health/diagnosis.js";
-import { callSkill, type Parts } from "../../../runtime/system-runs.js";
-import { isHeldByPatrol, isSetAside, Treatment } from "./document-repair.js";
+import { explain } from "../../../runtime/explain.js";
+import { DocumentRepair, isHeldByPatrol, isSetAside } from "./document-repair.js";
 import type { Observer } from "./observer.js";
+import type { PatrolParts } from "./patrol-parts.js";
 
 const VERIFY_WAIT_MS = 10 * 60_000;
 const REPAIR_WAIT_MS = 2 * 3_600_000;
@@ -41,7 +42,7 @@ export class Round {
   private error: PatrolReport["error"];
 
   constructor(
-    private readonly parts: Parts,
+    private readonly parts: PatrolParts,
     private readonly observer: Observer,
     private readonly trigger: PatrolReport["trigger"],
     private readonly signal: AbortSignal,
@@ -76,7 +77,7 @@ export class Round {
 
   private fail(error: unknown): void {
     if (this.signal.aborted) return;
-    const { code, message } = this.parts.explain(error);
+    const { code, message } = explain(this.parts.log, error);
     this.error ??= { code, message };
   }
 
@@ -85,9 +86,9 @@ export class Round {
     const isThorough = this.trigger === "demand";
     const depth = isThorough ? "thorough" : "text";
     // With the index out of reach, everything else can still be checked.
-    const index = await callSkill(parts, knowledgeVerify, { depth }, { signal, waitMs: VERIFY_WAIT_MS }).catch(
-      (error: unknown) => this.fail(error),
-    );
+    const index = await parts.systemRuns
+      .call(knowledgeVerify, { depth }, { signal, waitMs: VERIFY_WAIT_MS })
+      .catch((error: unknown) => this.fail(error));
     const { observations, unresolved } = await this.observer.observe(new Set(index?.damaged), isThorough, signal);
     this.counts.documents = observations.filter(({ entry }) => entry).length;
     this.counts.outdated = index?.outdated.length ?? 0;
@@ -106,14 +107,14 @@ export class Round {
       damaged.map(({ seen }) => seen.path),
       false,
     );
-    const treat = async ({ seen, diagnoses }: (typeof cases)[number]): Promise<void> => {
+    const repair = async ({ seen, diagnoses }: (typeof cases)[number]): Promise<void> => {
       const waitMs = index ? REPAIR_WAIT_MS : 0;
-      const { findings, isReleased } = await new Treatment(parts, seen, { signal, waitMs }).apply(diagnoses);
+      const { findings, isReleased } = await new DocumentRepair(parts, seen, { signal, waitMs }).apply(diagnoses);
       for (const finding of findings) await this.record(finding, seen);
       this.counts.released += Number(isReleased);
     };
-    // One document's trouble must not leave the others' repairs running after the turn has ended.
-    await pMap(cases, (each) => (signal.aborted ? undefined : treat(each).catch((error) => this.fail(error))), {
+    // One document's trouble must not leave the others' repairs running after the lease has ended.
+    await pMap(cases, (each) => (signal.aborted ? undefined : repair(each).catch((error) => this.fail(error))), {
       concurrency: REPAIRS_AT_ONCE,
     });
     await this.pauseFor(

@@ -26,7 +26,7 @@ test("an erasure is not ok while a block holds what 0.1.0 purged, and is once a 
     const summary = summaryOf(settledRun(runId, entries), entries);
     const stub = { ...summary, reason: "retention", by: "retention", archive: "gone.jsonl" };
     const [signer] = heldKeys(system.keyring().gateway(), undefined)();
-    await appendStub({ events }, signer, entries.at(-1), stub, { key: customer, labels });
+    await appendStub(events, signer, entries.at(-1), stub, { key: customer, labels });
     await (await jetstreamManager(nc)).streams.purge("EVENTS", { filter: `bureau.event.${runId}`, keep: 1 });
   }
   const blamesBlocks = async (customer: string) =>

@@ -15,7 +15,7 @@ import { sha256 } from "../../../../contracts/values/json.js";
 import { runIdOf } from "../../../../engine/run/run.js";
 import { heldKeys } from "../../../../gateway/features/audit/record/held-keys.js";
 import { appendStub, settledRun, summaryOf } from "../../../../gateway/features/audit/record/stubs.js";
-import { markOf } from "../../../../gateway/projections/run-list.js";
+import { markOf } from "../../../../gateway/projections/marks.js";
 import { wordingsOf } from "../../../../knowledge/catalog/wordings.js";
 import { writeEdition } from "../../../../knowledge/edition.js";
 import { EmbeddedStore } from "../../../../knowledge/stores/embedded.js";
@@ -400,7 +400,7 @@ describe("erase", () => {
     const { runId } = await run("text.file", { text: "half done" }, "yan");
     const entries = await events.read(runId, 0, { confirmed: true });
     const stub = { ...summaryOf(settledRun(runId, entries), entries), reason: "erasure", by: "admin" };
-    await appendStub({ events }, heldKeys(system.keyring().gateway(), undefined)()[0], entries.at(-1), stub);
+    await appendStub(events, heldKeys(system.keyring().gateway(), undefined)()[0], entries.at(-1), stub);
     rmSync(join(system.dataDir, "gateway"), { recursive: true });
     await system.kill("gateway");
     await eventually(async () => (await messagesOf(runId).catch(() => 0)) === 1);

@@ -4,8 +4,8 @@ import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { sha256 } from "../../../../contracts/values/json.js";
 import { qualityReport } from "../../../../gateway/features/knowledge/report.js";
-import { ratingWrites } from "../../../../gateway/projections/ratings.js";
-import { RunIndex } from "../../../../gateway/projections/run-list.js";
+import { Ratings, ratingWrites } from "../../../../gateway/projections/ratings.js";
+import { ReadModel } from "../../../../gateway/projections/read-model.js";
 import { findSourceFiles } from "../../../../ingest/source-files.js";
 import { clusterQuestions } from "../../../../knowledge/health/clusters.js";
 import { diagnose } from "../../../../knowledge/health/diagnosis.js";
@@ -105,7 +105,7 @@ describe("the report", () => {
   });
 
   test("counts agreement by the team's own days, through an index on time", async () => {
-    const index = new RunIndex(join(dir, "index.db"), { origin: "test", lastSeq: 0 });
+    const index = new ReadModel(dir, { origin: "test" });
     const searches = [
       ["2025-06-29T15:59:59Z", { bm25: "a", dense: "a" }],
       ["2025-06-29T16:00:00Z", { bm25: "a", dense: "a" }],
@@ -121,22 +121,22 @@ describe("the report", () => {
         answer: { output: { firstHits } },
       };
       const run = { id: `run${seq}`, steps: new Map([["$", step]]), end: { at: Date.parse(time) } };
-      index.write([
+      index.write(
         ["INSERT INTO runs (seq, id) VALUES (?, ?)", [seq, run.id]],
         ...ratingWrites(run, { type: "run.succeeded" }, seq),
-      ]);
+      );
     }
     const plans: string[] = [];
     const select = (sql, values) => {
       plans.push(...index.select(`EXPLAIN QUERY PLAN ${sql}`, values).map(({ detail }) => detail));
       return index.select(sql, values);
     };
-    const services = {
-      index: { select },
+    const parts = {
+      ratings: new Ratings({ select }),
       control: { team: { manifest: { settings: { timeZone: "Asia/Shanghai" } } } },
     };
     const caller = { name: "auditor", role: "auditor", grants: { may: ["audit"], sees: [] } };
-    const report = await qualityReport({ services, caller }, { day: "2025-06-30", days: 1 });
+    const report = await qualityReport(parts, caller, { day: "2025-06-30", days: 1 });
     index.close();
     expect(report).toMatchObject({ hybridSearches: 2, agreement: 0.5, answers: 0, unratedShare: null });
     expect(report.days.map(({ hybridSearches }) => hybridSearches)).toEqual([0, 0, 0, 0, 0, 1, 2]);

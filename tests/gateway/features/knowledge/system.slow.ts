@@ -7,7 +7,7 @@ import { CatalogStore } from "../../../../bus/blobs/catalog-store.js";
 import { Streams } from "../../../../bus/connection/streams.js";
 import { KnowledgeSettings } from "../../../../contracts/knowledge/settings.js";
 import { sha256 } from "../../../../contracts/values/json.js";
-import { PatrolBoard } from "../../../../gateway/features/knowledge/patrol/patrol-board.js";
+import { PatrolStore } from "../../../../gateway/features/knowledge/patrol/patrol-store.js";
 import { pinBuiltins } from "../../../../team/lock/pins.js";
 import { eventually, startSystem, type TestSystem, writeFiles } from "../../../support/system.js";
 import { command, countRuns, inStore, page, sourcesFound, statuses } from "./office.js";
@@ -339,7 +339,7 @@ describe("the patrol", () => {
   });
 
   test("has one turn, and a gateway that outstays it cannot post its report", async () => {
-    const board = new PatrolBoard(await Streams.open(await system.asGateway()));
+    const board = new PatrolStore(await Streams.open(await system.asGateway()));
     const free = await board.read();
     const turns = (await Promise.all([board.take(free), board.take(free)])).filter(Boolean);
     expect([turns.length, await board.take(await board.read())]).toEqual([1, undefined]);

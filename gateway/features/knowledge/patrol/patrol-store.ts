@@ -5,59 +5,59 @@ import { buckets } from "../../../../contracts/runtime/subjects.js";
 
 const STREAM = `KV_${buckets.patrol}`;
 const SUBJECT = `$KV.${buckets.patrol}.board`;
-const TURN_MS = 20_000;
+const LEASE_MS = 20_000;
 
-interface Notice {
+interface PatrolState {
   format: 1;
-  /** Until then, one gateway has the turn. */
+  /** Until then, one gateway has the lease. */
   takenUntil: number;
   report?: PatrolReport;
   /** The last report of a patrol on demand, which a routine one may follow before its caller has looked. */
   demanded?: PatrolReport;
 }
 
-export interface Posted extends Notice {
+export interface StoredPatrolState extends PatrolState {
   seq: number;
 }
 
-export interface Turn {
-  /** Aborts when the turn can no longer be shown to be ours. */
+export interface Lease {
+  /** Aborts when the lease can no longer be shown to be ours. */
   lost: AbortSignal;
-  /** Ends the turn. The report counts only if nobody has taken over meanwhile. */
+  /** Ends the lease. The report counts only if nobody has taken over meanwhile. */
   end(report?: PatrolReport): Promise<void>;
 }
 
-/** What the gateways share: whose turn it is, and the last report. Every change is a compare-and-set. */
-export class PatrolBoard {
+/** What the gateways share: who holds the lease, and the last report. Every change is a compare-and-set. */
+export class PatrolStore {
   constructor(private readonly streams: Streams) {}
 
-  async read(): Promise<Posted> {
+  async read(): Promise<StoredPatrolState> {
     const last = await this.streams.last(STREAM, SUBJECT);
     if (!last?.data.length) return { format: 1, takenUntil: 0, seq: last?.seq ?? 0 };
     return { ...JSON.parse(new TextDecoder().decode(last.data)), seq: last.seq };
   }
 
-  /** Takes the turn, unless another gateway has it, or the board has changed since it was read. */
-  async take(seen: Posted): Promise<Turn | undefined> {
+  /** Takes the lease, unless another gateway has it, or the state has changed since it was read. */
+  async take(seen: StoredPatrolState): Promise<Lease | undefined> {
     let { seq } = seen;
     const post = async (takenUntil: number, report = seen.report): Promise<boolean> => {
       const demanded = report?.trigger === "demand" ? report : seen.demanded;
-      const notice: Notice = { format: 1, takenUntil, report, demanded };
-      const published = await this.streams.publish(SUBJECT, JSON.stringify(notice), { lastSeq: seq });
+      const state: PatrolState = { format: 1, takenUntil, report, demanded };
+      const published = await this.streams.publish(SUBJECT, JSON.stringify(state), { lastSeq: seq });
       if ("seq" in published) seq = published.seq;
       return "seq" in published;
     };
-    if (seen.takenUntil > Date.now() || !(await post(Date.now() + TURN_MS))) return undefined;
+    if (seen.takenUntil > Date.now() || !(await post(Date.now() + LEASE_MS))) return undefined;
 
     const losing = new AbortController();
     let renewing = Promise.resolve();
     const renew = async (): Promise<void> => {
-      if (await post(Date.now() + TURN_MS).catch(() => false)) return;
+      if (await post(Date.now() + LEASE_MS).catch(() => false)) return;
       losing.abort(codedError("PATROL_INTERRUPTED", "The patrol lost its turn.", { retryable: true }));
     };
     const timer = setInterval(() => {
       renewing = renewing.then(renew);
-    }, TURN_MS / 4);
+    }, LEASE_MS / 4);
     return {
       lost: losing.signal,
       async end(report) {

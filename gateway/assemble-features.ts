@@ -1,0 +1,168 @@
+import type { CatalogStore } from "../bus/blobs/catalog-store.js";
+import { PATROL_CLIENT } from "../contracts/knowledge/patrol.js";
+import type { Runtime } from "./assemble-runtime.js";
+import { AccessLog } from "./control/access-log.js";
+import { alertsOfCommit, alertsOfRunCommit } from "./features/alerts/commit-alerts.js";
+import { auditHandlers } from "./features/audit/audit-handlers.js";
+import { auditJobs } from "./features/audit/audit-jobs.js";
+import { eraseDocument } from "./features/audit/erasure/erase-document.js";
+import { explainOutage } from "./features/audit/erasure/eraser.js";
+import { BrokerScrubber } from "./features/audit/erasure/scrub-broker.js";
+import { Attachments } from "./features/audit/export/attachments.js";
+import { Checkpointer } from "./features/audit/record/checkpointer.js";
+import type { HeldKeys } from "./features/audit/record/held-keys.js";
+import { ArchiveFolder } from "./features/audit/retention/archive.js";
+import { Sweeper } from "./features/audit/retention/sweeper.js";
+import { chatHandlers } from "./features/chat/chat-handlers.js";
+import { menuOf } from "./features/chat/offers.js";
+import { Sessions } from "./features/chat/sessions.js";
+import { answerHandlers } from "./features/knowledge/answer-handlers.js";
+import { catalogTaskHooks, lenderOfOriginals } from "./features/knowledge/catalog-hooks.js";
+import { documentHandlers } from "./features/knowledge/document-handlers.js";
+import { expiryAlerts } from "./features/knowledge/expiry-alerts.js";
+import { Patrol } from "./features/knowledge/patrol/patrol.js";
+import { patrolHandlers } from "./features/knowledge/patrol-handlers.js";
+import { Rereader } from "./features/knowledge/rereader.js";
+import { screenNames } from "./features/knowledge/screen-names.js";
+import { addKnowledgeGauges, hasEncoder, searchStatus } from "./features/knowledge/status.js";
+import type { Counters } from "./features/metrics/counters.js";
+import { type GaugeSources, gaugesOf } from "./features/metrics/gauges.js";
+import { fileHandlers } from "./features/runs/file-handlers.js";
+import { reviewHandlers } from "./features/runs/review-handlers.js";
+import { runHandlers } from "./features/runs/run-handlers.js";
+import { clientHandlers } from "./features/team/client-handlers.js";
+import { deploymentHandlers } from "./features/team/deployment-handlers.js";
+import { roleHandlers } from "./features/team/role-handlers.js";
+import { roleViews } from "./features/team/role-views.js";
+import { readinessOf } from "./health/readiness.js";
+import type { Handlers } from "./operations/call.js";
+import { Operations } from "./operations/operations.js";
+import { VisibleRuns } from "./operations/visible-runs.js";
+import type { FeedParts } from "./projections/feed.js";
+import { ClientFiles } from "./runtime/client-files.js";
+import type { DispatchHooks } from "./runtime/dispatcher.js";
+import type { Job } from "./runtime/jobs.js";
+import { type Screen, Submissions } from "./runtime/submissions.js";
+import { SystemRuns } from "./runtime/system-runs.js";
+import type { TaskHooks } from "./runtime/tasks/task-requests.js";
+import type { HttpParts } from "./transport/http/server.js";
+
+export interface FeatureOptions {
+  catalog: CatalogStore;
+  counters: Counters;
+  signers: HeldKeys;
+  archiveDir?: string;
+  /** Where the folders that are registered for the patrol start from. */
+  teamDir?: string;
+}
+
+/** All that the features add to the runtime and the transports. */
+export interface Features
+  extends Pick<HttpParts, "operations" | "visible" | "readiness" | "metrics">,
+    Pick<FeedParts, "onCommit"> {
+  submissions: Submissions;
+  dispatchHooks: DispatchHooks;
+  taskHooks: TaskHooks;
+  /** For as long as this gateway takes part in the shared work. */
+  jobs(until: AbortSignal): Job[];
+}
+
+/** The one place where features meet. None imports another. */
+export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Features {
+  const { events, control, definitions, store, handler, workforce, admission, storage, watch, raise, closing } =
+    runtime;
+  const { schedule, runs, ratings, audit: index } = runtime.projections;
+  const { streams, blobs } = events;
+  const { breakers } = schedule;
+  const { catalog, counters, archiveDir } = options;
+
+  const access = new AccessLog(events);
+  const visible = new VisibleRuns(store, definitions, control);
+  const systemRuns = new SystemRuns(PATROL_CLIENT, handler, store, control, workforce);
+  const files = new ClientFiles(blobs, lenderOfOriginals(catalog, control));
+  const screen: Screen = (client, submission) => screenNames({ control, catalog }, client, submission);
+  const submissions = new Submissions(handler, control, files, screen, runtime.tracer);
+
+  const knowledge = { ...runtime, catalog, access, systemRuns };
+  const patrol = new Patrol(knowledge, options.teamDir);
+
+  const checkpointer = new Checkpointer(events, runtime.origin, options.signers);
+  const attachments = new Attachments(events, checkpointer, definitions, catalog);
+  const folder = archiveDir ? new ArchiveFolder(archiveDir, events, checkpointer, attachments, catalog) : undefined;
+  const sweeper = new Sweeper(events, checkpointer, index, catalog);
+  const audit = {
+    events,
+    checkpointer,
+    index,
+    sweeper,
+    access,
+    scrubber: new BrokerScrubber(streams, control, index, handler),
+  };
+
+  const handlers: Handlers = {
+    ...runHandlers({ ...runtime, submissions, runs, visible }),
+    ...reviewHandlers({ handler, store, files, runs, visible }),
+    ...fileHandlers({
+      files,
+      blobs,
+      admission,
+      storage,
+      visible,
+      isWithheld: (blob) => catalog.refresh().then(() => catalog.isOriginal(blob)),
+    }),
+    ...roleHandlers({ control, workforce, breakers }),
+    ...clientHandlers({ control, streams, chatOffers: (team) => menuOf(team).offers }),
+    ...deploymentHandlers({ schedule, store, definitions }),
+    ...chatHandlers({
+      ...runtime,
+      sessions: new Sessions(streams),
+      submissions,
+      systemRuns,
+      visible,
+      hasEncoder: () => hasEncoder(workforce),
+    }),
+    ...documentHandlers({
+      ...knowledge,
+      blobs,
+      visible,
+      erase: (request, by) =>
+        eraseDocument({ ...audit, catalog, systemRuns, closing }, request, by).catch(explainOutage),
+    }),
+    ...answerHandlers({ ratings, visible, control }),
+    ...patrolHandlers(patrol, control),
+    ...auditHandlers(audit, attachments),
+  };
+  const gauges: GaugeSources = {
+    ...{ bus: streams, control, runs, storage, watch },
+    roles: () => roleViews(control, workforce, breakers),
+    addOthers: (add) => addKnowledgeGauges(catalog, control, runtime.site, add),
+  };
+
+  return {
+    operations: new Operations(handlers, admission, access, (rule) => counters.countDenial(rule)),
+    visible,
+    submissions,
+    readiness: () => ({ ...readinessOf(control, storage, watch, closing), search: searchStatus(workforce) }),
+    metrics: async () => `${await gaugesOf(gauges)}\n${await counters.registry.metrics()}`,
+    onCommit: (commit) => checkpointer.recent.see(commit),
+    taskHooks: catalogTaskHooks(catalog),
+    dispatchHooks: {
+      holdRetry: (run, task) => patrol.holdRetry(run, task),
+      onCommit: (commit) => Promise.all(alertsOfCommit(commit).map(raise)),
+      onRunCommit(commit, run, runEvents) {
+        patrol.hear(commit, runEvents);
+        return Promise.all(
+          [...alertsOfRunCommit(commit, run, runEvents), ...expiryAlerts(commit, runEvents)].map(raise),
+        );
+      },
+    },
+    jobs(until) {
+      const rereader = new Rereader(knowledge, until);
+      return [
+        () => patrol.patrolIfDue(closing),
+        () => rereader.rereadIfDue(),
+        ...auditJobs({ ...runtime, ...audit, folder }),
+      ];
+    },
+  };
+}

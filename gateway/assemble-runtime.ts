@@ -1,0 +1,107 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Logger } from "pino";
+import { Blobs } from "../bus/blobs/blobs.js";
+import type { Streams } from "../bus/connection/streams.js";
+import { EventLog } from "../bus/log/event-log.js";
+import { messageOf } from "../contracts/errors/errors.js";
+import { CONTROL_CHAIN } from "../contracts/events/commit.js";
+import type { Raise } from "../contracts/team/alerts.js";
+import { traceOf } from "../telemetry/faults.js";
+import type { Tracer } from "../telemetry/tracing.js";
+import { ControlLog } from "./control/control-log.js";
+import { Definitions } from "./control/definitions.js";
+import { Workforce } from "./control/workforce.js";
+import { BookmarkFile } from "./health/bookmarks.js";
+import type { LogWatch } from "./health/log-watch.js";
+import { Storage, type StorageFacts } from "./health/storage.js";
+import type { LogSource } from "./projections/database.js";
+import { Projections } from "./projections/projections.js";
+import { ReadModel } from "./projections/read-model.js";
+import { recall } from "./projections/recall.js";
+import { ScheduleProjection } from "./projections/schedule-projection.js";
+import { Admission } from "./runtime/admission.js";
+import type { World } from "./runtime/questions.js";
+import { type DecisionListener, RunHandler } from "./runtime/run-handler.js";
+import { RunStore } from "./runtime/run-store.js";
+
+export interface RuntimeOptions extends Pick<World, "site" | "policyFunctions" | "fetchFacts"> {
+  /** Holds the projections, which can be thrown away. */
+  dataDir: string;
+  storage: StorageFacts;
+  onDecision: DecisionListener;
+  raise: Raise;
+  log: Logger;
+  tracer: Tracer;
+  /** Aborts when the gateway begins to stop, so that long waits return. */
+  closing: AbortSignal;
+}
+
+/** Only the files beside this one see it whole. Each part declares what it uses. */
+export interface Runtime extends Pick<RuntimeOptions, "site" | "raise" | "log" | "tracer" | "closing"> {
+  /** Tells this log from any other. */
+  origin: string;
+  events: EventLog;
+  watch: LogWatch;
+  storage: Storage;
+  control: ControlLog;
+  definitions: Definitions;
+  workforce: Workforce;
+  projections: Projections;
+  store: RunStore;
+  handler: RunHandler;
+  admission: Admission;
+}
+
+/** Waits until a team is deployed, and returns the hash that tells this log from any other. */
+async function originOf(events: EventLog, log: Logger): Promise<string> {
+  for (let attempt = 0; ; attempt++) {
+    const first = await events
+      .scan(CONTROL_CHAIN, 0)
+      .next()
+      .catch(() => undefined);
+    if (first?.value) return first.value.events[0].hash;
+    if (attempt % 40 === 4) log.warn("Waiting for a team to be deployed with `bureau apply`");
+    await sleep(250);
+  }
+}
+
+/** Builds what loads, decides and appends. It knows no feature. */
+export async function assembleRuntime(streams: Streams, options: RuntimeOptions): Promise<Runtime> {
+  const { dataDir, raise, log, closing } = options;
+  const blobs = await Blobs.open(streams.nc);
+  const definitions = new Definitions(blobs);
+  const unwatched = new EventLog(streams, blobs);
+  const origin = await originOf(unwatched, log);
+  const source: LogSource = { origin, lastSeq: () => unwatched.lastSeq(">"), closing };
+  const { projections, watch } = await recall(
+    { bus: streams, log: unwatched, control: new ControlLog(unwatched, definitions) },
+    new BookmarkFile(join(dataDir, "furthest.json"), origin),
+    () => new Projections(new ScheduleProjection(dataDir, source, definitions, raise), new ReadModel(dataDir, source)),
+  );
+  const events = new EventLog(streams, blobs, watch);
+  const control = new ControlLog(events, definitions);
+  const store = new RunStore(events, (runId, cause) => {
+    projections.quarantine(runId);
+    log.error({ run: runId, reason: messageOf(cause), ...traceOf(cause) }, "A run is quarantined");
+  });
+  const world: World = { ...options, control, schedule: projections.schedule };
+  const handler = new RunHandler(events, store, definitions, world, options.onDecision);
+  const storage = new Storage(streams, options.storage);
+  const workforce = new Workforce(streams);
+  const admission = new Admission(control, workforce, handler, storage);
+  return {
+    ...options,
+    origin,
+    events,
+    watch,
+    storage,
+    control,
+    definitions,
+    workforce,
+    projections,
+    store,
+    handler,
+    admission,
+  };
+}

@@ -1,0 +1,32 @@
+import type { Commit } from "../../../contracts/events/commit.js";
+import type { RunEvent } from "../../../contracts/events/run-events.js";
+import type { Alert } from "../../../contracts/team/alerts.js";
+import { isRecord } from "../../../contracts/values/json.js";
+
+function expiredSources(output: unknown): string[] {
+  const results = isRecord(output) && Array.isArray(output.results) ? output.results : [];
+  return [
+    ...new Set(results.filter((result) => result?.standing === "expired").map((result) => String(result.source))),
+  ];
+}
+
+/** The id is the document's, so that it raises one alert however many searches find it. */
+export function expiryAlerts(commit: Commit, events: RunEvent[]): Alert[] {
+  const paths = events.flatMap((event) =>
+    event.type === "step.succeeded" && event.data.skill?.startsWith("knowledge.search@")
+      ? expiredSources(event.payload.output)
+      : [],
+  );
+  return paths.map((path) => {
+    const [cause, message] = [`document_expired:${path}`, `${path} has expired, and searches still find it.`];
+    return {
+      format: 1,
+      id: cause,
+      at: commit.events[0]?.at ?? 0,
+      runId: commit.chain,
+      kind: "document_expired",
+      cause,
+      message,
+    };
+  });
+}

@@ -1,0 +1,166 @@
+import { join } from "node:path";
+import { unseal } from "../../audit/chain.js";
+import { CONTROL_CHAIN, type Commit } from "../../contracts/events/commit.js";
+import type { ControlEvent } from "../../contracts/events/control-events.js";
+import type { RunEvent } from "../../contracts/events/run-events.js";
+import type { Stub } from "../../contracts/events/signed-events.js";
+import type { Raise } from "../../contracts/team/alerts.js";
+import { afterFailure, afterSuccess, type Breaker } from "../../engine/breaker.js";
+import { queueWaitOf, wakeAt } from "../../engine/run/due-times.js";
+import { type Run, stepOf, stepsIn } from "../../engine/run/run.js";
+import type { Definitions } from "../control/definitions.js";
+import type { AnswerPlace, Hold, Schedule } from "../runtime/schedule.js";
+import { type LogSource, Projection, type Sql } from "./database.js";
+
+const QUARANTINE_RETRY_MS = 60_000;
+
+// A run has a row only while it has work left, so the file stays small however long the log grows.
+const TABLES = `
+  CREATE TABLE IF NOT EXISTS pending (
+    id TEXT PRIMARY KEY, seq INTEGER, started_at INTEGER, is_open INTEGER, wake_at INTEGER, holds TEXT, queue TEXT,
+    queue_at INTEGER
+  ) WITHOUT ROWID;
+  CREATE INDEX IF NOT EXISTS pending_due ON pending (wake_at) WHERE wake_at IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS pending_queued ON pending (queue, queue_at) WHERE queue IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS pending_held ON pending (holds, seq) WHERE holds IS NOT NULL;
+  CREATE TABLE IF NOT EXISTS breakers (skill TEXT PRIMARY KEY, state TEXT NOT NULL);
+  CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, run TEXT NOT NULL, step TEXT NOT NULL, expires_at INTEGER);
+  CREATE INDEX IF NOT EXISTS answers_expiring ON answers (expires_at) WHERE expires_at IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS answers_by_run ON answers (run);
+`;
+
+const UPSERT = `
+  INSERT INTO pending VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET started_at = excluded.started_at,
+    is_open = excluded.is_open, wake_at = excluded.wake_at, holds = excluded.holds, queue = excluded.queue,
+    queue_at = excluded.queue_at`;
+
+/** Due times, holds, breakers and the places of kept answers. No list or report reads it. */
+export class ScheduleProjection extends Projection implements Schedule {
+  readonly breakers: Map<string, Breaker>;
+
+  constructor(
+    dir: string,
+    source: LogSource,
+    private readonly definitions: Definitions,
+    private readonly raise: Raise,
+  ) {
+    super(join(dir, "schedule.db"), TABLES, source);
+    const rows = this.select<{ skill: string; state: string }>("SELECT * FROM breakers");
+    this.breakers = new Map(rows.map(({ skill, state }) => [skill, JSON.parse(state)]));
+  }
+
+  keptAnswer(key: string): AnswerPlace | undefined {
+    const sql = "SELECT run, step FROM answers WHERE key = ? AND (expires_at IS NULL OR expires_at > ?)";
+    return this.select<AnswerPlace>(sql, [key, Date.now()])[0];
+  }
+
+  dropExpiredAnswers(): void {
+    this.write(["DELETE FROM answers WHERE expires_at <= ?", [Date.now()]]);
+  }
+
+  openRuns(startedBy = Number.MAX_SAFE_INTEGER): string[] {
+    return this.ids("SELECT id FROM pending WHERE is_open AND started_at <= ?", [startedBy]);
+  }
+
+  dueRuns(now: number, limit: number, startedAfterSeq = -1): string[] {
+    return this.ids("SELECT id FROM pending WHERE wake_at <= ? AND seq > ? ORDER BY wake_at LIMIT ?", [
+      now,
+      startedAfterSeq,
+      limit,
+    ]);
+  }
+
+  awaitedQueues(): string[] {
+    return this.ids("SELECT DISTINCT queue AS id FROM pending WHERE queue IS NOT NULL");
+  }
+
+  runsWaitingForRoom(role: string, now: number, limit: number): string[] {
+    const sql = "SELECT id FROM pending WHERE queue = ? AND queue_at <= ? ORDER BY queue_at LIMIT ?";
+    return this.ids(sql, [role, now, limit]);
+  }
+
+  holdSets(): Hold[][] {
+    return this.ids("SELECT DISTINCT holds AS id FROM pending WHERE holds IS NOT NULL").map((each) => JSON.parse(each));
+  }
+
+  runsHeldBy(holds: Hold[], limit: number): string[] {
+    return this.ids("SELECT id FROM pending WHERE holds = ? ORDER BY seq LIMIT ?", [JSON.stringify(holds), limit]);
+  }
+
+  /** The run is tried again now and then, in case an upgrade has mended it. */
+  quarantine(runId: string): void {
+    this.write([UPSERT, [runId, 0, null, 0, Date.now() + QUARANTINE_RETRY_MS, null, null, null]]);
+  }
+
+  project(commit: Commit): void {
+    if (commit.chain !== CONTROL_CHAIN) return;
+    for (const event of commit.events.map(unseal) as ControlEvent[])
+      if (event.type === "breaker.reset") this.setBreaker(event.data.skill, undefined);
+  }
+
+  async projectRun(commit: Commit, run: Run, events: RunEvent[]): Promise<void> {
+    const at = commit.events[0]?.at ?? 0;
+    for (const event of events) {
+      if (event.type === "attempt.failed" && event.data.tripsBreaker)
+        await this.countFailure(run, event.data, at, commit.seq);
+      if (event.type === "step.succeeded" && event.data.skill)
+        this.setBreaker(event.data.skill, afterSuccess(this.breakers.get(event.data.skill), at));
+      if (event.type === "answer.cached")
+        this.keepAnswer(event.payload.key, run, event.data.step, event.data.expiresAt);
+      if (event.type === "draft.accepted") this.keepAnswer(event.payload.restoreKey, run, event.data.step);
+    }
+    this.noteRun(run, commit.events[0]?.n === 1 ? commit.seq : 0);
+  }
+
+  projectStub({ chain }: Commit, { reason }: Stub): void {
+    this.write(["DELETE FROM pending WHERE id = ?", [chain]], ["DELETE FROM answers WHERE run = ?", [chain]]);
+    // Any run may have cached an answer about the customer, and none is hard to make again.
+    if (reason === "erasure") this.write(["DELETE FROM answers WHERE expires_at IS NOT NULL", []]);
+  }
+
+  protected rowOf(run: Run, seq: number): Sql {
+    const standing = run.standing > 0 ? stepsIn(run, run.open) : [];
+    const holds = [...new Set(standing.flatMap(({ hold }) => (hold ? JSON.stringify(hold) : [])))].sort();
+    const queue = queueWaitOf(run);
+    const dueAt = wakeAt(run, { forQueues: !queue });
+    const isOpen = !run.end || dueAt !== undefined || standing.some(({ review, hold }) => review || hold);
+    if (!isOpen && !queue) return ["DELETE FROM pending WHERE id = ?", [run.id]];
+    const waits = [
+      dueAt ?? null,
+      holds.length > 0 ? `[${holds.join()}]` : null,
+      queue?.role ?? null,
+      queue?.at ?? null,
+    ];
+    return [UPSERT, [run.id, seq, run.startedAt, Number(isOpen), ...waits]];
+  }
+
+  private keepAnswer(key: string | undefined, run: Run, step: string, expiresAt?: number): void {
+    if (key && stepOf(run, step).answer)
+      this.write(["REPLACE INTO answers VALUES (?, ?, ?, ?)", [key, run.id, step, expiresAt ?? null]]);
+  }
+
+  private async countFailure(
+    run: Run,
+    { skill, step }: { skill: string; step: string },
+    at: number,
+    seq: number,
+  ): Promise<void> {
+    const { settings } = await this.definitions.get(run.start.definition);
+    const before = this.breakers.get(skill);
+    const after = afterFailure(before, `${run.id}/${step}`, at, settings.breaker);
+    // A rebuild meets breakers that have long since closed.
+    if (after.openUntil !== before?.openUntil && (after.openUntil ?? 0) > Date.now()) {
+      const message = `${skill} keeps failing, and is out of routing until ${new Date(after.openUntil ?? 0).toISOString()}.`;
+      const cause = `breaker:${skill}`;
+      await this.raise({ format: 1, id: `${cause}:${seq}`, at, kind: "breaker_open", cause, message });
+    }
+    this.setBreaker(skill, after);
+  }
+
+  private setBreaker(skill: string, breaker: Breaker | undefined): void {
+    if (breaker) {
+      this.breakers.set(skill, breaker);
+      this.write(["REPLACE INTO breakers VALUES (?, ?)", [skill, JSON.stringify(breaker)]]);
+    } else if (this.breakers.delete(skill)) this.write(["DELETE FROM breakers WHERE skill = ?", [skill]]);
+  }
+}

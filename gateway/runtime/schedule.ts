@@ -1,0 +1,33 @@
+import type { HoldReason } from "../../contracts/events/run-events.js";
+import type { Breaker } from "../../engine/breaker.js";
+
+export interface Hold {
+  reason: HoldReason;
+  on: string;
+}
+
+/** The step that gave a kept answer. */
+export interface AnswerPlace {
+  run: string;
+  step: string;
+}
+
+/** All that deciding needs to know across runs. It follows the log, and may lag. */
+export interface Schedule {
+  /** The last commit that it holds. */
+  readonly cursor: number;
+  readonly breakers: ReadonlyMap<string, Breaker>;
+  /** Waits until it holds every commit acknowledged before the call. */
+  current(): Promise<void>;
+  keptAnswer(key: string): AnswerPlace | undefined;
+  dropExpiredAnswers(): void;
+  /** Those that have work left, which a finished run has while it compensates or notifies. */
+  openRuns(startedBy?: number): string[];
+  dueRuns(now: number, limit: number, startedAfterSeq?: number): string[];
+  /** The roles for whose queues some run waits. */
+  awaitedQueues(): string[];
+  runsWaitingForRoom(role: string, now: number, limit: number): string[];
+  /** Each distinct set of things that some run is held by. */
+  holdSets(): Hold[][];
+  runsHeldBy(holds: Hold[], limit: number): string[];
+}

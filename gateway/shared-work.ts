@@ -1,0 +1,91 @@
+import type { Run } from "../engine/run/run.js";
+import type { Features } from "./assemble-features.js";
+import type { Runtime } from "./assemble-runtime.js";
+import { Dispatcher } from "./runtime/dispatcher.js";
+import { type Job, outlastOutage, repeat } from "./runtime/jobs.js";
+import { recoveryTicks } from "./runtime/recovery-ticks.js";
+import { refillQueues } from "./runtime/refill-queues.js";
+import { Scheduler, tickerOfNewRuns } from "./runtime/scheduler.js";
+import { TaskRequests } from "./runtime/tasks/task-requests.js";
+import { serveClients } from "./transport/nats/client-api.js";
+import { Intake } from "./transport/nats/intake.js";
+import { serveWorkers } from "./transport/nats/worker-api.js";
+
+/** Starts all the work that gateways share. Returns what ends it. */
+async function start(runtime: Runtime, features: Features, isRestoring: boolean): Promise<() => Promise<void>> {
+  const { events, control, store, handler, projections, log } = runtime;
+  const { schedule } = projections;
+  const { nc } = events.streams;
+  const tasks = new TaskRequests(
+    handler,
+    store,
+    runtime.definitions,
+    events,
+    control,
+    runtime.workforce,
+    features.taskHooks,
+    runtime.closing,
+  );
+  const { operations, submissions } = features;
+  const subscriptions = await Promise.all([
+    outlastOutage(() => serveWorkers(nc, tasks, log)),
+    outlastOutage(() => serveClients({ ...runtime, nc, operations })),
+  ]);
+  const ender = new AbortController();
+  const dispatcher = new Dispatcher(
+    events,
+    store,
+    runtime.definitions,
+    handler,
+    control,
+    runtime.tracer,
+    features.dispatchHooks,
+  );
+  const dispatching = dispatcher.start(log);
+  const onTicked = (run: Run): void => projections.update(store.cached(run.id)?.run ?? run);
+  const scheduler = isRestoring ? undefined : new Scheduler({ ...runtime, schedule, onTicked });
+  const intake = new Intake({ ...runtime, submissions });
+  const jobs: Job[] = isRestoring
+    ? [tickerOfNewRuns(schedule, handler)]
+    : [
+        () => intake.followClients(),
+        () => refillQueues(events.streams, control.team.manifest, schedule, dispatcher, log),
+        recoveryTicks(control, schedule, handler, log),
+        ...features.jobs(ender.signal),
+      ];
+  const repeating = repeat(jobs, ender.signal, log);
+  return async () => {
+    ender.abort();
+    for (const subscription of subscriptions) subscription.unsubscribe();
+    await Promise.all([intake.stop(), scheduler?.stop(), repeating]);
+    await dispatching.drain();
+  };
+}
+
+/** A gateway that must not decide takes none of the shared work, so that the others get all of it. */
+export class SharedWork {
+  private end: (() => Promise<void>) | undefined;
+  private faultCode: string | undefined;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly features: Features,
+    private readonly isRestoring = false,
+  ) {}
+
+  async follow(): Promise<void> {
+    const { watch, log } = this.runtime;
+    const { fault } = watch;
+    if (fault && fault.code !== this.faultCode) log.error({ code: fault.code }, fault.message);
+    if (!fault && this.faultCode) log.info({ after: this.faultCode }, "The gateway decides again");
+    this.faultCode = fault?.code;
+    if (fault) await this.stop();
+    else this.end ??= await start(this.runtime, this.features, this.isRestoring);
+  }
+
+  async stop(): Promise<void> {
+    const { end } = this;
+    this.end = undefined;
+    await end?.();
+  }
+}
