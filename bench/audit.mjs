@@ -18,7 +18,7 @@ import { checkpointOf, Signer } from "../dist/audit/signer.js";
 import { leafOf } from "../dist/audit/tree.js";
 import { connectBus } from "../dist/bus/connection/connect.js";
 import { Streams } from "../dist/bus/connection/streams.js";
-import { withThrowawaySystem } from "../dist/cli/local-system.js";
+import { withThrowawaySystem } from "../dist/cli/ops/local/local-system.js";
 import { BureauClient } from "../dist/client/client.js";
 import { Keyring } from "../dist/deploy/keyring.js";
 import { decide } from "../dist/engine/decide/decide.js";
@@ -137,7 +137,7 @@ async function fill(dev, dataDir) {
   await nc.close();
   const client = new BureauClient({ url: dev.url, token: dev.clients.admin.token, patienceMs: 600_000 });
   // It answers once the index has caught up.
-  await client.download("/v1/audit/export", { run: last });
+  await client.call("audit.export", { run: last });
 }
 
 if (options.live) {
@@ -148,7 +148,7 @@ if (options.live) {
     const { key } = await measure("export", "export", "--out", file, ...auditor);
     await measure("verify the export", "verify", file, "--key", key);
     const startedAt = performance.now();
-    await new BureauClient({ url: dev.url, token: dev.clients.auditor.token }).download("/v1/audit/export", {
+    await new BureauClient({ url: dev.url, token: dev.clients.auditor.token }).call("audit.export", {
       label: "customer=c-7",
     });
     console.log("export one customer", { milliseconds: Math.round(performance.now() - startedAt) });

@@ -30,7 +30,7 @@ async function storedRuns(system, admin) {
     const { perSecond } = await drive(system.run, { inFlight: IN_FLIGHT, count });
     const { pids } = system.dev();
     const [gatewayMb, workerMb, brokerMb] = [pids.gateway, pids["worker-stepper"], pids.broker].map(peakMbOf);
-    const listMs = await medianMs(9, () => Promise.all([admin.get("/v1/runs"), admin.get("/v1/reviews")]));
+    const listMs = await medianMs(9, () => Promise.all([admin.call("runs.list", {}), admin.call("reviews.list", {})]));
     const { ms: restartMs } = await timed(async () => {
       process.kill(pids.gateway, "SIGKILL");
       await waitFor(() => (system.dev().pids.gateway ?? pids.gateway) !== pids.gateway);
@@ -67,7 +67,7 @@ async function backlog(system, admin) {
       system.submit("bench.advance", { id: crypto.randomUUID(), n, pad: "" }),
     );
     await waitFor(
-      async () => (await admin.get("/v1/roles")).roles.find(({ name }) => name === "stepper").backlog >= count,
+      async () => (await admin.call("roles.list", {})).roles.find(({ name }) => name === "stepper").backlog >= count,
     ).finally(() => process.kill(pid, "SIGCONT"));
     report(`a backlog of ${count}`, {
       msEachTask: (await timed(() => Promise.all(runs))).ms / count,

@@ -2,8 +2,8 @@
 import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { outputOf } from "../dist/cli/connection.js";
-import { knowledgeRuntime } from "../dist/cli/environment.js";
+import { outputOf } from "../dist/cli/base/connection.js";
+import { knowledgeRuntime } from "../dist/cli/base/environment.js";
 import { BureauClient } from "../dist/client/client.js";
 import { KnowledgeSettings } from "../dist/contracts/knowledge/settings.js";
 import { passageOf } from "../dist/knowledge/chunks/chunk.js";
@@ -77,7 +77,10 @@ async function ingest(client, from, count) {
       const sections = passages
         .slice((from + n) * 40, (from + n + 1) * 40)
         .map((text, at) => `## ${at + 1}\n\n${text}`);
-      await outputOf(client, "ingest", { path, file: await client.upload(Buffer.from(sections.join("\n\n"))) });
+      await outputOf(client, "ingest", {
+        path,
+        file: await client.call("files.put", Buffer.from(sections.join("\n\n"))),
+      });
     }
   };
   await Promise.all([lane(), lane(), lane(), lane()]);

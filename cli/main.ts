@@ -2,10 +2,10 @@
 import { createRequire } from "node:module";
 import { Command, CommanderError } from "commander";
 import { hasCode, toFailure } from "../contracts/errors/errors.js";
-import { COMMANDS } from "./commands/index.js";
-import { printFailure } from "./output.js";
-import { tellLauncher } from "./service.js";
-import { codedSystemError } from "./system-errors.js";
+import { printFailure } from "./base/output.js";
+import { tellLauncher } from "./base/service.js";
+import { codedSystemError } from "./base/system-errors.js";
+import { COMMANDS } from "./commands.js";
 
 const { version } = createRequire(import.meta.url)("bureau/package.json");
 

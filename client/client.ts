@@ -1,14 +1,18 @@
 import type { ChatReply } from "../contracts/api/chat.js";
+import type { Problem } from "../contracts/api/declaration.js";
+import type { Readiness } from "../contracts/api/deployment.js";
+import type { OperationName, Output } from "../contracts/api/operations.js";
 import { BureauError, codedError } from "../contracts/errors/errors.js";
-import type { RunView } from "../contracts/runtime/views.js";
-import { requireJson } from "../contracts/values/json-values.js";
-import type { BlobRef } from "../contracts/values/primitives.js";
+import { type Request, requestFor } from "./request.js";
+import type { Argument, Contract, Run } from "./types.js";
 
 export interface ClientOptions {
   url: string;
   token: string;
   /** How long to keep trying a request that is safe to repeat, while the gateway is away or busy. */
   patienceMs?: number;
+  /** In place of the global `fetch`. */
+  fetch?(url: string, init: RequestInit): Promise<Response>;
 }
 
 export interface RunOptions {
@@ -26,87 +30,100 @@ export interface ChatOptions extends RunOptions {
   inputs?: Record<string, unknown>;
 }
 
-type Query = Record<string, string | number | boolean | string[] | undefined>;
-
-interface Request {
-  method: "GET" | "POST";
-  path: string;
-  body?: Uint8Array | object;
-  isRepeatable: boolean;
-}
-
 const POLL_SECONDS = 25;
 
-function queryString(query: Query): string {
-  const pairs = Object.entries(query).flatMap(([name, value]) =>
-    [value ?? []].flat().map((each) => [name, String(each)]),
-  );
-  return pairs.length > 0 ? `?${new URLSearchParams(pairs as Array<[string, string]>)}` : "";
+/** `URL.canParse` is newer than the browsers that the console supports. */
+function isHttpUrl(text: string): boolean {
+  try {
+    return /^https?:\/\//i.test(text) && Boolean(new URL(text));
+  } catch {
+    return false;
+  }
+}
+
+/** Gives the seconds to ask the gateway to wait, until these have passed. */
+function countdown(seconds = Number.POSITIVE_INFINITY): () => number {
+  const giveUpAt = Date.now() + seconds * 1000;
+  return () => Math.max(0, Math.min(POLL_SECONDS, (giveUpAt - Date.now()) / 1000));
 }
 
 /** Bureau over HTTP. A refusal throws a `BureauError`, and a run that fails is returned as it is. */
-export class BureauClient {
+export class BureauClient<Team = never> {
   constructor(private readonly options: ClientOptions) {
     // `fetch` fails on these as it does on an outage, which would be waited out and then blamed on the gateway.
-    if (!/^https?:\/\//i.test(options.url) || !URL.canParse(options.url))
+    if (!isHttpUrl(options.url))
       throw codedError("URL_INVALID", "Give the gateway as http://HOST:PORT or https://HOST.");
     if (!/^\s*[!-~]*\s*$/.test(options.token))
       throw codedError("UNAUTHENTICATED", "The token holds a space or a character that no token has.");
   }
 
-  async run(workflow: string, input: unknown, options: RunOptions = {}): Promise<RunView> {
-    const { key = crypto.randomUUID(), waitSeconds = Number.POSITIVE_INFINITY, labels, onBehalfOf } = options;
-    const giveUpAt = Date.now() + waitSeconds * 1000;
-    const wait = (): number => Math.max(0, Math.min(POLL_SECONDS, (giveUpAt - Date.now()) / 1000));
-    const body = { workflow, input, key, labels, onBehalfOf, wait: wait() };
-    let run = await this.json<RunView>({ method: "POST", path: "/v1/runs", body, isRepeatable: true });
-    while (run.status === "running" && wait() > 0) run = await this.get(`/v1/runs/${run.runId}`, { wait: wait() });
+  /** Any operation, as `contracts/api` declares it. */
+  call<Name extends OperationName>(name: Name, input: Argument<Name>): Promise<Output<Name>> {
+    return this.perform(name, input);
+  }
+
+  async run<Target extends string>(
+    workflow: Target,
+    input: Contract<Team, Target>["input"],
+    { key = crypto.randomUUID(), waitSeconds, labels, onBehalfOf }: RunOptions = {},
+  ): Promise<Run<Contract<Team, Target>["output"]>> {
+    const wait = countdown(waitSeconds);
+    return this.settled(
+      await this.perform("runs.start", { workflow, input, key, labels, onBehalfOf, wait: wait() }),
+      wait,
+    );
+  }
+
+  /** The run once it has finished or needs a person. */
+  async settled<Result>(run: Run<Result>, wait = countdown()): Promise<Run<Result>> {
+    while (run.status === "running" && wait() > 0)
+      run = await this.perform("runs.get", { runId: run.runId, wait: wait() });
     return run;
   }
 
+  invoke<Skill extends string>(
+    name: Skill,
+    input: Contract<Team, Skill>["input"],
+  ): Promise<Output<"skills.invoke"> & { data?: Contract<Team, Skill>["output"] }> {
+    return this.perform("skills.invoke", { name, input });
+  }
+
   /** Sends one message. It is safe to repeat, because it goes with a key. */
-  chat(message: string, options: ChatOptions = {}): Promise<ChatReply> {
-    const { key = crypto.randomUUID(), waitSeconds: wait, ...rest } = options;
-    return this.json({ method: "POST", path: "/v1/chat", body: { message, key, wait, ...rest }, isRepeatable: true });
+  chat(
+    message: string,
+    { key = crypto.randomUUID(), waitSeconds: wait, ...rest }: ChatOptions = {},
+  ): Promise<ChatReply> {
+    return this.call("chat.send", { message, key, wait, ...rest });
+  }
+
+  /** A run's events and progress as they come, in the form of server-sent events. */
+  follow(runId: string, signal: AbortSignal): Promise<Response> {
+    return this.send({ ...requestFor("runs.events", { runId }), headers: { accept: "text/event-stream" }, signal });
   }
 
   /** What `/ready` says, also when the answer is no. */
-  async readiness<T>(): Promise<T> {
-    const response = await fetch(new URL("ready", this.options.url.replace(/\/*$/, "/"))).catch((cause: unknown) => {
-      throw codedError("GATEWAY_UNREACHABLE", `No gateway answers at ${this.options.url}.`, { cause });
+  async readiness(): Promise<Readiness> {
+    return JSON.parse(await (await this.fetch("/ready", {})).text());
+  }
+
+  /** The one place where an answer is taken to have its type: the client loads no schema to check it with. */
+  private async perform<Name extends OperationName, Answer>(name: Name, input: Argument<Name>): Promise<Answer> {
+    const request = requestFor(name, input);
+    const bytes = await this.patiently(request, async () => {
+      const response = await this.send(request);
+      return new Uint8Array(await response.arrayBuffer().catch(this.unreachable));
     });
-    return response.json() as Promise<T>;
+    return (request.isDownload ? bytes : JSON.parse(new TextDecoder().decode(bytes))) as Answer;
   }
 
-  upload(bytes: Uint8Array): Promise<BlobRef> {
-    return this.json({ method: "POST", path: "/v1/files", body: bytes, isRepeatable: true });
-  }
-
-  get<T>(path: string, query: Query = {}): Promise<T> {
-    return this.json({ method: "GET", path: path + queryString(query), isRepeatable: true });
-  }
-
-  post<T>(path: string, body: object = {}, isRepeatable = false): Promise<T> {
-    return this.json({ method: "POST", path, body, isRepeatable });
-  }
-
-  async download(path: string, query: Query = {}): Promise<Uint8Array> {
-    return this.send({ method: "GET", path: path + queryString(query), isRepeatable: true });
-  }
-
-  private async json<T>(request: Request): Promise<T> {
-    return JSON.parse(new TextDecoder().decode(await this.send(request)));
-  }
-
-  private async send(request: Request): Promise<Uint8Array> {
-    if (!(request.body instanceof Uint8Array)) requireJson(request.body, "INPUT_INVALID", "The request");
+  private async patiently<T>({ isRepeatable }: Request, attempt: () => Promise<T>): Promise<T> {
     for (let giveUpAt: number | undefined; ; ) {
       try {
-        return await this.sendOnce(request);
+        return await attempt();
       } catch (error) {
         giveUpAt ??= Date.now() + (this.options.patienceMs ?? 15_000);
         const mayPass = error instanceof BureauError && error.retryable && !error.details?.runId;
-        if (!mayPass || !request.isRepeatable) throw error;
+        if (!mayPass || !isRepeatable) throw error;
         const pauseMs = Number(error.details?.retryAfter ?? 0.25) * 1000;
         if (Date.now() + pauseMs > giveUpAt) throw error;
         await new Promise((resolve) => setTimeout(resolve, pauseMs));
@@ -114,23 +131,24 @@ export class BureauClient {
     }
   }
 
-  private async sendOnce({ method, path, body }: Request): Promise<Uint8Array> {
-    const { url, token } = this.options;
-    const isFile = body instanceof Uint8Array;
-    const headers = {
-      authorization: `Bearer ${token}`,
-      "content-type": isFile ? "application/octet-stream" : "application/json",
-    };
-    const unreachable = (cause: unknown): never => {
-      throw codedError("GATEWAY_UNREACHABLE", `No gateway answers at ${url}.`, { cause });
-    };
-    const sent = { method, headers, body: isFile ? body : JSON.stringify(body) };
-    const response = await fetch(url.replace(/\/+$/, "") + path, sent).catch(unreachable);
-    if (response.ok) return new Uint8Array(await response.arrayBuffer().catch(unreachable));
-    if (!response.headers.get("content-type")?.includes("problem+json")) unreachable(response.status);
-    const { code, detail, retryable, details } = (await response.json().catch(unreachable)) as BureauError & {
-      detail: string;
-    };
+  private async send({ method, path, headers, body, signal }: Request): Promise<Response> {
+    const authorization = `Bearer ${this.options.token}`;
+    const response = await this.fetch(path, { method, headers: { ...headers, authorization }, body, signal });
+    if (response.ok) return response;
+    if (!response.headers.get("content-type")?.includes("problem+json")) this.unreachable(response.status);
+    const { code, detail, retryable, details }: Problem = await response
+      .text()
+      .then(JSON.parse)
+      .catch(this.unreachable);
     throw new BureauError(code, detail, { retryable, details });
   }
+
+  private fetch(path: string, init: RequestInit): Promise<Response> {
+    const { url, fetch: send = fetch } = this.options;
+    return send(url.replace(/\/+$/, "") + path, init).catch(this.unreachable);
+  }
+
+  private readonly unreachable = (cause: unknown): never => {
+    throw codedError("GATEWAY_UNREACHABLE", `No gateway answers at ${this.options.url}.`, { cause });
+  };
 }

@@ -1,13 +1,13 @@
 import type { ChatReply } from "../contracts/api/chat.js";
+import type { OperationName, Output } from "../contracts/api/operations.js";
 import type { Rating, ReviewDecision } from "../contracts/runtime/submission.js";
-import type { RunView } from "../contracts/runtime/views.js";
 import type { BlobRef } from "../contracts/values/primitives.js";
 import { BureauClient, type ChatOptions, type ClientOptions, type RunOptions } from "./client.js";
-import type { Contract } from "./types.js";
+import type { Argument, Contract, Run } from "./types.js";
 
 export { BureauError } from "../contracts/errors/errors.js";
 
-export type Run<Output = unknown> = Omit<RunView, "output"> & { output?: Output };
+export type { Run };
 
 /** A refusal throws a `BureauError`. A run that fails is returned as it is. */
 export interface Client<Team> {
@@ -24,20 +24,22 @@ export interface Client<Team> {
   rate(runId: string, rating: Rating): Promise<unknown>;
   chat(message: string, options?: ChatOptions): Promise<ChatReply>;
   upload(bytes: Uint8Array): Promise<BlobRef>;
+  /** Any operation by its name, with its declared input and output. */
+  call<Name extends OperationName>(name: Name, input: Argument<Name>): Promise<Output<Name>>;
 }
 
 /** Give it `typeof team`, from `import type team from "./bureau.config.js"`, for typed inputs and outputs. */
 export function createClient<Team = never>(options: ClientOptions): Client<Team> {
-  const client = new BureauClient(options);
-  const pathOf = (runId: string, action = ""): string => `/v1/runs/${encodeURIComponent(runId)}${action}`;
+  const client = new BureauClient<Team>(options);
   return {
-    run: (target, input, more) => client.run(target, input, more) as Promise<never>,
-    get: (runId, { waitSeconds } = {}) => client.get(pathOf(runId), { wait: waitSeconds }),
-    cancel: (runId) => client.post(pathOf(runId, "/cancel"), {}, true),
-    retry: (runId) => client.post(pathOf(runId, "/retry"), {}, true),
-    review: (reviewId, decision) => client.post(`/v1/reviews/${encodeURIComponent(reviewId)}`, decision),
-    rate: (runId, rating) => client.post(pathOf(runId, "/feedback"), rating),
+    run: (target, input, more) => client.run(target, input, more),
+    get: (runId, { waitSeconds } = {}) => client.call("runs.get", { runId, wait: waitSeconds }),
+    cancel: (runId) => client.call("runs.cancel", { runId }),
+    retry: (runId) => client.call("runs.retry", { runId }),
+    review: (reviewId, decision) => client.call("reviews.decide", { ...decision, reviewId }),
+    rate: (runId, rating) => client.call("runs.rate", { ...rating, runId }),
     chat: (message, more) => client.chat(message, more),
-    upload: (bytes) => client.upload(bytes),
+    upload: (bytes) => client.call("files.put", bytes),
+    call: (name, input) => client.call(name, input),
   };
 }

@@ -1,6 +1,16 @@
 import type { z } from "zod";
 import type { Answer } from "../contracts/knowledge/answer.js";
 import type { knowledgeGet, knowledgeList, knowledgeSearch } from "../contracts/knowledge/search.js";
+import type { Input, OPERATIONS, OperationName } from "../contracts/api/operations.js";
+import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contracts/knowledge/knowledge.js";
+import type { RunView } from "../contracts/runtime/views.js";
+
+/** An operation's input, or the file that it takes. */
+export type Argument<Name extends OperationName> = (typeof OPERATIONS)[Name] extends { takesFile: true }
+  ? Uint8Array | Blob
+  : Input<Name> & object;
+
+export type Run<Output = unknown> = Omit<RunView, "output"> & { output?: Output };
 
 type SkillsOf<Team> = Team extends { skills?: ReadonlyArray<infer Skill> } ? Skill : never;
 type WorkflowsOf<Team> = Team extends { workflows?: infer Workflows } ? NonNullable<Workflows> : never;
@@ -14,9 +24,13 @@ type Unknown = { input: unknown; output: unknown };
 
 interface BuiltIn {
   ask: { input: { question: string; asOf?: string; earlier?: string[] }; output: Answer };
+  ingest: { input: unknown; output: Shape<typeof knowledgeIndex>["output"] };
+  upload: BuiltIn["ingest"];
   "knowledge.search": Shape<typeof knowledgeSearch>;
   "knowledge.get": Shape<typeof knowledgeGet>;
   "knowledge.list": Shape<typeof knowledgeList>;
+  "knowledge.update": Shape<typeof knowledgeUpdate>;
+  "knowledge.delete": Shape<typeof knowledgeDelete>;
 }
 
 type OfSkill<Team, Name> = [Extract<SkillsOf<Team>, { name: Name }>] extends [never]

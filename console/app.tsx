@@ -1,13 +1,14 @@
 import type { VNode } from "preact";
 import { useEffect, useReducer } from "preact/hooks";
 import type { Identity } from "../contracts/api/clients.js";
-import { ApiError, get, UNAUTHENTICATED } from "./api.js";
+import { hasCode } from "../contracts/errors/errors.js";
+import { call, UNAUTHENTICATED } from "./base/api.js";
+import { useLoad } from "./base/hooks.js";
+import { switchLanguage, t } from "./base/language.js";
+import { keepToken, Me, signOut, token } from "./base/session.js";
 import { Empty, Loaded } from "./components/states.js";
-import { useLoad } from "./hooks.js";
-import { switchLanguage, t } from "./language.js";
 import { menuOf } from "./menu.js";
 import { SignIn } from "./pages/sign-in.js";
-import { keepToken, Me, signOut, token } from "./session.js";
 
 const GRANTS_EVERY_MS = 30_000;
 
@@ -61,8 +62,8 @@ function Shell({ me, languageButton }: { me: Identity; languageButton: VNode }):
 
 export function App(): VNode {
   const [, redraw] = useReducer<number, unknown>((count) => count + 1, 0);
-  const identity = useLoad(token() ?? "", async () => (token() ? get<Identity>("/v1/me") : null), GRANTS_EVERY_MS);
-  const isRefused = identity.error instanceof ApiError && identity.error.code === "UNAUTHENTICATED";
+  const identity = useLoad(token() ?? "", async () => (token() ? call("clients.me", {}) : null), GRANTS_EVERY_MS);
+  const isRefused = hasCode(identity.error, "UNAUTHENTICATED");
   const isSignedIn = Boolean(identity.value) && !isRefused;
   document.documentElement.lang = t("en", "zh-CN");
 

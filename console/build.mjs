@@ -7,6 +7,15 @@ import { build } from "esbuild";
 const here = fileURLToPath(new URL(".", import.meta.url));
 const outdir = join(here, "../dist/console");
 
+/** The client's table of routes as built, since its source would bring in every schema. */
+const builtRoutes = {
+  name: "routes",
+  setup: ({ onLoad }) =>
+    onLoad({ filter: /[\\/]client[\\/]routes\.ts$/ }, async () => ({
+      contents: await readFile(join(here, "../dist/client/routes.js")),
+    })),
+};
+
 const { metafile } = await build({
   absWorkingDir: here,
   entryPoints: ["main.tsx", { in: "styles/main.css", out: "main" }, "index.html", "icon.svg"],
@@ -18,6 +27,7 @@ const { metafile } = await build({
   charset: "utf8",
   target: ["chrome111", "firefox125", "safari16.4"],
   metafile: true,
+  plugins: [builtRoutes],
 });
 
 const folders = Object.keys(metafile.inputs).flatMap(

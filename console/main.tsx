@@ -1,7 +1,7 @@
 import { render } from "preact";
 import { App } from "./app.js";
-import { followLink } from "./router.js";
-import { takeTokenFromAddress } from "./session.js";
+import { followLink } from "./base/router.js";
+import { takeTokenFromAddress } from "./base/session.js";
 
 function ignoreRepeat(event: MouseEvent): void {
   if (event.detail < 2 || !(event.target as Element).closest("button")) return;

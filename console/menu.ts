@@ -1,7 +1,9 @@
 import type { ComponentType } from "preact";
 import type { Identity } from "../contracts/api/clients.js";
 import type { ConsolePage } from "../contracts/api/console-pages.js";
-import { t } from "./language.js";
+import { t } from "./base/language.js";
+import { currentQuery } from "./base/router.js";
+import { may, mayCall } from "./base/session.js";
 import { Ask } from "./pages/ask.js";
 import { Compare } from "./pages/compare.js";
 import { DocumentPage } from "./pages/document.js";
@@ -12,8 +14,6 @@ import { Reviews } from "./pages/reviews.js";
 import { Roles } from "./pages/roles.js";
 import { RunPage } from "./pages/run.js";
 import { Runs } from "./pages/runs.js";
-import { currentQuery } from "./router.js";
-import { may, mayCall } from "./session.js";
 
 interface Entry {
   title: string;

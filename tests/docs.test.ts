@@ -2,7 +2,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Command } from "commander";
 import { expect, test } from "vitest";
-import { COMMANDS } from "../cli/commands/index.js";
+import { COMMANDS } from "../cli/commands.js";
 import { ROOT } from "./support/system.js";
 
 const pages = [

@@ -3,17 +3,16 @@ import { join } from "node:path";
 import { setFlagsFromString } from "node:v8";
 import type { Command } from "commander";
 import { Signer } from "../../audit/signer.js";
-import type { SigningKeys } from "../../contracts/api/audit.js";
 import { AuditFilter } from "../../contracts/audit/audit.js";
 import { codedError, hasCode, messageOf, parseOrRefuse } from "../../contracts/errors/errors.js";
 import { RunId } from "../../contracts/runtime/submission.js";
-import { connect, isRemote } from "../connection.js";
-import { dataDirOf } from "../environment.js";
-import { failIf, globalsOf, print } from "../output.js";
-import { eraseInPages } from "./erasing.js";
-import { type ExportQuery, linesOfFile, linesOfSystem } from "./sources.js";
+import { connect, isRemote } from "../base/connection.js";
+import { dataDirOf } from "../base/environment.js";
+import { failIf, globalsOf, print } from "../base/output.js";
+import { eraseInPages } from "./erase-in-pages.js";
+import { type ExportQuery, linesOfFile, linesOfSystem } from "./lines.js";
 import { readHeld, readKey } from "./trust.js";
-import { describeVerdict, exportToFile, keysOfSystem, verifyLines, verifySystem } from "./verifying.js";
+import { describeVerdict, exportToFile, keysOfSystem, verifyLines, verifySystem } from "./verify.js";
 
 // On a large machine V8 lets garbage grow to several times what is live, and a long record is nearly all garbage.
 setFlagsFromString("--heap-growing-percent=50");
@@ -72,7 +71,7 @@ export async function replay(given: string | undefined, options: ReplayOptions, 
   if (at !== undefined && !runId) throw codedError("USAGE", "--at needs a run.");
   if ((from || runId) && Object.keys(filter).length > 0)
     throw codedError("USAGE", "Filters choose runs from the running system. They go with neither a run nor --from.");
-  const { describeReplay, replayLines } = await import("./replaying.js");
+  const { describeReplay, replayLines } = await import("./replay.js");
   const source = from ? linesOfFile(from) : linesOfSystem(connect(command), { run: runId, ...checkedFilter(filter) });
   const keys = key?.map(readKey) ?? (await (from ? keysOfRunningSystem(command) : keysOfSystem(connect(command))));
   const report = await replayLines(source, { keys }, { runId, at, policy });
@@ -81,8 +80,7 @@ export async function replay(given: string | undefined, options: ReplayOptions, 
 }
 
 export async function checkpoint({ out }: { out: string }, command: Command): Promise<void> {
-  type Held = { data: { n: number; hash: string; open: { through: number; key: string } } };
-  const held = await connect(command).get<Held>("/v1/audit/checkpoint");
+  const held = await connect(command).call("audit.checkpoint", {});
   await writeFile(out, `${JSON.stringify(held)}\n`).catch((error: unknown) => {
     throw codedError("FILE_UNWRITABLE", `${out} cannot be written: ${messageOf(error)}.`);
   });
@@ -96,7 +94,7 @@ export async function checkpoint({ out }: { out: string }, command: Command): Pr
 }
 
 export async function showKey(_options: object, command: Command): Promise<void> {
-  const keys = await connect(command).get<SigningKeys>("/v1/audit/keys");
+  const keys = await connect(command).call("audit.keys", {});
   print(command, { ok: true, ...keys }, () => keys.key);
 }
 
@@ -118,10 +116,10 @@ export async function rotateKey({ to, lost }: { to?: string; lost?: boolean }, c
   if (!to && isRemote(globals))
     throw codedError("USAGE", "Make a key with `bureau audit new-key`, and name it with --to.");
   const key = to ? readKey(to) : (await addKey(join(dataDirOf(globals), "keys"))).key;
-  const keys = await client.post<SigningKeys>("/v1/audit/keys/rotate", { to: key, lost });
+  const keys = await client.call("audit.rotate", { to: key, lost });
   print(command, { ok: true, ...keys }, () => `The key in force is ${keys.key}.`);
 }
 
 export function erase({ label, dryRun }: { label: string[]; dryRun?: boolean }, command: Command): Promise<void> {
-  return eraseInPages(command, "/v1/audit/erase", { label, dryRun });
+  return eraseInPages(command, { label }, dryRun);
 }

@@ -4,7 +4,7 @@ import { parseLine } from "../../audit/lines.js";
 import { hasValidSignature, isCheckpoint, publicKeyText } from "../../audit/signer.js";
 import { codedError } from "../../contracts/errors/errors.js";
 import type { StoredEvent } from "../../contracts/events/commit.js";
-import { linesOfFile } from "./sources.js";
+import { linesOfFile } from "./lines.js";
 
 const KEY_FILE_BYTES_MAX = 64 * 1024;
 

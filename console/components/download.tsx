@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import { type Cell, toCsv } from "../csv.js";
-import { t } from "../language.js";
+import { type Cell, toCsv } from "../base/csv.js";
+import { t } from "../base/language.js";
 
 export function save(name: string, content: Blob): void {
   const href = URL.createObjectURL(content);

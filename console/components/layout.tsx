@@ -1,6 +1,6 @@
 import type { ComponentChildren, VNode } from "preact";
-import { t } from "../language.js";
-import { term, toneOf } from "../terms.js";
+import { t } from "../base/language.js";
+import { term, toneOf } from "../base/terms.js";
 
 export function Heading(props: {
   title: ComponentChildren;

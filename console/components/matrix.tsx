@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { MatrixRow } from "../../contracts/api/roles.js";
-import type { Cell } from "../csv.js";
-import { t } from "../language.js";
+import type { Cell } from "../base/csv.js";
+import { t } from "../base/language.js";
 import { CsvButton } from "./download.js";
 import { Table } from "./layout.js";
 

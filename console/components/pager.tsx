@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
-import { t } from "../language.js";
-import { currentQuery, withQuery } from "../router.js";
+import { t } from "../base/language.js";
+import { currentQuery, withQuery } from "../base/router.js";
 
 /** Links for a list that the API pages by the cursor `name`. */
 export function Pager({ name, next }: { name: string; next: number | undefined }): VNode {

@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { NONE } from "../format.js";
+import { NONE } from "../base/format.js";
 
 interface Props {
   title: string;

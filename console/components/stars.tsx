@@ -1,5 +1,5 @@
 import type { VNode } from "preact";
-import { t } from "../language.js";
+import { t } from "../base/language.js";
 
 export function Stars({ value = 0, onPick }: { value?: number; onPick(rating: number): void }): VNode {
   return (

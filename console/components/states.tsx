@@ -1,14 +1,19 @@
 import type { ComponentChildren, VNode } from "preact";
-import { ApiError } from "../api.js";
-import type { Loading } from "../hooks.js";
-import { t } from "../language.js";
+import { hasCode, isBureauError } from "../../contracts/errors/errors.js";
+import type { Loading } from "../base/hooks.js";
+import { t } from "../base/language.js";
 
-export function Problem({ error }: { error?: { message: string; code?: unknown; runId?: string } }): VNode | null {
+export function Problem({ error }: { error?: { message: string; code?: unknown } }): VNode | null {
   if (!error) return null;
+  // A step's recorded failure may have the same code, and means another gateway.
+  const thrown = isBureauError(error) ? error : undefined;
+  const runId = thrown?.details?.runId;
+  const isUnreachable: boolean = hasCode(thrown, "GATEWAY_UNREACHABLE");
   return (
     <p class="notice bad" role="alert">
-      {error.message} {typeof error.code === "string" && <code>{error.code}</code>}{" "}
-      {error.runId && <a href={`/runs/${error.runId}`}>{t("See the run", "查看运行")}</a>}
+      {isUnreachable ? t("The gateway does not answer.", "无法连接网关。") : error.message}{" "}
+      {typeof error.code === "string" && <code>{error.code}</code>}{" "}
+      {typeof runId === "string" && <a href={`/runs/${runId}`}>{t("See the run", "查看运行")}</a>}
     </p>
   );
 }
@@ -34,7 +39,7 @@ export function Busy({ children }: { children?: ComponentChildren }): VNode {
 export function Loaded<T>({ from, children }: { from: Loading<T>; children(value: T): ComponentChildren }): VNode {
   const { value, error, reload } = from;
   if (value === undefined && !error) return <Busy />;
-  if (value === undefined && error instanceof ApiError && error.code.endsWith("_NOT_FOUND"))
+  if (value === undefined && isBureauError(error) && error.code.endsWith("_NOT_FOUND"))
     return <Empty title={t("Not found", "未找到")}>{error.message}</Empty>;
   return (
     <>

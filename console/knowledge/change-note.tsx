@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import type { NodeChange } from "../../contracts/knowledge/links.js";
-import { t } from "../language.js";
+import { t } from "../base/language.js";
 import { DocumentLink } from "./links.js";
 
 function actionOf({ action, node }: NodeChange): string {

@@ -1,14 +1,17 @@
 import type { VNode } from "preact";
 import type { Warning } from "../../contracts/knowledge/document.js";
 import type { DocumentRecord } from "../../contracts/knowledge/records.js";
-import { get, invoke } from "../api.js";
+import { invoke, call } from "../base/api.js";
 import { Problem } from "../components/states.js";
-import { submitting, useAction, useLoad } from "../hooks.js";
-import { t } from "../language.js";
-import { mayCall, useMe } from "../session.js";
-import { term } from "../terms.js";
+import { submitting, useAction, useLoad } from "../base/hooks.js";
+import { t } from "../base/language.js";
+import { mayCall, useMe } from "../base/session.js";
+import { term } from "../base/terms.js";
 import { DATE_FIELDS } from "./library.js";
 import { placeOf } from "./links.js";
+import type { Contract } from "../../client/types.js";
+
+type Change = Omit<Contract<never, "knowledge.update">["input"], "path">;
 
 export function Warnings({ of = [] }: { of?: Warning[] }): VNode {
   return (
@@ -25,16 +28,16 @@ export function Warnings({ of = [] }: { of?: Warning[] }): VNode {
 /** For those who may write the document: its parser's warnings, and the changes that they may make. */
 export function Keeping({ document, onChange }: { document: DocumentRecord; onChange(): void }): VNode {
   const { source: path, version, state, dates, validity } = document;
-  const parsed = useLoad(version, () => get<{ warnings: Warning[] }>("/v1/documents/warnings", { path }));
+  const parsed = useLoad(version, () => call("documents.warnings", { path }));
   const { run, isBusy, error } = useAction();
-  const update = (change: object): Promise<void> =>
+  const update = (change: Change): Promise<void> =>
     run(() => invoke("knowledge.update", { path, version, ...change }).then(onChange));
   const correct = submitting(({ reason, ...given }) => {
     const changed = DATE_FIELDS.filter((field) => (given[field] || null) !== dates[field]);
     const corrections = Object.fromEntries(changed.map((field) => [field, given[field] || null]));
     if (changed.length > 0) update({ action: "correct", dates: corrections, reason });
   });
-  const button = (action: string, label: string, look?: string): VNode => (
+  const button = (action: Change["action"], label: string, look?: string): VNode => (
     <button type="button" class={look} disabled={isBusy} onClick={() => update({ action })}>
       {label}
     </button>

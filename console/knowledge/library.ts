@@ -2,8 +2,10 @@ import type { NodeChange } from "../../contracts/knowledge/links.js";
 import type { DocumentRecord, SourcedChunk } from "../../contracts/knowledge/records.js";
 import { type DocumentTree, treeOf } from "../../knowledge/tree/tree.js";
 import { DIVISIONS } from "../../language/gazetteer/codes.js";
-import { ApiError, invoke } from "../api.js";
-import { t } from "../language.js";
+import { invoke } from "../base/api.js";
+import { t } from "../base/language.js";
+import { codedError } from "../../contracts/errors/errors.js";
+import type { DocumentState } from "../../contracts/knowledge/catalog.js";
 
 const CHUNKS_AT_ONCE = 200;
 
@@ -15,23 +17,16 @@ export interface WholeDocument {
   changes: NodeChange[];
 }
 
-interface Page {
-  document: DocumentRecord | null;
-  chunks: SourcedChunk[];
-  changes?: NodeChange[];
-}
-
-export async function listDocuments(states = ["active"]): Promise<DocumentRecord[]> {
-  return (await invoke<{ documents: DocumentRecord[] }>("knowledge.list", { states })).documents;
+export async function listDocuments(states: DocumentState[] = ["active"]): Promise<DocumentRecord[]> {
+  return (await invoke("knowledge.list", { states })).documents;
 }
 
 export async function readDocument(path: string): Promise<WholeDocument> {
   const chunks: SourcedChunk[] = [];
   for (let version: string | undefined; ; ) {
     const input = { path, offset: chunks.length, limit: CHUNKS_AT_ONCE };
-    const { document, chunks: page, changes = [] } = await invoke<Page>("knowledge.get", input);
-    if (!document)
-      throw new ApiError("DOCUMENT_NOT_FOUND", t(`There is no document at ${path}.`, `没有文档 ${path}。`));
+    const { document, chunks: page, changes = [] } = await invoke("knowledge.get", input);
+    if (!document) throw codedError("DOCUMENT_NOT_FOUND", t(`There is no document at ${path}.`, `没有文档 ${path}。`));
     if ((version ?? document.version) !== document.version) return readDocument(path);
     version = document.version;
     chunks.push(...page);

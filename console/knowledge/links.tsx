@@ -1,8 +1,8 @@
 import type { ComponentChildren, VNode } from "preact";
 import type { Locator } from "../../contracts/knowledge/document.js";
-import { t } from "../language.js";
-import { withQuery } from "../router.js";
-import { mayCall, useMe } from "../session.js";
+import { t } from "../base/language.js";
+import { withQuery } from "../base/router.js";
+import { mayCall, useMe } from "../base/session.js";
 
 interface Props {
   path: string;

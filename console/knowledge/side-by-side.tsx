@@ -1,10 +1,10 @@
 import type { VNode } from "preact";
 import { useMemo, useState } from "preact/hooks";
+import type { Cell } from "../base/csv.js";
+import { NONE } from "../base/format.js";
+import { t } from "../base/language.js";
+import { term } from "../base/terms.js";
 import { CsvButton } from "../components/download.js";
-import type { Cell } from "../csv.js";
-import { NONE } from "../format.js";
-import { t } from "../language.js";
-import { term } from "../terms.js";
 import { compareDocuments, compareWords, type Part } from "./differences.js";
 import { DATE_FIELDS, regionName, type WholeDocument } from "./library.js";
 import { DocumentLink } from "./links.js";

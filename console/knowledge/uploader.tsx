@@ -1,23 +1,18 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { Warning } from "../../contracts/knowledge/document.js";
-import type { RunView } from "../../contracts/runtime/views.js";
+import type { Contract } from "../../client/types.js";
+import { codedError } from "../../contracts/errors/errors.js";
 import { LIMITS } from "../../contracts/values/limits.js";
-import { ApiError, failureOf, get, post, upload } from "../api.js";
+import { failureOf, fetchWithProgress, follow, gateway, newKey } from "../base/api.js";
+import { t } from "../base/language.js";
+import { mayCall, useMe } from "../base/session.js";
+import { term } from "../base/terms.js";
 import { Badge } from "../components/layout.js";
 import { Problem } from "../components/states.js";
-import { t } from "../language.js";
-import { follow } from "../runs/use-run.js";
-import { mayCall, useMe } from "../session.js";
-import { term } from "../terms.js";
 import { Warnings } from "./keeping.js";
 import { DocumentLink } from "./links.js";
 
-interface Ingested {
-  path: string;
-  status: string;
-  warnings: Warning[];
-}
+type Ingested = Contract<never, "ingest">["output"];
 
 interface Job {
   path: string;
@@ -30,28 +25,27 @@ interface Job {
 async function ingest(
   file: File,
   path: string,
-  workflow: string,
+  workflow: "ingest" | "upload",
   tell: (job: Partial<Job>) => void,
 ): Promise<Ingested> {
   if (file.size > LIMITS.fileBytes) {
     const most = `${LIMITS.fileBytes / 2 ** 20} MiB`;
-    throw new ApiError("PAYLOAD_TOO_LARGE", t(`A file holds at most ${most}.`, `文件不能超过 ${most}。`));
+    throw codedError("PAYLOAD_TOO_LARGE", t(`A file holds at most ${most}.`, `文件不能超过 ${most}。`));
   }
-  const stored = await upload(file, (share) => tell({ stage: t("Sending", "上传中"), share }));
+  const send = fetchWithProgress((share) => tell({ stage: t("Sending", "上传中"), share }));
+  const stored = await gateway(send).call("files.put", file);
   tell({ stage: t("Reading and indexing", "解析与索引中"), share: undefined });
-  let run = await post<RunView>("/v1/runs", { workflow, input: { path, file: stored } });
+  const started = await gateway().run(workflow, { path, file: stored }, { key: newKey(), waitSeconds: 0 });
   const stop = new AbortController();
   // The outcome comes from the requests below, also if this stream breaks.
-  follow(run.runId, stop.signal, (report) => {
+  follow(started.runId, stop.signal, (report) => {
     if (report?.message) tell({ stage: report.message, share: report.fraction });
   }).catch(() => {});
-  try {
-    while (run.status === "running") run = await get<RunView>(`/v1/runs/${run.runId}`, { wait: 30 });
-  } finally {
-    stop.abort();
-  }
-  if (run.status !== "succeeded") throw failureOf(run);
-  return run.output as Ingested;
+  const run = await gateway()
+    .settled(started)
+    .finally(() => stop.abort());
+  if (run.status !== "succeeded" || !run.output) throw failureOf(run);
+  return run.output;
 }
 
 export function Uploader({ onIngested }: { onIngested(): void }): VNode {
@@ -65,7 +59,8 @@ export function Uploader({ onIngested }: { onIngested(): void }): VNode {
     const pathOf = ({ name }: File): string => `/${folder.trim()}/${name}`.replace(/\/+/g, "/");
     setJobs(files.map((file) => ({ path: pathOf(file), stage: term("queued"), share: 0 })));
     for (const [at, file] of files.entries()) {
-      const tell = (news: Partial<Job>): void => setJobs((all) => all.with(at, { ...(all[at] as Job), ...news }));
+      const tell = (news: Partial<Job>): void =>
+        setJobs((all) => all.map((job, each) => (each === at ? { ...job, ...news } : job)));
       await ingest(file, pathOf(file), needsConfirming ? "upload" : "ingest", tell).then(
         (result) => tell({ result }),
         (error: Error) => tell({ error }),

@@ -3,20 +3,20 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import type { ChatReply } from "../../contracts/api/chat.js";
 import { isFinished } from "../../contracts/runtime/run-status.js";
 import type { RunView } from "../../contracts/runtime/views.js";
-import { newKey, post } from "../api.js";
-import { AnswerText, isAnswer } from "../components/answer.js";
+import { call, newKey } from "../base/api.js";
+import { duration } from "../base/format.js";
+import { submitting, useAction } from "../base/hooks.js";
+import { t } from "../base/language.js";
+import { useMe } from "../base/session.js";
+import { toneOf } from "../base/terms.js";
 import { Badge, Heading } from "../components/layout.js";
 import { Markdown } from "../components/markdown.js";
 import { Stars } from "../components/stars.js";
 import { Busy, Empty, Problem } from "../components/states.js";
-import { hasMarkdown } from "../components/value.js";
-import { duration } from "../format.js";
-import { submitting, useAction } from "../hooks.js";
-import { t } from "../language.js";
+import { AnswerText, isAnswer } from "../knowledge/answer.js";
 import { shortName } from "../runs/names.js";
 import { useRun } from "../runs/use-run.js";
-import { useMe } from "../session.js";
-import { toneOf } from "../terms.js";
+import { hasMarkdown } from "../runs/value.js";
 
 interface Turn {
   /** Sent again, it gets the same run, and the reply as it then stands. */
@@ -70,13 +70,14 @@ function Exchange({
 }): VNode {
   const { request, reply, rating } = turn;
   const [sending, rate] = [useAction(), useAction()];
-  const send = (): Promise<void> =>
-    sending.run(async () => onChange({ reply: await post<ChatReply>("/v1/chat", request) }));
+  const send = (): Promise<void> => sending.run(async () => onChange({ reply: await call("chat.send", request) }));
   // A "yes" that was lost must not arrive after later messages, as the answer to another question.
   useEffect(() => void (reply || !isLast || send()), []);
   const run = reply?.run;
   const onPick = (given: number): Promise<void> =>
-    rate.run(() => post(`/v1/runs/${run?.runId}/feedback`, { rating: given }).then(() => onChange({ rating: given })));
+    rate.run(() =>
+      call("runs.rate", { runId: run?.runId ?? "", rating: given }).then(() => onChange({ rating: given })),
+    );
   return (
     <>
       <p class="said text">{request.message}</p>

@@ -1,20 +1,20 @@
 import type { ComponentChildren, VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import { request } from "../api.js";
+import { call } from "../base/api.js";
+import { NONE } from "../base/format.js";
+import { useAction, useLoad } from "../base/hooks.js";
+import { t } from "../base/language.js";
+import { currentQuery } from "../base/router.js";
+import { may, mayWrite, useMe } from "../base/session.js";
+import { term } from "../base/terms.js";
 import { save } from "../components/download.js";
 import { Badge, Facts, Heading } from "../components/layout.js";
 import { Loaded, Problem } from "../components/states.js";
-import { NONE } from "../format.js";
-import { useAction, useLoad } from "../hooks.js";
 import { locate } from "../knowledge/highlight.js";
 import { Keeping } from "../knowledge/keeping.js";
 import { badgesOf, DATE_FIELDS, readDocument, regionName, type WholeDocument } from "../knowledge/library.js";
 import { DocumentLink } from "../knowledge/links.js";
 import { Reader } from "../knowledge/reader.js";
-import { t } from "../language.js";
-import { currentQuery, withQuery } from "../router.js";
-import { may, mayWrite, useMe } from "../session.js";
-import { term } from "../terms.js";
 
 const FIELDS = ["region", "status", ...DATE_FIELDS] as const;
 
@@ -46,7 +46,10 @@ function Opened({ document: record, tree, changes, onChange }: WholeDocument & {
   };
   const download = useAction();
   const saveOriginal = async (): Promise<void> =>
-    save(path.split("/").at(-1) ?? "", await (await request(withQuery("/v1/documents/original", { path }))).blob());
+    save(
+      path.split("/").at(-1) ?? "",
+      new Blob([(await call("documents.original", { path })).slice()], { type: "application/octet-stream" }),
+    );
   const isTitleCited = locate([title], quotation).size > 0 && quotation.length > title.length / 2;
   return (
     <>

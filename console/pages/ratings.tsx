@@ -1,17 +1,17 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { AnswerView } from "../../contracts/api/answers.js";
-import { get, post } from "../api.js";
+import { call } from "../base/api.js";
+import { time } from "../base/format.js";
+import { useAction, useLoad } from "../base/hooks.js";
+import { t } from "../base/language.js";
+import { currentQuery } from "../base/router.js";
 import { Heading } from "../components/layout.js";
 import { Pager } from "../components/pager.js";
 import { Stars } from "../components/stars.js";
 import { Empty, Loaded, Problem } from "../components/states.js";
 import { Settled, useSteadyList } from "../components/steady.js";
-import { time } from "../format.js";
-import { useAction, useLoad } from "../hooks.js";
 import { DocumentLink } from "../knowledge/links.js";
-import { t } from "../language.js";
-import { currentQuery } from "../router.js";
 
 function Unrated({ answer, isGone, onRated }: { answer: AnswerView; isGone: boolean; onRated(): void }): VNode {
   const { runId, workflow, client, startedAt, question, chunks } = answer;
@@ -27,7 +27,7 @@ function Unrated({ answer, isGone, onRated }: { answer: AnswerView; isGone: bool
       </button>
     );
   };
-  const save = (): unknown => run(() => post(`/v1/runs/${runId}/feedback`, { rating, relevant }).then(onRated));
+  const save = (): unknown => run(() => call("runs.rate", { runId, rating, relevant }).then(onRated));
   return (
     <article class="card stack">
       <div>
@@ -80,7 +80,7 @@ function Queue({ answers, onRated }: { answers: AnswerView[]; onRated(): void })
 export function Ratings(): VNode {
   const { before = "" } = currentQuery();
   const queue = useLoad(before, () =>
-    get<{ answers: AnswerView[]; next?: number }>("/v1/answers/unrated", { before, limit: 10 }),
+    call("answers.unrated", { before: before ? Number(before) : undefined, limit: 10 }),
   );
   return (
     <>

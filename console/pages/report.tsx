@@ -1,16 +1,16 @@
 import type { VNode } from "preact";
 import type { QualityFigures, QualityReport } from "../../contracts/api/answers.js";
-import { get } from "../api.js";
+import { call } from "../base/api.js";
+import type { Cell } from "../base/csv.js";
+import { NONE, percent } from "../base/format.js";
+import { useLoad } from "../base/hooks.js";
+import { t } from "../base/language.js";
+import { changeQuery, currentQuery } from "../base/router.js";
 import { CsvButton } from "../components/download.js";
 import { Heading } from "../components/layout.js";
 import { Plot } from "../components/plot.js";
 import { Empty, Loaded } from "../components/states.js";
-import type { Cell } from "../csv.js";
-import { NONE, percent } from "../format.js";
-import { useLoad } from "../hooks.js";
 import { DocumentLink } from "../knowledge/links.js";
-import { t } from "../language.js";
-import { changeQuery, currentQuery } from "../router.js";
 
 interface Measure {
   key: keyof QualityFigures;
@@ -82,7 +82,7 @@ function Figures({ report }: { report: QualityReport }): VNode {
 
 export function Report(): VNode {
   const { day, days = "1" } = currentQuery();
-  const loading = useLoad(location.search, () => get<QualityReport>("/v1/answers/report", { day, days }));
+  const loading = useLoad(location.search, () => call("answers.report", { day, days: Number(days) }));
   const report = loading.value;
   const keys = measures().map(({ key }) => key);
   const rows = (): Cell[][] => [

@@ -1,23 +1,18 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { ReviewView } from "../../contracts/runtime/views.js";
-import { get } from "../api.js";
+import { call } from "../base/api.js";
+import { useLoad } from "../base/hooks.js";
+import { t } from "../base/language.js";
+import { currentQuery } from "../base/router.js";
 import { Heading } from "../components/layout.js";
 import { Pager } from "../components/pager.js";
 import { Empty, Loaded } from "../components/states.js";
-import { useLoad } from "../hooks.js";
-import { t } from "../language.js";
-import { currentQuery } from "../router.js";
 import { ReviewCards } from "../runs/review-card.js";
 
 export function Reviews(): VNode {
   const { after = "" } = currentQuery();
   const [clearings, setClearings] = useState(0);
-  const inbox = useLoad(
-    after,
-    () => get<{ reviews: ReviewView[]; next?: number }>("/v1/reviews", { after, limit: 20 }),
-    4000,
-  );
+  const inbox = useLoad(after, () => call("reviews.list", { after: Number(after), limit: 20 }), 4000);
   return (
     <>
       <Heading

@@ -1,29 +1,28 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { MatrixRow } from "../../contracts/api/roles.js";
 import type { RoleView } from "../../contracts/runtime/views.js";
-import { get, post } from "../api.js";
+import { call } from "../base/api.js";
+import { time } from "../base/format.js";
+import { submitting, useAction, useLoad } from "../base/hooks.js";
+import { t } from "../base/language.js";
+import { may, useMe } from "../base/session.js";
 import { Badge, Heading, Table } from "../components/layout.js";
 import { Matrix } from "../components/matrix.js";
 import { Loaded, Problem } from "../components/states.js";
-import { time } from "../format.js";
-import { submitting, useAction, useLoad } from "../hooks.js";
-import { t } from "../language.js";
-import { may, useMe } from "../session.js";
 
 function RoleRow({ role, onChange }: { role: RoleView; onChange(): void }): VNode {
   const { name, description, state, paused, workers, backlog, breakers } = role;
   const operates = may(useMe(), "operate");
   const [isAsking, setAsking] = useState(false);
   const { run, isBusy, error } = useAction();
-  const act = (path: string, body?: object): Promise<void> =>
-    run(() => post(path, body).then(onChange)).then(() => setAsking(false));
+  const act = (change: Promise<unknown>): Promise<void> =>
+    run(() => change.then(onChange)).then(() => setAsking(false));
   const button = (label: string, onClick: () => unknown): VNode => (
     <button type="button" disabled={isBusy} onClick={onClick}>
       {label}
     </button>
   );
-  const pause = submitting(({ reason }) => act(`/v1/roles/${name}/pause`, { reason: reason || undefined }));
+  const pause = submitting(({ reason }) => act(call("roles.pause", { role: name, reason: reason || undefined })));
   return (
     <tr>
       <th scope="row">
@@ -39,7 +38,7 @@ function RoleRow({ role, onChange }: { role: RoleView; onChange(): void }): VNod
               <span class="badge bad">{t("Breaker open", "已熔断")}</span> {skill}
               <small>{t("until ", "至 ") + time(openUntil)}</small>
             </div>
-            {operates && button(t("Reset", "复位"), () => act(`/v1/breakers/${encodeURIComponent(skill)}/reset`))}
+            {operates && button(t("Reset", "复位"), () => act(call("breakers.reset", { skill })))}
           </div>
         ))}
         <Problem error={error} />
@@ -47,7 +46,7 @@ function RoleRow({ role, onChange }: { role: RoleView; onChange(): void }): VNod
       <td>{workers}</td>
       <td>{backlog}</td>
       <td class="end">
-        {operates && paused && button(t("Resume", "恢复"), () => act(`/v1/roles/${name}/resume`))}
+        {operates && paused && button(t("Resume", "恢复"), () => act(call("roles.resume", { role: name })))}
         {operates && !paused && !isAsking && button(t("Pause…", "暂停…"), () => setAsking(true))}
         {!paused && isAsking && (
           <form class="row" onSubmit={pause}>
@@ -64,8 +63,8 @@ function RoleRow({ role, onChange }: { role: RoleView; onChange(): void }): VNod
 }
 
 export function Roles(): VNode {
-  const live = useLoad("", () => get<{ roles: RoleView[] }>("/v1/roles"), 3000);
-  const matrix = useLoad("", () => get<{ roles: MatrixRow[] }>("/v1/roles/matrix"), 30_000);
+  const live = useLoad("", () => call("roles.list", {}), 3000);
+  const matrix = useLoad("", () => call("roles.matrix", {}), 30_000);
   return (
     <>
       <Heading

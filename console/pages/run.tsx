@@ -1,24 +1,25 @@
 import type { VNode } from "preact";
 import { useEffect } from "preact/hooks";
-import type { ChainCheck, GraphNode } from "../../contracts/api/runs.js";
+import type { ChainCheck } from "../../contracts/api/runs.js";
 import type { StoredEvent } from "../../contracts/events/commit.js";
 import { isFinished } from "../../contracts/runtime/run-status.js";
 import type { RunView } from "../../contracts/runtime/views.js";
-import { get, post } from "../api.js";
+import { get } from "../api.js";
 import { Badge, Facts, Heading, Table } from "../components/layout.js";
 import { Busy, Loaded, Problem } from "../components/states.js";
-import { Value } from "../components/value.js";
-import { duration, isRecord, time } from "../format.js";
-import { useAction, useLoad } from "../hooks.js";
-import { t } from "../language.js";
-import { changeQuery, currentQuery, navigate } from "../router.js";
+import { Value } from "../runs/value.js";
+import { duration, isRecord, time } from "../base/format.js";
+import { useAction, useLoad } from "../base/hooks.js";
+import { t } from "../base/language.js";
+import { changeQuery, currentQuery, navigate } from "../base/router.js";
 import { cancelQuestion, effectLines } from "../runs/effects.js";
 import { Graph } from "../runs/graph.js";
 import { ReviewCards } from "../runs/review-card.js";
 import { StepDetail } from "../runs/step.js";
 import { Timeline } from "../runs/timeline.js";
-import { type Progress, useRun } from "../runs/use-run.js";
-import { mayHandle, useMe } from "../session.js";
+import { type Progress, call } from "../base/api.js";
+import { useRun } from "../runs/use-run.js";
+import { mayHandle, useMe } from "../base/session.js";
 
 function Chain({ check: { events, fault } }: { check: ChainCheck }): VNode {
   if (!fault) return <span class="badge good">{t(`Verifies, ${events} events`, `校验通过，共 ${events} 个事件`)}</span>;
@@ -78,22 +79,19 @@ function Standing({ run, progress }: { run: RunView; progress?: Progress }): VNo
 
 function RunDetail({ run, progress, reload }: { run: RunView; progress?: Progress; reload(): void }): VNode {
   const { runId, status, steps } = run;
-  const path = `/v1/runs/${runId}`;
   const record = useLoad(runId, () =>
-    Promise.all([
-      get<{ nodes: GraphNode[] }>(`${path}/graph`),
-      get<{ events: StoredEvent[] }>(`${path}/events`),
-      get<ChainCheck>(`${path}/chain`),
-    ]),
+    Promise.all([call("runs.graph", { runId }), call("runs.events", { runId }), call("runs.verify", { runId })]),
   );
   useEffect(() => void (record.value && record.reload()), [run.seq, steps.length, Boolean(record.value)]);
   const [{ nodes = [] } = {}, { events = [] } = {}, check] = record.value ?? [];
   const action = useAction();
   const isMine = mayHandle(useMe(), run);
   const cancel = (): unknown =>
-    action.run(async () => confirm(cancelQuestion(await get<RunView>(path))) && post(`${path}/cancel`).then(reload));
-  const retry = (): unknown =>
-    action.run(async () => navigate(`/runs/${(await post<RunView>(`${path}/retry`)).runId}`));
+    action.run(
+      async () =>
+        confirm(cancelQuestion(await call("runs.get", { runId }))) && call("runs.cancel", { runId }).then(reload),
+    );
+  const retry = (): unknown => action.run(async () => navigate(`/runs/${(await call("runs.retry", { runId })).runId}`));
   const step = steps.find(({ id }) => id === currentQuery().step) ?? steps.find(({ error }) => error) ?? steps[0];
   const picking = { steps, picked: step?.id, onPick: (id: string) => changeQuery({ step: id }) };
   const linkTo = (id?: string): VNode | undefined => (id ? <a href={`/runs/${id}`}>{id.slice(0, 8)}</a> : undefined);

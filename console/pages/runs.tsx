@@ -1,38 +1,45 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import type { Input, Output } from "../../contracts/api/operations.js";
+import { codedError } from "../../contracts/errors/errors.js";
 import { RUN_STATUSES } from "../../contracts/runtime/run-status.js";
 import type { RunSummary } from "../../contracts/runtime/views.js";
-import { get } from "../api.js";
+import { call } from "../base/api.js";
+import type { Cell } from "../base/csv.js";
+import { time } from "../base/format.js";
+import { submitting, useLoad } from "../base/hooks.js";
+import { t } from "../base/language.js";
+import { changeQuery, currentQuery, navigate } from "../base/router.js";
+import { useMe } from "../base/session.js";
+import { term } from "../base/terms.js";
 import { CsvButton } from "../components/download.js";
 import { Badge, Heading, Table } from "../components/layout.js";
 import { Pager } from "../components/pager.js";
 import { Empty, Loaded } from "../components/states.js";
-import type { Cell } from "../csv.js";
-import { time } from "../format.js";
-import { submitting, useLoad } from "../hooks.js";
-import { t } from "../language.js";
-import { changeQuery, currentQuery, navigate, type Query } from "../router.js";
 import { StartForm } from "../runs/start-form.js";
-import { useMe } from "../session.js";
-import { term } from "../terms.js";
 
 /** Reading a document is a run too, and the console's own reads would bury the rest. */
 const READS = ["knowledge.get", "knowledge.list"];
+const STATUSES = [...RUN_STATUSES, "quarantined"] as const;
 
-function searchFilter(text = ""): Query {
+function searchFilter(text?: string): Input<"runs.list"> {
+  if (!text) return {};
   if (text.includes("=")) return { label: text };
   return /^[A-Z][A-Z0-9_]+$/.test(text) ? { code: text } : { workflow: text };
 }
 
-async function listRuns(): Promise<{ runs: RunSummary[]; next?: number }> {
-  const { q, status, client, from, to, before, reads } = currentQuery();
+async function listRuns(): Promise<Output<"runs.list">> {
+  const { q, status: wanted, client, from, to, before, reads } = currentQuery();
+  const status = STATUSES.find((each) => each === wanted);
+  if (status !== wanted)
+    throw codedError("REQUEST_INVALID", t(`No status is called ${wanted}.`, `没有状态 ${wanted}。`));
   const since = from && new Date(`${from}T00:00`).toISOString();
   const until = to && new Date(`${to}T23:59:59.999`).toISOString();
   const filter = { ...searchFilter(q), status, client, since, until };
   const runs: RunSummary[] = [];
   let next = before ? Number(before) : undefined;
   for (let pages = 0; pages === 0 || (pages < 10 && next !== undefined && runs.length < 25); pages++) {
-    const page = await get<{ runs: RunSummary[]; next?: number }>("/v1/runs", { ...filter, before: next });
+    const page = await call("runs.list", { ...filter, before: next });
     runs.push(...page.runs.filter(({ workflow }) => reads || q || !READS.includes(workflow)));
     next = page.next;
   }
@@ -67,7 +74,7 @@ function Filters(): VNode {
         {t("Status", "状态")}
         <select name="status" value={query.status ?? ""}>
           <option value="">{t("Any", "全部")}</option>
-          {[...RUN_STATUSES, "quarantined"].map((status) => (
+          {STATUSES.map((status) => (
             <option key={status} value={status}>
               {term(status)}
             </option>

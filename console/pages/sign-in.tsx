@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
+import { submitting } from "../base/hooks.js";
+import { t } from "../base/language.js";
 import { Problem } from "../components/states.js";
-import { submitting } from "../hooks.js";
-import { t } from "../language.js";
 
 interface Props {
   isRefused: boolean;

@@ -1,5 +1,5 @@
 import type { RunView } from "../../contracts/runtime/views.js";
-import { t } from "../language.js";
+import { t } from "../base/language.js";
 
 const STEPS_NAMED = 5;
 

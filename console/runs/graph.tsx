@@ -1,8 +1,8 @@
 import type { VNode } from "preact";
 import type { GraphNode } from "../../contracts/api/runs.js";
 import type { StepView } from "../../contracts/runtime/views.js";
-import { t } from "../language.js";
-import { term, toneOf } from "../terms.js";
+import { t } from "../base/language.js";
+import { term, toneOf } from "../base/terms.js";
 import { arrange, type Placed } from "./arrange.js";
 import { shortName } from "./names.js";
 

@@ -1,20 +1,21 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ReviewAction } from "../../contracts/events/run-events.js";
-import type { ReviewView, RunView } from "../../contracts/runtime/views.js";
-import { get, post } from "../api.js";
+import type { ReviewView } from "../../contracts/runtime/views.js";
+import { get } from "../api.js";
 import { Badge, Facts } from "../components/layout.js";
 import { Loaded, Problem } from "../components/states.js";
 import { Settled, useSteadyList } from "../components/steady.js";
-import { ConfidenceMeter, Value } from "../components/value.js";
-import { parseJson, time } from "../format.js";
-import { useAction, useLoad } from "../hooks.js";
-import { t } from "../language.js";
-import { may, useMe } from "../session.js";
+import { ConfidenceMeter, Value } from "./value.js";
+import { parseJson, time } from "../base/format.js";
+import { useAction, useLoad } from "../base/hooks.js";
+import { t } from "../base/language.js";
+import { may, useMe } from "../base/session.js";
+import { call } from "../base/api.js";
 
 function EarlierSteps({ runId }: { runId: string }): VNode {
   return (
-    <Loaded from={useLoad(runId, () => get<RunView>(`/v1/runs/${runId}`))}>
+    <Loaded from={useLoad(runId, () => call("runs.get", { runId }))}>
       {({ input, steps }) => (
         <div class="stack">
           <Value title={t("The request", "原始请求")} value={input} />
@@ -51,7 +52,7 @@ function Decide({ review, onDecided }: Deciding): VNode {
   const button = (action: ReviewAction, label: string, look = ""): VNode => {
     const decide = async (): Promise<void> => {
       const output = action === "correct" ? parseJson(correction ?? "") : undefined;
-      await post(`/v1/reviews/${review.id}`, { action, output, comment: comment.trim() || undefined });
+      await call("reviews.decide", { reviewId: review.id, action, output, comment: comment.trim() || undefined });
       onDecided();
     };
     return (

@@ -1,13 +1,12 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { RunView } from "../../contracts/runtime/views.js";
-import { newKey, post } from "../api.js";
+import { call, newKey } from "../base/api.js";
+import { isRecord, parseJson } from "../base/format.js";
+import { submitting, useAction } from "../base/hooks.js";
+import { t } from "../base/language.js";
+import { navigate } from "../base/router.js";
+import { useMe } from "../base/session.js";
 import { Problem } from "../components/states.js";
-import { isRecord, parseJson } from "../format.js";
-import { submitting, useAction } from "../hooks.js";
-import { t } from "../language.js";
-import { navigate } from "../router.js";
-import { useMe } from "../session.js";
 
 /** The required fields of a JSON Schema, left blank. */
 function blankOf(schema: unknown): unknown {
@@ -25,7 +24,7 @@ const unanswered = new Map<string, string>();
 export function StartForm(): VNode {
   const { workflows, skills } = useMe();
   const callables = [...workflows, ...skills];
-  const [name, setName] = useState(callables[0]?.name);
+  const [name, setName] = useState(callables[0]?.name ?? "");
   const chosen = callables.find((each) => each.name === name);
   const action = useAction();
   const start = submitting(({ input = "" }) =>
@@ -34,7 +33,7 @@ export function StartForm(): VNode {
       const asked = JSON.stringify(request);
       const key = unanswered.get(asked) ?? newKey();
       unanswered.set(asked, key);
-      const { runId } = await post<RunView>("/v1/runs", { ...request, key });
+      const { runId } = await call("runs.start", { ...request, key });
       unanswered.delete(asked);
       navigate(`/runs/${runId}`);
     }),

@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import type { StoredEvent } from "../../contracts/events/commit.js";
 import type { RunView, StepView } from "../../contracts/runtime/views.js";
+import { duration, isRecord } from "../base/format.js";
+import { t } from "../base/language.js";
+import { term } from "../base/terms.js";
 import { Badge, Facts } from "../components/layout.js";
 import { Problem } from "../components/states.js";
-import { ConfidenceMeter, Value } from "../components/value.js";
-import { duration, isRecord } from "../format.js";
-import { t } from "../language.js";
-import { term } from "../terms.js";
 import { shortName } from "./names.js";
+import { ConfidenceMeter, Value } from "./value.js";
 
 interface Props {
   step: StepView;

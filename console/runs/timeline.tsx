@@ -1,7 +1,7 @@
 import type { VNode } from "preact";
 import type { RunView } from "../../contracts/runtime/views.js";
-import { duration } from "../format.js";
-import { term, toneOf } from "../terms.js";
+import { duration } from "../base/format.js";
+import { term, toneOf } from "../base/terms.js";
 import type { Picking } from "./graph.js";
 import { depthOf, shortName } from "./names.js";
 

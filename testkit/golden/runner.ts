@@ -48,7 +48,7 @@ function clientNamed({ url, clients }: DevFile, name: string): BureauClient {
 async function converse(client: BureauClient, messages: string[]): Promise<Played> {
   let last: { sessionId?: string; run?: RunView } = {};
   for (const message of messages)
-    last = await client.post("/v1/chat", { message, sessionId: last.sessionId, wait: WAIT_SECONDS });
+    last = await client.call("chat.send", { message, sessionId: last.sessionId, wait: WAIT_SECONDS });
   const { run, ...chat } = last;
   return { ...run, chat };
 }
@@ -72,8 +72,8 @@ async function play(
         "REVIEW_NOT_FOUND",
         `No review was waiting for "${decision.action}". The run is ${played.status}.`,
       );
-    await clientNamed(dev, reviewer).post(`/v1/reviews/${review.id}`, decision);
-    played = { chat: played.chat, ...(await client.get<RunView>(`/v1/runs/${played.runId}`, { wait: WAIT_SECONDS })) };
+    await clientNamed(dev, reviewer).call("reviews.decide", { ...decision, reviewId: review.id });
+    played = { chat: played.chat, ...(await client.call("runs.get", { runId: review.runId, wait: WAIT_SECONDS })) };
   }
   return played;
 }

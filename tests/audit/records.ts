@@ -5,7 +5,7 @@ import { PartWriter } from "../../audit/part.js";
 import { checkpointOf, Signer, signedEvent } from "../../audit/signer.js";
 import { leafOf } from "../../audit/tree.js";
 import { Verifier } from "../../audit/verify/verifier.js";
-import { linesOfSystem } from "../../cli/audit/sources.js";
+import { linesOfSystem } from "../../cli/audit/lines.js";
 import { BureauClient } from "../../client/client.js";
 import { hashOf } from "../../contracts/values/json.js";
 

@@ -7,9 +7,9 @@ import { eventHash, seal } from "../../audit/chain.js";
 import { eventLine, parseLine } from "../../audit/lines.js";
 import { checkpointOf } from "../../audit/signer.js";
 import { leafOf } from "../../audit/tree.js";
-import { linesOfFile } from "../../cli/audit/sources.js";
+import { linesOfFile } from "../../cli/audit/lines.js";
 import { readHeld, readKey } from "../../cli/audit/trust.js";
-import { verifyLines } from "../../cli/audit/verifying.js";
+import { verifyLines } from "../../cli/audit/verify.js";
 import { hashOf } from "../../contracts/values/json.js";
 import { edit, Ledger, newSigner, runId, verified } from "./records.js";
 

@@ -2,8 +2,8 @@ import { readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, afterEach, beforeAll, describe, expect, test } from "vitest";
-import { describeAnswer } from "../../cli/commands/ask.js";
-import { describeResult } from "../../cli/commands/search.js";
+import { describeAnswer } from "../../cli/knowledge/ask.js";
+import { describeResult } from "../../cli/knowledge/search.js";
 import { CHROMIUM, launchBrowser } from "../support/browser.js";
 import { eventually, startSystem, type TestSystem, writeFiles } from "../support/system.js";
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { EMPTY_CHAIN, seal } from "../../audit/chain.js";
-import { toCsv } from "../../console/csv.js";
+import { toCsv } from "../../console/base/csv.js";
 import { compareDocuments } from "../../console/knowledge/differences.js";
 import { appliesTo, belongsTo } from "../../console/knowledge/grid.js";
 import { locate } from "../../console/knowledge/highlight.js";

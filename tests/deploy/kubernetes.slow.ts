@@ -194,7 +194,7 @@ test("the rendered processes run over TLS, show KEDA their backlog, and upgrade 
 
   await startPod(dir, old, "Job", "post-apply");
   await start(old, "Deployment", "post-worker-stamper");
-  await eventually(async () => !JSON.stringify(await client.get("/v1/deployment/needs")).includes("2.0.0"));
+  await eventually(async () => !JSON.stringify(await client.call("deployment.needs", {})).includes("2.0.0"));
   await newStamper.stop();
   const before = count("1.0.0");
   await eventually(() => count("1.0.0") > before + 20);
@@ -207,6 +207,6 @@ test("the rendered processes run over TLS, show KEDA their backlog, and upgrade 
   expect(readFileSync(join(dir, "ledger"), "utf8").trim().split("\n").sort()).toEqual(
     runs.map(({ output }) => output.text).sort(),
   );
-  const events = await Promise.all(runs.map(({ runId }) => client.get(`/v1/runs/${runId}/events`)));
+  const events = await Promise.all(runs.map(({ runId }) => client.call("runs.events", { runId })));
   expect(JSON.stringify(events)).toContain("version_missing");
 });

@@ -76,7 +76,7 @@ test.for(["rotate", "revoke"])(
     let secrets = await cli("clients", action, "shop");
     await expect(publish(old, "shop", "after", "wait")).rejects.toThrow();
     expect(await ask(old, "shop", { op: "runs.cancel", runId })).toMatchObject({ error: { code: "UNAUTHENTICATED" } });
-    await admin.post(`/v1/runs/${runId}/cancel`, {});
+    await admin.call("runs.cancel", { runId });
     const { streams } = await jetstreamManager(await server.connect(keyring.gateway()));
     const { first_seq } = await eventually(async () => {
       const { state } = await streams.info("OUTCOMES");
@@ -86,7 +86,7 @@ test.for(["rotate", "revoke"])(
       old.request(`$JS.ACK.OUTCOMES.shop.1.${first_seq}.2.0.0`, "+ACK", { timeout: 1000 }),
     ).rejects.toThrow();
     expect(heard).toHaveLength(1);
-    expect((await admin.get("/v1/runs")).runs).toHaveLength(1);
+    expect((await admin.call("runs.list", {})).runs).toHaveLength(1);
 
     if (action === "revoke") secrets = await cli("clients", "rotate", "shop");
     await server.reload(await accounts());
@@ -107,10 +107,10 @@ test("what a rotated key left waiting is refused on the record, and a revoked au
   const old = await server.connect(keyring.client("shop").natsSeed);
   for (let n = 0; n < 20; n++) await publish(old, "shop", `k${n}`, "wait");
   // Not through the command, which may take longer to start than the queue does to empty.
-  await admin.post("/v1/clients/shop/rotate", {});
-  const started = (await admin.get("/v1/runs", { status: "needs_human_review" })).runs.length;
+  await admin.call("clients.rotate", { name: "shop" });
+  const started = (await admin.call("runs.list", { status: "needs_human_review" })).runs.length;
   const runs = await eventually(async () => {
-    const listed = (await admin.get("/v1/runs")).runs;
+    const listed = (await admin.call("runs.list", {})).runs;
     return listed.length === 20 && listed;
   });
   expect(started).toBeLessThan(20);

@@ -7,7 +7,8 @@ import { Outcome } from "../../../contracts/runtime/views.js";
 import { Parts, Presence, Progress, Task, TaskRequest } from "../../../contracts/runtime/work.js";
 import type { Callable } from "../../../contracts/team/skill.js";
 import type { JsonSchema } from "../../../contracts/values/primitives.js";
-import { Components, jsonSchemaOf } from "./schemas.js";
+import { Components, jsonSchemaOf, describeErrors } from "./schemas.js";
+import { Bytes, COMMON_ERRORS } from "../../../contracts/api/declaration.js";
 
 const Reply = z.union([
   z.object({ ok: z.literal(true), value: z.unknown() }),
@@ -32,7 +33,13 @@ function channelsOf(operations: Operation[], submissions: JsonSchema): Channel[]
   const taken = (schema: z.ZodType): JsonSchema => jsonSchemaOf(schema, "input", "draft-7");
   const given = (schema: z.ZodType): JsonSchema => jsonSchemaOf(schema, "output", "draft-7");
   const reply = { reply: { channel: { $ref: "#/channels/inbox" } } };
-  const requests = operations.map(({ name, input }) => [name, taken(input.safeExtend({ op: z.literal(name) }))]);
+  const requests = operations.map(({ name, summary, input, takesFile, errors }) => [
+    name,
+    {
+      ...taken(input.safeExtend({ op: z.literal(name), ...(takesFile && { parts: Parts }) })),
+      description: `${summary}\n\n${describeErrors([...errors, ...COMMON_ERRORS])}`,
+    },
+  ]);
   return [
     {
       name: "submit",
@@ -100,10 +107,15 @@ export function asyncApiOf(operations: Operation[], callables: Callable[]): obje
     const parameters = { [of]: { description: "The name that the sender's key belongs to" } };
     return [name, { address: subject(`{${of}}`), parameters, messages: Object.fromEntries(payloads) }];
   });
-  const inbox = {
-    address: null,
-    messages: { reply: { payload: components.add("reply", jsonSchemaOf(Reply, "output", "draft-7")) } },
-  };
+  const results = operations.map(({ name, output }): [string, z.ZodType] => [
+    `${name}.reply`,
+    z.object({ ok: z.literal(true), value: output === Bytes ? z.object({ data: z.base64() }) : output }),
+  ]);
+  const replies = Object.entries({ reply: Reply, ...Object.fromEntries(results) }).map(([id, schema]) => [
+    id,
+    { payload: components.add(id, jsonSchemaOf(schema, "output", "draft-7")) },
+  ]);
+  const inbox = { address: null, messages: Object.fromEntries(replies) };
   const acts = channels.map(({ name, action, summary, more }) => [
     name,
     { action, summary, channel: { $ref: `#/channels/${name}` }, ...more },

@@ -1,20 +1,33 @@
 import { z } from "zod";
 import type { Operation } from "../../../contracts/api/operations.js";
-import { Failure } from "../../../contracts/errors/failure.js";
 import type { Callable } from "../../../contracts/team/skill.js";
-import type { JsonSchema } from "../../../contracts/values/primitives.js";
-import { Components, jsonSchemaOf } from "./schemas.js";
+import { Components, jsonSchemaOf, describeErrors } from "./schemas.js";
+import { Bytes, COMMON_ERRORS, Problem } from "../../../contracts/api/declaration.js";
+import { ERRORS } from "../../../contracts/errors/catalogue.js";
 
-const Problem = Failure.omit({ message: true }).extend({
-  type: z.string(),
-  title: z.string(),
-  status: z.number().int(),
-  detail: z.string(),
-  runId: z.string().optional(),
-});
+const FILE = { "application/octet-stream": {} };
+const PROBLEM = { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } };
+
+function successesOf({ name, input, output }: Operation, components: Components): object {
+  if (output === Bytes) return { 200: { description: "The file", content: FILE } };
+  const schema = components.add(`${name}.response`, jsonSchemaOf(output, "output"));
+  const content = { "application/json": { schema }, ...(name === "runs.events" && { "text/event-stream": {} }) };
+  const startsRun = "key" in input.shape && output instanceof z.ZodObject && "status" in output.shape;
+  return { 200: { description: "Done", content }, ...(startsRun && { 202: { description: "Under way", content } }) };
+}
+
+function failuresOf({ errors }: Operation): object {
+  const codes = [...errors, ...COMMON_ERRORS];
+  const responses = codes.map((code) => {
+    const { status } = ERRORS[code];
+    const alike = codes.filter((other) => ERRORS[other].status === status);
+    return [status, { description: describeErrors(alike), "x-error-codes": alike, content: PROBLEM }];
+  });
+  return { ...Object.fromEntries(responses), default: { description: "Any other failure", content: PROBLEM } };
+}
 
 function describe(operation: Operation, components: Components, callables: Callable[]): object {
-  const { name, route, summary, input, output, needs, takesFile } = operation;
+  const { name, route, summary, input, needs, takesFile } = operation;
   const { properties = {}, required = [], $defs } = z.toJSONSchema(input, { io: "input", unrepresentable: "any" });
   const placeOf = (field: string): string => {
     if (route.split("/").includes(`:${field}`)) return "path";
@@ -30,10 +43,8 @@ function describe(operation: Operation, components: Components, callables: Calla
     properties: Object.fromEntries(inBody.map(({ field, schema }) => [field, schema])),
     required: required.filter((field) => placeOf(field) === "body"),
   };
-  const json = (part: string, schema: JsonSchema): object => ({
-    "application/json": { schema: components.add(`${name}.${part}`, schema) },
-  });
-  const content = (): object => (takesFile ? { "application/octet-stream": {} } : json("request", body));
+  const content = (): object =>
+    takesFile ? FILE : { "application/json": { schema: components.add(`${name}.request`, body) } };
   return {
     operationId: name,
     summary,
@@ -47,16 +58,7 @@ function describe(operation: Operation, components: Components, callables: Calla
         schema,
       })),
     requestBody: takesFile || inBody.length > 0 ? { content: content() } : undefined,
-    responses: {
-      "2XX": {
-        description: "Done, or with 202 still under way",
-        content: output && json("response", jsonSchemaOf(output, "output")),
-      },
-      default: {
-        description: "Refused or failed",
-        content: { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } },
-      },
-    },
+    responses: { ...successesOf(operation, components), ...failuresOf(operation) },
   };
 }
 

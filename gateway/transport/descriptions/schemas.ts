@@ -1,6 +1,7 @@
 import { z } from "zod";
 import type { Callable } from "../../../contracts/team/skill.js";
 import type { JsonSchema } from "../../../contracts/values/primitives.js";
+import { ERRORS, type ErrorCode } from "../../../contracts/errors/catalogue.js";
 
 /** A schema that is set into a larger document, at `pointer`. Its references to its own parts move with it. */
 export function embedded({ $schema: _dialect, ...schema }: JsonSchema, pointer: string): JsonSchema {
@@ -9,6 +10,11 @@ export function embedded({ $schema: _dialect, ...schema }: JsonSchema, pointer: 
 
 export function jsonSchemaOf(schema: z.ZodType, io: "input" | "output", target = "draft-2020-12"): JsonSchema {
   return z.toJSONSchema(schema, { io, target, unrepresentable: "any" });
+}
+
+/** A Markdown list of the codes, each with what to do. */
+export function describeErrors(codes: readonly ErrorCode[]): string {
+  return codes.map((code) => `- \`${code}\`: ${ERRORS[code].advice}`).join("\n");
 }
 
 /** Named schemas, each at `#/components/schemas/NAME`. */

@@ -4,7 +4,7 @@ import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Streams } from "../../../../bus/connection/streams.js";
 import { turnOverRaftLog } from "../../../../bus/queues/rewrite.js";
-import { verifySystem } from "../../../../cli/audit/verifying.js";
+import { verifySystem } from "../../../../cli/audit/verify.js";
 import { BureauClient } from "../../../../client/client.js";
 import { Deployer, identitiesOf } from "../../../../deploy/apply.js";
 import { startChild } from "../../../../deploy/dev/child.js";
@@ -27,8 +27,8 @@ async function start(seed: string, ...args: string[]) {
   return children.at(-1);
 }
 const run = (workflow: string, text: string, customer: string, wait = 60) =>
-  client.post(`/v1/runs?wait=${wait}`, { workflow, input: { text }, labels: { customer } });
-const erase = (customer: string) => client.post("/v1/audit/erase", { label: `customer=${customer}` });
+  client.call("runs.start", { wait, workflow, input: { text }, labels: { customer } });
+const erase = (customer: string) => client.call("audit.erase", { label: `customer=${customer}` });
 
 beforeAll(async () => {
   cluster = await startTestCluster();

@@ -13,7 +13,7 @@ describeQdrant((fresh) => {
     const system = await startSystem({ files: { "bureau.config.ts": config }, env });
     onTestFinished(() => system.stop());
     const put = async (path: string, text: string) =>
-      system.run("ingest", { path, file: await clientOf(system, "admin").upload(Buffer.from(text)) });
+      system.run("ingest", { path, file: await clientOf(system, "admin").call("files.put", Buffer.from(text)) });
     const erase = async () => (await system.cli("documents", "erase", "/lockers.md")).json;
     const answer = async () => (await system.run("ask", { question: "When does the canteen open?" })).output.answer;
     const code = secret();

@@ -4,8 +4,8 @@ import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parseLine } from "../../../../audit/lines.js";
 import { Signer } from "../../../../audit/signer.js";
-import { replayLines } from "../../../../cli/audit/replaying.js";
-import { verifySystem } from "../../../../cli/audit/verifying.js";
+import { replayLines } from "../../../../cli/audit/replay.js";
+import { verifySystem } from "../../../../cli/audit/verify.js";
 import { sha256 } from "../../../../contracts/values/json.js";
 import { chainsIn, clientOf, exported, resigned, runsIn, verified } from "../../../audit/records.js";
 import { freePorts } from "../../../support/broker.js";
@@ -46,7 +46,7 @@ beforeAll(async () => {
   await run("kiosk", "text.echo", { text: "hi" }, { as: "kiosk" });
   await run("refused", "card.charge", { amount: 1 }, { as: "kiosk" });
   await run("forMei", "text.echo", { text: "hi" }, { as: "admin", onBehalfOf: "mei" });
-  ({ keys } = await clientOf(system).get("/v1/audit/keys"));
+  ({ keys } = await clientOf(system).call("audit.keys", {}));
 });
 afterAll(() => system?.stop());
 
@@ -146,7 +146,7 @@ describe("export", () => {
     const asAuditor = (path, body) => system.http("POST", `/v1/audit/${path}`, { as: "auditor", body });
     expect((await asAuditor("erase", { label: "customer=c-7" })).status).toBe(403);
     expect((await asAuditor("keys/rotate", { to: keys[0] })).status).toBe(403);
-    const { $blob } = await clientOf(system, "shop").upload(Buffer.from('{"format":1}'));
+    const { $blob } = await clientOf(system, "shop").call("files.put", Buffer.from('{"format":1}'));
     expect((await system.http("GET", `/v1/audit/definitions/${$blob}`, { as: "auditor" })).status).toBe(404);
   });
 });
@@ -267,7 +267,7 @@ describe("replay", () => {
 
 describe("checkpoints", () => {
   const checkpoint = async (url?: string) =>
-    parseLine(JSON.stringify(await clientOf(system, "auditor", url).get("/v1/audit/checkpoint"))).event;
+    parseLine(JSON.stringify(await clientOf(system, "auditor", url).call("audit.checkpoint", {}))).event;
 
   test("an idle system signs no more of them, and the next run gets one", async () => {
     const first = await checkpoint();
@@ -325,7 +325,7 @@ describe("checkpoints", () => {
     writeFileSync(system.keyring().signingKeysFile, '{"format":1,"secrets":[]}');
     await expect(verifySystem(clientOf(system))).rejects.toMatchObject({ code: "SIGNING_KEY_MISSING" });
     const { key } = new Signer(system.keyring().addSigningKey());
-    await clientOf(system, "admin").post("/v1/audit/keys/rotate", { to: key, lost: true });
+    await clientOf(system, "admin").call("audit.rotate", { to: key, lost: true });
     expect(await verifySystem(clientOf(system))).toMatchObject({
       ok: true,
       key,

@@ -8,9 +8,9 @@ import { GatewayLine } from "../../../../bus/connection/gateway-line.js";
 import { Requester } from "../../../../bus/connection/requester.js";
 import { Streams } from "../../../../bus/connection/streams.js";
 import { EventLog } from "../../../../bus/log/event-log.js";
-import { replayLines } from "../../../../cli/audit/replaying.js";
-import { linesOfFile } from "../../../../cli/audit/sources.js";
-import { verifyLines, verifySystem } from "../../../../cli/audit/verifying.js";
+import { linesOfFile } from "../../../../cli/audit/lines.js";
+import { replayLines } from "../../../../cli/audit/replay.js";
+import { verifyLines, verifySystem } from "../../../../cli/audit/verify.js";
 import { sha256 } from "../../../../contracts/values/json.js";
 import { runIdOf } from "../../../../engine/run/run.js";
 import { heldKeys } from "../../../../gateway/features/audit/record/held-keys.js";
@@ -57,7 +57,7 @@ async function runLabelled(workflow: string, input: unknown, labels: object, bod
 const run = (workflow: string, input: unknown, customer: string, body = {}) =>
   runLabelled(workflow, input, { customer }, body);
 const erase = (customer: string, more = {}) =>
-  clientOf(system, "admin").post("/v1/audit/erase", { label: `customer=${customer}`, ...more });
+  clientOf(system, "admin").call("audit.erase", { label: `customer=${customer}`, ...more });
 const charges = () => readFileSync(join(system.dir, "charges"), "utf8");
 const hasFile = async (name: string) => {
   blobs.forget(name);
@@ -67,7 +67,7 @@ const messagesOf = async (runId: string) => (await events.read(runId, 0, { confi
 const chat = async (message: string, body = {}, headers = {}) =>
   (await system.http("POST", "/v1/chat", { body: { message, ...body }, headers })).body;
 const putDocument = async (path: string, text: string | Uint8Array) =>
-  system.run("ingest", { path, file: await clientOf(system, "admin").upload(Buffer.from(text)) });
+  system.run("ingest", { path, file: await clientOf(system, "admin").call("files.put", Buffer.from(text)) });
 const statusOf = async (runId: string) => (await system.http("GET", `/v1/runs/${runId}`)).status;
 
 beforeAll(async () => {
@@ -86,7 +86,7 @@ describe("documents", () => {
   const ingest = async (days: number) =>
     system.run(
       "ingest",
-      { path: "/returns.md", file: await clientOf(system, "admin").upload(notice(days)) },
+      { path: "/returns.md", file: await clientOf(system, "admin").call("files.put", notice(days)) },
       { body: { labels: { customer: "uploader" } } },
     );
 
@@ -347,7 +347,7 @@ describe("erase", () => {
         events: [deployed],
       },
     ] = await events.read("control", 0);
-    const team = await clientOf(system, "shop").upload(await blobs.get(deployed.data.hash));
+    const team = await clientOf(system, "shop").call("files.put", await blobs.get(deployed.data.hash));
     await run("text.echo", { text: "x", team }, "sly");
     expect((await erase("sly")).erased).toHaveLength(1);
     expect(await hasFile(team.$blob)).toBe(true);
@@ -597,7 +597,7 @@ describe("retention", () => {
     expect(rest).toMatchObject({ ok: true, archives: [] });
     expect(filesHolding(["old-3d81", "an old file"], system.dataDir)).toEqual([]);
     expect(filesHolding("a neighbour's file", archiveDir()).join()).toContain(sha256("a neighbour's file"));
-    const { key } = await clientOf(system).get("/v1/audit/keys");
+    const { key } = await clientOf(system).call("audit.keys", {});
     const holding = (runId) => linesOfFile(join(archiveDir(), filesHolding(runId, archiveDir())[0]));
     expect(await verifyLines(holding(order), { keys: [key] })).toMatchObject({ ok: true });
     expect(await replayLines(holding(neighbour), { keys: [key] }, { runId: neighbour })).toMatchObject({ ok: true });

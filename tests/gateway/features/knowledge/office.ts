@@ -2,12 +2,12 @@ import { join } from "node:path";
 import { Command } from "commander";
 import Database from "libsql";
 import { vi } from "vitest";
-import { register as documents } from "../../../../cli/commands/documents.js";
-import { register as ingest } from "../../../../cli/commands/ingest.js";
-import { register as patrol } from "../../../../cli/commands/patrol.js";
-import { register as rate } from "../../../../cli/commands/rate.js";
-import { register as reindex } from "../../../../cli/commands/reindex.js";
-import { register as report } from "../../../../cli/commands/report.js";
+import { registerDocuments as documents } from "../../../../cli/knowledge/documents.js";
+import { registerIngest as ingest } from "../../../../cli/knowledge/ingest.js";
+import { registerPatrol as patrol } from "../../../../cli/knowledge/patrol.js";
+import { registerRate as rate } from "../../../../cli/knowledge/rate.js";
+import { registerReindex as reindex } from "../../../../cli/knowledge/reindex.js";
+import { registerReport as report } from "../../../../cli/knowledge/report.js";
 import type { TestSystem } from "../../../support/system.js";
 
 /** Runs a command against the system from this process, which saves starting Node for each. A refusal throws. */

@@ -1,0 +1,67 @@
+import type { Command } from "commander";
+import { examples } from "../base/arguments.js";
+import { chosen, forEachOf } from "../base/bulk.js";
+import { connect } from "../base/connection.js";
+import { print, table } from "../base/output.js";
+
+interface Options {
+  all?: boolean;
+  reason?: string;
+}
+
+async function list(_options: object, command: Command): Promise<void> {
+  const { roles } = await connect(command).call("roles.list", {});
+  const rows = roles.map(({ name, state, workers, backlog, breakers }) =>
+    state === "caller"
+      ? [name, state, null, null, null]
+      : [name, state.replace("_", " "), workers, backlog, breakers.map(({ skill }) => skill).join(", ") || null],
+  );
+  print(command, { roles }, () => table(["ROLE", "STATE", "WORKERS", "BACKLOG", "OPEN BREAKERS"], rows));
+}
+
+function change(action: "pause" | "resume"): (named: string[], options: Options, command: Command) => Promise<void> {
+  return async (named, { all, reason }, command) => {
+    const client = connect(command);
+    const serving = async (): Promise<string[]> =>
+      (await client.call("roles.list", {})).roles.flatMap(({ name, state }) => (state === "caller" ? [] : name));
+    const send = (role: string): Promise<object> => client.call(`roles.${action}`, { role, reason });
+    await forEachOf(command, await chosen(named, all, serving), send, () => `${action}d`);
+  };
+}
+
+async function resetBreakers(skills: string[], _options: object, command: Command): Promise<void> {
+  const client = connect(command);
+  await forEachOf(
+    command,
+    skills,
+    (skill) => client.call("breakers.reset", { skill }),
+    () => "reset",
+  );
+}
+
+export function registerRoles(program: Command): void {
+  const roles = program
+    .command("roles")
+    .description("See each role's workers and backlog; pause and resume it")
+    .addHelpText(
+      "after",
+      examples(
+        "bureau roles",
+        'bureau roles pause mailer --reason "SMTP is down"',
+        "bureau roles reset-breaker orders.history@1",
+      ),
+    );
+  roles.command("list", { isDefault: true }).description("List roles").action(list);
+  roles
+    .command("pause [role...]")
+    .description("Hold new tasks. Those under way finish")
+    .option("--reason <text>", "why")
+    .option("--all", "every role")
+    .action(change("pause"));
+  roles
+    .command("resume [role...]")
+    .description("Let held tasks go on")
+    .option("--all", "every role")
+    .action(change("resume"));
+  roles.command("reset-breaker <skill...>").description("Put a skill back into routing").action(resetBreakers);
+}

@@ -1,0 +1,84 @@
+import type { Command } from "commander";
+import type { Run } from "../../client/types.js";
+import { isBureauError, toFailure } from "../../contracts/errors/errors.js";
+import { isFinished, type RunView } from "../../contracts/runtime/views.js";
+import { describeFailure, failIf, print, table } from "../base/output.js";
+
+const STEPS_NAMED = 5;
+
+function asJson(output: unknown): string {
+  return JSON.stringify(output, null, 2);
+}
+
+export function describeEffects({ effectsThatStay = [], status }: RunView): string[] {
+  const fate = isFinished(status) ? "stays" : "not undone by a cancel";
+  return effectsThatStay.map(({ description, steps, certain }) => {
+    const named = steps.length > STEPS_NAMED ? `${steps.length} steps` : steps.join(", ");
+    return `${certain ? "Done" : "Perhaps done"}, and ${fate}: ${description} (${named})`;
+  });
+}
+
+function standing(run: RunView): string[] {
+  const { runId, status, error, waitingFor } = run;
+  return [
+    `Run ${runId}: ${status}`,
+    ...(error ? [describeFailure(error)] : []),
+    ...waitingFor.map(({ message }) => message),
+    ...describeEffects(run),
+  ];
+}
+
+export function describeRun(run: RunView): string {
+  const steps = run.steps.map(({ id, status, target, role, attempts, durationMs, rule }) => [
+    id,
+    status,
+    target,
+    role,
+    attempts,
+    durationMs,
+    rule,
+  ]);
+  const facts = {
+    Workflow: run.workflow,
+    Client: run.client,
+    "On behalf of": run.onBehalfOf,
+    Started: run.startedAt,
+    Labels: Object.entries(run.labels)
+      .map((pair) => pair.join("="))
+      .join(" "),
+    "Retry of": run.retryOf,
+    "Retried as": run.retriedAs,
+    Withheld: run.withheld?.join(", "),
+  };
+  return [
+    ...standing(run),
+    ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${value}` : [])),
+    "",
+    table(["STEP", "STATUS", "TARGET", "ROLE", "TRIES", "MS", "RULE"], steps, "No steps."),
+    ...(run.output === undefined ? [] : ["", asJson(run.output)]),
+  ].join("\n");
+}
+
+/** Prints how a run went. A refusal is shown as the failed run that records it. */
+export async function reportRun<Output>(
+  command: Command,
+  running: Promise<Run<Output>>,
+  describeOutput: (output: Output) => string = asJson,
+): Promise<void> {
+  try {
+    const run = await running;
+    print(command, run, () =>
+      run.status === "succeeded" && run.output !== undefined ? describeOutput(run.output) : standing(run).join("\n"),
+    );
+    failIf(run.status === "failed" || run.status === "cancelled");
+  } catch (thrown) {
+    if (!isBureauError(thrown) || !thrown.details?.runId) throw thrown;
+    const { runId } = thrown.details;
+    print(
+      command,
+      { runId, status: "failed", refused: true, error: toFailure(thrown) },
+      () => `Run ${runId}: refused\n${describeFailure(thrown)}`,
+    );
+    failIf(true);
+  }
+}
