@@ -1,8 +1,8 @@
 import type { z } from "zod";
-import type { Answer } from "../contracts/knowledge/answer.js";
-import type { knowledgeGet, knowledgeList, knowledgeSearch } from "../contracts/knowledge/search.js";
 import type { Input, OPERATIONS, OperationName } from "../contracts/api/operations.js";
-import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contracts/knowledge/knowledge.js";
+import type { Answer } from "../contracts/knowledge/answer.js";
+import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contracts/knowledge/index-skills.js";
+import type { knowledgeGet, knowledgeList, knowledgeSearch } from "../contracts/knowledge/search.js";
 import type { RunView } from "../contracts/runtime/views.js";
 
 /** An operation's input, or the file that it takes. */

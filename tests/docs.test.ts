@@ -3,6 +3,7 @@ import { dirname, join } from "node:path";
 import { Command } from "commander";
 import { expect, test } from "vitest";
 import { COMMANDS } from "../cli/commands.js";
+import { OPERATIONS } from "../contracts/api/operations.js";
 import { ROOT } from "./support/system.js";
 
 const pages = [
@@ -63,6 +64,19 @@ test("every command and option that the docs show exists", () => {
     return !group || words.some((word) => word.startsWith("--") && !known.includes(word.replace(/[=\]].*/, "")));
   });
   expect(wrong.map(({ file, words }) => `${file}: ${words.join(" ")}`)).toEqual([]);
+});
+
+test("the tables of operations give each its declared route, and no page shows another", () => {
+  const quoted = (cell) => [...cell.matchAll(/`([^`]+)`/g)].map(([, text]) => text);
+  const rows = pages
+    .flatMap(({ text }) => text.match(/(?<=^\| `op` \| Route \|.*\n.*\n)(\|.*\n)+/gm) ?? [])
+    .flatMap((table) => table.trim().split("\n"))
+    .map((row) => row.split("|").slice(1, 3).map(quoted));
+  expect(rows.length).toBeGreaterThan(10);
+  expect(rows).toEqual(rows.map(([names]) => [names, names.map((name) => OPERATIONS[name]?.route)]));
+  const routes = Object.values(OPERATIONS).map(({ route }) => route);
+  const shown = pages.flatMap(({ text }) => text.match(/(GET|POST) \/v1\/[\w/:]+/g) ?? []);
+  expect(shown.filter((route) => !routes.includes(route))).toEqual([]);
 });
 
 test("the reference names every command and every export", async () => {

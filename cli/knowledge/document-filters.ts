@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError } from "commander";
 import type { BureauClient } from "../../client/client.js";
-import { day, knowledgePath, wholeNumber } from "../base/arguments.js";
-import { outputOf } from "../base/connection.js";
 import type { Contract } from "../../client/types.js";
 import type { DocumentState } from "../../contracts/knowledge/catalog.js";
-import type { DocumentFilter } from "../../contracts/knowledge/knowledge.js";
+import type { DocumentFilter } from "../../contracts/knowledge/search.js";
+import { day, knowledgePath, wholeNumber } from "../base/arguments.js";
+import { outputOf } from "../base/connection.js";
 
 type Listing = Contract<never, "knowledge.list">;
 type Status = NonNullable<DocumentFilter["status"]>[number];

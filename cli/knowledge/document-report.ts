@@ -1,6 +1,6 @@
 import type { Keeping } from "../../contracts/api/documents.js";
 import type { Warning } from "../../contracts/knowledge/document.js";
-import type { DocumentRecord } from "../contracts/knowledge/records.js";
+import type { DocumentRecord } from "../../contracts/knowledge/records.js";
 import { table } from "../base/output.js";
 
 export function describeDocuments(documents: DocumentRecord[]): string {

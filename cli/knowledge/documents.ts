@@ -2,16 +2,16 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { dirname, join, posix } from "node:path";
 import { type Command, Option } from "commander";
 import type { BureauClient } from "../../client/client.js";
+import type { Contract } from "../../client/types.js";
 import { codedError } from "../../contracts/errors/errors.js";
-import { day, examples, knowledgePath } from "../base/arguments.js";
+import type { DocumentState, Trust } from "../../contracts/knowledge/catalog.js";
 import { eraseInPages } from "../audit/erase-in-pages.js";
+import { day, examples, knowledgePath } from "../base/arguments.js";
 import { chosen, forEachOf } from "../base/bulk.js";
 import { connect, outputOf } from "../base/connection.js";
+import { print } from "../base/output.js";
 import { type Filters, LIVE, listing, withFilters } from "./document-filters.js";
 import { describeDocument, describeDocuments } from "./document-report.js";
-import { print } from "../base/output.js";
-import type { Contract } from "../../client/types.js";
-import type { DocumentState, Trust } from "../../contracts/knowledge/catalog.js";
 
 interface Options extends Filters {
   all?: boolean;

@@ -1,6 +1,6 @@
 import type { BureauClient } from "../../client/client.js";
 import { BureauError, codedError } from "../../contracts/errors/errors.js";
-import { knowledgeIndex } from "../../contracts/knowledge/knowledge.js";
+import { knowledgeIndex } from "../../contracts/knowledge/index-skills.js";
 import { failed, type Ingested, withProgress } from "./ingest-files.js";
 
 async function rebuild(client: BureauClient, path: string): Promise<Ingested> {

@@ -1,14 +1,14 @@
 import type { Command } from "commander";
 import type { BureauClient } from "../../client/client.js";
+import type { Input } from "../../contracts/api/operations.js";
 import { hasCode } from "../../contracts/errors/errors.js";
-import type { RunView, RunStatus } from "../../contracts/runtime/views.js";
+import type { RunStatus, RunView } from "../../contracts/runtime/views.js";
+import { isRecord } from "../../contracts/values/json.js";
 import { examples, pairs, wholeNumber } from "../base/arguments.js";
 import { chosen, forEachOf } from "../base/bulk.js";
 import { connect } from "../base/connection.js";
 import { print, table } from "../base/output.js";
 import { describeEffects, describeRun } from "./run-report.js";
-import type { Input } from "../../contracts/api/operations.js";
-import { isRecord } from "../../contracts/values/json.js";
 
 type Filter = Input<"runs.list">;
 type Skipped = { skipped: string };

@@ -1,5 +1,5 @@
 import type { MatrixRow } from "../../contracts/api/roles.js";
-import type { Access } from "../contracts/skills/scope.js";
+import type { Access } from "../../contracts/skills/scope.js";
 import type { ExplainedCheck, Explanation } from "../../engine/permissions/explain.js";
 import { table } from "../base/output.js";
 

@@ -1,15 +1,15 @@
 import type { VNode } from "preact";
+import type { Contract } from "../../client/types.js";
 import type { Warning } from "../../contracts/knowledge/document.js";
 import type { DocumentRecord } from "../../contracts/knowledge/records.js";
-import { invoke, call } from "../base/api.js";
-import { Problem } from "../components/states.js";
+import { call, invoke } from "../base/api.js";
 import { submitting, useAction, useLoad } from "../base/hooks.js";
 import { t } from "../base/language.js";
 import { mayCall, useMe } from "../base/session.js";
 import { term } from "../base/terms.js";
+import { Problem } from "../components/states.js";
 import { DATE_FIELDS } from "./library.js";
 import { placeOf } from "./links.js";
-import type { Contract } from "../../client/types.js";
 
 type Change = Omit<Contract<never, "knowledge.update">["input"], "path">;
 

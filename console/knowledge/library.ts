@@ -1,11 +1,11 @@
+import { codedError } from "../../contracts/errors/errors.js";
+import type { DocumentState } from "../../contracts/knowledge/catalog.js";
 import type { NodeChange } from "../../contracts/knowledge/links.js";
 import type { DocumentRecord, SourcedChunk } from "../../contracts/knowledge/records.js";
 import { type DocumentTree, treeOf } from "../../knowledge/tree/tree.js";
 import { DIVISIONS } from "../../language/gazetteer/codes.js";
 import { invoke } from "../base/api.js";
 import { t } from "../base/language.js";
-import { codedError } from "../../contracts/errors/errors.js";
-import type { DocumentState } from "../../contracts/knowledge/catalog.js";
 
 const CHUNKS_AT_ONCE = 200;
 

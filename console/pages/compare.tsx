@@ -1,15 +1,15 @@
 import type { VNode } from "preact";
 import type { DocumentRecord } from "../../contracts/knowledge/records.js";
+import { useLoad } from "../base/hooks.js";
+import { t } from "../base/language.js";
+import { changeQuery, currentQuery } from "../base/router.js";
+import { term } from "../base/terms.js";
 import { Badge, Heading, Table } from "../components/layout.js";
 import { Empty, Loaded } from "../components/states.js";
-import { useLoad } from "../base/hooks.js";
 import { appliesTo, belongsTo, likeliestPair, yearOf } from "../knowledge/grid.js";
 import { listDocuments, readDocument, regionName } from "../knowledge/library.js";
 import { DocumentLink } from "../knowledge/links.js";
 import { SideBySide } from "../knowledge/side-by-side.js";
-import { t } from "../base/language.js";
-import { changeQuery, currentQuery } from "../base/router.js";
-import { term } from "../base/terms.js";
 
 function chosen(name: string): string[] {
   return [...new Set((currentQuery()[name] ?? "").normalize("NFKC").split(/[,、\s]+/))].filter(Boolean);

@@ -1,20 +1,20 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
+import type { DocumentState } from "../../contracts/knowledge/catalog.js";
 import type { DocumentRecord } from "../../contracts/knowledge/records.js";
-import { CsvButton } from "../components/download.js";
-import { Badge, Heading, Table } from "../components/layout.js";
-import { Empty, Loaded } from "../components/states.js";
 import type { Cell } from "../base/csv.js";
 import { NONE } from "../base/format.js";
 import { useLoad } from "../base/hooks.js";
-import { badgesOf, listDocuments, regionName } from "../knowledge/library.js";
-import { DocumentLink } from "../knowledge/links.js";
-import { Uploader } from "../knowledge/uploader.js";
 import { t } from "../base/language.js";
 import { changeQuery, currentQuery } from "../base/router.js";
 import { mayCall, useMe } from "../base/session.js";
 import { term } from "../base/terms.js";
-import type { DocumentState } from "../../contracts/knowledge/catalog.js";
+import { CsvButton } from "../components/download.js";
+import { Badge, Heading, Table } from "../components/layout.js";
+import { Empty, Loaded } from "../components/states.js";
+import { badgesOf, listDocuments, regionName } from "../knowledge/library.js";
+import { DocumentLink } from "../knowledge/links.js";
+import { Uploader } from "../knowledge/uploader.js";
 
 const STATES: DocumentState[] = ["active", "awaiting_confirmation", "deprecated", "quarantined"];
 const PAGE = 200;

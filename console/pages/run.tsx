@@ -4,22 +4,21 @@ import type { ChainCheck } from "../../contracts/api/runs.js";
 import type { StoredEvent } from "../../contracts/events/commit.js";
 import { isFinished } from "../../contracts/runtime/run-status.js";
 import type { RunView } from "../../contracts/runtime/views.js";
-import { get } from "../api.js";
-import { Badge, Facts, Heading, Table } from "../components/layout.js";
-import { Busy, Loaded, Problem } from "../components/states.js";
-import { Value } from "../runs/value.js";
+import { call, type Progress } from "../base/api.js";
 import { duration, isRecord, time } from "../base/format.js";
 import { useAction, useLoad } from "../base/hooks.js";
 import { t } from "../base/language.js";
 import { changeQuery, currentQuery, navigate } from "../base/router.js";
+import { mayHandle, useMe } from "../base/session.js";
+import { Badge, Facts, Heading, Table } from "../components/layout.js";
+import { Busy, Loaded, Problem } from "../components/states.js";
 import { cancelQuestion, effectLines } from "../runs/effects.js";
 import { Graph } from "../runs/graph.js";
 import { ReviewCards } from "../runs/review-card.js";
 import { StepDetail } from "../runs/step.js";
 import { Timeline } from "../runs/timeline.js";
-import { type Progress, call } from "../base/api.js";
 import { useRun } from "../runs/use-run.js";
-import { mayHandle, useMe } from "../base/session.js";
+import { Value } from "../runs/value.js";
 
 function Chain({ check: { events, fault } }: { check: ChainCheck }): VNode {
   if (!fault) return <span class="badge good">{t(`Verifies, ${events} events`, `校验通过，共 ${events} 个事件`)}</span>;

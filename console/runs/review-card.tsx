@@ -2,16 +2,15 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { ReviewAction } from "../../contracts/events/run-events.js";
 import type { ReviewView } from "../../contracts/runtime/views.js";
-import { get } from "../api.js";
-import { Badge, Facts } from "../components/layout.js";
-import { Loaded, Problem } from "../components/states.js";
-import { Settled, useSteadyList } from "../components/steady.js";
-import { ConfidenceMeter, Value } from "./value.js";
+import { call } from "../base/api.js";
 import { parseJson, time } from "../base/format.js";
 import { useAction, useLoad } from "../base/hooks.js";
 import { t } from "../base/language.js";
 import { may, useMe } from "../base/session.js";
-import { call } from "../base/api.js";
+import { Badge, Facts } from "../components/layout.js";
+import { Loaded, Problem } from "../components/states.js";
+import { Settled, useSteadyList } from "../components/steady.js";
+import { ConfidenceMeter, Value } from "./value.js";
 
 function EarlierSteps({ runId }: { runId: string }): VNode {
   return (

@@ -1,4 +1,6 @@
 import { z } from "zod";
+import { StoredEvent } from "../events/commit.js";
+import { StepOrigin } from "../events/run-events.js";
 import { RUN_STATUSES } from "../runtime/run-status.js";
 import { IdempotencyKey, Rating, RunId, Submission } from "../runtime/submission.js";
 import { RunStatus, RunSummary, RunView, SkillResult } from "../runtime/views.js";
@@ -31,22 +33,11 @@ export const RunQuery = z.strictObject({
 });
 export type RunQuery = z.infer<typeof RunQuery>;
 
-const RedactedEvent = z.object({
-  chain: z.string(),
-  n: z.number(),
-  at: z.number(),
-  type: z.string(),
-  data: z.unknown(),
-  sealedHash: z.string().optional(),
-  prev: z.string(),
-  hash: z.string(),
-});
-
 export const GraphNode = z.object({
   id: z.string().describe("A step's id. One that has not started is not among the run's steps yet."),
   name: z.string(),
   parent: z.string().optional().describe("The step that it runs inside. Absent at the top of a workflow."),
-  origin: z.enum(["root", "step", "item", "call", "notify", "compensation"]),
+  origin: StepOrigin,
   needs: z.array(z.string()).describe("The steps that it waits for."),
 });
 export type GraphNode = z.infer<typeof GraphNode>;
@@ -108,7 +99,7 @@ export const RUN_OPERATIONS = {
     route: "GET /v1/runs/:runId/events",
     summary: "Gives a run's events without their payloads. With `Accept: text/event-stream` it follows the run",
     input: OfRun.extend({ after: Count.default(0) }),
-    output: z.object({ events: z.array(RedactedEvent) }),
+    output: z.object({ events: z.array(StoredEvent.omit({ sealed: true })) }),
     errors: RUN_ERRORS,
   },
   "runs.cancel": {

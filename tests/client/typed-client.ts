@@ -27,3 +27,12 @@ await client.run("orders.total", { id: 1 });
 await client.run("bill", {});
 // @ts-expect-error
 (await client.run("bill", { id: "a" })).output?.total;
+(await client.call("runs.list", { status: "failed", limit: 10 })).runs[0]?.runId.length;
+(await client.call("files.get", { runId: "", blob: "" })).byteLength;
+(await client.call("files.put", new Uint8Array())).$blob;
+// @ts-expect-error
+await client.call("runs.list", { limit: "ten" });
+// @ts-expect-error
+await client.call("runs.get", {});
+// @ts-expect-error
+(await client.call("roles.list", {})).runs;

@@ -23,11 +23,11 @@ test("something raises every code of the catalogue", () => {
   const source = include
     .filter((name) => !name.endsWith(".ts"))
     .flatMap((folder) => readdirSync(join(ROOT, folder), { recursive: true }).map((name) => join(ROOT, folder, name)))
-    .filter((file) => file.endsWith(".ts"))
+    .filter((file) => file.endsWith(".ts") && !file.startsWith(join(ROOT, "contracts/api")))
     .map((file) => readFileSync(file, "utf8"))
     .join("\n")
-    // To look for a code, or to declare it, is not to raise it.
-    .replace(/hasCode\([^"]*("\w+",? ?)+|[=!]== "\w+"(?! \?)|errors: \[[^\]]*\]/g, "");
+    // To look for a code is not to raise it.
+    .replace(/hasCode\([^"]*("\w+",? ?)+|[=!]== "\w+"(?! \?)/g, "");
   expect(Object.keys(ERRORS).filter((code) => !source.includes(`"${code}"`))).toEqual([]);
 });
 

@@ -3,23 +3,22 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Command } from "commander";
 import { codedError } from "../../../contracts/errors/errors.js";
-import type { RoleView } from "../contracts/runtime/views.js";
-import { traitsOf } from "../contracts/team/builtin.js";
+import { traitsOf } from "../../../contracts/team/builtin.js";
 import { loadBackup, openBackup } from "../../../deploy/backup/backup.js";
 import { repeatRotations, replaceLostKeys } from "../../../deploy/backup/new-keys.js";
 import { recover } from "../../../deploy/backup/recovery.js";
 import { keysIn, restoringFileIn } from "../../../deploy/dev/dev-file.js";
 import { Keyring } from "../../../deploy/keyring.js";
 import { loadTeam } from "../../../team/load.js";
-import { bringKeys, NEW_KEYS } from "./backup-keys.js";
-import { idsOf } from "../../runs/runs.js";
-import { configOf, dataDirOf, logLevel, variable } from "../../base/environment.js";
-import { describeIngested } from "../../knowledge/ingest-files.js";
-import { localSystem } from "../local/local-system.js";
-import { failIf, globalsOf, print } from "../../base/output.js";
-import { reindexAll } from "../../knowledge/rebuild.js";
-import { stopRequested } from "../../base/service.js";
 import { clientNamed } from "../../base/connection.js";
+import { configOf, dataDirOf, logLevel, variable } from "../../base/environment.js";
+import { failIf, globalsOf, print } from "../../base/output.js";
+import { stopRequested } from "../../base/service.js";
+import { describeIngested } from "../../knowledge/ingest-files.js";
+import { reindexAll } from "../../knowledge/rebuild.js";
+import { idsOf } from "../../runs/runs.js";
+import { localSystem } from "../local/local-system.js";
+import { bringKeys, NEW_KEYS } from "./backup-keys.js";
 
 const UNDONE = `What was erased or revoked after that time is back. Before you let anyone in, erase those customers and documents
 again, and revoke or rotate those clients again: \`bureau clients\` lists them.`;
@@ -76,7 +75,7 @@ export async function restoreSystem(
     isLoaded = true;
     const admin = clientNamed(dev, "admin");
     const openRuns = (await idsOf(admin, {}, ["running", "needs_human_review"])).length;
-    const { roles } = await admin.get<{ roles: RoleView[] }>("/v1/roles");
+    const { roles } = await admin.call("roles.list", {});
     // Nobody can reach this system to lift a pause, so the rebuilding would wait for ever.
     const indexWaitsFor = roles.filter(({ name, paused }) => paused && traitsOf(name).ingests).map(({ name }) => name);
     const documents = knowledge && indexWaitsFor.length === 0 ? await reindexAll(admin) : [];

@@ -2,18 +2,18 @@ import { jetstream } from "@nats-io/jetstream";
 import type { Command } from "commander";
 import { connectBus } from "../../../bus/connection/connect.js";
 import { codedError } from "../../../contracts/errors/errors.js";
-import type { Answer } from "../contracts/knowledge/answer.js";
+import { Answer } from "../../../contracts/knowledge/answer.js";
 import { OUTCOME_QUEUE_GROUP, subjects } from "../../../contracts/runtime/subjects.js";
 import { Outcome } from "../../../contracts/runtime/views.js";
 import type { DevFile } from "../../../deploy/dev/dev-file.js";
 import { findSourceFiles } from "../../../ingest/source-files.js";
 import { describeVerdict, verifySystem } from "../../audit/verify.js";
+import { clientNamed } from "../../base/connection.js";
+import { describeFailure, failIf, globalsOf, note, print } from "../../base/output.js";
+import { packageFile } from "../../base/package-file.js";
 import { describeAnswer } from "../../knowledge/ask.js";
 import { ingestFiles } from "../../knowledge/ingest-files.js";
 import { withThrowawaySystem } from "./local-system.js";
-import { describeFailure, failIf, globalsOf, note, print } from "../../base/output.js";
-import { packageFile } from "../../base/package-file.js";
-import { clientNamed } from "../../base/connection.js";
 
 const QUESTIONS = ["网购商品几天内可以无理由退货？", "How long is the warranty on a laptop?"];
 

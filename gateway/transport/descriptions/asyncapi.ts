@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Bytes, COMMON_ERRORS } from "../../../contracts/api/declaration.js";
 import type { Operation } from "../../../contracts/api/operations.js";
 import { Failure } from "../../../contracts/errors/failure.js";
 import { OUTCOME_QUEUE_GROUP, subjects } from "../../../contracts/runtime/subjects.js";
@@ -7,8 +8,7 @@ import { Outcome } from "../../../contracts/runtime/views.js";
 import { Parts, Presence, Progress, Task, TaskRequest } from "../../../contracts/runtime/work.js";
 import type { Callable } from "../../../contracts/team/skill.js";
 import type { JsonSchema } from "../../../contracts/values/primitives.js";
-import { Components, jsonSchemaOf, describeErrors } from "./schemas.js";
-import { Bytes, COMMON_ERRORS } from "../../../contracts/api/declaration.js";
+import { Components, describeErrors, jsonSchemaOf } from "./schemas.js";
 
 const Reply = z.union([
   z.object({ ok: z.literal(true), value: z.unknown() }),

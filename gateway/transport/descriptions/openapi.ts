@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Operation } from "../../../contracts/api/operations.js";
-import type { Callable } from "../../../contracts/team/skill.js";
-import { Components, jsonSchemaOf, describeErrors } from "./schemas.js";
 import { Bytes, COMMON_ERRORS, Problem } from "../../../contracts/api/declaration.js";
+import type { Operation } from "../../../contracts/api/operations.js";
 import { ERRORS } from "../../../contracts/errors/catalogue.js";
+import type { Callable } from "../../../contracts/team/skill.js";
+import { Components, describeErrors, jsonSchemaOf } from "./schemas.js";
 
 const FILE = { "application/octet-stream": {} };
 const PROBLEM = { "application/problem+json": { schema: { $ref: "#/components/schemas/Problem" } } };

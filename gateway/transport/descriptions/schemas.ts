@@ -1,7 +1,7 @@
 import { z } from "zod";
+import { ERRORS, type ErrorCode } from "../../../contracts/errors/catalogue.js";
 import type { Callable } from "../../../contracts/team/skill.js";
 import type { JsonSchema } from "../../../contracts/values/primitives.js";
-import { ERRORS, type ErrorCode } from "../../../contracts/errors/catalogue.js";
 
 /** A schema that is set into a larger document, at `pointer`. Its references to its own parts move with it. */
 export function embedded({ $schema: _dialect, ...schema }: JsonSchema, pointer: string): JsonSchema {

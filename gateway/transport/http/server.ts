@@ -7,7 +7,7 @@ import { RunId } from "../../../contracts/runtime/submission.js";
 import type { Callable } from "../../../contracts/team/skill.js";
 import { isRecord, parseMessage, sha256 } from "../../../contracts/values/json.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
-import { type Call, type Caller, callerOf, demand, perform } from "../../operations/call.js";
+import { type Call, type Caller, callerOf, demand } from "../../operations/call.js";
 import type { Operations } from "../../operations/operations.js";
 import { explain } from "../../runtime/explain.js";
 import { callablesOfRole } from "../../runtime/tasks/callables.js";

@@ -38,6 +38,10 @@ test("OpenAPI is valid, describes real answers, and offers a client only its own
   expect(fits("runs.start.request", { workflow: "relay", input: { text: "a" } })).toBe(true);
   expect(fits("runs.start.request", { workflow: "relay", input: { text: 1 } })).toBe(false);
   expect(fits("runs.start.request", { workflow: "faulty" })).toBe(false);
+  const { paths } = await describedFor("admin");
+  const { status, body } = await system.http("POST", `/v1/runs/${run.runId}/cancel`);
+  expect(paths["/v1/runs/{runId}/cancel"].post.responses[status]["x-error-codes"]).toEqual([body.code]);
+  expect(Object.keys(paths["/v1/runs"].post.responses).slice(0, 3)).toEqual(["200", "202", "400"]);
 });
 
 test("AsyncAPI is valid, and describes a real outcome", async () => {
@@ -51,6 +55,13 @@ test("AsyncAPI is valid, and describes a real outcome", async () => {
   const outcomes = await collectOutcomes(shop, "shop");
   await publish(shop, "shop", { workflow: "relay", input: { text: "open" } });
   expect(checkerOf(body, Ajv)("done.outcome", await eventually(() => outcomes[0]))).toBe(true);
+  const reply = (
+    await shop.request("bureau.api.shop", JSON.stringify({ op: "clients.me" }), { timeout: 30_000 })
+  ).json();
+  expect(["clients.me.reply", "runs.get.reply"].map((name) => checkerOf(body, Ajv)(name, reply))).toEqual([
+    true,
+    false,
+  ]);
 });
 
 const mcpOf = (name) => ({
