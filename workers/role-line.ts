@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import type { NatsConnection } from "@nats-io/transport-node";
-import { GatewayLine } from "../bus/connection/gateway-line.js";
+import { GatewayClient } from "../bus/connection/gateway-client.js";
 import { Requester } from "../bus/connection/requester.js";
 import { subjects } from "../contracts/runtime/subjects.js";
 import { PRESENCE_INTERVAL_MS, type Presence, type RoleBriefing } from "../contracts/runtime/work.js";
 
 export interface RoleLine {
-  line: GatewayLine;
+  line: GatewayClient;
   requester: Requester;
   /** With `leaving`, it asks without counting as a worker. */
   announce(presence: Partial<Presence>): Promise<RoleBriefing>;
@@ -14,7 +14,7 @@ export interface RoleLine {
 
 export function roleLineOn(nc: NatsConnection, role: string): RoleLine {
   const requester = new Requester(nc);
-  const line = new GatewayLine(requester, subjects.work(role));
+  const line = new GatewayClient(requester, subjects.work(role));
   const worker = randomUUID();
   return {
     line,

@@ -5,8 +5,8 @@ import { buckets } from "../../contracts/runtime/subjects.js";
 import type { Parts } from "../../contracts/runtime/work.js";
 import { isRecord, parseMessage } from "../../contracts/values/json.js";
 import { LIMITS, MESSAGE_BYTES_MAX } from "../../contracts/values/limits.js";
-import { type Envelope, PartRequest, splitIntoParts } from "./gateway-line.js";
-import { post } from "./outbox.js";
+import { type Envelope, PartRequest, splitIntoParts } from "./gateway-client.js";
+import { publishBatched } from "./publish-batched.js";
 import { whenAvailable } from "./requester.js";
 
 /** The subject's last token, which the broker's accounts tie to the sender's key. */
@@ -99,7 +99,7 @@ export async function serve(options: ServiceOptions): Promise<Subscription> {
     const reply = await answer(message, new Transit(bucket, message.subject), options).catch((error: unknown) =>
       JSON.stringify({ ok: false, error: explain(error) } satisfies Envelope),
     );
-    if (message.reply) post(nc, { subject: message.reply, data: reply });
+    if (message.reply) publishBatched(nc, { subject: message.reply, data: reply });
   };
   return nc.subscribe(subject, {
     queue: "gateway",

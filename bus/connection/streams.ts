@@ -2,7 +2,7 @@ import { type JetStreamClient, type JetStreamManager, jetstream, jetstreamManage
 import type { NatsConnection } from "@nats-io/transport-node";
 import { messageOf } from "../../contracts/errors/errors.js";
 import { CONFLICTS, NO_MESSAGE, STORE_FAILED } from "./api-codes.js";
-import type { Letter } from "./outbox.js";
+import type { OutgoingMessage } from "./publish-batched.js";
 import { Requester, unavailable } from "./requester.js";
 
 export interface StreamMessage {
@@ -43,7 +43,7 @@ export class Streams {
     data: Uint8Array | string,
     expect: { id: string } | { lastSeq: number },
   ): Promise<Published> {
-    const header: Letter["header"] =
+    const header: OutgoingMessage["header"] =
       "id" in expect ? ["Nats-Msg-Id", expect.id] : ["Nats-Expected-Last-Subject-Sequence", String(expect.lastSeq)];
     const { seq, error } = (await this.requester.request(subject, data, TIMEOUT_MS, header)).json<
       ApiReply & { seq: number }

@@ -1,5 +1,5 @@
 import { createInbox, type Msg, type NatsConnection, nanos } from "@nats-io/transport-node";
-import { post } from "../connection/outbox.js";
+import { publishBatched } from "../connection/publish-batched.js";
 
 /** One delivery of a stored message. */
 export class Delivery {
@@ -88,7 +88,7 @@ export class Puller {
   };
 
   private tell({ message }: Delivery, word: string): void {
-    post(this.options.nc, { subject: message.reply ?? "", data: word });
+    publishBatched(this.options.nc, { subject: message.reply ?? "", data: word });
   }
 
   private pullSoon(): void {

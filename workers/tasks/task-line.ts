@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { GatewayLine } from "../../bus/connection/gateway-line.js";
+import type { GatewayClient } from "../../bus/connection/gateway-client.js";
 import { isBureauError } from "../../contracts/errors/errors.js";
 import type { Task, TaskRequest } from "../../contracts/runtime/work.js";
 
 /** The way to a gateway, or to the test kit's stand-in for one. */
-export type GatewayLink = Pick<GatewayLine, "ask" | "send">;
+export type GatewayLink = Pick<GatewayClient, "ask" | "send">;
 
 type OfTask = "runId" | "step" | "attempt" | "token" | "nonce";
 type Words<Request> = Request extends unknown ? Omit<Request, OfTask> : never;

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { jetstreamManager } from "@nats-io/jetstream";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { GatewayLine } from "../../../bus/connection/gateway-line.js";
+import { GatewayClient } from "../../../bus/connection/gateway-client.js";
 import { Requester } from "../../../bus/connection/requester.js";
 import { taskToken } from "../../../engine/run/run.js";
 import { loadGoldenSet } from "../../../testkit/golden/cases.js";
@@ -236,7 +236,7 @@ describe("NATS", () => {
     await publish(shop, "shop", shout(text), { "Idempotency-Key": "large" });
     const [{ runId, outputOmitted }] = await outcomesOf("large");
     expect(outputOmitted).toBe(true);
-    const line = new GatewayLine(new Requester(shop), "bureau.api.shop");
+    const line = new GatewayClient(new Requester(shop), "bureau.api.shop");
     expect((await line.ask({ op: "runs.get", runId }, 30_000)).output.text).toBe(`${text}!`);
     expect((await system.run("text.shout", { text: text.repeat(4) })).output.text).toHaveLength(1_000_002);
   });

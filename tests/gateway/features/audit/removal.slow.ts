@@ -4,7 +4,7 @@ import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import Database from "libsql";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { Blobs } from "../../../../bus/blobs/blobs.js";
-import { GatewayLine } from "../../../../bus/connection/gateway-line.js";
+import { GatewayClient } from "../../../../bus/connection/gateway-client.js";
 import { Requester } from "../../../../bus/connection/requester.js";
 import { Streams } from "../../../../bus/connection/streams.js";
 import { EventLog } from "../../../../bus/log/event-log.js";
@@ -303,7 +303,7 @@ describe("erase", () => {
   test("delivered messages and used parts go, while another's outcome and parts wait on", async () => {
     const text = secret();
     const nc = await system.asClient("kiosk");
-    const line = new GatewayLine(new Requester(nc), "bureau.api.kiosk");
+    const line = new GatewayClient(new Requester(nc), "bureau.api.kiosk");
     const submit = (key, customer, input) =>
       jetstream(nc).publish(
         "bureau.submit.kiosk",
@@ -337,7 +337,7 @@ describe("erase", () => {
     expect(filesHolding(text, system.dataDir)).toEqual([]);
     const later = await collectOutcomes(away, "kiosk");
     expect((await eventually(() => later[0])).output).toEqual({ text: "for max" });
-    const joined = await new GatewayLine(new Requester(away), "bureau.api.kiosk").ask({ op: "parts", parts }, 60_000);
+    const joined = await new GatewayClient(new Requester(away), "bureau.api.kiosk").ask({ op: "parts", parts }, 60_000);
     expect(joined.status).toBe("succeeded");
   });
 

@@ -29,7 +29,7 @@ const TIMEOUT_MS = 5000;
 const LARGE_TIMEOUT_MS = 60_000;
 
 /** Asks the gateway on one identity's own subject. */
-export class GatewayLine {
+export class GatewayClient {
   constructor(
     private readonly requester: Requester,
     private readonly subject: string,
