@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import type { z } from "zod";
 import { codedError, parseOrRefuse } from "../contracts/errors/errors.js";
 import { IngestSettings, type ParsedDocument } from "../contracts/knowledge/document.js";
@@ -29,39 +30,21 @@ export function createReader({ nerModelFolder, ...given }: ReaderOptions = {}): 
   }
   const closing = new AbortController();
   let parser: ParserProcess | undefined;
-  let queue: Promise<unknown> = Promise.resolve();
+  const queue = new PQueue({ concurrency: 1 });
 
   return {
     async read(file, { pdfPagesMax, signal } = {}) {
       admit(file, settings);
-      signal?.throwIfAborted();
-      return new Promise((resolve, reject) => {
-        const stop = new AbortController();
-        const onAbort = (): void => {
-          stop.abort(signal?.reason);
-          reject(signal?.reason);
-        };
-        const onClose = (): void => stop.abort(closing.signal.reason);
-        signal?.addEventListener("abort", onAbort);
-        const readInTurn = async (): Promise<ParsedDocument> => {
-          closing.signal.throwIfAborted();
-          stop.signal.throwIfAborted();
-          closing.signal.addEventListener("abort", onClose);
-          if (!parser?.usable) parser = new ParserProcess(settings.parseMemoryMb);
-          return parser.read({ file: { name: file.name, bytes: file.bytes }, settings, pdfPagesMax }, stop.signal);
-        };
-        queue = queue
-          .then(readInTurn)
-          .then(resolve, reject)
-          .finally(() => {
-            signal?.removeEventListener("abort", onAbort);
-            closing.signal.removeEventListener("abort", onClose);
-          });
-      });
+      const stop = AbortSignal.any([closing.signal, ...(signal ? [signal] : [])]);
+      const readInTurn = (): Promise<ParsedDocument> => {
+        if (!parser?.usable) parser = new ParserProcess(settings.parseMemoryMb);
+        return parser.read({ file: { name: file.name, bytes: file.bytes }, settings, pdfPagesMax }, stop);
+      };
+      return queue.add(readInTurn, { signal: stop });
     },
     async close() {
       closing.abort(codedError("READER_CLOSED", "The reader was closed."));
-      await queue;
+
       await parser?.stop();
     },
   };

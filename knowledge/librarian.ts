@@ -8,7 +8,7 @@ import { ordinalNow } from "./catalog/rereadings.js";
 import { factsOf, matchesFilter } from "./catalog/standing.js";
 import { type CatalogView, readSteadily, viewOf } from "./catalog/view.js";
 import { chunkIdOf, parseChunkId, sourced } from "./chunks/chunk.js";
-import { linksOf } from "./links/links.js";
+import { Links } from "./links/links.js";
 import { chunkChanges, knownChanges, nodeChanges, noticeChunksIn } from "./links/reports.js";
 import type { Change } from "./links/types.js";
 import type { ReaderContext, SearchParts } from "./ranking/stages.js";
@@ -115,7 +115,7 @@ export class Librarian {
     ctx: ReaderContext,
   ): Promise<{ chunks: SourcedChunk[]; changes: Change[]; labels: string[] }> {
     const readable = ctx.scope.knowledge.read;
-    const changes = await knownChanges(linksOf(shelfOf(this.parts.store), view, readable, asOf), document);
+    const changes = await knownChanges(new Links(shelfOf(this.parts.store), view, readable, asOf), document);
     const isAmended = changes.some(({ state }) => state === "in_force");
     const facts = factsOf(document, asOf, readable, isAmended);
     const chunks = (await this.parts.store.get(document.entry.edition, ordinals)).map((chunk) => {

@@ -10,9 +10,8 @@ import { Retrieval } from "./answer/retrieve/retrieve.js";
 import { factsOf } from "./catalog/standing.js";
 import { type CatalogView, readSteadily } from "./catalog/view.js";
 import { chunkIdOf, sourced } from "./chunks/chunk.js";
-import { linksOf } from "./links/links.js";
+import { Links } from "./links/links.js";
 import { chunkChanges, knownChanges, noticeChunksIn } from "./links/reports.js";
-import type { Links } from "./links/types.js";
 import { CANDIDATES, ranked, type WeightedHit } from "./ranking/first-stage.js";
 import { type Ranked, rerank } from "./ranking/rerank.js";
 import { type ReaderContext, type SearchParts, Stages } from "./ranking/stages.js";
@@ -62,7 +61,7 @@ export class Search {
     const output = await readSteadily(this.ctx.catalog, async (view) => {
       const stages = new Stages(this.parts, { ...this.request, asOf: this.asOf }, this.ctx);
       const shelf = shelfOf(this.parts.store);
-      const library = { shelf, asOf: this.asOf, links: linksOf(shelf, view, this.readable, this.asOf) };
+      const library = { shelf, asOf: this.asOf, links: new Links(shelf, view, this.readable, this.asOf) };
       const found = await (this.request.passages ? this.nodes(stages, view, library) : this.chunks(stages, view));
       return this.outputOf(found, stages, library.links);
     });

@@ -46,10 +46,9 @@ export function chineseNumber(text: string): number {
   return Number((total + group + last).toPrecision(15));
 }
 
-export const SMALL =
-  `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
+const SMALL = `zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen
   seventeen eighteen nineteen`.split(/\s+/);
-export const TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split(" ");
+const TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split(" ");
 const ENGLISH_SCALES = new Map(Object.entries({ thousand: 1e3, million: 1e6, billion: 1e9 }));
 const ORDINALS = new Map(
   Object.entries({ first: "one", second: "two", third: "three", fifth: "five", eighth: "eight", ninth: "nine" }),

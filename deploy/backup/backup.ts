@@ -5,10 +5,11 @@ import { jetstreamManager } from "@nats-io/jetstream";
 import type { NatsConnection } from "@nats-io/transport-node";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import { buckets, streams } from "../../contracts/runtime/subjects.js";
+import { hashFile } from "../../knowledge/chunks/digest.js";
 import { Deployer } from "../apply.js";
 import { type Keyring, writePrivateJson } from "../keyring.js";
 import { sealFolder, unsealFolder } from "./sealed-keys.js";
-import { hashOfFile, loadSnapshot, type StreamSnapshot, saveSnapshot } from "./snapshots.js";
+import { loadSnapshot, type StreamSnapshot, saveSnapshot } from "./snapshots.js";
 
 export interface Backup {
   format: 1;
@@ -67,7 +68,7 @@ export async function takeBackup(
   }
   if (passphrase) {
     await writeFile(join(dir, SEALED_KEYS), await sealFolder(keyring.dir, passphrase), { mode: 0o600, flush: true });
-    backup.sealedKeys = await hashOfFile(join(dir, SEALED_KEYS));
+    backup.sealedKeys = await hashFile(join(dir, SEALED_KEYS));
   }
   // Written last, so that a folder without it is plainly unfinished.
   writePrivateJson(join(dir, CONTENTS), backup);
@@ -84,10 +85,10 @@ export async function openBackup(dir: string): Promise<Backup> {
   if (backup.format !== 1)
     throw codedError("FORMAT_UNKNOWN", `The backup has format ${backup.format}. Upgrade Bureau.`);
   for (const { config, sha256 } of backup.streams) {
-    const hash = await hashOfFile(fileOf(dir, config.name)).catch(() => undefined);
+    const hash = await hashFile(fileOf(dir, config.name)).catch(() => undefined);
     if (hash !== sha256) throw damaged(`the file of ${config.name} is missing or damaged`);
   }
-  if (backup.sealedKeys && backup.sealedKeys !== (await hashOfFile(join(dir, SEALED_KEYS)).catch(() => undefined)))
+  if (backup.sealedKeys && backup.sealedKeys !== (await hashFile(join(dir, SEALED_KEYS)).catch(() => undefined)))
     throw damaged(`${SEALED_KEYS} is missing or damaged`);
   return backup;
 }

@@ -1,9 +1,9 @@
-import { createHash } from "node:crypto";
 import { createReadStream, createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
 import type { StreamConfig, StreamState } from "@nats-io/jetstream";
 import { createInbox, type NatsConnection } from "@nats-io/transport-node";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
+import { hashFile } from "../../knowledge/chunks/digest.js";
 
 /** The broker's own snapshot of a stream, which keeps its sequence numbers and its consumers. */
 export interface StreamSnapshot {
@@ -28,12 +28,6 @@ async function ask<T>(nc: NatsConnection, subject: string, data: string | Uint8A
   return reply;
 }
 
-export async function hashOfFile(file: string): Promise<string> {
-  const hash = createHash("sha256");
-  await pipeline(createReadStream(file), hash);
-  return hash.digest("hex");
-}
-
 export async function saveSnapshot(nc: NatsConnection, stream: string, file: string): Promise<StreamSnapshot> {
   const inbox = createInbox();
   const chunks = nc.subscribe(inbox);
@@ -55,7 +49,7 @@ export async function saveSnapshot(nc: NatsConnection, stream: string, file: str
     const request = JSON.stringify({ deliver_subject: inbox, chunk_size: CHUNK_BYTES });
     const { config, state } = await ask<StreamSnapshot>(nc, `$JS.API.STREAM.SNAPSHOT.${stream}`, request);
     await pipeline(received, createWriteStream(file, { mode: 0o600, flush: true }));
-    return { config, state, sha256: await hashOfFile(file) };
+    return { config, state, sha256: await hashFile(file) };
   } finally {
     clearTimeout(silence);
     chunks.unsubscribe();

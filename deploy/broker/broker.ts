@@ -1,5 +1,6 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
+import PQueue from "p-queue";
 import { accountsOf, type BrokerIdentities } from "../../bus/connection/accounts.js";
 import { connectBus } from "../../bus/connection/connect.js";
 import { createNatsKey } from "../../bus/connection/keys.js";
@@ -60,17 +61,14 @@ export async function startBroker(options: BrokerOptions): Promise<Broker> {
     throw error;
   }
 
-  let reloads = Promise.resolve();
-  const reload = (identities: BrokerIdentities): Promise<void> => {
-    const done = reloads.then(async () => {
+  const reloads = new PQueue({ concurrency: 1 });
+  const reload = (identities: BrokerIdentities): Promise<void> =>
+    reloads.add(async () => {
       await configure(identities);
       // After one reload a new account's users can connect, but its imports have no responders.
       await ask(url, seed, "RELOAD");
       await ask(url, seed, "RELOAD");
     });
-    reloads = done.catch(() => {});
-    return done;
-  };
   return { ...server, url, reload };
 }
 

@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { z } from "zod";
 import { connectBus } from "../../bus/connection/connect.js";
 import { codedError } from "../../contracts/errors/errors.js";
+import { orElse } from "../../contracts/values/functions.js";
 
 const BrokerRecord = z.object({
   format: z.literal(1),
@@ -30,14 +31,14 @@ export async function claimBrokerFolder(dir: string): Promise<void> {
   const last = await readFile(join(dir, FILE), "utf8")
     .then((text) => BrokerRecord.parse(JSON.parse(text)))
     .catch(() => undefined);
-  if (!last || !isAlive(last.pid) || !(await knowsItsKey(last))) return;
-  if (isAlive(last.launcherPid)) {
+  if (!last || !send(last.pid, 0) || !(await knowsItsKey(last))) return;
+  if (send(last.launcherPid, 0)) {
     throw codedError("BROKER_ALREADY_RUNNING", `A broker (process ${last.pid}) already uses ${dir}.`);
   }
   for (const signal of ["SIGTERM", "SIGKILL"] as const) {
     const deadline = Date.now() + EXIT_WAIT_MS;
     if (!send(last.pid, signal)) return;
-    while (isAlive(last.pid) && Date.now() < deadline) await sleep(25);
+    while (send(last.pid, 0) && Date.now() < deadline) await sleep(25);
   }
 }
 
@@ -49,14 +50,7 @@ async function knowsItsKey({ url, seed }: BrokerRecord): Promise<boolean> {
   return checked;
 }
 
-function isAlive(pid: number): boolean {
-  return send(pid, 0);
-}
-
+/** False when there is no such process. Signal 0 only asks. */
 function send(pid: number, signal: NodeJS.Signals | 0): boolean {
-  try {
-    return process.kill(pid, signal);
-  } catch {
-    return false;
-  }
+  return orElse(() => process.kill(pid, signal), false);
 }

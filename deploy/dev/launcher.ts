@@ -169,19 +169,10 @@ export class DevSystem {
   }
 
   private async startProcesses({ broker }: Connected): Promise<void> {
-    const { team, codeVersion, keyring, dataDir, supervisor } = this;
+    const { team, codeVersion, secretsVersion, isolation, keyring, dataDir, supervisor } = this;
     if (this.phase === "stopping") return;
-    const inputs = {
-      team,
-      codeVersion,
-      secretsVersion: this.secretsVersion,
-      isolation: this.isolation,
-      keyring,
-      dataDir,
-      natsUrl: broker.url,
-      environment: this.options.environment,
-      isRestoring: this.options.isRestoring,
-    };
+    const state = { team, codeVersion, secretsVersion, isolation, keyring, dataDir };
+    const inputs = { ...this.options, ...state, natsUrl: broker.url };
     const gateway = gatewayPlan(inputs);
     const workers = workerPlans(inputs);
     const sockets = { addresses: () => addressesForWorkers(this.nc, this.options.environment) };

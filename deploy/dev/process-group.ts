@@ -1,8 +1,5 @@
-/** What a child has started shares its process group, and must not act on after it. */
+import { orElse } from "../../contracts/values/functions.js";
+/** What a child has started shares its process group, and must not act on after it. Nothing may be left of it. */
 export function endGroupOf(leader: number | undefined): void {
-  try {
-    if (leader) process.kill(-leader);
-  } catch {
-    // Nothing is left of it.
-  }
+  if (leader) orElse(() => process.kill(-leader), false);
 }

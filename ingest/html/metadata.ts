@@ -1,5 +1,6 @@
 import { type AnyNode, type Element, isTag, isText } from "domhandler";
 import { textContent } from "domutils";
+import { orElse } from "../../contracts/values/functions.js";
 import type { Content, Field } from "../content/model.js";
 import { cleanText, withoutSpaces } from "../text/clean.js";
 import { flatText } from "./blocks.js";
@@ -58,14 +59,8 @@ function metaFields(elements: Element[]): Field[] {
 function linkedDataFields(elements: Element[]): Field[] {
   return elements
     .filter(({ name, attribs }) => name === "script" && attribs.type === "application/ld+json")
-    .flatMap((script) => {
-      try {
-        const data = JSON.parse(textContent(script));
-        return [data["@graph"] ?? data].flat();
-      } catch {
-        return [];
-      }
-    })
+    .map((script) => orElse(() => JSON.parse(textContent(script)), undefined))
+    .flatMap((data) => [data?.["@graph"] ?? data].flat())
     .flatMap((thing) =>
       ["author", "datePublished", "dateModified"].flatMap((name) => {
         const [stated] = [thing?.[name]].flat();

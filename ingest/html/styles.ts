@@ -3,6 +3,8 @@ import { compile } from "css-select";
 import { type CssNode, ident, parse } from "css-tree";
 import { type AnyNode, type Element, isTag, isText, type ParentNode } from "domhandler";
 import { textContent } from "domutils";
+import { getOrInsert, indexBy } from "../../contracts/values/collections.js";
+import { orElse } from "../../contracts/values/functions.js";
 import { isMark } from "../text/scripts.js";
 import { inFont } from "../text/symbols.js";
 import { isBlock } from "./blocks.js";
@@ -58,13 +60,14 @@ function rulesOf(node: CssNode): Rule[] {
   const declarations = declarationsOf(node.block.children, 0);
   if (declarations.length === 0) return [];
   const { value } = node.prelude;
-  return unlessInvalid(() => Specificity.calculate(value)).flatMap((selector) =>
-    unlessInvalid(() => {
+  // A browser too passes over a selector that it does not know. One for a pseudo-element selects none of the text.
+  return orElse(() => Specificity.calculate(value), []).flatMap((selector) =>
+    orElse(() => {
       const matches = compile<AnyNode, Element>(selector.selectorString());
       const specificity = selector.a * 1e6 + selector.b * 1e3 + selector.c;
       const key = keyOf(selector.selectorString());
       return declarations.map((each) => ({ ...each, weight: each.weight + specificity, key, matches }));
-    }),
+    }, []),
   );
 }
 
@@ -78,15 +81,6 @@ function keyOf(selector: string): string {
   return names.at(-1) ?? "*";
 }
 
-/** A browser too passes over a selector that it does not know. One for a pseudo-element selects none of the text. */
-function unlessInvalid<Item>(read: () => Item[]): Item[] {
-  try {
-    return read();
-  } catch {
-    return [];
-  }
-}
-
 /** An element's own value for a property. A page may have thousands of rules, so each is tried only where its key is. */
 function cascadeOf(elements: Element[]): (element: Element, property: string, wanted?: RegExp) => string {
   const sheets = elements
@@ -94,10 +88,7 @@ function cascadeOf(elements: Element[]): (element: Element, property: string, wa
     .map(textContent);
   const rules = [CONVENTIONS, ...sheets].flatMap((sheet) => rulesOf(parse(sheet, RAW)));
   const inline = new Map<string, Declaration[]>();
-  const filed = new Map<string, number[]>();
-  rules.forEach(({ property, key }, at) => {
-    if (!filed.get(`${property} ${key}`)?.push(at)) filed.set(`${property} ${key}`, [at]);
-  });
+  const filed = indexBy(rules.keys(), (at) => [`${rules[at]?.property} ${rules[at]?.key}`]);
   const properties = new Set(rules.map(({ property }) => property));
   const rulesFor = ({ name, attribs }: Element, property: string): Rule[] => {
     const keys = properties.has(property)
@@ -108,11 +99,10 @@ function cascadeOf(elements: Element[]): (element: Element, property: string, wa
   };
   return (element, property, wanted) => {
     const { style = "" } = element.attribs;
-    if (!inline.has(style)) {
+    const own = getOrInsert(inline, style, () => {
       const list = parse(style, { ...RAW, context: "declarationList" });
-      inline.set(style, list.type === "DeclarationList" ? declarationsOf(list.children, INLINE) : []);
-    }
-    const own = inline.get(style)?.filter((declaration) => declaration.property === property) ?? [];
+      return list.type === "DeclarationList" ? declarationsOf(list.children, INLINE) : [];
+    }).filter((declaration) => declaration.property === property);
     const all = [...rulesFor(element, property).filter(({ matches }) => matches(element)), ...own];
     if (all.length === 0) return "";
     const { value } = all.reduce((best, next) => (next.weight >= best.weight ? next : best));

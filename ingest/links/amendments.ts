@@ -1,4 +1,5 @@
 import { type DocumentName, type Link, SURE_FROM } from "../../contracts/knowledge/links.js";
+import { getOrInsert } from "../../contracts/values/collections.js";
 import { simplified } from "../../language/script.js";
 import type { DraftNode } from "../tree/node.js";
 import { markDates } from "../validity/clauses/dates.js";
@@ -154,15 +155,13 @@ export class AmendmentReader {
   }
 
   private add(node: DraftNode, link: Link): Link {
-    if (!this.links.get(node)?.push(link)) this.links.set(node, [link]);
+    getOrInsert(this.links, node, () => []).push(link);
     return link;
   }
 
   private numbersOf(document?: DocumentName): Numbers {
     const key = document?.title?.slice(-6) ?? document?.number ?? null;
-    const numbers = this.numbers.get(key) ?? new Numbers();
-    this.numbers.set(key, numbers);
-    return numbers;
+    return getOrInsert(this.numbers, key, () => new Numbers());
   }
 
   private readEntry(node: DraftNode, { words, edit, day, document }: FormEntry, scope: NoticeScope): boolean {

@@ -23,7 +23,7 @@ export interface NoticeScope extends OwnDays {
   listed?: Edit;
 }
 
-export const NOWHERE: Place = { clause: [] };
+const NOWHERE: Place = { clause: [] };
 
 export function isSameName(one?: DocumentName, other?: DocumentName): boolean {
   if (one?.number && other?.number) return one.number === other.number;

@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { lazy } from "../../contracts/values/functions.js";
 
 const setOf = (words: string): Set<string> => new Set(words.trim().split(/\s+/));
 
@@ -60,19 +61,17 @@ function wordsOf(ranks: number[]): string[] {
   return ["english", "american", "british"].flatMap((kind) => ranks.flatMap((rank) => load(`${kind}-words-${rank}`)));
 }
 
-let common: Set<string> | undefined;
-let rare: Set<string> | undefined;
+const common = lazy(() => new Set([...wordsOf([10, 20, 35, 40]), "max"]));
+const rare = lazy(() => new Set(wordsOf([50, 55, 60]).filter(({ length }) => length > 5)));
 
 export function isOrdinaryWord(word: string): boolean {
-  common ??= new Set([...wordsOf([10, 20, 35, 40]), "max"]);
-  return common.has(word) || NO_NAMES.has(word);
+  return common().has(word) || NO_NAMES.has(word);
 }
 
 /** A rarer word, or initials such as CRM. Short rare words do not count, since many are names in other languages. */
 export function isTerm(word: string): boolean {
-  rare ??= new Set(wordsOf([50, 55, 60]).filter(({ length }) => length > 5));
   return (
-    /^[b-df-hj-np-tv-xz]{3,}$/.test(word) || (rare.has(word) && !GIVEN_NAMES.has(word) && !WORD_SURNAMES.has(word))
+    /^[b-df-hj-np-tv-xz]{3,}$/.test(word) || (rare().has(word) && !GIVEN_NAMES.has(word) && !WORD_SURNAMES.has(word))
   );
 }
 

@@ -1,5 +1,6 @@
 import { type Element, isTag } from "domhandler";
 import { textContent } from "domutils";
+import { getOrInsert } from "../../contracts/values/collections.js";
 import { PICTURES } from "../content/unread.js";
 import { elementsOf, parseMarkup } from "../html/dom.js";
 import { cleanText } from "../text/clean.js";
@@ -26,10 +27,8 @@ export function diagramLines(xml: string): string[] {
     .filter(({ type = "parOf" }) => type === "parOf")
     .sort((a, b) => Number(a.srcOrd) - Number(b.srcOrd));
   const below = new Map<string | undefined, Array<string | undefined>>();
-  for (const { srcId, parTransId, destId, sibTransId } of links) {
-    if (!below.has(srcId)) below.set(srcId, []);
-    below.get(srcId)?.push(parTransId, destId, sibTransId);
-  }
+  for (const { srcId, parTransId, destId, sibTransId } of links)
+    getOrInsert(below, srcId, () => []).push(parTransId, destId, sibTransId);
   const visit = (id: string | undefined): string[] => {
     const point = points.get(id);
     if (!point) return [];

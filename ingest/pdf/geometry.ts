@@ -1,3 +1,4 @@
+import { indexBy } from "../../contracts/values/collections.js";
 export type Transform = number[];
 export const IDENTITY: Transform = [1, 0, 0, 1, 0, 0];
 
@@ -47,11 +48,7 @@ export interface Page {
 
 /** Finds the items within `reach` of a height, and a few more, in a time that does not grow with the page. */
 export function byHeight<Item>(items: Item[], heightOf: (item: Item) => number, reach: number): (y: number) => Item[] {
-  const bands = new Map<number, Item[]>();
-  for (const item of items) {
-    const band = Math.floor(heightOf(item) / reach);
-    if (!bands.get(band)?.push(item)) bands.set(band, [item]);
-  }
+  const bands = indexBy(items, (item) => [Math.floor(heightOf(item) / reach)]);
   return (y) => [-1, 0, 1].flatMap((offset) => bands.get(Math.floor(y / reach) + offset) ?? []);
 }
 

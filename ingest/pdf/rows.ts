@@ -1,3 +1,4 @@
+import { groupAdjacent } from "../../contracts/values/collections.js";
 import { cleanText, hasWide, joinLines } from "../text/clean.js";
 import { mainSize, type Piece } from "./geometry.js";
 
@@ -24,13 +25,9 @@ export function rowsOf(pieces: Piece[]): Piece[][] {
 
 /** Joins a row's pieces wherever the gap is under `gapEms` times their size. */
 export function joinPieces(row: Piece[], gapEms = Number.POSITIVE_INFINITY): Piece[] {
-  const groups: Piece[][] = [];
-  for (const piece of row) {
-    const last = groups.at(-1)?.at(-1);
-    if (last && piece.left - last.right < gapEms * Math.max(last.size, piece.size)) groups.at(-1)?.push(piece);
-    else groups.push([piece]);
-  }
-  return groups.map((group) => {
+  const isClose = (last: Piece, piece: Piece): boolean =>
+    piece.left - last.right < gapEms * Math.max(last.size, piece.size);
+  return groupAdjacent(row, isClose).map((group) => {
     const size = mainSize(group);
     const y = group.find((piece) => piece.size === size)?.y ?? 0;
     const texts = group.map((piece, index) => {

@@ -1,4 +1,5 @@
 import type { Warning } from "../../contracts/knowledge/document.js";
+import { groupAdjacent } from "../../contracts/values/collections.js";
 import type { Block, GridRow, Table } from "../content/model.js";
 import { columnName } from "./addresses.js";
 
@@ -67,12 +68,11 @@ export function guessWarnings(blocks: Block[]): Warning[] {
 function columnGroups(rows: GridRow[], declared: Array<string | undefined>): number[][] {
   const used = new Set<number>();
   for (const { cells } of rows) cells.forEach((cell, column) => void (cell?.text && used.add(column)));
-  const runs: number[][] = [];
-  for (const column of [...used].sort((a, b) => a - b)) {
-    const [before, own] = [declared[column - 1], declared[column]];
-    if (used.has(column - 1) && !(before && own && before !== own)) runs.at(-1)?.push(column);
-    else runs.push([column]);
-  }
+  const columns = [...used].sort((a, b) => a - b);
+  const runs = groupAdjacent(columns, (last, column) => {
+    const [before, own] = [declared[last], declared[column]];
+    return last === column - 1 && !(before && own && before !== own);
+  });
   return runs.flatMap((run) => {
     const header = run.map((column) => rows[0]?.cells[column]?.text);
     const period = header.indexOf(header[0], 1);

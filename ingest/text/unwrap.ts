@@ -1,3 +1,4 @@
+import { groupAdjacent } from "../../contracts/values/collections.js";
 import type { Paragraph } from "../content/model.js";
 import { hasWide, joinLines, widthOf } from "./clean.js";
 import { endsSentence, endsWithLeader, startsWithLabel, startsWithMarker } from "./markers.js";
@@ -11,13 +12,7 @@ const DATE_LINE =
 /** Joins the lines that an editor wrapped, and keeps apart those that the writer ended. */
 export function unwrap(lines: Paragraph[]): Paragraph[] {
   const widest = lines.reduce((most, { text }) => Math.max(most, widthOf(text)), 0);
-  const groups: Paragraph[][] = [];
-  for (const line of lines) {
-    const group = groups.at(-1);
-    if (group && continues(group.at(-1)?.text ?? "", line.text, widest)) group.push(line);
-    else groups.push([line]);
-  }
-  return groups.map((group) => ({
+  return groupAdjacent(lines, (last, line) => continues(last.text, line.text, widest)).map((group) => ({
     ...(group[0] as Paragraph),
     text: joinLines(group.map(({ text }) => text)),
     ...(group[0]?.isBold && { isBold: group.every(({ isBold }) => isBold) }),

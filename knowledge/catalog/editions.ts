@@ -1,4 +1,5 @@
 import type { CatalogEntry } from "../../contracts/knowledge/catalog.js";
+import { getOrInsert, indexBy } from "../../contracts/values/collections.js";
 import { simplified } from "../../language/script.js";
 import type { KnownDocument } from "./known-document.js";
 
@@ -55,9 +56,7 @@ function describe(name: string): Described {
 const titles = new WeakMap<CatalogEntry, Described>();
 
 function titleOf({ entry }: KnownDocument): Described {
-  const title = titles.get(entry) ?? describe(entry.title);
-  titles.set(entry, title);
-  return title;
+  return getOrInsert(titles, entry, () => describe(entry.title));
 }
 
 function yearsOf(document: KnownDocument): string[] {
@@ -140,12 +139,7 @@ export class Editions {
   }
 
   private having(word: string): KnownDocument[] {
-    if (!this.byWord) {
-      this.byWord = new Map();
-      for (const document of this.documents)
-        for (const each of new Set(titleOf(document).words))
-          if (!this.byWord.get(each)?.push(document)) this.byWord.set(each, [document]);
-    }
+    this.byWord ??= indexBy(this.documents, (document) => new Set(titleOf(document).words));
     return this.byWord.get(word) ?? [];
   }
 }

@@ -1,5 +1,6 @@
 import type { CatalogEntry, Trust } from "../../contracts/knowledge/catalog.js";
 import { DOCUMENT_CODE, type DocumentName } from "../../contracts/knowledge/links.js";
+import { getOrInsert } from "../../contracts/values/collections.js";
 import { simplified } from "../../language/script.js";
 import { type KnownDocument, regionCovers } from "./known-document.js";
 
@@ -36,7 +37,7 @@ function plain(text: string): string {
   return text.replace(/[^\p{L}\p{N}]/gu, "");
 }
 
-export function numberKey(number: string): string {
+function numberKey(number: string): string {
   return `#${plain(folded(number.replace(/\bNo\b\.?|第/gi, ""))).replace(/^eo(?=\d)/, "executiveorder")}`;
 }
 
@@ -93,10 +94,7 @@ type Key = { key: string; prefix?: string };
 const keysByEntry = new WeakMap<CatalogEntry, Key[]>();
 
 /** A number starts with #, a title without its edition with ~, and one without its first words or subtitle with …. */
-function keysOf(entry: CatalogEntry): Key[] {
-  const known = keysByEntry.get(entry);
-  if (known) return known;
-  const { title, amends, validity } = entry;
+function keysOf({ title, amends, validity }: CatalogEntry): Key[] {
   // The code in a notice's title is that of the document that it changes.
   const code = amends && !OPENS_WITH_OWN_CODE.test(title) ? undefined : new RegExp(DOCUMENT_CODE).exec(title)?.[0];
   const keys: Key[] = [...new Set([validity.number, code])].flatMap((number) =>
@@ -108,7 +106,7 @@ function keysOf(entry: CatalogEntry): Key[] {
     keys.push(...splitsOf(bare).map(({ prefix, rest }) => ({ key: `…${rest}`, prefix })));
     if (!amends && SUBTITLE.test(bare)) keys.push({ key: `…${plain(bare.replace(SUBTITLE, ""))}` });
   }
-  keysByEntry.set(entry, keys);
+
   return keys;
 }
 
@@ -119,13 +117,9 @@ export class Names {
 
   constructor(documents: Iterable<KnownDocument>) {
     for (const document of documents) {
-      for (const { key, prefix } of keysOf(document.entry)) {
-        if (!this.byKey.get(key)?.push({ document, prefix })) this.byKey.set(key, [{ document, prefix }]);
-        if (prefix)
-          this.titlesByPrefix.set(
-            prefix,
-            (this.titlesByPrefix.get(prefix) ?? new Set<string>()).add(document.entry.title),
-          );
+      for (const { key, prefix } of getOrInsert(keysByEntry, document.entry, () => keysOf(document.entry))) {
+        getOrInsert(this.byKey, key, () => []).push({ document, prefix });
+        if (prefix) getOrInsert(this.titlesByPrefix, prefix, () => new Set<string>()).add(document.entry.title);
       }
     }
   }

@@ -1,5 +1,6 @@
 import type { CatalogEntry, EarlierVersion } from "../../contracts/knowledge/catalog.js";
 import type { Chunk } from "../../contracts/knowledge/document.js";
+import { countShared, indexBy } from "../../contracts/values/collections.js";
 import { gramsOf } from "../tree/likeness.js";
 
 type Shifts = NonNullable<EarlierVersion["shifts"]>;
@@ -10,7 +11,7 @@ const REACH = 8;
 const SHARED_MIN = 0.5;
 
 function shareOf(wanted: Set<string>, held: Set<string>): number {
-  return [...wanted].filter((each) => held.has(each)).length / (wanted.size || 1);
+  return countShared(wanted, held) / (wanted.size || 1);
 }
 
 /** The chunk at or soon after `from` that holds most of the text. */
@@ -26,8 +27,7 @@ function nearestTo(text: string, chunks: Texts, from: number): number | undefine
 
 /** Says where each chunk of one reading of a file is in the next. */
 export function shiftsBetween(earlier: Texts, later: Texts): Shifts {
-  const places = new Map<string, number[]>();
-  for (const [at, { text }] of [...later.entries()].reverse()) places.get(text)?.push(at) ?? places.set(text, [at]);
+  const places = indexBy([...later.keys()].reverse(), (at) => [later[at]?.text]);
   const shifts: Shifts = [];
   let last = 0;
   for (const [ordinal, { text }] of earlier.entries()) {

@@ -1,4 +1,5 @@
 import type { Catalog, CatalogEntries } from "../../contracts/knowledge/catalog.js";
+import { getOrInsert } from "../../contracts/values/collections.js";
 import type { KnownDocument } from "./known-document.js";
 import { readingsOf } from "./rereadings.js";
 import { resolveValidity } from "./validity.js";
@@ -38,9 +39,7 @@ function build(entries: CatalogEntries): CatalogView {
 
 export async function viewOf(catalog: Catalog): Promise<CatalogView> {
   const entries = await catalog.entries();
-  const view = views.get(entries) ?? build(entries);
-  views.set(entries, view);
-  return view;
+  return getOrInsert(views, entries, () => build(entries));
 }
 
 const READ_TRIES = 4;

@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import { createReadStream } from "node:fs";
 import type { Chunk } from "../../contracts/knowledge/document.js";
 import { canonical, sha256 } from "../../contracts/values/json.js";
 import { wellFormed } from "./chunk.js";
@@ -18,4 +19,9 @@ export function textDigestOf(chunks: ReadonlyArray<{ text: string }>): string {
 /** The same for their nodes. A store may give an object's keys back in another order. */
 export function treeDigestOf(chunks: ReadonlyArray<Pick<Chunk, "nodes">>): string {
   return textDigestOf(chunks.map(({ nodes = [] }) => ({ text: canonical(wellFormed(nodes)) })));
+}
+
+export async function hashFile(path: string, hash = createHash("sha256")): Promise<string> {
+  for await (const piece of createReadStream(path, { highWaterMark: 1 << 20 })) hash.update(piece);
+  return hash.digest("hex");
 }

@@ -24,28 +24,20 @@ export class InferenceProcess {
     private readonly background: boolean,
   ) {}
 
-  get pid(): number | undefined {
-    return this.running?.child.pid;
-  }
-
-  async load(): Promise<void> {
-    await this.ready();
+  load(): Promise<Running> {
+    if (this.closed) return Promise.reject(stopped());
+    this.loaded ??= this.start();
+    return this.loaded;
   }
 
   async ask<Value>(request: InferenceRequest): Promise<Value> {
-    return (await this.send(await this.ready(), request)) as Value;
+    return (await this.send(await this.load(), request)) as Value;
   }
 
   async close(): Promise<void> {
     this.closed = true;
     const child = this.running?.child;
     if (child?.kill("SIGKILL")) await once(child, "exit");
-  }
-
-  private ready(): Promise<Running> {
-    if (this.closed) return Promise.reject(stopped());
-    this.loaded ??= this.start();
-    return this.loaded;
   }
 
   private async start(): Promise<Running> {

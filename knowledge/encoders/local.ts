@@ -5,9 +5,10 @@ import { InferenceProcess } from "./inference-process.js";
 import type { Embedder, Reranker } from "./types.js";
 import type { PreparedEncoder } from "./weights/prepare.js";
 
-export interface Local<Model> {
+/** A model behind an endpoint has no process. */
+export interface Opened<Model> {
   model: Model;
-  process: InferenceProcess;
+  process?: InferenceProcess;
 }
 
 function windowOf(settings: RerankerSettings, prepared: PreparedEncoder): number {
@@ -25,7 +26,7 @@ export function localEmbedder(
   settings: EmbeddingSettings,
   prepared: PreparedEncoder,
   background: boolean,
-): Local<Embedder> {
+): Opened<Embedder> {
   const usual = usualPrefixes(settings.model);
   const { pooling = prepared.pooling, queryPrefix = usual.query, passagePrefix = usual.passage } = settings;
   const window = windowOf(settings, prepared);
@@ -42,7 +43,7 @@ export function localEmbedder(
   return { model, process };
 }
 
-export function localReranker(settings: RerankerSettings, prepared: PreparedEncoder): Local<Reranker> {
+export function localReranker(settings: RerankerSettings, prepared: PreparedEncoder): Opened<Reranker> {
   const window = windowOf(settings, prepared);
   const process = new InferenceProcess({ job: "loadReranker", settings: { dir: prepared.dir, window } }, false);
   const model: Reranker = {

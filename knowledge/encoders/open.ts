@@ -1,8 +1,9 @@
 import { createRequire } from "node:module";
 import { type BureauError, codedError, isBureauError, messageOf } from "../../contracts/errors/errors.js";
 import type { EmbeddingSettings, KnowledgeRuntime, KnowledgeSettings } from "../../contracts/knowledge/settings.js";
+import { orElse } from "../../contracts/values/functions.js";
 import type { InferenceProcess } from "./inference-process.js";
-import { localEmbedder, localReranker } from "./local.js";
+import { localEmbedder, localReranker, type Opened } from "./local.js";
 import { remoteEmbedder, remoteReranker } from "./remote.js";
 import type { Embedder, Encoders, Reranker } from "./types.js";
 import { findEncoder, isLocal, type PreparedEncoder, prepareEncoder } from "./weights/prepare.js";
@@ -17,11 +18,8 @@ function expand(setting: string | EmbeddingSettings): EmbeddingSettings {
 }
 
 export function requireLibrary(): void {
-  try {
-    createRequire(import.meta.url).resolve("@huggingface/transformers");
-  } catch {
+  if (!orElse(() => createRequire(import.meta.url).resolve("@huggingface/transformers"), false))
     throw new Error("@huggingface/transformers is not installed. Install Bureau again");
-  }
 }
 
 export function encodersUnavailable(reason: string): BureauError {
@@ -68,11 +66,6 @@ async function locate(spec: EncoderSpec, runtime: KnowledgeRuntime): Promise<Pre
   }
 }
 
-interface Opened<Model> {
-  model: Model;
-  process?: InferenceProcess;
-}
-
 async function openEmbedder(
   chosen: EmbeddingSettings,
   runtime: KnowledgeRuntime,
@@ -101,7 +94,7 @@ export async function openEncoders(
   const reranking = reranker ? await openReranker(expand(reranker), runtime) : undefined;
   const processes = [embedding, reranking].flatMap((opened) => opened?.process ?? []);
   let reason = keywordsOnly ? KEYWORDS_ONLY : undefined;
-  const load = (process: InferenceProcess): Promise<void> =>
+  const load = (process: InferenceProcess): Promise<unknown> =>
     process.load().catch((error: unknown) => {
       // A process that was killed starts again at the next call. A model that cannot load never will.
       if (isBureauError(error) && error.retryable) return;

@@ -7,7 +7,6 @@ import { viewOf } from "../catalog/view.js";
 import { parseChunkId } from "../chunks/chunk.js";
 import { digest } from "../chunks/digest.js";
 import { writeEdition } from "../edition.js";
-import { openEncoders } from "../encoders/open.js";
 import type { Encoders } from "../encoders/types.js";
 import { INDEX_FORMAT } from "../indexer.js";
 import { firstStage, ranked } from "../ranking/first-stage.js";
@@ -117,7 +116,7 @@ async function load(
   return catalog;
 }
 
-/** Like `evaluateRetrieval`, with encoders that the caller has opened. */
+/** Measures each stage of search on a BEIR-layout set, in the embedded store. */
 export async function evaluateWith(encoders: Encoders, options: EvaluationOptions): Promise<Evaluation> {
   const { dir, limit, queryPrefix, settings, runtime, onProgress } = options;
   const [corpus, judgements] = await Promise.all([rowsOf(dir, "corpus.jsonl"), judgementsOf(dir)]);
@@ -199,15 +198,5 @@ export async function evaluateWith(encoders: Encoders, options: EvaluationOption
     };
   } finally {
     await store.close();
-  }
-}
-
-/** Measures each stage of search on a BEIR-layout set, in the embedded store. Call `prepareEncoders` first. */
-export async function evaluateRetrieval(options: EvaluationOptions): Promise<Evaluation> {
-  const encoders = await openEncoders(options.settings, options.runtime, "search");
-  try {
-    return await evaluateWith(encoders, options);
-  } finally {
-    await encoders.close();
   }
 }

@@ -1,5 +1,6 @@
 import { stemmer } from "stemmer";
 import type { QuestionCluster } from "../../contracts/api/answers.js";
+import { countsOf } from "../../contracts/values/collections.js";
 import { STOP_WORDS } from "../terms/terms.js";
 
 export interface RatedQuestion {
@@ -39,14 +40,10 @@ function cosine(vector: Vector, centre: Vector): number {
   return product && product / (length(vector) * length(centre));
 }
 
-function tally(values: string[]): Map<string, number> {
-  const counts = new Map<string, number>();
-  for (const value of values) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return counts;
-}
-
 function commonest(values: string[], most: number, least = 1): string[] {
-  const ranked = [...tally(values)].filter(([, count]) => count >= least).sort(([, left], [, right]) => right - left);
+  const ranked = [...countsOf(values)]
+    .filter(([, count]) => count >= least)
+    .sort(([, left], [, right]) => right - left);
   return ranked.slice(0, most).map(([value]) => value);
 }
 

@@ -1,19 +1,13 @@
-import { createHash, randomUUID } from "node:crypto";
-import { constants, createReadStream } from "node:fs";
+import { randomUUID } from "node:crypto";
+import { constants } from "node:fs";
 import { chmod, copyFile, mkdir, readdir, rename, rm, stat, writeFile } from "node:fs/promises";
 import { basename, dirname, isAbsolute, join, resolve } from "node:path";
-import { pipeline } from "node:stream/promises";
 import { isWithin, nameTag, tagIn } from "../../contracts/values/paths.js";
+import { hashFile } from "../chunks/digest.js";
 import type { SourceState } from "./diagnosis.js";
 
 /** Beside a restored file. It is hidden, so ingestion passes over it. */
 const FOUND_COPIES = ".found";
-
-async function hashOfFile(file: string): Promise<string> {
-  const hash = createHash("sha256");
-  await pipeline(createReadStream(file), hash);
-  return hash.digest("hex");
-}
 
 function segmentsOf(path: string): string[] {
   return path.normalize("NFC").split("/").filter(Boolean);
@@ -48,7 +42,7 @@ export class SourceFolders {
       if (!stats.isFile()) return { file, state: "unreadable", cause: "not a file" };
       const stamp = [stats.ino, stats.size, stats.mtimeNs, stats.ctimeNs].join();
       const before = this.known.get(file);
-      const sha256 = before?.stamp === stamp ? before.sha256 : await hashOfFile(file);
+      const sha256 = before?.stamp === stamp ? before.sha256 : await hashFile(file);
       this.known.set(file, { stamp, sha256 });
       return { file, state: "present", sha256 };
     } catch (error) {

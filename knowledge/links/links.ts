@@ -1,5 +1,6 @@
 import type { DocumentName, Link } from "../../contracts/knowledge/links.js";
 import { isInForce } from "../../contracts/knowledge/records.js";
+import { getOrInsert } from "../../contracts/values/collections.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 import type { KnownDocument } from "../catalog/known-document.js";
 import { mayMean, Names } from "../catalog/names.js";
@@ -12,7 +13,7 @@ import { History, type Notice } from "./history.js";
 import { type FoundPlace, placesIn } from "./places.js";
 import { isBroad, limitsIn, readWith, targetsOf } from "./relations.js";
 import type { Made } from "./substitutions.js";
-import type { Change, Links, Relation } from "./types.js";
+import type { Change, Relation } from "./types.js";
 import { wordsAt } from "./words.js";
 
 type Shown = { made: Made; change: Change };
@@ -29,7 +30,8 @@ function isSame(link: Link, name: DocumentName): boolean {
   return link.document?.title === name.title && link.document.number === name.number;
 }
 
-class ViewedLinks implements Links {
+/** The links between documents, as one asker may see them on one day. */
+export class Links {
   private readonly shownTo = new Map<KnownDocument, Shown[]>();
 
   constructor(
@@ -39,6 +41,7 @@ class ViewedLinks implements Links {
     private readonly asOf: string,
   ) {}
 
+  /** Oldest first. */
   async changesTo(document: KnownDocument): Promise<Change[]> {
     return (await this.standingChanges(document, [])).map(({ change }) => change);
   }
@@ -52,6 +55,7 @@ class ViewedLinks implements Links {
     return changes.flat().flatMap(({ made, change }) => (made.by.document === notice ? change : []));
   }
 
+  /** Those of the node, of the clause that it lies in, and of what lies under it. */
   async relationsOf(document: KnownDocument, asked: TreeNode): Promise<Relation[]> {
     const tree = await this.shelf.treeOf(document.entry);
     // The shelf may have read the tree again since the asker did.
@@ -92,6 +96,7 @@ class ViewedLinks implements Links {
     );
   }
 
+  /** The document in force that has taken an ended one's place, at the end of any chain of them. */
   successorOf(document: KnownDocument): KnownDocument | undefined {
     const seen = new Set([document]);
     for (let last = document; standingOf(last, this.asOf) === "expired"; ) {
@@ -114,8 +119,7 @@ class ViewedLinks implements Links {
 
   /** What a link into another document leads to. Of several editions in force, it means the newest. */
   private async elsewhere(from: KnownDocument, link: Link): Promise<Relation[]> {
-    const names = namesByView.get(this.view) ?? new Names(this.view.byEdition.values());
-    namesByView.set(this.view, names);
+    const names = getOrInsert(namesByView, this.view, () => new Names(this.view.byEdition.values()));
     const name = link.document as DocumentName;
     const isWhole = isBroad(link);
     const found = names.find(
@@ -252,8 +256,4 @@ class ViewedLinks implements Links {
     this.shownTo.set(document, shown);
     return shown;
   }
-}
-
-export function linksOf(shelf: Shelf, view: CatalogView, readable: readonly string[], asOf: string): Links {
-  return new ViewedLinks(shelf, view, readable, asOf);
 }

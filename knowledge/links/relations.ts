@@ -25,7 +25,7 @@ export function isBroad({ clause, name, relative, subject }: Link): boolean {
 /** What a link names in a tree. With no clause, that is all of it. */
 export function targetsOf(tree: DocumentTree, link: Link, from?: TreeNode): FoundPlace[] {
   if (link.relative || !isBroad(link)) return placesIn(tree, link, from);
-  return tree.roots.map((node) => ({ node, nodes: subtreeOf(node) }));
+  return tree.roots.map(whole);
 }
 
 /** An exception may name its rule by what it is about. "The rule above" may be the last one, or one further up. */

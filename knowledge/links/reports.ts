@@ -3,7 +3,8 @@ import type { ChunkChange, NodeChange } from "../../contracts/knowledge/links.js
 import type { KnownDocument } from "../catalog/known-document.js";
 import { chunkIdOf } from "../chunks/chunk.js";
 import { subtreeOf } from "../tree/tree.js";
-import type { Change, Excerpt, Links } from "./types.js";
+import type { Links } from "./links.js";
+import type { Change, Excerpt } from "./types.js";
 import { wordsAt } from "./words.js";
 
 const QUOTE_START = /^.{0,2000}/su;

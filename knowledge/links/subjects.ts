@@ -1,3 +1,4 @@
+import { getOrInsert, indexBy } from "../../contracts/values/collections.js";
 import { ancestorsOf, type DocumentTree, type TreeNode } from "../tree/tree.js";
 import { aligned } from "./words.js";
 
@@ -62,12 +63,10 @@ export function clearBest<Each>(all: Each[], sharesOf: (each: Each) => number[],
 const indexes = new WeakMap<DocumentTree, Map<string, TreeNode[]>>();
 
 function indexOf(tree: DocumentTree): Map<string, TreeNode[]> {
-  const index = indexes.get(tree) ?? new Map<string, TreeNode[]>();
-  if (indexes.has(tree)) return index;
-  for (const node of tree.nodes.filter(({ parent, kind }) => parent || kind !== "section"))
-    for (const term of new Set(wordsOf(node.text).flat())) if (!index.get(term)?.push(node)) index.set(term, [node]);
-  indexes.set(tree, index);
-  return index;
+  const isBody = ({ parent, kind }: TreeNode): boolean => parent !== undefined || kind !== "section";
+  return getOrInsert(indexes, tree, () =>
+    indexBy(tree.nodes.filter(isBody), ({ text }) => new Set(wordsOf(text).flat())),
+  );
 }
 
 /** The nodes that have most of a subject's words, counting rare words for more, and at least `least` of them. */

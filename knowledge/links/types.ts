@@ -39,14 +39,3 @@ export interface Relation extends Pick<Excerpt, "document" | "tree"> {
   /** An exception that names no clause, and so limits a whole section or document. */
   isBroad?: boolean;
 }
-
-/** The links between documents, as one asker may see them on one day. */
-export interface Links {
-  /** Oldest first. */
-  changesTo(document: KnownDocument): Promise<Change[]>;
-  changesBy(document: KnownDocument): Promise<Change[]>;
-  /** Those of the node, of the clause that it lies in, and of what lies under it. */
-  relationsOf(document: KnownDocument, node: TreeNode): Promise<Relation[]>;
-  /** The document in force that has taken an ended one's place, at the end of any chain of them. */
-  successorOf(document: KnownDocument): KnownDocument | undefined;
-}

@@ -1,4 +1,5 @@
 import type { Chunk } from "../../contracts/knowledge/document.js";
+import { countsOf } from "../../contracts/values/collections.js";
 import { passageVector, queryVector } from "../terms/terms.js";
 
 /** About 120 tokens, in Chinese and in English alike. */
@@ -68,8 +69,7 @@ export function excerptsFor(query: string): (chunk: Readable) => string {
   return (chunk) => {
     if (Buffer.byteLength(chunk.text) <= EXCERPT_BYTES) return chunk.text;
     const pieces = piecesOf(chunk, asked);
-    const counts = new Map<number, number>();
-    for (const term of pieces.flatMap(({ terms }) => terms)) counts.set(term, (counts.get(term) ?? 0) + 1);
+    const counts = countsOf(pieces.flatMap(({ terms }) => terms));
     if (counts.size < Math.max(SHARED_MIN.terms, SHARED_MIN.share * asked.size)) return chunk.text;
     return choose(pieces, counts)
       .map(({ text }) => text)

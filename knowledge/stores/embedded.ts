@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import { codedError, messageOf } from "../../contracts/errors/errors.js";
+import { getOrInsert } from "../../contracts/values/collections.js";
 import type { StoredChunk } from "../chunks/chunk.js";
 import { type Embedded, Matrix, spaceOf } from "./matrix.js";
 import { Postings } from "./postings.js";
@@ -45,9 +46,7 @@ function indexed(stored: RankedRow[]): RowBlock {
   stored.forEach(({ model, windows, vectors: bytes }, row) => {
     if (model === null) return;
     const vectors = new Float32Array(bytes);
-    const space = spaceOf(model, vectors.length / windows);
-    if (!spaces.has(space)) spaces.set(space, []);
-    spaces.get(space)?.push({ row, windows, vectors });
+    getOrInsert(spaces, spaceOf(model, vectors.length / windows), () => []).push({ row, windows, vectors });
   });
   const matrices = new Map([...spaces].map(([space, embedded]) => [space, new Matrix(embedded)]));
   const rows = stored.map(({ id, path, edition }) => ({ id, path, edition }));
@@ -196,9 +195,7 @@ export class EmbeddedStore implements ChunkStore {
   }
 
   private statement(sql: string): Database.Statement<unknown[]> {
-    const statement = this.statements.get(sql) ?? this.db.prepare(sql);
-    this.statements.set(sql, statement);
-    return statement;
+    return getOrInsert(this.statements, sql, () => this.db.prepare(sql));
   }
 
   private select<Row>(sql: string, ...values: Value[]): Row[] {

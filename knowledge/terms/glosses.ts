@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { lazy } from "../../contracts/values/functions.js";
 import { wordsOf } from "./terms.js";
 
 /** An English way to say a Chinese word, as stems: "night shift" for 夜班 and for 晚班. */
@@ -16,7 +17,7 @@ interface Dictionary {
   terms: Map<string, string[]>;
 }
 
-let dictionary: Dictionary | undefined;
+const dictionary = lazy(opened);
 
 /** CC-CEDICT, less its single characters, which mean too many things. */
 function opened(): Dictionary {
@@ -33,13 +34,11 @@ function opened(): Dictionary {
 
 /** The Chinese words for an English term of two words, such as 病假 for "sick leave". */
 export function translationsOf(term: string): string[] {
-  dictionary ??= opened();
-  return dictionary.terms.get(term) ?? [];
+  return dictionary().terms.get(term) ?? [];
 }
 
 export function glossesOf(word: string): Gloss[] {
-  dictionary ??= opened();
-  const entry = dictionary.words.get(word) ?? [];
+  const entry = dictionary().words.get(word) ?? [];
   if (typeof entry !== "string") return entry;
   const glosses = entry
     .replace(ASIDE, " ")
@@ -47,6 +46,6 @@ export function glossesOf(word: string): Gloss[] {
     .filter((gloss) => !/[[\p{sc=Han}]/u.test(gloss))
     .map(wordsOf)
     .filter(({ length }) => length > 0 && length <= GLOSS_WORDS_MAX);
-  dictionary.words.set(word, glosses);
+  dictionary().words.set(word, glosses);
   return glosses;
 }

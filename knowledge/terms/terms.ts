@@ -2,6 +2,8 @@ import { crc32 } from "node:zlib";
 import { Jieba } from "@node-rs/jieba";
 import { dict } from "@node-rs/jieba/dict.js";
 import { stemmer } from "stemmer";
+import { countsOf } from "../../contracts/values/collections.js";
+import { lazy } from "../../contracts/values/functions.js";
 import { plain } from "../../language/script.js";
 
 /** Hashed terms, each once, with their weights. */
@@ -36,12 +38,7 @@ const RUNS = /(\p{Script=Han}+)|(?:(?!\p{Script=Han})[\p{L}\p{N}\p{M}])+/gu;
 const CODE = /(?<![a-z\d])([a-z]{1,8})([-_]?)(\d[a-z\d]*)/g;
 const STEMMED_LENGTH_MAX = 40;
 
-let jieba: Jieba | undefined;
-
-function segmenter(): Jieba {
-  jieba ??= Jieba.withDict(dict);
-  return jieba;
-}
+const segmenter = lazy(() => Jieba.withDict(dict));
 
 function* runsOf(text: string): Generator<{ run: string; isHan: boolean }> {
   for (const [run, han] of plain(text).matchAll(RUNS)) yield { run, isHan: han !== undefined };
@@ -119,11 +116,7 @@ function charactersOf(text: string): string[] {
 }
 
 function sparse(terms: string[], weigh: (count: number) => number): SparseVector {
-  const counts = new Map<number, number>();
-  for (const term of terms) {
-    const index = crc32(term);
-    counts.set(index, (counts.get(index) ?? 0) + 1);
-  }
+  const counts = countsOf(terms.map((term) => crc32(term)));
   return { indices: Uint32Array.from(counts.keys()), values: Float32Array.from(counts.values(), weigh) };
 }
 

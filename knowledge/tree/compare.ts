@@ -1,3 +1,4 @@
+import { getOrInsert, indexBy } from "../../contracts/values/collections.js";
 import { type Grams, gramsOf, likeness, wordsOf, wordsUnder } from "./likeness.js";
 import { type DocumentTree, subtreeOf, type TreeNode } from "./tree.js";
 
@@ -31,14 +32,6 @@ const RARE_HOLDERS_MAX = 20;
 
 function familyOf({ kind }: TreeNode): string {
   return kind === "table" || kind === "row" ? kind : "text";
-}
-
-function indexBy<Item>(items: Item[], keysOf: (item: Item) => Iterable<string>): Map<string, Item[]> {
-  const index = new Map<string, Item[]>();
-  for (const item of items) {
-    for (const key of keysOf(item)) index.get(key)?.push(item) ?? index.set(key, [item]);
-  }
-  return index;
 }
 
 class Matcher {
@@ -128,13 +121,10 @@ class Matcher {
   }
 
   private profileOf(node: TreeNode): Profile {
-    let profile = this.profiles.get(node);
-    if (!profile) {
+    return getOrInsert(this.profiles, node, () => {
       const words = wordsOf(node);
-      profile = { words, under: wordsUnder(node), key: node.kind === "row" ? (words.split("|", 1)[0] ?? "") : words };
-      this.profiles.set(node, profile);
-    }
-    return profile;
+      return { words, under: wordsUnder(node), key: node.kind === "row" ? (words.split("|", 1)[0] ?? "") : words };
+    });
   }
 
   private gramsOf(node: TreeNode): NonNullable<Profile["grams"]> {

@@ -1,3 +1,4 @@
+import { dice } from "../../contracts/values/collections.js";
 import { subtreeOf, type TreeNode } from "./tree.js";
 
 /** Pairs of neighbouring letters, with a text's figures and without them. */
@@ -37,13 +38,6 @@ function pairsOf(text: string): Set<string> {
 
 export function gramsOf(text: string): Grams {
   return { exact: pairsOf(text), worded: pairsOf(text.replace(/\d[\d,.]*/g, "0")) };
-}
-
-function dice(left: Set<string>, right: Set<string>): number {
-  if (left.size > right.size) return dice(right, left);
-  let shared = 0;
-  for (const each of left) if (right.has(each)) shared++;
-  return (2 * shared) / (left.size + right.size || 1);
 }
 
 /** From 0 to 1. */

@@ -1,6 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { codedError } from "../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../contracts/knowledge/catalog.js";
+import { getOrInsert } from "../../contracts/values/collections.js";
 import type { ChunkStore } from "../stores/store.js";
 import { type DocumentTree, treeOf } from "./tree.js";
 
@@ -34,7 +35,5 @@ const shelves = new WeakMap<ChunkStore, Shelf>();
 
 /** One for each store, so that all its readers share what was read. */
 export function shelfOf(store: ChunkStore): Shelf {
-  const shelf = shelves.get(store) ?? new Shelf(store);
-  shelves.set(store, shelf);
-  return shelf;
+  return getOrInsert(shelves, store, () => new Shelf(store));
 }

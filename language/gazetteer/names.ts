@@ -1,4 +1,5 @@
 import { createRequire } from "node:module";
+import { lazy } from "../../contracts/values/functions.js";
 import { isChinese, simplified } from "../script.js";
 import { ENGLISH_NAMES, EVERYDAY_WORDS, NEVER_ALONE } from "./china.js";
 import { codeUnder, DIVISIONS, fullCode, GROUPS, isDivision, latinKey } from "./codes.js";
@@ -28,12 +29,7 @@ const NOT_A_COUNTRY = /EU|EZ|UN|QO|XA|XB|ZZ|HK|MO|TW/;
 const PINYIN_WORDS = /^(?:yuan|mile|hailing|bole|bade)$/;
 const PINYIN_NAMES = /^(?:ali|dali|jian|luan|yulin|linyi|yian|yanan|hami|baise|nanping|haidong)$/;
 
-export function once<T>(make: () => T): () => T {
-  let made: T | undefined;
-  return () => (made ??= make());
-}
-
-const library = once((): typeof import("pinyin-pro") => createRequire(import.meta.url)("pinyin-pro"));
+const library = lazy((): typeof import("pinyin-pro") => createRequire(import.meta.url)("pinyin-pro"));
 
 /** Toneless pinyin. */
 export function soundOf(text: string, separator = ""): string {
@@ -45,7 +41,7 @@ export function shortName(name: string): string {
 }
 
 /** Beijing is listed as a province, and again as its own city. */
-export const divisions = once(() =>
+export const divisions = lazy(() =>
   Object.entries(DIVISIONS).filter(
     ([code, name]) =>
       !NOT_A_PLACE.test(name) && (code.endsWith("0000") || DIVISIONS[fullCode(code.slice(0, 2))] !== name),
@@ -57,7 +53,7 @@ function rowsOf(table: string): Array<[code: string, rest: string]> {
 }
 
 /** The names of everything but China's divisions, by code. */
-const world = once(() => {
+const world = lazy(() => {
   const names = new Map<string, string[]>();
   for (const [outer, parts] of rowsOf(PARTS)) {
     for (const part of parts.split(", ")) names.set(codeUnder(outer, part.split("|")[0] ?? ""), part.split("|"));
@@ -128,7 +124,7 @@ function hasShortName(code: string, name: string): boolean {
   return code.endsWith("00") || (/[市区]$/.test(name) && !NEVER_ALONE.has(shortName(name)));
 }
 
-export const chineseTable = once(() => {
+export const chineseTable = lazy(() => {
   const names = worldNames(true);
   for (const [code, written] of divisions()) {
     const name = simplified(written);
@@ -141,7 +137,7 @@ export const chineseTable = once(() => {
   return tableOf(names, (key) => key.slice(0, 2));
 });
 
-export const latinTable = once(() => {
+export const latinTable = lazy(() => {
   const names = worldNames(false);
   const add = (key: string, code: string, isMinor: boolean): void => {
     if (!PINYIN_WORDS.test(key)) names.push([key, code, isMinor ? "minor" : PINYIN_NAMES.test(key) ? "word" : "firm"]);

@@ -1,22 +1,11 @@
+import { distance } from "fastest-levenshtein";
+import { lazy } from "../../contracts/values/functions.js";
 import { isChinese } from "../script.js";
 import { GROUPS, latinKey } from "./codes.js";
-import { divisions, namesOf, once, shortName, soundOf } from "./names.js";
-
-function distance(left: string, right: string): number {
-  let row = Array.from({ length: right.length + 1 }, (_, at) => at);
-  for (let down = 1; down <= left.length; down++) {
-    const next = [down];
-    for (let across = 1; across <= right.length; across++) {
-      const swap = (row[across - 1] as number) + Number(left[down - 1] !== right[across - 1]);
-      next.push(Math.min(swap, (row[across] as number) + 1, (next[across - 1] as number) + 1));
-    }
-    row = next;
-  }
-  return row[right.length] as number;
-}
+import { divisions, namesOf, shortName, soundOf } from "./names.js";
 
 /** The provinces, cities and listed groups, by the names that people use. */
-const wellKnown = once(() =>
+const wellKnown = lazy(() =>
   [...divisions().flatMap(([code]) => (code.endsWith("00") ? code : [])), ...GROUPS.keys()]
     .filter((code) => !isChinese(code))
     .map((code) => {

@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { parse } from "@babel/parser";
 import type { Jiti } from "jiti";
 import { messageOf } from "../../contracts/errors/errors.js";
+import { orElse } from "../../contracts/values/functions.js";
 import { teamError } from "../source/problems.js";
 
 /** As much of Babel's tree as is walked here. */
@@ -56,11 +57,7 @@ function specifierOf(node: SyntaxNode): string | undefined {
 }
 
 export function realPathOf(pathOrUrl: string): string | undefined {
-  try {
-    return realpathSync(pathOrUrl.startsWith("file:") ? fileURLToPath(pathOrUrl) : pathOrUrl);
-  } catch {
-    return undefined;
-  }
+  return orElse(() => realpathSync(pathOrUrl.startsWith("file:") ? fileURLToPath(pathOrUrl) : pathOrUrl), undefined);
 }
 
 function statementsOf(path: string, text: string): SyntaxNode[] {

@@ -2,9 +2,15 @@ import { rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { KnowledgeSettings } from "../../contracts/knowledge/settings.js";
-import { evaluateRetrieval } from "../../knowledge/evaluation/evaluate.js";
+import { openEncoders } from "../../knowledge/encoders/open.js";
+import { evaluateWith } from "../../knowledge/evaluation/evaluate.js";
 import { scratchFolder } from "./office.js";
 import { startModelEndpoint } from "./servers.js";
+
+async function evaluateRetrieval(options) {
+  const encoders = await openEncoders(options.settings, options.runtime, "search");
+  return evaluateWith(encoders, options).finally(() => encoders.close());
+}
 
 const jsonl = (texts) =>
   Object.entries(texts)

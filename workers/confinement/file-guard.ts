@@ -1,8 +1,7 @@
 import fs from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { isWithin, realPathOf } from "./secret-places.js";
-import { type Confinement, type Hiding, Refusal } from "./terms.js";
+import { type Confinement, type Hiding, isWithin, Refusal, realPathOf } from "./terms.js";
 import { refuse, wrap } from "./wrap.js";
 
 const ON_ONE_FILE = [

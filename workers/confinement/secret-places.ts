@@ -1,7 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, realpathSync, statSync } from "node:fs";
-import { basename, dirname, join, resolve, sep } from "node:path";
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import { indexAccessOf } from "../../contracts/team/builtin.js";
+import { orElse } from "../../contracts/values/functions.js";
 import type { Hiding } from "./terms.js";
+
+import { isWithin, realPathOf } from "./terms.js";
 
 export interface Places {
   dataDir: string;
@@ -12,28 +15,6 @@ export interface Places {
 /** What Bureau keeps in a data folder. */
 const STORED = ["keys", "broker", "gateway", "archive", "knowledge"];
 const WATCH_MS = 1000;
-
-export function isWithin(path: string, folder: string): boolean {
-  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
-}
-
-/** Follows links as far as the path exists. */
-export function realPathOf(path: string): string {
-  try {
-    return realpathSync.native(path);
-  } catch {
-    const full = resolve(path);
-    return dirname(full) === full ? full : join(realPathOf(dirname(full)), basename(full));
-  }
-}
-
-function orElse<T>(read: () => T, otherwise: T): T {
-  try {
-    return read();
-  } catch {
-    return otherwise;
-  }
-}
 
 function entriesOf(folder: string): string[] {
   return orElse(() => readdirSync(folder), []).map((name) => join(folder, name));

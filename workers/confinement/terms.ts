@@ -1,3 +1,5 @@
+import { realpathSync } from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
 import type { Role } from "../../contracts/team/role.js";
 
 /**
@@ -38,4 +40,18 @@ export class Refusal extends Error {
 export function refusalIn(error: unknown, levelsLeft = 8): Refusal | undefined {
   if (error instanceof Refusal) return error;
   return error instanceof Error && levelsLeft > 0 ? refusalIn(error.cause, levelsLeft - 1) : undefined;
+}
+
+export function isWithin(path: string, folder: string): boolean {
+  return path === folder || path.startsWith(folder.endsWith(sep) ? folder : folder + sep);
+}
+
+/** Follows links as far as the path exists. */
+export function realPathOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    const full = resolve(path);
+    return dirname(full) === full ? full : join(realPathOf(dirname(full)), basename(full));
+  }
 }

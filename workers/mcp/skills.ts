@@ -7,7 +7,7 @@ import { own } from "../../contracts/values/json.js";
 import { JsonSchema } from "../../contracts/values/primitives.js";
 import { connectMcp, type McpServer } from "./connection.js";
 
-export const McpTools = z.object({
+const McpTools = z.object({
   format: z.literal(1),
   tools: z.array(
     z.object({

@@ -1,4 +1,5 @@
 import type { DocumentName, Link, Place } from "../../../contracts/knowledge/links.js";
+import { getOrInsert } from "../../../contracts/values/collections.js";
 import type { Marks } from "./marks.js";
 
 /** What some words do to whatever they are about. */
@@ -77,7 +78,5 @@ const patterns = new WeakMap<TemplateStringsArray, RegExp>();
 
 /** Ignores case, and is built once for each place where it is written, so its parts must be constants. */
 export function pattern(source: TemplateStringsArray, ...parts: string[]): RegExp {
-  const built = patterns.get(source) ?? new RegExp(String.raw(source, ...parts), "i");
-  patterns.set(source, built);
-  return built;
+  return getOrInsert(patterns, source, () => new RegExp(String.raw(source, ...parts), "i"));
 }

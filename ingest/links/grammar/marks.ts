@@ -4,7 +4,7 @@ import type { DocumentName, Numbering, Place } from "../../../contracts/knowledg
 export const QUOTE = "[\\ue000-\\ue3ff]";
 export const DOC = "[\\ue400-\\ue7ff]";
 export const PLACE = "[\\ue800-\\uebff]";
-export const ANY_MARK = /[\ue000-\uebff]/g;
+const ANY_MARK = /[\ue000-\uebff]/g;
 /** The number that stands for "the last change". */
 export const LAST_ITEM = 0;
 const MARKS_MAX = 0x400;

@@ -1,3 +1,4 @@
+import { countsOf } from "../../../contracts/values/collections.js";
 import { widthOf } from "../../text/clean.js";
 import { endsSentence } from "../../text/markers.js";
 import { type Piece, quantile } from "../geometry.js";
@@ -30,9 +31,7 @@ export function regionsOf(pieces: Piece[], depth = 0): Piece[][] {
 
 /** The tallest strip of white with running text on both sides. A table has such strips too, but short cells. */
 function findGutter(rows: Piece[][]): Split | undefined {
-  const starts = new Map<number, number>();
-  for (const { left } of rows.flat())
-    starts.set(Math.floor(left / 2) * 2, (starts.get(Math.floor(left / 2) * 2) ?? 0) + 1);
+  const starts = countsOf(rows.flat().map(({ left }) => Math.floor(left / 2) * 2));
   let best: Split | undefined;
   for (const [start, count] of [...starts].sort(([a], [b]) => a - b)) {
     const x = start - 2;

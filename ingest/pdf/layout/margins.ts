@@ -1,4 +1,5 @@
 import type { Dropped } from "../../../contracts/knowledge/document.js";
+import { getOrInsert } from "../../../contracts/values/collections.js";
 import { withoutSpaces } from "../../text/clean.js";
 import { articleLabel, isNumeric } from "../../text/markers.js";
 import { mainSize, type Page, type Piece } from "../geometry.js";
@@ -20,10 +21,7 @@ export function stripMargins(pages: Page[]): Dropped[] {
   const bodySize = mainSize(pages.flatMap(({ pieces }) => pieces));
   const edges = pages.map(edgesOf);
   const places = new Map<string, Array<{ page: number; y: number }>>();
-  const note = (key: string, page: number, y: number): void => {
-    places.set(key, places.get(key) ?? []);
-    places.get(key)?.push({ page, y });
-  };
+  const note = (key: string, page: number, y: number): number => getOrInsert(places, key, () => []).push({ page, y });
   pages.forEach((page, index) => {
     for (const row of edges[index]?.flat() ?? [])
       for (const key of keysOf(row, page.number)) note(key, page.number, row.y);

@@ -1,17 +1,14 @@
 import type { GridCell, GridRow } from "../../content/model.js";
 import { gridToBlocks } from "../../tables/grid.js";
 import { isNumeric } from "../../text/markers.js";
-import type { Page, Piece, Rule, Rules } from "../geometry.js";
+import type { Box, Page, Piece, Rule, Rules } from "../geometry.js";
 import { joinPieces, rowsOf, textOfArea, textOfRow } from "../rows.js";
 
 const SLACK = 3;
 /** More lines than any table has: the page is a chart or a map. */
 const RULES_MAX = 600;
 
-export interface PlacedTable {
-  left: number;
-  right: number;
-  top: number;
+export interface PlacedTable extends Omit<Box, "bottom"> {
   rows: GridRow[];
 }
 

@@ -1,4 +1,5 @@
 import { OPS, type PDFPageProxy, Util } from "pdfjs-dist/legacy/build/pdf.mjs";
+import { indexBy } from "../../../contracts/values/collections.js";
 import { widthOf } from "../../text/clean.js";
 import { IDENTITY, type Transform } from "../geometry.js";
 
@@ -92,11 +93,7 @@ const NEARBY = [-0.05, 0.05].flatMap((x) => [-0.05, 0.05].map((y) => [x, y]));
 /** Gives each UTF-16 unit of a run its glyph. Where the glyphs do not spell the run, they are taken as equally wide. */
 export function createSpeller(glyphs: Glyph[]): (run: Run) => Array<Glyph | undefined> {
   const keyOf = (left: number, baseline: number): number => Math.round(left) * 1e5 + Math.round(baseline);
-  const starts = new Map<number, number[]>();
-  glyphs.forEach(({ left, baseline }, at) => {
-    const key = keyOf(left, baseline);
-    if (!starts.get(key)?.push(at)) starts.set(key, [at]);
-  });
+  const starts = indexBy(glyphs.entries(), ([, { left, baseline }]) => [keyOf(left, baseline)]);
   const spell = (text: string, start: number): Array<Glyph | undefined> | undefined => {
     const placed: Array<Glyph | undefined> = [];
     for (let next = start; placed.length < text.length; ) {
@@ -115,7 +112,7 @@ export function createSpeller(glyphs: Glyph[]): (run: Run) => Array<Glyph | unde
   return (run) => {
     const { text, left, baseline } = run;
     for (const [x = 0, y = 0] of NEARBY) {
-      for (const start of starts.get(keyOf(left + x, baseline + y)) ?? []) {
+      for (const [start] of starts.get(keyOf(left + x, baseline + y)) ?? []) {
         const placed = spell(text, start);
         if (placed) return placed;
       }

@@ -1,3 +1,4 @@
+import { groupAdjacent } from "../../../contracts/values/collections.js";
 import { type Box, byHeight, type Rule } from "../geometry.js";
 import type { Glyph } from "./glyphs.js";
 import { boundsOf, edgesOf, type Point, traceOf } from "./paths.js";
@@ -65,12 +66,8 @@ export function clipped(stroke: Stroke, { left, right, top, bottom }: Box): Stro
 export function joinDashes(strokes: Stroke[]): Stroke[] {
   const isShort = ({ from, to }: Stroke): boolean => to - from <= DASH_MAX;
   const levelOf = ({ at }: Stroke): number => Math.round(at * 4);
-  const rows: Stroke[][] = [];
-  for (const dash of strokes.filter(isShort).sort((a, b) => levelOf(a) - levelOf(b) || a.from - b.from)) {
-    const last = rows.at(-1)?.at(-1);
-    if (last && levelOf(last) === levelOf(dash) && dash.from - last.to <= GAP_MAX) rows.at(-1)?.push(dash);
-    else rows.push([dash]);
-  }
+  const dashes = strokes.filter(isShort).sort((a, b) => levelOf(a) - levelOf(b) || a.from - b.from);
+  const rows = groupAdjacent(dashes, (last, dash) => levelOf(last) === levelOf(dash) && dash.from - last.to <= GAP_MAX);
   const joined = rows.flatMap((row) => {
     const [first, last] = [row[0], row.at(-1)] as [Stroke, Stroke];
     const isLine =

@@ -1,3 +1,4 @@
+import { groupAdjacent } from "../../../contracts/values/collections.js";
 import { foldForms } from "../../../contracts/values/text.js";
 import { markDates } from "./dates.js";
 
@@ -48,14 +49,9 @@ function continues(previous: string, line: string): boolean {
 
 /** Rejoins sentences that a hard wrap or a page break cut in two. */
 function unwrap(text: string): string[] {
-  const paragraphs: string[][] = [];
-  for (const line of text.split(/\r\n?|\n/).map((each) => each.trim())) {
-    if (!line) continue;
-    const open = paragraphs.at(-1);
-    if (open && continues(open.slice(-2).join(" "), line)) open.push(line);
-    else paragraphs.push([line]);
-  }
-  return paragraphs.map((lines) => lines.join(" "));
+  const lines = text.split(/\r\n?|\n/).flatMap((line) => line.trim() || []);
+  const paragraphs = groupAdjacent(lines, (_, line, open) => continues(open.slice(-2).join(" "), line));
+  return paragraphs.map((paragraph) => paragraph.join(" "));
 }
 
 const SENTENCE_END = /“[^“”]{0,600}”|([。!?！？]|(?<!\b(?:No|Nos|Sec|SEC|Inc|Ltd|[A-Za-z]))\.(?= +[A-Z(]))/g;

@@ -1,4 +1,5 @@
 import type { Citation } from "../../../contracts/knowledge/answer.js";
+import { countShared } from "../../../contracts/values/collections.js";
 import { isChinese, plain } from "../../../language/script.js";
 import { type Assertion, isNegative, type Mark, statementsIn } from "./statements.js";
 
@@ -57,16 +58,12 @@ function statementsOf({ quote, header = "" }: Citation): Assertion[] {
   return statements;
 }
 
-function sharedBy(words: Iterable<string>, others: ReadonlySet<string>): number {
-  return [...words].filter((word) => others.has(word)).length;
-}
-
 function wordsOfSentence({ sentence }: Assertion): Set<string> {
   return new Set(sentence.flatMap(({ words }) => [...words]));
 }
 
 function keeps(claim: Assertion, words: readonly string[]): boolean {
-  return sharedBy(words, wordsOfSentence(claim)) >= KEPT_SHARE * words.length;
+  return countShared(words, wordsOfSentence(claim)) >= KEPT_SHARE * words.length;
 }
 
 function sensesOf({ marks }: Assertion): string {
@@ -110,10 +107,10 @@ function originsOf(claim: Assertion, sources: readonly Assertion[]): Assertion[]
   if (!sources.every((source) => isSameLanguage(claim, source))) return [...sources];
   const inSentence = wordsOfSentence(claim);
   const copied = sources.filter(({ text }) => text === claim.text);
-  const closest = copied.length > 0 ? copied : bestBy(sources, ({ words }) => sharedBy(claim.words, words));
-  return sharedBy(claim.words, closest[0]?.words ?? new Set()) === 0 && copied.length === 0
+  const closest = copied.length > 0 ? copied : bestBy(sources, ({ words }) => countShared(claim.words, words));
+  return countShared(claim.words, closest[0]?.words ?? new Set()) === 0 && copied.length === 0
     ? closest
-    : bestBy(closest, (source) => sharedBy(inSentence, wordsOfSentence(source)));
+    : bestBy(closest, (source) => countShared(inSentence, wordsOfSentence(source)));
 }
 
 /** One that says the opposite, and alone has some word of the claim: "contractors", in "contractors may not". */
@@ -123,7 +120,7 @@ function otherOriginOf(claim: Assertion, origins: Assertion[], sources: readonly
   );
   const agreeing = [...topics, ...sources.filter((source) => agrees(claim, source))];
   const strays = [...claim.words].filter((word) => !agreeing.some(({ words }) => words.has(word)));
-  return sources.find(({ words }) => sharedBy(strays, words) > 0);
+  return sources.find(({ words }) => countShared(strays, words) > 0);
 }
 
 function faultOf(claim: Assertion, origins: Assertion[], sources: readonly Assertion[]): string | undefined {

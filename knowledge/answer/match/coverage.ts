@@ -1,3 +1,4 @@
+import { lazy } from "../../../contracts/values/functions.js";
 import { glossesOf, translationsOf } from "../../terms/glosses.js";
 import { codeSpellingsOf, type TaggedWord, taggedWordsOf, wordsOf } from "../../terms/terms.js";
 
@@ -29,7 +30,6 @@ export interface Keyword extends TaggedWord {
 }
 
 export function vocabularyOf(text: string): Vocabulary {
-  let glosses: Set<string> | undefined;
   const glossed = (): string[] =>
     wordsOf(text.replace(/\P{Script=Han}+/gu, " "))
       .flatMap(glossesOf)
@@ -37,7 +37,7 @@ export function vocabularyOf(text: string): Vocabulary {
   return {
     text,
     words: new Set([...wordsOf(text.replace(/\p{Script=Han}+/gu, " ")), ...codeSpellingsOf(text)]),
-    glosses: () => (glosses ??= new Set(glossed())),
+    glosses: lazy(() => new Set(glossed())),
   };
 }
 

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../contracts/values/collections.js";
 import { isChinese, plain } from "../../../language/script.js";
 import type { WeightedHit } from "../../ranking/first-stage.js";
 import { yearOf } from "../plan/conditions.js";
@@ -20,10 +21,8 @@ const CHINESE = 0.3;
 const vocabularies = new WeakMap<object, Vocabulary>();
 
 export function vocabularyOfHit({ chunk, document }: WeightedHit): Vocabulary {
-  const known =
-    vocabularies.get(chunk) ?? vocabularyOf(plain([document.entry.title, ...chunk.headingPath, chunk.text].join("\n")));
-  vocabularies.set(chunk, known);
-  return known;
+  const texts = [document.entry.title, ...chunk.headingPath, chunk.text];
+  return getOrInsert(vocabularies, chunk, () => vocabularyOf(plain(texts.join("\n"))));
 }
 
 function isMostlyChinese(text: string): boolean {

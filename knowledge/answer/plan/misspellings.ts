@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { pinyin } from "pinyin-pro";
 import wordListPath from "word-list";
+import { lazy } from "../../../contracts/values/functions.js";
 import { placesIn } from "../../../language/gazetteer/places.js";
 import { STOP_WORDS, segmentsOf, taggedWordsOf } from "../../terms/terms.js";
 
@@ -8,11 +9,10 @@ import { STOP_WORDS, segmentsOf, taggedWordsOf } from "../../terms/terms.js";
 const WORD = /(?<![a-z\d'-])[a-z]{4,24}(?![a-z\d'])/g;
 const LETTERS = [..."abcdefghijklmnopqrstuvwxyz"];
 
-let english: Set<string> | undefined;
+const english = lazy(() => new Set(readFileSync(wordListPath, "utf8").split("\n")));
 
 function isEnglish(word: string): boolean {
-  english ??= new Set(readFileSync(wordListPath, "utf8").split("\n"));
-  return english.has(word);
+  return english().has(word);
 }
 
 /** The likelier slips first: two letters swapped, one left out, one too many, one wrong. */

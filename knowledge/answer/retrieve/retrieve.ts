@@ -1,5 +1,6 @@
 import { hasCode } from "../../../contracts/errors/errors.js";
 import type { QuestionPart } from "../../../contracts/knowledge/answer.js";
+import { getOrInsert } from "../../../contracts/values/collections.js";
 import { plain } from "../../../language/script.js";
 import { standingOf } from "../../catalog/standing.js";
 import type { CatalogView } from "../../catalog/view.js";
@@ -79,9 +80,7 @@ export class Retrieval {
   }
 
   hitsFor(text: string): Promise<WeightedHit[]> {
-    const hits = this.found.get(text) ?? this.stages.hits(this.view, text, likelyMeant(text).join(" "));
-    this.found.set(text, hits);
-    return hits;
+    return getOrInsert(this.found, text, () => this.stages.hits(this.view, text, likelyMeant(text).join(" ")));
   }
 
   private async respelt(message: string): Promise<string> {

@@ -1,10 +1,10 @@
+import { dice, getOrInsert } from "../../../contracts/values/collections.js";
 import { standingOf } from "../../catalog/standing.js";
 import { wordsOf } from "../../terms/terms.js";
 import { ancestorsOf } from "../../tree/tree.js";
 import { type Match, numbered } from "../match/features.js";
 import type { NodePassage } from "../match/passages.js";
 import type { Scored } from "../match/scorer.js";
-import { likeness } from "../select/disagreement.js";
 
 /** Another document with this share of a passage's words bears it out, or disagrees with it. Neither is a reason for doubt. */
 const ALIKE = 0.5;
@@ -17,9 +17,7 @@ const COVERAGE_LEAD_MAX = 0.4;
 const bodies = new WeakMap<NodePassage, Set<string>>();
 
 function wordsIn(passage: NodePassage): Set<string> {
-  const words = bodies.get(passage) ?? new Set(wordsOf(passage.body));
-  bodies.set(passage, words);
-  return words;
+  return getOrInsert(bodies, passage, () => new Set(wordsOf(passage.body)));
 }
 
 /** It is not about something else, and its rule has not ended. */
@@ -30,7 +28,7 @@ export function mayAnswer({ clash, passage }: Match, asOf: string): boolean {
 /** Whether two matches would give different answers. */
 function areRivals({ passage: first }: Match, { passage: second }: Match): boolean {
   if (first.unit === second.unit) return false;
-  if (first.hit.document !== second.hit.document) return likeness(wordsIn(first), wordsIn(second)) < ALIKE;
+  if (first.hit.document !== second.hit.document) return dice(wordsIn(first), wordsIn(second)) < ALIKE;
   return !ancestorsOf(first.node).includes(second.node) && !ancestorsOf(second.node).includes(first.node);
 }
 

@@ -1,3 +1,4 @@
+import { countShared, dice } from "../../../contracts/values/collections.js";
 import { measureOf, quantitiesIn, sizeOf } from "../../../language/quantities.js";
 import { isChinese } from "../../../language/script.js";
 import { wordsOf } from "../../terms/terms.js";
@@ -31,18 +32,10 @@ function statementOf(text: string): Statement {
   return { words: new Set(wordsOf(rest.replace(MODAL, " "))), figures, forbids: FORBIDS.test(text) };
 }
 
-function shared<Item>(left: Set<Item>, right: Set<Item>): number {
-  return [...left].filter((item) => right.has(item)).length;
-}
-
-export function likeness(first: Set<string>, second: Set<string>): number {
-  return (2 * shared(first, second)) / (first.size + second.size || 1);
-}
-
 function haveOtherFigures(first: Statement, second: Statement): boolean {
   return [...first.figures].some(([measure, sizes]) => {
     const others = second.figures.get(measure);
-    return others && shared(sizes, others) < Math.min(sizes.size, others.size);
+    return others && countShared(sizes, others) < Math.min(sizes.size, others.size);
   });
 }
 
@@ -59,15 +52,16 @@ export function relationOf(chosen: string, later: string, bothAnswer = false): A
   const [first, second] = [statementOf(chosen), statementOf(later)];
   const [these, those] = [chosen, later].map((text) => sentencesOf(text).map((sentence) => statementOf(sentence.text)));
   const differs = (one: Statement, other: Statement): boolean =>
-    likeness(one.words, other.words) >= SAME_SUBJECT && (haveOtherFigures(one, other) || one.forbids !== other.forbids);
+    dice(one.words, other.words) >= SAME_SUBJECT && (haveOtherFigures(one, other) || one.forbids !== other.forbids);
   const isMatched = (one: Statement): boolean =>
-    (those ?? []).some((other) => likeness(one.words, other.words) >= SAME_WORDING && !differs(one, other));
+    (those ?? []).some((other) => dice(one.words, other.words) >= SAME_WORDING && !differs(one, other));
   if (these?.some((one) => !isMatched(one) && those?.some((other) => differs(one, other)))) return "conflict";
   if (bothAnswer && haveOtherFigures(first, second)) return "conflict";
   const addsFigures = [...second.figures].some(
-    ([measure, sizes]) => shared(sizes, first.figures.get(measure) ?? new Set()) < sizes.size,
+    ([measure, sizes]) => countShared(sizes, first.figures.get(measure) ?? new Set()) < sizes.size,
   );
   const repeats =
-    isChinese(chosen) === isChinese(later) && shared(first.words, second.words) >= SAME_WORDING * second.words.size;
+    isChinese(chosen) === isChinese(later) &&
+    countShared(first.words, second.words) >= SAME_WORDING * second.words.size;
   return repeats && !addsFigures ? "duplicate" : "unrelated";
 }

@@ -3,7 +3,7 @@ import { cp, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/prom
 import { join } from "node:path";
 import { z } from "zod";
 import { type BureauError, codedError } from "../../../contracts/errors/errors.js";
-import { hashFile } from "./hub.js";
+import { hashFile } from "../../chunks/digest.js";
 import { type EncoderSpec, type OnProgress, pinOf } from "./spec.js";
 import { wordPieceTokenizer } from "./wordpiece.js";
 

@@ -1,9 +1,9 @@
 import { createHash } from "node:crypto";
-import { createReadStream } from "node:fs";
 import { mkdir, open } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codedError, isBureauError, messageOf } from "../../../contracts/errors/errors.js";
+import { hashFile } from "../../chunks/digest.js";
 import { type EncoderSpec, type OnProgress, pinOf } from "./spec.js";
 
 export interface HubOptions {
@@ -14,11 +14,6 @@ export interface HubOptions {
 const FIRST_CONTACT_MS = 30_000;
 const TRIES = 4;
 const PROGRESS_STEP_BYTES = 4 << 20;
-
-export async function hashFile(path: string, hash = createHash("sha256")): Promise<string> {
-  for await (const piece of createReadStream(path, { highWaterMark: 1 << 20 })) hash.update(piece);
-  return hash.digest("hex");
-}
 
 /** Downloads the files of one revision of one model, each checked against its checksum. */
 export class HubDownload {

@@ -3,7 +3,7 @@ import { readDocument } from "../../../ingest/pipeline.js";
 import { indexedEntry } from "../../../knowledge/catalog/changes.js";
 import { MemoryCatalog } from "../../../knowledge/catalog/memory.js";
 import { viewOf } from "../../../knowledge/catalog/view.js";
-import { linksOf } from "../../../knowledge/links/links.js";
+import { Links } from "../../../knowledge/links/links.js";
 import { Shelf } from "../../../knowledge/tree/shelf.js";
 
 /** Reads an invented document. Each line is a paragraph, but for a table's rows. */
@@ -30,7 +30,7 @@ export async function libraryOf(documents) {
   }
   const view = await viewOf(catalog);
   const shelf = new Shelf({ get: async (edition) => chunks.get(edition) });
-  const on = (day = "2031-06-01", readable = ["/"]) => linksOf(shelf, view, readable, day);
+  const on = (day = "2031-06-01", readable = ["/"]) => new Links(shelf, view, readable, day);
   return {
     on,
     at: (path) => view.byPath.get(path),
