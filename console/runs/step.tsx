@@ -20,16 +20,16 @@ function decisionOn(step: StepView, events: StoredEvent[]): VNode | undefined {
   const ruling = events.findLast(
     ({ type, data }) => /^call\.(allowed|denied)$/.test(type) && isRecord(data) && data.step === step.id,
   );
-  if (!ruling) return undefined;
-  const { rule, chain } = ruling.data as { rule: string; chain: string[] };
+  if (!isRecord(ruling?.data)) return undefined;
+  const { rule, chain } = ruling.data;
   const isAllowed = ruling.type === "call.allowed";
   return (
     <>
       <span class={`badge ${isAllowed ? "good" : "bad"}`}>
         {isAllowed ? t("Allowed", "允许") : t("Denied", "拒绝")}
       </span>{" "}
-      <code>{rule}</code>
-      <small>{chain.join(" → ")}</small>
+      <code>{String(rule)}</code>
+      <small>{[chain].flat().join(" → ")}</small>
     </>
   );
 }

@@ -39,7 +39,7 @@ export type Input<Name extends OperationName> = z.input<(typeof OPERATIONS)[Name
 export type ParsedInput<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["input"]>;
 export type Output<Name extends OperationName> = z.output<(typeof OPERATIONS)[Name]["output"]>;
 
-export function isOperationName(name: string): name is OperationName {
+function isOperationName(name: string): name is OperationName {
   return Object.hasOwn(OPERATIONS, name);
 }
 
