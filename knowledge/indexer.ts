@@ -118,7 +118,7 @@ export class Indexer {
         ? undefined
         : precedentOf(await ctx.catalog.entries(), isSameFile, ctx.scope.knowledge.write);
       const next = indexedEntry(current, request, document, { ...written, wordings }, ctx.today, isSameFile, precedent);
-      return current ? this.keepCitable(current, next, document) : next;
+      return current ? this.keepCitable(current, next, document, request, ctx) : next;
     });
     for (const twin of twins) await this.vacate(twin.path, entry, ctx);
     const warnings = [...document.warnings, ...warningsOf(unmasked ?? earlier, entry, precedent)];
@@ -164,17 +164,25 @@ export class Indexer {
     earlier: CatalogEntry,
     next: CatalogEntry,
     { chunks }: ParsedDocument,
+    { parsedBefore }: IndexRequest,
+    ctx: IndexerContext,
   ): Promise<CatalogEntry> {
     const retired = next.history.at(-1);
     const isReread = earlier.original.$blob === next.original.$blob && earlier.parsed.$blob !== next.parsed.$blob;
     if (!retired || !isReread || earlier.state === "deleted") return next;
-    const texts = Array.from({ length: earlier.chunks }, () => ({ text: "" }));
-    // Damaged chunks are a reason to read a file again, and must not stop it.
-    const stored = await this.store.get(earlier.edition, [...texts.keys()]).catch((error: unknown) => {
+    // Damaged chunks or text are a reason to read a file again, and must not stop it.
+    const none = (error: unknown): never[] => {
       if (isBureauError(error) && error.retryable) throw error;
       return [];
-    });
+    };
+    const texts = Array.from({ length: earlier.chunks }, () => ({ text: "" }));
+    const stored = await this.store.get(earlier.edition, [...texts.keys()]).catch(none);
     for (const { ordinal, text } of stored) if (texts[ordinal] && typeof text === "string") texts[ordinal] = { text };
+    // As after a restore, which starts with no index.
+    if (stored.length < texts.length && parsedBefore?.$blob === earlier.parsed.$blob) {
+      const read = ctx.readBlob(parsedBefore).then((bytes) => readParsed(bytes).chunks);
+      Object.assign(texts, await read.catch(none));
+    }
     return { ...next, history: next.history.with(-1, { ...retired, shifts: shiftsBetween(texts, chunks) }) };
   }
 

@@ -24,6 +24,8 @@ export const knowledgeIndex = {
     rebuild: z.boolean().default(false),
     /** The SHA-256 of the file that the path must still hold, so that a repair never undoes a newer ingestion. */
     replaces: BlobRef.shape.$blob.optional(),
+    /** The stored text that `parsed` replaces, from which old citations are followed when the index lacks its chunks. */
+    parsedBefore: BlobRef.optional(),
     reading: Reading.optional(),
     source: z.string().max(4096).optional(),
   }),

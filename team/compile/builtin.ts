@@ -111,6 +111,7 @@ function ingestion(description: string, input: z.ZodType, trust: string): Workfl
           ...index,
           rebuild: "${input.?rebuild.orValue(false)}",
           replaces: "${input.replaces}",
+          parsedBefore: "${input.parsedBefore}",
           source: "${input.source}",
           reading: "${steps.parse.reading}",
         },
@@ -125,6 +126,7 @@ const Upload = z.strictObject({
   file: BlobRef,
   rebuild: z.boolean().optional(),
   replaces: knowledgeIndex.input.shape.replaces,
+  parsedBefore: knowledgeIndex.input.shape.parsedBefore,
   source: knowledgeIndex.input.shape.source,
 });
 

@@ -34,6 +34,17 @@ describe("an export of 0.1.0", () => {
     expect(replayed).toMatchObject({ ok: true, runs: started.length });
   });
 
+  // The replay of all runs leaves each one when it has settled.
+  test.each([
+    ["asked", "run.rated"],
+    ["denied", "run.retried"],
+    ["outcome-2", "outcome.resent"],
+  ])("replays the run %s up to its %s", async (key, type) => {
+    const { divergences, timeline } = await audit("replay", runs[key], "--from", exported, "--key", lastKey);
+    expect(divergences).toEqual([]);
+    expect(timeline.at(-1).type).toBe(type);
+  });
+
   test("does not verify once a payload is edited", async () => {
     const edited = join(release.unpack("export"), "export.jsonl");
     writeFileSync(edited, text.replace('"Exactly"', '"Not at all"'));

@@ -151,7 +151,7 @@ describe.each(["data folder", "backup"])("a %s of 0.1.0", (source) => {
     expect(steps).toContainEqual(expect.objectContaining({ target: "text.echo@1.0.0", source: "reused" }));
   });
 
-  test.each(["librarian", "composer", ...(isRestored ? [] : ["answer-validator"])])(
+  test.each(["librarian", "composer", "answer-validator"])(
     "answers the question that waited for the %s",
     async (role) => {
       expect(quotedBy(await outputOf(runs[`before-${role}`]))).toContain("12 months");
@@ -179,6 +179,12 @@ describe.each(["data folder", "backup"])("a %s of 0.1.0", (source) => {
   ])("takes in the document that waited for the %s", async (role, question, answer) => {
     await outputOf(runs[`before-${role}`]);
     expect(await ask(question)).toContain(answer);
+  });
+
+  test("follows an old run's citation to the chunk that holds its words today", async () => {
+    const [{ chunkId, quote }] = (await outputOf(runs.asked)).citations;
+    const { chunks } = await outputOf(await system.start("knowledge.get", { chunkIds: [chunkId] }));
+    expect(chunks).toMatchObject([{ text: expect.stringContaining(quote) }]);
   });
 
   test("goes on with its chat sessions", async () => {

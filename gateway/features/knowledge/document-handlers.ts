@@ -19,6 +19,7 @@ import type { VisibleRuns } from "../../operations/visible-runs.js";
 import type { Admission } from "../../runtime/admission.js";
 import type { SystemRuns } from "../../runtime/system-runs.js";
 import { pinsOf } from "./patrol/pins.js";
+import { rereadInput } from "./rereader.js";
 import { demandKnowledge } from "./status.js";
 import { surveyOf } from "./survey.js";
 
@@ -174,12 +175,13 @@ export function documentHandlers({
     async "documents.reindex"({ path }, call) {
       const { caller } = call;
       grantedOf(call, "ingest");
-      const { original, trust, state } = await keptAt(call, path);
+      const entry = await keptAt(call, path);
+      const { original, trust, state } = entry;
       if (state === "deleted") throw codedError("DOCUMENT_NOT_FOUND", `${path} is deleted.`);
       admission.check(caller.name, "ingest");
       if (!(await blobs.holds(original.$blob)))
         throw codedError("ORIGINAL_DAMAGED", `The stored original of ${path} is damaged. Run \`bureau patrol\`.`);
-      const input = { path, file: original, trust, rebuild: true, replaces: original.$blob };
+      const input = { ...rereadInput(control.team.manifest, entry), trust };
       const run = await systemRuns.start({ client: caller.name, address: caller.address }, "ingest", input);
       return runView(await visible.viewing(call.caller, run));
     },

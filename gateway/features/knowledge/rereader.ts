@@ -9,8 +9,8 @@ import { PARSER_VERSIONS } from "../../../contracts/knowledge/parsers.js";
 import { PATROL_CLIENT } from "../../../contracts/knowledge/patrol.js";
 import type { Raise } from "../../../contracts/team/alerts.js";
 import { documentReading } from "../../../contracts/team/builtin.js";
-import { hasKnowledge } from "../../../contracts/team/manifest.js";
-import { hashOf, own } from "../../../contracts/values/json.js";
+import { hasKnowledge, type Manifest } from "../../../contracts/team/manifest.js";
+import { hashOf, isRecord, own } from "../../../contracts/values/json.js";
 import type { Run } from "../../../engine/run/run.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Workforce } from "../../control/workforce.js";
@@ -44,6 +44,14 @@ function isOutdated({ parser }: CatalogEntry): boolean {
 
 function nameOf({ path, original }: CatalogEntry): string {
   return hashOf(path, original.$blob, PARSER_VERSIONS).slice(0, 32);
+}
+
+/** The input of `ingest` that reads a stored file again. It keeps the document's trust, state and corrections. */
+export function rereadInput({ workflows }: Manifest, { path, original, parsed }: CatalogEntry): object {
+  const input = { path, file: original, rebuild: true, replaces: original.$blob };
+  // A team's own `ingest` may refuse a field that it does not know.
+  const fields = workflows.ingest?.input?.properties;
+  return isRecord(fields) && fields.parsedBefore ? { ...input, parsedBefore: parsed } : input;
 }
 
 /**
@@ -123,9 +131,8 @@ export class Rereader {
   }
 
   /** Undefined for a run that can no longer be read. */
-  private async run({ path, original }: CatalogEntry, key: string): Promise<Run | undefined> {
-    // A rebuild of the same file keeps its trust, state and corrections.
-    const input = { path, file: original, rebuild: true, replaces: original.$blob };
+  private async run(entry: CatalogEntry, key: string): Promise<Run | undefined> {
+    const input = rereadInput(this.parts.control.team.manifest, entry);
     try {
       let run = await this.parts.systemRuns.start({ client: PATROL_CLIENT, key }, "ingest", input);
       while (!run.end && !this.signal.aborted)
