@@ -51,10 +51,6 @@ export function seal(events: readonly PlainEvent[], { chain, head, at, basis, sa
   });
 }
 
-export function unseal({ type, data, sealed }: StoredEvent): PlainEvent {
-  return { type, data, payload: sealed?.payload };
-}
-
 export function redact({ sealed: _sealed, ...event }: StoredEvent): StoredEvent {
   return event;
 }

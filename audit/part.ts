@@ -1,9 +1,8 @@
 import { createHash } from "node:crypto";
 import type { Opening, Seal } from "../contracts/audit/audit.js";
 import type { Commit, StoredEvent } from "../contracts/events/commit.js";
-import type { StepAnswer } from "../contracts/events/run-events.js";
 import type { Leaf } from "../contracts/events/signed-events.js";
-import { hashOf } from "../contracts/values/json.js";
+import { fieldsOf, hashOf } from "../contracts/values/json.js";
 import { redact } from "./chain.js";
 import { type EventLine, eventLine, type Issuer, statementLine } from "./lines.js";
 import { isCheckpoint, leavesOf } from "./signer.js";
@@ -61,10 +60,10 @@ export class PartWriter {
 
   private noteReferences({ type, data, sealed }: StoredEvent): void {
     // A run's definition is the policy of its first decision.
-    const team = type === "team.deployed" ? (data as { hash?: string } | undefined)?.hash : sealed?.basis?.policy;
+    const team = type === "team.deployed" ? fieldsOf(data).hash : sealed?.basis?.policy;
     if (typeof team === "string" && /^[0-9a-f]{64}$/.test(team)) this.definitions.add(team);
-    const payload = sealed?.payload as (StepAnswer & { candidate?: StepAnswer }) | undefined;
-    const chunks = payload?.chunksRead ?? payload?.candidate?.chunksRead;
+    const payload = fieldsOf(sealed?.payload);
+    const chunks = payload.chunksRead ?? fieldsOf(payload.candidate).chunksRead;
     for (const chunk of Array.isArray(chunks) ? chunks : []) {
       const version = /^([0-9a-f]{1,64})-\d+$/.exec(chunk)?.[1];
       if (version) this.documents.add(version);

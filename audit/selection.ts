@@ -1,14 +1,14 @@
 import type { AuditFilter } from "../contracts/audit/audit.js";
 import type { StoredEvent } from "../contracts/events/commit.js";
 import { CallRecord } from "../contracts/events/run-events.js";
-import { isRecord } from "../contracts/values/json.js";
+import { fieldsOf } from "../contracts/values/json.js";
 import { refersTo } from "../engine/registry.js";
 
 /** Whether a run's events hold the role and the skill. The index answers the other filters. */
 export function runMatches({ role, skill }: AuditFilter, events: readonly StoredEvent[]): boolean {
   // A damaged run must still be exported, so this takes what it can read.
   const calls = events.map(({ data }) => data).filter((data) => CallRecord.validate(data));
-  const clientRole = isRecord(events[0]?.data) ? events[0].data.role : undefined;
+  const clientRole = fieldsOf(events[0]?.data).role;
   const hasRole = role === undefined || role === clientRole || calls.some(({ chain }) => chain.includes(role));
   return hasRole && (skill === undefined || calls.some((call) => refersTo(skill, call.skill)));
 }
@@ -23,7 +23,7 @@ export function decisionMatches(filter: AuditFilter, events: readonly StoredEven
   return (
     !asksForRunsOnly(filter) &&
     events.some(({ at, data }) => {
-      const said = isRecord(data) ? data : {};
+      const said = fieldsOf(data);
       return (
         since <= at &&
         at < until &&

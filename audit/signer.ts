@@ -1,7 +1,8 @@
 import { createPrivateKey, createPublicKey, type KeyObject, sign, verify } from "node:crypto";
 import { CHECKPOINT_CHAIN, type StoredEvent } from "../contracts/events/commit.js";
-import type { Checkpoint, Leaf, Rotation } from "../contracts/events/signed-events.js";
-import { hashOf } from "../contracts/values/json.js";
+import type { Leaf } from "../contracts/events/signed-events.js";
+import { Rotation } from "../contracts/events/signed-events.js";
+import { fieldsOf, hashOf } from "../contracts/values/json.js";
 import { eventHash, type Sealing, seal } from "./chain.js";
 import { rootOf, treeOf } from "./tree.js";
 
@@ -35,17 +36,17 @@ export function isSignedBy(key: string, digest: string, signature: string): bool
 
 /** It takes in `prev`, so a signature holds at one place in one chain. */
 function eventDigest({ chain, n, at, type, data, sealedHash, prev }: StoredEvent): string {
-  const { signature: _signature, endorsement: _endorsement, ...said } = data as Partial<Rotation>;
+  const { signature: _signature, endorsement: _endorsement, ...said } = fieldsOf(data);
   return hashOf("bureau.event", prev, chain, n, at, type, said, sealedHash ?? null);
 }
 
 export function hasValidSignature(event: StoredEvent): boolean {
-  const { key = "", signature = "" } = (event.data ?? {}) as Partial<Checkpoint>;
-  return key !== "" && isSignedBy(key, eventDigest(event), signature);
+  const { key, signature } = fieldsOf(event.data);
+  return isSignedBy(`${key}`, eventDigest(event), `${signature}`);
 }
 
 export function isEndorsed(rotation: StoredEvent): boolean {
-  const { previous, endorsement = "" } = rotation.data as Rotation;
+  const { previous, endorsement = "" } = Rotation.parse(rotation.data);
   return isSignedBy(previous, eventDigest(rotation), endorsement);
 }
 
@@ -82,6 +83,6 @@ export function isRotation({ chain, type }: StoredEvent): boolean {
 
 /** A checkpoint's leaves, as the stream keeps them. */
 export function leavesOf({ sealed }: StoredEvent): Leaf[] {
-  const leaves = (sealed?.payload as { leaves?: unknown } | undefined)?.leaves;
+  const { leaves } = fieldsOf(sealed?.payload);
   return Array.isArray(leaves) ? leaves.filter((leaf) => Array.isArray(leaf) && leaf.length === 4) : [];
 }

@@ -2,7 +2,7 @@ import type { CatalogStore } from "../bus/blobs/catalog-store.js";
 import { PATROL_CLIENT } from "../contracts/knowledge/patrol.js";
 import type { Runtime } from "./assemble-runtime.js";
 import { AccessLog } from "./control/access-log.js";
-import { alertsOfCommit, alertsOfRunCommit } from "./features/alerts/commit-alerts.js";
+import { alertsOfCommit, alertsOfRunEvents } from "./features/alerts/commit-alerts.js";
 import { auditHandlers } from "./features/audit/audit-handlers.js";
 import { auditJobs } from "./features/audit/audit-jobs.js";
 import { eraseDocument } from "./features/audit/erasure/erase-document.js";
@@ -151,9 +151,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Fea
       onCommit: (commit) => Promise.all(alertsOfCommit(commit).map(raise)),
       onRunCommit(commit, run, runEvents) {
         patrol.hear(commit, runEvents);
-        return Promise.all(
-          [...alertsOfRunCommit(commit, run, runEvents), ...expiryAlerts(commit, runEvents)].map(raise),
-        );
+        return Promise.all([...alertsOfRunEvents(run, runEvents), ...expiryAlerts(commit, runEvents)].map(raise));
       },
     },
     jobs(until) {

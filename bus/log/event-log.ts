@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import { hasCode } from "../../contracts/errors/errors.js";
-import { decodeCommit, encodeCommit } from "../../contracts/events/codec.js";
+import { type CommitBody, decodeCommit, encodeCommit } from "../../contracts/events/codec.js";
 import type { Commit, StoredEvent } from "../../contracts/events/commit.js";
 import { streams, subjects } from "../../contracts/runtime/subjects.js";
 import { MESSAGE_BYTES_MAX } from "../../contracts/values/limits.js";
@@ -22,6 +22,15 @@ const utf8 = new TextDecoder();
 
 export function chainOfSubject(subject: string): string {
   return subject.slice(subjects.event("").length);
+}
+
+/** A message as the stream itself has it, without fetching a large commit's file. Empty for one that cannot be read. */
+export function bodyOf({ seq, data }: StreamMessage): CommitBody {
+  try {
+    return decodeCommit(utf8.decode(data), seq);
+  } catch {
+    return { events: [] };
+  }
 }
 
 export class EventLog {

@@ -1,5 +1,3 @@
-// Every stored event is read through this file, from the log, an export, an archive or a backup.
-// A commit keeps its events as stored, since hashes and signatures cover that form. The readers give today's shape.
 import { z } from "zod";
 import { codedError } from "../errors/errors.js";
 import { isRecord } from "../values/json.js";
@@ -7,7 +5,10 @@ import { Command } from "./commands.js";
 import { type Commit, StoredEvent } from "./commit.js";
 import { ControlEvent } from "./control-events.js";
 import { RunEvent } from "./run-events.js";
-import { STUB_EVENT, Stub, StubPayload } from "./signed-events.js";
+import { isStub, Stub, StubPayload } from "./signed-events.js";
+
+// Every stored event is read through this file, from the log, an export, an archive or a backup.
+// A commit keeps its events as stored, since hashes and signatures cover that form. The readers give today's shape.
 
 /** Checks without copying, so fields that a later version has added stay, and payloads keep their identity. */
 function checked<T>(schema: z.ZodType<T>, value: unknown, subject: () => string): T {
@@ -18,7 +19,9 @@ function checked<T>(schema: z.ZodType<T>, value: unknown, subject: () => string)
 }
 
 /** What one message of the log holds. For a large commit, `blob` names the file that holds it whole. */
-const CommitBody = z.object({ events: z.array(StoredEvent), blob: z.string().optional() });
+const CommitBody = z
+  .object({ events: z.array(StoredEvent), blob: z.string().optional() })
+  .refine(({ events, blob }) => events.length > 0 || blob);
 export type CommitBody = z.infer<typeof CommitBody>;
 
 export function encodeCommit(body: CommitBody): string {
@@ -88,10 +91,11 @@ export function commandOf({ events }: Readable): Command | undefined {
 }
 
 /** The stub that stands for a removed run, if the commit is one. */
-export function stubIn(commit: Readable | undefined): (Stub & { payload?: StubPayload }) | undefined {
+export function stubIn(commit: Readable | undefined): Stub | undefined {
   const event = commit?.events[0];
-  if (event?.type !== STUB_EVENT) return undefined;
-  const subject = (): string => `The stub of ${event.chain}`;
-  const payload = checked(StubPayload.optional(), event.sealed?.payload, subject);
-  return { ...checked(Stub, event.data, subject), payload };
+  return event && isStub(event) ? checked(Stub, event.data, () => `The stub of ${event.chain}`) : undefined;
+}
+
+export function stubPayloadIn({ events: [event] }: Readable): StubPayload | undefined {
+  return checked(StubPayload.optional(), event?.sealed?.payload, () => `The stub of ${event?.chain}`);
 }

@@ -51,3 +51,8 @@ export function blobsIn(value: unknown, found = new Set<BlobRef["$blob"]>()): Se
   for (const inner of Object.values(value)) if (typeof inner === "object") blobsIn(inner, found);
   return found;
 }
+
+/** For reading what may be damaged: anything but an object has no fields. */
+export function fieldsOf(value: unknown): Record<string, unknown> {
+  return isRecord(value) ? value : {};
+}

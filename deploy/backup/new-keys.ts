@@ -5,8 +5,9 @@ import { credentialsOf, rotatedSecrets } from "../../bus/connection/credentials.
 import { Streams } from "../../bus/connection/streams.js";
 import { EventLog } from "../../bus/log/event-log.js";
 import type { ClientSecrets } from "../../contracts/api/clients.js";
+import { controlEventsOf } from "../../contracts/events/codec.js";
 import { CONTROL_CHAIN } from "../../contracts/events/commit.js";
-import type { ClientCredentials, ControlEvent } from "../../contracts/events/control-events.js";
+import type { ControlEvent } from "../../contracts/events/control-events.js";
 import type { ClientRecord } from "../../engine/control.js";
 import { Checkpointer } from "../../gateway/features/audit/record/checkpointer.js";
 import { heldKeys } from "../../gateway/features/audit/record/held-keys.js";
@@ -37,8 +38,8 @@ async function rotateClients(
 
 /** A rotation's secrets that the record has never known are from after the backup, and so replace those in it. */
 export async function repeatRotations(nc: NatsConnection, keyring: Keyring): Promise<string[]> {
-  const events = (await chainOf(await logOn(nc), CONTROL_CHAIN)).flatMap((entry) => entry.events);
-  const known = new Set(events.map(({ data }) => (data as Partial<ClientCredentials>).tokenHash));
+  const events = (await chainOf(await logOn(nc), CONTROL_CHAIN)).flatMap(controlEventsOf);
+  const known = new Set(events.flatMap(({ data }) => ("tokenHash" in data ? data.tokenHash : [])));
   return rotateClients(nc, ({ name }) => {
     const secrets = keyring.knownClient(name);
     return secrets?.natsName && !known.has(credentialsOf(secrets).tokenHash) ? secrets : undefined;

@@ -1,4 +1,5 @@
 import assert from "node:assert";
+import type { Recorded } from "../../contracts/events/codec.js";
 import type { EventOf, RunEvent, StepStart } from "../../contracts/events/run-events.js";
 import type { StepStatus } from "../../contracts/runtime/views.js";
 import { own } from "../../contracts/values/json.js";
@@ -288,12 +289,8 @@ export function apply(id: string, run: Run | undefined, event: RunEvent, at: num
 }
 
 /** A run's state is a fold of its events, and nothing else. */
-export function evolve(
-  id: string,
-  run: Run | undefined,
-  events: Iterable<{ event: RunEvent; at: number }>,
-): Run | undefined {
+export function evolve(id: string, run: Run | undefined, events: Iterable<Recorded<RunEvent>>): Run | undefined {
   let next = run && fork(run);
-  for (const { event, at } of events) next = apply(id, next, event, at);
+  for (const event of events) next = apply(id, next, event, event.at);
   return next;
 }

@@ -1,7 +1,6 @@
 import { randomUUID } from "node:crypto";
-import { type ChainHead, EMPTY_CHAIN, type PlainEvent, seal, unseal } from "../../audit/chain.js";
+import { type ChainHead, EMPTY_CHAIN, type PlainEvent, seal } from "../../audit/chain.js";
 import type { Basis, Commit, StoredEvent } from "../../contracts/events/commit.js";
-import type { RunEvent } from "../../contracts/events/run-events.js";
 
 /** Where a chain ends: its last event, and that event's message in the stream. */
 export interface ChainEnd {
@@ -24,8 +23,4 @@ export function linkTo(
   basis?: Basis,
 ): StoredEvent[] {
   return seal(events, { chain, head, at, basis, salt: randomUUID });
-}
-
-export function runEventsOf({ events }: Commit): RunEvent[] {
-  return events.map(unseal) as RunEvent[];
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { unseal } from "../../audit/chain.js";
 import { KeyedMutex } from "../../bus/connection/keyed-mutex.js";
 import type { EventLog } from "../../bus/log/event-log.js";
 import { codedError } from "../../contracts/errors/errors.js";
+import { controlEventsOf } from "../../contracts/events/codec.js";
 import { CONTROL_CHAIN } from "../../contracts/events/commit.js";
 import type { ControlEvent } from "../../contracts/events/control-events.js";
 import type { Deployment } from "../../contracts/team/manifest.js";
@@ -45,7 +45,7 @@ export class ControlLog {
 
   get team(): Deployment {
     if (this.deployment) return this.deployment;
-    throw codedError("TEAM_NOT_DEPLOYED", "No team is deployed. Run `bureau apply`.", { retryable: true });
+    throw codedError("TEAM_NOT_DEPLOYED", "No team is deployed. Run `bureau apply`.");
   }
 
   get isConfirmed(): boolean {
@@ -98,17 +98,17 @@ export class ControlLog {
 
   private async catchUp(): Promise<void> {
     const askedAt = performance.now();
-    const entries = await this.log.read(CONTROL_CHAIN, this.end.seq, { confirmed: true });
-    const last = entries.at(-1);
+    const commits = await this.log.read(CONTROL_CHAIN, this.end.seq, { confirmed: true });
+    const last = commits.at(-1);
     if (last) {
-      const events = entries.flatMap((entry) => entry.events);
-      const deployed = events.findLast(({ type }) => type === "team.deployed")?.data as { hash: string } | undefined;
+      const events = commits.flatMap(controlEventsOf);
+      const deployed = events.findLast((event) => event.type === "team.deployed")?.data;
       if (deployed) {
         const team = { hash: deployed.hash, manifest: await this.definitions.get(deployed.hash) };
         await this.onDeploy(team);
         this.deployment = team;
       }
-      for (const event of events) applyControl(this.state, unseal(event) as ControlEvent, event.at);
+      for (const event of events) applyControl(this.state, event, event.at);
       const active = [...this.state.clients.values()].filter(({ revoked }) => !revoked);
       this.byToken = new Map(active.map((client) => [client.tokenHash, client]));
       this.end = endOf(last);

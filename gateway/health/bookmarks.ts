@@ -2,10 +2,10 @@ import { randomUUID } from "node:crypto";
 import { closeSync, constants, mkdirSync, openSync, readFileSync, writeSync } from "node:fs";
 import { dirname } from "node:path";
 import { z } from "zod";
-import type { StreamMessage, Streams } from "../../bus/connection/streams.js";
-import type { CommitBody } from "../../contracts/events/codec.js";
-import type { Commit, StoredEvent } from "../../contracts/events/commit.js";
-import { isStub, type Stub } from "../../contracts/events/signed-events.js";
+import type { Streams } from "../../bus/connection/streams.js";
+import { bodyOf } from "../../bus/log/event-log.js";
+import { stubIn } from "../../contracts/events/codec.js";
+import type { Commit } from "../../contracts/events/commit.js";
 import { buckets, streams, subjects } from "../../contracts/runtime/subjects.js";
 
 /** One decision at its place in the log. Its hash is salted, so a log that holds it is the same log up to there. */
@@ -22,19 +22,13 @@ export function bookmarkOf({ seq, chain, events }: Commit): Bookmark {
   return { seq, chain, hash, at };
 }
 
-/** The events as the stream itself has them. A large decision's file may be gone, and is not needed. */
-function eventsIn({ data }: StreamMessage): StoredEvent[] {
-  return (JSON.parse(Buffer.from(data).toString()) as CommitBody).events;
-}
-
 /** A decision that retention or erasure has removed still counts, by the word of its run's stub. */
 export async function holdsBookmark(bus: Streams, { seq, chain, hash }: Bookmark): Promise<boolean> {
   const found = await bus.first(streams.events, subjects.event(chain), seq);
   // The very largest decisions keep no hash in the stream.
-  if (found?.seq === seq) return (eventsIn(found).at(-1)?.hash ?? hash) === hash;
+  if (found?.seq === seq) return (bodyOf(found).events.at(-1)?.hash ?? hash) === hash;
   const last = found && (await bus.last(streams.events, subjects.event(chain)));
-  const [event] = last ? eventsIn(last) : [];
-  return event !== undefined && isStub(event) && (event.data as Stub).seqs.includes(seq);
+  return stubIn(last && bodyOf(last))?.seqs.includes(seq) ?? false;
 }
 
 /** For a gateway that starts with an empty folder, or an old one. */

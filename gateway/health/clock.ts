@@ -30,6 +30,6 @@ export class ClockCheck {
     }
     const finding = `This gateway's clock is ${Math.round(skewMs / 1000)} s ${ahead > 0 ? "ahead of" : "behind"} the broker's`;
     const message = `${finding}, so it decides and signs nothing. Set both clocks right.`;
-    this.fault = codedError("CLOCK_SKEWED", message, { retryable: true });
+    this.fault = codedError("CLOCK_SKEWED", message);
   }
 }

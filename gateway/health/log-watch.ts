@@ -16,9 +16,7 @@ const SILENCE_MS = 5000;
 /** Longer than one write's time-out, and than the pause between a client's tries. */
 const FAILING_MS = { after: 3000, until: 15_000 };
 
-const TAIL_LOST = codedError("LOG_TRUNCATED", "The broker has lost the end of the log. The gateway is recovering.", {
-  retryable: true,
-});
+const TAIL_LOST = codedError("LOG_TRUNCATED", "The broker has lost the end of the log. The gateway is recovering.");
 
 function isDown({ offline, current, active }: PeerInfo): boolean {
   // One that its leader has never heard from has no age.
@@ -90,9 +88,9 @@ export class LogWatch implements AppendWatch {
     if (this.fault) throw this.fault;
   }
 
-  appended(entry: Commit): void {
+  appended(commit: Commit): void {
     this.failures = undefined;
-    this.see(entry);
+    this.see(commit);
   }
 
   failed(): void {
@@ -102,9 +100,9 @@ export class LogWatch implements AppendWatch {
   }
 
   /** What comes during a break may be from a log that was cut, and must not replace the bookmark that would show it. */
-  see(entry: Commit): void {
-    if (this.isLost || !this.isProved || entry.seq <= (this.furthest?.seq ?? 0)) return;
-    this.furthest = bookmarkOf(entry);
+  see(commit: Commit): void {
+    if (this.isLost || !this.isProved || commit.seq <= (this.furthest?.seq ?? 0)) return;
+    this.furthest = bookmarkOf(commit);
     this.file.write(this.furthest);
   }
 

@@ -59,7 +59,7 @@ export class Storage {
   check(): void {
     const nearly = "The broker's storage is nearly full, so nothing new is accepted. Open runs still finish.";
     const message = this.failure ?? (this.isNearlyFull && nearly);
-    if (message) throw codedError("STORAGE_FULL", message, { retryable: true, details: { retryAfter: 60 } });
+    if (message) throw codedError("STORAGE_FULL", message, { details: { retryAfter: 60 } });
   }
 
   /** `holder` is the server that has the log, which on a cluster need not be the one that the gateway is connected to. */

@@ -1,6 +1,7 @@
 import type { AuditFilter } from "../../contracts/audit/audit.js";
+import { stubPayloadIn } from "../../contracts/events/codec.js";
 import type { Commit } from "../../contracts/events/commit.js";
-import type { Stub, StubPayload } from "../../contracts/events/signed-events.js";
+import type { Stub } from "../../contracts/events/signed-events.js";
 import { given, type Projection, type Sql } from "./database.js";
 import { labelWrites, markOf, personMark } from "./marks.js";
 
@@ -53,10 +54,11 @@ export function traceWrites(runId: string, traces: Iterable<string>): Sql[] {
   return [...traces].map((each) => ["INSERT OR IGNORE INTO traces VALUES (?, ?)", [runId, each]]);
 }
 
-export function removalWrites({ seq, chain, events: [first] }: Commit, stub: Stub): Sql[] {
+export function removalWrites(commit: Commit, stub: Stub): Sql[] {
+  const { seq, chain, events } = commit;
   const { seqs, client, startedAt, archive = null, reason } = stub;
-  const { labels = {}, traces = [] } = (first?.sealed?.payload ?? {}) as Partial<StubPayload>;
-  const sweepAt = (first?.at ?? 0) + SWEEP_GRACE_MS;
+  const { labels = {}, traces = [] } = stubPayloadIn(commit) ?? {};
+  const sweepAt = (events[0]?.at ?? 0) + SWEEP_GRACE_MS;
   const row = [seqs[0] ?? seq, chain, client, startedAt, sweepAt, archive, reason === "erasure" ? seq : null];
   return [
     ["REPLACE INTO removed VALUES (?, ?, ?, ?, ?, ?, ?)", row],

@@ -4,11 +4,10 @@ import { nanos } from "@nats-io/transport-node";
 import type { Logger } from "pino";
 import { chainOfSubject, type EventLog } from "../../bus/log/event-log.js";
 import { type Delivery, Puller } from "../../bus/queues/puller.js";
-import { isBureauError } from "../../contracts/errors/errors.js";
+import { hasCode, isBureauError } from "../../contracts/errors/errors.js";
+import { runEventsOf, stubIn } from "../../contracts/events/codec.js";
 import { CONTROL_CHAIN, type Commit, isRunChain } from "../../contracts/events/commit.js";
-import { isStub, type Stub } from "../../contracts/events/signed-events.js";
 import { streams } from "../../contracts/runtime/subjects.js";
-import { runEventsOf } from "../control/chains.js";
 import type { ControlLog } from "../control/control-log.js";
 import { type Bookmark, bookmarkOf } from "../health/bookmarks.js";
 import type { LogWatch } from "../health/log-watch.js";
@@ -103,7 +102,7 @@ export class Feed {
     try {
       const commit = await events.decodeFresh({ seq, subject: message.subject, data: message.data });
       await this.project(commit, behind).catch((error: unknown) => {
-        if (!isBureauError(error) || error.code !== "RUN_QUARANTINED") throw error;
+        if (!hasCode(error, "RUN_QUARANTINED")) throw error;
         projections.quarantine(commit.chain, seq);
       });
       onCommit(commit);
@@ -129,9 +128,8 @@ export class Feed {
       if (commit.chain === CONTROL_CHAIN && commit.seq > control.revision) await control.refresh();
       return;
     }
-    const [first] = commit.events;
-    if (first && isStub(first)) {
-      const stub = first.data as Stub;
+    const stub = stubIn(commit);
+    if (stub) {
       store.forget(commit.chain);
       for (const seq of stub.seqs) events.forget(seq);
       for (const projection of behind) projection.projectStub(commit, stub);

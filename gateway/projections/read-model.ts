@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { unseal } from "../../audit/chain.js";
+import { controlEventsOf } from "../../contracts/events/codec.js";
 import { ACCESS_CHAIN, type Commit } from "../../contracts/events/commit.js";
-import type { ControlEvent } from "../../contracts/events/control-events.js";
 import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { Stub } from "../../contracts/events/signed-events.js";
 import type { Run } from "../../engine/run/run.js";
@@ -23,7 +22,7 @@ export class ReadModel extends Projection {
 
   project(commit: Commit): void {
     if (commit.chain !== ACCESS_CHAIN) return;
-    for (const { type, data } of commit.events.map(unseal) as ControlEvent[])
+    for (const { type, data } of controlEventsOf(commit))
       if (type === "access.scrubbed") this.write(scrubbedWrite(data.through));
   }
 

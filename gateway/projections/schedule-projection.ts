@@ -1,7 +1,6 @@
 import { join } from "node:path";
-import { unseal } from "../../audit/chain.js";
+import { controlEventsOf } from "../../contracts/events/codec.js";
 import { CONTROL_CHAIN, type Commit } from "../../contracts/events/commit.js";
-import type { ControlEvent } from "../../contracts/events/control-events.js";
 import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { Stub } from "../../contracts/events/signed-events.js";
 import type { Raise } from "../../contracts/team/alerts.js";
@@ -94,7 +93,7 @@ export class ScheduleProjection extends Projection implements Schedule {
 
   project(commit: Commit): void {
     if (commit.chain !== CONTROL_CHAIN) return;
-    for (const event of commit.events.map(unseal) as ControlEvent[])
+    for (const event of controlEventsOf(commit))
       if (event.type === "breaker.reset") this.setBreaker(event.data.skill, undefined);
   }
 

@@ -1,6 +1,5 @@
 import type { Commit, StoredEvent } from "../../contracts/events/commit.js";
-import type { StepAnswer } from "../../contracts/events/run-events.js";
-import { blobsIn, isRecord } from "../../contracts/values/json.js";
+import { blobsIn, fieldsOf, isRecord } from "../../contracts/values/json.js";
 import { canonicalPath } from "../../contracts/values/paths.js";
 import { parseChunkId } from "../../knowledge/chunks/chunk.js";
 import { markOf } from "./marks.js";
@@ -23,8 +22,8 @@ export const trace = {
 const PATHS_MAX = 100;
 const TAKING = /^(?:cachedAnswer|lastValidDraft) (.+)/;
 
-export function filesIn(entries: readonly Pick<Commit, "events">[]): Set<string> {
-  const named = blobsIn(entries.map(({ events }) => events.map(({ sealed }) => sealed)));
+export function filesIn(commits: readonly Pick<Commit, "events">[]): Set<string> {
+  const named = blobsIn(commits.map(({ events }) => events.map(({ sealed }) => sealed)));
   return new Set([...named].filter((name) => /^[0-9a-f]{64}$/.test(name)));
 }
 
@@ -37,29 +36,29 @@ function pathsIn(output: unknown): string[] {
 }
 
 function documentTraces({ data, sealed }: StoredEvent): string[] {
-  const payload = sealed?.payload as (StepAnswer & { candidate?: StepAnswer }) | undefined;
-  const { chunksRead, output } = payload?.candidate ?? payload ?? {};
+  const payload = fieldsOf(sealed?.payload);
+  const { chunksRead, output } = fieldsOf(payload.candidate ?? payload);
   const versions = Array.isArray(chunksRead) ? chunksRead.flatMap((id) => parseChunkId(id)?.version ?? []) : [];
-  const skill = output === undefined ? "" : ((data as { skill?: string }).skill ?? "");
+  const skill = output === undefined ? "" : String(fieldsOf(data).skill);
   const paths = skill.startsWith("knowledge.") ? pathsIn(output) : [];
-  if (skill.startsWith("knowledge.index@")) paths.push((output as { path: string }).path);
+  if (skill.startsWith("knowledge.index@")) paths.push(String(fieldsOf(output).path));
   return [...versions.map(trace.version), ...paths.map(trace.path)];
 }
 
 /** By this alone is a file found that was sent for a path and could not be read, since it became no version. */
 function ingestionTraces({ type, data, sealed }: StoredEvent): string[] {
   if (type !== "run.started" && type !== "step.started") return [];
-  const { workflow, target = workflow } = data as { workflow?: string; target?: string };
+  const { workflow, target = workflow } = fieldsOf(data);
   if (target !== "ingest" && target !== "upload") return [];
-  const { input } = (sealed?.payload ?? {}) as { input?: unknown };
+  const { input } = fieldsOf(sealed?.payload);
   return isRecord(input) && typeof input.path === "string" ? [trace.path(canonicalPath(input.path))] : [];
 }
 
 /** The key under which this event leaves an answer for other runs. */
 export function keyGivenBy({ type, sealed }: StoredEvent): string | undefined {
   if (type !== "answer.cached" && type !== "draft.accepted") return undefined;
-  const { key, restoreKey } = (sealed?.payload ?? {}) as { key?: string; restoreKey?: string };
-  return key ?? restoreKey;
+  const { restoreKey, key = restoreKey } = fieldsOf(sealed?.payload);
+  return typeof key === "string" ? key : undefined;
 }
 
 /** The answers of other runs that this event's decision rested on, by key. */
@@ -71,27 +70,28 @@ export function answersTakenBy({ sealed }: StoredEvent): Array<[key: string, ans
 }
 
 export function answerTraces(event: StoredEvent): string[] {
-  const retryOf = event.type === "run.started" ? (event.data as { retryOf?: string }).retryOf : undefined;
+  const retryOf = event.type === "run.started" ? fieldsOf(event.data).retryOf : undefined;
   const given = keyGivenBy(event);
   return [
     ...answersTakenBy(event).map(([key]) => trace.took(key)),
-    ...(retryOf ? [trace.took(retryOf)] : []),
+    ...(typeof retryOf === "string" ? [trace.took(retryOf)] : []),
     ...(given ? [trace.gave(given)] : []),
     ...(given && event.type === "draft.accepted" ? [trace.drafted(given)] : []),
   ];
 }
 
-export function tracesOf(entry: Pick<Commit, "events" | "mayNameFiles">): Set<string> {
-  const traces = entry.mayNameFiles ? filesIn([entry]) : new Set<string>();
-  for (const event of entry.events)
+/** It takes the events as stored, since erasure must also find a run that the codec refuses. */
+export function tracesOf(commit: Pick<Commit, "events" | "mayNameFiles">): Set<string> {
+  const traces = commit.mayNameFiles ? filesIn([commit]) : new Set<string>();
+  for (const event of commit.events)
     if (event.sealed)
       for (const each of [...answerTraces(event), ...documentTraces(event), ...ingestionTraces(event)])
         traces.add(each);
   return traces;
 }
 
-export function tracesToNote(entry: Commit): Iterable<string> {
-  const traces = tracesOf(entry);
+export function tracesToNote(commit: Commit): Iterable<string> {
+  const traces = tracesOf(commit);
   if (traces.size <= PATHS_MAX) return traces;
   return new Set([...traces].map((each) => (each.startsWith("path:") ? trace.everyPath : each)));
 }

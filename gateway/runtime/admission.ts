@@ -16,7 +16,7 @@ const rolesOfTarget = memoize((team: Manifest, target): string[] => [
 ]);
 
 function tooMany(code: ErrorCode, message: string, waitMs: number): BureauError {
-  return codedError(code, message, { retryable: true, details: { retryAfter: Math.ceil(waitMs / 1000) } });
+  return codedError(code, message, { details: { retryAfter: Math.ceil(waitMs / 1000) } });
 }
 
 /** Decides whether there is room for a new run. Results and cancels never pass through here. */

@@ -2,6 +2,8 @@ import type { Logger } from "pino";
 import type { Published } from "../../bus/connection/streams.js";
 import { chainOfSubject, type EventLog } from "../../bus/log/event-log.js";
 import { Puller, type Settlement } from "../../bus/queues/puller.js";
+import { hasCode } from "../../contracts/errors/errors.js";
+import { type Recorded, runEventsOf } from "../../contracts/events/codec.js";
 import { type Commit, isRunChain } from "../../contracts/events/commit.js";
 import type { DeferReason, RunEvent } from "../../contracts/events/run-events.js";
 import { consumers, streams, subjects } from "../../contracts/runtime/subjects.js";
@@ -14,7 +16,6 @@ import { callsForOutcome, queuedTasksOf, tasksOf } from "../../engine/run/effect
 import { type Run, stepOf } from "../../engine/run/run.js";
 import { outcomeOf } from "../../engine/run/views.js";
 import { messagingAttributes, type Tracer } from "../../telemetry/tracing.js";
-import { runEventsOf } from "../control/chains.js";
 import type { ControlLog } from "../control/control-log.js";
 import type { Definitions } from "../control/definitions.js";
 import { explain } from "./explain.js";
@@ -26,7 +27,7 @@ export interface DispatchHooks {
   holdRetry(run: Run, task: Task): Promise<DeferReason | undefined>;
   /** These two hear of each commit at least once, on one gateway. The first is for those that belong to no run. */
   onCommit(commit: Commit): unknown;
-  onRunCommit(commit: Commit, run: Run, events: RunEvent[]): unknown;
+  onRunCommit(commit: Commit, run: Run, events: Recorded<RunEvent>[]): unknown;
 }
 
 const SLOTS = 256;
@@ -94,10 +95,10 @@ export class Dispatcher {
           return "ack";
         } catch (error) {
           const chain = chainOfSubject(subject);
-          const { code, retryable } = explain(log, error, isRunChain(chain) ? chain : undefined);
+          const failure = explain(log, error, isRunChain(chain) ? chain : undefined);
           // During an upgrade, a newer gateway can read it.
-          if (code === "FORMAT_UNKNOWN") return "leave";
-          return retryable ? "retry" : "ack";
+          if (hasCode(failure, "FORMAT_UNKNOWN")) return "leave";
+          return failure.retryable ? "retry" : "ack";
         }
       },
     });

@@ -7,5 +7,5 @@ import { traceOf } from "../../telemetry/faults.js";
 export function explain(log: Logger, error: unknown, runId?: string): Failure {
   if (isBureauError(error)) return toFailure(error);
   log.error({ run: runId, reason: messageOf(error), ...traceOf(error) }, "Unexpected error");
-  return failure("INTERNAL", "The gateway met an unexpected error, which its log describes.", { retryable: true });
+  return failure("INTERNAL", "The gateway met an unexpected error, which its log describes.");
 }

@@ -1,11 +1,10 @@
 import { EventEmitter } from "node:events";
 import { LRUCache } from "lru-cache";
-import { unseal } from "../../audit/chain.js";
 import type { EventLog } from "../../bus/log/event-log.js";
-import { type BureauError, codedError } from "../../contracts/errors/errors.js";
+import { type BureauError, codedError, hasCode } from "../../contracts/errors/errors.js";
+import { runEventsOf, stubIn } from "../../contracts/events/codec.js";
 import type { Commit } from "../../contracts/events/commit.js";
-import type { RunEvent } from "../../contracts/events/run-events.js";
-import { isStub, runRemoved, type Stub } from "../../contracts/events/signed-events.js";
+import { runRemoved } from "../../contracts/events/signed-events.js";
 import { evolve } from "../../engine/run/evolve.js";
 import type { Run } from "../../engine/run/run.js";
 import { type ChainEnd, endOf, NO_CHAIN } from "../control/chains.js";
@@ -66,8 +65,10 @@ export class RunStore {
   /** The run with every decision acknowledged before the call. */
   async refresh(runId: string): Promise<RunState> {
     const known = this.cached(runId) ?? NO_RUN;
-    const entries = await this.log.read(runId, known.seq, { confirmed: true });
-    return this.remember(runId, this.advanced(runId, known, entries));
+    const commits = await this.log.read(runId, known.seq, { confirmed: true }).catch((error: unknown) => {
+      throw hasCode(error, "EVENT_MALFORMED") ? this.quarantine(runId, error) : error;
+    });
+    return this.remember(runId, this.advanced(runId, known, commits));
   }
 
   /** The run as it is cached, which may lag, or else from the log. */
@@ -76,11 +77,11 @@ export class RunStore {
   }
 
   /** The run as this commit left it, or later. */
-  async including(entry: Commit): Promise<RunState> {
-    const known = this.cached(entry.chain) ?? NO_RUN;
-    if (known.seq >= entry.seq) return known;
-    if (entry.events[0]?.n !== known.head.n + 1) return this.refresh(entry.chain);
-    return this.remember(entry.chain, this.advanced(entry.chain, known, [entry]));
+  async including(commit: Commit): Promise<RunState> {
+    const known = this.cached(commit.chain) ?? NO_RUN;
+    if (known.seq >= commit.seq) return known;
+    if (commit.events[0]?.n !== known.head.n + 1) return this.refresh(commit.chain);
+    return this.remember(commit.chain, this.advanced(commit.chain, known, [commit]));
   }
 
   announce(runId: string, state: RunState): void {
@@ -108,16 +109,14 @@ export class RunStore {
     });
   }
 
-  private advanced(runId: string, state: RunState, entries: Commit[]): RunState {
-    const last = entries.at(-1);
+  private advanced(runId: string, state: RunState, commits: Commit[]): RunState {
+    const last = commits.at(-1);
     if (!last) return state;
-    if (last.events[0] && isStub(last.events[0])) throw runRemoved(runId, last.events[0].data as Stub);
-    const events = entries.flatMap((entry) =>
-      entry.events.map((event) => ({ event: unseal(event) as RunEvent, at: event.at })),
-    );
-    const bytes = entries.reduce((sum, entry) => sum + entry.bytes, state.bytes);
+    const stub = stubIn(last);
+    if (stub) throw runRemoved(runId, stub);
+    const bytes = commits.reduce((sum, commit) => sum + commit.bytes, state.bytes);
     try {
-      return { run: evolve(runId, state.run, events), bytes, ...endOf(last) };
+      return { run: evolve(runId, state.run, commits.flatMap(runEventsOf)), bytes, ...endOf(last) };
     } catch (error) {
       throw this.quarantine(runId, error);
     }

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { codedError, type Failure, isBureauError, toFailure } from "../../contracts/errors/errors.js";
+import { codedError, type Failure, hasCode, toFailure } from "../../contracts/errors/errors.js";
 import type { CommandOf } from "../../contracts/events/commands.js";
 import { subjects } from "../../contracts/runtime/subjects.js";
 import type { Submission } from "../../contracts/runtime/submission.js";
@@ -30,7 +30,6 @@ export interface Submitted {
 /** Hook: may reword a submission, or refuse it, before any of it goes on the record. */
 export type Screen = (client: string, submission: Submission) => Promise<{ submission: Submission; refusal?: Failure }>;
 
-const SENDERS_FAULTS = ["IDEMPOTENCY_KEY_REUSED", "FILE_NOT_FOUND"];
 const TURNED_AWAY = codedError("REFUSED", "The engine refused the submission.");
 
 /** Turns what clients submit into runs. */
@@ -51,8 +50,7 @@ export class Submissions {
       expectsNew: true,
       command: () => this.commandOf(sender, submission, refusal),
       vet({ run: decided }) {
-        if (!isRefusal(decided))
-          throw codedError("POLICY_CHANGED", "The rules just changed. Try again.", { retryable: true });
+        if (!isRefusal(decided)) throw codedError("POLICY_CHANGED", "The rules just changed. Try again.");
       },
     });
     return { run, refusal: run.stop?.error };
@@ -115,9 +113,9 @@ export class Submissions {
     } catch (error) {
       if (error === TURNED_AWAY) return this.recordRefusal(sender, submission);
       // A late retry must not put an erased input back on the record.
-      if (isBureauError(error) && error.code === "RUN_REMOVED")
+      if (hasCode(error, "RUN_REMOVED"))
         return this.recordRefusal(sender, { ...submission, input: null, onBehalfOf: undefined }, toFailure(error));
-      if (!isBureauError(error) || !SENDERS_FAULTS.includes(error.code)) throw error;
+      if (!hasCode(error, "IDEMPOTENCY_KEY_REUSED", "FILE_NOT_FOUND")) throw error;
       return this.recordRefusal(sender, submission, toFailure(error));
     }
   }

@@ -62,9 +62,7 @@ export class SystemRuns {
     const waits = waitingFor(run).map(({ message }) => message);
     // It may have finished this moment, which the next check will show.
     await this.handler.execute(run.id, { type: "cancel", data: { by: owner.client } }).catch(() => {});
-    throw codedError("WORKERS_UNAVAILABLE", `${target} could not be done now. ${waits.join(" ")}`, {
-      retryable: true,
-    });
+    throw codedError("WORKERS_UNAVAILABLE", `${target} could not be done now. ${waits.join(" ")}`);
   }
 
   call<Contract extends SkillContract>(

@@ -1,7 +1,7 @@
-import { unseal } from "../../audit/chain.js";
 import type { EventLog } from "../../bus/log/event-log.js";
 import type { Failure } from "../../contracts/errors/errors.js";
-import type { RunEvent, StepAnswer } from "../../contracts/events/run-events.js";
+import { runEventsOf } from "../../contracts/events/codec.js";
+import type { StepAnswer } from "../../contracts/events/run-events.js";
 import { evolve } from "../../engine/run/evolve.js";
 import type { Step } from "../../engine/run/run.js";
 
@@ -19,12 +19,7 @@ export interface StepEvidence extends Partial<StepAnswer> {
 }
 
 export async function stepsOnRecord(log: EventLog, runId: string): Promise<Record<string, StepEvidence>> {
-  const stored = (await log.read(runId, 0, { confirmed: true })).flatMap((entry) => entry.events);
-  const run = evolve(
-    runId,
-    undefined,
-    stored.map((event) => ({ event: unseal(event) as RunEvent, at: event.at })),
-  );
+  const run = evolve(runId, undefined, (await log.read(runId, 0, { confirmed: true })).flatMap(runEventsOf));
   const steps = [...(run?.steps.values() ?? [])].map((step): [string, StepEvidence] => {
     const { id, status, source, input, error, errors } = step;
     const target = step.dispatch?.skill ?? step.target;

@@ -1,8 +1,8 @@
 import { deepStrictEqual } from "node:assert";
 import { z } from "zod";
-import { EMPTY_CHAIN, seal, unseal } from "../../audit/chain.js";
+import { EMPTY_CHAIN, seal } from "../../audit/chain.js";
 import type { Failure } from "../../contracts/errors/errors.js";
-import { commandOf } from "../../contracts/events/codec.js";
+import { commandOf, runEventsOf } from "../../contracts/events/codec.js";
 import { Command } from "../../contracts/events/commands.js";
 import type { StoredEvent } from "../../contracts/events/commit.js";
 import { type ReviewAction, RunEvent } from "../../contracts/events/run-events.js";
@@ -171,11 +171,7 @@ export class Office {
   /** The run as a fold of its stored events. */
   replayed(runId: string) {
     const events = (this.chains.get(runId) ?? []).flat();
-    return evolve(
-      runId,
-      undefined,
-      events.map((stored) => ({ event: unseal(stored) as RunEvent, at: stored.at })),
-    );
+    return evolve(runId, undefined, runEventsOf({ events }));
   }
 }
 

@@ -46,7 +46,7 @@ export async function startAlerts({ nc, settings, secrets, log }: AlertOptions):
         await Promise.all(wanting.map(({ queue, sender }) => queue.add(alert).then(() => sender.wake())));
       } catch (error) {
         const message = `The alert could not be stored: ${messageOf(error)}`;
-        throw codedError("ALERT_NOT_STORED", message, { retryable: true, cause: error });
+        throw codedError("ALERT_NOT_STORED", message, { cause: error });
       }
     },
     async stop() {

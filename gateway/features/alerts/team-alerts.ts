@@ -26,7 +26,7 @@ export class TeamAlerts implements Alerts {
   }
 
   async raise(alert: Alert): Promise<void> {
-    if (!this.current) throw codedError("ALERT_NOT_STORED", "No team is deployed.", { retryable: true });
+    if (!this.current) throw codedError("ALERT_NOT_STORED", "No team is deployed.");
     return this.current.alerts.raise(alert);
   }
 

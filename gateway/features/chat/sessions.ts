@@ -94,7 +94,7 @@ export class Sessions {
       const recent = [...(session?.recent ?? []), { turnId, move }].slice(-RECENT_MAX);
       if (await this.write(key, { memory, recent, held, ...marksOf(turn, session) }, revision)) return move;
     }
-    throw codedError("SESSION_BUSY", "Too many messages arrived in this session at once.", { retryable: true });
+    throw codedError("SESSION_BUSY", "Too many messages arrived in this session at once.");
   }
 
   private async read<T>(key: string): Promise<{ value?: T; revision: number }> {

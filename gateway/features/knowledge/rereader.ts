@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import type { Logger } from "pino";
 import semver from "semver";
 import type { CatalogStore } from "../../../bus/blobs/catalog-store.js";
-import { isBureauError } from "../../../contracts/errors/errors.js";
+import { hasCode, isBureauError } from "../../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
 import { knowledgeVerify } from "../../../contracts/knowledge/index-skills.js";
 import { PARSER_VERSIONS } from "../../../contracts/knowledge/parsers.js";
@@ -125,7 +125,7 @@ export class Rereader {
     if (this.signal.aborted) return undefined;
     const waitMs = end?.status === "failed" && stop?.error.retryable ? RETRY_AFTER_MS[made] : undefined;
     this.tries.set(name, { made: made + 1, dueAt: end && waitMs ? end.at + waitMs : Number.POSITIVE_INFINITY });
-    if (!end || end.at < this.bornAt || end.status === "cancelled" || stop?.error.code === "DOCUMENT_CHANGED")
+    if (!end || end.at < this.bornAt || end.status === "cancelled" || hasCode(stop?.error, "DOCUMENT_CHANGED"))
       return undefined;
     return end.status === "succeeded" ? "read" : waitMs ? "postponed" : "failed";
   }

@@ -104,8 +104,8 @@ export function runHandlers({
     },
     async "runs.verify"({ runId }, call) {
       await visible.get(call.caller, runId);
-      const entries = await events.read(runId, 0, { confirmed: true });
-      return checkChain(entries.flatMap(({ events }) => events));
+      const commits = await events.read(runId, 0, { confirmed: true });
+      return checkChain(commits.flatMap(({ events }) => events));
     },
   };
 }

@@ -6,7 +6,7 @@ import type { EventLog } from "../../../bus/log/event-log.js";
 import { handQueuesTo } from "../../../bus/provision/client-queues.js";
 import { type Delivery, Puller, type Settlement } from "../../../bus/queues/puller.js";
 import { isFiller } from "../../../bus/queues/rewrite.js";
-import { failure, isBureauError, parseOrRefuse, toFailure } from "../../../contracts/errors/errors.js";
+import { failure, hasCode, isBureauError, parseOrRefuse, toFailure } from "../../../contracts/errors/errors.js";
 import { consumers, streams } from "../../../contracts/runtime/subjects.js";
 import { IdempotencyKey, Labels, Submission } from "../../../contracts/runtime/submission.js";
 import { isRecord, parseMessage } from "../../../contracts/values/json.js";
@@ -77,7 +77,7 @@ export class Intake {
         keepAliveMs: 2000,
         handle: (delivery) =>
           this.take(client, delivery).catch((error: unknown) =>
-            explain(this.parts.log, error).code === "RUN_QUARANTINED" ? "ack" : "retry",
+            hasCode(explain(this.parts.log, error), "RUN_QUARANTINED") ? "ack" : "retry",
           ),
       });
       this.pullers.set(client, puller);

@@ -60,10 +60,10 @@ export class Chats {
   }
 
   /** Ends the session that started this run, so that no follow-up repeats its words. */
-  forgetSessionOf(entries: Commit[]): Promise<void> {
-    const request = requestIn(entries);
+  forgetSessionOf(commits: Commit[]): Promise<void> {
+    const request = requestIn(commits);
     if (!request.key?.startsWith("chat:")) return Promise.resolve();
-    const { client } = (entries[0]?.events[0]?.data ?? {}) as { client?: string };
+    const { client } = (commits[0]?.events[0]?.data ?? {}) as { client?: string };
     const session = sessionOf(request);
     const names = session ? [markOf("chat", session), `session.${hashOf([client, request.onBehalfOf], session)}`] : [];
     return this.forget([...names, `key.${request.key.slice("chat:".length)}`]);

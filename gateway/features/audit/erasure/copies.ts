@@ -1,13 +1,13 @@
 import type { EventLog } from "../../../../bus/log/event-log.js";
 import type { AuditFilter } from "../../../../contracts/audit/audit.js";
 import type { Commit, StoredEvent } from "../../../../contracts/events/commit.js";
-import type { RunRequest, StepAnswer } from "../../../../contracts/events/run-events.js";
+import type { RunRequest } from "../../../../contracts/events/run-events.js";
 import type { StubPayload } from "../../../../contracts/events/signed-events.js";
-import { canonical, isRecord, own } from "../../../../contracts/values/json.js";
+import { canonical, fieldsOf, isRecord, own } from "../../../../contracts/values/json.js";
 import type { AuditIndex } from "../../../projections/audit-index.js";
 import { markOf } from "../../../projections/marks.js";
 import { answersTakenBy, answerTraces, keyGivenBy, trace } from "../../../projections/traces.js";
-import { chainOf, entriesOf } from "../record/readable-commits.js";
+import { chainOf, commitsOf } from "../record/readable-commits.js";
 
 export type Labels = AuditFilter["label"];
 
@@ -28,7 +28,7 @@ interface Sources {
 
 interface Subject {
   runId: string;
-  entries: Commit[];
+  commits: Commit[];
   /** False for a run that only holds a copy. The rest of what it shares is not the customer's. */
   isOwn: boolean;
 }
@@ -36,17 +36,17 @@ interface Subject {
 type Request = Partial<RunRequest & StubPayload>;
 
 /** Of an archived run, what its stub keeps. */
-export function requestIn(entries: Array<Commit | undefined>): Request {
-  return entries[0]?.events[0]?.sealed?.payload ?? {};
+export function requestIn(commits: Array<Commit | undefined>): Request {
+  return commits[0]?.events[0]?.sealed?.payload ?? {};
 }
 
 async function requestOf(events: EventLog, runId: string): Promise<Request> {
-  for await (const entry of entriesOf(events, runId)) return requestIn([entry]);
+  for await (const commit of commitsOf(events, runId)) return requestIn([commit]);
   return {};
 }
 
-function stepOf({ data }: StoredEvent): string | undefined {
-  return (data as { step?: string }).step;
+function stepOf({ data }: StoredEvent): unknown {
+  return fieldsOf(data).step;
 }
 
 function isAnothers({ labels = {} }: Request, erased: Labels): boolean {
@@ -71,33 +71,33 @@ function names(value: unknown, erased: Labels): boolean {
 
 /** The keys of answers by skills that called nothing, and so read no document. */
 function plainKeys(events: StoredEvent[]): Set<string | undefined> {
-  const callers = new Set(events.map(({ data }) => (data as { parent?: string }).parent));
+  const callers = new Set(events.map(({ data }) => fieldsOf(data).parent));
   return new Set(
     events.filter((event) => event.type === "answer.cached" && !callers.has(stepOf(event))).map(keyGivenBy),
   );
 }
 
 /** By key, each answer that the run gave or took, with what was asked. */
-function sharedAnswers(entries: Commit[]): Map<string, unknown[]> {
-  const events = entries.flatMap((entry) => entry.events);
-  const said = new Map<string | undefined, unknown[]>();
+function sharedAnswers(commits: Commit[]): Map<string, unknown[]> {
+  const events = commits.flatMap((commit) => commit.events);
+  const said = new Map<unknown, unknown[]>();
   for (const event of events.filter(({ type }) => type === "step.started" || type === "step.succeeded")) {
-    const isRoot = (event.data as { origin?: string }).origin === "root";
-    const told = isRoot ? requestIn(entries).input : event.sealed?.payload;
+    const isRoot = fieldsOf(event.data).origin === "root";
+    const told = isRoot ? requestIn(commits).input : event.sealed?.payload;
     said.set(stepOf(event), [...(said.get(stepOf(event)) ?? []), told]);
   }
   const answers = new Map(events.flatMap(answersTakenBy).map(([key, answer]) => [key, [answer]]));
   for (const event of events) {
-    const { cacheKey } = ((event.type === "call.allowed" && event.sealed?.payload) || {}) as { cacheKey?: string };
+    const { cacheKey } = fieldsOf(event.type === "call.allowed" && event.sealed?.payload);
     const key = keyGivenBy(event) ?? cacheKey;
-    if (key) answers.set(key, [answers.get(key), said.get(stepOf(event))]);
+    if (typeof key === "string") answers.set(key, [answers.get(key), said.get(stepOf(event))]);
   }
   return answers;
 }
 
 /** Many runs' drafts follow each other under one key. An archived run does not show which it gave or took. */
 async function mayHoldDraft(sources: Sources, taker: string, key: string, author: StoredEvent[]): Promise<boolean> {
-  const textOf = (answer: unknown): string => canonical((answer as StepAnswer).output);
+  const textOf = (answer: unknown): string => canonical(fieldsOf(answer).output);
   const steps = new Set(author.filter((event) => keyGivenBy(event) === key).map(stepOf));
   const drafts = author.filter((event) => event.type === "step.succeeded" && steps.has(stepOf(event)));
   const given = drafts.map(({ sealed }) => textOf(sealed?.payload));
@@ -113,10 +113,10 @@ async function mayHoldDraft(sources: Sources, taker: string, key: string, author
  * or else if their run asked first and no other customer was given it. Otherwise erasing one customer would destroy
  * every run that shared an exchange rate with them.
  */
-async function answerCopies(sources: Sources, { runId, entries, isOwn }: Subject, erased: Labels): Promise<Copies> {
-  const events = entries.flatMap((entry) => entry.events);
-  const traces = new Set(requestIn(entries).traces ?? events.flatMap(answerTraces));
-  const answers = sharedAnswers(entries);
+async function answerCopies(sources: Sources, { runId, commits, isOwn }: Subject, erased: Labels): Promise<Copies> {
+  const events = commits.flatMap((commit) => commit.events);
+  const traces = new Set(requestIn(commits).traces ?? events.flatMap(answerTraces));
+  const answers = sharedAnswers(commits);
   const harmless = erased.length === 0 ? plainKeys(events) : undefined;
   const holding = (...wanted: string[]): string[] => sources.index.runsTraced(wanted).map(({ id }) => id);
   const copies: Copies = { doomed: holding(trace.took(runId)), kin: [], shared: [] };
@@ -159,7 +159,7 @@ export async function sessionCopies(sources: Sources, mark: string, erased: Labe
 /** With no labels, a document is being erased. */
 export async function copiesOf(sources: Sources, subject: Subject, erased: Labels): Promise<Copies> {
   const copies = await answerCopies(sources, subject, erased);
-  const request = requestIn(subject.entries);
+  const request = requestIn(subject.commits);
   const session = erased.length > 0 && subject.isOwn && sessionOf(request);
   if (session) copies.kin = await sessionCopies(sources, markOf("chat", session), erased, request.input);
   return copies;

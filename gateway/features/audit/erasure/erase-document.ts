@@ -1,6 +1,6 @@
 import type { CatalogStore } from "../../../../bus/blobs/catalog-store.js";
 import type { Erasure } from "../../../../contracts/api/audit.js";
-import { codedError, isBureauError, messageOf } from "../../../../contracts/errors/errors.js";
+import { codedError, hasCode, messageOf } from "../../../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../../../contracts/knowledge/catalog.js";
 import { knowledgeDelete } from "../../../../contracts/knowledge/index-skills.js";
 import { blobsIn, sha256 } from "../../../../contracts/values/json.js";
@@ -110,7 +110,7 @@ async function unarchivedRunsWith(parts: EraserParts, traces: string[]): Promise
   const certain = new Set(parts.index.runsTraced(traces).map(({ id }) => id));
   const runs: Found[] = [];
   for (const run of parts.index.runsTraced([...traces, trace.everyPath]))
-    if (certain.has(run.id) || (await chainOf(parts.events, run.id)).some((entry) => hasTrace(entry, wanted)))
+    if (certain.has(run.id) || (await chainOf(parts.events, run.id)).some((commit) => hasTrace(commit, wanted)))
       runs.push(run);
   return runs;
 }
@@ -151,7 +151,7 @@ export async function eraseDocument(
   const errors: unknown[] = [];
   for (const entry of dryRun ? [] : doomed) errors.push(...(await withdraw(parts, entry, by)));
   unfinished.push(...new Set(errors.map((error) => `The search index may still hold ${path}: ${messageOf(error)}`)));
-  const isStoreTold = errors.every((error) => isBureauError(error) && error.code === "STORE_KEEPS_TEXT");
+  const isStoreTold = errors.every((error) => hasCode(error, "STORE_KEEPS_TEXT"));
   const { runs, failures } = await runsHolding(parts, path, doomed, files);
   if (doomed.length + runs.length + after === 0)
     throw codedError("DOCUMENT_NOT_FOUND", `There is no document at ${path}.`);

@@ -3,14 +3,15 @@ import { RequestError, TimeoutError } from "@nats-io/transport-node";
 import { unavailable } from "../../../../bus/connection/requester.js";
 import type { EventLog } from "../../../../bus/log/event-log.js";
 import type { Erasure } from "../../../../contracts/api/audit.js";
-import { isBureauError, messageOf } from "../../../../contracts/errors/errors.js";
+import { hasCode, messageOf } from "../../../../contracts/errors/errors.js";
+import { stubIn } from "../../../../contracts/events/codec.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
 import type { Stub, Unsigned } from "../../../../contracts/events/signed-events.js";
 import type { AccessLog } from "../../../control/access-log.js";
 import type { AuditIndex, Found } from "../../../projections/audit-index.js";
 import type { Checkpointer } from "../record/checkpointer.js";
 import { chainOf } from "../record/readable-commits.js";
-import { appendStub, settledRun, stubIn, summaryOf } from "../record/stubs.js";
+import { appendStub, settledRun, summaryOf } from "../record/stubs.js";
 import { askKeepers, NO_KEEPER } from "../retention/archive-requests.js";
 import type { Sweeper } from "../retention/sweeper.js";
 import type { Chats } from "./chats.js";
@@ -37,15 +38,15 @@ export interface ErasureRequest {
 }
 
 /** What the run's stub would say, unless it must stay. An archived run gets a second stub, without its labels and key. */
-function erasureOf(runId: string, entries: Commit[], by: string): Unsigned<Stub> | undefined {
-  const last = entries.at(-1);
+function erasureOf(runId: string, commits: Commit[], by: string): Unsigned<Stub> | undefined {
+  const last = commits.at(-1);
   const earlier = stubIn(last);
   if (last && earlier) {
     const { format: _format, key: _key, signature: _signature, seqs, ...said } = earlier;
     return { ...said, seqs: [...seqs, last.seq], reason: "erasure", by };
   }
-  const run = settledRun(runId, entries);
-  return run && { ...summaryOf(run, entries), reason: "erasure", by };
+  const run = settledRun(runId, commits);
+  return run && { ...summaryOf(run, commits), reason: "erasure", by };
 }
 
 /** One request's work on runs, whether a customer's or those that quote a document. */
@@ -112,7 +113,7 @@ export class Eraser {
   async overwrite(work: () => Promise<void>): Promise<boolean> {
     if (this.isDegraded) return false;
     await work().catch((error: unknown) => {
-      if (!isBureauError(error) || error.code !== "BROKER_DEGRADED") throw error;
+      if (!hasCode(error, "BROKER_DEGRADED")) throw error;
       this.isDegraded = true;
       this.result.unfinished.push(`The data is out of use, but not yet overwritten: ${error.message}.`);
     });
@@ -136,15 +137,15 @@ export class Eraser {
     const known = this.met.get(runId);
     if (known !== undefined) return known;
     this.met.set(runId, true);
-    const entries = await chainOf(this.parts.events, runId);
-    if (stubIn(entries.at(-1))?.reason === "erasure") return true;
-    if (!this.dryRun && isOwn) await this.chats?.forgetSessionOf(entries);
-    const { doomed, kin, shared } = await copiesOf(this.parts, { runId, entries, isOwn }, this.labels);
+    const commits = await chainOf(this.parts.events, runId);
+    if (stubIn(commits.at(-1))?.reason === "erasure") return true;
+    if (!this.dryRun && isOwn) await this.chats?.forgetSessionOf(commits);
+    const { doomed, kin, shared } = await copiesOf(this.parts, { runId, commits, isOwn }, this.labels);
     for (const id of shared) this.shared.add(id);
     let isFree = true;
     for (const [at, id] of [...kin, ...doomed].entries())
       if (!this.listed.has(id) && !(await this.takeWithCopies(id, at < kin.length))) isFree = false;
-    const isErased = isFree && (await this.stubOut(runId, entries));
+    const isErased = isFree && (await this.stubOut(runId, commits));
     this.met.set(runId, isErased);
     this.result[isErased ? "erased" : "open"].push(runId);
     if (this.result.erased.length - this.swept >= RUNS_AT_ONCE) await this.sweepErased();
@@ -153,9 +154,9 @@ export class Eraser {
 
   private async stubOut(runId: string, read: Commit[]): Promise<boolean> {
     const { parts } = this;
-    for (let entries = read, triedAt = 0; ; entries = await chainOf(parts.events, runId)) {
-      const last = entries.at(-1);
-      const stub = erasureOf(runId, entries, this.by);
+    for (let commits = read, triedAt = 0; ; commits = await chainOf(parts.events, runId)) {
+      const last = commits.at(-1);
+      const stub = erasureOf(runId, commits, this.by);
       // A second conflict at one place means that the run ends in a message that cannot be read.
       if (!last || !stub || last.seq === triedAt) return false;
       if (this.dryRun || stubIn(last)?.reason === "erasure") return true;

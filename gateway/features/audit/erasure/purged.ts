@@ -1,9 +1,8 @@
 import semver from "semver";
 import type { EventLog } from "../../../../bus/log/event-log.js";
+import { controlEventsOf, stubIn } from "../../../../contracts/events/codec.js";
 import { CONTROL_CHAIN } from "../../../../contracts/events/commit.js";
-import type { Recovery } from "../../../../contracts/events/control-events.js";
-import { entriesOf } from "../record/readable-commits.js";
-import { stubIn } from "../record/stubs.js";
+import { commitsOf } from "../record/readable-commits.js";
 
 /** Earlier servers copy a stream's blocks into a snapshot as they are. This one copies only its messages. */
 const REWRITES_FROM = "2.15.0";
@@ -14,9 +13,9 @@ export const STILL_PURGED = `Bureau 0.1.0 archived runs of this or an earlier er
 async function rewrittenThrough(log: EventLog): Promise<number> {
   if (semver.lt(log.streams.nc.info?.version ?? "0.0.0", REWRITES_FROM)) return 0;
   let through = 0;
-  for await (const { seq, events } of entriesOf(log, CONTROL_CHAIN))
-    if (events.some(({ type, data }) => type === "log.recovered" && (data as Recovery).cause === "restore"))
-      through = seq;
+  for await (const commit of commitsOf(log, CONTROL_CHAIN))
+    if (controlEventsOf(commit).some(({ type, data }) => type === "log.recovered" && data.cause === "restore"))
+      through = commit.seq;
   return through;
 }
 

@@ -2,14 +2,14 @@ import { statementLine } from "../../../../audit/lines.js";
 import type { CatalogStore } from "../../../../bus/blobs/catalog-store.js";
 import type { EventLog } from "../../../../bus/log/event-log.js";
 import type { DocumentVersion } from "../../../../contracts/audit/audit.js";
-import { codedError, isBureauError } from "../../../../contracts/errors/errors.js";
+import { codedError, hasCode } from "../../../../contracts/errors/errors.js";
 import type { Definitions } from "../../../control/definitions.js";
 import type { Checkpointer } from "../record/checkpointer.js";
 import { deployedTeams } from "../record/readable-commits.js";
 
 export function unlessGone<T>(reading: Promise<T>): Promise<T | undefined> {
   return reading.catch((error: unknown) => {
-    if (isBureauError(error) && error.code === "FILE_NOT_FOUND") return undefined;
+    if (hasCode(error, "FILE_NOT_FOUND")) return undefined;
     throw error;
   });
 }

@@ -7,7 +7,7 @@ import type { StreamMessage } from "../../../../bus/connection/streams.js";
 import { chainOfSubject, type EventLog } from "../../../../bus/log/event-log.js";
 import type { ExportRequest, Opening } from "../../../../contracts/audit/audit.js";
 import { CHECKPOINT_CHAIN } from "../../../../contracts/events/commit.js";
-import type { Checkpoint } from "../../../../contracts/events/signed-events.js";
+import { Checkpoint } from "../../../../contracts/events/signed-events.js";
 import type { AuditIndex } from "../../../projections/audit-index.js";
 import type { Checkpointer } from "../record/checkpointer.js";
 import { messagesOf, readable } from "../record/readable-commits.js";
@@ -45,13 +45,13 @@ export async function exportPart(
   const messages = (): AsyncGenerator<StreamMessage> =>
     selection?.messages(reached) ?? messagesOf(events, ">", reached);
   const take = async (message: StreamMessage): Promise<void> => {
-    const entry = await (selection ? selection.pick(message) : readable(events, message));
-    const first = entry?.events[0];
-    if (!entry || !first) return;
+    const commit = await (selection ? selection.pick(message) : readable(events, message));
+    const first = commit?.events[0];
+    if (!commit || !first) return;
     const shown = isCheckpoint(first) ? await selection?.placesAmong(leavesOf(first)) : undefined;
     if (shown?.size === 0 && !linked) return;
-    part.add(entry, shown && (([seq]) => shown.has(seq)));
-    bytes += shown ? 0 : entry.bytes;
+    part.add(commit, shown && (([seq]) => shown.has(seq)));
+    bytes += shown ? 0 : commit.bytes;
   };
   const finish = async (last: boolean): Promise<string[]> => {
     const issuer = await checkpointer.issuer();
@@ -65,7 +65,7 @@ export async function exportPart(
     if (bytes > PART_BYTES || Date.now() > endAt) return finish(false);
   }
   const closing = await checkpointer.checkpoint();
-  const { through } = closing.event.data as Checkpoint;
+  const { through } = Checkpoint.parse(closing.event.data);
   for await (const message of messages()) {
     if (message.seq > closing.seq) break;
     if (message.seq <= through || chainOfSubject(message.subject) === CHECKPOINT_CHAIN) await take(message);

@@ -5,7 +5,7 @@ import type { AuditFilter } from "../../../../contracts/audit/audit.js";
 import { CHECKPOINT_CHAIN, type Commit, isRunChain } from "../../../../contracts/events/commit.js";
 import type { Leaf } from "../../../../contracts/events/signed-events.js";
 import type { AuditIndex } from "../../../projections/audit-index.js";
-import { chainOf, entriesOf, merged, messagesOf, readable } from "../record/readable-commits.js";
+import { chainOf, commitsOf, merged, messagesOf, readable } from "../record/readable-commits.js";
 
 /** Up to this many runs are read by their subjects. For more, one pass over the stream costs less. */
 const FEW_RUNS = 100;
@@ -35,17 +35,17 @@ export class Selection {
   async pick(message: StreamMessage): Promise<Commit | undefined> {
     const chain = chainOfSubject(message.subject);
     if (isRunChain(chain) && !(await this.holdsRun(chain))) return undefined;
-    const entry = await readable(this.events, message);
-    return entry && (isRunChain(chain) || chain === CHECKPOINT_CHAIN || this.holdsOther(entry)) ? entry : undefined;
+    const commit = await readable(this.events, message);
+    return commit && (isRunChain(chain) || chain === CHECKPOINT_CHAIN || this.holdsOther(commit)) ? commit : undefined;
   }
 
   /** The places of those leaves whose decisions the export holds, in this part or an earlier one. */
   async placesAmong(leaves: Leaf[]): Promise<Set<number>> {
     const earlier = asksForRunsOnly(this.filter) ? [] : leaves.filter(([seq]) => seq <= this.partAfter);
     for (const chain of new Set(earlier.map(([, chain]) => chain).filter((chain) => !isRunChain(chain)))) {
-      for await (const entry of entriesOf(this.events, chain, (leaves[0]?.[0] ?? 1) - 1)) {
-        if (entry.seq > this.partAfter) break;
-        this.holdsOther(entry);
+      for await (const commit of commitsOf(this.events, chain, (leaves[0]?.[0] ?? 1) - 1)) {
+        if (commit.seq > this.partAfter) break;
+        this.holdsOther(commit);
       }
     }
     const places = new Set<number>();
@@ -71,10 +71,10 @@ export class Selection {
     const { events, index, filter, asOf } = this;
     if (index.findRuns({ filter, through: asOf, id, limit: 1 }).length === 0) return false;
     if (filter.role === undefined && filter.skill === undefined) return true;
-    const entries = (await chainOf(events, id)).filter(({ seq }) => seq <= asOf);
+    const commits = (await chainOf(events, id)).filter(({ seq }) => seq <= asOf);
     return runMatches(
       filter,
-      entries.flatMap(({ events }) => events),
+      commits.flatMap(({ events }) => events),
     );
   }
 }

@@ -20,7 +20,7 @@ import { CHECKPOINT_CHAIN, type Commit, type StoredEvent } from "../../../../con
 import { Checkpoint, type Leaf, Rotation } from "../../../../contracts/events/signed-events.js";
 import { streams, subjects } from "../../../../contracts/runtime/subjects.js";
 import type { HeldKeys } from "./held-keys.js";
-import { entriesOf, messagesOf, readable } from "./readable-commits.js";
+import { commitsOf, messagesOf, readable } from "./readable-commits.js";
 import { RecentLeaves } from "./recent-leaves.js";
 
 /** Keeps a checkpoint within one message. */
@@ -94,8 +94,8 @@ export class Checkpointer {
         const { hasNews, ...covered } = await this.gather(tip.through, goal);
         if (!hasNews && tip.last && isCheckpoint(tip.last.event)) return tip.last;
         const event = checkpointOf(covered, sealingAfter(tip), this.signerOf(tip.key));
-        const entry = await this.log.append(CHECKPOINT_CHAIN, [event], tip.lastSeq);
-        if (entry && covered.through >= goal) return { seq: entry.seq, event };
+        const commit = await this.log.append(CHECKPOINT_CHAIN, [event], tip.lastSeq);
+        if (commit && covered.through >= goal) return { seq: commit.seq, event };
       }
     });
   }
@@ -151,8 +151,8 @@ export class Checkpointer {
     if (after + seen.length >= goal) return;
     for await (const message of messagesOf(this.log, ">", after + seen.length)) {
       if (message.seq > goal) return;
-      const entry = await readable(this.log, message);
-      if (entry) yield leafOf(entry);
+      const commit = await readable(this.log, message);
+      if (commit) yield leafOf(commit);
     }
   }
 
@@ -171,15 +171,15 @@ export class Checkpointer {
 
   private readHistory(): Promise<History> {
     return this.mutex.run("read", async () => {
-      for await (const entry of entriesOf(this.log, CHECKPOINT_CHAIN, this.history.readTo)) this.absorb(entry);
+      for await (const commit of commitsOf(this.log, CHECKPOINT_CHAIN, this.history.readTo)) this.absorb(commit);
       return this.history;
     });
   }
 
-  private absorb(entry: Commit): void {
+  private absorb(commit: Commit): void {
     const { history } = this;
-    const [event] = entry.events as [StoredEvent];
-    history.readTo = entry.seq;
+    const [event] = commit.events as [StoredEvent];
+    history.readTo = commit.seq;
     const checkpoint = isCheckpoint(event) ? Checkpoint.safeParse(event.data).data : undefined;
     const rotation = isRotation(event) ? Rotation.safeParse(event.data).data : undefined;
     const signed = checkpoint ?? rotation;
@@ -187,8 +187,8 @@ export class Checkpointer {
     if (!signed || restsOn !== (history.key ?? restsOn) || !hasValidSignature(event)) return;
     // Anyone who can write to the broker could claim that a key is lost, but not hand this gateway the next one.
     if (rotation && !isEndorsed(event) && !this.held().some(({ key }) => key === rotation.key)) return;
-    if (rotation) history.rotations.push(entry);
-    history.last = { seq: entry.seq, event };
+    if (rotation) history.rotations.push(commit);
+    history.last = { seq: commit.seq, event };
     history.key = signed.key;
     history.through = checkpoint?.through ?? history.through;
   }

@@ -2,7 +2,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { StreamMessage } from "../../../../bus/connection/streams.js";
 import type { EventLog } from "../../../../bus/log/event-log.js";
 import { isBureauError } from "../../../../contracts/errors/errors.js";
-import { CONTROL_CHAIN, type Commit, type StoredEvent } from "../../../../contracts/events/commit.js";
+import { controlEventsOf } from "../../../../contracts/events/codec.js";
+import { CONTROL_CHAIN, type Commit } from "../../../../contracts/events/commit.js";
 import { streams as names, subjects } from "../../../../contracts/runtime/subjects.js";
 
 /** A chain's messages after a place, or with ">" the whole stream's, at least as far as the leader says that it goes. */
@@ -37,37 +38,27 @@ export async function* merged(sources: Array<AsyncGenerator<StreamMessage>>): As
   }
 }
 
-function isWellFormed({ chain, n, at, type, prev, hash }: StoredEvent): boolean {
-  const isTimed = Number.isInteger(at) && !Number.isNaN(new Date(at).getTime());
-  return isTimed && Number.isSafeInteger(n) && [chain, type, prev, hash].every((text) => typeof text === "string");
-}
-
-export function isSignable({ events }: Commit): boolean {
-  return events.length > 0 && events.every(isWellFormed);
-}
-
 /** Nothing for a damaged message. It then shows as a gap, and stops neither a checkpoint nor an export. */
 export async function readable(events: EventLog, message: StreamMessage): Promise<Commit | undefined> {
   try {
-    const entry = await events.decode(message);
-    return isSignable(entry) ? entry : undefined;
+    return await events.decode(message);
   } catch (error) {
     if (isBureauError(error) && error.retryable) throw error;
     return undefined;
   }
 }
 
-export async function* entriesOf(log: EventLog, chain: string, after = 0): AsyncGenerator<Commit> {
+export async function* commitsOf(log: EventLog, chain: string, after = 0): AsyncGenerator<Commit> {
   for await (const message of messagesOf(log, chain, after)) {
-    const entry = await readable(log, message);
-    if (entry) yield entry;
+    const commit = await readable(log, message);
+    if (commit) yield commit;
   }
 }
 
 export async function chainOf(log: EventLog, chain: string): Promise<Commit[]> {
-  const entries: Commit[] = [];
-  for await (const entry of entriesOf(log, chain)) entries.push(entry);
-  return entries;
+  const commits: Commit[] = [];
+  for await (const commit of commitsOf(log, chain)) commits.push(commit);
+  return commits;
 }
 
 /** Empty for what is not JSON. */
@@ -82,9 +73,8 @@ export function parsed<T>({ data }: { data: Uint8Array }): Partial<T> {
 /** The hash of every team that has been in force. */
 export async function deployedTeams(events: EventLog): Promise<Set<string>> {
   const hashes = new Set<string>();
-  for await (const commit of entriesOf(events, CONTROL_CHAIN)) {
-    for (const { type, data } of commit.events)
-      if (type === "team.deployed") hashes.add((data as { hash: string }).hash);
+  for await (const commit of commitsOf(events, CONTROL_CHAIN)) {
+    for (const { type, data } of controlEventsOf(commit)) if (type === "team.deployed") hashes.add(data.hash);
   }
   return hashes;
 }

@@ -1,7 +1,6 @@
 import { leafOf } from "../../../../audit/tree.js";
 import { CHECKPOINT_CHAIN, type Commit } from "../../../../contracts/events/commit.js";
 import type { Leaf } from "../../../../contracts/events/signed-events.js";
-import { isSignable } from "./readable-commits.js";
 
 /** Several seconds of a gateway at full speed. */
 const KEPT_MAX = 16_000;
@@ -12,11 +11,11 @@ export class RecentLeaves {
   unsigned = 0;
   private leaves: Leaf[] = [];
 
-  see(entry: Commit): void {
-    if (entry.seq !== (this.leaves.at(-1)?.[0] ?? 0) + 1) this.leaves = [];
+  see(commit: Commit): void {
+    if (commit.seq !== (this.leaves.at(-1)?.[0] ?? 0) + 1) this.leaves = [];
     if (this.leaves.length === KEPT_MAX) this.leaves.splice(0, KEPT_MAX / 4);
-    if (isSignable(entry)) this.leaves.push(leafOf(entry));
-    this.unsigned = entry.chain === CHECKPOINT_CHAIN ? 0 : this.unsigned + 1;
+    this.leaves.push(leafOf(commit));
+    this.unsigned = commit.chain === CHECKPOINT_CHAIN ? 0 : this.unsigned + 1;
   }
 
   /** The leaves that follow straight on from a place, if it saw them. Those before are signed, and are let go. */

@@ -9,11 +9,11 @@ import type { Streams } from "../../../../bus/connection/streams.js";
 import type { EventLog } from "../../../../bus/log/event-log.js";
 import { holdsWithin } from "../../../../bus/queues/rewrite.js";
 import { messageOf } from "../../../../contracts/errors/errors.js";
+import { stubIn } from "../../../../contracts/events/codec.js";
 import { type Commit, isRunChain } from "../../../../contracts/events/commit.js";
 import type { AuditIndex } from "../../../projections/audit-index.js";
 import { filesIn, hasTrace } from "../../../projections/traces.js";
 import { explain } from "../../../runtime/explain.js";
-import { stubIn } from "../record/stubs.js";
 import type { ArchiveFolder } from "./archive.js";
 
 /** An erasure may be asked of any gateway, and archives lie on the disks of those that have `--archive`. */
@@ -45,21 +45,21 @@ function namesIn(dir: string): Promise<string[]> {
   return readdir(dir).catch((error: NodeJS.ErrnoException) => (error.code === "ENOENT" ? [] : Promise.reject(error)));
 }
 
-function entriesIn(text: string): Commit[] {
-  const entries = new Map<number, Commit>();
+function commitsIn(text: string): Commit[] {
+  const commits = new Map<number, Commit>();
   for (const line of text.split("\n").filter(Boolean).map(parseLine)) {
     if (!("event" in line) || !isRunChain(line.event.chain)) continue;
-    const entry = entries.get(line.seq) ?? {
+    const commit = commits.get(line.seq) ?? {
       seq: line.seq,
       chain: line.event.chain,
       events: [],
       bytes: 0,
       mayNameFiles: true,
     };
-    entry.events.push(line.event);
-    entries.set(line.seq, entry);
+    commit.events.push(line.event);
+    commits.set(line.seq, commit);
   }
-  return [...entries.values()];
+  return [...commits.values()];
 }
 
 /** An archive's first line lists its runs. A crash can leave one that no stub names, so each is asked. */
@@ -79,13 +79,13 @@ async function clean(parts: KeeperParts, name: string): Promise<void> {
   const file = join(parts.archive.dir, name);
   for (;;) {
     await parts.index.current();
-    const entries = entriesIn(await readFile(file, "utf8"));
-    const doomed = entries.filter((entry) => !stubIn(entry) && parts.index.isBeingErased(entry.chain));
+    const commits = commitsIn(await readFile(file, "utf8"));
+    const doomed = commits.filter((commit) => !stubIn(commit) && parts.index.isBeingErased(commit.chain));
     const erased = new Set(doomed.map(({ chain }) => chain));
     if (erased.size === 0) return;
     // Signing it again must not cover up damage.
     await parts.archive.verify(file);
-    const kept = entries.filter(({ chain }) => !erased.has(chain));
+    const kept = commits.filter(({ chain }) => !erased.has(chain));
     const stubs = await Promise.all([...erased].map((runId) => parts.events.last(runId)));
     await parts.archive.dropFilesBeyond(name, filesIn(kept));
     await parts.archive.writeExport(name, [...kept, ...stubs.flatMap((stub) => stub ?? [])]);
@@ -104,8 +104,8 @@ async function perform(parts: KeeperParts, { find }: ArchiveRequest): Promise<Ke
     if (!name.endsWith(".jsonl")) return;
     if (find) {
       const text = await readFile(file, "utf8");
-      for (const entry of find.words.some((word) => text.includes(word)) ? entriesIn(text) : [])
-        if (hasTrace(entry, wanted)) found.add(entry.chain);
+      for (const commit of find.words.some((word) => text.includes(word)) ? commitsIn(text) : [])
+        if (hasTrace(commit, wanted)) found.add(commit.chain);
     } else if (await listsAny(file, erased)) {
       await parts.archive.mutex.run(dir, () => clean(parts, name));
       found.add(name);

@@ -11,12 +11,12 @@ import type { EventLog } from "../../../../bus/log/event-log.js";
 import type { Opening } from "../../../../contracts/audit/audit.js";
 import { codedError } from "../../../../contracts/errors/errors.js";
 import { CHECKPOINT_CHAIN, type Commit } from "../../../../contracts/events/commit.js";
-import type { Checkpoint } from "../../../../contracts/events/signed-events.js";
+import { Checkpoint } from "../../../../contracts/events/signed-events.js";
 import { blobsIn } from "../../../../contracts/values/json.js";
 import { filesIn } from "../../../projections/traces.js";
 import { type Attachments, unlessGone } from "../export/attachments.js";
 import type { Checkpointer } from "../record/checkpointer.js";
-import { entriesOf } from "../record/readable-commits.js";
+import { commitsOf } from "../record/readable-commits.js";
 
 /** Survives a power cut, since the stream's copy is deleted next. */
 async function writeDurably(
@@ -49,11 +49,11 @@ async function synced(path: string, flags: string, use: (file: FileHandle) => Pr
 async function checkpointsOver(events: EventLog, seqs: number[]): Promise<Commit[]> {
   const wanted = new Set(seqs);
   const found: Commit[] = [];
-  for await (const entry of entriesOf(events, CHECKPOINT_CHAIN, seqs[0])) {
-    const [event] = entry.events;
+  for await (const commit of commitsOf(events, CHECKPOINT_CHAIN, seqs[0])) {
+    const [event] = commit.events;
     if (!event || !isCheckpoint(event)) continue;
-    if (leavesOf(event).some(([seq]) => wanted.has(seq))) found.push(entry);
-    if ((event.data as Checkpoint).through >= (seqs.at(-1) ?? 0)) break;
+    if (leavesOf(event).some(([seq]) => wanted.has(seq))) found.push(commit);
+    if (Checkpoint.parse(event.data).through >= (seqs.at(-1) ?? 0)) break;
   }
   return found;
 }
@@ -81,8 +81,8 @@ export class ArchiveFolder {
     throw codedError("ARCHIVE_UNVERIFIED", message);
   }
 
-  async writeExport(name: string, entries: Commit[]): Promise<void> {
-    await writeDurably(this.dir, name, `${(await this.exportOf(entries)).join("\n")}\n`, (draft) => this.verify(draft));
+  async writeExport(name: string, commits: Commit[]): Promise<void> {
+    await writeDurably(this.dir, name, `${(await this.exportOf(commits)).join("\n")}\n`, (draft) => this.verify(draft));
   }
 
   async dropFilesBeyond(name: string, kept: Set<string>): Promise<void> {
@@ -92,16 +92,16 @@ export class ArchiveFolder {
   }
 
   /** Writes `NAME`, and beside it `NAME.files/` with the files that the runs name. Throws unless the export verifies. */
-  async write(name: string, entries: Commit[]): Promise<void> {
+  async write(name: string, commits: Commit[]): Promise<void> {
     const {
       catalog,
       events: { blobs },
     } = this;
-    await this.writeExport(name, entries);
+    await this.writeExport(name, commits);
     await catalog.refresh();
     // A document's files stay in the store, and its unmasked original must not leave it.
     const ofDocuments = blobsIn([...catalog.entries.values()]);
-    const files = new Set([...filesIn(entries)].filter((file) => !ofDocuments.has(file)));
+    const files = new Set([...filesIn(commits)].filter((file) => !ofDocuments.has(file)));
     const filesDir = join(this.dir, `${name}.files`);
     for (const file of files) {
       const bytes = await unlessGone(blobs.get(file));
@@ -115,21 +115,21 @@ export class ArchiveFolder {
   }
 
   /** The same form as `audit export --run`, without a pass over every checkpoint. */
-  private async exportOf(entries: Commit[]): Promise<string[]> {
+  private async exportOf(commits: Commit[]): Promise<string[]> {
     const { checkpointer } = this;
     const bySeq = (first: Commit, second: Commit): number => first.seq - second.seq;
-    const seqs = entries.toSorted(bySeq).map(({ seq }) => seq);
-    const runs = new Set(entries.map(({ chain }) => chain));
+    const seqs = commits.toSorted(bySeq).map(({ seq }) => seq);
+    const runs = new Set(commits.map(({ chain }) => chain));
     const { seq: asOf } = await checkpointer.checkpoint();
     const issuer = await checkpointer.issuer();
     const opening: Opening = { format: 1, asOf, redacted: false, filter: { run: [...runs] } };
     const part = new PartWriter(checkpointer.source, opening, 0);
-    for (const entry of [
-      ...entries,
+    for (const commit of [
+      ...commits,
       ...(await checkpointsOver(this.events, seqs)),
       ...(await checkpointer.rotations()),
     ].sort(bySeq))
-      part.add(entry, ([, chain]) => runs.has(chain));
+      part.add(commit, ([, chain]) => runs.has(chain));
     const head = [statementLine(issuer, "export.opened", opening)];
     for (const hash of part.definitions) head.push(await this.attachments.definitionLine(hash));
     for (const version of part.documents) head.push(await this.attachments.documentLine(version));

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { Logger } from "pino";
 import type { EventLog } from "../../../../bus/log/event-log.js";
-import { isBureauError } from "../../../../contracts/errors/errors.js";
+import { hasCode } from "../../../../contracts/errors/errors.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
 import type { Run } from "../../../../engine/run/run.js";
 import type { AuditIndex } from "../../../projections/audit-index.js";
@@ -28,7 +28,7 @@ export interface RetentionParts {
 
 interface OldRun {
   run: Run;
-  entries: Commit[];
+  commits: Commit[];
 }
 
 async function archive(parts: RetentionParts, batch: OldRun[]): Promise<void> {
@@ -37,26 +37,26 @@ async function archive(parts: RetentionParts, batch: OldRun[]): Promise<void> {
   const write = (runs: OldRun[]): Promise<void> =>
     parts.folder.write(
       name,
-      runs.flatMap(({ entries }) => entries),
+      runs.flatMap(({ commits }) => commits),
     );
   await write(batch);
   const { signer } = await parts.checkpointer.issuer();
   const stubbed: OldRun[] = [];
   for (const old of batch) {
-    const { run, entries } = old;
+    const { run, commits } = old;
     const { key, labels } = run.request;
     // An erasure finds a run by its labels, or by what it shares with a document or another run.
-    const overwritten = Object.keys(labels).length > 0 || entries.some((entry) => tracesOf(entry).size > 0);
+    const overwritten = Object.keys(labels).length > 0 || commits.some((commit) => tracesOf(commit).size > 0);
     const stub = {
-      ...summaryOf(run, entries),
+      ...summaryOf(run, commits),
       reason: "retention",
       by: "retention",
       archive: name,
       overwritten,
     } as const;
-    const traces = [...new Set(entries.flatMap(({ events }) => events.flatMap(answerTraces)))];
+    const traces = [...new Set(commits.flatMap(({ events }) => events.flatMap(answerTraces)))];
     // Another gateway is most likely at the same runs, so the first conflict leaves the rest to it.
-    if (!(await appendStub(parts.events, signer, entries.at(-1) as Commit, stub, { key, labels, traces }))) break;
+    if (!(await appendStub(parts.events, signer, commits.at(-1) as Commit, stub, { key, labels, traces }))) break;
     stubbed.push(old);
   }
   // A copy that no stub names would escape a later erasure.
@@ -76,7 +76,7 @@ export async function retire(parts: RetentionParts, cutoff: number): Promise<voi
       await folder.mutex
         .run(folder.dir, () => archive(parts, batch))
         .catch((error: unknown) => {
-          if (!isBureauError(error) || error.code !== "ARCHIVE_UNVERIFIED") throw error;
+          if (!hasCode(error, "ARCHIVE_UNVERIFIED")) throw error;
           log.warn({ reason: error.message }, "Retention passes over some runs");
         });
     }
@@ -88,10 +88,10 @@ export async function retire(parts: RetentionParts, cutoff: number): Promise<voi
     const row = index.nextFinished(after);
     if (!row || row.startedAt >= cutoff) return flush();
     after = row.seq;
-    const entries = await chainOf(parts.events, row.id);
-    const run = (entries.at(-1)?.events[0]?.at ?? cutoff) < cutoff && settledRun(row.id, entries);
+    const commits = await chainOf(parts.events, row.id);
+    const run = (commits.at(-1)?.events[0]?.at ?? cutoff) < cutoff && settledRun(row.id, commits);
     if (!run) continue;
-    bytes += entries.reduce((sum, entry) => sum + entry.bytes, 0);
-    if (batch.push({ run, entries }) === RUNS_MAX || bytes > BYTES_MAX) await flush();
+    bytes += commits.reduce((sum, commit) => sum + commit.bytes, 0);
+    if (batch.push({ run, commits }) === RUNS_MAX || bytes > BYTES_MAX) await flush();
   }
 }

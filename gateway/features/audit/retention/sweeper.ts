@@ -1,8 +1,8 @@
 import { hasValidSignature } from "../../../../audit/signer.js";
 import type { CatalogStore } from "../../../../bus/blobs/catalog-store.js";
 import type { StreamMessage } from "../../../../bus/connection/streams.js";
-import type { EventLog } from "../../../../bus/log/event-log.js";
-import type { CommitBody } from "../../../../contracts/events/codec.js";
+import { bodyOf, type EventLog } from "../../../../bus/log/event-log.js";
+import { stubIn } from "../../../../contracts/events/codec.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
 import type { Stub } from "../../../../contracts/events/signed-events.js";
 import { streams, subjects } from "../../../../contracts/runtime/subjects.js";
@@ -10,8 +10,7 @@ import { blobsIn } from "../../../../contracts/values/json.js";
 import type { AuditIndex } from "../../../projections/audit-index.js";
 import { filesIn } from "../../../projections/traces.js";
 import type { Checkpointer } from "../record/checkpointer.js";
-import { deployedTeams, messagesOf, parsed, readable } from "../record/readable-commits.js";
-import { stubIn } from "../record/stubs.js";
+import { deployedTeams, messagesOf, readable } from "../record/readable-commits.js";
 import { ownersOf, shred, shredFile } from "./shred.js";
 
 /** A run that has its stub, with the decisions that are still in the stream before it. */
@@ -20,7 +19,7 @@ interface Remains {
   stub: Stub;
   /** The message that holds the stub. */
   last: Commit;
-  entries: Commit[];
+  commits: Commit[];
   /** The objects that hold its large decisions. */
   large: string[];
 }
@@ -63,14 +62,14 @@ export class Sweeper {
     const stub = stubIn(last);
     if (!last?.events[0] || !stub || decoded.length === 0) return undefined;
     const isGenuine = hasValidSignature(last.events[0]) && (await this.checkpointer.keys()).keys.includes(stub.key);
-    const large = messages.slice(0, -1).flatMap((message) => parsed<CommitBody>(message).blob ?? []);
-    return isGenuine ? { runId, stub, last, entries: decoded.flatMap((entry) => entry ?? []), large } : undefined;
+    const large = messages.slice(0, -1).flatMap((message) => bodyOf(message).blob ?? []);
+    return isGenuine ? { runId, stub, last, commits: decoded.flatMap((commit) => commit ?? []), large } : undefined;
   }
 
   /** A file stays while another run, a document or a team needs it. */
   private async dropFiles(remains: Remains[]): Promise<void> {
     const { index, catalog } = this;
-    const files = filesIn(remains.flatMap(({ entries }) => entries));
+    const files = filesIn(remains.flatMap(({ commits }) => commits));
     const erased = new Set(remains.flatMap(({ runId, stub }) => (stub.reason === "erasure" ? runId : [])));
     const decisions = new Set(remains.flatMap(({ large }) => large));
     // A task may have written a file that no event names, and so may a large decision that lost its race.

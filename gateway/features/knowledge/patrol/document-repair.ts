@@ -1,5 +1,5 @@
 import { readFile } from "node:fs/promises";
-import { codedError, isBureauError } from "../../../../contracts/errors/errors.js";
+import { codedError, hasCode, isBureauError } from "../../../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../../../contracts/knowledge/catalog.js";
 import { knowledgeIndex, knowledgeUpdate } from "../../../../contracts/knowledge/index-skills.js";
 import { isFailing, PATROL_CLIENT, type PatrolFinding } from "../../../../contracts/knowledge/patrol.js";
@@ -23,7 +23,7 @@ export function isSetAside(entry: CatalogEntry | undefined): boolean {
 }
 
 function isOvertaken(error: unknown): boolean {
-  return isBureauError(error) && (error.code === "DOCUMENT_CHANGED" || error.code === "DOCUMENT_NOT_FOUND");
+  return hasCode(error, "DOCUMENT_CHANGED", "DOCUMENT_NOT_FOUND");
 }
 
 export interface Repaired {
@@ -134,6 +134,6 @@ export class DocumentRepair {
     const wanted = pin ?? entry?.original.$blob ?? "";
     const bytes = isStored ? await this.parts.events.blobs.get(wanted) : await readFile(source?.file ?? "");
     if (sha256(bytes) === wanted) return bytes;
-    throw codedError("FILE_CHANGED", "The file changed while it was read.", { retryable: true });
+    throw codedError("FILE_CHANGED", "The file changed while it was read.");
   }
 }

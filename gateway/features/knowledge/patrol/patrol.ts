@@ -1,4 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { hasCode } from "../../../../contracts/errors/errors.js";
+import { runEventsOf } from "../../../../contracts/events/codec.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
 import type { DeferReason, RunEvent } from "../../../../contracts/events/run-events.js";
 import { PATROL_CLIENT, type PatrolReport } from "../../../../contracts/knowledge/patrol.js";
@@ -60,17 +62,17 @@ export class Patrol {
 
   /** A result of low confidence may come from a damaged index. */
   hear(commit: Commit, events: RunEvent[]): void {
-    if (events.some((event) => event.type === "attempt.failed" && event.data.code === "LOW_CONFIDENCE"))
+    if (events.some((event) => event.type === "attempt.failed" && hasCode(event.data, "LOW_CONFIDENCE")))
       this.want("doubt", commit.events[0]?.at ?? 0);
   }
 
   /** Whether a task is the retry of a low-confidence result, and the patrol that must come first has yet to end. */
   private async holdsBack(run: Run, { step, role }: Task): Promise<boolean> {
-    if (stepOf(run, step).errors.at(-1)?.code !== "LOW_CONFIDENCE" || !(await this.hasWork())) return false;
+    if (!hasCode(stepOf(run, step).errors.at(-1), "LOW_CONFIDENCE") || !(await this.hasWork())) return false;
     const entries = await this.parts.events.read(run.id, 0, { confirmed: true });
     const failure = entries
-      .flatMap(({ events }) => events)
-      .findLast(({ type, data }) => type === "attempt.failed" && (data as { step: string }).step === step);
+      .flatMap(runEventsOf)
+      .findLast(({ type, data }) => type === "attempt.failed" && data.step === step);
     if (!failure || Date.now() > failure.at + RETRY_WAIT_MS) return false;
     this.want("doubt", failure.at);
     const isChecked = startOf(await this.lastReport()) >= failure.at;
