@@ -2,8 +2,10 @@ import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import { CatalogStore } from "../bus/blobs/catalog-store.js";
 import { connectBus } from "../bus/connection/connect.js";
+import { outlastOutage } from "../bus/connection/outages.js";
 import { relayReads } from "../bus/connection/relay.js";
 import { Streams } from "../bus/connection/streams.js";
+import { LogFollower } from "../bus/log/log-follower.js";
 import { codedError, messageOf } from "../contracts/errors/errors.js";
 import type { PolicyFunction } from "../contracts/team/policy.js";
 import { assembleFeatures, type FeatureOptions } from "./assemble-features.js";
@@ -14,7 +16,7 @@ import { catalogFacts } from "./features/knowledge/catalog-hooks.js";
 import { Counters } from "./features/metrics/counters.js";
 import type { LogWatch } from "./health/log-watch.js";
 import { Feed } from "./projections/feed.js";
-import { outlastOutage, repeat } from "./runtime/jobs.js";
+import { repeat } from "./runtime/jobs.js";
 import { SharedWork } from "./shared-work.js";
 import { createHttpServer } from "./transport/http/server.js";
 import { admitsAuditor } from "./transport/nats/client-api.js";
@@ -110,7 +112,7 @@ async function live(options: GatewayOptions): Promise<Life> {
   watch.settings = () => control.team.manifest.settings.broker;
   await outlastOutage(() => watch.probe());
 
-  const feed = new Feed({ ...runtime, onCommit: features.onCommit });
+  const feed = new LogFollower(streams, new Feed({ ...runtime, onCommit: features.onCommit }));
   const upkeep = repeat(
     [() => control.refreshShared(), async () => projections.each("flush"), () => watch.probe()],
     closing,

@@ -1,8 +1,9 @@
+import { outlastOutage } from "../bus/connection/outages.js";
 import type { Run } from "../engine/run/run.js";
 import type { Features } from "./assemble-features.js";
 import type { Runtime } from "./assemble-runtime.js";
 import { Dispatcher } from "./runtime/dispatcher.js";
-import { type Job, outlastOutage, repeat } from "./runtime/jobs.js";
+import { type Job, repeat } from "./runtime/jobs.js";
 import { recoveryTicks } from "./runtime/recovery-ticks.js";
 import { refillQueues } from "./runtime/refill-queues.js";
 import { Scheduler, tickerOfNewRuns } from "./runtime/scheduler.js";

@@ -1,7 +1,5 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
-import { dirname, join, relative } from "node:path";
 import { expect, test } from "vitest";
-import { ROOT } from "./support/system.js";
+import { betweenFolders, circlesIn, sourcesIn } from "./support/import-graph.js";
 
 const CORE = ["contracts", "telemetry", "engine", "audit", "bus", "language", "ingest", "knowledge", "team"];
 const TOP = [...CORE, "workers", "gateway", "client", "testkit", "deploy"];
@@ -23,40 +21,77 @@ const ALLOWED = {
   testkit: TOP,
   deploy: TOP,
   cli: TOP,
+  console: ["contracts", "client"],
 };
 
-/** Every door of the knowledge base masks a file's name by this one module, which loads no parser. */
-const SHARED = /\/ingest\/masking\/paths\.js$/;
+/** Whatever takes a file masks its name by this one module, which loads no parser. */
+const SHARED = "ingest/masking/paths";
 
-const sources = Object.keys(ALLOWED)
-  .filter((folder) => existsSync(join(ROOT, folder)))
-  .flatMap((folder) =>
-    readdirSync(join(ROOT, folder), { recursive: true })
-      .filter((name) => name.endsWith(".ts"))
-      .map((name) => ({ folder, file: join(folder, name), text: readFileSync(join(ROOT, folder, name), "utf8") })),
-  );
+const sources = sourcesIn(Object.keys(ALLOWED));
+const edges = sources.flatMap(({ file, imports }) => imports.map((target) => [file, target]));
+const under = (...folders) => sources.filter(({ file }) => folders.some((folder) => file.startsWith(`${folder}/`)));
+const matching = (files, pattern) => files.filter(({ text }) => pattern.test(text)).map(({ file }) => file);
 
-const importsOf = (text) => [...text.matchAll(/(?:from |import\()"([^"]+)"/g)].map(([, target]) => target);
+/** The imports from one child of a folder to another that `allowed` does not list. */
+function crossings(parent, allowed) {
+  const childOf = (file) => (file.startsWith(parent) ? /^[^/]+(?=\/)/.exec(file.slice(parent.length))?.[0] : undefined);
+  const across = edges.filter(([from, to]) => childOf(from) && childOf(to) && childOf(from) !== childOf(to));
+  return across.filter(([from, to]) => to !== SHARED && !allowed[childOf(from)]?.includes(childOf(to)));
+}
 
 test("imports point one way", () => {
-  const crossings = sources.flatMap(({ folder, file, text }) =>
-    importsOf(text)
-      .filter((target) => target.startsWith(".") && !SHARED.test(target))
-      .map((target) => ({ file, folder, to: relative(".", join(dirname(file), target)).split("/")[0] }))
-      .filter(({ to }) => to !== folder),
-  );
-  expect(crossings.length).toBeGreaterThan(100);
-  expect(crossings.filter(({ folder, to }) => !ALLOWED[folder].includes(to))).toEqual([]);
+  expect(crossings("", {}).length).toBeGreaterThan(100);
+  expect(crossings("", ALLOWED)).toEqual([]);
+});
+
+test("circles are found, also round a ring of folders or through a folder's loose files", () => {
+  const ring = ["a/x/1 a/y/deep/2", "a/y/3 a/4", "a/5 a/x/6", "a/5 a/4"].map((pair) => pair.split(" "));
+  expect(circlesIn(ring)).toEqual([]);
+  expect(circlesIn([...ring, ["a/4", "a/5"]])).toEqual(["a/4 → a/5 → a/4"]);
+  expect(circlesIn(ring.map(betweenFolders))).toEqual(["a/x → a/y → a/* → a/x"]);
+});
+
+test("no files import each other", () => {
+  expect(circlesIn(edges)).toEqual([]);
+});
+
+test("no folders import each other", () => {
+  expect(circlesIn(edges.map(betweenFolders))).toEqual([]);
+});
+
+test("the gateway is in layers, and no feature imports another", () => {
+  const below = ["control", "health", "runtime", "projections", "operations"];
+  const layers = Object.fromEntries(below.map((layer, at) => [layer, below.slice(0, at)]));
+  expect(crossings("gateway/", { ...layers, features: below, transport: below })).toEqual([]);
+  expect(under("gateway/features").length).toBeGreaterThan(20);
+  expect(crossings("gateway/features/", {})).toEqual([]);
+});
+
+test("the gateway's runtime knows no knowledge base, and no role by name", () => {
+  const core = under("gateway/runtime", "gateway/control", "gateway/health", "gateway/transport");
+  expect(matching(core, /from "[^"]*\/(knowledge\/|ingest\/|catalog-store)|\bpatrol\b/i)).toEqual([]);
+  const roles = /[=!]== "(parser|indexer|librarian|composer)"|"(parser|indexer|librarian|composer)" [=!]==/;
+  expect(matching(sources, roles)).toEqual([]);
+});
+
+test("in the gateway, only projections hold SQL, and only the bus loads the NATS client", () => {
+  const sql = /\b(SELECT .* FROM|INSERT .*INTO|DELETE FROM|CREATE TABLE)\b|"libsql"/;
+  const folders = matching(under("gateway"), sql).map((file) => file.split("/")[1]);
+  expect([...new Set(folders)]).toEqual(["projections"]);
+  expect(matching(under("gateway"), /^import (?!type )[^;]*"@nats-io/m)).toEqual([]);
 });
 
 test("the contracts, the engine and the audit do no I/O, and read no clock", () => {
   const impure =
     /from "(node:(fs|http|child_process|timers)|@nats-io)|Date\.now\(|new Date\(\)|Math\.random|randomUUID/;
-  const pure = sources.filter(({ folder }) => ["contracts", "engine", "audit"].includes(folder));
-  expect(pure.filter(({ text }) => impure.test(text)).map(({ file }) => file)).toEqual([]);
+  expect(matching(under("contracts", "engine", "audit"), impure)).toEqual([]);
 });
 
 test("only the command line reads the environment", () => {
-  const readers = sources.filter(({ folder, text }) => folder !== "cli" && /process\.env\b/.test(text));
-  expect(readers.map(({ file }) => file)).toEqual([]);
+  expect(
+    matching(
+      sources.filter(({ folder }) => folder !== "cli"),
+      /process\.env\b/,
+    ),
+  ).toEqual([]);
 });

@@ -1,4 +1,5 @@
-import { type NatsConnection, RequestError } from "@nats-io/transport-node";
+import type { PeerInfo, StreamInfo } from "@nats-io/jetstream";
+import { millis, type NatsConnection, RequestError } from "@nats-io/transport-node";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import type { Settings } from "../../contracts/team/manifest.js";
 import { GATEWAY_ACCOUNT, SERVER_QUESTIONS } from "./accounts.js";
@@ -47,4 +48,24 @@ export function unsyncedError({ fsync, replicas }: Settings["broker"], flushes?:
 export async function demandFlushing(nc: NatsConnection, settings: Settings["broker"]): Promise<void> {
   const error = unsyncedError(settings) && unsyncedError(settings, await flushesAlways(nc));
   if (error) throw error;
+}
+
+/** How many servers should hold a stream, those of them that are away, and the one that takes its writes. */
+export interface Servers {
+  expected: number;
+  down: string[];
+  leader?: string;
+}
+
+/** A leader hears from each follower every second. */
+const SILENCE_MS = 5000;
+
+function isDown({ offline, current, active }: PeerInfo): boolean {
+  // One that its leader has never heard from has no age.
+  return offline || millis(active) > SILENCE_MS || (!current && !active);
+}
+
+export function serversOf({ config, cluster }: StreamInfo): Servers {
+  const down = (cluster?.replicas ?? []).filter(isDown).map(({ name }) => name);
+  return { expected: config.num_replicas, down, leader: cluster?.leader };
 }

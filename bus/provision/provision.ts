@@ -79,7 +79,7 @@ async function provisionBuckets(nc: NatsConnection, jsm: JetStreamManager, repli
     keyValue(buckets.catalog),
     keyValue(buckets.uploads),
     keyValue(CHAT_BUCKET, SESSION_MS),
-    keyValue(buckets.patrol),
+    keyValue(buckets.gateways),
     keyValue(buckets.transit, TRANSIT_MS),
     keyValue(alertBuckets.recent, ALERT_MEMORY_MS),
     keyValue(alertBuckets.forever),

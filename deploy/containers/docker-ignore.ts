@@ -8,7 +8,7 @@ const CLOSING = "# End of Bureau's part.";
 /** A data folder or a backup may have any name, so their contents are named too. */
 const PATTERNS = [
   ...["**/keys", "**/.env*", "**/*.env", "**/*.key", "**/*.creds", "**/*.nk", "**/signing.json", "**/secrets.yaml"],
-  ...["**/.bureau*", "**/dev.json", "**/broker/broker.json", "**/broker/jetstream", "**/gateway/index.db*"],
+  ...["**/.bureau*", "**/dev.json", "**/broker/broker.json", "**/broker/jetstream", "**/gateway/*.db*"],
   ...["**/knowledge/knowledge-*.db*", "**/archive/*.jsonl", "**/archive/*.jsonl.files"],
   ...["**/backups", "**/*.tar.s2", "**/keys.sealed"],
   ...["**/node_modules", "**/.git", ".venv", ".tools", "dist"],

@@ -15,7 +15,7 @@ export type Bookmark = z.infer<typeof Bookmark>;
 const Kept = Bookmark.extend({ origin: z.string() });
 const FILE_BYTES = 512;
 /** In the gateways' own bucket, whose files are not the log's. */
-const SHARED = { stream: `KV_${buckets.patrol}`, subject: `$KV.${buckets.patrol}.bookmark` };
+const SHARED = { stream: `KV_${buckets.gateways}`, subject: `$KV.${buckets.gateways}.bookmark` };
 
 export function bookmarkOf({ seq, chain, events }: Commit): Bookmark {
   const { hash = "", at = 0 } = events.at(-1) ?? {};

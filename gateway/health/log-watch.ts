@@ -1,7 +1,5 @@
-import type { PeerInfo, StreamInfo } from "@nats-io/jetstream";
-import { millis } from "@nats-io/transport-node";
 import { whenAvailable } from "../../bus/connection/requester.js";
-import { flushesAlways, unsyncedError } from "../../bus/connection/servers.js";
+import { flushesAlways, type Servers, serversOf, unsyncedError } from "../../bus/connection/servers.js";
 import type { Streams } from "../../bus/connection/streams.js";
 import type { AppendWatch } from "../../bus/log/event-log.js";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
@@ -11,22 +9,14 @@ import type { Settings } from "../../contracts/team/manifest.js";
 import { type Bookmark, type BookmarkFile, bookmarkOf, holdsBookmark, shareBookmark } from "./bookmarks.js";
 import { ClockCheck } from "./clock.js";
 
-/** A leader hears from each follower every second. */
-const SILENCE_MS = 5000;
 /** Longer than one write's time-out, and than the pause between a client's tries. */
 const FAILING_MS = { after: 3000, until: 15_000 };
 
 const TAIL_LOST = codedError("LOG_TRUNCATED", "The broker has lost the end of the log. The gateway is recovering.");
 
-function isDown({ offline, current, active }: PeerInfo): boolean {
-  // One that its leader has never heard from has no age.
-  return offline || millis(active) > SILENCE_MS || (!current && !active);
-}
-
 /** Says whether this gateway may decide: its clock is right, the broker flushes, and the log still holds what it saw. */
 export class LogWatch implements AppendWatch {
-  /** How many servers should hold the log, those of them that are away, and the one that takes its writes. */
-  servers: { expected: number; down: string[]; leader?: string } = { expected: 1, down: [] };
+  servers: Servers = { expected: 1, down: [] };
   /** Gives the settings of the team in force, once there is one. */
   settings: () => Settings["broker"] | undefined = () => undefined;
   /** The gateway's memory of the log is then worthless. */
@@ -136,7 +126,7 @@ export class LogWatch implements AppendWatch {
     const askedAt = performance.now();
     const info = await whenAvailable(this.bus.manager.streams.info(streams.events));
     this.clock.compare(Date.parse(info.ts ?? ""), performance.now() - askedAt);
-    this.countServers(info);
+    this.servers = serversOf(info);
     if (this.breaks.provedAfter === count && info.state.last_seq >= (furthest?.seq ?? 0)) return;
     if (furthest && !(await holdsBookmark(this.bus, furthest))) {
       this.isLost = true;
@@ -146,10 +136,5 @@ export class LogWatch implements AppendWatch {
     this.flushes = await flushesAlways(this.bus.nc, info.cluster?.leader);
     this.failures = undefined;
     this.breaks.provedAfter = count;
-  }
-
-  private countServers({ config, cluster }: StreamInfo): void {
-    const down = (cluster?.replicas ?? []).filter(isDown).map(({ name }) => name);
-    this.servers = { expected: config.num_replicas, down, leader: cluster?.leader };
   }
 }

@@ -1,5 +1,5 @@
 import { hashOf } from "../../contracts/values/json.js";
-import type { Sql } from "./database.js";
+import type { Sql } from "./projection.js";
 /** How a label or a person is stored and looked up. */
 export function markOf(...words: string[]): string {
   return hashOf(...words).slice(0, 32);

@@ -1,6 +1,6 @@
 import type { Run } from "../../engine/run/run.js";
 import { AuditIndex } from "./audit-index.js";
-import type { Projection } from "./database.js";
+import type { Projection } from "./projection.js";
 import { Ratings } from "./ratings.js";
 import type { ReadModel } from "./read-model.js";
 import { RunList } from "./run-list.js";

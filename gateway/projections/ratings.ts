@@ -2,7 +2,7 @@ import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { SearchOutput } from "../../contracts/knowledge/search.js";
 import type { Run } from "../../engine/run/run.js";
 import { type Counts, NO_COUNTS } from "../../knowledge/health/quality.js";
-import { joined, type Projection, type Sql } from "./database.js";
+import { joined, type Projection, type Sql } from "./projection.js";
 import { type Visibility, visibleTo } from "./visibility.js";
 
 /** Ids and numbers only. Questions and answers are read from their runs, as each viewer may see them. */

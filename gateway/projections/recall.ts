@@ -6,7 +6,7 @@ import type { ControlLog } from "../control/control-log.js";
 import { type Bookmark, type BookmarkFile, holdsBookmark, sharedBookmark } from "../health/bookmarks.js";
 import { LogWatch } from "../health/log-watch.js";
 import { recordRecovery } from "../health/recovery.js";
-import { removeDatabase } from "./database.js";
+import { removeDatabase } from "./projection.js";
 import type { Projections } from "./projections.js";
 import type { RunList } from "./run-list.js";
 

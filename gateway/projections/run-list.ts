@@ -1,8 +1,8 @@
 import type { RunQuery } from "../../contracts/api/runs.js";
 import type { RunSummary } from "../../contracts/runtime/views.js";
 import { type Run, statusOf, stepsIn } from "../../engine/run/run.js";
-import { given, type Projection, type Sql } from "./database.js";
 import { markOf, personMark } from "./marks.js";
+import { given, type Projection, type Sql } from "./projection.js";
 import { type Visibility, visibleTo } from "./visibility.js";
 
 export const RUN_TABLES = `

@@ -9,7 +9,7 @@ import { queueWaitOf, wakeAt } from "../../engine/run/due-times.js";
 import { type Run, stepOf, stepsIn } from "../../engine/run/run.js";
 import type { Definitions } from "../control/definitions.js";
 import type { AnswerPlace, Hold, Schedule } from "../runtime/schedule.js";
-import { type LogSource, Projection, type Sql } from "./database.js";
+import { type LogSource, Projection, type Sql } from "./projection.js";
 
 const QUARANTINE_RETRY_MS = 60_000;
 

@@ -1,4 +1,4 @@
-import { joined, type Sql } from "./database.js";
+import { joined, type Sql } from "./projection.js";
 /** Which runs a viewer sees, beyond its own. */
 export interface Visibility {
   client: string;

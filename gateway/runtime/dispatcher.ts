@@ -1,4 +1,3 @@
-import type { Logger } from "pino";
 import type { Published } from "../../bus/connection/streams.js";
 import { chainOfSubject, type EventLog } from "../../bus/log/event-log.js";
 import { Puller, type Settlement } from "../../bus/queues/puller.js";
@@ -15,6 +14,7 @@ import { activeProfile } from "../../engine/control.js";
 import { callsForOutcome, queuedTasksOf, tasksOf } from "../../engine/run/effects.js";
 import { type Run, stepOf } from "../../engine/run/run.js";
 import { outcomeOf } from "../../engine/run/views.js";
+import type { Logger } from "../../telemetry/log.js";
 import { messagingAttributes, type Tracer } from "../../telemetry/tracing.js";
 import type { ControlLog } from "../control/control-log.js";
 import type { Definitions } from "../control/definitions.js";

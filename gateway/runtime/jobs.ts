@@ -1,14 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Logger } from "pino";
-import { isBureauError } from "../../contracts/errors/errors.js";
+import type { Logger } from "../../telemetry/log.js";
 import { explain } from "./explain.js";
 
 /** Background work that is tried again and again, and does nothing when nothing is due. */
 export type Job = () => Promise<unknown>;
 
 const PAUSE_MS = 300;
-/** What the client library throws while a cluster elects a leader. */
-const OUTAGES = /^(Timeout|Request|NoResponders|JetStream)/;
 
 /** Repeats each job until the signal. While the broker is away, each try fails and the next one comes. */
 export function repeat(jobs: Job[], until: AbortSignal, log: Logger): Promise<unknown> {
@@ -19,16 +16,4 @@ export function repeat(jobs: Job[], until: AbortSignal, log: Logger): Promise<un
     }
   };
   return Promise.all(jobs.map(keepUp));
-}
-
-export async function outlastOutage<T>(step: () => Promise<T>): Promise<T> {
-  for (;;) {
-    try {
-      return await step();
-    } catch (error) {
-      const mayPass = isBureauError(error) ? error.retryable : error instanceof Error && OUTAGES.test(error.name);
-      if (!mayPass) throw error;
-      await sleep(PAUSE_MS);
-    }
-  }
 }

@@ -1,5 +1,5 @@
 import pMap from "p-map";
-import type { Logger } from "pino";
+import type { Logger } from "../../telemetry/log.js";
 import type { ControlLog } from "../control/control-log.js";
 import { explain } from "./explain.js";
 import type { RunHandler } from "./run-handler.js";

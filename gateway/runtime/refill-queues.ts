@@ -1,5 +1,4 @@
 import pMap from "p-map";
-import type { Logger } from "pino";
 import { whenAvailable } from "../../bus/connection/requester.js";
 import type { Streams } from "../../bus/connection/streams.js";
 import { unlessMissing } from "../../bus/provision/ensure.js";
@@ -7,6 +6,7 @@ import { provisionSettingsOf } from "../../bus/provision/provision.js";
 import { prefersMemory, reviveTasks } from "../../bus/provision/task-queues.js";
 import { streams } from "../../contracts/runtime/subjects.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
+import type { Logger } from "../../telemetry/log.js";
 import type { Dispatcher } from "./dispatcher.js";
 import { explain } from "./explain.js";
 import type { Schedule } from "./schedule.js";

@@ -1,5 +1,5 @@
-import type { Logger } from "pino";
 import type { Run } from "../../engine/run/run.js";
+import type { Logger } from "../../telemetry/log.js";
 import type { ControlLog } from "../control/control-log.js";
 import type { Workforce } from "../control/workforce.js";
 import { explain } from "./explain.js";

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { AlertQueue } from "../../../bus/queues/alert-queue.js";
 import { messageOf } from "../../../contracts/errors/errors.js";
 import type { Logger } from "../../../telemetry/log.js";
 import type { Send } from "./channels.js";
 import { addToDigest, type Digest } from "./digest.js";
-import type { AlertQueue } from "./queue.js";
 
 export interface AlertSenderOptions {
   queue: AlertQueue;

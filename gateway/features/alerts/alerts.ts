@@ -1,11 +1,11 @@
 import type { NatsConnection } from "@nats-io/transport-node";
+import { AlertQueue } from "../../../bus/queues/alert-queue.js";
 import { codedError, messageOf, parseOrRefuse } from "../../../contracts/errors/errors.js";
 import { Alert, AlertSettings, type AlertSettingsInput, type Raise } from "../../../contracts/team/alerts.js";
 import type { Logger } from "../../../telemetry/log.js";
 import { AlertSender } from "./alert-sender.js";
 import { openChannel } from "./channels.js";
 import { clip } from "./digest.js";
-import { AlertQueue } from "./queue.js";
 
 export interface AlertOptions {
   nc: NatsConnection;

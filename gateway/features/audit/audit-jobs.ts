@@ -2,9 +2,9 @@ import { toFailure } from "../../../contracts/errors/errors.js";
 import { AuditSettings } from "../../../contracts/team/manifest.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Job } from "../../runtime/jobs.js";
-import type { ArchiveFolder } from "./retention/archive.js";
+import type { ArchiveFolder } from "./retention/archive-folder.js";
 import { keepArchives } from "./retention/archive-requests.js";
-import { type RetentionParts, retire } from "./retention/retention.js";
+import { type RetentionParts, retire } from "./retention/retire.js";
 
 const BUSY_SIGNING_MS = 1000;
 const SWEEP_MS = 2000;

@@ -1,12 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Logger } from "pino";
 import type { z } from "zod";
 import { messageOf } from "../../../contracts/errors/errors.js";
 import { knowledgeEmbed } from "../../../contracts/knowledge/embed-skill.js";
 import { CHAT_CLIENT, CHAT_ROLE } from "../../../contracts/team/chat.js";
 import type { Manifest } from "../../../contracts/team/manifest.js";
 import { own } from "../../../contracts/values/json.js";
+import type { Logger } from "../../../telemetry/log.js";
 import type { Admission } from "../../runtime/admission.js";
 import type { SystemRuns } from "../../runtime/system-runs.js";
 import type { Scores } from "./classifier.js";

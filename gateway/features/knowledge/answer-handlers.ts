@@ -3,7 +3,7 @@ import { runView } from "../../../engine/run/views.js";
 import type { Handlers } from "../../operations/call.js";
 import { visibilityOf } from "../../operations/visible-runs.js";
 import { answersOf, answerView } from "./answers.js";
-import { qualityReport, type ReportParts } from "./report.js";
+import { qualityReport, type ReportParts } from "./quality-report.js";
 export function answerHandlers(parts: ReportParts): Handlers<typeof ANSWER_OPERATIONS> {
   const { ratings, visible } = parts;
   return {

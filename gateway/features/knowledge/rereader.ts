@@ -1,5 +1,4 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Logger } from "pino";
 import semver from "semver";
 import type { CatalogStore } from "../../../bus/blobs/catalog-store.js";
 import { hasCode, isBureauError } from "../../../contracts/errors/errors.js";
@@ -12,6 +11,7 @@ import { documentReading } from "../../../contracts/team/builtin.js";
 import { hasKnowledge, type Manifest } from "../../../contracts/team/manifest.js";
 import { hashOf, isRecord, own } from "../../../contracts/values/json.js";
 import type { Run } from "../../../engine/run/run.js";
+import type { Logger } from "../../../telemetry/log.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Workforce } from "../../control/workforce.js";
 import type { RunStore } from "../../runtime/run-store.js";

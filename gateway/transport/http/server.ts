@@ -14,8 +14,8 @@ import { callablesOfRole } from "../../runtime/tasks/callables.js";
 import { asyncApiOf } from "../descriptions/asyncapi.js";
 import { openApiOf } from "../descriptions/openapi.js";
 import { serveConsole } from "./console.js";
-import { type StreamParts, streamRun } from "./event-stream.js";
 import { coded, sendProblem } from "./problems.js";
+import { type StreamParts, streamRun } from "./stream-run.js";
 
 export interface HttpParts extends StreamParts {
   operations: Operations;

@@ -7,12 +7,12 @@ import {
   type Tool,
 } from "@modelcontextprotocol/sdk/types.js";
 import type { FastifyReply, FastifyRequest } from "fastify";
-import type { Logger } from "pino";
 import type { RunView } from "../../../contracts/runtime/views.js";
 import type { Manifest } from "../../../contracts/team/manifest.js";
 import type { Callable } from "../../../contracts/team/skill.js";
 import { isRecord, parseMessage } from "../../../contracts/values/json.js";
 import { canReachOnce, splitReference } from "../../../engine/registry.js";
+import type { Logger } from "../../../telemetry/log.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Call } from "../../operations/call.js";
 import type { Operations } from "../../operations/operations.js";

@@ -1,5 +1,4 @@
 import type { NatsConnection, Subscription } from "@nats-io/transport-node";
-import type { Logger } from "pino";
 import { z } from "zod";
 import { serve } from "../../../bus/connection/serve.js";
 import { OPERATION_LIST, OPERATIONS } from "../../../contracts/api/operations.js";
@@ -9,6 +8,7 @@ import { Parts } from "../../../contracts/runtime/work.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
 import { clientWithKey } from "../../../engine/control.js";
 import { roleOf } from "../../../engine/registry.js";
+import type { Logger } from "../../../telemetry/log.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Storage } from "../../health/storage.js";
 import { type Caller, callerOf } from "../../operations/call.js";

@@ -1,5 +1,4 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Logger } from "pino";
 import { KeyedMutex } from "../../../bus/connection/keyed-mutex.js";
 import { senderOf } from "../../../bus/connection/serve.js";
 import type { EventLog } from "../../../bus/log/event-log.js";
@@ -13,6 +12,7 @@ import { isRecord, parseMessage } from "../../../contracts/values/json.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
 import { clientWithKey, natsNameOf } from "../../../engine/control.js";
 import { runIdOf } from "../../../engine/run/run.js";
+import type { Logger } from "../../../telemetry/log.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Storage } from "../../health/storage.js";
 import type { Admission } from "../../runtime/admission.js";

@@ -1,7 +1,7 @@
 import type { NatsConnection, Subscription } from "@nats-io/transport-node";
-import type { Logger } from "pino";
 import { serve } from "../../../bus/connection/serve.js";
 import { subjects } from "../../../contracts/runtime/subjects.js";
+import type { Logger } from "../../../telemetry/log.js";
 import { explain } from "../../runtime/explain.js";
 import type { TaskRequests } from "../../runtime/tasks/task-requests.js";
 

@@ -1,4 +1,5 @@
 import type { CatalogStore } from "../../../../bus/blobs/catalog-store.js";
+import { shredFile } from "../../../../bus/erasure/shred.js";
 import type { Erasure } from "../../../../contracts/api/audit.js";
 import { codedError, hasCode, messageOf } from "../../../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../../../contracts/knowledge/catalog.js";
@@ -13,7 +14,6 @@ import { hasTrace, trace } from "../../../projections/traces.js";
 import type { SystemRuns } from "../../../runtime/system-runs.js";
 import { chainOf, deployedTeams } from "../record/readable-commits.js";
 import { askKeepers, NO_KEEPER } from "../retention/archive-requests.js";
-import { shredFile } from "../retention/shred.js";
 import { Eraser, type EraserParts, type ErasureRequest } from "./eraser.js";
 
 const INDEXER_WAIT_MS = 120_000;

@@ -1,5 +1,4 @@
-import { JetStreamApiError } from "@nats-io/jetstream";
-import { RequestError, TimeoutError } from "@nats-io/transport-node";
+import { isOutage } from "../../../../bus/connection/outages.js";
 import { unavailable } from "../../../../bus/connection/requester.js";
 import type { EventLog } from "../../../../bus/log/event-log.js";
 import type { Erasure } from "../../../../contracts/api/audit.js";
@@ -14,10 +13,10 @@ import { chainOf } from "../record/readable-commits.js";
 import { appendStub, settledRun, summaryOf } from "../record/stubs.js";
 import { askKeepers, NO_KEEPER } from "../retention/archive-requests.js";
 import type { Sweeper } from "../retention/sweeper.js";
+import type { BrokerScrubber } from "./broker-scrubber.js";
 import type { Chats } from "./chats.js";
 import { copiesOf, type Labels } from "./copies.js";
 import { areStillInBlocks, STILL_PURGED } from "./purged.js";
-import type { BrokerScrubber } from "./scrub-broker.js";
 
 const RUNS_AT_ONCE = 100;
 /** A request then says where the next goes on. */
@@ -173,6 +172,7 @@ export class Eraser {
 
 /** An erasure makes many of the client library's own calls, which fail without a code while a broker is lost. */
 export function explainOutage(error: unknown): never {
-  const isOutage = [TimeoutError, RequestError, JetStreamApiError].some((kind) => error instanceof kind);
-  throw isOutage ? unavailable(`The erasure is not finished, since the broker failed: ${messageOf(error)}.`) : error;
+  throw isOutage(error)
+    ? unavailable(`The erasure is not finished, since the broker failed: ${messageOf(error)}.`)
+    : error;
 }

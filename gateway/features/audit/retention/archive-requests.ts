@@ -2,8 +2,7 @@ import { createReadStream, existsSync } from "node:fs";
 import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import { createInbox } from "@nats-io/transport-node";
-import type { Logger } from "pino";
+import type { Logger } from "../../../../telemetry/log.js";
 import { parseLine } from "../../../../audit/lines.js";
 import type { Streams } from "../../../../bus/connection/streams.js";
 import type { EventLog } from "../../../../bus/log/event-log.js";
@@ -14,11 +13,11 @@ import { type Commit, isRunChain } from "../../../../contracts/events/commit.js"
 import type { AuditIndex } from "../../../projections/audit-index.js";
 import { filesIn, hasTrace } from "../../../projections/traces.js";
 import { explain } from "../../../runtime/explain.js";
-import type { ArchiveFolder } from "./archive.js";
+import type { ArchiveFolder } from "./archive-folder.js";
+import { askAll } from "../../../../bus/connection/ask-all.js";
 
 /** An erasure may be asked of any gateway, and archives lie on the disks of those that have `--archive`. */
 const SUBJECT = "bureau.archives";
-const ROLL_CALL_MS = 1000;
 const WORK_MS = 120_000;
 /** A draft that lasts longer was left by a crash. If its writer is only slow, it fails and removes no run. */
 const DRAFT_LIFE_MS = 10_000;
@@ -138,27 +137,7 @@ export function keepArchives(parts: KeeperParts, log: Logger, closing: AbortSign
 
 /** The reports of all gateways that keep archives, as one. Nothing when no such gateway runs. */
 export async function askKeepers({ nc }: Streams, request: ArchiveRequest): Promise<KeeperReport | undefined> {
-  const reports: KeeperReport[] = [];
-  let keepers = 0;
-  let isRollCalled = false;
-  const replies = nc.subscribe(createInbox());
-  const endIfDone = (): void => void (isRollCalled && reports.length === keepers && replies.unsubscribe());
-  const timers = [
-    setTimeout(() => replies.unsubscribe(), WORK_MS),
-    setTimeout(() => {
-      isRollCalled = true;
-      endIfDone();
-    }, ROLL_CALL_MS),
-  ];
-  nc.publish(SUBJECT, JSON.stringify(request), { reply: replies.getSubject() });
-  for await (const reply of replies) {
-    // The broker's own word that nobody listens.
-    if (reply.headers?.code) break;
-    if (reply.data.length === 0) keepers++;
-    else reports.push(reply.json());
-    endIfDone();
-  }
-  timers.forEach(clearTimeout);
+  const { listeners: keepers, reports } = await askAll<KeeperReport>(nc, SUBJECT, request, WORK_MS);
   if (keepers === 0) return undefined;
   const silence = reports.length < keepers ? ["A gateway that keeps archives did not finish with them."] : [];
   return {

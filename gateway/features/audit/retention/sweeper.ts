@@ -11,7 +11,7 @@ import type { AuditIndex } from "../../../projections/audit-index.js";
 import { filesIn } from "../../../projections/traces.js";
 import type { Checkpointer } from "../record/checkpointer.js";
 import { deployedTeams, messagesOf, readable } from "../record/readable-commits.js";
-import { ownersOf, shred, shredFile } from "./shred.js";
+import { ownersOf, shred, shredFile } from "../../../../bus/erasure/shred.js";
 
 /** A run that has its stub, with the decisions that are still in the stream before it. */
 interface Remains {

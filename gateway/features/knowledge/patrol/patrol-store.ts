@@ -3,8 +3,8 @@ import { codedError } from "../../../../contracts/errors/errors.js";
 import type { PatrolReport } from "../../../../contracts/knowledge/patrol.js";
 import { buckets } from "../../../../contracts/runtime/subjects.js";
 
-const STREAM = `KV_${buckets.patrol}`;
-const SUBJECT = `$KV.${buckets.patrol}.board`;
+const STREAM = `KV_${buckets.gateways}`;
+const SUBJECT = `$KV.${buckets.gateways}.board`;
 const LEASE_MS = 20_000;
 
 interface PatrolState {

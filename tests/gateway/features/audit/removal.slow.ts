@@ -361,14 +361,17 @@ describe("erase", () => {
     );
     await system.http("POST", `/v1/runs/${runId}/feedback`, { body: { rating: 2 } });
     await erase("asker");
-    const db = new Database(join(system.dataDir, "gateway/index.db"));
-    const tables = db
-      .prepare("SELECT name FROM sqlite_schema WHERE type = 'table'")
-      .all()
-      .map(({ name }) => name);
-    const holding = tables.filter((name) => JSON.stringify(db.prepare(`SELECT * FROM ${name}`).all()).includes(runId));
-    db.close();
-    expect(holding).toEqual(["removed"]);
+    const tablesHolding = (file) => {
+      const db = new Database(join(system.dataDir, "gateway", file));
+      const tables = db.prepare("SELECT name FROM sqlite_schema WHERE type = 'table'").all();
+      const holding = tables.filter(({ name }) =>
+        JSON.stringify(db.prepare(`SELECT * FROM ${name}`).all()).includes(runId),
+      );
+      db.close();
+      return holding.map(({ name }) => name);
+    };
+    expect(tablesHolding("index.db")).toEqual(["removed"]);
+    expect(tablesHolding("schedule.db")).toEqual([]);
   });
 
   test("the task of a cancelled run leaves its queue, and another customer's stays", async () => {

@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { sha256 } from "../../../../contracts/values/json.js";
-import { qualityReport } from "../../../../gateway/features/knowledge/report.js";
+import { qualityReport } from "../../../../gateway/features/knowledge/quality-report.js";
 import { Ratings, ratingWrites } from "../../../../gateway/projections/ratings.js";
 import { ReadModel } from "../../../../gateway/projections/read-model.js";
 import { findSourceFiles } from "../../../../ingest/source-files.js";

@@ -1,15 +1,15 @@
 import { randomUUID } from "node:crypto";
-import type { Logger } from "pino";
 import type { EventLog } from "../../../../bus/log/event-log.js";
 import { hasCode } from "../../../../contracts/errors/errors.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
 import type { Run } from "../../../../engine/run/run.js";
+import type { Logger } from "../../../../telemetry/log.js";
 import type { AuditIndex } from "../../../projections/audit-index.js";
 import { answerTraces, tracesOf } from "../../../projections/traces.js";
 import type { Checkpointer } from "../record/checkpointer.js";
 import { chainOf } from "../record/readable-commits.js";
 import { appendStub, settledRun, summaryOf } from "../record/stubs.js";
-import type { ArchiveFolder } from "./archive.js";
+import type { ArchiveFolder } from "./archive-folder.js";
 import type { Sweeper } from "./sweeper.js";
 
 /** An archive is made and verified in memory, between other work. */

@@ -9,10 +9,10 @@ import {
 import { type KV, Kvm } from "@nats-io/kv";
 import type { NatsConnection } from "@nats-io/transport-node";
 import { z } from "zod";
-import { CONFLICTS } from "../../../bus/connection/api-codes.js";
-import { streams, subjects } from "../../../contracts/runtime/subjects.js";
-import { Alert, alertBuckets } from "../../../contracts/team/alerts.js";
-import { sha256 } from "../../../contracts/values/json.js";
+import { streams, subjects } from "../../contracts/runtime/subjects.js";
+import { Alert, alertBuckets } from "../../contracts/team/alerts.js";
+import { sha256 } from "../../contracts/values/json.js";
+import { CONFLICTS } from "../connection/api-codes.js";
 
 /** When a group may next be sent. One field serves as a sender's lease, the group window and the wait for a retry. */
 const SendSchedule = z.object({ format: z.literal(1), notBefore: z.number(), failures: z.number() });

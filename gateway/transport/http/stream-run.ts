@@ -1,11 +1,11 @@
 import { once } from "node:events";
 import type { ServerResponse } from "node:http";
-import type { Logger } from "pino";
 import type { EventLog } from "../../../bus/log/event-log.js";
 import { subjects } from "../../../contracts/runtime/subjects.js";
 import { natsNameOf } from "../../../engine/control.js";
 import type { Run } from "../../../engine/run/run.js";
 import { outcomeOf } from "../../../engine/run/views.js";
+import type { Logger } from "../../../telemetry/log.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Call } from "../../operations/call.js";
 import { redactedEvents, type VisibleRuns } from "../../operations/visible-runs.js";

@@ -1,9 +1,9 @@
 import { Objm } from "@nats-io/obj";
-import { piecesSubject } from "../../../../bus/blobs/blobs.js";
-import type { Streams } from "../../../../bus/connection/streams.js";
-import type { EventLog } from "../../../../bus/log/event-log.js";
-import { deleteMessage, demandEveryServer, storedMessages } from "../../../../bus/queues/rewrite.js";
-import { buckets, streams as names } from "../../../../contracts/runtime/subjects.js";
+import { buckets, streams as names } from "../../contracts/runtime/subjects.js";
+import { piecesSubject } from "../blobs/blobs.js";
+import type { Streams } from "../connection/streams.js";
+import type { EventLog } from "../log/event-log.js";
+import { deleteMessage, demandEveryServer, storedMessages } from "../queues/rewrite.js";
 
 const OWNERS = { stream: `KV_${buckets.uploads}`, prefix: `$KV.${buckets.uploads}.` };
 
