@@ -21,7 +21,7 @@ const ALLOWED = {
   testkit: TOP,
   deploy: TOP,
   cli: TOP,
-  console: ["contracts", "client"],
+  console: ["contracts", "client", "language", "knowledge"],
 };
 
 /** Whatever takes a file masks its name by this one module, which loads no parser. */

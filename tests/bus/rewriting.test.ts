@@ -2,8 +2,8 @@ import { Kvm } from "@nats-io/kv";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { Blobs } from "../../bus/blobs/blobs.js";
 import { Streams } from "../../bus/connection/streams.js";
-import { FILLER, rewrite, storedMessages } from "../../bus/queues/rewrite.js";
 import { shredFile } from "../../bus/erasure/shred.js";
+import { FILLER, rewrite, storedMessages } from "../../bus/queues/rewrite.js";
 import { startTestBroker, type TestBroker } from "../support/broker.js";
 import { filesHolding, secret } from "../support/disk.js";
 
