@@ -38,6 +38,13 @@ export const streams = {
 /** A role's consumer on TASKS and a client's on OUTCOMES carry the role's name or the client's NATS name. */
 export const consumers = { dispatcher: "dispatcher", intake: "intake" };
 
-export const buckets = { catalog: "catalog", uploads: "uploads", blobs: "blobs", transit: "transit", patrol: "patrol" };
+export const buckets = {
+  catalog: "catalog",
+  uploads: "uploads",
+  blobs: "blobs",
+  transit: "transit",
+  /** What gateways share. It is named after its first use. */
+  gateways: "patrol",
+};
 
 export const OUTCOME_QUEUE_GROUP = "bureau";

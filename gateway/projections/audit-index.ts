@@ -2,8 +2,8 @@ import type { AuditFilter } from "../../contracts/audit/audit.js";
 import { stubPayloadIn } from "../../contracts/events/codec.js";
 import type { Commit } from "../../contracts/events/commit.js";
 import type { Stub } from "../../contracts/events/signed-events.js";
-import { given, type Projection, type Sql } from "./projection.js";
 import { labelWrites, markOf, personMark } from "./marks.js";
+import { given, type Projection, type Sql } from "./projection.js";
 
 /** The gateway that wrote a stub sweeps at once. The others look this much later, in case it died. */
 const SWEEP_GRACE_MS = 5000;

@@ -1,9 +1,10 @@
-import type { Logger } from "../../telemetry/log.js";
 import { chainOfSubject, type EventLog } from "../../bus/log/event-log.js";
+import type { LogReader } from "../../bus/log/log-follower.js";
 import type { Delivery } from "../../bus/queues/puller.js";
 import { hasCode, isBureauError } from "../../contracts/errors/errors.js";
 import { runEventsOf, stubIn } from "../../contracts/events/codec.js";
 import { CONTROL_CHAIN, type Commit, isRunChain } from "../../contracts/events/commit.js";
+import type { Logger } from "../../telemetry/log.js";
 import type { ControlLog } from "../control/control-log.js";
 import { type Bookmark, bookmarkOf } from "../health/bookmarks.js";
 import type { LogWatch } from "../health/log-watch.js";
@@ -11,7 +12,6 @@ import { explain } from "../runtime/explain.js";
 import type { RunStore } from "../runtime/run-store.js";
 import type { Projection } from "./projection.js";
 import type { Projections } from "./projections.js";
-import type { LogReader } from "../../bus/log/log-follower.js";
 
 export interface FeedParts {
   events: EventLog;

@@ -2,19 +2,19 @@ import { createReadStream, existsSync } from "node:fs";
 import { readdir, readFile, rm } from "node:fs/promises";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
-import type { Logger } from "../../../../telemetry/log.js";
 import { parseLine } from "../../../../audit/lines.js";
+import { askAll } from "../../../../bus/connection/ask-all.js";
 import type { Streams } from "../../../../bus/connection/streams.js";
 import type { EventLog } from "../../../../bus/log/event-log.js";
 import { holdsWithin } from "../../../../bus/queues/rewrite.js";
 import { messageOf } from "../../../../contracts/errors/errors.js";
 import { stubIn } from "../../../../contracts/events/codec.js";
 import { type Commit, isRunChain } from "../../../../contracts/events/commit.js";
+import type { Logger } from "../../../../telemetry/log.js";
 import type { AuditIndex } from "../../../projections/audit-index.js";
 import { filesIn, hasTrace } from "../../../projections/traces.js";
 import { explain } from "../../../runtime/explain.js";
 import type { ArchiveFolder } from "./archive-folder.js";
-import { askAll } from "../../../../bus/connection/ask-all.js";
 
 /** An erasure may be asked of any gateway, and archives lie on the disks of those that have `--archive`. */
 const SUBJECT = "bureau.archives";

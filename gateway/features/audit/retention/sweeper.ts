@@ -1,6 +1,7 @@
 import { hasValidSignature } from "../../../../audit/signer.js";
 import type { CatalogStore } from "../../../../bus/blobs/catalog-store.js";
 import type { StreamMessage } from "../../../../bus/connection/streams.js";
+import { ownersOf, shred, shredFile } from "../../../../bus/erasure/shred.js";
 import { bodyOf, type EventLog } from "../../../../bus/log/event-log.js";
 import { stubIn } from "../../../../contracts/events/codec.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
@@ -11,7 +12,6 @@ import type { AuditIndex } from "../../../projections/audit-index.js";
 import { filesIn } from "../../../projections/traces.js";
 import type { Checkpointer } from "../record/checkpointer.js";
 import { deployedTeams, messagesOf, readable } from "../record/readable-commits.js";
-import { ownersOf, shred, shredFile } from "../../../../bus/erasure/shred.js";
 
 /** A run that has its stub, with the decisions that are still in the stream before it. */
 interface Remains {

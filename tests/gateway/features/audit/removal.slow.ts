@@ -370,8 +370,9 @@ describe("erase", () => {
       db.close();
       return holding.map(({ name }) => name);
     };
-    expect(tablesHolding("index.db")).toEqual(["removed"]);
-    expect(tablesHolding("schedule.db")).toEqual([]);
+    // Until the next commit is saved, a bookmark names the stub.
+    await expect.poll(() => tablesHolding("index.db"), { timeout: 10_000 }).toEqual(["removed"]);
+    await expect.poll(() => tablesHolding("schedule.db"), { timeout: 10_000 }).toEqual([]);
   });
 
   test("the task of a cancelled run leaves its queue, and another customer's stays", async () => {
