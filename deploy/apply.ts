@@ -66,13 +66,14 @@ export class Deployer {
   private constructor(
     private readonly nc: NatsConnection,
     private readonly blobs: Blobs,
+    readonly log: EventLog,
     readonly control: ControlLog,
   ) {}
 
   static async open(nc: NatsConnection): Promise<Deployer> {
     const blobs = await Blobs.open(nc);
     const events = new EventLog(await Streams.open(nc), blobs);
-    return new Deployer(nc, blobs, new ControlLog(events, new Definitions(blobs)));
+    return new Deployer(nc, blobs, events, new ControlLog(events, new Definitions(blobs)));
   }
 
   /** Safe to repeat. `announce` records a deploy even of the same manifest, so that gateways load its functions again. */

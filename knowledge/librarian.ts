@@ -13,7 +13,7 @@ import { chunkChanges, knownChanges, nodeChanges, noticeChunksIn } from "./links
 import type { Change } from "./links/types.js";
 import type { ReaderContext, SearchParts } from "./ranking/stages.js";
 import { Search, type SearchRequest } from "./search.js";
-import { shelfOf } from "./tree/shelf.js";
+import { treeCacheOf } from "./tree/tree-cache.js";
 
 type GetRequest = z.output<typeof knowledgeGet.input>;
 type GetOutput = z.output<typeof knowledgeGet.output>;
@@ -115,7 +115,7 @@ export class Librarian {
     ctx: ReaderContext,
   ): Promise<{ chunks: SourcedChunk[]; changes: Change[]; labels: string[] }> {
     const readable = ctx.scope.knowledge.read;
-    const changes = await knownChanges(new Links(shelfOf(this.parts.store), view, readable, asOf), document);
+    const changes = await knownChanges(new Links(treeCacheOf(this.parts.store), view, readable, asOf), document);
     const isAmended = changes.some(({ state }) => state === "in_force");
     const facts = factsOf(document, asOf, readable, isAmended);
     const chunks = (await this.parts.store.get(document.entry.edition, ordinals)).map((chunk) => {

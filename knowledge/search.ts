@@ -15,7 +15,7 @@ import { chunkChanges, knownChanges, noticeChunksIn } from "./links/reports.js";
 import { CANDIDATES, ranked, type WeightedHit } from "./ranking/first-stage.js";
 import { type Ranked, rerank } from "./ranking/rerank.js";
 import { type ReaderContext, type SearchParts, Stages } from "./ranking/stages.js";
-import { shelfOf } from "./tree/shelf.js";
+import { treeCacheOf } from "./tree/tree-cache.js";
 
 export type SearchRequest = z.output<typeof knowledgeSearch.input>;
 
@@ -60,8 +60,8 @@ export class Search {
     await this.parts.encoders.load();
     const output = await readSteadily(this.ctx.catalog, async (view) => {
       const stages = new Stages(this.parts, { ...this.request, asOf: this.asOf }, this.ctx);
-      const shelf = shelfOf(this.parts.store);
-      const library = { shelf, asOf: this.asOf, links: new Links(shelf, view, this.readable, this.asOf) };
+      const trees = treeCacheOf(this.parts.store);
+      const library = { trees, asOf: this.asOf, links: new Links(trees, view, this.readable, this.asOf) };
       const found = await (this.request.passages ? this.nodes(stages, view, library) : this.chunks(stages, view));
       return this.outputOf(found, stages, library.links);
     });

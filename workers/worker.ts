@@ -49,7 +49,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     line,
     skills: new Map(skills.map((skill) => [`${skill.name}@${skill.version}`, skill])),
     contracts: contractsOf(name, skills),
-    tenure: { ackWaitMs, renew: ({ message }) => requester.request(message.reply ?? "", "+WPI", ackWaitMs) },
+    broker: { ackWaitMs, renew: ({ message }) => requester.request(message.reply ?? "", "+WPI", ackWaitMs) },
     deps,
     extendContext,
     log,

@@ -13,7 +13,7 @@ import { type GoldenSet, goldenDirOf, loadGoldenSet } from "../../testkit/golden
 import { FAILURE_KINDS } from "../../testkit/golden/evidence.js";
 import { junitOf } from "../../testkit/golden/junit.js";
 import { keepPageImages } from "../../testkit/golden/page-images.js";
-import { type Bench, type CaseResult, environmentOf, runCases } from "../../testkit/golden/runner.js";
+import { type CaseResult, environmentOf, type GoldenSystem, runCases } from "../../testkit/golden/runner.js";
 import { clientNamed, connect } from "../base/connection.js";
 import { configOf } from "../base/environment.js";
 import { describeFailure, failIf, print, progress } from "../base/output.js";
@@ -46,7 +46,7 @@ async function setUp({ dir }: GoldenSet, outDir: string): Promise<Surroundings> 
   return (typeof start === "function" && (await start({ dir: dirname(dir), outDir }))) || {};
 }
 
-async function ingestDocuments({ dev, outDir }: Bench, { dir, documents }: GoldenSet): Promise<void> {
+async function ingestDocuments({ dev, outDir }: GoldenSystem, { dir, documents }: GoldenSet): Promise<void> {
   const admin = clientNamed(dev, "admin");
   const ingested = [];
   for (const { from, to, trust } of documents) {

@@ -1,9 +1,6 @@
 import type { NatsConnection } from "@nats-io/transport-node";
 import { Signer } from "../../audit/signer.js";
-import { Blobs } from "../../bus/blobs/blobs.js";
 import { credentialsOf, rotatedSecrets } from "../../bus/connection/credentials.js";
-import { Streams } from "../../bus/connection/streams.js";
-import { EventLog } from "../../bus/log/event-log.js";
 import type { ClientSecrets } from "../../contracts/api/clients.js";
 import { controlEventsOf } from "../../contracts/events/codec.js";
 import { CONTROL_CHAIN } from "../../contracts/events/commit.js";
@@ -16,10 +13,6 @@ import { Deployer } from "../apply.js";
 import type { Keyring } from "../keyring.js";
 
 const BY = "bureau restore";
-
-async function logOn(nc: NatsConnection): Promise<EventLog> {
-  return new EventLog(await Streams.open(nc), await Blobs.open(nc));
-}
 
 /** Gives each client in force the secrets that `secretsFor` has for it, if any. Returns their names. */
 async function rotateClients(
@@ -38,7 +31,7 @@ async function rotateClients(
 
 /** A rotation's secrets that the record has never known are from after the backup, and so replace those in it. */
 export async function repeatRotations(nc: NatsConnection, keyring: Keyring): Promise<string[]> {
-  const events = (await chainOf(await logOn(nc), CONTROL_CHAIN)).flatMap(controlEventsOf);
+  const events = (await chainOf((await Deployer.open(nc)).log, CONTROL_CHAIN)).flatMap(controlEventsOf);
   const known = new Set(events.flatMap(({ data }) => ("tokenHash" in data ? data.tokenHash : [])));
   return rotateClients(nc, ({ name }) => {
     const secrets = keyring.knownClient(name);
@@ -49,11 +42,11 @@ export async function repeatRotations(nc: NatsConnection, keyring: Keyring): Pro
 /** Puts new keys in force on a record whose own are lost. A client that was added by hand holds its own, and keeps them. */
 export async function replaceLostKeys(nc: NatsConnection, keyring: Keyring): Promise<void> {
   const { key } = new Signer(keyring.addSigningKey());
-  await new Checkpointer(await logOn(nc), "", heldKeys(keyring.gateway(), keyring.signingKeysFile)).rotate(
-    key,
-    BY,
-    true,
-  );
+  await new Checkpointer(
+    (await Deployer.open(nc)).log,
+    "",
+    heldKeys(keyring.gateway(), keyring.signingKeysFile),
+  ).rotate(key, BY, true);
   await rotateClients(nc, ({ name, declared }) => {
     if (!declared) return undefined;
     keyring.saveClient(name, rotatedSecrets(name));

@@ -2,17 +2,14 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { createWriteStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
+import { type Running, stopChild } from "../running.js";
 
-export interface BrokerProcess {
-  pid: number;
+export interface BrokerProcess extends Running {
   port: number;
-  exited: Promise<void>;
   /** Resolves when a write has failed. The server then stays up, and writes no more to that stream. */
   stalled: Promise<void>;
-  stop(): Promise<void>;
 }
 
-const STOP_GRACE_MS = 15_000;
 const LINES_KEPT = 10;
 const WRITE_FAILED = /\[(ERR|WRN)\].*(critical write error|no space left on device|will be DISABLED)/i;
 
@@ -43,12 +40,7 @@ export function spawnBroker(
       log.end(resolve);
     });
   });
-  const stop = async (): Promise<void> => {
-    child.kill();
-    const timer = setTimeout(() => child.kill("SIGKILL"), STOP_GRACE_MS);
-    await exited;
-    clearTimeout(timer);
-  };
+  const stop = (): Promise<void> => stopChild(child, exited);
 
   let noteStall = (): void => {};
   const stalled = new Promise<void>((resolve) => {

@@ -4,8 +4,8 @@ import { BureauError, codedError, type Failure } from "../../contracts/errors/er
 import { namespacePrefix } from "../../workers/confinement/namespaces.js";
 import { type AllowedSockets, proxySockets } from "../../workers/confinement/socket-proxy.js";
 import type { Confinement } from "../../workers/confinement/terms.js";
+import { type Running, stopChild } from "../running.js";
 import { endGroupOf } from "./process-group.js";
-import type { Running } from "./supervisor.js";
 
 /** What a gateway or a worker tells the launcher that started it. */
 export type ChildReport = { ready: true; url?: string } | { ready: false; error: Failure };
@@ -17,8 +17,6 @@ export interface ChildOptions {
   /** It does this process's own job: it shares its output and its signals, and may take any time to stop. */
   isForeground?: boolean;
 }
-
-const STOP_GRACE_MS = 15_000;
 
 function launch(args: string[], env: ForkOptions["env"], { confined, isForeground }: ChildOptions): ChildProcess {
   const main = createRequire(import.meta.url).resolve("#dist/cli/main.js");
@@ -44,12 +42,7 @@ export function startChild(
   const child = launch(args, env, options);
   const exited = new Promise<void>((resolve) => child.once("exit", () => resolve()).once("error", () => resolve()));
   const giveUp = (): boolean => child.kill("SIGKILL");
-  const stop = async (): Promise<void> => {
-    child.kill();
-    const timer = isForeground ? undefined : setTimeout(giveUp, STOP_GRACE_MS);
-    await exited;
-    clearTimeout(timer);
-  };
+  const stop = (): Promise<void> => stopChild(child, exited, isForeground);
   signal?.addEventListener("abort", giveUp);
   return new Promise<Running & { url?: string }>((resolve, reject) => {
     let error = codedError("PROCESS_DIED", `\`bureau ${args.slice(0, 3).join(" ")}\` ended before it was ready.`);

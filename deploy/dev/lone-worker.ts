@@ -2,7 +2,7 @@ import type { NatsConnection } from "@nats-io/transport-node";
 import { codedError } from "../../contracts/errors/errors.js";
 import type { Role } from "../../contracts/team/role.js";
 import type { Logger } from "../../telemetry/log.js";
-import { hidingFor, type Places, watchSecretPlaces } from "../../workers/confinement/secret-places.js";
+import { hiddenPathsFor, type Places, watchSecretPlaces } from "../../workers/confinement/secret-places.js";
 import type { AllowedSockets } from "../../workers/confinement/socket-proxy.js";
 import { startChild } from "./child.js";
 import { addressesForWorkers } from "./isolation.js";
@@ -38,7 +38,7 @@ export async function superviseLoneWorker(options: LoneWorkerOptions): Promise<L
   let isStopping = false;
   const start = (): ReturnType<typeof startChild> => {
     isStale = false;
-    const terms = { isolation: "namespaces", role, network, ...hidingFor(role, places) } as const;
+    const terms = { isolation: "namespaces", role, network, ...hiddenPathsFor(role, places) } as const;
     const sockets = { addresses: () => addressesForWorkers(nc, environment), probes };
     return startChild(args, environment, { confined: { terms, sockets }, isForeground: true });
   };

@@ -3,7 +3,7 @@ import { alertSecretNames } from "../../contracts/team/alerts.js";
 import { isBuiltinRole, traitsOf } from "../../contracts/team/builtin.js";
 import { hashOf } from "../../contracts/values/json.js";
 import type { Team } from "../../team/load.js";
-import { hidingFor, type Places } from "../../workers/confinement/secret-places.js";
+import { hiddenPathsFor, type Places } from "../../workers/confinement/secret-places.js";
 import type { Confinement, Isolation } from "../../workers/confinement/terms.js";
 import { skillsWithCode } from "../../workers/start-role.js";
 import type { Keyring } from "../keyring.js";
@@ -98,7 +98,7 @@ export function workerPlans(inputs: PlanInputs): WorkerPlan[] {
     const variables = index ? SEARCH : encodes ? MODELS : secrets;
     return {
       ...plan(inputs, `worker-${name}`, ["worker", "--role", name], keyring.role(name), variables, startedWith),
-      terms: () => ({ isolation, role: name, network, ...hidingFor(name, placesOf(team, dataDir)) }),
+      terms: () => ({ isolation, role: name, network, ...hiddenPathsFor(name, placesOf(team, dataDir)) }),
     };
   });
 }

@@ -1,12 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../contracts/errors/errors.js";
 import type { Logger } from "../../telemetry/log.js";
-
-export interface Running {
-  pid: number;
-  exited: Promise<void>;
-  stop(): Promise<void>;
-}
+import type { Running } from "../running.js";
 
 /** Resolves when the process is ready. When `signal` aborts first, it ends the process and rejects. */
 export type Starter = (signal: AbortSignal) => Promise<Running>;

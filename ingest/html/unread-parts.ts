@@ -1,7 +1,9 @@
-import { type AnyNode, type Element, isTag } from "domhandler";
+import { type AnyNode, type Document, type Element, isTag } from "domhandler";
 import { findAll } from "domutils";
 import { PICTURES } from "../content/unread.js";
 import { isUnread } from "./blocks.js";
+import { parseMarkup } from "./dom.js";
+import { applyStyles } from "./styles.js";
 
 const ICON_PIXELS_MAX = 64;
 
@@ -26,4 +28,16 @@ export function unreadParts(nodes: AnyNode[]): string[] {
   return nodes
     .filter(isTag)
     .flatMap((element) => kindOf(element) ?? (isUnread(element) ? [] : unreadParts(element.children)));
+}
+
+/** A page as its styles show it, and the kinds of what it holds that is not read. */
+export interface Rendered {
+  page: Pick<Document, "children">;
+  unread: string[];
+}
+
+export function renderHtml(html: string): Rendered {
+  const page = parseMarkup(html);
+  applyStyles(page);
+  return { page, unread: unreadParts(page.children) };
 }

@@ -63,12 +63,12 @@ export class AmendmentReader {
     foretold?: DocumentName,
   ) {
     const markedTitle = markedOf(title, undefined, guessesNames);
-    const { wording, marks, text } = markedTitle;
-    this.titled = wording.amendedIn(text, marks);
+    const { grammar, marks, text } = markedTitle;
+    this.titled = grammar.amendedIn(text, marks);
     this.amended = this.titled;
     const plain = simplified(title.normalize("NFKC"));
-    const isRule = wording.ruleTitle.test(plain);
-    this.tellsOfChange = (wording.cues.change.test(text) || CHANGE_NOTICE.test(plain)) && !isRule;
+    const isRule = grammar.ruleTitle.test(plain);
+    this.tellsOfChange = (grammar.cues.change.test(text) || CHANGE_NOTICE.test(plain)) && !isRule;
     this.isCircular = isMail || (CIRCULAR.test(plain) && !isRule);
     if (this.tellsOfChange || this.isCircular) this.noteMentions(text.slice(1), markedTitle);
     if (foretold) [this.tellsOfChange, this.mentioned] = [true, { document: foretold, isBasis: true, nodesLeft: 0 }];
@@ -188,11 +188,11 @@ export class AmendmentReader {
     scope: NoticeScope,
     given: Partial<LooseContext> = {},
   ): boolean {
-    const { wording, marks, text, sentences } = marked;
+    const { grammar, marks, text, sentences } = marked;
     const isHeading = this.readHeading(node, marked, scope);
     if (this.led === "next") this.led = node.kind === "item" || node.kind === "clause" ? node : undefined;
     const isSibling = this.led !== undefined && this.led.parent === node.parent && this.led.kind === node.kind;
-    const isItem = isSibling && node.children.length === 0 && !wording.closing.test(text);
+    const isItem = isSibling && node.children.length === 0 && !grammar.closing.test(text);
     const inherited = { from: scope.from, until: scope.until };
     let last: { edit: Edit; links: Link[]; at: number } | undefined;
     const timed = new Set<string>();
@@ -249,7 +249,7 @@ export class AmendmentReader {
           .replace(/^.*?[:—]/, "")
       : sentences
           .slice(at + 1)
-          .filter((each) => !wording.closing.test(each) && !timed.has(each))
+          .filter((each) => !grammar.closing.test(each) && !timed.has(each))
           .join(" ");
     if (edit.takesRest || edit.action === "replaces")
       for (const link of links) link.new ??= marks.words(rest) || undefined;
@@ -265,13 +265,13 @@ export class AmendmentReader {
     { listed }: NoticeScope,
     setting: LooseContext,
   ): Array<{ part: string; said?: AmendingInstruction }> {
-    const { wording, marks } = marked;
+    const { grammar, marks } = marked;
     if (isSupposed(sentence) && !pattern`${PLACE}.*${QUOTE}`.test(sentence)) return [{ part: sentence }];
-    const parts = wording.partsOf(sentence).map((part) => {
+    const parts = grammar.partsOf(sentence).map((part) => {
       const isListed = listed && pattern`${PLACE}`.test(part);
       return {
         part,
-        said: wording.instructionIn(part, marks) ?? (isListed ? { about: part, edits: [listed] } : undefined),
+        said: grammar.instructionIn(part, marks) ?? (isListed ? { about: part, edits: [listed] } : undefined),
       };
     });
     const isUnread = !parts.some((each) => each.said) && !pattern`; ?${PLACE}`.test(sentence);
@@ -285,20 +285,20 @@ export class AmendmentReader {
     }));
   }
 
-  private noteMentions(part: string, { wording, marks }: Marked): void {
+  private noteMentions(part: string, { grammar, marks }: Marked): void {
     for (const { document, before, after } of marks.mentionsIn(part)) {
-      if (wording.cues.intact.test(after)) continue;
-      const isBasis = wording.basis.test(before);
+      if (grammar.cues.intact.test(after)) continue;
+      const isBasis = grammar.basis.test(before);
       if (typeof document === "object" && (!isBasis || (this.mentioned?.isBasis ?? true)))
         this.mentioned = { document, isBasis, nodesLeft: MENTION_NODES_MAX };
     }
   }
 
   /** In a decision that amends several documents, a heading may be just the name of the next. */
-  private readHeading(node: DraftNode, { wording, marks, text }: Marked, scope: NoticeScope): boolean {
+  private readHeading(node: DraftNode, { grammar, marks, text }: Marked, scope: NoticeScope): boolean {
     const bare = pattern`^${DOC}:?$`.test(text) ? marks.of(text).document : undefined;
     const isTitle = node.kind === "section" || (node.kind === "paragraph" && !this.isAmending && !/[。.:;]/.test(text));
-    const named = typeof bare === "object" && this.isAmending ? [bare] : isTitle ? wording.amendedIn(text, marks) : [];
+    const named = typeof bare === "object" && this.isAmending ? [bare] : isTitle ? grammar.amendedIn(text, marks) : [];
     if (named.length === 0) return false;
     this.amended = named;
     Object.assign(scope, { documents: named, isMeant: true });

@@ -69,7 +69,7 @@ function entryOf({ place = "", other = "", day, document, ...given }: Fields): F
   if (!clause) return undefined;
   if (isGone) return entry({ action: "repeals" });
   if (!words || NOTHING.test(words)) return entry();
-  if (about.wording.cues.addition.test(other)) return entry({ action: "inserts", new: words, isQuoted: true });
+  if (about.grammar.cues.addition.test(other)) return entry({ action: "inserts", new: words, isQuoted: true });
   const isSentence = /[。.;；]$/.test(words);
   return entry({ action: isSentence ? "replaces" : "substitutes", new: words, isQuoted: true });
 }

@@ -26,15 +26,15 @@ export interface LooseContext {
  */
 export function looseInstruction(
   sentence: string,
-  { wording, marks }: Marked,
+  { grammar, marks }: Marked,
   { isNotice, isCircular, isItem, isWording }: LooseContext,
 ): AmendingInstruction | undefined {
-  const { change, changed, addition, ahead, removal, none, newFirst } = wording.cues;
+  const { change, changed, addition, ahead, removal, none, newFirst } = grammar.cues;
   const tellsOfChange = change.test(sentence) || addition.test(sentence);
   const said = (edit: Edit): AmendingInstruction => ({ about: sentence, edits: [edit] });
   const [named] = marks
     .mentionsIn(sentence)
-    .filter(({ places, before }) => places.some(({ relative }) => !relative) && !wording.basis.test(before));
+    .filter(({ places, before }) => places.some(({ relative }) => !relative) && !grammar.basis.test(before));
   if ((isNotice || isCircular) && !named && changed.test(sentence)) return said({ action: "leads" });
   if (!(isNotice || tellsOfChange || (isCircular && named))) return undefined;
   const subject = markDates(marks.words(sentence)).replace(/\{[^}]*\}|第[\d一二三四五六七八九十百]+/g, " ");
@@ -43,7 +43,7 @@ export function looseInstruction(
     const isLeadIn = change.test(sentence) && ahead.test(sentence) && !HAS_FIGURE.test(subject);
     const isOfAnother = marks
       .mentionsIn(sentence)
-      .some(({ document, before }) => typeof document === "object" && !wording.basis.test(before));
+      .some(({ document, before }) => typeof document === "object" && !grammar.basis.test(before));
     if (isCircular && isLeadIn && isOfAnother) return said({ action: "leads" });
     if (isItem && tellsOfChange)
       return said({ action: "unclear", subject: subject.replace(new RegExp(change, "gi"), " ") });
@@ -52,7 +52,7 @@ export function looseInstruction(
   // In 第五条…，其余不变, it is something else that stays.
   const stays = none.test(named.before + (/^,?[^,]*/.exec(named.after)?.[0] ?? ""));
   if (stays || !(isNotice || isCircular) || (isWording && !tellsOfChange)) return undefined;
-  if (wording.limits[0].test(named.before) || wording.limits[1].test(named.after)) return undefined;
+  if (grammar.limits[0].test(named.before) || grammar.limits[1].test(named.after)) return undefined;
   const opens = markDates(named.before).replace(/^.*\}起?,? ?/, "").length <= OPENING_LENGTH_MAX;
   if (removal.test(sentence)) return said({ action: "repeals" });
   const isGuess = (!isNotice && !tellsOfChange) || undefined;

@@ -46,9 +46,9 @@ export class NewWording {
     return marked;
   }
 
-  continuesIn(node: DraftNode, { wording }: Marked): boolean {
+  continuesIn(node: DraftNode, { grammar }: Marked): boolean {
     const { opener, taken } = this;
-    if (taken.length >= UNQUOTED_NODES_MAX || wording.closing.test(node.text.normalize("NFKC"))) return false;
+    if (taken.length >= UNQUOTED_NODES_MAX || grammar.closing.test(node.text.normalize("NFKC"))) return false;
     const above = ancestorsOf(node);
     if (above.includes(opener)) return true;
     if (this.isNextInstruction(node)) return false;

@@ -16,7 +16,7 @@ const SHARE = 0.2;
 const SPECIAL_SHARE = 0.1;
 
 /** Exceptions and references. In a notice that amends another document, a bare clause number is not the notice's own. */
-export function relationsIn({ wording, marks, sentences }: Marked, amends: boolean): Link[] {
+export function relationsIn({ grammar, marks, sentences }: Marked, amends: boolean): Link[] {
   const links: Link[] = [];
   let last: DocumentName | undefined;
   for (const sentence of sentences) {
@@ -30,7 +30,7 @@ export function relationsIn({ wording, marks, sentences }: Marked, amends: boole
       const isBare = !named && !document && !places.some(({ relative }) => relative);
       if (named === "unknown" || (named === "that" && !last) || (amends && isBare)) continue;
       const says = ([opening, closing]: [RegExp, RegExp]): boolean => opening.test(before) || closing.test(after);
-      const [limits, yields] = [says(wording.limits), says(wording.yields)];
+      const [limits, yields] = [says(grammar.limits), says(grammar.yields)];
       const add = (place: Place, link: Pick<Link, "kind" | "yields">): void => {
         const relative = !document && isInner(place) ? { relative: { to: "own" as const } } : {};
         links.push({ ...link, ...(document && { document }), ...place, ...relative, confidence: 0.9 });
@@ -42,33 +42,33 @@ export function relationsIn({ wording, marks, sentences }: Marked, amends: boole
       if (places.length) continue;
       if (limits && (document || /^(?:不适用| does not| do not| shall not)/.test(after)))
         add({ clause: [] }, { kind: "qualifies" });
-      else if (document && (yields || wording.sends.test(before)) && !/制定|制订/.test(sentence))
+      else if (document && (yields || grammar.sends.test(before)) && !/制定|制订/.test(sentence))
         add({ clause: [] }, { kind: "refers" });
     }
   }
   const isLimit = links.some(({ kind, yields }) => kind === "qualifies" && !yields);
   return isLimit
     ? links
-    : [...links, ...sentences.flatMap((sentence, at) => unnumbered(sentence, at, { wording, marks }))];
+    : [...links, ...sentences.flatMap((sentence, at) => unnumbered(sentence, at, { grammar, marks }))];
 }
 
 /** An exception that names no clause. One whose subject is its whole sentence is less sure of it. */
-function unnumbered(sentence: string, at: number, { wording, marks }: Pick<Marked, "wording" | "marks">): Link[] {
+function unnumbered(sentence: string, at: number, { grammar, marks }: Pick<Marked, "grammar" | "marks">): Link[] {
   const link = { kind: "qualifies" as const, clause: [], confidence: 0.8 };
   const relative = { to: "previous" as const };
-  if (at === 0 && wording.contrary.test(sentence)) return [{ ...link, relative }];
-  const subject = marks.words(wording.exempts.map((each) => each.exec(sentence)?.[1]).find(Boolean) ?? "") || undefined;
-  if (!wording.above.test(sentence)) return subject ? [{ ...link, subject }] : [];
+  if (at === 0 && grammar.contrary.test(sentence)) return [{ ...link, relative }];
+  const subject = marks.words(grammar.exempts.map((each) => each.exec(sentence)?.[1]).find(Boolean) ?? "") || undefined;
+  if (!grammar.above.test(sentence)) return subject ? [{ ...link, subject }] : [];
   return [{ ...link, relative, subject: subject ?? marks.words(sentence), ...(!subject && { confidence: 0.6 }) }];
 }
 
 /** What may be an exception, though it names no rule and does not call itself one. */
-export function allowanceIn(node: DraftNode, { wording, marks, sentences }: Marked): Link[] {
+export function allowanceIn(node: DraftNode, { grammar, marks, sentences }: Marked): Link[] {
   const heading = node.parent?.parent ? node.parent.text : "";
   const isSpecial = heading.length < 30 && SPECIAL.test(heading);
   if (node.children.length > 0 || node.kind === "row" || /[?？]$/.test(node.text)) return [];
   return sentences
-    .filter((each) => widthOf(each) <= ALLOWANCE_WIDTH_MAX && (isSpecial || wording.allows.test(each)))
+    .filter((each) => widthOf(each) <= ALLOWANCE_WIDTH_MAX && (isSpecial || grammar.allows.test(each)))
     .map((each) => ({
       kind: "qualifies",
       clause: [],

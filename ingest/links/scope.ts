@@ -31,13 +31,13 @@ export function isSameName(one?: DocumentName, other?: DocumentName): boolean {
 }
 
 /** Moves the scope to what some words name, other than as the ground for a rule. True when they name the document. */
-export function moveTo(scope: NoticeScope, text: string, { marks, wording }: Marked, node: DraftNode): boolean {
+export function moveTo(scope: NoticeScope, text: string, { marks, grammar }: Marked, node: DraftNode): boolean {
   const documents: DocumentName[] = [];
   const places = new Map<string, Target>();
   const keyOf = ({ clause, name, document }: Target): string => JSON.stringify([clause, name, document]);
   let isElsewhere = false;
   for (const { document, places: named, before } of marks.mentionsIn(text)) {
-    if (wording.basis.test(before)) continue;
+    if (grammar.basis.test(before)) continue;
     if (typeof document === "object") documents.push(document);
     isElsewhere ||= named.length > 0 && (document === "own" || document === "unknown");
     const own = [...places.values()].at(-1);

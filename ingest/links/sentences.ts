@@ -7,7 +7,7 @@ import { Marks, markQuotes } from "./grammar/marks.js";
 
 /** A node's words without their label, with marks for what they quote and name. */
 export interface Marked {
-  wording: Grammar;
+  grammar: Grammar;
   marks: Marks;
   text: string;
   sentences: string[];
@@ -23,12 +23,12 @@ export function markedOf(raw: string, label?: string, guessesNames = false): Mar
   const marks = new Marks(guessesNames);
   const body = label && raw.startsWith(label) ? raw.slice(label.length).replace(/^[\s.:：、]+/, "") : raw;
   const unquoted = markQuotes(body.slice(0, TEXT_LENGTH_MAX), marks);
-  const wording = isChinese(unquoted) ? chinese : english;
+  const grammar = isChinese(unquoted) ? chinese : english;
   const folded = fold(simplified(unquoted)).replace(COUNTED, "");
   // A sentence may open with the clause that it is about, so only a bare number is taken for a label.
   const plain = label || /^(?:第|sec)/i.test(folded) ? folded : withoutNumbering(folded);
-  const spaced = wording === chinese ? plain.replace(/ ?([\ue000-\ue3ff,:;]) ?/g, "$1") : plain;
-  const text = guessesNames || wording.mayLink.test(raw) ? wording.mark(spaced, marks) : spaced;
-  const sentences = text.split(wording.sentenceEnd).map((sentence) => sentence.trim().slice(0, SENTENCE_LENGTH_MAX));
-  return { wording, marks, text, sentences };
+  const spaced = grammar === chinese ? plain.replace(/ ?([\ue000-\ue3ff,:;]) ?/g, "$1") : plain;
+  const text = guessesNames || grammar.mayLink.test(raw) ? grammar.mark(spaced, marks) : spaced;
+  const sentences = text.split(grammar.sentenceEnd).map((sentence) => sentence.trim().slice(0, SENTENCE_LENGTH_MAX));
+  return { grammar, marks, text, sentences };
 }

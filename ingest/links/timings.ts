@@ -19,10 +19,10 @@ export interface Timing {
 /** A sentence's timings, and what is left of it to read as a change. That keeps a day that names no item. */
 export function timingsIn(
   sentence: string,
-  { wording, marks }: Marked,
+  { grammar, marks }: Marked,
   daysIn: DayReader,
 ): { timings: Timing[]; rest: string } {
-  const { pieceEnd, starts, general, aside } = wording.timing;
+  const { pieceEnd, starts, general, aside } = grammar.timing;
   const timings: Timing[] = [];
   const pieces = /[\d年月日]|immediate|at once/.test(sentence) ? sentence.split(pieceEnd) : [];
   const itemsIn = (piece = ""): Timing["items"] =>
@@ -38,7 +38,7 @@ export function timingsIn(
     if (!days.from) continue;
     // In 第五项需另作准备，自…起施行, the item stands in the piece before.
     const before = /^[自从于{]/.test(dated) && rest[at - 1] ? itemsIn(pieces[at - 1]?.slice(0, 1)) : [];
-    const isCarried = before[0]?.clause[0]?.unit === "item" && !wording.instructionIn(pieces[at - 1] ?? "", marks);
+    const isCarried = before[0]?.clause[0]?.unit === "item" && !grammar.instructionIn(pieces[at - 1] ?? "", marks);
     const items = isCarried ? before : itemsIn(piece);
     timings.push({ days, items, isGeneral: general.test(piece) });
     if (items.length) unnamed.fill("", at - Number(isCarried), at + 1);

@@ -1,24 +1,10 @@
 import { posix } from "node:path";
-import { type Document, Element, Text } from "domhandler";
-import { parseMarkup } from "../html/dom.js";
-import { applyStyles } from "../html/styles.js";
-import { unreadParts } from "../html/unread-parts.js";
+import { Element, Text } from "domhandler";
+import { type Rendered, renderHtml } from "../html/unread-parts.js";
 import { decodeText } from "../text/decode.js";
-
-/** A part of a Word file as HTML, and the kinds of what it holds that is not read. */
-export interface Rendered {
-  page: Pick<Document, "children">;
-  unread: string[];
-}
 
 export function renderLines(lines: string[]): Rendered {
   return { page: { children: lines.map((line) => new Element("p", {}, [new Text(line)])) }, unread: [] };
-}
-
-function renderHtml(html: string): Rendered {
-  const page = parseMarkup(html);
-  applyStyles(page);
-  return { page, unread: unreadParts(page.children) };
 }
 
 async function htmlInArchive(bytes: Buffer): Promise<string> {

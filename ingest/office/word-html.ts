@@ -4,6 +4,7 @@ import mammoth from "mammoth";
 import { hasCode } from "../../contracts/errors/errors.js";
 import { PICTURES } from "../content/unread.js";
 import { elementsOf, parseMarkup } from "../html/dom.js";
+import type { Rendered } from "../html/unread-parts.js";
 import {
   type ArchiveParts,
   attributeOf,
@@ -15,7 +16,7 @@ import {
   unpack,
 } from "./archive.js";
 import { diagramLines } from "./drawings.js";
-import { type Rendered, renderEmbedded, renderLines } from "./word-embedded.js";
+import { renderEmbedded, renderLines } from "./word-embedded.js";
 import { spellOutParagraphs } from "./word-paragraphs.js";
 import { plainRuns } from "./word-runs.js";
 import { readWordStyles } from "./word-styles.js";

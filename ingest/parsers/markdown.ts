@@ -3,9 +3,7 @@ import type { Content } from "../content/model.js";
 import { tooLarge } from "../content/refusals.js";
 import { unreadWarnings } from "../content/unread.js";
 import { htmlToBlocks } from "../html/blocks.js";
-import { parseMarkup } from "../html/dom.js";
-import { applyStyles } from "../html/styles.js";
-import { unreadParts } from "../html/unread-parts.js";
+import { renderHtml } from "../html/unread-parts.js";
 import { decodeText } from "../text/decode.js";
 import { readFrontMatter } from "../text/front-matter.js";
 
@@ -37,8 +35,7 @@ export function parse(bytes: Buffer): Content {
       else if (child.type === "text") child.content = child.content.replace(/(?<![*\d])\*\*([^*]+)\*\*(?!\*)/g, "$1");
     }
   }
-  const page = parseMarkup(markdown.renderer.render(tokens, markdown.options, {}));
-  applyStyles(page);
-  warnings.push(...unreadWarnings(unreadParts(page.children)));
+  const { page, unread } = renderHtml(markdown.renderer.render(tokens, markdown.options, {}));
+  warnings.push(...unreadWarnings(unread));
   return { ...stated, blocks: htmlToBlocks(page, { markdown: true }), warnings };
 }

@@ -2,34 +2,25 @@ import { messageOf } from "../../contracts/errors/errors.js";
 import type { HeadedText } from "../chunks/chunk.js";
 import type { EmbeddingModel, LocalEmbedder, LocalReranker, RerankingModel } from "./inference.js";
 
-export type InferenceRequest =
-  | { job: "loadEmbedder"; settings: LocalEmbedder }
-  | { job: "loadReranker"; settings: LocalReranker }
-  | { job: "query"; query: string }
-  | { job: "passage"; passage: HeadedText }
-  | { job: "score"; query: string; passage: HeadedText };
-
 export type InferenceReply = { id: number; value: unknown } | { id: number; error: string };
 
-let embedder: EmbeddingModel | undefined;
-let reranker: RerankingModel | undefined;
+let embedder: EmbeddingModel;
+let reranker: RerankingModel;
 
-async function perform(request: InferenceRequest): Promise<unknown> {
-  switch (request.job) {
-    case "loadEmbedder":
-      embedder = await (await import("./inference.js")).loadEmbedder(request.settings);
-      return null;
-    case "loadReranker":
-      reranker = await (await import("./inference.js")).loadReranker(request.settings);
-      return null;
-    case "query":
-      return (embedder as EmbeddingModel).query(request.query);
-    case "passage":
-      return (embedder as EmbeddingModel).passage(request.passage);
-    case "score":
-      return (reranker as RerankingModel)(request.query, request.passage);
-  }
-}
+/** The parent's first request loads the model that its later ones use. */
+const JOBS = {
+  async loadEmbedder(settings: LocalEmbedder): Promise<void> {
+    embedder = await (await import("./inference.js")).loadEmbedder(settings);
+  },
+  async loadReranker(settings: LocalReranker): Promise<void> {
+    reranker = await (await import("./inference.js")).loadReranker(settings);
+  },
+  query: (query: string) => embedder.query(query),
+  passage: (passage: HeadedText) => embedder.passage(passage),
+  score: (query: string, passage: HeadedText) => reranker(query, passage),
+};
+export type Jobs = typeof JOBS;
+export type InferenceRequest = { [Job in keyof Jobs]: [Job, ...Parameters<Jobs[Job]>] }[keyof Jobs];
 
 // The channel closes however the parent ends. A plain exit can hang or abort inside ONNX Runtime's threads.
 const leave = (): void => void process.kill(process.pid, "SIGKILL");
@@ -39,9 +30,9 @@ if (!process.connected) leave();
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => {});
 
 let queue = Promise.resolve();
-process.on("message", ({ id, request }: { id: number; request: InferenceRequest }) => {
+process.on("message", ({ id, request: [job, ...args] }: { id: number; request: InferenceRequest }) => {
   queue = queue.then(async () => {
-    const reply: InferenceReply = await perform(request).then(
+    const reply: InferenceReply = await (async () => Reflect.apply(JOBS[job], JOBS, args))().then(
       (value) => ({ id, value }),
       (error) => ({ id, error: messageOf(error) }),
     );

@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { createRequire } from "node:module";
 import { getPriority, setPriority } from "node:os";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
-import type { InferenceReply, InferenceRequest } from "./inference-child.js";
+import type { InferenceReply, InferenceRequest, Jobs } from "./inference-child.js";
 
 interface Running {
   child: ChildProcess;
@@ -30,8 +30,8 @@ export class InferenceProcess {
     return this.loaded;
   }
 
-  async ask<Value>(request: InferenceRequest): Promise<Value> {
-    return (await this.send(await this.load(), request)) as Value;
+  async ask<Request extends InferenceRequest>(...request: Request): Promise<Awaited<ReturnType<Jobs[Request[0]]>>> {
+    return (await this.send(await this.load(), request)) as never;
   }
 
   async close(): Promise<void> {

@@ -31,27 +31,26 @@ export function localEmbedder(
   const { pooling = prepared.pooling, queryPrefix = usual.query, passagePrefix = usual.passage } = settings;
   const window = windowOf(settings, prepared);
   const process = new InferenceProcess(
-    { job: "loadEmbedder", settings: { dir: prepared.dir, window, pooling, queryPrefix, passagePrefix } },
+    ["loadEmbedder", { dir: prepared.dir, window, pooling, queryPrefix, passagePrefix }],
     background,
   );
   const model: Embedder = {
     id: `${basename(settings.model)}@${digest([prepared.sha256, pooling, window, passagePrefix]).slice(0, 12)}`,
-    embedQuery: (query) => process.ask({ job: "query", query }),
-    embedPassages: (passages) =>
-      Promise.all(passages.map((passage) => process.ask<Float32Array[]>({ job: "passage", passage }))),
+    embedQuery: (query) => process.ask("query", query),
+    embedPassages: (passages) => Promise.all(passages.map((passage) => process.ask("passage", passage))),
   };
   return { model, process };
 }
 
 export function localReranker(settings: RerankerSettings, prepared: PreparedEncoder): Opened<Reranker> {
   const window = windowOf(settings, prepared);
-  const process = new InferenceProcess({ job: "loadReranker", settings: { dir: prepared.dir, window } }, false);
+  const process = new InferenceProcess(["loadReranker", { dir: prepared.dir, window }], false);
   const model: Reranker = {
     async score(query, passages, stop) {
       const logits: number[] = [];
       for (const passage of passages) {
         if (stop?.aborted) break;
-        logits.push(await process.ask({ job: "score", query, passage }));
+        logits.push(await process.ask("score", query, passage));
       }
       return logits;
     },

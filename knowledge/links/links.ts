@@ -7,8 +7,8 @@ import { mayMean, Names } from "../catalog/names.js";
 import { standingOf } from "../catalog/standing.js";
 import { settledOn } from "../catalog/validity.js";
 import type { CatalogView } from "../catalog/view.js";
-import type { Shelf } from "../tree/shelf.js";
 import { subtreeOf, type TreeNode } from "../tree/tree.js";
+import type { TreeCache } from "../tree/tree-cache.js";
 import { History, type Notice } from "./history.js";
 import { type FoundPlace, placesIn } from "./places.js";
 import { isBroad, limitsIn, readWith, targetsOf } from "./relations.js";
@@ -19,7 +19,7 @@ import { wordsAt } from "./words.js";
 type Shown = { made: Made; change: Change };
 
 const namesByView = new WeakMap<CatalogView, Names>();
-/** Kept with the document's tree and not with the view, so that it goes when the shelf lets the tree go. */
+/** Kept with the document's tree and not with the view, so that it goes when the cache lets the tree go. */
 const histories = new WeakMap<object, { document: KnownDocument; made: Made[] }>();
 
 function startOf({ validity }: KnownDocument): string {
@@ -35,7 +35,7 @@ export class Links {
   private readonly shownTo = new Map<KnownDocument, Shown[]>();
 
   constructor(
-    private readonly shelf: Shelf,
+    private readonly trees: TreeCache,
     private readonly view: CatalogView,
     private readonly readable: readonly string[],
     private readonly asOf: string,
@@ -57,8 +57,8 @@ export class Links {
 
   /** Those of the node, of the clause that it lies in, and of what lies under it. */
   async relationsOf(document: KnownDocument, asked: TreeNode): Promise<Relation[]> {
-    const tree = await this.shelf.treeOf(document.entry);
-    // The shelf may have read the tree again since the asker did.
+    const tree = await this.trees.treeOf(document.entry);
+    // The cache may have read the tree again since the asker did.
     const node = tree.byId.get(asked.id) ?? asked;
     const own = new Set(subtreeOf(node));
     const touches = ({ nodes }: FoundPlace): boolean => nodes.some((each) => own.has(each));
@@ -137,7 +137,7 @@ export class Links {
           Number(mayMean(name, from, b)) - Number(mayMean(name, from, a)) || startOf(b).localeCompare(startOf(a)),
       );
     if (!document) return [];
-    const tree = await this.shelf.treeOf(document.entry);
+    const tree = await this.trees.treeOf(document.entry);
     if (isWhole) return [{ kind: "reference", document, tree, node: undefined }];
     const kind = link.kind === "refers" ? "reference" : link.yields ? "exception" : "rule";
     return placesIn(tree, link).map(({ node }) => ({ kind, document, tree, node }));
@@ -150,7 +150,7 @@ export class Links {
   ): Promise<Notice[]> {
     const wanted = amendedBy.filter(({ name }) => isWanted(name.kind));
     const notices = [...new Set(wanted.map(({ by }) => by))].map(async (document): Promise<Notice> => {
-      const tree = await this.shelf.treeOf(document.entry);
+      const tree = await this.trees.treeOf(document.entry);
       const names = wanted.filter(({ by }) => by === document);
       const links = tree.nodes.flatMap((node) =>
         node.links.flatMap((link) =>
@@ -165,7 +165,7 @@ export class Links {
   }
 
   private async historyOf(document: KnownDocument): Promise<Made[]> {
-    const tree = await this.shelf.treeOf(document.entry);
+    const tree = await this.trees.treeOf(document.entry);
     const kept = histories.get(tree);
     if (kept?.document === document) return kept.made;
     const notices = await this.noticesOf(document, (kind) => kind === "amends" || kind === "repeals");
@@ -218,7 +218,7 @@ export class Links {
     const { repeal, validity } = notice;
     const successor = this.view.byPath.get(repeal?.by ?? "");
     if (!repeal || !successor || validity.evidence.lastValidDay !== repeal.evidence) return passed;
-    const tree = await this.shelf.treeOf(successor.entry);
+    const tree = await this.trees.treeOf(successor.entry);
     const body = tree.nodes.filter(({ spans }) => spans.length > 0);
     const nodes = body.filter(({ text }) => text.includes(repeal.evidence.quote));
     const by = { document: successor, tree, nodes: (nodes.length ? nodes : body).slice(0, 1) };

@@ -1,13 +1,12 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { Blobs } from "../../bus/blobs/blobs.js";
 import { connectBus } from "../../bus/connection/connect.js";
-import { Streams } from "../../bus/connection/streams.js";
-import { EventLog } from "../../bus/log/event-log.js";
+import type { EventLog } from "../../bus/log/event-log.js";
 import { BureauClient } from "../../client/client.js";
 import { codedError, type Failure, isBureauError, toFailure } from "../../contracts/errors/errors.js";
 import type { RunView } from "../../contracts/runtime/views.js";
 import { canonical, own } from "../../contracts/values/json.js";
+import { Deployer } from "../../deploy/apply.js";
 import { type DevFile, keysIn } from "../../deploy/dev/dev-file.js";
 import type { DevSystem } from "../../deploy/dev/launcher.js";
 import { Keyring } from "../../deploy/keyring.js";
@@ -24,7 +23,7 @@ export interface CaseResult extends Pick<GoldenCase, "name" | "suite" | "file" |
   evidence: string;
 }
 
-export interface Bench {
+export interface GoldenSystem {
   system: DevSystem;
   dev: DevFile;
   dataDir: string;
@@ -78,7 +77,12 @@ async function play(
   return played;
 }
 
-async function runCase({ dev, outDir }: Bench, log: EventLog, golden: GoldenCase, number: number): Promise<CaseResult> {
+async function runCase(
+  { dev, outDir }: GoldenSystem,
+  log: EventLog,
+  golden: GoldenCase,
+  number: number,
+): Promise<CaseResult> {
   const { name, suite, file, line, dir, expect } = golden;
   const startedAt = performance.now();
   let actual: Omit<Played, "steps"> & { steps?: Awaited<ReturnType<typeof stepsOnRecord>> } = {};
@@ -115,26 +119,26 @@ async function runCase({ dev, outDir }: Bench, log: EventLog, golden: GoldenCase
 
 /** Plays the cases one at a time and in order, since one may rest on what an earlier one did. */
 export async function* runCases(
-  bench: Bench,
+  target: GoldenSystem,
   cases: GoldenCase[],
   baseline: Record<string, string | undefined>,
 ): AsyncGenerator<CaseResult> {
   const nc = await connectBus({
-    url: bench.dev.natsUrl,
-    seed: new Keyring(keysIn(bench.dataDir)).gateway(),
+    url: target.dev.natsUrl,
+    seed: new Keyring(keysIn(target.dataDir)).gateway(),
     name: "golden set",
   });
   try {
-    const log = new EventLog(await Streams.open(nc), await Blobs.open(nc));
-    await mkdir(join(bench.outDir, "cases"), { recursive: true });
+    const { log } = await Deployer.open(nc);
+    await mkdir(join(target.outDir, "cases"), { recursive: true });
     const touched = cases.flatMap(({ env }) => Object.keys(env));
     const reset = Object.fromEntries(touched.map((name) => [name, baseline[name]]));
     let current = "";
     for (const [position, golden] of cases.entries()) {
       const wanted = { ...reset, ...environmentOf(golden) };
-      if (canonical(wanted) !== current) await bench.system.changeEnvironment(wanted);
+      if (canonical(wanted) !== current) await target.system.changeEnvironment(wanted);
       current = canonical(wanted);
-      yield await runCase(bench, log, golden, position + 1);
+      yield await runCase(target, log, golden, position + 1);
     }
   } finally {
     await nc.close();

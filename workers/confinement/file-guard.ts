@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { resolve } from "node:path";
 import { fileURLToPath } from "node:url";
-import { type Confinement, type Hiding, isWithin, Refusal, realPathOf } from "./terms.js";
+import { type Confinement, type HiddenPaths, isWithin, Refusal, realPathOf } from "./terms.js";
 import { refuse, wrap } from "./wrap.js";
 
 const ON_ONE_FILE = [
@@ -18,16 +18,16 @@ function pathIn(given: unknown): string | undefined {
   return typeof given === "string" || given instanceof Uint8Array ? Buffer.from(given).toString() : undefined;
 }
 
-function isHidden(path: string, { hidden, kept }: Hiding): boolean {
+function isHidden(path: string, { hidden, kept }: HiddenPaths): boolean {
   const longest = (folders: string[]): number =>
     folders.reduce((most, folder) => (isWithin(path, folder) ? Math.max(most, folder.length) : most), 0);
   return longest(hidden) > longest(kept) || Number(OF_A_PROCESS.exec(path)?.[1] ?? process.pid) !== process.pid;
 }
 
 /** Keeps this thread's `fs` away from what is hidden, by whatever link or spelling it is named. */
-export function guardFiles(hiding: Confinement): void {
+export function guardFiles(terms: Confinement): void {
   // Following links slows every import, and inside namespaces they lead nowhere.
-  const locate = hiding.isolation === "namespaces" ? resolve : realPathOf;
+  const locate = terms.isolation === "namespaces" ? resolve : realPathOf;
   const guard = (names: string[], places: number, isRefused: (path: string) => boolean): void => {
     const refusalOf = (args: unknown[]): Refusal | undefined => {
       const paths = args.slice(0, places).flatMap((arg) => pathIn(arg) ?? []);
@@ -45,12 +45,12 @@ export function guardFiles(hiding: Confinement): void {
       return refusal ? Promise.reject(refusal) : proceed(args);
     });
   };
-  guard(ON_ONE_FILE, 1, (path) => isHidden(path, hiding));
+  guard(ON_ONE_FILE, 1, (path) => isHidden(path, terms));
   const holdsHidden = (path: string): boolean =>
-    hiding.hidden.some((secret) => isWithin(secret, path) && fs.existsSync(secret));
-  guard(ON_TREES, 2, (path) => isHidden(path, hiding) || holdsHidden(path));
+    terms.hidden.some((secret) => isWithin(secret, path) && fs.existsSync(secret));
+  guard(ON_TREES, 2, (path) => isHidden(path, terms) || holdsHidden(path));
   // Node reads this one without `fs`. Like a covered file, a hidden one holds nothing.
   wrap(process, ["loadEnvFile"], (proceed, args) =>
-    isHidden(locate(pathIn(args[0]) ?? ".env"), hiding) ? undefined : proceed(args),
+    isHidden(locate(pathIn(args[0]) ?? ".env"), terms) ? undefined : proceed(args),
   );
 }

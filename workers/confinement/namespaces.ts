@@ -5,7 +5,7 @@ import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import type { Confinement } from "./terms.js";
 
-type Walls = Pick<Confinement, "network" | "hidden" | "kept">;
+type NamespaceOptions = Pick<Confinement, "network" | "hidden" | "kept">;
 
 /**
  * Takes pairs of a verb and a path, up to `--`, and then becomes the command that follows.
@@ -40,7 +40,7 @@ function listeningSocketFiles(): string[] {
  * What to put before a command to run it in namespaces of its own. Each program becomes the next, so the process
  * keeps its id and its channel. The second user namespace gives the user's id back, without the right to unmount.
  */
-export function namespacePrefix({ network, hidden, kept }: Walls): [string, ...string[]] {
+export function namespacePrefix({ network, hidden, kept }: NamespaceOptions): [string, ...string[]] {
   const isClosed = network === "none";
   const steps = [...hidden, ...(isClosed ? listeningSocketFiles() : [])].flatMap((path) => {
     const keeps = kept.filter((entry) => dirname(entry) === path).flatMap((entry) => ["keep", basename(entry)]);

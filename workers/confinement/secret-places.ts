@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node
 import { basename, join } from "node:path";
 import { indexAccessOf } from "../../contracts/team/builtin.js";
 import { orElse } from "../../contracts/values/functions.js";
-import type { Hiding } from "./terms.js";
+import type { HiddenPaths } from "./terms.js";
 
 import { isWithin, realPathOf } from "./terms.js";
 
@@ -55,7 +55,7 @@ function foundIn(root: string): string[] {
 }
 
 /** What this role's workers may not see: keys, `.env` files, and all that Bureau stores. */
-export function hidingFor(role: string, places: Places): Hiding {
+export function hiddenPathsFor(role: string, places: Places): HiddenPaths {
   const dataDir = realPathOf(places.dataDir);
   const index = join(dataDir, "knowledge");
   const usesIndex = indexAccessOf(role) !== undefined;

@@ -11,13 +11,13 @@ import type { Role } from "../../contracts/team/role.js";
 export type Isolation = "namespaces" | "container" | "guard";
 
 /** Real paths. Of those that a file lies under, the longest decides. */
-export interface Hiding {
+export interface HiddenPaths {
   hidden: string[];
   /** Each lies directly in a hidden folder. */
   kept: string[];
 }
 
-export interface Confinement extends Hiding {
+export interface Confinement extends HiddenPaths {
   isolation: Isolation;
   role: string;
   network: Role["network"];

@@ -9,7 +9,7 @@ const PROGRESS_MS = 100;
 const WATCH_MS = 100;
 
 /** The broker's side of a lease. */
-export interface Tenure {
+export interface BrokerLease {
   /** After this much silence, the broker gives the task to another worker. */
   ackWaitMs: number;
   /** Resolves when the broker has started that wait again. */
@@ -19,7 +19,7 @@ export interface Tenure {
 export interface LeaseTerms {
   effect: Effect;
   /** Without it, the lease never lapses. */
-  tenure?: Tenure;
+  broker?: BrokerLease;
   onStop(): void;
 }
 
@@ -69,8 +69,8 @@ export class Lease {
   /** From when the skill starts. */
   keep(): void {
     this.keepAlive();
-    const { effect, tenure } = this.terms;
-    if (tenure && effect !== "none") this.watcher = setInterval(() => this.watch(tenure), WATCH_MS);
+    const { effect, broker } = this.terms;
+    if (broker && effect !== "none") this.watcher = setInterval(() => this.watch(broker), WATCH_MS);
   }
 
   /** Only the latest report is sent, with the next heartbeat, which it brings forward. */
@@ -102,8 +102,8 @@ export class Lease {
   }
 
   private get isSilent(): boolean {
-    const { effect, tenure } = this.terms;
-    return !this.isOver && effect !== "none" && Date.now() - this.confirmedAt > (tenure?.ackWaitMs ?? Infinity);
+    const { effect, broker } = this.terms;
+    return !this.isOver && effect !== "none" && Date.now() - this.confirmedAt > (broker?.ackWaitMs ?? Infinity);
   }
 
   private keepAlive(afterMs = HEARTBEAT_MS): void {
@@ -127,7 +127,7 @@ export class Lease {
   }
 
   /** With no gateway to ask, the work goes on for as long as the broker keeps the task for this worker. */
-  private watch({ ackWaitMs, renew }: Tenure): void {
+  private watch({ ackWaitMs, renew }: BrokerLease): void {
     const now = Date.now();
     // Once the wait has passed, the broker may be keeping the task for another.
     if (this.signal.aborted || this.isSilent) return;

@@ -10,7 +10,7 @@ import { behindFence } from "../confinement/fence.js";
 import { contextOf, type Remarks } from "./context.js";
 import { Countdown } from "./countdown.js";
 import { execute, invalidOutput } from "./execute.js";
-import { Lease, type Tenure } from "./lease.js";
+import { type BrokerLease, Lease } from "./lease.js";
 import { type GatewayLink, TaskLine } from "./task-line.js";
 import { traced } from "./task-span.js";
 
@@ -20,7 +20,7 @@ export interface TaskRunnerOptions {
   skills: Map<string, Skill>;
   /** The hash of the contract that each skill's code has here. */
   contracts?: Map<string, string>;
-  tenure?: Tenure;
+  broker?: BrokerLease;
   deps: unknown;
   /** Gives what the role adds to each task's context. */
   extendContext?(line: TaskLine, signal: AbortSignal): object;
@@ -96,7 +96,7 @@ export class TaskRunner {
     const interrupted = new Promise<WorkResult | undefined>((resolve) => {
       interrupt = resolve;
     });
-    const lease = new Lease(line, delivery, { effect: task.effect, tenure: this.options.tenure, onStop: interrupt });
+    const lease = new Lease(line, delivery, { effect: task.effect, broker: this.options.broker, onStop: interrupt });
     const hasInput = "input" in task;
     const isFresh = task.effect === "none" && delivery.count === 1 && Date.now() - task.dispatchedAt < FRESH_MS;
     const claimed = isFresh && hasInput ? undefined : await lease.claim(!hasInput);

@@ -8,7 +8,7 @@ import { superviseLoneWorker } from "../../../deploy/dev/lone-worker.js";
 import { traceOf } from "../../../telemetry/faults.js";
 import { createLogger, type Logger } from "../../../telemetry/log.js";
 import { installGuard } from "../../../workers/confinement/guard.js";
-import { hidingFor } from "../../../workers/confinement/secret-places.js";
+import { hiddenPathsFor } from "../../../workers/confinement/secret-places.js";
 import { dialThroughParent, listenThroughParent } from "../../../workers/confinement/socket-proxy.js";
 import { type Confinement, refusalIn } from "../../../workers/confinement/terms.js";
 import type { Probes } from "../../../workers/probes.js";
@@ -115,7 +115,7 @@ async function confineLoneWorker(options: WorkOptions, probes: Probes | undefine
   const network = await untilAnswered(askNetwork);
   if (isolation !== "namespaces") {
     await nc.close();
-    return { isolation, role, network, ...hidingFor(role, places) };
+    return { isolation, role, network, ...hiddenPathsFor(role, places) };
   }
   probes?.close();
   const where = probes && { host, port: port || Number(new URL(probes.url).port) };

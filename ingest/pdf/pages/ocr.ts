@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { createCanvas, type Image, loadImage } from "@napi-rs/canvas";
 import { PaddleOcrService, type RecognitionResult } from "paddleocr";
 import { codedError, isBureauError, messageOf } from "../../../contracts/errors/errors.js";
-import { mainSize, type Piece, type Rules } from "../geometry.js";
+import { mainSize, type Page, type Piece } from "../geometry.js";
 import { loadRuntime } from "./ocr-runtime.js";
 import { type Pixels, scannedRules } from "./scanned-rules.js";
 
@@ -15,15 +15,7 @@ const LINE_CONFIDENCE_MIN = 0.6;
 
 export type Recognition =
   | { outcome: "blank" | "unreadable" }
-  | {
-      outcome: "read";
-      pieces: Piece[];
-      rules: Rules;
-      turned: boolean;
-      width: number;
-      height: number;
-      linesLeftOut: number;
-    };
+  | ({ outcome: "read"; turned: boolean; linesLeftOut: number } & Pick<Page, "pieces" | "rules" | "width" | "height">);
 
 const services = new Map<string, PaddleOcrService>();
 

@@ -1,7 +1,7 @@
 import type { Citation } from "../../../contracts/knowledge/answer.js";
 import { countShared } from "../../../contracts/values/collections.js";
 import { isChinese, plain } from "../../../language/script.js";
-import { type Assertion, isNegative, type Mark, statementsIn } from "./statements.js";
+import { isNegative, type Mark, type ProseStatement, statementsIn } from "./statements.js";
 
 /** Some prose, with the citations that its marks name. */
 export interface ProseClaim {
@@ -52,29 +52,29 @@ export function whyOnlyQuoted(citations: readonly Citation[]): string | undefine
 }
 
 /** A row is bounded as its header says: 上限, "Maximum". */
-function statementsOf({ quote, header = "" }: Citation): Assertion[] {
+function statementsOf({ quote, header = "" }: Citation): ProseStatement[] {
   const statements = statementsIn(quote);
   for (const { marks } of statements) marks.push(...marksIn(header));
   return statements;
 }
 
-function wordsOfSentence({ sentence }: Assertion): Set<string> {
+function wordsOfSentence({ sentence }: ProseStatement): Set<string> {
   return new Set(sentence.flatMap(({ words }) => [...words]));
 }
 
-function keeps(claim: Assertion, words: readonly string[]): boolean {
+function keeps(claim: ProseStatement, words: readonly string[]): boolean {
   return countShared(words, wordsOfSentence(claim)) >= KEPT_SHARE * words.length;
 }
 
-function sensesOf({ marks }: Assertion): string {
+function sensesOf({ marks }: ProseStatement): string {
   return [...new Set(marks.map(({ sense }) => sense))].sort().join('" and "');
 }
 
-function isSameLanguage(claim: Assertion, source: Assertion): boolean {
+function isSameLanguage(claim: ProseStatement, source: ProseStatement): boolean {
   return isChinese(claim.text) === isChinese(source.text);
 }
 
-function agrees(claim: Assertion, source: Assertion): boolean {
+function agrees(claim: ProseStatement, source: ProseStatement): boolean {
   // "15 days" gives a figure, and says nothing of must or may.
   const isBareFigure = claim.marks.length === 0 && [...claim.words].every((word) => /^[\d.]+$/.test(word));
   if (isBareFigure) return source.marks.every(({ sense }) => ["must", "should", "may"].includes(sense));
@@ -97,13 +97,13 @@ function agrees(claim: Assertion, source: Assertion): boolean {
   return hasSameMarks && said.every(deniesSame) && claim.marks.every(isInPlace);
 }
 
-function bestBy(statements: readonly Assertion[], score: (statement: Assertion) => number): Assertion[] {
+function bestBy(statements: readonly ProseStatement[], score: (statement: ProseStatement) => number): ProseStatement[] {
   const best = Math.max(...statements.map(score));
   return statements.filter((statement) => score(statement) === best);
 }
 
 /** The statements that a claim may be restating. Where its words do not tell, that is all of them. */
-function originsOf(claim: Assertion, sources: readonly Assertion[]): Assertion[] {
+function originsOf(claim: ProseStatement, sources: readonly ProseStatement[]): ProseStatement[] {
   if (!sources.every((source) => isSameLanguage(claim, source))) return [...sources];
   const inSentence = wordsOfSentence(claim);
   const copied = sources.filter(({ text }) => text === claim.text);
@@ -114,7 +114,11 @@ function originsOf(claim: Assertion, sources: readonly Assertion[]): Assertion[]
 }
 
 /** One that says the opposite, and alone has some word of the claim: "contractors", in "contractors may not". */
-function otherOriginOf(claim: Assertion, origins: Assertion[], sources: readonly Assertion[]): Assertion | undefined {
+function otherOriginOf(
+  claim: ProseStatement,
+  origins: ProseStatement[],
+  sources: readonly ProseStatement[],
+): ProseStatement | undefined {
   const topics = origins.flatMap((origin) =>
     origin.sentence.slice(0, origin.sentence.indexOf(origin)).filter(({ marks }) => marks.length === 0),
   );
@@ -123,7 +127,11 @@ function otherOriginOf(claim: Assertion, origins: Assertion[], sources: readonly
   return sources.find(({ words }) => countShared(strays, words) > 0);
 }
 
-function faultOf(claim: Assertion, origins: Assertion[], sources: readonly Assertion[]): string | undefined {
+function faultOf(
+  claim: ProseStatement,
+  origins: ProseStatement[],
+  sources: readonly ProseStatement[],
+): string | undefined {
   const differing = origins.find((origin) => !agrees(claim, origin)) ?? otherOriginOf(claim, origins, sources);
   if (differing) {
     const wanted = sensesOf(differing)
@@ -139,7 +147,7 @@ function faultOf(claim: Assertion, origins: Assertion[], sources: readonly Asser
 }
 
 /** Among the statements of one quotation, each is known by the words that no other has. */
-function restates(claim: Assertion, source: Assertion, quotation: readonly Assertion[]): boolean {
+function restates(claim: ProseStatement, source: ProseStatement, quotation: readonly ProseStatement[]): boolean {
   const others = quotation.filter((other) => other !== source);
   if (others.length === 0) return true;
   const own = [...source.words].filter((word) => !others.some(({ words }) => words.has(word)));
@@ -156,7 +164,7 @@ export function senseFaults(claims: readonly ProseClaim[], citations: readonly C
   if (barred) return [barred];
   const stated = new Map(citations.map((citation) => [citation, statementsOf(citation)]));
   const all = [...stated.values()].flat();
-  const restated = new Set<Assertion>();
+  const restated = new Set<ProseStatement>();
   const faults: Array<string | undefined> = [];
   for (const { text, cited } of claims) {
     if (YES_OR_NO.test(plain(text)) || /\?(?![!-~])/.test(plain(text)))

@@ -49,10 +49,10 @@ export interface Mark {
 }
 
 /** A clause that says one thing. */
-export interface Assertion {
+export interface ProseStatement {
   text: string;
   /** All the clauses of its sentence, in order. */
-  sentence: Assertion[];
+  sentence: ProseStatement[];
   marks: Mark[];
   /** Its other words, with each figure as its value. */
   words: Set<string>;
@@ -73,7 +73,7 @@ function termsOf(text: string): string[] {
   ];
 }
 
-function statementOf(text: string, sentence: Assertion[]): Assertion {
+function statementOf(text: string, sentence: ProseStatement[]): ProseStatement {
   const bare = (part: string): string[] => termsOf(part.replace(MARK, " "));
   const marks = [...text.matchAll(MARK)].map((match) => ({
     sense: NAMES[match.slice(1).findIndex(Boolean)] as Sense,
@@ -100,7 +100,7 @@ function clausesOf(sentence: string): string[] {
 }
 
 /** A text's statements, in either language. A question states nothing. */
-export function statementsIn(text: string): Assertion[] {
+export function statementsIn(text: string): ProseStatement[] {
   const folded = withPlainDates(text.replace(/([a-z\d)][.!?]) (?=\p{Lu})/gu, "$1\n"))
     .replace(/[*_`]/g, "")
     .replace(/\bcan't\b/g, "cannot")
@@ -113,7 +113,7 @@ export function statementsIn(text: string): Assertion[] {
     .map((sentence) => sentence.replace(/^[\s,.。•-]*(?:\(?\d{1,2}[.)、](?!\d) ?|第.{1,5}条 )?|[\s.。!]+$/g, ""))
     .filter((sentence) => /[\p{L}\p{N}]/u.test(sentence) && !sentence.endsWith("?"))
     .flatMap((sentence) => {
-      const statements: Assertion[] = [];
+      const statements: ProseStatement[] = [];
       for (const clause of clausesOf(sentence)) statements.push(statementOf(clause, statements));
       return statements;
     });

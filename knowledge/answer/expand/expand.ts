@@ -5,8 +5,8 @@ import type { KnownDocument } from "../../catalog/known-document.js";
 import { standingOf } from "../../catalog/standing.js";
 import type { Links } from "../../links/links.js";
 import type { Change, Relation } from "../../links/types.js";
-import type { Shelf } from "../../tree/shelf.js";
 import { ancestorsOf, subtreeOf, type TreeNode } from "../../tree/tree.js";
+import type { TreeCache } from "../../tree/tree-cache.js";
 import { coverageOf, keywordsOf, vocabularyOf } from "../match/coverage.js";
 import type { Located } from "../match/fit.js";
 import { type NodePassage, openingOf } from "../match/passages.js";
@@ -18,7 +18,7 @@ export type Expansion = Pick<Candidate, "citations" | "notes" | "refusal">;
 
 /** The documents as one asker may read them on one day. */
 export interface Library {
-  shelf: Shelf;
+  trees: TreeCache;
   links: Links;
   asOf: string;
 }
@@ -30,7 +30,7 @@ export function noteOn(code: Note["code"], document: KnownDocument | undefined, 
   return { code, ...(document && { source: document.entry.path, title: document.entry.title }), ...(day && { day }) };
 }
 
-/** Of one document. The shelf may read a tree again in the middle of a search, so nodes are told apart by their ids. */
+/** Of one document. The cache may read a tree again in the middle of a search, so nodes are told apart by their ids. */
 function isAmong(node: TreeNode | undefined, nodes: ReadonlyArray<TreeNode | undefined> = []): boolean {
   return node !== undefined && nodes.some((other) => other?.id === node.id);
 }
@@ -50,7 +50,7 @@ class Expander {
 
   constructor(
     private readonly links: Links,
-    private readonly shelf: Shelf,
+    private readonly trees: TreeCache,
     private readonly asked: Asked,
     private readonly asOf: string,
   ) {}
@@ -92,7 +92,7 @@ class Expander {
 
   private async addClause(document: KnownDocument, node: TreeNode): Promise<void> {
     const nodes = isWithin([node], CLAUSE_BYTES_MAX) ? subtreeOf(node) : [node];
-    await this.quote({ document, tree: await this.shelf.treeOf(document.entry), nodes });
+    await this.quote({ document, tree: await this.trees.treeOf(document.entry), nodes });
   }
 
   /** Whether the question names the year in which a change starts, or a later one. */
@@ -175,6 +175,6 @@ class Expander {
   }
 }
 
-export function expand(passage: NodePassage, asked: Asked, { links, shelf, asOf }: Library): Promise<Expansion> {
-  return new Expander(links, shelf, asked, asOf).expand(passage);
+export function expand(passage: NodePassage, asked: Asked, { links, trees, asOf }: Library): Promise<Expansion> {
+  return new Expander(links, trees, asked, asOf).expand(passage);
 }

@@ -2,14 +2,14 @@ import { isMoney, measureOf, type Quantity, quantitiesIn, sizeOf, unitAt } from 
 import { isLone, rangesOf, reaches, type ValueRange } from "../../../language/ranges.js";
 import { plain } from "../../../language/script.js";
 import type { TreeNode } from "../../tree/tree.js";
-import type { Constraint } from "../plan/conditions.js";
+import type { QuestionCondition } from "../plan/conditions.js";
 import { firstOf, isNamedBy, nameRangesIn } from "../plan/names.js";
 import { isFigure } from "../plan/wants.js";
 import { cellsOf } from "./passages.js";
 
 /** A range that a text gives, set against a value that the question gives. */
 export interface Band {
-  condition: Constraint;
+  condition: QuestionCondition;
   /** The range, as the `plain` text words it. */
   written: string;
   holds: boolean;
@@ -41,7 +41,7 @@ function unitOfHeader(header: string): { unit?: string; scale: number } {
   };
 }
 
-function amountBands(condition: Constraint, asked: Quantity, text: string, header: string | undefined): Band[] {
+function amountBands(condition: QuestionCondition, asked: Quantity, text: string, header: string | undefined): Band[] {
   const column = unitOfHeader(header ?? "");
   return rangesOf(text, quantitiesIn(text).filter(isFigure), areAlike).flatMap((range: ValueRange<Quantity>) => {
     const [low, high] = [range.low?.at, range.high?.at];
@@ -73,7 +73,7 @@ function amountBands(condition: Constraint, asked: Quantity, text: string, heade
 }
 
 /** The ranges of a `plain` text that a condition could fall in. A table's cell is given with its `header`. */
-function bandsIn(condition: Constraint, text: string, header?: string): Band[] {
+function bandsIn(condition: QuestionCondition, text: string, header?: string): Band[] {
   if (condition.kind === "amount") return amountBands(condition, condition.amount, text, header);
   if (condition.kind !== "name") return [];
   return nameRangesIn(text)
@@ -86,7 +86,7 @@ function bandsIn(condition: Constraint, text: string, header?: string): Band[] {
 }
 
 /** Those of a row's cells and of its header's, or else of the node's `plain` words. */
-export function bandsOf(conditions: readonly Constraint[], node: TreeNode, body: string): Band[] {
+export function bandsOf(conditions: readonly QuestionCondition[], node: TreeNode, body: string): Band[] {
   if (node.kind !== "row" || !node.parent) return conditions.flatMap((condition) => bandsIn(condition, body));
   const names = cellsOf(node.parent).map(plain);
   const cells = cellsOf(node).map(plain);

@@ -1,6 +1,6 @@
 import { plain } from "../../../language/script.js";
 import type { WeightedHit } from "../../ranking/first-stage.js";
-import { type Constraint, yearOf } from "../plan/conditions.js";
+import { type QuestionCondition, yearOf } from "../plan/conditions.js";
 import type { PlanPart, Reading } from "../plan/plan.js";
 import { givesFigure } from "../plan/wants.js";
 import { type Band, bandsOf, liesIn } from "./bands.js";
@@ -20,7 +20,7 @@ export interface Match {
   /** What the question names, where the passage is about another of that family. */
   clash: string | undefined;
   /** What the question names that the passage is about, whether it says so or not. */
-  named: Constraint[];
+  named: QuestionCondition[];
   /** What the reranker is asked. */
   query: string;
   features: Features;
@@ -72,14 +72,14 @@ export function matcherFor(
   const overlap = new Overlap(part, reading, hits, names);
   const { want, leans } = part;
   // A rule in force that names no year holds for this year and the next.
-  const isAhead = (condition: Constraint): boolean => (yearOf(condition) ?? 0) >= Number(asOf.slice(0, 4));
-  const isFirm = (condition: Constraint): boolean =>
+  const isAhead = (condition: QuestionCondition): boolean => (yearOf(condition) ?? 0) >= Number(asOf.slice(0, 4));
+  const isFirm = (condition: QuestionCondition): boolean =>
     condition.kind !== "name" || (condition.name.isCertain && !isAhead(condition));
   return (passage) => {
     const { hit, tree, node, body } = passage;
     const located = { document: hit.document, tree, node };
     const [fits, lingering] = [fitsOf(part.conditions, located, body), fitsOf(part.lingering, located, body)];
-    const those = (list: Array<[Constraint, Fit]>, wanted: Fit): Constraint[] =>
+    const those = (list: Array<[QuestionCondition, Fit]>, wanted: Fit): QuestionCondition[] =>
       list.flatMap(([condition, fit]) => (fit === wanted ? condition : []));
     const bands = bandsOf(part.conditions, node, body);
     const words = overlap.with(passage);

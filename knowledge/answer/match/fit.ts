@@ -4,7 +4,7 @@ import { isLone } from "../../../language/ranges.js";
 import { plain } from "../../../language/script.js";
 import type { KnownDocument } from "../../catalog/known-document.js";
 import { ancestorsOf, type DocumentTree, type TreeNode } from "../../tree/tree.js";
-import { type Constraint, familyOf } from "../plan/conditions.js";
+import { familyOf, type QuestionCondition } from "../plan/conditions.js";
 import { firstOf, isNamedBy, type Name, nameRangesIn } from "../plan/names.js";
 import { clipped, wordingOf } from "./passages.js";
 
@@ -36,7 +36,7 @@ function nameFit(name: Name, text: string): Fit {
 }
 
 /** How one `plain` text stands to a place or a name. */
-export function fitOfText(condition: Constraint, text: string): Fit {
+export function fitOfText(condition: QuestionCondition, text: string): Fit {
   if (condition.kind === "name") return nameFit(condition.name, text);
   if (condition.kind !== "place") return "silent";
   const named = placesIn(text).flatMap(({ code, candidates = [code] }) => candidates);
@@ -63,7 +63,7 @@ function yearFit(name: Name, { entry, validity }: KnownDocument): Fit {
   return titled === "other" && !lasts ? "other" : "silent";
 }
 
-function documentFit(condition: Constraint, { document, tree }: Located): Fit {
+function documentFit(condition: QuestionCondition, { document, tree }: Located): Fit {
   const title = plain(document.entry.title);
   if (condition.kind === "name") {
     const { name } = condition;
@@ -77,7 +77,7 @@ function documentFit(condition: Constraint, { document, tree }: Located): Fit {
   return /^\d/.test(region) ? "same" : "silent";
 }
 
-function clauseFit(condition: Constraint & { kind: "clause" }, node: TreeNode): Fit {
+function clauseFit(condition: QuestionCondition & { kind: "clause" }, node: TreeNode): Fit {
   const { unit, number } = condition.numbering;
   const isAlike = (other: string): boolean =>
     (unit === "chapter") === (other === "chapter") && (number.includes(".") || !/item|step|paragraph/.test(other));
@@ -93,14 +93,14 @@ function clauseFit(condition: Constraint & { kind: "clause" }, node: TreeNode): 
 }
 
 /** Whether a text names a place in the same province, or the same country abroad, as the one that is asked about. */
-function namesNeighbour(condition: Constraint, text: string): boolean {
+function namesNeighbour(condition: QuestionCondition, text: string): boolean {
   return (
     condition.kind === "place" && placesIn(text).some(({ code }) => code.slice(0, 2) === condition.code.slice(0, 2))
   );
 }
 
 /** The nearest text that names any of the family decides: the node's own words, then each heading, then the document. */
-function fitOf(condition: Constraint, located: Located, body: string): Fit {
+function fitOf(condition: QuestionCondition, located: Located, body: string): Fit {
   const { node } = located;
   if (condition.kind === "amount") return "silent";
   if (condition.kind === "clause") return clauseFit(condition, node);
@@ -121,8 +121,12 @@ function fitOf(condition: Constraint, located: Located, body: string): Fit {
 }
 
 /** For each family that the question names, the best fit of any of its members. */
-export function fitsOf(conditions: readonly Constraint[], located: Located, body: string): Array<[Constraint, Fit]> {
-  const best = new Map<string, [Constraint, Fit]>();
+export function fitsOf(
+  conditions: readonly QuestionCondition[],
+  located: Located,
+  body: string,
+): Array<[QuestionCondition, Fit]> {
+  const best = new Map<string, [QuestionCondition, Fit]>();
   const rank = (fit: Fit): number => ["other", "silent", "same"].indexOf(fit);
   for (const condition of conditions.filter(({ kind }) => kind !== "amount")) {
     const [fit, known] = [fitOf(condition, located, body), best.get(familyOf(condition))];

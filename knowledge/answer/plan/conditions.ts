@@ -6,7 +6,7 @@ import type { Extent } from "../../../language/ranges.js";
 import { type Name, namesIn } from "./names.js";
 
 /** What a question names, and an answer must therefore be about. */
-export type Constraint = Extent & { written: string } & (
+export type QuestionCondition = Extent & { written: string } & (
     | { kind: "place"; code: string }
     | { kind: "name"; name: Name }
     | { kind: "clause"; numbering: Numbering }
@@ -49,35 +49,35 @@ function relativeYearsIn(text: string, asOf: string): Name[] {
   });
 }
 
-export function yearOf(condition: Constraint): number | undefined {
+export function yearOf(condition: QuestionCondition): number | undefined {
   return condition.kind === "name" && condition.name.family === "year" ? condition.name.span[0] : undefined;
 }
 
-export function familyOf(condition: Constraint): string {
+export function familyOf(condition: QuestionCondition): string {
   if (condition.kind === "name") return condition.name.family;
   return condition.kind === "amount" ? `amount ${measureOf(condition.amount.unit ?? "")}` : condition.kind;
 }
 
 /** A follow-up's condition takes the place of an earlier one of its family, and its model that of any other model. */
-export function areRivals(first: Constraint, second: Constraint): boolean {
-  const isModel = (each: Constraint): boolean =>
+export function areRivals(first: QuestionCondition, second: QuestionCondition): boolean {
+  const isModel = (each: QuestionCondition): boolean =>
     each.kind === "name" && each.name.isCertain && /^(?!year|version)[a-z]{2}/.test(each.name.family);
-  const isBare = (each: Constraint): boolean => each.kind === "amount" && !each.amount.unit;
+  const isBare = (each: QuestionCondition): boolean => each.kind === "amount" && !each.amount.unit;
   if (first.kind === second.kind && (isBare(first) || isBare(second))) return true;
   return familyOf(first) === familyOf(second) || (isModel(first) && isModel(second));
 }
 
 /** The conditions of a `plain` question, in order. "This year" counts from `asOf`, and without it has no value. */
-export function conditionsIn(text: string, asOf = ""): Constraint[] {
+export function conditionsIn(text: string, asOf = ""): QuestionCondition[] {
   const at = ({ start, end }: Extent): Extent & { written: string } => ({
     start,
     end,
     written: text.slice(start, end),
   });
-  const found: Constraint[] = [];
-  const add = (condition: Constraint): void => {
-    const isLoose = (other: Constraint): boolean => other.kind === "name" && !other.name.isCertain;
-    const overlaps = (other: Constraint): boolean => other.start < condition.end && condition.start < other.end;
+  const found: QuestionCondition[] = [];
+  const add = (condition: QuestionCondition): void => {
+    const isLoose = (other: QuestionCondition): boolean => other.kind === "name" && !other.name.isCertain;
+    const overlaps = (other: QuestionCondition): boolean => other.start < condition.end && condition.start < other.end;
     // In "claim 300" the number may as well be an amount.
     if (
       found.length < CONDITIONS_MAX &&

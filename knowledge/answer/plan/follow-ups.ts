@@ -1,5 +1,5 @@
 import { plain } from "../../../language/script.js";
-import { areRivals, type Constraint, conditionsIn } from "./conditions.js";
+import { areRivals, conditionsIn, type QuestionCondition } from "./conditions.js";
 
 const FOLLOW_UP_LENGTH_MAX = 80;
 const ELLIPSES = [
@@ -52,7 +52,7 @@ function withSameHead(question: string, focus: string): string | undefined {
 }
 
 /** In the text's own letters, where folding keeps their places. */
-function placed(text: string): { text: string; conditions: Constraint[] } {
+function placed(text: string): { text: string; conditions: QuestionCondition[] } {
   const folded = plain(text);
   return { text: folded.length === text.length ? text : folded, conditions: conditionsIn(folded) };
 }
@@ -67,7 +67,7 @@ export function substituted(earlier: string, focus: string): { question: string;
     const renamed = old.text.slice(code.start, code.end).replace(/\d[\d.]*/, number);
     return { question: old.text.slice(0, code.start) + renamed + old.text.slice(code.end), rest: "" };
   }
-  const used = new Set<Constraint>();
+  const used = new Set<QuestionCondition>();
   let [question, rest] = [old.text, fresh.text];
   const rivals = old.conditions.map((condition) => {
     const named = fresh.conditions.filter((other) => areRivals(other, condition));

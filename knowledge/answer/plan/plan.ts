@@ -1,6 +1,6 @@
 import type { Shape } from "../../../contracts/knowledge/answer.js";
 import { taggedWordsOf } from "../../terms/terms.js";
-import { areRivals, type Constraint, conditionsIn, familyOf } from "./conditions.js";
+import { areRivals, conditionsIn, familyOf, type QuestionCondition } from "./conditions.js";
 import { ellipsisIn, mayLean, substituted } from "./follow-ups.js";
 import { bareWording, clausesIn, isAsking, trimmed } from "./phrases.js";
 import { type Want, wantOf, withoutAsking } from "./wants.js";
@@ -21,9 +21,9 @@ export interface PlanPart {
   /** The subject of the question before, and whether this one seems to need it. */
   topic: string;
   leans: boolean;
-  conditions: Constraint[];
+  conditions: QuestionCondition[];
   /** Those of earlier questions, which may still be meant. */
-  lingering: Constraint[];
+  lingering: QuestionCondition[];
   want: Want | undefined;
   shape: Shape;
 }
@@ -40,7 +40,7 @@ const OVERVIEW =
 const EACH = /^(.{0,200}?)([^,]{1,12}?)[和与跟及、]([^,的]{1,12}?)(的[^,]{0,20}?)?(?:分别|各自?)(.+)$/;
 const JOINED = /^ ?(?:[和与跟及、,/]|(?:and|or|vs\.?|versus)(?: (?:in|for|to|the))*) ?$/;
 
-function shapeOf(question: string, want: Want | undefined, conditions: Constraint[]): Shape {
+function shapeOf(question: string, want: Want | undefined, conditions: QuestionCondition[]): Shape {
   const isClause = conditions.some(({ kind }) => kind === "clause");
   if (!want && !isClause && question.search(OVERVIEW) >= 0) return "overview";
   if (conditions.some(({ kind }) => kind === "amount")) return "look-up";

@@ -91,7 +91,7 @@ export class Retrieval {
 
   private async treeOf({ document }: WeightedHit): Promise<DocumentTree | undefined> {
     try {
-      return await this.library.shelf.treeOf(document.entry);
+      return await this.library.trees.treeOf(document.entry);
     } catch (error) {
       if (!hasCode(error, "DOCUMENT_CHANGED")) throw error;
       this.stages.problems.add(`${document.entry.path} was left out, because some of its chunks are missing.`);

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import { renderAnswer } from "../../../knowledge/answer/render.js";
-import { Shelf } from "../../../knowledge/tree/shelf.js";
+import { TreeCache } from "../../../knowledge/tree/tree-cache.js";
 import { deskOf, quotesOf, rolesOf } from "./desk.js";
 
 const MEALS = "第二条 加班餐费每人每次不超过40元。";
@@ -28,8 +28,8 @@ describe("an amended clause", () => {
 
   test("keeps its change when the trees are read again in the middle of a search", async () => {
     const desk = await deskOf({ "/rules": RULES, "/notice": NOTICE });
-    const { treeOf } = Shelf.prototype;
-    const spy = vi.spyOn(Shelf.prototype, "treeOf").mockImplementation(function (entry) {
+    const { treeOf } = TreeCache.prototype;
+    const spy = vi.spyOn(TreeCache.prototype, "treeOf").mockImplementation(function (entry) {
       this.kept.clear();
       return treeOf.call(this, entry);
     });

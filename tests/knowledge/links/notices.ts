@@ -4,7 +4,7 @@ import { indexedEntry } from "../../../knowledge/catalog/changes.js";
 import { MemoryCatalog } from "../../../knowledge/catalog/memory.js";
 import { viewOf } from "../../../knowledge/catalog/view.js";
 import { Links } from "../../../knowledge/links/links.js";
-import { Shelf } from "../../../knowledge/tree/shelf.js";
+import { TreeCache } from "../../../knowledge/tree/tree-cache.js";
 
 /** Reads an invented document. Each line is a paragraph, but for a table's rows. */
 export function parsed(text) {
@@ -29,8 +29,8 @@ export async function libraryOf(documents) {
     chunks.set(path, document.chunks);
   }
   const view = await viewOf(catalog);
-  const shelf = new Shelf({ get: async (edition) => chunks.get(edition) });
-  const on = (day = "2031-06-01", readable = ["/"]) => new Links(shelf, view, readable, day);
+  const trees = new TreeCache({ get: async (edition) => chunks.get(edition) });
+  const on = (day = "2031-06-01", readable = ["/"]) => new Links(trees, view, readable, day);
   return {
     on,
     at: (path) => view.byPath.get(path),
@@ -44,7 +44,7 @@ export async function libraryOf(documents) {
     },
     async relations(path, words, ...asked) {
       const document = view.byPath.get(path);
-      const node = (await shelf.treeOf(document.entry)).nodes.find(({ text }) => text.includes(words));
+      const node = (await trees.treeOf(document.entry)).nodes.find(({ text }) => text.includes(words));
       return (await on(...asked).relationsOf(document, node)).map((relation) =>
         [
           relation.kind,

@@ -9,7 +9,7 @@ const CHUNKS_KEPT_MAX = 50_000;
 const KEPT_MS = 60_000;
 
 /** Gives documents' trees, and keeps those that were read lately. An edition never changes. */
-export class Shelf {
+export class TreeCache {
   private readonly kept = new LRUCache<string, DocumentTree>({
     maxSize: CHUNKS_KEPT_MAX,
     ttl: KEPT_MS,
@@ -31,9 +31,9 @@ export class Shelf {
   }
 }
 
-const shelves = new WeakMap<ChunkStore, Shelf>();
+const caches = new WeakMap<ChunkStore, TreeCache>();
 
 /** One for each store, so that all its readers share what was read. */
-export function shelfOf(store: ChunkStore): Shelf {
-  return getOrInsert(shelves, store, () => new Shelf(store));
+export function treeCacheOf(store: ChunkStore): TreeCache {
+  return getOrInsert(caches, store, () => new TreeCache(store));
 }
