@@ -17,8 +17,8 @@ export function asksForRunsOnly({ run, label, onBehalfOf }: AuditFilter): boolea
   return run.length > 0 || label.length > 0 || onBehalfOf !== undefined;
 }
 
-/** For a decision that belongs to no run, such as a pause or a new token. */
-export function decisionMatches(filter: AuditFilter, events: readonly StoredEvent[]): boolean {
+/** For a commit that belongs to no run, such as a pause or a new token. */
+export function commitMatches(filter: AuditFilter, events: readonly StoredEvent[]): boolean {
   const { since = Number.NEGATIVE_INFINITY, until = Number.POSITIVE_INFINITY, client, role, skill } = filter;
   return (
     !asksForRunsOnly(filter) &&

@@ -3,7 +3,7 @@ import type { Checkpoint, Leaf, Stub } from "../../contracts/events/signed-event
 import type { Chains } from "./chains.js";
 import { type Findings, type Interval, spanText, type Where, without } from "./findings.js";
 
-/** A decision's last event, until a checkpoint lists it. */
+/** A commit's last event, until a checkpoint lists it. */
 type Waiting = Required<Where> & { hash: string; firstN: number };
 
 /** What checkpoints list of one chain, and the export lacks. */
@@ -12,7 +12,7 @@ interface Absent {
   last: Pick<StoredEvent, "n" | "hash">;
 }
 
-/** Matches decisions with the checkpoints' leaves, and accounts for every place in the stream. */
+/** Matches commits with the checkpoints' leaves, and accounts for every place in the stream. */
 export class Coverage {
   private readonly waiting = new Map<string, Waiting>();
   private readonly absent = new Map<string, Absent>();
@@ -38,7 +38,7 @@ export class Coverage {
     this.highestSeq = Math.max(this.highestSeq, seq);
   }
 
-  noteDecision({ hash }: StoredEvent, where: Required<Where>): void {
+  noteCommit({ hash }: StoredEvent, where: Required<Where>): void {
     const key = `${where.seq} ${where.chain}`;
     const { n = 0, firstN = where.n } = this.waiting.get(key) ?? {};
     if (where.n > n) this.waiting.set(key, { ...where, hash, firstN });

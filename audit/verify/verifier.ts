@@ -93,7 +93,7 @@ export class Verifier {
     if (event.sealedHash !== undefined && !event.sealed && this.framing.opening?.redacted === false)
       this.findings.add("edited", "Its payload was dropped, and the export is not a redacted one.", where);
     if (isRotation(event)) this.signers.rotation(event, where);
-    else this.coverage.noteDecision(event, where);
+    else this.coverage.noteCommit(event, where);
     if (event.type === "log.recovered") this.noteBreak(event, seq);
     if (isStub(event) && isRunChain(event.chain)) {
       const stub = Stub.parse(event.data);

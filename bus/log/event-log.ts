@@ -34,7 +34,7 @@ export function bodyOf({ seq, data }: StreamMessage): CommitBody {
 }
 
 export class EventLog {
-  // The feed and the dispatcher both meet each decision again straight after it is made.
+  // The feed and the dispatcher both meet each commit again straight after it is made.
   private readonly recent = new LRUCache<number, Commit>({ max: 2000, maxSize: 2 * 1024 * 1024 });
 
   private readonly appending = new Set<string>();
@@ -49,7 +49,7 @@ export class EventLog {
     return this.watch?.vouch();
   }
 
-  /** Appends a decision if the chain still ends at `lastSeq`. Returns nothing when another decision came first. */
+  /** Appends a commit if the chain still ends at `lastSeq`. Returns nothing when another commit came first. */
   async append(chain: string, events: StoredEvent[], lastSeq: number): Promise<Commit | undefined> {
     const whole = encodeCommit({ events });
     const bytes = Buffer.byteLength(whole);
@@ -85,7 +85,7 @@ export class EventLog {
 
   /** The stream keeps the hashes, so it verifies by itself, unless there are too many events even for that. */
   private async byReference(chain: string, whole: Uint8Array, events: StoredEvent[]): Promise<string> {
-    // A decision that loses its race is named by no message, so an erasure finds it by its owner.
+    // A commit that loses its race is named by no message, so an erasure finds it by its owner.
     const { $blob: blob } = await this.blobs.put(whole, `decision-${chain}`);
     const bare = encodeCommit({ blob, events: events.map((event) => ({ ...event, sealed: undefined })) });
     return Buffer.byteLength(bare) > MESSAGE_BYTES_MAX ? encodeCommit({ blob, events: [] }) : bare;
@@ -120,7 +120,7 @@ export class EventLog {
     return (await this.streams.last(streams.events, subjects.event(chain)))?.seq ?? 0;
   }
 
-  /** A chain's decisions after a sequence, or with ">" the whole stream's. */
+  /** A chain's commits after a sequence, or with ">" the whole stream's. */
   async *scan(chain: string, afterSeq: number): AsyncGenerator<Commit> {
     for await (const messages of this.streams.after(streams.events, subjects.event(chain), afterSeq)) {
       for (const message of messages) yield await this.decode(message);

@@ -8,7 +8,7 @@ export const PublicKey = z.string().regex(/^[0-9a-f]{64}$/, "a public key is 64 
 
 const Signed = z.object({ format: z.literal(1), key: PublicKey, signature: z.string() });
 
-/** A decision as a checkpoint lists it: its place in the stream, and its chain's last event after it. */
+/** A commit as a checkpoint lists it: its place in the stream, and its chain's last event after it. */
 export type Leaf = [seq: number, chain: string, n: number, hash: string];
 
 /** `checkpoint.signed`. It covers the places after `after` up to `through`, and its payload lists their leaves. */
@@ -28,10 +28,10 @@ export const Stub = Signed.extend({
   status: z.string(),
   startedAt: z.number(),
   bodyHash: z.string(),
-  /** The places in the stream that the run's decisions had. */
+  /** The places in the stream that the run's commits had. */
   seqs: z.array(Place),
   archive: z.string().optional(),
-  /** Retention had the decisions overwritten, and not just purged. */
+  /** Retention had the commits overwritten, and not just purged. */
   overwritten: z.boolean().optional(),
 });
 export type Stub = z.infer<typeof Stub>;

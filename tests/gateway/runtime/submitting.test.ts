@@ -340,3 +340,23 @@ describe("the command line", () => {
     expect(json.roles).toContainEqual(expect.objectContaining({ name: "writer", state: "working", workers: 1 }));
   });
 });
+
+test.each([
+  [
+    "an event of the wrong shape",
+    (last) => JSON.stringify({ format: 1, events: [{ ...last, n: last.n + 1, data: 7 }] }),
+  ],
+  ["a message that is no commit", () => "not JSON"],
+])("%s quarantines its run, and no other", async (_, damaged) => {
+  const runId = await system.start("text.shout", { text: "damaged" });
+  await system.until(runId);
+  const manager = await jetstreamManager(await system.asGateway());
+  const subject = `bureau.event.${runId}`;
+  const { events } = (await manager.streams.getMessage("EVENTS", { last_by_subj: subject })).json();
+  await manager.jetstream().publish(subject, damaged(events.at(-1)));
+  const listed = async () => (await system.http("GET", "/v1/runs?status=quarantined")).body.runs;
+  await eventually(async () => (await listed()).some((run) => run.runId === runId));
+  const { status, body } = await system.http("POST", `/v1/runs/${runId}/cancel`);
+  expect([status, body.code]).toEqual([500, "RUN_QUARANTINED"]);
+  expect((await system.until(await system.start("text.shout", { text: "sound" }))).status).toBe("succeeded");
+});

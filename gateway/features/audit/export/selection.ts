@@ -1,4 +1,4 @@
-import { asksForRunsOnly, decisionMatches, runMatches } from "../../../../audit/selection.js";
+import { asksForRunsOnly, commitMatches, runMatches } from "../../../../audit/selection.js";
 import type { StreamMessage } from "../../../../bus/connection/streams.js";
 import { chainOfSubject, type EventLog } from "../../../../bus/log/event-log.js";
 import type { AuditFilter } from "../../../../contracts/audit/audit.js";
@@ -56,7 +56,7 @@ export class Selection {
   }
 
   private holdsOther({ seq, events }: Commit): boolean {
-    if (decisionMatches(this.filter, events)) this.otherSeqs.add(seq);
+    if (commitMatches(this.filter, events)) this.otherSeqs.add(seq);
     return this.otherSeqs.has(seq);
   }
 

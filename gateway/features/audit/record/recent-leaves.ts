@@ -14,7 +14,7 @@ export class RecentLeaves {
   see(commit: Commit): void {
     if (commit.seq !== (this.leaves.at(-1)?.[0] ?? 0) + 1) this.leaves = [];
     if (this.leaves.length === KEPT_MAX) this.leaves.splice(0, KEPT_MAX / 4);
-    this.leaves.push(leafOf(commit));
+    if (commit.events.length > 0) this.leaves.push(leafOf(commit));
     this.unsigned = commit.chain === CHECKPOINT_CHAIN ? 0 : this.unsigned + 1;
   }
 
