@@ -46,7 +46,7 @@ export class Feed implements LogReader {
       const commit = await events.decodeFresh({ seq, subject: message.subject, data: message.data });
       await this.project(commit, behind).catch((error: unknown) => {
         if (!hasCode(error, "RUN_QUARANTINED")) throw error;
-        projections.quarantine(commit.chain, seq);
+        for (const projection of behind) projection.quarantine(commit.chain, seq);
       });
       onCommit(commit);
       watch.see(commit);
@@ -55,7 +55,7 @@ export class Feed implements LogReader {
       if (isBureauError(error) && error.retryable) throw error;
       // One unreadable commit must not stop the rest.
       const chain = chainOfSubject(message.subject);
-      if (isRunChain(chain)) projections.quarantine(chain, seq);
+      if (isRunChain(chain)) for (const projection of behind) projection.quarantine(chain, seq);
       explain(log, error);
     }
     for (const projection of behind) {

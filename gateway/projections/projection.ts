@@ -93,6 +93,8 @@ export abstract class Projection {
   abstract project(commit: Commit): void;
   abstract projectRun(commit: Commit, run: Run, events: RunEvent[]): Promise<void> | void;
   abstract projectStub(commit: Commit, stub: Stub): void;
+  /** `seq` is the place of a commit of the run, in case it is not stored yet. */
+  abstract quarantine(runId: string, seq?: number): void;
   /** What stores a run's state. `seq` is the place of its first commit, where that is still to be stored. */
   protected abstract rowOf(run: Run, seq: number): Sql;
 

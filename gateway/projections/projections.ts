@@ -32,7 +32,8 @@ export class Projections {
     for (const projection of this.all) projection.noteRun(run);
   }
 
-  quarantine(runId: string, seq?: number): void {
-    if (this.runs.quarantine(runId, seq)) this.schedule.quarantine(runId);
+  /** For a run that is listed already. The feed does the same for one that is not. */
+  quarantine(runId: string): void {
+    if (this.audit.hasRun(runId)) for (const projection of this.all) projection.quarantine(runId);
   }
 }

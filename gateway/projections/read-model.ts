@@ -47,5 +47,10 @@ export class ReadModel extends Projection {
     );
   }
 
+  quarantine(runId: string, seq?: number): void {
+    if (seq) this.write(["INSERT OR IGNORE INTO runs (seq, id) VALUES (?, ?)", [seq, runId]]);
+    this.write(["UPDATE runs SET status = 'quarantined', in_review = 0 WHERE id = ?", [runId]]);
+  }
+
   protected rowOf = runWrite;
 }

@@ -65,13 +65,6 @@ function conditionsOf(query: RunQuery): Sql[] {
 export class RunList {
   constructor(private readonly db: Projection) {}
 
-  /** Lists the run as quarantined. Without the place of a commit, that needs it to be listed already. */
-  quarantine(runId: string, seq?: number): boolean {
-    if (seq) this.db.write(["INSERT OR IGNORE INTO runs (seq, id) VALUES (?, ?)", [seq, runId]]);
-    this.db.write(["UPDATE runs SET status = 'quarantined', in_review = 0 WHERE id = ?", [runId]]);
-    return this.db.ids("SELECT id FROM runs WHERE id = ?", [runId]).length > 0;
-  }
-
   count(kind: keyof typeof COUNTED): number {
     return this.db.select<{ n: number }>(`SELECT count(*) AS n FROM runs WHERE ${COUNTED[kind]}`)[0]?.n ?? 0;
   }
