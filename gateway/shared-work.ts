@@ -14,34 +14,17 @@ import { serveWorkers } from "./transport/nats/worker-api.js";
 
 /** Starts all the work that gateways share. Returns what ends it. */
 async function start(runtime: Runtime, features: Features, isRestoring: boolean): Promise<() => Promise<void>> {
-  const { events, control, store, handler, projections, log } = runtime;
+  const { events, control, definitions, store, handler, workforce, projections, tracer, log, closing } = runtime;
   const { schedule } = projections;
+  const { operations, submissions, taskHooks, dispatchHooks } = features;
   const { nc } = events.streams;
-  const tasks = new TaskRequests(
-    handler,
-    store,
-    runtime.definitions,
-    events,
-    control,
-    runtime.workforce,
-    features.taskHooks,
-    runtime.closing,
-  );
-  const { operations, submissions } = features;
+  const tasks = new TaskRequests(handler, store, definitions, events, control, workforce, taskHooks, closing);
   const subscriptions = await Promise.all([
     outlastOutage(() => serveWorkers(nc, tasks, log)),
     outlastOutage(() => serveClients({ ...runtime, nc, operations })),
   ]);
   const ender = new AbortController();
-  const dispatcher = new Dispatcher(
-    events,
-    store,
-    runtime.definitions,
-    handler,
-    control,
-    runtime.tracer,
-    features.dispatchHooks,
-  );
+  const dispatcher = new Dispatcher(events, store, definitions, handler, control, tracer, dispatchHooks);
   const dispatching = dispatcher.start(log);
   const onTicked = (run: Run): void => projections.update(store.cached(run.id)?.run ?? run);
   const scheduler = isRestoring ? undefined : new Scheduler({ ...runtime, schedule, onTicked });

@@ -69,19 +69,6 @@ export class Dispatcher {
     await Promise.all(queuedTasksOf(run, definition).map((task) => this.sendTask(run, task)));
   }
 
-  private async sendTask(run: Run, task: Task): Promise<void> {
-    const { step, attempt, role, token } = task;
-    const defer = async (reason: DeferReason): Promise<void> =>
-      void (await this.handler.execute(run.id, { type: "defer", data: { step, attempt, reason } }));
-    const held = stepOf(run, step).errors.length > 0 && (await this.hooks.holdRetry(run, task));
-    if (held) return defer(held);
-    const make = (traceparent?: string): string => {
-      task.traceparent = traceparent;
-      return fitting(task, () => ({ ...task, input: undefined }));
-    };
-    if (!("seq" in (await this.send(run, subjects.task(role), `${run.id}.${token}`, make)))) await defer("queue_full");
-  }
-
   start(log: Logger): Puller {
     return new Puller({
       nc: this.events.streams.nc,
@@ -104,30 +91,6 @@ export class Dispatcher {
     });
   }
 
-  /** Publishes inside the run's trace, if it has one. */
-  private send(run: Run, subject: string, id: string, make: (traceparent?: string) => string): Promise<Published> {
-    const {
-      events: { streams: bus },
-      tracer,
-    } = this;
-    const parent = run.request.traceparent;
-    if (!parent) return bus.publish(subject, make(), { id });
-    const attributes = { ...messagingAttributes("send", subject), "bureau.run.id": run.id };
-    return tracer.within({ name: `send ${subject}`, kind: "producer", parent, attributes }, ({ traceparent }) =>
-      bus.publish(subject, make(traceparent), { id }),
-    );
-  }
-
-  private async sendOutcome(run: Run, definition: Manifest, seq: number): Promise<void> {
-    const { control, handler } = this;
-    const { client: name, role } = run.start;
-    const viewer = { name, role: activeProfile(control.state, name)?.role ?? role };
-    const outcome = outcomeOf({ run, definition, team: control.team.manifest, viewer });
-    const message = fitting(outcome, () => abridged(outcome));
-    if ("seq" in (await this.send(run, subjects.outcome(name), `${run.id}.${seq}`, () => message))) return;
-    await handler.execute(run.id, { type: "defer-outcome", data: {} });
-  }
-
   private async dispatch(commit: Commit): Promise<void> {
     if (!isRunChain(commit.chain)) return void (await this.hooks.onCommit(commit));
     const { run } = await this.store.including(commit);
@@ -141,5 +104,39 @@ export class Dispatcher {
       // In case the gateway that recorded the retry died before it started the next run.
       events.some(({ type }) => type === "run.retried") && this.handler.successorOf(run),
     ]);
+  }
+
+  private async sendTask(run: Run, task: Task): Promise<void> {
+    const { step, attempt, role, token } = task;
+    const defer = async (reason: DeferReason): Promise<void> =>
+      void (await this.handler.execute(run.id, { type: "defer", data: { step, attempt, reason } }));
+    const held = stepOf(run, step).errors.length > 0 && (await this.hooks.holdRetry(run, task));
+    if (held) return defer(held);
+    const make = (traceparent?: string): string => {
+      task.traceparent = traceparent;
+      return fitting(task, () => ({ ...task, input: undefined }));
+    };
+    if (!("seq" in (await this.send(run, subjects.task(role), `${run.id}.${token}`, make)))) await defer("queue_full");
+  }
+
+  /** Publishes inside the run's trace, if it has one. */
+  private send(run: Run, subject: string, id: string, make: (traceparent?: string) => string): Promise<Published> {
+    const bus = this.events.streams;
+    const parent = run.request.traceparent;
+    if (!parent) return bus.publish(subject, make(), { id });
+    const attributes = { ...messagingAttributes("send", subject), "bureau.run.id": run.id };
+    return this.tracer.within({ name: `send ${subject}`, kind: "producer", parent, attributes }, ({ traceparent }) =>
+      bus.publish(subject, make(traceparent), { id }),
+    );
+  }
+
+  private async sendOutcome(run: Run, definition: Manifest, seq: number): Promise<void> {
+    const { control, handler } = this;
+    const { client: name, role } = run.start;
+    const viewer = { name, role: activeProfile(control.state, name)?.role ?? role };
+    const outcome = outcomeOf({ run, definition, team: control.team.manifest, viewer });
+    const message = fitting(outcome, () => abridged(outcome));
+    if ("seq" in (await this.send(run, subjects.outcome(name), `${run.id}.${seq}`, () => message))) return;
+    await handler.execute(run.id, { type: "defer-outcome", data: {} });
   }
 }

@@ -75,10 +75,9 @@ export class Submissions {
   }
 
   private commandOf(sender: Sender, submission: Submission, refusal?: Failure): CommandOf<"submit"> {
-    const { control } = this;
     const { client, key, submissionSeq, acceptedAt, address, traceparent } = sender;
     const { workflow, ...request } = submission;
-    const attributes = activeProfile(control.state, client)?.attributes ?? {};
+    const attributes = activeProfile(this.control.state, client)?.attributes ?? {};
     return {
       type: "submit",
       data: { workflow, client, submissionSeq, acceptedAt, refusal },

@@ -12,9 +12,9 @@ import type { RunStore } from "./run-store.js";
 
 const LOOK_MS = 5000;
 /** Long enough for a worker to be started. */
-const UNSTAFFED_MS = 60_000;
+const NO_WORKERS_MS = 60_000;
 
-export interface Patience {
+export interface WaitLimit {
   signal: AbortSignal;
   waitMs: number;
 }
@@ -52,11 +52,11 @@ export class SystemRuns {
   async perform(
     target: string,
     input: unknown,
-    patience: Patience,
+    wait: WaitLimit,
     owner: RunOwner = { client: this.client },
   ): Promise<unknown> {
     const started = await this.start(owner, target, input);
-    const run = await this.outcomeOf(started, patience);
+    const run = await this.outcomeOf(started, wait);
     if (run.end?.status === "succeeded") return stepOf(run, ROOT).answer?.output;
     if (run.stop) throw BureauError.from(run.stop.error);
     const waits = waitingFor(run).map(({ message }) => message);
@@ -68,21 +68,21 @@ export class SystemRuns {
   call<Contract extends SkillContract>(
     { name, version }: Contract,
     input: z.input<Contract["input"]>,
-    patience: Patience,
+    wait: WaitLimit,
     owner?: RunOwner,
   ): Promise<z.output<Contract["output"]>> {
-    return this.perform(`${name}@^${version}`, input, patience, owner) as Promise<z.output<Contract["output"]>>;
+    return this.perform(`${name}@^${version}`, input, wait, owner) as Promise<z.output<Contract["output"]>>;
   }
 
   /** Waits for the run, but not for a role that is paused, out of routing, or long without workers. */
-  private async outcomeOf(started: Run, { signal, waitMs }: Patience): Promise<Run> {
+  private async outcomeOf(started: Run, { signal, waitMs }: WaitLimit): Promise<Run> {
     const { store, workforce } = this;
     const giveUpAt = Date.now() + waitMs;
     const isOver = (run: Run): boolean => run.end !== undefined || run.standing > 0;
-    for (let run = started, staffedAt = Date.now(); ; ) {
+    for (let run = started, servedAt = Date.now(); ; ) {
       run = await store.until(run, isOver, Math.min(LOOK_MS, giveUpAt - Date.now()), signal);
-      if (waitingFor(run).every(({ role }) => !role || workforce.workersOf(role).length > 0)) staffedAt = Date.now();
-      if (isOver(run) || signal.aborted || Date.now() >= Math.min(giveUpAt, staffedAt + UNSTAFFED_MS)) return run;
+      if (waitingFor(run).every(({ role }) => !role || workforce.workersOf(role).length > 0)) servedAt = Date.now();
+      if (isOver(run) || signal.aborted || Date.now() >= Math.min(giveUpAt, servedAt + NO_WORKERS_MS)) return run;
     }
   }
 }

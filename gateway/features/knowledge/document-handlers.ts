@@ -37,16 +37,8 @@ interface DocumentParts {
   erase(request: ParsedInput<"documents.erase">, by: string): Promise<Erasure>;
 }
 
-export function documentHandlers({
-  catalog,
-  blobs,
-  control,
-  access,
-  admission,
-  systemRuns,
-  visible,
-  erase,
-}: DocumentParts): Handlers<typeof DOCUMENT_OPERATIONS> {
+export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT_OPERATIONS> {
+  const { catalog, blobs, control, access, admission, systemRuns, visible, erase } = parts;
   /** The first of the workflows that the caller is granted. */
   function grantedOf({ caller }: Call, ...workflows: string[]): string {
     demandKnowledge(control.team.manifest);

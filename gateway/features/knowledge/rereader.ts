@@ -108,10 +108,10 @@ export class Rereader {
     if (!isPresent() && Date.now() >= this.wakeAt) {
       // A role that has been scaled to zero starts for a task.
       this.wakeAt = Date.now() + WAKE_EVERY_MS;
-      const patience = { signal, waitMs: WAKE_WAIT_MS };
+      const wait = { signal, waitMs: WAKE_WAIT_MS };
       await Promise.allSettled([
-        parts.systemRuns.call(documentReading, {}, patience),
-        parts.systemRuns.call(knowledgeVerify, { folder: "/", depth: "count" }, patience),
+        parts.systemRuns.call(documentReading, {}, wait),
+        parts.systemRuns.call(knowledgeVerify, { folder: "/", depth: "count" }, wait),
       ]);
     }
     return isPresent() && this.statuses().every(({ parsers }) => isDeepStrictEqual(parsers, PARSER_VERSIONS));

@@ -14,10 +14,10 @@ export async function surveyOf(
   folder: string,
   depth: "count" | "text",
 ): Promise<(entry: CatalogEntry) => ReindexReason | undefined> {
-  const patience = { signal, waitMs: WAIT_MS };
+  const wait = { signal, waitMs: WAIT_MS };
   const [{ parsers, settings }, index] = await Promise.all([
-    systemRuns.call(documentReading, {}, patience),
-    systemRuns.call(knowledgeVerify, { folder, depth }, patience),
+    systemRuns.call(documentReading, {}, wait),
+    systemRuns.call(knowledgeVerify, { folder, depth }, wait),
   ]);
   const [damaged, outdated] = [new Set(index.damaged), new Set(index.outdated)];
   return ({ path, parser, reading }) => {

@@ -20,14 +20,8 @@ interface FileParts {
   isWithheld(blob: string): Promise<boolean>;
 }
 
-export function fileHandlers({
-  files,
-  blobs,
-  admission,
-  storage,
-  visible,
-  isWithheld,
-}: FileParts): Handlers<typeof FILE_OPERATIONS> {
+export function fileHandlers(parts: FileParts): Handlers<typeof FILE_OPERATIONS> {
+  const { files, blobs, admission, storage, visible, isWithheld } = parts;
   return {
     async "files.put"(_input, { caller, upload }) {
       const { calls } = caller.grants;

@@ -16,32 +16,26 @@ interface ReviewParts {
   visible: VisibleRuns;
 }
 
-export function reviewHandlers({
-  handler,
-  store,
-  files,
-  runs,
-  visible,
-}: ReviewParts): Handlers<typeof REVIEW_OPERATIONS> {
+export function reviewHandlers(parts: ReviewParts): Handlers<typeof REVIEW_OPERATIONS> {
+  const { handler, store, files, runs, visible } = parts;
   return {
-    async "reviews.list"({ after, limit }, call) {
-      const rows = await runs.inReview(visibilityOf(call.caller), after, limit + 1);
+    async "reviews.list"({ after, limit }, { caller }) {
+      const rows = await runs.inReview(visibilityOf(caller), after, limit + 1);
       const reviews: ReviewView[] = [];
       for (const { id } of rows.slice(0, limit)) {
         const run = await store.load(id);
-        if (run) reviews.push(...reviewsOf(await visible.viewing(call.caller, run)));
+        if (run) reviews.push(...reviewsOf(await visible.viewing(caller, run)));
       }
       return { reviews, next: rows.length > limit ? rows[limit - 1]?.seq : undefined };
     },
-    async "reviews.decide"({ reviewId, action, ...payload }, call) {
-      const { caller } = call;
+    async "reviews.decide"({ reviewId, action, ...payload }, { caller }) {
       const [runId = "", review] = reviewId.split(".");
-      await visible.get(call.caller, runId);
+      await visible.get(caller, runId);
       if (payload.onBehalfOf !== undefined) demand(caller, "naming whom a client acts for", "act-on-behalf");
       await files.check(caller.name, payload.output);
       const data = { review: Number(review), action, by: caller.name, checksFit: true };
       const { run } = await handler.execute(runId, { type: "review", data, payload });
-      return runView(await visible.viewing(call.caller, run));
+      return runView(await visible.viewing(caller, run));
     },
   };
 }

@@ -35,15 +35,8 @@ interface RunParts {
   visible: VisibleRuns;
 }
 
-export function runHandlers({
-  submissions,
-  handler,
-  admission,
-  control,
-  events,
-  runs,
-  visible,
-}: RunParts): Handlers<typeof RUN_OPERATIONS> {
+export function runHandlers(parts: RunParts): Handlers<typeof RUN_OPERATIONS> {
+  const { submissions, handler, admission, control, events, runs, visible } = parts;
   async function start(
     { key = randomUUID(), wait, ...submission }: ParsedInput<"runs.start">,
     call: Call,

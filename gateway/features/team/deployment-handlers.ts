@@ -26,11 +26,8 @@ interface DeploymentParts {
   definitions: Definitions;
 }
 
-export function deploymentHandlers({
-  schedule,
-  store,
-  definitions,
-}: DeploymentParts): Handlers<typeof DEPLOYMENT_OPERATIONS> {
+export function deploymentHandlers(parts: DeploymentParts): Handlers<typeof DEPLOYMENT_OPERATIONS> {
+  const { schedule, store, definitions } = parts;
   return {
     async "deployment.needs"(_input) {
       await schedule.caughtUp(10_000);

@@ -68,8 +68,7 @@ export class TaskRequests {
   }
 
   private act(role: string, request: TaskRequest, command: (run: Run, facts: Facts) => Command): Promise<Decision> {
-    const { handler } = this;
-    return handler.act(request.runId, {
+    return this.handler.act(request.runId, {
       command: (run, facts) => command(stepHeld(run, role, request).run, facts),
     });
   }

@@ -34,14 +34,8 @@ interface ClientApiParts {
 }
 
 /** Every operation, on `bureau.api.<client>`, as `{op, …input}`. */
-export function serveClients({
-  nc,
-  operations,
-  control,
-  storage,
-  log,
-  closing,
-}: ClientApiParts): Promise<Subscription> {
+export function serveClients(parts: ClientApiParts): Promise<Subscription> {
+  const { nc, operations, control, storage, log, closing } = parts;
   const authenticate = async (sender: string): Promise<Caller> => {
     await control.confirm();
     return callerOf(control, clientWithKey(control.state, sender));

@@ -36,16 +36,13 @@ export class Attachments {
   }
 
   private async documentVersion(version: string): Promise<DocumentVersion> {
-    const {
-      catalog,
-      events: { blobs },
-    } = this;
+    const { catalog, events } = this;
     await catalog.refresh();
     for (const { entry } of catalog.entries.values()) {
       const found = [entry, ...entry.history].find((each) => each.version === version);
       if (!found) continue;
       const { indexedOn, original, parsed } = found;
-      const bytes = await unlessGone(blobs.get(parsed.$blob));
+      const bytes = await unlessGone(events.blobs.get(parsed.$blob));
       const content: unknown = bytes && JSON.parse(new TextDecoder().decode(bytes));
       return {
         version,

@@ -93,10 +93,7 @@ export class ArchiveFolder {
 
   /** Writes `NAME`, and beside it `NAME.files/` with the files that the runs name. Throws unless the export verifies. */
   async write(name: string, commits: Commit[]): Promise<void> {
-    const {
-      catalog,
-      events: { blobs },
-    } = this;
+    const { catalog, events } = this;
     await this.writeExport(name, commits);
     await catalog.refresh();
     // A document's files stay in the store, and its unmasked original must not leave it.
@@ -104,7 +101,7 @@ export class ArchiveFolder {
     const files = new Set([...filesIn(commits)].filter((file) => !ofDocuments.has(file)));
     const filesDir = join(this.dir, `${name}.files`);
     for (const file of files) {
-      const bytes = await unlessGone(blobs.get(file));
+      const bytes = await unlessGone(events.blobs.get(file));
       if (bytes) await writeDurably(filesDir, file, bytes);
     }
     await this.dropFilesBeyond(name, files);

@@ -7,7 +7,7 @@ import { sha256 } from "../../../../contracts/values/json.js";
 import type { Diagnosis, Observation, Remedy, SourceState } from "../../../../knowledge/health/diagnosis.js";
 import { restoreFile } from "../../../../knowledge/health/source-folders.js";
 import { explain } from "../../../runtime/explain.js";
-import type { Patience } from "../../../runtime/system-runs.js";
+import type { WaitLimit } from "../../../runtime/system-runs.js";
 import type { PatrolParts } from "./patrol-parts.js";
 
 /** Starts the reason of a quarantine that the patrol may lift. One that a person ordered is theirs to lift. */
@@ -40,7 +40,7 @@ export class DocumentRepair {
   constructor(
     private readonly parts: PatrolParts,
     private readonly seen: Observation,
-    private readonly patience: Patience,
+    private readonly wait: WaitLimit,
   ) {}
 
   async apply(diagnoses: Diagnosis[]): Promise<Repaired> {
@@ -67,11 +67,11 @@ export class DocumentRepair {
         found(remedy === "note" ? "noted" : "quarantined");
         continue;
       }
-      this.patience.signal.throwIfAborted();
+      this.wait.signal.throwIfAborted();
       try {
         found("repaired", await this.applyRemedy(remedy));
       } catch (error) {
-        if (isOvertaken(error) || this.patience.signal.aborted) throw error;
+        if (isOvertaken(error) || this.wait.signal.aborted) throw error;
         // A system error's message names the file on disk, which may hold what its knowledge path masks.
         const code = (error as { code?: string }).code ?? explain(this.parts.log, error).code;
         found(isBureauError(error) && error.retryable ? "unrepaired" : "quarantined", `Its repair failed (${code}).`);
@@ -93,7 +93,7 @@ export class DocumentRepair {
       return { findings: [], isReleased: false };
     if (isSetAside(entry)) return withOutcome(findings, "noted");
     const update = (action: "quarantine" | "restore", reason?: string): Promise<unknown> =>
-      this.parts.systemRuns.call(knowledgeUpdate, { path, action, version: entry.version, reason }, this.patience);
+      this.parts.systemRuns.call(knowledgeUpdate, { path, action, version: entry.version, reason }, this.wait);
     if (beyondRepair && !isHeldByPatrol(entry)) await update("quarantine", BY_PATROL + beyondRepair.message);
     const isSound = !findings.some(isFailing);
     if (isSound && isHeldByPatrol(entry)) await update("restore");
@@ -101,7 +101,7 @@ export class DocumentRepair {
   }
 
   private async applyRemedy(remedy: Remedy): Promise<string> {
-    const { parts, patience } = this;
+    const { parts, wait } = this;
     const { path, source } = this.seen;
     if (remedy === "restore-source") {
       const bytes = await this.rightFile();
@@ -117,14 +117,14 @@ export class DocumentRepair {
     const { original, parsed, trust, source: from } = this.seen.entry as CatalogEntry;
     const guarded = { path, rebuild: true, replaces: original.$blob, source: from };
     if (remedy === "index-again") {
-      await parts.systemRuns.call(knowledgeIndex, { ...guarded, original, parsed, trust }, patience);
+      await parts.systemRuns.call(knowledgeIndex, { ...guarded, original, parsed, trust }, wait);
       return "They were written again.";
     }
     // The same file keeps its trust. Any other is a pinned one, which the team vouches for.
     await parts.systemRuns.perform(
       "ingest",
       { ...guarded, file: await parts.events.blobs.put(await this.rightFile()) },
-      patience,
+      wait,
     );
     return "The right file was read again.";
   }

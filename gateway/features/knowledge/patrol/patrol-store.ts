@@ -53,7 +53,7 @@ export class PatrolStore {
     let renewing = Promise.resolve();
     const renew = async (): Promise<void> => {
       if (await post(Date.now() + LEASE_MS).catch(() => false)) return;
-      losing.abort(codedError("PATROL_INTERRUPTED", "The patrol lost its turn."));
+      losing.abort(codedError("PATROL_INTERRUPTED", "The patrol lost its lease."));
     };
     const timer = setInterval(() => {
       renewing = renewing.then(renew);
