@@ -22,7 +22,8 @@ export function pinnedRelease(name: string) {
     copyTeam(endpoint = "http://model.invalid/v1") {
       const dir = mkdtempSync(join(work, "team"));
       cpSync(join(folder, "team"), dir, { recursive: true });
-      writeFileSync(join(dir, "stage.json"), JSON.stringify({ endpoint }));
+      // The queues were tiny so that the release would defer work. Here they would refuse a test's new runs.
+      writeFileSync(join(dir, "stage.json"), JSON.stringify({ endpoint, broker: {} }));
       return dir;
     },
   };

@@ -30,7 +30,12 @@ describe.each(["data folder", "backup"])("a %s of 0.1.0", (source) => {
     return output;
   };
   const quotedBy = ({ citations }) => citations.map(({ quote }) => quote).join(" ");
-  const ask = async (question: string) => quotedBy(await outputOf(await system.start("ask", { question })));
+  const run = async (workflow: string, input: object) => {
+    const answer = await system.run(workflow, input);
+    expect(answer, JSON.stringify(answer)).toMatchObject({ status: "succeeded" });
+    return answer.output;
+  };
+  const ask = async (question: string) => quotedBy(await run("ask", { question }));
 
   const resume = async (...roles: string[]) => {
     for (const role of roles) expect((await post(`roles/${role}/resume`, {})).status).toBe(200);
@@ -183,7 +188,7 @@ describe.each(["data folder", "backup"])("a %s of 0.1.0", (source) => {
 
   test("follows an old run's citation to the chunk that holds its words today", async () => {
     const [{ chunkId, quote }] = (await outputOf(runs.asked)).citations;
-    const { chunks } = await outputOf(await system.start("knowledge.get", { chunkIds: [chunkId] }));
+    const { chunks } = await run("knowledge.get", { chunkIds: [chunkId] });
     expect(chunks).toMatchObject([{ text: expect.stringContaining(quote) }]);
   });
 
