@@ -1,4 +1,4 @@
-import { type BureauError, isBureauError } from "../../contracts/errors/errors.js";
+import { type BureauError, hasCode, isBureauError } from "../../contracts/errors/errors.js";
 import { isModelSkill, type ModelRequest, type ToolCall } from "../../contracts/skills/language-model.js";
 import type { Callable, SkillContext } from "../../contracts/team/skill.js";
 import { canonical, isRecord } from "../../contracts/values/json.js";
@@ -24,9 +24,9 @@ function problem(code: string, message: string): string {
 }
 
 /** A refusal quotes the values that its rule saw, and a crash may quote anything, so neither is passed on. */
-function wordsFor({ code, message }: BureauError): string {
-  if (code === "PERMISSION_DENIED") return "This call is not allowed. Do not try it again.";
-  return code === "SKILL_FAILED" || code === "OUTPUT_INVALID" ? "The tool failed." : message;
+function wordsFor(error: BureauError): string {
+  if (hasCode(error, "PERMISSION_DENIED")) return "This call is not allowed. Do not try it again.";
+  return hasCode(error, "SKILL_FAILED", "OUTPUT_INVALID") ? "The tool failed." : error.message;
 }
 
 /** A role's grants, as tools. It decides nothing about access: each call goes to the gateway, offered or not. */

@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Readiness } from "../../../contracts/api/deployment.js";
 import type { Input } from "../../../contracts/api/operations.js";
-import { toFailure } from "../../../contracts/errors/errors.js";
+import { hasCode, toFailure } from "../../../contracts/errors/errors.js";
 import type { RoleView } from "../../../contracts/runtime/views.js";
 import { DAY_MS } from "../../../contracts/values/days.js";
 import { connect } from "../../base/connection.js";
@@ -96,8 +96,8 @@ export async function systemFindings(command: Command): Promise<Finding[]> {
         : []),
     ];
   } catch (thrown) {
-    const { code, message } = toFailure(thrown);
-    if (code === "NOT_RUNNING") return [well("system", "none is running here")];
+    const { message } = toFailure(thrown);
+    if (hasCode(thrown, "NOT_RUNNING")) return [well("system", "none is running here")];
     return [
       fault("system", message, "Check that the gateway runs, and that the token is that of a client who may operate."),
     ];
