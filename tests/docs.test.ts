@@ -91,3 +91,10 @@ test("the reference names every command and every export", async () => {
   const reference = readFileSync(join(ROOT, "docs/reference.md"), "utf8");
   expect(names.filter((name) => !reference.includes(`\`${name}\``))).toEqual([]);
 });
+
+test("every file and folder that the architecture names exists", () => {
+  const { text } = pages.find(({ file }) => file === "docs/architecture.md");
+  const paths = [...text.matchAll(/`([a-z]+\/[\w./-]*)`/g)].map(([, path]) => path);
+  expect(paths.length).toBeGreaterThan(40);
+  expect(paths.filter((path) => !existsSync(join(ROOT, path)))).toEqual([]);
+});
