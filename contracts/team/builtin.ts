@@ -2,7 +2,7 @@ import { z } from "zod";
 import { type Catalog, Reading } from "../knowledge/catalog.js";
 import { ParsedDocument } from "../knowledge/document.js";
 import type { SkillContract } from "../skills/contract.js";
-import { MODEL_ROLE } from "../skills/language-model.js";
+import { DEFAULT_MODEL, MODEL_ROLE } from "../skills/language-model.js";
 import { BlobRef } from "../values/primitives.js";
 import type { SkillContext } from "./skill.js";
 
@@ -14,16 +14,20 @@ interface RoleTraits {
   encodes?: boolean;
   /** It works only while documents are read and indexed. */
   ingests?: boolean;
+  /** It may load the encoder that finds names. */
+  masks?: boolean;
+  /** The language model that it uses, if the team has it. */
+  model?: string;
 }
 
 export type BuiltinRole = "parser" | "indexer" | "librarian" | "composer" | "answer-validator" | typeof MODEL_ROLE;
 
 /** The roles that serve the knowledge base and the language models. A team cannot redefine them. */
 const BUILTIN_ROLES: Record<BuiltinRole, RoleTraits> = {
-  parser: { encodes: true, ingests: true },
+  parser: { encodes: true, ingests: true, masks: true },
   indexer: { encodes: true, ingests: true, index: "write" },
   librarian: { encodes: true, index: "read" },
-  composer: {},
+  composer: { model: DEFAULT_MODEL },
   "answer-validator": {},
   [MODEL_ROLE]: {},
 };

@@ -1,11 +1,11 @@
 import {
-  DEFAULT_MODEL,
   MODEL_ROLE,
   type Models,
   modelSkillName,
   modelTurn,
   modelUnavailable,
 } from "../../contracts/skills/language-model.js";
+import { traitsOf } from "../../contracts/team/builtin.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import { Role } from "../../contracts/team/role.js";
 import { own } from "../../contracts/values/json.js";
@@ -16,7 +16,7 @@ import { compileSkills } from "./skills.js";
 /** The models that a role's skills use, and that the team has. */
 function modelsUsedBy({ skills }: Manifest, name: string, role: Role, models: Models): string[] {
   const served = Object.values(skills).filter(({ id }) => coveringEntry(role.serves, id));
-  const wanted = name === "composer" ? [DEFAULT_MODEL] : served.flatMap(({ model }) => model?.name ?? []);
+  const wanted = [traitsOf(name).model ?? [], ...served.map(({ model }) => model?.name ?? [])].flat();
   return [...new Set(wanted)].filter((model) => own(models, model));
 }
 

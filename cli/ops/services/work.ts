@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { connectBus } from "../../../bus/connection/connect.js";
 import { codedError } from "../../../contracts/errors/errors.js";
+import { traitsOf } from "../../../contracts/team/builtin.js";
 import type { Role } from "../../../contracts/team/role.js";
 import { isolationIn } from "../../../deploy/dev/isolation.js";
 import { superviseLoneWorker } from "../../../deploy/dev/lone-worker.js";
@@ -108,7 +109,7 @@ async function confineLoneWorker(options: WorkOptions, probes: Probes | undefine
   const [{ isolation }, nc] = await Promise.all([
     isolationIn(process.env),
     connectBus({ url, seed, name: `keeper ${role}`, log, waitForBroker: true }),
-    role === "parser" && fetchModelOfParser(options),
+    traitsOf(role).masks && fetchModelOfParser(options),
   ]);
   const { announce } = roleLineOn(nc, role);
   const askNetwork = async (): Promise<Role["network"]> => (await announce({ leaving: true })).role.network;
