@@ -35,11 +35,6 @@ async function embed(
   return hashes.map((textHash) => ({ model: embedder.id, textHash, vectors: known.get(textHash) as Float32Array[] }));
 }
 
-function sizeOf({ chunk, terms, embedding }: IndexedChunk): number {
-  const numbers = [terms.indices, terms.values, ...(embedding?.vectors ?? [])];
-  return numbers.reduce((sum, { byteLength }) => sum + byteLength, Buffer.byteLength(chunk.text));
-}
-
 /** Stores a document's chunks, and returns their size in bytes. Nobody sees them until the catalog names their edition. */
 export async function writeEdition(
   store: ChunkStore,
@@ -60,7 +55,10 @@ export async function writeEdition(
       embedding: embeddings?.[at],
     }));
     await store.put(indexed);
-    bytes += indexed.reduce((sum, chunk) => sum + sizeOf(chunk), 0);
+    for (const { chunk, terms, embedding } of indexed) {
+      const numbers = [terms.indices, terms.values, ...(embedding?.vectors ?? [])];
+      bytes += numbers.reduce((sum, { byteLength }) => sum + byteLength, Buffer.byteLength(chunk.text));
+    }
   }
   return bytes;
 }

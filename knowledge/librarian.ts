@@ -2,6 +2,7 @@ import type { z } from "zod";
 import { codedError } from "../contracts/errors/errors.js";
 import type { DocumentRecord, SourcedChunk } from "../contracts/knowledge/records.js";
 import type { knowledgeGet, knowledgeList, SearchOutput } from "../contracts/knowledge/search.js";
+import { getOrInsert } from "../contracts/values/collections.js";
 import { canonicalPath, isWithinAny } from "../contracts/values/paths.js";
 import type { KnownDocument } from "./catalog/known-document.js";
 import { ordinalNow } from "./catalog/rereadings.js";
@@ -14,6 +15,13 @@ import type { Change } from "./links/types.js";
 import type { ReaderContext, SearchParts } from "./ranking/stages.js";
 import { Search, type SearchRequest } from "./search.js";
 import { treeCacheOf } from "./tree/tree-cache.js";
+
+/** Who asks, about which day, and the catalog as it then stood. */
+interface Asking {
+  view: CatalogView;
+  asOf: string;
+  ctx: ReaderContext;
+}
 
 type GetRequest = z.output<typeof knowledgeGet.input>;
 type GetOutput = z.output<typeof knowledgeGet.output>;
@@ -39,7 +47,9 @@ export class Librarian {
     const { chunkIds, path, asOf = ctx.today } = request;
     if (!chunkIds === !path) throw codedError("INVALID_INPUT", "Give either chunkIds or path");
     const output = await readSteadily(ctx.catalog, (view) =>
-      path ? this.byPath(view, canonicalPath(path), request, asOf, ctx) : this.byIds(view, chunkIds ?? [], asOf, ctx),
+      path
+        ? this.byPath(canonicalPath(path), request, { view, asOf, ctx })
+        : this.byIds(chunkIds ?? [], { view, asOf, ctx }),
     );
     const chunksRead = output.chunks.flatMap(({ chunkId, changes }) => [chunkId, ...noticeChunksIn(changes)]);
     ctx.noteChunksRead([...new Set([...chunksRead, ...noticeChunksIn(output.changes)])]);
@@ -59,60 +69,46 @@ export class Librarian {
     return { documents, asOf };
   }
 
-  private async byIds(view: CatalogView, chunkIds: string[], asOf: string, ctx: ReaderContext): Promise<GetOutput> {
+  private async byIds(chunkIds: string[], asking: Asking): Promise<GetOutput> {
+    const { view, ctx } = asking;
     const wanted = new Map<KnownDocument, number[]>();
     const idsNow = new Map<string, string>();
     for (const { version, ordinal } of chunkIds.flatMap((chunkId) => parseChunkId(chunkId) ?? [])) {
       const document = view.byVersion.get(version);
       const place = document && maySee(document, ctx) ? ordinalNow(document.entry, version, ordinal) : undefined;
       if (!document || place === undefined) continue;
-      wanted.set(document, [...(wanted.get(document) ?? []), place]);
+      getOrInsert(wanted, document, () => []).push(place);
       idsNow.set(chunkIdOf(version, ordinal), chunkIdOf(document.entry.version, place));
     }
-    const read = await Promise.all(
-      [...wanted].map(([document, ordinals]) => this.read(view, document, ordinals, asOf, ctx)),
-    );
+    const read = await Promise.all([...wanted].map(([document, ordinals]) => this.read(document, ordinals, asking)));
     const current = new Map(read.flatMap(({ chunks }) => chunks).map((chunk) => [chunk.chunkId, chunk]));
-    const found = new Map(
-      [...idsNow].flatMap(([chunkId, idNow]) => {
-        const chunk = current.get(idNow);
-        return chunk ? [[chunkId, { ...chunk, chunkId }] as const] : [];
-      }),
-    );
-    const chunks = chunkIds.flatMap((chunkId) => found.get(chunkId) ?? []);
-    return { chunks, missing: chunkIds.filter((chunkId) => !found.has(chunkId)), document: null, history: [] };
+    const now = (chunkId: string): SourcedChunk | undefined => current.get(idsNow.get(chunkId) ?? "");
+    const chunks = chunkIds.flatMap((chunkId) => [now(chunkId) ?? []].flat().map((chunk) => ({ ...chunk, chunkId })));
+    return { chunks, missing: chunkIds.filter((chunkId) => !now(chunkId)), document: null, history: [] };
   }
 
-  private async byPath(
-    view: CatalogView,
-    path: string,
-    { offset, limit }: GetRequest,
-    asOf: string,
-    ctx: ReaderContext,
-  ): Promise<GetOutput> {
+  private async byPath(path: string, { offset, limit }: GetRequest, asking: Asking): Promise<GetOutput> {
+    const { view, asOf, ctx } = asking;
     const document = view.byPath.get(path);
     if (!document || !maySee(document, ctx)) throw codedError("DOCUMENT_NOT_FOUND", `There is no document at ${path}`);
     const ordinals = Array.from({ length: Math.min(limit, document.entry.chunks - offset) }, (_, at) => offset + at);
     // The originals are unmasked, so their references stay out of every output.
-    const history = mayManage(document, ctx)
-      ? document.entry.history.map(({ version, parsed, indexedOn, replacedOn }) => ({
-          version,
-          parsed,
-          indexedOn,
-          replacedOn,
-        }))
-      : [];
-    const { chunks, changes, labels } = await this.read(view, document, ordinals, asOf, ctx);
+    const earlier = mayManage(document, ctx) ? document.entry.history : [];
+    const history = earlier.map(({ version, parsed, indexedOn, replacedOn }) => ({
+      version,
+      parsed,
+      indexedOn,
+      replacedOn,
+    }));
+    const { chunks, changes, labels } = await this.read(document, ordinals, asking);
     const record = { ...this.recordOf(document, asOf, ctx), labels };
     return { chunks, missing: [], document: record, changes: nodeChanges(changes), history };
   }
 
   private async read(
-    view: CatalogView,
     document: KnownDocument,
     ordinals: number[],
-    asOf: string,
-    ctx: ReaderContext,
+    { view, asOf, ctx }: Asking,
   ): Promise<{ chunks: SourcedChunk[]; changes: Change[]; labels: string[] }> {
     const readable = ctx.scope.knowledge.read;
     const changes = await knownChanges(new Links(treeCacheOf(this.parts.store), view, readable, asOf), document);

@@ -52,8 +52,9 @@ export function byHeight<Item>(items: Item[], heightOf: (item: Item) => number, 
   return (y) => [-1, 0, 1].flatMap((offset) => bands.get(Math.floor(y / reach) + offset) ?? []);
 }
 
-export function quantile(values: number[], share: number): number {
-  return values.toSorted((a, b) => a - b)[Math.min(values.length - 1, Math.floor(values.length * share))] ?? 0;
+/** The size that this share of the items lies below. */
+export function quantile<Item>(items: Item[], share: number, sizeOf: (item: Item) => number): number {
+  return items.map(sizeOf).sort((a, b) => a - b)[Math.min(items.length - 1, Math.floor(items.length * share))] ?? 0;
 }
 
 /** The size in which most of the text is set. */

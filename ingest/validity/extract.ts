@@ -51,20 +51,21 @@ export function extractValidity(input: ValidityInput): { validity: Validity; war
   const title = fold(input.title.slice(0, 500));
   const lines = readLines(input.text);
   const labels = readLabels(input.fields, lines, readLines((input.margins ?? []).join("\n")));
+  const text = { title, lines, labels };
   const history = readHistory(lines);
   const acts = [...history.acts, ...readActs(lines, labels)].slice(0, STATEMENTS_MAX);
   const claims = [chineseClaims(lines, title), englishClaims(lines), history.claims, labelClaims(labels)].flatMap(
     (found) => found.slice(0, STATEMENTS_MAX),
   );
 
-  const region = readRegion(title, lines, labels, acts);
+  const region = readRegion(text, acts);
   const reposted = isRepost(title, labels, region?.value);
   const order = dateOrder([input.text, ...input.fields.map(({ value }) => value)].join("\n"));
   const checker = new DateChecker(order);
   const timeline = buildTimeline(reposted ? acts.filter(({ kind }) => kind !== "posted") : acts, claims, checker);
-  const status = readStatus(title, lines, labels, timeline);
+  const status = readStatus(text, timeline);
   const daysIn = dayReader(new DateChecker(order), timeline.issued?.value ?? timeline.effective?.value ?? null);
-  const number = readNumber(title, lines, labels, history.acts);
+  const number = readNumber(text, history.acts);
 
   const replaced = input.fields.filter(({ name }) => /^(?:supersedes|replaces|[代替取][代替](?:文件)?)$/i.test(name));
   const stated = [...lines, ...readLines(replaced.map(({ name, value }) => `${name}: ${value}`).join("\n"))];

@@ -147,3 +147,6 @@ export function labelClaims(labels: FieldLabel[]): DateClaim[] {
     .filter(({ name }) => ["effective", "lastValidDay", "period", "campaign"].includes(name))
     .flatMap((each) => claimsOf(boundsOf(each) ?? {}, each.name === "campaign" ? "fallback" : each.source, each.quote));
 }
+
+/** What the readers of a document's number, region and status look at. */
+export type LabelledText = { title: string; lines: TextLine[]; labels: FieldLabel[] };

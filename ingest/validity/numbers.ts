@@ -1,7 +1,7 @@
 import { DOCUMENT_CODE } from "../../contracts/knowledge/links.js";
 import type { Act } from "./acts.js";
-import { fold, type TextLine, withoutTitles } from "./clauses/text.js";
-import type { FieldLabel } from "./labels.js";
+import { fold, withoutTitles } from "./clauses/text.js";
+import type { LabelledText } from "./labels.js";
 
 const SERIAL = "[\\d一二三四五六七八九十百〇零]{1,6}";
 const BY_YEAR = "(\\p{Script=Han}{1,14})[〔\\[(【] ?(\\d{4}) ?[〕\\])】] ?第?(\\d{1,5})号";
@@ -31,7 +31,7 @@ export function numberIn(text: string): string | null {
   return findNumbers(text)[0]?.number ?? new RegExp(DOCUMENT_CODE).exec(text)?.[0] ?? null;
 }
 
-export function readNumber(title: string, lines: TextLine[], labels: FieldLabel[], history: Act[]): string | null {
+export function readNumber({ title, lines, labels }: LabelledText, history: Act[]): string | null {
   const order = /^Executive Order (?:No\. ?)?(\d{4,5})(?:$| ?[-—–:]| of \{[^}]+\}$)/i;
   const head = lines.slice(0, HEAD_LINES).map(({ text }) => text);
   const orderNumber =

@@ -3,9 +3,9 @@ import { covers, DIVISIONS, fullCode, isDivision, membersOf } from "../../langua
 import { placesIn } from "../../language/gazetteer/places.js";
 import { isChinese, simplified } from "../../language/script.js";
 import type { Act } from "./acts.js";
-import { quoteOf, type TextLine, withoutTitles } from "./clauses/text.js";
+import { quoteOf, withoutTitles } from "./clauses/text.js";
 import { finding, type ValidityFinding } from "./findings.js";
-import type { FieldLabel } from "./labels.js";
+import type { FieldLabel, LabelledText } from "./labels.js";
 
 const MINISTRIES =
   "外交|国防|教育|科学技术|科技|工业和信息化|工信|公安|民政|司法|财政|人力资源和?社会保障|人社|劳动和?社会保障|劳动|自然资源|国土资源|生态环境|环境保护|住房和?城乡建设|建设|交通运输|交通|铁道|水利|农业农村|农业|商务|文化和旅游|文化|卫生|应急管理|退役军人事务";
@@ -43,7 +43,7 @@ function placeIn(text: string): Place | null {
   return local ?? (NATIONAL.test(name) ? { codes: ["CN"], isInferred: false } : null);
 }
 
-function cluesOf(title: string, lines: TextLine[], labels: FieldLabel[], acts: Act[]): Clue[] {
+function cluesOf({ title, lines, labels }: LabelledText, acts: Act[]): Clue[] {
   const labelled = (name: FieldLabel["name"], confidence: number): Clue[] =>
     labels.filter((each) => each.name === name).map(({ value, quote }) => ({ text: value, quote, confidence }));
   const head = lines.slice(0, HEAD_LINES).filter(({ text }) => text.length < 60 && !/[。,|]/.test(text));
@@ -72,13 +72,8 @@ function cluesOf(title: string, lines: TextLine[], labels: FieldLabel[], acts: A
 }
 
 /** The issuer's jurisdiction, from the strongest clue that names one place. */
-export function readRegion(
-  title: string,
-  lines: TextLine[],
-  labels: FieldLabel[],
-  acts: Act[],
-): ValidityFinding | undefined {
-  const clues = cluesOf(title, lines, labels, acts.slice(0, 20)).flatMap((clue) => {
+export function readRegion(text: LabelledText, acts: Act[]): ValidityFinding | undefined {
+  const clues = cluesOf(text, acts.slice(0, 20)).flatMap((clue) => {
     const place = placeIn(clue.text);
     return place ? [{ ...clue, ...place }] : [];
   });

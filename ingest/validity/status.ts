@@ -1,9 +1,9 @@
 import type { Validity } from "../../contracts/knowledge/document.js";
 import { DOCUMENT_KIND } from "./clauses/chinese-clauses.js";
 import { ENGLISH_SELF } from "./clauses/english-clauses.js";
-import { quoteOf, type TextLine, withoutTitles } from "./clauses/text.js";
+import { quoteOf, withoutTitles } from "./clauses/text.js";
 import { finding, type ValidityFinding } from "./findings.js";
-import type { FieldLabel } from "./labels.js";
+import type { LabelledText } from "./labels.js";
 import type { Timeline } from "./timeline.js";
 
 type Status = NonNullable<Validity["status"]>;
@@ -34,9 +34,7 @@ function match(rules: Array<[RegExp, Status]>, text: string): Status | undefined
 }
 
 export function readStatus(
-  title: string,
-  lines: TextLine[],
-  labels: FieldLabel[],
+  { title, lines, labels }: LabelledText,
   timeline: Timeline,
 ): ValidityFinding<Status> | undefined {
   const found: Array<ValidityFinding<Status>> = [];

@@ -66,20 +66,6 @@ async function locate(spec: EncoderSpec, runtime: KnowledgeRuntime): Promise<Pre
   }
 }
 
-async function openEmbedder(
-  chosen: EmbeddingSettings,
-  runtime: KnowledgeRuntime,
-  isIndexing: boolean,
-): Promise<Opened<Embedder>> {
-  if (chosen.endpoint) return { model: remoteEmbedder(chosen, chosen.endpoint, runtime.embeddingApiKey) };
-  return localEmbedder(chosen, await locate({ ...chosen, task: "embedding" }, runtime), isIndexing);
-}
-
-async function openReranker(chosen: EmbeddingSettings, runtime: KnowledgeRuntime): Promise<Opened<Reranker>> {
-  if (chosen.endpoint) return { model: remoteReranker(chosen, chosen.endpoint, runtime.rerankApiKey) };
-  return localReranker(chosen, await locate({ ...chosen, task: "reranking" }, runtime));
-}
-
 /** Opens the encoders that a role needs, without downloading, or refuses. They load on first use, or at `load()`. */
 export async function openEncoders(
   settings: KnowledgeSettings,
@@ -87,11 +73,17 @@ export async function openEncoders(
   use: "indexing" | "search",
 ): Promise<Encoders> {
   const { keywordsOnly } = runtime;
-  const embedding = keywordsOnly
-    ? undefined
-    : await openEmbedder(expand(settings.embedding), runtime, use === "indexing");
+  const openEmbedder = async (chosen: EmbeddingSettings): Promise<Opened<Embedder>> =>
+    chosen.endpoint
+      ? { model: remoteEmbedder(chosen, chosen.endpoint, runtime.embeddingApiKey) }
+      : localEmbedder(chosen, await locate({ ...chosen, task: "embedding" }, runtime), use === "indexing");
+  const openReranker = async (chosen: EmbeddingSettings): Promise<Opened<Reranker>> =>
+    chosen.endpoint
+      ? { model: remoteReranker(chosen, chosen.endpoint, runtime.rerankApiKey) }
+      : localReranker(chosen, await locate({ ...chosen, task: "reranking" }, runtime));
+  const embedding = keywordsOnly ? undefined : await openEmbedder(expand(settings.embedding));
   const reranker = !keywordsOnly && use === "search" && settings.reranker;
-  const reranking = reranker ? await openReranker(expand(reranker), runtime) : undefined;
+  const reranking = reranker ? await openReranker(expand(reranker)) : undefined;
   const processes = [embedding, reranking].flatMap((opened) => opened?.process ?? []);
   let reason = keywordsOnly ? KEYWORDS_ONLY : undefined;
   const load = (process: InferenceProcess): Promise<unknown> =>

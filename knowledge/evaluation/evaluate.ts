@@ -10,9 +10,9 @@ import { writeEdition } from "../edition.js";
 import type { Encoders } from "../encoders/types.js";
 import { INDEX_FORMAT } from "../indexer.js";
 import { firstStage, ranked } from "../ranking/first-stage.js";
+import type { SearchParts } from "../ranking/stages.js";
 import { Search } from "../search.js";
 import { EmbeddedStore } from "../stores/embedded.js";
-import type { ChunkStore, Hit } from "../stores/store.js";
 import { queryVector } from "../terms/terms.js";
 import { type BeirRow, type Grades, judgementsOf, rowsOf } from "./beir.js";
 
@@ -68,11 +68,10 @@ function figuresOf(outcomes: Outcome[]): StageFigures {
 
 /** The corpus becomes one undated document, with each passage a whole chunk under its title. */
 async function load(
-  store: ChunkStore,
-  encoders: Encoders,
+  { store, encoders }: SearchParts,
   corpus: BeirRow[],
   edition: string,
-  onProgress: EvaluationOptions["onProgress"],
+  { onProgress }: EvaluationOptions,
 ): Promise<MemoryCatalog> {
   const model = encoders.embedder?.id ?? null;
   if ((await store.count(edition, model)) !== corpus.length) {
@@ -129,73 +128,42 @@ export async function evaluateWith(encoders: Encoders, options: EvaluationOption
   const edition = digest([INDEX_FORMAT, name]);
   const store = await EmbeddedStore.open(join(runtime.cacheDir, "evaluations", name));
   try {
-    const catalog = await load(store, encoders, corpus, edition, onProgress);
+    const parts = { store, encoders, settings };
+    const catalog = await load(parts, corpus, edition, options);
     const scope = { knowledge: { read: ["/"], write: [] }, data: { read: [], write: [] } };
     const ctx = { catalog, scope, today: DAY, signal: new AbortController().signal, noteChunksRead(): void {} };
     const common = { readable: ["/"], filter: {}, asOf: DAY };
     let notice: string | null = null;
 
-    async function firstStageOf(
-      keywords: string,
-      meaning: string | undefined,
-      score: (hit: Hit & { hybrid: number }) => number,
-    ): Promise<number[]> {
+    async function firstStageOf(query: string, by: "bm25" | "dense" | "hybrid"): Promise<number[]> {
+      const terms = queryVector(by === "dense" ? "" : query);
       const dense =
-        embedder && meaning !== undefined
-          ? { model: embedder.id, vector: await embedder.embedQuery(meaning) }
-          : undefined;
-      const candidates = await firstStage(store, await viewOf(catalog), {
-        ...common,
-        terms: queryVector(keywords),
-        dense,
-      });
-      return ranked(candidates, score).map(({ chunk }) => chunk.ordinal);
+        embedder && by !== "bm25" ? { model: embedder.id, vector: await embedder.embedQuery(query) } : undefined;
+      const candidates = await firstStage(store, await viewOf(catalog), { ...common, terms, dense });
+      return ranked(candidates, (hit) => hit[by] ?? 0).map(({ chunk }) => chunk.ordinal);
     }
-    const stages = {
-      bm25: (query: string) => firstStageOf(query, undefined, ({ bm25 }) => bm25),
-      dense: (query: string) => firstStageOf("", query, ({ dense }) => dense ?? 0),
-      hybrid: (query: string) => firstStageOf(query, query, ({ hybrid }) => hybrid),
-      async final(query: string): Promise<number[]> {
-        const output = await new Search(
-          { store, encoders, settings },
-          { query, limit: DEPTH, passages: false },
-          ctx,
-        ).run();
-        notice ??= output.notice;
-        return output.results.flatMap(({ chunkId }) => parseChunkId(chunkId)?.ordinal ?? []);
-      },
-    };
-
-    await stages.hybrid("预热 warm-up");
-    const outcomes = { bm25: [], dense: [], hybrid: [], final: [] } as Record<keyof typeof stages, Outcome[]>;
+    async function search(query: string): Promise<number[]> {
+      const output = await new Search(parts, { query, limit: DEPTH, passages: false }, ctx).run();
+      notice ??= output.notice;
+      return output.results.flatMap(({ chunkId }) => parseChunkId(chunkId)?.ordinal ?? []);
+    }
+    await firstStageOf("预热 warm-up", "hybrid");
+    const outcomes: Record<keyof Evaluation["stages"], Outcome[]> = { bm25: [], dense: [], hybrid: [], final: [] };
     for (const [done, { _id, text }] of queries.entries()) {
       onProgress?.({ stage: "searching", done, total: queries.length });
       const grades = judgements.get(_id) as Grades;
-      for (const stage of Object.keys(stages) as (keyof typeof stages)[]) {
+      const query = queryPrefix ? `${queryPrefix} ${text}` : text;
+      for (const stage of ["bm25", "dense", "hybrid", "final"] as const) {
         const started = performance.now();
-        const found = (await stages[stage](queryPrefix ? `${queryPrefix} ${text}` : text)).map(
-          (at) => corpus[at]?._id ?? "",
-        );
-        outcomes[stage].push({
-          ms: performance.now() - started,
-          ndcg: ndcgOf(found, grades),
-          top: Number(grades.has(found[0] ?? "")),
-        });
+        const ordinals = await (stage === "final" ? search(query) : firstStageOf(query, stage));
+        const ms = performance.now() - started;
+        const found = ordinals.map((at) => corpus[at]?._id ?? "");
+        outcomes[stage].push({ ms, ndcg: ndcgOf(found, grades), top: Number(grades.has(found[0] ?? "")) });
       }
     }
-    const { bm25, dense, hybrid, final } = outcomes;
-    return {
-      queries: queries.length,
-      passages: corpus.length,
-      mode: embedder ? "hybrid" : "keywords",
-      notice,
-      stages: {
-        bm25: figuresOf(bm25),
-        dense: embedder ? figuresOf(dense) : null,
-        hybrid: figuresOf(hybrid),
-        final: figuresOf(final),
-      },
-    };
+    const [bm25, hybrid, final] = [figuresOf(outcomes.bm25), figuresOf(outcomes.hybrid), figuresOf(outcomes.final)];
+    const stages = { bm25, dense: embedder ? figuresOf(outcomes.dense) : null, hybrid, final };
+    return { queries: queries.length, passages: corpus.length, mode: embedder ? "hybrid" : "keywords", notice, stages };
   } finally {
     await store.close();
   }

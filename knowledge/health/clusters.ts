@@ -16,6 +16,7 @@ type Member = RatedQuestion & { words: Map<string, string> };
 
 const SIMILARITY_MIN = 0.3;
 const EXAMPLES = 5;
+const NAMED_MAX = 3;
 // The platform's own dictionary is coarser than the search's, and costs a gateway no memory.
 const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
 
@@ -40,29 +41,23 @@ function cosine(vector: Vector, centre: Vector): number {
   return product && product / (length(vector) * length(centre));
 }
 
-function commonest(values: string[], most: number, least = 1): string[] {
+function commonest(values: string[], least = 1): string[] {
   const ranked = [...countsOf(values)]
     .filter(([, count]) => count >= least)
     .sort(([, left], [, right]) => right - left);
-  return ranked.slice(0, most).map(([value]) => value);
+  return ranked.slice(0, NAMED_MAX).map(([value]) => value);
 }
 
 function describe(members: Member[]): QuestionCluster {
   const words = members.flatMap((member) => [...member.words]);
   const written = new Map(words);
-  const stems = commonest(
-    words.map(([stem]) => stem),
-    3,
-    Math.min(2, members.length),
-  );
+  const used = words.map(([stem]) => stem);
+  const stems = commonest(used, Math.min(2, members.length));
   return {
     topic: stems.map((stem) => written.get(stem) ?? stem),
     size: members.length,
     meanRating: Number((members.reduce((sum, { rating }) => sum + rating, 0) / members.length).toFixed(2)),
-    sources: commonest(
-      members.flatMap(({ source }) => source ?? []),
-      3,
-    ),
+    sources: commonest(members.flatMap(({ source }) => source ?? [])),
     examples: members.slice(0, EXAMPLES).map(({ runId, question, rating }) => ({ runId, question, rating })),
   };
 }

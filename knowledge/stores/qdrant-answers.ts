@@ -5,7 +5,7 @@ import { DENSE } from "./qdrant-points.js";
 
 const id = z.union([z.string(), z.number()]);
 const chunk = z.custom<StoredChunk>((value) => typeof (value as StoredChunk | null)?.text === "string");
-const windows = z.custom<number[][]>((value) => Array.isArray(value) && value.every(Array.isArray));
+const windows = z.array(z.custom<number[]>(Array.isArray).transform((window) => Float32Array.from(window)));
 
 /** The client checks no answer, and a proxy or another service may give any. */
 export const ANSWERS = {

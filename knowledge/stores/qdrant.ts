@@ -104,29 +104,20 @@ export class QdrantStore implements ChunkStore {
     for (let wanted = textHashes; wanted.length > 0; wanted = wanted.filter((hash) => !found.has(hash))) {
       const request = { filter: { must: [anyOf("textHash", wanted)] }, limit: POINTS_AT_ONCE, with_vector: true };
       const { points } = await answerOf(this.client.scroll(name, request), ANSWERS.vectors, [name, { points: [] }]);
-      for (const { payload, vector } of points) {
-        found.set(
-          payload.textHash,
-          vector[DENSE].map((window) => Float32Array.from(window)),
-        );
-      }
+      for (const { payload, vector } of points) found.set(payload.textHash, vector[DENSE]);
       if (points.length < POINTS_AT_ONCE) break;
     }
     return found;
   }
 
   async search({ terms, dense, filter, limit }: StoreQuery): Promise<Hit[]> {
-    const rank = (among: Schemas["Filter"], most: number): Promise<[Scores, Scores | undefined]> =>
-      Promise.all([
-        this.query(this.chunks, { query: sparseOf(terms), using: KEYWORDS, filter: among, limit: most }),
-        dense &&
-          this.query(this.vectorsIn(dense.model), {
-            query: [[...dense.vector]],
-            using: DENSE,
-            filter: among,
-            limit: most,
-          }),
+    const rank = (among: Schemas["Filter"], most: number): Promise<[Scores, Scores | undefined]> => {
+      const within = { filter: among, limit: most };
+      return Promise.all([
+        this.query(this.chunks, { query: sparseOf(terms), using: KEYWORDS, ...within }),
+        dense && this.query(this.vectorsIn(dense.model), { query: [[...dense.vector]], using: DENSE, ...within }),
       ]);
+    };
     const lists = await rank(filterOf(filter), limit);
     const ids = [...new Set(lists.flatMap((list) => [...(list?.keys() ?? [])]))];
     if (ids.length === 0) return [];
@@ -154,11 +145,8 @@ export class QdrantStore implements ChunkStore {
     return this.vectorsPrefix + digest([model]).slice(0, 12);
   }
 
-  private async query(collection: string, request: Schemas["QueryRequest"]): Promise<Scores> {
-    const { points } = await answerOf(this.client.query(collection, request), ANSWERS.scores, [
-      collection,
-      { points: [] },
-    ]);
+  private async query(name: string, request: Schemas["QueryRequest"]): Promise<Scores> {
+    const { points } = await answerOf(this.client.query(name, request), ANSWERS.scores, [name, { points: [] }]);
     return new Map(points.map(({ id, score }) => [id, score]));
   }
 

@@ -29,15 +29,11 @@ function overlaps(a: Column, b: Column): boolean {
 
 function columnsOf(rows: Piece[][]): Column[] {
   // The fullest rows set the columns, since a header may stand over several.
-  const usual = quantile(
-    rows.map(({ length }) => length).filter((length) => length > 1),
-    0.5,
-  );
+  const split = rows.filter(({ length }) => length > 1);
+  const usual = quantile(split, 0.5, ({ length }) => length);
   const columns: Column[] = [];
-  for (const { left, right } of rows
-    .filter(({ length }) => length >= usual)
-    .flat()
-    .sort((a, b) => a.left - b.left)) {
+  const cells = rows.filter(({ length }) => length >= usual).flat();
+  for (const { left, right } of cells.sort((a, b) => a.left - b.left)) {
     const last = columns.at(-1);
     if (last && left < last.right) last.right = Math.max(last.right, right);
     else columns.push({ left, right });

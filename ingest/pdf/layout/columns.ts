@@ -78,18 +78,11 @@ function isGutter(rows: Piece[][], x: number, linesStarting: number): boolean {
   const nearest = after.filter(({ left, size }) => left < edge + size * 4);
   const reach = Math.max(...before.map(({ right }) => right));
   const isProse = (lines: Piece[]): boolean => {
-    const widths = lines.map(({ left, right }) => right - left);
+    const widthAt = (share: number): number => quantile(lines, share, ({ left, right }) => right - left);
     const runsOn = lines.filter(({ text }) => /^[\p{Ll}\p{Script=Han}]/u.test(text)).length >= lines.length * 0.25;
-    const isFull = quantile(widths, 0.5) > quantile(widths, 0.9) * 0.7;
-    return (
-      lines.length >= COLUMN_LINES_MIN &&
-      quantile(
-        lines.map(({ text }) => widthOf(text)),
-        0.5,
-      ) >= 24 &&
-      isFull &&
-      runsOn
-    );
+    const isFull = widthAt(0.5) > widthAt(0.9) * 0.7;
+    const isWide = quantile(lines, 0.5, ({ text }) => widthOf(text)) >= 24;
+    return lines.length >= COLUMN_LINES_MIN && isWide && isFull && runsOn;
   };
   const own = before.filter(({ left, right }) => reach - left < (right - left) * 4);
   if (linesStarting > 1 && isProse(own) && isProse(nearest)) return true;

@@ -59,16 +59,10 @@ export function layOut(page: Page): Element[] {
 }
 
 function frameOf(lines: Piece[], page: Page, fillsPage: boolean): Frame {
-  const left = quantile(
-    lines.map((line) => line.left),
-    0.1,
-  );
-  const reach = quantile(
-    lines.map((line) => line.right),
-    0.85,
-  );
+  const left = quantile(lines, 0.1, (line) => line.left);
+  const reach = quantile(lines, 0.85, (line) => line.right);
   const steps = lines.slice(1).map((line, index) => (line.y - (lines[index]?.y ?? 0)) / line.size);
   // On a page of short lines, the longest does not mark the margin.
   const right = fillsPage ? Math.max(reach, Math.min(page.width - left, page.width * 0.6)) : reach;
-  return { left, right, pitch: Math.min(quantile(steps, 0.3), 2.6), page: page.number, scanned: page.scanned };
+  return { left, right, pitch: Math.min(quantile(steps, 0.3, Number), 2.6), page: page.number, scanned: page.scanned };
 }

@@ -21,17 +21,16 @@ export function findRuledTables({ pieces, rules: drawn, number }: Page): { table
   const grids = latticesOf(rules).map((lattice) => {
     const [xs, ys] = [positions(lattice.vertical, lattice.horizontal), positions(lattice.horizontal, lattice.vertical)];
     const [left = 0, right = 0, top = 0, bottom = 0] = [xs[0], xs.at(-1), ys[0], ys.at(-1)];
-    return { lattice, xs, ys, left, right, top, bottom };
+    return { ...lattice, xs, ys, left, right, top, bottom };
   });
   // The narrowest first, so that a table inside a cell takes its own text.
-  for (const { lattice, xs, ys, left, right, top, bottom } of grids.sort(
-    (a, b) => a.right - a.left - (b.right - b.left),
-  )) {
+  for (const grid of grids.sort((a, b) => a.right - a.left - (b.right - b.left))) {
+    const { xs, ys, left, right, top, bottom } = grid;
     const holds = (x: number, y: number): boolean => x > left && x < right && y > top && y < bottom;
     const inside = rest.filter((piece) => holds(middle(piece), piece.y));
     if (xs.length < 3 || ys.length < 3 || inside.length < 3) continue;
     const inner = tables.filter((table) => holds(middle(table), table.top));
-    const rows = fill(inside, inner, xs, ys, lattice);
+    const rows = fill(inside, inner, grid);
     if (!rows) continue;
     const located = rows.map((cells) => ({ cells, locator: { page: number } }));
     tables = [...tables.filter((table) => !inner.includes(table)), { left, right, top, rows: located }];
@@ -40,6 +39,8 @@ export function findRuledTables({ pieces, rules: drawn, number }: Page): { table
   return { tables, rest };
 }
 
+/** A lattice, with the places of its lines. */
+type Grid = Rules & { xs: number[]; ys: number[] };
 type Cells = Array<GridRow["cells"]>;
 
 function middle({ left, right }: Pick<Piece, "left" | "right">): number {
@@ -92,13 +93,7 @@ function positions(rules: Rule[], crossing: Rule[]): number[] {
   return [...new Set(all)].sort((a, b) => a - b);
 }
 
-function fill(
-  pieces: Piece[],
-  inner: PlacedTable[],
-  xs: number[],
-  ys: number[],
-  { horizontal, vertical }: Rules,
-): Cells | undefined {
+function fill(pieces: Piece[], inner: PlacedTable[], { xs, ys, horizontal, vertical }: Grid): Cells | undefined {
   const isDrawn = (rules: Rule[], at: number | undefined, from = 0, to = 0): boolean =>
     rules.some((rule) => rule.at === at && rule.from < (from + to) / 2 && rule.to > (from + to) / 2);
   // Positions with no line between them share one list of pieces.

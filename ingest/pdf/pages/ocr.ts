@@ -4,7 +4,7 @@ import { dirname, join } from "node:path";
 import { createCanvas, type Image, loadImage } from "@napi-rs/canvas";
 import { PaddleOcrService, type RecognitionResult } from "paddleocr";
 import { codedError, isBureauError, messageOf } from "../../../contracts/errors/errors.js";
-import { mainSize, type Page, type Piece } from "../geometry.js";
+import { mainSize, type Page, type Piece, quantile } from "../geometry.js";
 import { loadRuntime } from "./ocr-runtime.js";
 import { type Pixels, scannedRules } from "./scanned-rules.js";
 
@@ -102,12 +102,10 @@ function isBlank(pixels: Uint8Array): boolean {
 }
 
 function slopeOf(lines: RecognitionResult[]): number {
-  const slopes = lines
-    .flatMap(({ box: { points, width, height } }) =>
-      points && width > height * 5 ? [(points[1].y - points[0].y) / (points[1].x - points[0].x)] : [],
-    )
-    .sort((a, b) => a - b);
-  return slopes[slopes.length >> 1] ?? 0;
+  const slopes = lines.flatMap(({ box: { points, width, height } }) =>
+    points && width > height * 5 ? [(points[1].y - points[0].y) / (points[1].x - points[0].x)] : [],
+  );
+  return quantile(slopes, 0.5, Number);
 }
 
 /** Takes the page's skew out of the positions, so that the two ends of a line stand at one height. */

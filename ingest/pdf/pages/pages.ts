@@ -26,25 +26,25 @@ export async function readPage(
   ocrModelFolder?: string | null,
 ): Promise<PageResult> {
   const layer = await readTextLayer(source);
-  const strikes = [
-    layer.struck && warningOf(layer, "STRUCK_TEXT", "has text that is struck out, which was left out."),
-    layer.isStrikeUncertain &&
-      warningOf(
-        layer,
-        "STRIKE_UNCERTAIN",
-        "has a line over some text. It was taken for a rule, and the text was read.",
-      ),
-  ];
-  return { ...(await judge(layer, renderer, ocrModelFolder)), strikes: strikes.flatMap((warning) => warning || []) };
+  const warn: Warn = (code, what) => ({
+    code,
+    message: `Page ${layer.number} ${what}`,
+    locator: { page: layer.number },
+  });
+  const strikes: Warning[] = [];
+  if (layer.struck) strikes.push(warn("STRUCK_TEXT", "has text that is struck out, which was left out."));
+  if (layer.isStrikeUncertain)
+    strikes.push(
+      warn("STRIKE_UNCERTAIN", "has a line over some text. It was taken for a rule, and the text was read."),
+    );
+  return { ...(await judge(layer, warn, renderer, ocrModelFolder)), strikes };
 }
 
-function warningOf({ number }: Page, code: string, what: string): Warning {
-  return { code, message: `Page ${number} ${what}`, locator: { page: number } };
-}
+type Warn = (code: string, what: string) => Warning;
 
-async function judge(layer: TextLayer, renderer: PDFParse, ocrModelFolder?: string | null): Promise<PageResult> {
+async function judge(layer: TextLayer, warn: Warn, renderer: PDFParse, models?: string | null): Promise<PageResult> {
   const locator = { page: layer.number };
-  const warn = (code: string, what: string): Warning => warningOf(layer, code, what);
+
   const [sample] = layer.slanted;
   const dropped: Dropped | undefined = sample
     ? { reason: "watermark", lines: layer.slanted.length, sample, locator }
@@ -66,7 +66,7 @@ async function judge(layer: TextLayer, renderer: PDFParse, ocrModelFolder?: stri
   let result: Recognition;
   try {
     const { loadOcr, recognise } = await import("./ocr.js");
-    const service = await loadOcr(ocrModelFolder);
+    const service = await loadOcr(models);
     const scale = PICTURE_PIXELS / Math.max(layer.width, layer.height);
     const { pages } = await renderer.getScreenshot({ partial: [layer.number], scale, imageDataUrl: false });
     result = await recognise(service, pages[0]?.data ?? new Uint8Array(), scale);

@@ -1,3 +1,4 @@
+import { getOrInsert } from "../../../contracts/values/collections.js";
 import type { Rule } from "../geometry.js";
 import type { Glyph } from "./glyphs.js";
 import type { Stroke } from "./strokes.js";
@@ -29,7 +30,7 @@ export function findStruck(
   for (const glyph of strokes.length > 0 ? glyphs : []) {
     const size = Math.min(glyph.size, 200);
     for (let y = Math.floor(glyph.baseline - size * NEAR_TO); y <= glyph.baseline - size * NEAR_FROM; y++)
-      if (!byHeight.get(y)?.push(glyph)) byHeight.set(y, [glyph]);
+      getOrInsert(byHeight, y, () => []).push(glyph);
   }
   const struck = new Set<Glyph>();
   const doubtful: Glyph[][] = [];

@@ -3,7 +3,7 @@ import type { KnownDocument } from "../../catalog/known-document.js";
 import { standingOf } from "../../catalog/standing.js";
 import type { Scored } from "../match/scorer.js";
 import type { PlanPart } from "../plan/plan.js";
-import { expand, type Library, noteOn } from "./expand.js";
+import { Expander, type Library, noteOn } from "./expand.js";
 
 const REFUSED_MAX = 2;
 
@@ -30,19 +30,20 @@ async function candidateOf(part: PlanPart, match: Scored, library: Library): Pro
     score: rounded(score),
     features: Object.fromEntries(Object.entries(features).map(([name, value]) => [name, rounded(value)])),
   };
+  const refused = (refusal: Note, notes: Note[] = []): Candidate => ({
+    ...judged,
+    matched: "",
+    citations: [],
+    notes,
+    refusal,
+  });
   const unfit = clash ? { ...noteOn("other_subject", document), asked: clash } : lapseOf(document, library.asOf);
   if (unfit) {
     const successor = unfit.code === "expired" && library.links.successorOf(document);
-    return {
-      ...judged,
-      matched: "",
-      citations: [],
-      notes: successor ? [noteOn("successor", successor)] : [],
-      refusal: unfit,
-    };
+    return refused(unfit, successor ? [noteOn("successor", successor)] : []);
   }
-  const { citations, notes, refusal } = await expand(passage, { part, keywords }, library);
-  if (refusal) return { ...judged, matched: "", citations: [], notes: [], refusal };
+  const { citations, notes, refusal } = await new Expander({ part, keywords }, library).expand(passage);
+  if (refusal) return refused(refusal);
   const ranges = bands
     .filter(({ holds }) => holds)
     .map(({ condition, written }): Note => ({ code: "in_range", asked: condition.written, under: written }));

@@ -42,24 +42,22 @@ function touches({ node: changed, nodes, action }: Change, node: TreeNode): bool
 }
 
 /** Turns one passage into what a careful person would quote with it. */
-class Expander {
+export class Expander {
   private readonly quotations: QuotedNodes[] = [];
   private readonly quoted = new Set<string>();
   private readonly notes: Note[] = [];
   private refusal: Note | undefined;
 
   constructor(
-    private readonly links: Links,
-    private readonly trees: TreeCache,
     private readonly asked: Asked,
-    private readonly asOf: string,
+    private readonly library: Library,
   ) {}
 
   async expand({ hit: { document }, tree, node, piece }: NodePassage): Promise<Expansion> {
-    const made = (await this.links.changesBy(document)).filter(({ by }) => isAmong(node, by?.nodes));
+    const made = (await this.library.links.changesBy(document)).filter(({ by }) => isAmong(node, by?.nodes));
     const standing = made.filter(({ state }) => state === "in_force");
     const ahead = made.find(({ state, action }) => state === "coming" && action !== "inserts");
-    if (standing.length === 0 && ahead?.node && isInForce(standingOf(ahead.document, this.asOf))) {
+    if (standing.length === 0 && ahead?.node && this.isInForce(ahead.document)) {
       // The clause stands as it is, and is the answer until the change starts.
       await this.addClause(ahead.document, ahead.node);
       return this.expansion();
@@ -79,20 +77,24 @@ class Expander {
     if (standing.length === 0) await this.addRelations(located, nodes);
     // The clause that a notice changes, where the notice's own words do not make sense without it.
     for (const { document: changed, node: clause, action } of standing) {
-      const isNeeded = action !== "inserts" && action !== "replaces" && isInForce(standingOf(changed, this.asOf));
+      const isNeeded = action !== "inserts" && action !== "replaces" && this.isInForce(changed);
       if (clause && isNeeded) await this.addClause(changed, clause);
     }
     return this.expansion();
   }
 
+  private isInForce(document: KnownDocument): boolean {
+    return isInForce(standingOf(document, this.library.asOf));
+  }
+
   private expansion(): Expansion {
-    const citations = this.quotations.flatMap((quotation) => citationsOf(quotation, this.asOf));
+    const citations = this.quotations.flatMap((quotation) => citationsOf(quotation, this.library.asOf));
     return { citations, notes: this.notes, ...(this.refusal && { refusal: this.refusal }) };
   }
 
   private async addClause(document: KnownDocument, node: TreeNode): Promise<void> {
     const nodes = isWithin([node], CLAUSE_BYTES_MAX) ? subtreeOf(node) : [node];
-    await this.quote({ document, tree: await this.trees.treeOf(document.entry), nodes });
+    await this.quote({ document, tree: await this.library.trees.treeOf(document.entry), nodes });
   }
 
   /** Whether the question names the year in which a change starts, or a later one. */
@@ -110,14 +112,15 @@ class Expander {
     const roles = new Map<TreeNode, QuotedNodes["role"]>();
     const amendments: Array<[before: TreeNode, QuotedNodes]> = [];
     const afterwards: QuotedNodes[] = [];
-    for (const change of nodes.length > 0 ? (await this.links.changesTo(quotation.document)).toReversed() : []) {
+    for (const change of nodes.length > 0
+      ? (await this.library.links.changesTo(quotation.document)).toReversed()
+      : []) {
       const { action, by, state } = change;
       const changed = nodes.filter((node) => touches(change, node));
       if (state === "overtaken" || (change.node && changed.length === 0)) continue;
       if (state === "coming") {
         if (by) this.notes.push(noteOn("coming_change", by.document, change.from));
-        if (by && this.asksAhead(change) && isInForce(standingOf(by.document, this.asOf)))
-          afterwards.push({ ...by, role: "coming" });
+        if (by && this.asksAhead(change) && this.isInForce(by.document)) afterwards.push({ ...by, role: "coming" });
       } else if (!change.node) {
         this.notes.push(noteOn("maybe_changed", by?.document, change.from));
         if (by && isWithin(by.nodes, CLAUSE_BYTES_MAX / 2)) afterwards.push({ ...by, role: "amendment" });
@@ -157,24 +160,16 @@ class Expander {
 
   private async addRelations({ document, node }: Located, nodes: TreeNode[]): Promise<void> {
     if (node.kind === "section" && this.asked.part.shape === "overview") return;
-    const relations = await this.links.relationsOf(document, node);
+    const relations = await this.library.links.relationsOf(document, node);
     const rank = ({ kind, isBroad }: Relation): number => (kind === "reference" ? 2 : Number(isBroad ?? false));
     const inOrder = relations
       .filter((relation) => relation.document !== document || !isAmong(relation.node, nodes))
       .sort((left, right) => rank(left) - rank(right));
     for (const relation of inOrder.slice(0, RELATIONS_MAX)) {
-      if (!isInForce(standingOf(relation.document, this.asOf))) continue;
+      const { document, tree } = relation;
+      if (!this.isInForce(document)) continue;
       const role = relation.kind === "rule" ? undefined : relation.kind;
-      await this.quote({
-        document: relation.document,
-        tree: relation.tree,
-        nodes: this.referred(relation, node),
-        role,
-      });
+      await this.quote({ document, tree, nodes: this.referred(relation, node), role });
     }
   }
-}
-
-export function expand(passage: NodePassage, asked: Asked, { links, trees, asOf }: Library): Promise<Expansion> {
-  return new Expander(links, trees, asked, asOf).expand(passage);
 }

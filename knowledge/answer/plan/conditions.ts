@@ -3,7 +3,7 @@ import { placesIn } from "../../../language/gazetteer/places.js";
 import { chineseNumber, HAN_NUMBER } from "../../../language/numerals.js";
 import { measureOf, type Quantity, quantitiesIn } from "../../../language/quantities.js";
 import type { Extent } from "../../../language/ranges.js";
-import { type Name, namesIn } from "./names.js";
+import { exactly, type Name, namesIn } from "./names.js";
 
 /** What a question names, and an answer must therefore be about. */
 export type QuestionCondition = Extent & { written: string } & (
@@ -38,14 +38,7 @@ function clausesIn(text: string): Array<Extent & { numbering: Numbering }> {
 function relativeYearsIn(text: string, asOf: string): Name[] {
   return [...text.matchAll(RELATIVE_YEAR)].map(({ 0: whole, index }) => {
     const year = Number(asOf.slice(0, 4)) + (YEARS_AHEAD[whole.charAt(0)] ?? 0);
-    return {
-      family: "year",
-      span: [year, year],
-      suffix: "",
-      start: index,
-      end: index + whole.length,
-      isCertain: false,
-    };
+    return exactly("year", year, index, index + whole.length, false);
   });
 }
 

@@ -34,7 +34,7 @@ function versionSpan(written: string): [number, number] {
   return [filled(0), filled(PART_MAX)];
 }
 
-function exactly(family: string, value: number, start: number, end: number, isCertain = true): Name {
+export function exactly(family: string, value: number, start: number, end: number, isCertain = true): Name {
   return { family, span: [value, value], suffix: "", start, end, isCertain };
 }
 

@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { z } from "zod";
 import { type BureauError, codedError } from "../../../contracts/errors/errors.js";
 import { hashFile } from "../../chunks/digest.js";
-import { type EncoderSpec, type OnProgress, pinOf } from "./spec.js";
+import { pinOf, type Staging } from "./spec.js";
 import { wordPieceTokenizer } from "./wordpiece.js";
 
 export const MANIFEST_FILE = "bureau-model.json";
@@ -34,12 +34,7 @@ export function copyFrom(source: string, dir: string): FetchFile {
 }
 
 /** Fills `dir` with what Transformers.js loads: config.json, the tokenizer and onnx/model.onnx. */
-export async function assemble(
-  spec: EncoderSpec,
-  dir: string,
-  fetchFile: FetchFile,
-  onProgress: OnProgress,
-): Promise<void> {
+export async function assemble({ spec, dir, onProgress }: Staging, fetchFile: FetchFile): Promise<void> {
   const missing = (what: string): BureauError => codedError("MODEL_UNAVAILABLE", `${spec.model} has no ${what}`);
   const json = async (file: string): Promise<Record<string, unknown> | undefined> =>
     (await fetchFile(file)) ? JSON.parse(await readFile(join(dir, file), "utf8")) : undefined;

@@ -5,8 +5,8 @@ import { lock } from "proper-lockfile";
 import { codedError } from "../../../contracts/errors/errors.js";
 import { digest } from "../../chunks/digest.js";
 import { assemble, copyFrom, EncoderManifest, MANIFEST_FILE, SAFETENSORS } from "./assemble.js";
-import { HubDownload, type HubOptions } from "./hub.js";
-import { type EncoderSpec, type OnProgress, pinOf } from "./spec.js";
+import { downloadFrom, type HubOptions } from "./hub.js";
+import { type EncoderSpec, type OnProgress, pinOf, type Staging } from "./spec.js";
 
 export interface EncoderPlaces extends HubOptions {
   cacheDir: string;
@@ -79,18 +79,13 @@ export async function prepareEncoder(
     onCompromised: () => {},
   });
   try {
-    return (await readPrepared(dir)) ?? (await build(spec, places, dir, onProgress));
+    return (await readPrepared(dir)) ?? (await build({ spec, dir, onProgress }, places));
   } finally {
     await release().catch(() => {});
   }
 }
 
-async function build(
-  spec: EncoderSpec,
-  places: EncoderPlaces,
-  dir: string,
-  onProgress: OnProgress,
-): Promise<PreparedEncoder> {
+async function build({ spec, dir, onProgress }: Staging, places: EncoderPlaces): Promise<PreparedEncoder> {
   for (const name of await readdir(dirname(dir))) {
     const isLeftOver = name === basename(dir) || name.startsWith(`${basename(dir)}.partial-`);
     if (isLeftOver) await rm(join(dirname(dir), name), { recursive: true, force: true });
@@ -98,8 +93,8 @@ async function build(
   const staging = await mkdtemp(`${dir}.partial-`);
   try {
     const folder = folderOf(spec, places);
-    const hub = new HubDownload(spec, places, staging, onProgress);
-    await assemble(spec, staging, folder ? copyFrom(folder, staging) : (file) => hub.fetch(file), onProgress);
+    const target = { spec, dir: staging, onProgress };
+    await assemble(target, folder ? copyFrom(folder, staging) : downloadFrom(places, target));
     await chmod(staging, 0o755);
     await rename(staging, dir);
   } finally {

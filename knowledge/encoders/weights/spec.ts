@@ -48,3 +48,10 @@ export function pinOf({ model, revision }: EncoderSpec): Pin {
   const pin = PINS[model];
   return pin && (revision ?? pin.revision) === pin.revision ? pin : { revision: revision ?? "main", sha256: {} };
 }
+
+/** A model that is being put together in a folder. */
+export interface Staging {
+  spec: EncoderSpec;
+  dir: string;
+  onProgress: OnProgress;
+}
