@@ -5,14 +5,11 @@ import { AccessLog } from "./control/access-log.js";
 import { alertsOfCommit, alertsOfRunEvents } from "./features/alerts/commit-alerts.js";
 import { auditHandlers } from "./features/audit/audit-handlers.js";
 import { auditJobs } from "./features/audit/audit-jobs.js";
-import { BrokerScrubber } from "./features/audit/erasure/broker-scrubber.js";
 import { eraseDocument } from "./features/audit/erasure/erase-document.js";
 import { explainOutage } from "./features/audit/erasure/eraser.js";
-import { Attachments } from "./features/audit/export/attachments.js";
 import { Checkpointer } from "./features/audit/record/checkpointer.js";
 import type { HeldKeys } from "./features/audit/record/held-keys.js";
 import { ArchiveFolder } from "./features/audit/retention/archive-folder.js";
-import { Sweeper } from "./features/audit/retention/sweeper.js";
 import { chatHandlers } from "./features/chat/chat-handlers.js";
 import { menuOf } from "./features/chat/offers.js";
 import { Sessions } from "./features/chat/sessions.js";
@@ -87,17 +84,8 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Fea
   const patrol = new Patrol(knowledge, options.teamDir);
 
   const checkpointer = new Checkpointer(events, runtime.origin, options.signers);
-  const attachments = new Attachments(events, checkpointer, definitions, catalog);
-  const folder = archiveDir ? new ArchiveFolder(archiveDir, events, checkpointer, attachments, catalog) : undefined;
-  const sweeper = new Sweeper(events, checkpointer, index, catalog);
-  const audit = {
-    events,
-    checkpointer,
-    index,
-    sweeper,
-    access,
-    scrubber: new BrokerScrubber(streams, control, index, handler),
-  };
+  const audit = { events, checkpointer, index, definitions, catalog, control, handler, access };
+  const folder = archiveDir ? new ArchiveFolder(archiveDir, audit) : undefined;
 
   const handlers: Handlers = {
     ...runHandlers({ ...runtime, submissions, runs, visible }),
@@ -125,12 +113,11 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Fea
       ...knowledge,
       blobs,
       visible,
-      erase: (request, by) =>
-        eraseDocument({ ...audit, catalog, systemRuns, closing }, request, by).catch(explainOutage),
+      erase: (request, by) => eraseDocument({ ...audit, systemRuns, closing }, request, by).catch(explainOutage),
     }),
     ...answerHandlers({ ratings, visible, control }),
     ...patrolHandlers(patrol, control),
-    ...auditHandlers(audit, attachments),
+    ...auditHandlers(audit),
   };
   const gauges: GaugeSources = {
     ...{ bus: streams, control, runs, storage, watch },

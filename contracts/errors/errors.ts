@@ -44,6 +44,11 @@ export function hasCode<Code extends ErrorCode>(value: unknown, ...codes: Code[]
   return codes.some((code) => code === value.code) && (!(value instanceof Error) || isBureauError(value));
 }
 
+/** For a `catch`: gives nothing for a refusal, which trying again would not change, and throws anything else. */
+export function ignoreRefusal(error: unknown): undefined {
+  if (!isBureauError(error) || error.retryable) throw error;
+}
+
 /** One of Bureau's own errors, to throw. */
 export function codedError(code: ErrorCode, message: string, options: ErrorOptions = {}): BureauError {
   return new BureauError(code, message, { ...options, retryable: options.retryable ?? ERRORS[code].retryable });

@@ -8,6 +8,7 @@ const LabelValue = z.union([z.string().max(256), z.number(), z.boolean()]).trans
 export const Labels = z
   .record(z.string().regex(/^[^=\p{Cc}]{1,64}$/u, 'use 1 to 64 characters, without "="'), LabelValue)
   .refine((labels) => Object.keys(labels).length <= LIMITS.labels, `use at most ${LIMITS.labels} labels`);
+export type Labels = z.infer<typeof Labels>;
 
 export const OnBehalfOf = z.string().min(1).max(256);
 

@@ -4,20 +4,20 @@ import type { AUDIT_OPERATIONS } from "../../../contracts/api/audit.js";
 import type { Handlers } from "../../operations/call.js";
 import { eraseLabelled } from "./erasure/erase-labelled.js";
 import { type EraserParts, explainOutage } from "./erasure/eraser.js";
-import type { Attachments } from "./export/attachments.js";
+import { definitionLine, documentLine } from "./export/attachments.js";
 import { exportPart } from "./export/export-part.js";
 
 function jsonLines(lines: string[]): Uint8Array {
   return Buffer.from(`${lines.join("\n")}\n`);
 }
 
-export function auditHandlers(parts: EraserParts, attachments: Attachments): Handlers<typeof AUDIT_OPERATIONS> {
+export function auditHandlers(parts: EraserParts): Handlers<typeof AUDIT_OPERATIONS> {
   const { checkpointer } = parts;
   return {
     "audit.export": async (request) => jsonLines(await exportPart(parts, request)),
-    "audit.definition": async ({ hash }) => jsonLines([await attachments.definitionLine(hash)]),
-    "audit.document": async ({ version }) => jsonLines([await attachments.documentLine(version)]),
-    async "audit.checkpoint"(_input) {
+    "audit.definition": async ({ hash }) => jsonLines([await definitionLine(parts, hash)]),
+    "audit.document": async ({ version }) => jsonLines([await documentLine(parts, version)]),
+    async "audit.checkpoint"() {
       const { seq, event } = await checkpointer.checkpoint();
       return JSON.parse(eventLine(checkpointer.source, { seq, event: redact(event) }));
     },

@@ -2,16 +2,17 @@ import { toFailure } from "../../../contracts/errors/errors.js";
 import { AuditSettings } from "../../../contracts/team/manifest.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Job } from "../../runtime/jobs.js";
-import type { ArchiveFolder } from "./retention/archive-folder.js";
+import type { ArchiveFolder, ArchiveParts } from "./retention/archive-folder.js";
 import { keepArchives } from "./retention/archive-requests.js";
-import { type RetentionParts, retire } from "./retention/retire.js";
+import { retire } from "./retention/retire.js";
+import { sweep } from "./retention/sweep.js";
 
 const BUSY_SIGNING_MS = 1000;
 const SWEEP_MS = 2000;
 const RETENTION_PASS_MS = 600_000;
 const DEFAULTS = AuditSettings.parse({});
 
-interface AuditJobParts extends Omit<RetentionParts, "folder"> {
+interface AuditJobParts extends Omit<ArchiveParts, "folder"> {
   control: ControlLog;
   folder: ArchiveFolder | undefined;
 }
@@ -33,8 +34,8 @@ function every({ log, closing }: AuditJobParts, what: string, periodMs: () => nu
 
 /** Checkpoints, retention and the clearing up after a removal, for the gateway to repeat. */
 export function auditJobs(parts: AuditJobParts): Job[] {
-  const { control, checkpointer, folder, events, index, sweeper, log, closing } = parts;
-  if (folder) keepArchives({ archive: folder, events, index }, log, closing);
+  const { control, checkpointer, folder, log } = parts;
+  if (folder) keepArchives({ ...parts, folder });
   const settings = (): typeof DEFAULTS => control.team.manifest.settings.audit ?? DEFAULTS;
   const sign = async (): Promise<void> => {
     // A checkpoint from a clock that was ahead must not hold back the next.
@@ -52,14 +53,11 @@ export function auditJobs(parts: AuditJobParts): Job[] {
   };
   const retentionPeriod = (): number =>
     Math.min(RETENTION_PASS_MS, (settings().keepRuns ?? Number.POSITIVE_INFINITY) / 4);
+  // What another gateway, or this one before a crash, may have left.
+  const clearUp = (): Promise<void> => sweep(parts, parts.index.unswept(Date.now()));
   return [
     every(parts, "A checkpoint", signingPeriod, sign),
     every(parts, "Retention", retentionPeriod, retain),
-    every(
-      parts,
-      "Clearing up after a removal",
-      () => SWEEP_MS,
-      () => sweeper.sweepLeftovers(),
-    ),
+    every(parts, "Clearing up after a removal", () => SWEEP_MS, clearUp),
   ];
 }

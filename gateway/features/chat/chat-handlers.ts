@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { CHAT_OPERATIONS, ChatReply } from "../../../contracts/api/chat.js";
 import type { ParsedInput } from "../../../contracts/api/operations.js";
-import { isBureauError } from "../../../contracts/errors/errors.js";
+import { ignoreRefusal } from "../../../contracts/errors/errors.js";
 import type { Manifest } from "../../../contracts/team/manifest.js";
 import { hashOf, own } from "../../../contracts/values/json.js";
 import { memoize } from "../../../engine/memo.js";
@@ -28,17 +28,6 @@ interface ChatParts extends ScorerParts {
   visible: VisibleRuns;
 }
 
-async function hasSucceeded(store: RunStore, runId: string | undefined): Promise<boolean> {
-  if (!runId) return false;
-  try {
-    const { run } = await store.refresh(runId);
-    return run?.end?.status === "succeeded";
-  } catch (error) {
-    if (isBureauError(error) && !error.retryable) return false;
-    throw error;
-  }
-}
-
 export function chatHandlers(parts: ChatParts): Handlers<typeof CHAT_OPERATIONS> {
   const { sessions, submissions, store, control, admission, visible } = parts;
   const scorerOf = memoize((manifest: Manifest): EmbeddingScorer => new EmbeddingScorer(manifest, parts));
@@ -56,7 +45,8 @@ export function chatHandlers(parts: ChatParts): Handlers<typeof CHAT_OPERATIONS>
 
     const decide = async (memory: Memory): Promise<Taken> => {
       const mayCall = (workflow: string): boolean => coveringEntry(caller.grants.calls, workflow) !== undefined;
-      const lastRunUnproven = !(await hasSucceeded(store, memory.unproven?.runId));
+      const last = memory.unproven?.runId ? await store.refresh(memory.unproven.runId).catch(ignoreRefusal) : undefined;
+      const lastRunUnproven = last?.run?.end?.status !== "succeeded";
       const circumstances = { runId: runIdOf(caller.name, runKey), lastRunUnproven, inputs, onBehalfOf };
       // Before the session moves on, so that a message that is turned away can be sent again.
       if (!isCounted) admission.checkRate(caller.name);
@@ -85,7 +75,5 @@ export function chatHandlers(parts: ChatParts): Handlers<typeof CHAT_OPERATIONS>
     return { sessionId, reply: replyAbout(run, own(manifest.workflows, intent)?.chat, language), intent, run };
   }
 
-  return {
-    "chat.send": chat,
-  };
+  return { "chat.send": chat };
 }

@@ -57,14 +57,10 @@ function scoreOf(vector: Vector, weights: Map<string, number>): number {
 /** Ridge regression to 1 for the intent's phrases and 0 for the others, by coordinate descent on its dual. */
 function fit(examples: Array<{ intent: string; vector: Vector }>, intent: string): Map<string, number> {
   const weights = new Map<string, number>();
-  const rows = examples.map((example) => ({
-    vector: example.vector,
-    target: Number(example.intent === intent),
-    dual: 0,
-  }));
+  const rows = examples.map((example) => ({ ...example, dual: 0 }));
   for (let pass = 0; pass < PASSES; pass++) {
     for (const row of rows) {
-      const step = (row.target - scoreOf(row.vector, weights) - RIDGE * row.dual) / (1 + RIDGE);
+      const step = (Number(row.intent === intent) - scoreOf(row.vector, weights) - RIDGE * row.dual) / (1 + RIDGE);
       row.dual += step;
       for (const [feature, weight] of row.vector) weights.set(feature, (weights.get(feature) ?? 0) + step * weight);
     }

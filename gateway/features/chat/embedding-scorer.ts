@@ -3,17 +3,16 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { z } from "zod";
 import { messageOf } from "../../../contracts/errors/errors.js";
 import { knowledgeEmbed } from "../../../contracts/knowledge/embed-skill.js";
+import type { Labels } from "../../../contracts/runtime/submission.js";
 import { CHAT_CLIENT, CHAT_ROLE } from "../../../contracts/team/chat.js";
 import type { Manifest } from "../../../contracts/team/manifest.js";
-import { own } from "../../../contracts/values/json.js";
+import { roleOf } from "../../../engine/registry.js";
 import type { Logger } from "../../../telemetry/log.js";
 import type { Admission } from "../../runtime/admission.js";
 import type { SystemRuns } from "../../runtime/system-runs.js";
 import type { Scores } from "./classifier.js";
 import { examplesOf, fitLikeness, toEmbed } from "./likeness.js";
 import { menuOf } from "./offers.js";
-
-type Labels = Record<string, string>;
 
 export interface ScorerParts {
   systemRuns: SystemRuns;
@@ -49,7 +48,8 @@ export class EmbeddingScorer {
   /** Undefined when there is no model, or it fails or is slow. */
   async scoresOf(message: string, labels: Labels): Promise<Scores | undefined> {
     const text = toEmbed(message);
-    if (!/\p{L}/u.test(text) || !this.isAvailable()) return undefined;
+    const hasModel = this.parts.hasEncoder() && roleOf(this.manifest, CHAT_ROLE) !== undefined;
+    if (!/\p{L}/u.test(text) || !hasModel || performance.now() < this.restUntil) return undefined;
     this.fitting ??= {
       fitted: this.fit().catch((error: unknown) => {
         this.fitting = undefined;
@@ -69,21 +69,11 @@ export class EmbeddingScorer {
     }
   }
 
-  private isAvailable(): boolean {
-    return (
-      this.parts.hasEncoder() &&
-      own(this.manifest.roles, CHAT_ROLE) !== undefined &&
-      performance.now() >= this.restUntil
-    );
-  }
-
   private async fit(): Promise<Fitted | undefined> {
     const examples = examplesOf(menuOf(this.manifest).offers);
     if (examples.length < 2) return undefined;
-    const { model, vectors } = await this.embed(
-      examples.map(({ text }) => text),
-      PHRASES_WAIT_MS,
-    );
+    const texts = examples.map(({ text }) => text);
+    const { model, vectors } = await this.embed(texts, PHRASES_WAIT_MS);
     return { model, scoresOf: fitLikeness(examples, vectors) };
   }
 

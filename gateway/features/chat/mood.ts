@@ -1,4 +1,4 @@
-import { isQuestion } from "./speech.js";
+import { isQuestion, plain } from "./speech.js";
 
 /** What a message does with the thing that it speaks of. Only the last two ask for it to be done. */
 export type Mood = "how-to" | "what-if" | "whether" | "progress" | "question" | "request" | "statement";
@@ -34,10 +34,6 @@ const WHEN = /\b(?:after|before|once|when|later|until|kind|sort|type)\b|[后後�
 /** A question in form, and a protest in fact. */
 const PROTEST =
   /\b(?:why|what an?|what kind of|how (?:could|can|dare) you|kidding)\b|[为凭]什么|什么(?:态度|破|质量|垃圾|服务)|怎么(?!样)/;
-
-function plain(message: string): string {
-  return message.normalize("NFKC").toLowerCase().replace(/['’]/g, "");
-}
 
 export function clausesOf(message: string): string[] {
   return message.split(/(?<=[,.;!?，。；！？\n])/).filter((clause) => /[\p{L}\p{N}]/u.test(clause));

@@ -1,13 +1,12 @@
 import type { Streams } from "../../../bus/connection/streams.js";
 import { codedError } from "../../../contracts/errors/errors.js";
+import type { Labels } from "../../../contracts/runtime/submission.js";
 import { CHAT_BUCKET, type ChatMarks } from "../../../contracts/team/chat.js";
 import { hashOf } from "../../../contracts/values/json.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
 import { markOf } from "../../projections/marks.js";
 import type { Move } from "./dialogue.js";
 import type { Memory } from "./memory.js";
-
-type Labels = Record<string, string>;
 
 /** A run holds the words of the messages that led to it. With their labels, an erasure finds it after its session. */
 type LabelledMove = Move & { labels?: Labels };

@@ -13,17 +13,20 @@ export function languageOf(message: string, before: Language | undefined): Langu
   return words.length > 1 ? "en" : (before ?? "en");
 }
 
+/** In one width and case, and without apostrophes. */
+export function plain(message: string): string {
+  return message.normalize("NFKC").toLowerCase().replace(/['’]/g, "");
+}
+
+const COURTESY = /\b(?:please|thanks|thank you)\b|谢谢|[的了啊呀吧哦呢请]/g;
+
 /** A test for messages that hold nothing but the given phrases. */
 function onlyOf(phrases: string): (message: string) => boolean {
   const longestFirst = phrases.split("|").sort((first, second) => second.length - first.length);
   const pattern = new RegExp(longestFirst.map((phrase) => phrase.replace(/^\w.*/, "\\b$&\\b")).join("|"), "g");
   return (message) => {
-    const plain = message.normalize("NFKC").toLowerCase().replace(/['’]/g, "");
-    const rest = plain.replace(pattern, "");
-    return (
-      rest !== plain &&
-      !/[\p{L}\p{N}]/u.test(rest.replace(/\b(?:please|thanks|thank you)\b|谢谢|[的了啊呀吧哦呢请]/g, ""))
-    );
+    const rest = plain(message).replace(pattern, "");
+    return rest !== plain(message) && !/[\p{L}\p{N}]/u.test(rest.replace(COURTESY, ""));
   };
 }
 
@@ -68,7 +71,7 @@ const ORDINALS = ["一|first|one", "二|second|two", "三|third|three", "四|fou
 
 /** The position that an answer such as "2", "the second one" or "第二个" picks. */
 export function positionPicked(message: string): number {
-  const plain = message.normalize("NFKC").toLowerCase();
-  const picked = /^(?:the |第)?(\d+|[a-z]+|.)(?: one|个|项)?[.。!]?$/.exec(plain)?.[1] ?? "";
+  const text = message.normalize("NFKC").toLowerCase();
+  const picked = /^(?:the |第)?(\d+|[a-z]+|.)(?: one|个|项)?[.。!]?$/.exec(text)?.[1] ?? "";
   return /^\d/.test(picked) ? Number(picked) - 1 : ORDINALS.findIndex((words) => words.split("|").includes(picked));
 }

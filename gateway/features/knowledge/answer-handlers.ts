@@ -10,11 +10,8 @@ export function answerHandlers(parts: ReportParts): Handlers<typeof ANSWER_OPERA
     async "answers.unrated"({ before = Number.MAX_SAFE_INTEGER, limit }, { caller }) {
       await ratings.caughtUp();
       const rows = ratings.unrated(visibilityOf(caller), before, limit + 1);
-      const answers = await answersOf(
-        visible,
-        caller,
-        rows.slice(0, limit).map(({ run }) => run),
-      );
+      const runIds = rows.slice(0, limit).map(({ run }) => run);
+      const answers = await answersOf(visible, caller, runIds);
       return { answers, next: rows.length > limit ? rows[limit - 1]?.place : undefined };
     },
     "answers.get": async ({ runId }, call) => answerView(runView(await visible.get(call.caller, runId))),

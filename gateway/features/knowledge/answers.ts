@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import type { AnswerView } from "../../../contracts/api/answers.js";
-import { isBureauError } from "../../../contracts/errors/errors.js";
+import { ignoreRefusal } from "../../../contracts/errors/errors.js";
 import type { SearchOutput } from "../../../contracts/knowledge/search.js";
 import type { RunView } from "../../../contracts/runtime/views.js";
 import { isRecord } from "../../../contracts/values/json.js";
@@ -30,13 +30,7 @@ export function answerView({ runId, workflow, client, startedAt, steps, output }
 
 /** Leaves out a run that has been removed, or cannot be read, since it was listed. */
 export async function answersOf(runs: VisibleRuns, caller: Caller, runIds: string[]): Promise<AnswerView[]> {
-  const read = async (runId: string): Promise<AnswerView[]> => {
-    try {
-      return [answerView(runView(await runs.get(caller, runId)))];
-    } catch (error) {
-      if (isBureauError(error) && !error.retryable) return [];
-      throw error;
-    }
-  };
-  return (await pMap(runIds, read, { concurrency: RUNS_AT_ONCE })).flat();
+  const read = async (runId: string): Promise<AnswerView> => answerView(runView(await runs.get(caller, runId)));
+  const answers = await pMap(runIds, (runId) => read(runId).catch(ignoreRefusal), { concurrency: RUNS_AT_ONCE });
+  return answers.filter((answer) => answer !== undefined);
 }

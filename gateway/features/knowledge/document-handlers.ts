@@ -1,5 +1,4 @@
 import type { Blobs } from "../../../bus/blobs/blobs.js";
-import type { CatalogStore } from "../../../bus/blobs/catalog-store.js";
 import type { Erasure } from "../../../contracts/api/audit.js";
 import type { DOCUMENT_OPERATIONS } from "../../../contracts/api/documents.js";
 import type { ParsedInput } from "../../../contracts/api/operations.js";
@@ -12,12 +11,10 @@ import { denial } from "../../../engine/permissions/interceptor.js";
 import { limitsOf } from "../../../engine/permissions/scope.js";
 import { coveringEntry } from "../../../engine/registry.js";
 import { runView } from "../../../engine/run/views.js";
-import type { AccessLog } from "../../control/access-log.js";
-import type { ControlLog } from "../../control/control-log.js";
 import type { Call, Handlers } from "../../operations/call.js";
 import type { VisibleRuns } from "../../operations/visible-runs.js";
 import type { Admission } from "../../runtime/admission.js";
-import type { SystemRuns } from "../../runtime/system-runs.js";
+import type { PatrolParts } from "./patrol/patrol-parts.js";
 import { pinsOf } from "./patrol/pins.js";
 import { rereadInput } from "./rereader.js";
 import { demandKnowledge } from "./status.js";
@@ -25,16 +22,18 @@ import { surveyOf } from "./survey.js";
 
 const ADOPT_WAIT_MS = 240_000;
 
-interface DocumentParts {
-  catalog: CatalogStore;
+interface DocumentParts extends Pick<PatrolParts, "catalog" | "control" | "access" | "systemRuns"> {
   blobs: Blobs;
-  control: ControlLog;
-  access: AccessLog;
   admission: Admission;
-  systemRuns: SystemRuns;
   visible: VisibleRuns;
   /** Hook: erasing reaches far beyond the knowledge base. */
   erase(request: ParsedInput<"documents.erase">, by: string): Promise<Erasure>;
+}
+
+function demandScope({ caller }: Call, mode: "read" | "write", path: string): void {
+  const scope = caller.grants.knowledge[mode];
+  if (isWithinAny(path, scope)) return;
+  throw BureauError.from(denial(`roles.${caller.role}.knowledge.${mode}`, `${path} must be in scope`, { scope }));
 }
 
 export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT_OPERATIONS> {
@@ -59,11 +58,8 @@ export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT
       .sort((left, right) => (left.path < right.path ? -1 : 1));
   }
 
-  async function keptAt({ caller }: Call, path: string): Promise<CatalogEntry> {
-    const scope = caller.grants.knowledge.write;
-    if (!isWithinAny(path, scope)) {
-      throw BureauError.from(denial(`roles.${caller.role}.knowledge.write`, `${path} must be in scope`, { scope }));
-    }
+  async function keptAt(call: Call, path: string): Promise<CatalogEntry> {
+    demandScope(call, "write", path);
     await catalog.refresh();
     const entry = catalog.entries.get(path)?.entry;
     if (entry) return entry;
@@ -71,11 +67,8 @@ export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT
   }
 
   return {
-    async "documents.original"({ path, version }, { caller }) {
-      const scope = caller.grants.knowledge.read;
-      if (!isWithinAny(path, scope)) {
-        throw BureauError.from(denial(`roles.${caller.role}.knowledge.read`, `${path} must be in scope`, { scope }));
-      }
+    async "documents.original"({ path, version }, call) {
+      demandScope(call, "read", path);
       await catalog.refresh();
       const entry = catalog.entries.get(canonicalPath(path))?.entry;
       const found =
@@ -83,7 +76,7 @@ export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT
       if (!found) throw codedError("DOCUMENT_NOT_FOUND", `There is no such version of ${path}.`);
       if (!(await blobs.holds(found.original.$blob)))
         throw codedError("ORIGINAL_DAMAGED", `The stored original of ${path} is missing or damaged.`);
-      const data = { client: caller.name, operation: "documents.original" };
+      const data = { client: call.caller.name, operation: "documents.original" };
       await access.record({ type: "access.granted", data, payload: { subject: { path, version: found.version } } });
       return blobs.get(found.original.$blob);
     },
@@ -130,23 +123,9 @@ export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT
     }),
     async "documents.keeping"({ path }, call) {
       if (!isWithinAny(path, call.caller.grants.knowledge.write)) return { keeping: null };
-      const {
-        state,
-        stateReason,
-        source = null,
-        parser,
-        model,
-        corrections,
-        history,
-        ...entry
-      } = await keptAt(call, path);
-      const current = {
-        version: entry.version,
-        original: entry.original,
-        indexedOn: entry.indexedOn,
-        replacedOn: null,
-      };
-      const versions = [...history, ...(state === "deleted" ? [] : [current])].map(
+      const entry = await keptAt(call, path);
+      const { state, stateReason, source = null, parser, model, corrections, history } = entry;
+      const versions = (state === "deleted" ? history : [...history, { ...entry, replacedOn: null }]).map(
         ({ version, original, indexedOn, replacedOn }) => ({ version, bytes: original.bytes, indexedOn, replacedOn }),
       );
       const isPinned = pinsOf(control.team.manifest).has(path);

@@ -5,9 +5,8 @@ import { isRecord } from "../../../contracts/values/json.js";
 
 function expiredSources(output: unknown): string[] {
   const results = isRecord(output) && Array.isArray(output.results) ? output.results : [];
-  return [
-    ...new Set(results.filter((result) => result?.standing === "expired").map((result) => String(result.source))),
-  ];
+  const expired = results.filter((result) => result?.standing === "expired");
+  return [...new Set(expired.map((result) => String(result.source)))];
 }
 
 /** The id is the document's, so that it raises one alert however many searches find it. */
@@ -17,16 +16,9 @@ export function expiryAlerts(commit: Commit, events: RunEvent[]): Alert[] {
       ? expiredSources(event.payload.output)
       : [],
   );
+  const at = commit.events[0]?.at ?? 0;
   return paths.map((path) => {
     const [cause, message] = [`document_expired:${path}`, `${path} has expired, and searches still find it.`];
-    return {
-      format: 1,
-      id: cause,
-      at: commit.events[0]?.at ?? 0,
-      runId: commit.chain,
-      kind: "document_expired",
-      cause,
-      message,
-    };
+    return { format: 1, id: cause, at, runId: commit.chain, kind: "document_expired", cause, message };
   });
 }

@@ -1,21 +1,17 @@
 import { isDeepStrictEqual } from "node:util";
 import semver from "semver";
-import type { CatalogStore } from "../../../bus/blobs/catalog-store.js";
-import { hasCode, isBureauError } from "../../../contracts/errors/errors.js";
+import { hasCode, ignoreRefusal } from "../../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
 import { knowledgeVerify } from "../../../contracts/knowledge/index-skills.js";
 import { PARSER_VERSIONS } from "../../../contracts/knowledge/parsers.js";
 import { PATROL_CLIENT } from "../../../contracts/knowledge/patrol.js";
-import type { Raise } from "../../../contracts/team/alerts.js";
 import { documentReading } from "../../../contracts/team/builtin.js";
 import { hasKnowledge, type Manifest } from "../../../contracts/team/manifest.js";
 import { hashOf, isRecord, own } from "../../../contracts/values/json.js";
 import type { Run } from "../../../engine/run/run.js";
-import type { Logger } from "../../../telemetry/log.js";
-import type { ControlLog } from "../../control/control-log.js";
 import type { Workforce } from "../../control/workforce.js";
 import type { RunStore } from "../../runtime/run-store.js";
-import type { SystemRuns } from "../../runtime/system-runs.js";
+import type { PatrolParts } from "./patrol/patrol-parts.js";
 
 const ROLES = ["parser", "indexer"];
 const LOOK_MS = 5000;
@@ -26,14 +22,9 @@ const REST_MS = 30_000;
 const WAKE_EVERY_MS = 3_600_000;
 const WAKE_WAIT_MS = 120_000;
 
-interface RereaderParts {
-  catalog: CatalogStore;
-  control: ControlLog;
+interface RereaderParts extends Pick<PatrolParts, "catalog" | "control" | "systemRuns" | "raise" | "log"> {
   workforce: Workforce;
   store: RunStore;
-  systemRuns: SystemRuns;
-  raise: Raise;
-  log: Logger;
 }
 
 function isOutdated({ parser }: CatalogEntry): boolean {
@@ -121,7 +112,8 @@ export class Rereader {
   private async reread(entry: CatalogEntry): Promise<"read" | "failed" | "postponed" | undefined> {
     const name = nameOf(entry);
     const made = this.tries.get(name)?.made ?? 0;
-    const { end, stop } = (await this.run(entry, `reread-${name}-${made}`)) ?? {};
+    // A run that can no longer be read is refused.
+    const { end, stop } = (await this.run(entry, `reread-${name}-${made}`).catch(ignoreRefusal)) ?? {};
     if (this.signal.aborted) return undefined;
     const waitMs = end?.status === "failed" && stop?.error.retryable ? RETRY_AFTER_MS[made] : undefined;
     this.tries.set(name, { made: made + 1, dueAt: end && waitMs ? end.at + waitMs : Number.POSITIVE_INFINITY });
@@ -130,18 +122,12 @@ export class Rereader {
     return end.status === "succeeded" ? "read" : waitMs ? "postponed" : "failed";
   }
 
-  /** Undefined for a run that can no longer be read. */
-  private async run(entry: CatalogEntry, key: string): Promise<Run | undefined> {
+  private async run(entry: CatalogEntry, key: string): Promise<Run> {
     const input = rereadInput(this.parts.control.team.manifest, entry);
-    try {
-      let run = await this.parts.systemRuns.start({ client: PATROL_CLIENT, key }, "ingest", input);
-      while (!run.end && !this.signal.aborted)
-        run = await this.parts.store.until(run, ({ end }) => end !== undefined, LOOK_MS, this.signal);
-      return run;
-    } catch (error) {
-      if (isBureauError(error) && !error.retryable) return undefined;
-      throw error;
-    }
+    let run = await this.parts.systemRuns.start({ client: PATROL_CLIENT, key }, "ingest", input);
+    while (!run.end && !this.signal.aborted)
+      run = await this.parts.store.until(run, ({ end }) => end !== undefined, LOOK_MS, this.signal);
+    return run;
   }
 
   private report(): Promise<void> {

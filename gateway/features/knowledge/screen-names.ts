@@ -1,19 +1,15 @@
-import type { CatalogStore } from "../../../bus/blobs/catalog-store.js";
 import { type Failure, failure } from "../../../contracts/errors/errors.js";
 import type { Submission } from "../../../contracts/runtime/submission.js";
 import { hasKnowledge, type Manifest } from "../../../contracts/team/manifest.js";
 import { isRecord } from "../../../contracts/values/json.js";
 import { canonicalPath, isWithin, isWithinAny, KnowledgePath } from "../../../contracts/values/paths.js";
 import { publicPath, publicSource } from "../../../ingest/masking/paths.js";
-import type { ControlLog } from "../../control/control-log.js";
+import type { PatrolParts } from "./patrol/patrol-parts.js";
 
 const STORES = /^(?:ingest|upload|document\.parse|knowledge\.index)(?:@|$)/;
 const FINDS = /^knowledge\.(?:get|update|delete)(?:@|$)/;
 
-interface Sources {
-  control: ControlLog;
-  catalog: CatalogStore;
-}
+type Sources = Pick<PatrolParts, "control" | "catalog">;
 
 function pathsNamedBy({ roles, settings, pinnedDocuments }: Manifest): string[] {
   const granted = Object.values(roles).flatMap(({ knowledge }) => [...knowledge.read, ...knowledge.write]);

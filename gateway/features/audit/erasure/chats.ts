@@ -3,9 +3,10 @@ import type { Streams } from "../../../../bus/connection/streams.js";
 import { isFiller, storedMessages } from "../../../../bus/queues/rewrite.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
 import { CHAT_BUCKET, type ChatRecord } from "../../../../contracts/team/chat.js";
+import { getOrInsert } from "../../../../contracts/values/collections.js";
 import { hashOf } from "../../../../contracts/values/json.js";
 import { markOf } from "../../../projections/marks.js";
-import { type Labels, requestIn, sessionOf } from "./copies.js";
+import { type LabelPairs, requestIn, sessionOf } from "./copies.js";
 
 const STREAM = `KV_${CHAT_BUCKET}`;
 const PREFIX = `$KV.${CHAT_BUCKET}.`;
@@ -26,7 +27,7 @@ export class Chats {
     private readonly wanted: string[],
   ) {}
 
-  static async read(streams: Streams, erased: Labels): Promise<Chats> {
+  static async read(streams: Streams, erased: LabelPairs): Promise<Chats> {
     const wanted = erased.map((pair) => markOf(...pair));
     const chats = new Chats(streams, wanted);
     const recentTurns = new Set<string>();
@@ -36,7 +37,8 @@ export class Chats {
       const { chat, labels = [], recent = [], memory, move } = message.json<ChatRecord>();
       if (!chat && (memory ? !memory.topic : move && "say" in move)) chats.ownerless.add(key);
       const turns = recent.map(({ turnId }) => `key.${turnId}`);
-      for (const name of [key, ...turns, ...(chat ? [chat] : [])]) chats.relate(name, [key, ...turns, chat ?? key]);
+      const names = [key, ...turns, ...(chat ? [chat] : [])];
+      for (const name of names) getOrInsert(chats.related, name, () => []).push(...names);
       if (chat && wanted.every((mark) => mark === chat || labels.includes(mark))) chats.labelled.add(chat);
       for (const turn of turns) recentTurns.add(turn);
     }
@@ -77,11 +79,5 @@ export class Chats {
       if (/^(key|session)\.[0-9a-f]+$/.test(name))
         await this.streams.manager.streams.purge(STREAM, { filter: PREFIX + name });
     }
-  }
-
-  private relate(name: string, others: string[]): void {
-    const known = this.related.get(name);
-    if (known) known.push(...others);
-    else this.related.set(name, others);
   }
 }

@@ -4,12 +4,12 @@ import type { Commit, StoredEvent } from "../../../../contracts/events/commit.js
 import type { RunRequest } from "../../../../contracts/events/run-events.js";
 import type { StubPayload } from "../../../../contracts/events/signed-events.js";
 import { canonical, fieldsOf, isRecord, own } from "../../../../contracts/values/json.js";
-import type { AuditIndex } from "../../../projections/audit-index.js";
 import { markOf } from "../../../projections/marks.js";
 import { answersTakenBy, answerTraces, keyGivenBy, trace } from "../../../projections/traces.js";
-import { chainOf, commitsOf } from "../record/readable-commits.js";
+import type { AuditParts } from "../record/audit-parts.js";
+import { chainOf, commitsOf, eventsIn } from "../record/readable-commits.js";
 
-export type Labels = AuditFilter["label"];
+export type LabelPairs = AuditFilter["label"];
 
 /** Other runs that hold some of what a run holds. */
 export interface Copies {
@@ -21,10 +21,7 @@ export interface Copies {
   shared: string[];
 }
 
-interface Sources {
-  events: EventLog;
-  index: AuditIndex;
-}
+type Sources = Pick<AuditParts, "events" | "index">;
 
 interface Subject {
   runId: string;
@@ -49,7 +46,7 @@ function stepOf({ data }: StoredEvent): unknown {
   return fieldsOf(data).step;
 }
 
-function isAnothers({ labels = {} }: Request, erased: Labels): boolean {
+function isAnothers({ labels = {} }: Request, erased: LabelPairs): boolean {
   return erased.some(([name, value]) => (own(labels, name) ?? value) !== value);
 }
 
@@ -63,7 +60,7 @@ function leavesOf(value: unknown): string[] {
 }
 
 /** A value such as 7 or 2024 turns up by chance, and so names nobody. */
-function names(value: unknown, erased: Labels): boolean {
+function names(value: unknown, erased: LabelPairs): boolean {
   const text = spaced(leavesOf(value).join(" "));
   const isTelling = (label: string): boolean => /\p{sc=Han}.|(?=.*\p{L}).{3}|.{5}/u.test(label);
   return erased.length > 0 && erased.every(([, label]) => isTelling(label) && text.includes(spaced(label)));
@@ -79,7 +76,7 @@ function plainKeys(events: StoredEvent[]): Set<string | undefined> {
 
 /** By key, each answer that the run gave or took, with what was asked. */
 function sharedAnswers(commits: Commit[]): Map<string, unknown[]> {
-  const events = commits.flatMap((commit) => commit.events);
+  const events = eventsIn(commits);
   const said = new Map<unknown, unknown[]>();
   for (const event of events.filter(({ type }) => type === "step.started" || type === "step.succeeded")) {
     const isRoot = fieldsOf(event.data).origin === "root";
@@ -101,8 +98,8 @@ async function mayHoldDraft(sources: Sources, taker: string, key: string, author
   const steps = new Set(author.filter((event) => keyGivenBy(event) === key).map(stepOf));
   const drafts = author.filter((event) => event.type === "step.succeeded" && steps.has(stepOf(event)));
   const given = drafts.map(({ sealed }) => textOf(sealed?.payload));
-  const taken = (await chainOf(sources.events, taker))
-    .flatMap(({ events }) => events.flatMap(answersTakenBy))
+  const taken = eventsIn(await chainOf(sources.events, taker))
+    .flatMap(answersTakenBy)
     .flatMap(([each, answer]) => (each === key ? textOf(answer) : []));
   return given.length === 0 || taken.length === 0 || taken.some((draft) => given.includes(draft));
 }
@@ -113,8 +110,8 @@ async function mayHoldDraft(sources: Sources, taker: string, key: string, author
  * or else if their run asked first and no other customer was given it. Otherwise erasing one customer would destroy
  * every run that shared an exchange rate with them.
  */
-async function answerCopies(sources: Sources, { runId, commits, isOwn }: Subject, erased: Labels): Promise<Copies> {
-  const events = commits.flatMap((commit) => commit.events);
+async function answerCopies(sources: Sources, { runId, commits, isOwn }: Subject, erased: LabelPairs): Promise<Copies> {
+  const events = eventsIn(commits);
   const traces = new Set(requestIn(commits).traces ?? events.flatMap(answerTraces));
   const answers = sharedAnswers(commits);
   const harmless = erased.length === 0 ? plainKeys(events) : undefined;
@@ -143,7 +140,12 @@ export function sessionOf({ key, labels }: Request): string | undefined {
 }
 
 /** A session's runs repeat each other's words. One for another customer goes only if it quotes `said`. */
-export async function sessionCopies(sources: Sources, mark: string, erased: Labels, said?: unknown): Promise<string[]> {
+export async function sessionCopies(
+  sources: Sources,
+  mark: string,
+  erased: LabelPairs,
+  said?: unknown,
+): Promise<string[]> {
   const valuesIn = (input: unknown): unknown[] => (isRecord(input) ? Object.values(input) : []);
   const doomed: string[] = [];
   for (const { id } of sources.index.runsLabelled(mark)) {
@@ -157,7 +159,7 @@ export async function sessionCopies(sources: Sources, mark: string, erased: Labe
 }
 
 /** With no labels, a document is being erased. */
-export async function copiesOf(sources: Sources, subject: Subject, erased: Labels): Promise<Copies> {
+export async function copiesOf(sources: Sources, subject: Subject, erased: LabelPairs): Promise<Copies> {
   const copies = await answerCopies(sources, subject, erased);
   const request = requestIn(subject.commits);
   const session = erased.length > 0 && subject.isOwn && sessionOf(request);

@@ -20,7 +20,6 @@ const INDEXER_WAIT_MS = 120_000;
 const NOTHING = { $blob: sha256(""), bytes: 0 };
 
 export interface DocumentEraserParts extends EraserParts {
-  catalog: CatalogStore;
   systemRuns: SystemRuns;
   closing: AbortSignal;
 }
@@ -129,10 +128,8 @@ async function runsHolding(
   const runs = await unarchivedRunsWith(parts, traces);
   if (!parts.index.hasArchivedRuns()) return { runs, failures: [] };
   const words = [...files, ...versions, ...paths.map((each) => JSON.stringify(each))];
-  const { found, failures } = (await askKeepers(parts.events.streams, { find: { words, traces } })) ?? {
-    found: [],
-    failures: [NO_KEEPER],
-  };
+  const report = await askKeepers(parts.events.streams, { find: { words, traces } });
+  const { found, failures } = report ?? { found: [], failures: [NO_KEEPER] };
   const archived = found.length > 0 ? parts.index.findRuns({ filter: { run: found }, limit: -1 }) : [];
   return { runs: [...runs, ...archived].sort((first, second) => first.seq - second.seq), failures };
 }

@@ -1,11 +1,12 @@
 import type { Erasure } from "../../../../contracts/api/audit.js";
 import { Chats } from "./chats.js";
-import { type Labels, sessionCopies } from "./copies.js";
+import { type LabelPairs, sessionCopies } from "./copies.js";
 import { Eraser, type EraserParts, type ErasureRequest } from "./eraser.js";
+import { waitingSubmissions } from "./scrub-broker.js";
 /** Erases the runs and chat sessions that carry every one of the labels. */
 export async function eraseLabelled(
   parts: EraserParts,
-  { label, after, dryRun }: ErasureRequest & { label: Labels },
+  { label, after, dryRun }: ErasureRequest & { label: LabelPairs },
   by: string,
 ): Promise<Erasure> {
   const chats = await Chats.read(parts.events.streams, label);
@@ -24,7 +25,7 @@ export async function eraseLabelled(
   const { next, open, unfinished } = eraser.result;
   if (dryRun || next !== undefined || unfinished.length > 0) return eraser.verdict;
   // In this order, so that a submission that becomes a run meanwhile is seen as one or the other.
-  const waiting = await parts.scrubber.waitingSubmissions(label);
+  const waiting = await waitingSubmissions(parts.events.streams, label);
   if (waiting > 0) unfinished.push(`Submissions with these labels are still waiting to start: ${waiting}.`);
   await parts.index.current();
   const listed = new Set(open);

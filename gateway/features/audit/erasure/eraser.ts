@@ -1,33 +1,27 @@
 import { isOutage } from "../../../../bus/connection/outages.js";
 import { unavailable } from "../../../../bus/connection/requester.js";
-import type { EventLog } from "../../../../bus/log/event-log.js";
 import type { Erasure } from "../../../../contracts/api/audit.js";
 import { hasCode, messageOf } from "../../../../contracts/errors/errors.js";
 import { stubIn } from "../../../../contracts/events/codec.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
 import type { Stub, Unsigned } from "../../../../contracts/events/signed-events.js";
 import type { AccessLog } from "../../../control/access-log.js";
-import type { AuditIndex, Found } from "../../../projections/audit-index.js";
-import type { Checkpointer } from "../record/checkpointer.js";
+import type { Found } from "../../../projections/audit-index.js";
+import type { AuditParts } from "../record/audit-parts.js";
 import { chainOf } from "../record/readable-commits.js";
 import { appendStub, settledRun, summaryOf } from "../record/stubs.js";
 import { askKeepers, NO_KEEPER } from "../retention/archive-requests.js";
-import type { Sweeper } from "../retention/sweeper.js";
-import type { BrokerScrubber } from "./broker-scrubber.js";
+import { sweep } from "../retention/sweep.js";
 import type { Chats } from "./chats.js";
-import { copiesOf, type Labels } from "./copies.js";
+import { copiesOf, type LabelPairs } from "./copies.js";
 import { areStillInBlocks, STILL_PURGED } from "./purged.js";
+import { type ScrubberParts, scrubBroker } from "./scrub-broker.js";
 
 const RUNS_AT_ONCE = 100;
 /** A request then says where the next goes on. */
 const PAGE_MS = 30_000;
 
-export interface EraserParts {
-  events: EventLog;
-  checkpointer: Checkpointer;
-  index: AuditIndex;
-  sweeper: Sweeper;
-  scrubber: BrokerScrubber;
+export interface EraserParts extends AuditParts, ScrubberParts {
   access: AccessLog;
 }
 
@@ -63,7 +57,7 @@ export class Eraser {
     private readonly parts: EraserParts,
     private readonly by: string,
     private readonly dryRun: boolean,
-    private readonly labels: Labels = [],
+    private readonly labels: LabelPairs = [],
     private readonly chats?: Chats,
   ) {}
 
@@ -94,11 +88,9 @@ export class Eraser {
     await parts.index.current();
     const pending = parts.index.beingErased();
     const unswept = pending.filter(({ sweep_at }) => sweep_at !== null).map(({ id }) => id);
-    if (!(await this.overwrite(() => parts.sweeper.sweep(unswept)))) return;
+    if (!(await this.overwrite(() => sweep(parts, unswept)))) return;
     const clients = [...new Set(pending.map(({ client }) => client))];
-    const failures = (
-      await Promise.all([this.cleanArchives(pending), parts.scrubber.scrub({ clients, hasCatalog })])
-    ).flat();
+    const failures = (await Promise.all([this.cleanArchives(pending), scrubBroker(parts, clients, hasCatalog)])).flat();
     const archived = pending.flatMap(({ id, archive }) => (archive ? id : []));
     if (await areStillInBlocks(parts.events, archived)) failures.push(STILL_PURGED);
     parts.index.scrub();
@@ -165,7 +157,7 @@ export class Eraser {
   }
 
   private async sweepErased(): Promise<void> {
-    if (!this.dryRun) await this.overwrite(() => this.parts.sweeper.sweep(this.result.erased.slice(this.swept)));
+    if (!this.dryRun) await this.overwrite(() => sweep(this.parts, this.result.erased.slice(this.swept)));
     this.swept = this.result.erased.length;
   }
 }

@@ -4,24 +4,17 @@ import { PartWriter } from "../../../../audit/part.js";
 import { statedFilter } from "../../../../audit/selection.js";
 import { isCheckpoint, leavesOf } from "../../../../audit/signer.js";
 import type { StreamMessage } from "../../../../bus/connection/streams.js";
-import { chainOfSubject, type EventLog } from "../../../../bus/log/event-log.js";
+import { chainOfSubject } from "../../../../bus/log/event-log.js";
 import type { ExportRequest, Opening } from "../../../../contracts/audit/audit.js";
 import { CHECKPOINT_CHAIN } from "../../../../contracts/events/commit.js";
 import { Checkpoint } from "../../../../contracts/events/signed-events.js";
-import type { AuditIndex } from "../../../projections/audit-index.js";
-import type { Checkpointer } from "../record/checkpointer.js";
+import type { AuditParts } from "../record/audit-parts.js";
 import { messagesOf, readable } from "../record/readable-commits.js";
-import { Selection } from "./selection.js";
+import { ExportFilter } from "./export-filter.js";
 
 /** A part ends at either bound, so that each request is short and other work gets its turn. */
 const PART_BYTES = 1024 * 1024;
 const PART_MS = 2000;
-
-export interface ExportParts {
-  events: EventLog;
-  checkpointer: Checkpointer;
-  index: AuditIndex;
-}
 
 type PartRequest = z.infer<typeof ExportRequest> & { asOf?: number; after: number };
 
@@ -29,14 +22,11 @@ type PartRequest = z.infer<typeof ExportRequest> & { asOf?: number; after: numbe
  * The lines of one part. The last part ends with a fresh checkpoint, and not at a place fixed beforehand:
  * a run that is removed meanwhile then has its stub in the export.
  */
-export async function exportPart(
-  { events, checkpointer, index }: ExportParts,
-  request: PartRequest,
-): Promise<string[]> {
+export async function exportPart({ events, checkpointer, index }: AuditParts, request: PartRequest): Promise<string[]> {
   const { redacted, linked, after, asOf = await events.lastSeq(">"), ...filter } = request;
   const opening: Opening = { format: 1, asOf, redacted, filter: statedFilter(filter, redacted) };
   if (opening.filter && index.cursor < asOf) await index.current();
-  const selection = opening.filter && new Selection(events, index, filter, asOf, after);
+  const selection = opening.filter && new ExportFilter(events, index, filter, asOf, after);
   const part = new PartWriter(checkpointer.source, opening, after);
   const endAt = Date.now() + PART_MS;
   let reached = after;

@@ -27,14 +27,14 @@ import { RecentLeaves } from "./recent-leaves.js";
 const LEAVES_MAX = 2000;
 
 /** A checkpoint or a rotation, at its place in the stream. */
-export interface Placed {
+interface PlacedEvent {
   seq: number;
   event: StoredEvent;
 }
 
 /** What the checkpoint chain says, leaving out whatever no key in force signed. */
 interface Standing {
-  last?: Placed;
+  last?: PlacedEvent;
   key?: string;
   through: number;
 }
@@ -85,7 +85,7 @@ export class Checkpointer {
   }
 
   /** A checkpoint that covers every decision acknowledged before the call. It signs none if nothing is new. */
-  checkpoint(): Promise<Placed> {
+  checkpoint(): Promise<PlacedEvent> {
     return this.mutex.run("sign", async () => {
       this.recent.unsigned = 0;
       const goal = await this.lastPlace();

@@ -3,6 +3,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { z } from "zod";
 import { Signer } from "../../../../audit/signer.js";
 import { codedError } from "../../../../contracts/errors/errors.js";
+import { getOrInsert } from "../../../../contracts/values/collections.js";
 import { Hash } from "../../../../contracts/values/primitives.js";
 
 /** The keys that this gateway can sign with, newest last. */
@@ -23,10 +24,6 @@ function secretsIn(file: string): string[] {
 export function heldKeys(natsSeed: string, file: string | undefined): HeldKeys {
   const derived = Buffer.from(hkdfSync("sha256", natsSeed.trim(), "", "bureau.signing", 32)).toString("hex");
   const made = new Map<string, Signer>();
-  return () =>
-    [derived, ...(file && existsSync(file) ? secretsIn(file) : [])].map((secret) => {
-      const signer = made.get(secret) ?? new Signer(Buffer.from(secret, "hex"));
-      made.set(secret, signer);
-      return signer;
-    });
+  const signerOf = (secret: string): Signer => getOrInsert(made, secret, () => new Signer(Buffer.from(secret, "hex")));
+  return () => [derived, ...(file && existsSync(file) ? secretsIn(file) : [])].map(signerOf);
 }

@@ -3,7 +3,7 @@ import type { StreamMessage } from "../../../../bus/connection/streams.js";
 import type { EventLog } from "../../../../bus/log/event-log.js";
 import { isBureauError } from "../../../../contracts/errors/errors.js";
 import { controlEventsOf } from "../../../../contracts/events/codec.js";
-import { CONTROL_CHAIN, type Commit } from "../../../../contracts/events/commit.js";
+import { CONTROL_CHAIN, type Commit, type StoredEvent } from "../../../../contracts/events/commit.js";
 import { streams as names, subjects } from "../../../../contracts/runtime/subjects.js";
 
 /** A chain's messages after a place, or with ">" the whole stream's, at least as far as the leader says that it goes. */
@@ -61,13 +61,8 @@ export async function chainOf(log: EventLog, chain: string): Promise<Commit[]> {
   return commits;
 }
 
-/** Empty for what is not JSON. */
-export function parsed<T>({ data }: { data: Uint8Array }): Partial<T> {
-  try {
-    return JSON.parse(new TextDecoder().decode(data)) ?? {};
-  } catch {
-    return {};
-  }
+export function eventsIn(commits: Commit[]): StoredEvent[] {
+  return commits.flatMap(({ events }) => events);
 }
 
 /** The hash of every team that has been in force. */

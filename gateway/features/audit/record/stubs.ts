@@ -15,10 +15,11 @@ import { isSettled } from "../../../../engine/run/due-times.js";
 import { evolve } from "../../../../engine/run/evolve.js";
 import type { Run } from "../../../../engine/run/run.js";
 import { endOf } from "../../../control/chains.js";
+import { eventsIn } from "./readable-commits.js";
 
 /** The run, if it has ended with nothing left to do and its chain holds. A stub must not cover up damage. */
 export function settledRun(runId: string, commits: Commit[]): Run | undefined {
-  const events = commits.flatMap((commit) => commit.events);
+  const events = eventsIn(commits);
   if (events.some((event, at) => isStub(event) || chainFault(event, events[at - 1] ?? EMPTY_CHAIN))) return undefined;
   try {
     const run = evolve(runId, undefined, runEventsOf({ events }));

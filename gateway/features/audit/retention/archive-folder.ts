@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { type FileHandle, mkdir, open, readdir, readFile, rename, rm } from "node:fs/promises";
+import { mkdir, open, readdir, readFile, rename, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import type { Logger } from "pino";
 import { statementLine } from "../../../../audit/lines.js";
 import { PartWriter } from "../../../../audit/part.js";
 import { isCheckpoint, leavesOf } from "../../../../audit/signer.js";
 import { Verifier } from "../../../../audit/verify/verifier.js";
-import type { CatalogStore } from "../../../../bus/blobs/catalog-store.js";
 import { KeyedMutex } from "../../../../bus/connection/keyed-mutex.js";
 import type { EventLog } from "../../../../bus/log/event-log.js";
 import type { Opening } from "../../../../contracts/audit/audit.js";
@@ -14,8 +14,8 @@ import { CHECKPOINT_CHAIN, type Commit } from "../../../../contracts/events/comm
 import { Checkpoint } from "../../../../contracts/events/signed-events.js";
 import { blobsIn } from "../../../../contracts/values/json.js";
 import { filesIn } from "../../../projections/traces.js";
-import { type Attachments, unlessGone } from "../export/attachments.js";
-import type { Checkpointer } from "../record/checkpointer.js";
+import { definitionLine, documentLine, unlessGone } from "../export/attachments.js";
+import type { AuditParts } from "../record/audit-parts.js";
 import { commitsOf } from "../record/readable-commits.js";
 
 /** Survives a power cut, since the stream's copy is deleted next. */
@@ -27,23 +27,15 @@ async function writeDurably(
 ): Promise<void> {
   await mkdir(dir, { recursive: true, mode: 0o700 });
   const draft = join(dir, `${name}.${randomUUID()}.tmp`);
-  await synced(draft, "w", (file) => file.writeFile(content));
+  await writeFile(draft, content, { mode: 0o600, flush: true });
   await check?.(draft).catch(async (error: unknown) => {
     await rm(draft);
     throw error;
   });
   await rename(draft, join(dir, name));
-  if (process.platform !== "win32") await synced(dir, "r", async () => {});
-}
-
-async function synced(path: string, flags: string, use: (file: FileHandle) => Promise<void>): Promise<void> {
-  const file = await open(path, flags, 0o600);
-  try {
-    await use(file);
-    await file.sync();
-  } finally {
-    await file.close();
-  }
+  if (process.platform === "win32") return;
+  const folder = await open(dir, "r");
+  await folder.sync().finally(() => folder.close());
 }
 
 async function checkpointsOver(events: EventLog, seqs: number[]): Promise<Commit[]> {
@@ -58,6 +50,13 @@ async function checkpointsOver(events: EventLog, seqs: number[]): Promise<Commit
   return found;
 }
 
+/** Of a gateway that keeps archives. */
+export interface ArchiveParts extends AuditParts {
+  folder: ArchiveFolder;
+  log: Logger;
+  closing: AbortSignal;
+}
+
 /** Where retention keeps the runs that it removes, as exports that verify. */
 export class ArchiveFolder {
   /** Retention and erasure both write here, one at a time. */
@@ -65,14 +64,11 @@ export class ArchiveFolder {
 
   constructor(
     readonly dir: string,
-    private readonly events: EventLog,
-    private readonly checkpointer: Checkpointer,
-    private readonly attachments: Attachments,
-    private readonly catalog: CatalogStore,
+    private readonly parts: AuditParts,
   ) {}
 
   async verify(path: string): Promise<void> {
-    const { keys } = await this.checkpointer.keys();
+    const { keys } = await this.parts.checkpointer.keys();
     const verifier = new Verifier({ keys });
     for (const line of (await readFile(path, "utf8")).split("\n")) verifier.add(line);
     const [finding] = verifier.finish().findings;
@@ -93,7 +89,7 @@ export class ArchiveFolder {
 
   /** Writes `NAME`, and beside it `NAME.files/` with the files that the runs name. Throws unless the export verifies. */
   async write(name: string, commits: Commit[]): Promise<void> {
-    const { catalog, events } = this;
+    const { catalog, events } = this.parts;
     await this.writeExport(name, commits);
     await catalog.refresh();
     // A document's files stay in the store, and its unmasked original must not leave it.
@@ -113,7 +109,7 @@ export class ArchiveFolder {
 
   /** The same form as `audit export --run`, without a pass over every checkpoint. */
   private async exportOf(commits: Commit[]): Promise<string[]> {
-    const { checkpointer } = this;
+    const { checkpointer, events } = this.parts;
     const bySeq = (first: Commit, second: Commit): number => first.seq - second.seq;
     const seqs = commits.toSorted(bySeq).map(({ seq }) => seq);
     const runs = new Set(commits.map(({ chain }) => chain));
@@ -121,15 +117,11 @@ export class ArchiveFolder {
     const issuer = await checkpointer.issuer();
     const opening: Opening = { format: 1, asOf, redacted: false, filter: { run: [...runs] } };
     const part = new PartWriter(checkpointer.source, opening, 0);
-    for (const commit of [
-      ...commits,
-      ...(await checkpointsOver(this.events, seqs)),
-      ...(await checkpointer.rotations()),
-    ].sort(bySeq))
-      part.add(commit, ([, chain]) => runs.has(chain));
+    const signatures = [...(await checkpointsOver(events, seqs)), ...(await checkpointer.rotations())];
+    for (const commit of [...commits, ...signatures].sort(bySeq)) part.add(commit, ([, chain]) => runs.has(chain));
     const head = [statementLine(issuer, "export.opened", opening)];
-    for (const hash of part.definitions) head.push(await this.attachments.definitionLine(hash));
-    for (const version of part.documents) head.push(await this.attachments.documentLine(version));
+    for (const hash of part.definitions) head.push(await definitionLine(this.parts, hash));
+    for (const version of part.documents) head.push(await documentLine(this.parts, version));
     return [...head, ...part.seal(issuer, asOf, true)];
   }
 }

@@ -5,16 +5,14 @@ import { createInterface } from "node:readline";
 import { parseLine } from "../../../../audit/lines.js";
 import { askAll } from "../../../../bus/connection/ask-all.js";
 import type { Streams } from "../../../../bus/connection/streams.js";
-import type { EventLog } from "../../../../bus/log/event-log.js";
 import { holdsWithin } from "../../../../bus/queues/rewrite.js";
 import { messageOf } from "../../../../contracts/errors/errors.js";
 import { stubIn } from "../../../../contracts/events/codec.js";
 import { type Commit, isRunChain } from "../../../../contracts/events/commit.js";
-import type { Logger } from "../../../../telemetry/log.js";
-import type { AuditIndex } from "../../../projections/audit-index.js";
+import { getOrInsert } from "../../../../contracts/values/collections.js";
 import { filesIn, hasTrace } from "../../../projections/traces.js";
 import { explain } from "../../../runtime/explain.js";
-import type { ArchiveFolder } from "./archive-folder.js";
+import type { ArchiveParts } from "./archive-folder.js";
 
 /** An erasure may be asked of any gateway, and archives lie on the disks of those that have `--archive`. */
 const SUBJECT = "bureau.archives";
@@ -26,12 +24,6 @@ const FOUND_MAX = 20_000;
 /** To list the archived runs with one of the traces, reading only archives with one of the words. Else, to clean. */
 interface ArchiveRequest {
   find?: { words: string[]; traces: string[] };
-}
-
-interface KeeperParts {
-  archive: ArchiveFolder;
-  events: EventLog;
-  index: AuditIndex;
 }
 
 interface KeeperReport {
@@ -48,15 +40,9 @@ function commitsIn(text: string): Commit[] {
   const commits = new Map<number, Commit>();
   for (const line of text.split("\n").filter(Boolean).map(parseLine)) {
     if (!("event" in line) || !isRunChain(line.event.chain)) continue;
-    const commit = commits.get(line.seq) ?? {
-      seq: line.seq,
-      chain: line.event.chain,
-      events: [],
-      bytes: 0,
-      mayNameFiles: true,
-    };
-    commit.events.push(line.event);
-    commits.set(line.seq, commit);
+    const { seq, event } = line;
+    const empty = (): Commit => ({ seq, chain: event.chain, events: [], bytes: 0, mayNameFiles: true });
+    getOrInsert(commits, seq, empty).events.push(event);
   }
   return [...commits.values()];
 }
@@ -74,8 +60,8 @@ async function listsAny(file: string, runs: Set<string>): Promise<boolean> {
 }
 
 /** Puts each erased run's stub in its place. It looks again after writing, in case another gateway wrote too. */
-async function clean(parts: KeeperParts, name: string): Promise<void> {
-  const file = join(parts.archive.dir, name);
+async function clean(parts: ArchiveParts, name: string): Promise<void> {
+  const file = join(parts.folder.dir, name);
   for (;;) {
     await parts.index.current();
     const commits = commitsIn(await readFile(file, "utf8"));
@@ -83,18 +69,18 @@ async function clean(parts: KeeperParts, name: string): Promise<void> {
     const erased = new Set(doomed.map(({ chain }) => chain));
     if (erased.size === 0) return;
     // Signing it again must not cover up damage.
-    await parts.archive.verify(file);
+    await parts.folder.verify(file);
     const kept = commits.filter(({ chain }) => !erased.has(chain));
     const stubs = await Promise.all([...erased].map((runId) => parts.events.last(runId)));
-    await parts.archive.dropFilesBeyond(name, filesIn(kept));
-    await parts.archive.writeExport(name, [...kept, ...stubs.flatMap((stub) => stub ?? [])]);
+    await parts.folder.dropFilesBeyond(name, filesIn(kept));
+    await parts.folder.writeExport(name, [...kept, ...stubs.flatMap((stub) => stub ?? [])]);
   }
 }
 
-async function perform(parts: KeeperParts, { find }: ArchiveRequest): Promise<KeeperReport> {
+async function perform(parts: ArchiveParts, { find }: ArchiveRequest): Promise<KeeperReport> {
   await parts.index.current();
   const erased = new Set(parts.index.beingErased().map(({ id }) => id));
-  const { dir } = parts.archive;
+  const { dir } = parts.folder;
   const wanted = new Set(find?.traces);
   const found = new Set<string>();
   const visit = async (name: string, file: string): Promise<void> => {
@@ -106,7 +92,7 @@ async function perform(parts: KeeperParts, { find }: ArchiveRequest): Promise<Ke
       for (const commit of find.words.some((word) => text.includes(word)) ? commitsIn(text) : [])
         if (hasTrace(commit, wanted)) found.add(commit.chain);
     } else if (await listsAny(file, erased)) {
-      await parts.archive.mutex.run(dir, () => clean(parts, name));
+      await parts.folder.mutex.run(dir, () => clean(parts, name));
       found.add(name);
     }
   };
@@ -121,7 +107,7 @@ async function perform(parts: KeeperParts, { find }: ArchiveRequest): Promise<Ke
 }
 
 /** Answers twice: at once, to be counted, and then with its report. */
-export function keepArchives(parts: KeeperParts, log: Logger, closing: AbortSignal): void {
+export function keepArchives(parts: ArchiveParts): void {
   const subscription = parts.events.streams.nc.subscribe(SUBJECT, {
     callback(error, message) {
       if (error) return;
@@ -129,10 +115,10 @@ export function keepArchives(parts: KeeperParts, log: Logger, closing: AbortSign
       perform(parts, message.json())
         .catch((cause: unknown) => ({ found: [], failures: [`The archives cannot be read: ${messageOf(cause)}`] }))
         .then((report) => message.respond(JSON.stringify(report)))
-        .catch((cause: unknown) => explain(log, cause));
+        .catch((cause: unknown) => explain(parts.log, cause));
     },
   });
-  closing.addEventListener("abort", () => subscription.unsubscribe());
+  parts.closing.addEventListener("abort", () => subscription.unsubscribe());
 }
 
 /** The reports of all gateways that keep archives, as one. Nothing when no such gateway runs. */

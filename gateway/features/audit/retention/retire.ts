@@ -1,45 +1,27 @@
 import { randomUUID } from "node:crypto";
-import type { EventLog } from "../../../../bus/log/event-log.js";
 import { hasCode } from "../../../../contracts/errors/errors.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
 import type { Run } from "../../../../engine/run/run.js";
-import type { Logger } from "../../../../telemetry/log.js";
-import type { AuditIndex } from "../../../projections/audit-index.js";
 import { answerTraces, tracesOf } from "../../../projections/traces.js";
-import type { Checkpointer } from "../record/checkpointer.js";
-import { chainOf } from "../record/readable-commits.js";
+import { chainOf, eventsIn } from "../record/readable-commits.js";
 import { appendStub, settledRun, summaryOf } from "../record/stubs.js";
-import type { ArchiveFolder } from "./archive-folder.js";
-import type { Sweeper } from "./sweeper.js";
+import type { ArchiveParts } from "./archive-folder.js";
+import { sweep } from "./sweep.js";
 
 /** An archive is made and verified in memory, between other work. */
 const RUNS_MAX = 100;
 const BYTES_MAX = 4 * 1024 * 1024;
-
-export interface RetentionParts {
-  folder: ArchiveFolder;
-  events: EventLog;
-  checkpointer: Checkpointer;
-  index: AuditIndex;
-  sweeper: Sweeper;
-  log: Logger;
-  closing: AbortSignal;
-}
 
 interface OldRun {
   run: Run;
   commits: Commit[];
 }
 
-async function archive(parts: RetentionParts, batch: OldRun[]): Promise<void> {
+async function archive(parts: ArchiveParts, batch: OldRun[]): Promise<void> {
   const day = new Date(batch[0]?.run.startedAt ?? 0).toISOString().slice(0, 10);
   const name = `${day}-${randomUUID()}.jsonl`;
-  const write = (runs: OldRun[]): Promise<void> =>
-    parts.folder.write(
-      name,
-      runs.flatMap(({ commits }) => commits),
-    );
-  await write(batch);
+  const commitsOf = (runs: OldRun[]): Commit[] => runs.flatMap(({ commits }) => commits);
+  await parts.folder.write(name, commitsOf(batch));
   const { signer } = await parts.checkpointer.issuer();
   const stubbed: OldRun[] = [];
   for (const old of batch) {
@@ -54,31 +36,32 @@ async function archive(parts: RetentionParts, batch: OldRun[]): Promise<void> {
       archive: name,
       overwritten,
     } as const;
-    const traces = [...new Set(commits.flatMap(({ events }) => events.flatMap(answerTraces)))];
+    const traces = [...new Set(eventsIn(commits).flatMap(answerTraces))];
     // Another gateway is most likely at the same runs, so the first conflict leaves the rest to it.
     if (!(await appendStub(parts.events, signer, commits.at(-1) as Commit, stub, { key, labels, traces }))) break;
     stubbed.push(old);
   }
   // A copy that no stub names would escape a later erasure.
   if (stubbed.length === 0) await parts.folder.remove(name);
-  else if (stubbed.length < batch.length) await write(stubbed);
-  await parts.sweeper.sweep(stubbed.map(({ run }) => run.id));
+  else if (stubbed.length < batch.length) await parts.folder.write(name, commitsOf(stubbed));
+  await sweep(
+    parts,
+    stubbed.map(({ run }) => run.id),
+  );
   if (stubbed.length > 0) parts.log.info({ archive: name, runs: stubbed.length }, "Old runs are archived");
 }
 
 /** Archives and removes every settled run whose last event is older than `cutoff`. */
-export async function retire(parts: RetentionParts, cutoff: number): Promise<void> {
+export async function retire(parts: ArchiveParts, cutoff: number): Promise<void> {
   const { index, folder, closing, log } = parts;
   let batch: OldRun[] = [];
   let bytes = 0;
   const flush = async (): Promise<void> => {
-    if (batch.length > 0) {
-      await folder.mutex
-        .run(folder.dir, () => archive(parts, batch))
-        .catch((error: unknown) => {
-          if (!hasCode(error, "ARCHIVE_UNVERIFIED")) throw error;
-          log.warn({ reason: error.message }, "Retention passes over some runs");
-        });
+    try {
+      if (batch.length > 0) await folder.mutex.run(folder.dir, () => archive(parts, batch));
+    } catch (error) {
+      if (!hasCode(error, "ARCHIVE_UNVERIFIED")) throw error;
+      log.warn({ reason: error.message }, "Retention passes over some runs");
     }
     batch = [];
     bytes = 0;

@@ -22,9 +22,8 @@ export function isSetAside(entry: CatalogEntry | undefined): boolean {
   return entry?.state === "deprecated" || (entry?.state === "quarantined" && !isHeldByPatrol(entry));
 }
 
-function isOvertaken(error: unknown): boolean {
-  return hasCode(error, "DOCUMENT_CHANGED", "DOCUMENT_NOT_FOUND");
-}
+/** Someone replaced or deleted the document meanwhile, so what was seen no longer holds. */
+const OVERTAKEN = ["DOCUMENT_CHANGED", "DOCUMENT_NOT_FOUND"] as const;
 
 export interface Repaired {
   findings: PatrolFinding[];
@@ -49,8 +48,7 @@ export class DocumentRepair {
       findings = await this.repair(diagnoses);
       return await this.settle(findings);
     } catch (error) {
-      // Someone replaced or deleted it meanwhile, so what was seen no longer holds.
-      if (isOvertaken(error)) return { findings: [], isReleased: false };
+      if (hasCode(error, ...OVERTAKEN)) return { findings: [], isReleased: false };
       // The quarantine itself failed, and the damage must still be reported.
       if (findings.some(isFailing)) return withOutcome(findings, "unrepaired");
       throw error;
@@ -71,7 +69,7 @@ export class DocumentRepair {
       try {
         found("repaired", await this.applyRemedy(remedy));
       } catch (error) {
-        if (isOvertaken(error) || this.wait.signal.aborted) throw error;
+        if (hasCode(error, ...OVERTAKEN) || this.wait.signal.aborted) throw error;
         // A system error's message names the file on disk, which may hold what its knowledge path masks.
         const code = (error as { code?: string }).code ?? explain(this.parts.log, error).code;
         found(isBureauError(error) && error.retryable ? "unrepaired" : "quarantined", `Its repair failed (${code}).`);
@@ -120,12 +118,9 @@ export class DocumentRepair {
       await parts.systemRuns.call(knowledgeIndex, { ...guarded, original, parsed, trust }, wait);
       return "They were written again.";
     }
+    const file = await parts.events.blobs.put(await this.rightFile());
     // The same file keeps its trust. Any other is a pinned one, which the team vouches for.
-    await parts.systemRuns.perform(
-      "ingest",
-      { ...guarded, file: await parts.events.blobs.put(await this.rightFile()) },
-      wait,
-    );
+    await parts.systemRuns.perform("ingest", { ...guarded, file }, wait);
     return "The right file was read again.";
   }
 

@@ -20,7 +20,7 @@ export interface StoredPatrolState extends PatrolState {
   seq: number;
 }
 
-export interface Lease {
+export interface PatrolLease {
   /** Aborts when the lease can no longer be shown to be ours. */
   lost: AbortSignal;
   /** Ends the lease. The report counts only if nobody has taken over meanwhile. */
@@ -38,7 +38,7 @@ export class PatrolStore {
   }
 
   /** Takes the lease, unless another gateway has it, or the state has changed since it was read. */
-  async take(seen: StoredPatrolState): Promise<Lease | undefined> {
+  async take(seen: StoredPatrolState): Promise<PatrolLease | undefined> {
     let { seq } = seen;
     const post = async (takenUntil: number, report = seen.report): Promise<boolean> => {
       const demanded = report?.trigger === "demand" ? report : seen.demanded;

@@ -56,27 +56,23 @@ export class Patrol {
     }
   }
 
-  async holdRetry(run: Run, task: Task): Promise<DeferReason | undefined> {
-    return (await this.holdsBack(run, task)) ? "patrol" : undefined;
-  }
-
   /** A result of low confidence may come from a damaged index. */
   hear(commit: Commit, events: RunEvent[]): void {
     if (events.some((event) => event.type === "attempt.failed" && hasCode(event.data, "LOW_CONFIDENCE")))
       this.want("doubt", commit.events[0]?.at ?? 0);
   }
 
-  /** Whether a task is the retry of a low-confidence result, and the patrol that must come first has yet to end. */
-  private async holdsBack(run: Run, { step, role }: Task): Promise<boolean> {
-    if (!hasCode(stepOf(run, step).errors.at(-1), "LOW_CONFIDENCE") || !(await this.hasWork())) return false;
+  /** Holds the retry of a low-confidence result until the patrol that must come first has ended. */
+  async holdRetry(run: Run, { step, role }: Task): Promise<DeferReason | undefined> {
+    if (!hasCode(stepOf(run, step).errors.at(-1), "LOW_CONFIDENCE") || !(await this.hasWork())) return undefined;
     const entries = await this.parts.events.read(run.id, 0, { confirmed: true });
     const failure = entries
       .flatMap(runEventsOf)
       .findLast(({ type, data }) => type === "attempt.failed" && data.step === step);
-    if (!failure || Date.now() > failure.at + RETRY_WAIT_MS) return false;
+    if (!failure || Date.now() > failure.at + RETRY_WAIT_MS) return undefined;
     this.want("doubt", failure.at);
     const isChecked = startOf(await this.lastReport()) >= failure.at;
-    return !isChecked || this.parts.control.state.paused.has(role);
+    return !isChecked || this.parts.control.state.paused.has(role) ? "patrol" : undefined;
   }
 
   private want(reason: keyof Patrol["wantedSince"], since: number): void {
@@ -86,11 +82,8 @@ export class Patrol {
 
   /** Makes a round if one is due, and no other gateway is making one. Call it often. */
   async patrolIfDue(closing: AbortSignal): Promise<void> {
-    if (
-      !hasKnowledge(this.parts.control.team.manifest) ||
-      (!this.isWanted && Date.now() < this.lookedAt + SCHEDULE_POLL_MS)
-    )
-      return;
+    if (!hasKnowledge(this.parts.control.team.manifest)) return;
+    if (!this.isWanted && Date.now() < this.lookedAt + SCHEDULE_POLL_MS) return;
     this.lookedAt = Date.now();
     this.isWanted = false;
     const seen = await this.store.read();

@@ -100,13 +100,10 @@ export class Round {
     const cases = observations
       .map((seen) => ({ seen, diagnoses: diagnose(seen) }))
       .filter(({ seen: { entry }, diagnoses }) => diagnoses.length > 0 || (index && entry && isHeldByPatrol(entry)));
-    const damaged = cases.filter(
-      ({ seen, diagnoses }) => !isSetAside(seen.entry) && diagnoses.some(({ remedy }) => remedy !== "note"),
-    );
-    await this.pauseFor(
-      damaged.map(({ seen }) => seen.path),
-      false,
-    );
+    const damaged = cases
+      .filter(({ seen, diagnoses }) => !isSetAside(seen.entry) && diagnoses.some(({ remedy }) => remedy !== "note"))
+      .map(({ seen }) => seen.path);
+    await this.pauseFor(damaged, false);
     const repair = async ({ seen, diagnoses }: (typeof cases)[number]): Promise<void> => {
       const waitMs = index ? REPAIR_WAIT_MS : 0;
       const { findings, isReleased } = await new DocumentRepair(parts, seen, { signal, waitMs }).apply(diagnoses);
@@ -117,10 +114,8 @@ export class Round {
     await pMap(cases, (each) => (signal.aborted ? undefined : repair(each).catch((error) => this.fail(error))), {
       concurrency: REPAIRS_AT_ONCE,
     });
-    await this.pauseFor(
-      this.findings.filter(isFailing).map(({ path }) => path),
-      !this.error,
-    );
+    const stillDamaged = this.findings.filter(isFailing).map(({ path }) => path);
+    await this.pauseFor(stillDamaged, !this.error);
   }
 
   /** Alerts once for what stays wrong, and each time for what had to be repaired. */

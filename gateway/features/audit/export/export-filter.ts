@@ -5,13 +5,13 @@ import type { AuditFilter } from "../../../../contracts/audit/audit.js";
 import { CHECKPOINT_CHAIN, type Commit, isRunChain } from "../../../../contracts/events/commit.js";
 import type { Leaf } from "../../../../contracts/events/signed-events.js";
 import type { AuditIndex } from "../../../projections/audit-index.js";
-import { chainOf, commitsOf, merged, messagesOf, readable } from "../record/readable-commits.js";
+import { chainOf, commitsOf, eventsIn, merged, messagesOf, readable } from "../record/readable-commits.js";
 
 /** Up to this many runs are read by their subjects. For more, one pass over the stream costs less. */
 const FEW_RUNS = 100;
 
 /** Which decisions one part of a filtered export holds. Runs are judged as of one place, so that all parts agree. */
-export class Selection {
+export class ExportFilter {
   private readonly runs = new Map<string, boolean>();
   private readonly otherSeqs = new Set<number>();
   private readonly few: string[] | undefined;
@@ -72,9 +72,6 @@ export class Selection {
     if (index.findRuns({ filter, through: asOf, id, limit: 1 }).length === 0) return false;
     if (filter.role === undefined && filter.skill === undefined) return true;
     const commits = (await chainOf(events, id)).filter(({ seq }) => seq <= asOf);
-    return runMatches(
-      filter,
-      commits.flatMap(({ events }) => events),
-    );
+    return runMatches(filter, eventsIn(commits));
   }
 }
