@@ -128,8 +128,8 @@ describe("in chat", () => {
   });
 
   test("right after a policy's answer, a question that only resembles a look-up stays with the policies", () => {
-    expect(last("Does the customer pay for the sender?").awaiting).toBe("intent");
-    expect(last("How much is the shipping fee?", "Does the customer pay for the sender?").intent).toBe(
+    expect(last("Does the customer pay for the courier?").awaiting).toBe("intent");
+    expect(last("How much is the shipping fee?", "Does the customer pay for the courier?").intent).toBe(
       "policy-question",
     );
     expect(last("保修期多长？", "我的快递什么时候到？").intent).toBe("order-inquiry");
