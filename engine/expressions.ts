@@ -163,6 +163,11 @@ function pathsUnder(tree: unknown, intoItems: boolean, passOver?: (node: ASTNode
   return macro === "bind" ? read : [...under(receiver), ...read];
 }
 
+/** Whether CEL itself supplies a value of this name, such as `int`. `cel` only holds macros. */
+export function isCelName(name = ""): boolean {
+  return name !== "cel" && cel.hasVariable(name);
+}
+
 /** The fields that an expression reads. Throws when it does not parse. */
 export function pathsInExpression(source: string): FieldPath[] {
   try {

@@ -2,7 +2,7 @@ import { Ajv2020, type ErrorObject, type ValidateFunction } from "ajv/dist/2020.
 import formats from "ajv-formats";
 import type { ErrorCode } from "../contracts/errors/catalogue.js";
 import { type Failure, type FieldProblem, fieldFailure } from "../contracts/errors/errors.js";
-import { isRecord, own } from "../contracts/values/json.js";
+import { fieldsOf, isRecord, own } from "../contracts/values/json.js";
 import type { JsonSchema } from "../contracts/values/primitives.js";
 import { memoize } from "./memo.js";
 
@@ -46,6 +46,14 @@ export function withDefaults(schema: JsonSchema, value: unknown): unknown {
   return copy;
 }
 
+export function propertiesOf({ properties }: JsonSchema = {}): Record<string, unknown> {
+  return fieldsOf(properties);
+}
+
+export function requiredOf({ required }: JsonSchema = {}): string[] {
+  return Array.isArray(required) ? required : [];
+}
+
 /** What a schema's `$ref` points at, if it has one. */
 export function referredTo({ $ref }: JsonSchema, root: JsonSchema): unknown {
   if (typeof $ref !== "string") return undefined;
@@ -69,7 +77,7 @@ export function innerSchemas(schemas: Iterable<JsonSchema>, key: string | number
     const inner =
       typeof key === "number"
         ? ((Array.isArray(schema.prefixItems) ? schema.prefixItems[key] : undefined) ?? schema.items)
-        : ((isRecord(schema.properties) ? own(schema.properties, key) : undefined) ?? schema.additionalProperties);
+        : (own(propertiesOf(schema), key) ?? schema.additionalProperties);
     alternatives(inner, root, found);
   }
   return [...found];

@@ -24,7 +24,7 @@ import { compileWorkflow } from "./compile/workflows.js";
 import { readLock } from "./lock/file.js";
 import { pinsInForce } from "./lock/pins.js";
 import { loadPolicyFunctions } from "./source/modules.js";
-import { parseAt } from "./source/parse.js";
+import { AnyFunction, parseAt } from "./source/parse.js";
 import { type Problems, type TeamProblem, teamError } from "./source/problems.js";
 import { gatherSources, loadTeamCode, type TeamCode, type TeamSources } from "./source/sources.js";
 
@@ -33,12 +33,7 @@ const Elsewhere = z.unknown().optional();
 const Options = Settings.extend({
   name: Name,
   skills: z.array(z.unknown()).optional(),
-  setup: z
-    .record(
-      z.string(),
-      z.custom((value) => typeof value === "function", "use a function"),
-    )
-    .optional(),
+  setup: z.record(z.string(), AnyFunction).optional(),
   knowledge: z.union([z.literal(false), KnowledgeSettings]).prefault({}),
   ingest: IngestSettings.prefault({}),
   asker: AskerSettings.optional(),

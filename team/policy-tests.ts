@@ -10,14 +10,14 @@ import { entriesOf, isPolicyTest, readYamlFolder } from "./source/files.js";
 import { parseAt } from "./source/parse.js";
 import { Problems, type TeamProblem } from "./source/problems.js";
 
-const Decision = z
+const ExpectedDecision = z
   .string()
   .transform((word) => word.toLowerCase().replace("allowed", "allow").replace("denied", "deny"))
   .pipe(z.enum(["allow", "deny", "depends"]));
 
 const PolicyTest = PolicyQuestion.extend({
   name: z.coerce.string().optional(),
-  expect: Decision,
+  expect: ExpectedDecision,
   /** The rule that decides, whole or up to its position: "policies.tiers" or "policies.tiers[0]". */
   rule: z.string().optional(),
   withheld: listOf(DataField).optional(),

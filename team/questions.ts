@@ -65,17 +65,13 @@ function profileOf({ manifest }: Team, { client, role, attributes }: PolicyQuest
 }
 
 export function answerQuestion(team: Team, question: PolicyQuestion, now: number): Explanation {
-  const { call, client, role, onBehalfOf, through, input, recorded, at = now, address, environment, region } = question;
+  const { call, client, role, recorded, at = now, environment, region } = question;
   const stranger = Object.keys(recorded).find((name) => name.includes("@") || !resolveSkill(team.manifest, name));
   if (stranger)
     throw codedError("SKILL_MISSING", `The team serves no ${stranger}. Give a skill's name without a version.`);
   return explain(team.manifest, {
-    onBehalfOf,
-    through,
-    input,
-    recorded,
+    ...question,
     at,
-    address,
     target: call,
     clientName: client ?? role ?? "",
     client: profileOf(team, question),

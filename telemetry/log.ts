@@ -7,17 +7,9 @@ export type { Logger };
 export function readableLine(line: string): string {
   const { level, time, name, msg = "", pid: _pid, ...fields } = JSON.parse(line);
   const details = Object.entries(fields).map(([key, value]) => `${key}=${JSON.stringify(value)}`);
-  const words = [
-    new Date(time).toTimeString().slice(0, 8),
-    levels.labels[level]?.padEnd(5),
-    `${name}:`,
-    msg,
-    ...details,
-  ];
-  return `${words
-    .join(" ")
-    .replace(/[^\P{Cc}\n]/gu, "")
-    .replaceAll("\n", "\n  ")}\n`;
+  const clock = new Date(time).toTimeString().slice(0, 8);
+  const text = [clock, levels.labels[level]?.padEnd(5), `${name}:`, msg, ...details].join(" ");
+  return `${text.replace(/[^\P{Cc}\n]/gu, "").replaceAll("\n", "\n  ")}\n`;
 }
 
 /** On standard error, which leaves standard output to a command's result. JSON lines, except on a terminal. */

@@ -15,14 +15,6 @@ import { toFailure } from "../contracts/errors/errors.js";
 import type { Dial } from "./dial.js";
 import { type ActiveSpan, parseTraceparent, type Tracer } from "./tracing.js";
 
-const KINDS = {
-  server: SpanKind.SERVER,
-  client: SpanKind.CLIENT,
-  producer: SpanKind.PRODUCER,
-  consumer: SpanKind.CONSUMER,
-  internal: SpanKind.INTERNAL,
-};
-
 function activeSpanOf(span: Span): ActiveSpan {
   const { traceId, spanId, traceFlags } = span.spanContext();
   return {
@@ -69,7 +61,7 @@ export function otlpTracer(service: string, sampleRatio: number, route?: Collect
     within({ name, kind, parent, attributes }, work) {
       const remote = parseTraceparent(parent);
       const inherited = remote ? trace.setSpanContext(ROOT_CONTEXT, { ...remote, isRemote: true }) : ROOT_CONTEXT;
-      return tracer.startActiveSpan(name, { kind: KINDS[kind], attributes }, inherited, async (span) => {
+      return tracer.startActiveSpan(name, { kind: SpanKind[kind], attributes }, inherited, async (span) => {
         const active = activeSpanOf(span);
         try {
           return await work(active);

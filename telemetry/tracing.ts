@@ -1,8 +1,10 @@
+import type { SpanKind } from "@opentelemetry/api";
+
 export type Attributes = Record<string, string | number | boolean | undefined>;
 
 export interface SpanPlan {
   name: string;
-  kind: "server" | "client" | "producer" | "consumer" | "internal";
+  kind: keyof typeof SpanKind;
   /** A W3C `traceparent`. Without one, the span begins a trace. */
   parent: string | undefined;
   attributes: Attributes;
@@ -21,11 +23,9 @@ export interface Tracer {
   close(): Promise<void>;
 }
 
-function ignore(): void {}
-
 /** Records nothing, and still hands a caller's trace on, so that logs carry its id. */
 export const NO_TRACER: Tracer = {
-  within: ({ parent }, work) => work({ traceparent: parent, describe: ignore, fail: ignore }),
+  within: ({ parent }, work) => work({ traceparent: parent, describe: () => {}, fail: () => {} }),
   close: async () => {},
 };
 

@@ -11,6 +11,7 @@ import { Duration } from "../contracts/values/primitives.js";
 import { runNotFound } from "../engine/decide/decide.js";
 import { runIdOf, statusOf } from "../engine/run/run.js";
 import { runView, skillResultOf } from "../engine/run/views.js";
+import { EVERYTHING } from "../team/compile/builtin.js";
 import { compileTeam, loadTeam } from "../team/load.js";
 import { MemoryGateway } from "./memory-gateway.js";
 import { type StandInOptions, taskHandlerOf } from "./stand-ins.js";
@@ -49,12 +50,8 @@ export async function testTeam(source: string | TeamDefinition, options: TestOpt
   const get = (runId: string): RunView => {
     const run = gateway.runs.get(runId);
     if (!run) throw runNotFound(runId);
-    return runView({
-      run,
-      definition: manifest,
-      team: manifest,
-      viewer: { name: run.start.client, role: run.start.role },
-    });
+    const viewer = { name: run.start.client, role: run.start.role };
+    return runView({ run, definition: manifest, team: manifest, viewer });
   };
   const settle = async (runId: string): Promise<RunView> => {
     const isRunning = (): boolean => [gateway.runs.get(runId)].some((run) => run && statusOf(run) === "running");
@@ -99,8 +96,7 @@ export async function testSkill<Input extends z.ZodType, Output extends z.ZodTyp
   input: z.input<Input>,
   { deps, now }: { deps?: Deps; now?: string | Date } = {},
 ): Promise<SkillResult & { data?: z.output<Output> }> {
-  const everything = { knowledge: { read: ["/"], write: ["/"] }, data: { read: ["*"], write: ["*"] } };
-  const roles = { tester: { serves: ["*"], ...everything, onFailure: { retries: 0, then: "fail" as const } } };
+  const roles = { tester: { serves: ["*"], ...EVERYTHING, onFailure: { retries: 0, then: "fail" as const } } };
   const definition = { name: "test", knowledge: false as const, skills: [{ ...skill, fallback: undefined }], roles };
   const run = await (await testTeam(definition, { deps: { tester: deps }, now })).run(skill.name, input);
   const result = skillResultOf({ ...run, error: run.error ?? run.reviews[0]?.errors.at(-1) });

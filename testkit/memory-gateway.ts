@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { EventEmitter, once } from "node:events";
 import { codedError } from "../contracts/errors/errors.js";
 import type { Command } from "../contracts/events/commands.js";
 import type { StepAnswer } from "../contracts/events/run-events.js";
@@ -28,8 +29,8 @@ export class MemoryGateway implements GatewayLink {
   /** The tokens of tasks in hand, and of those among them that only wait for a child. */
   private readonly inHand = new Set<string>();
   private readonly awaiting = new Set<string>();
-  private sleepers: Array<() => void> = [];
-  private onRest = (): void => {};
+  /** "commit" when a run has new events, and "rest" when a task ends or begins to wait. */
+  private readonly changes = new EventEmitter().setMaxListeners(0);
 
   constructor(
     private readonly team: Team,
@@ -49,19 +50,14 @@ export class MemoryGateway implements GatewayLink {
       if (key) this.kept.set(key, { answer: stepOf(run, event.data.step).answer, expiresAt });
     }
     this.awaiting.clear();
-    for (const wake of this.sleepers.splice(0)) wake();
+    this.changes.emit("commit");
     for (const task of tasksOf(run, this.team.manifest, events)) this.hand(asJson(task));
     return reply;
   }
 
   /** Resolves when nothing more can happen until time passes, or a person acts. */
   async rest(): Promise<void> {
-    while ([...this.inHand].some((token) => !this.awaiting.has(token))) {
-      const earlier = this.onRest;
-      await new Promise<void>((resolve) => {
-        this.onRest = (): void => resolve(earlier());
-      });
-    }
+    while ([...this.inHand].some((token) => !this.awaiting.has(token))) await once(this.changes, "rest");
   }
 
   /** Moves the clock to the next thing that is due by `until`. False when there is none. */
@@ -125,8 +121,8 @@ export class MemoryGateway implements GatewayLink {
       });
       if (reply?.instruction !== "proceed" || reply.result) return reply;
       this.awaiting.add(token);
-      this.noteRest();
-      await new Promise<void>((resolve) => this.sleepers.push(resolve));
+      this.changes.emit("rest");
+      await once(this.changes, "commit");
     }
   }
 
@@ -134,14 +130,8 @@ export class MemoryGateway implements GatewayLink {
     this.inHand.add(task.token);
     void this.work(task).finally(() => {
       this.inHand.delete(task.token);
-      this.noteRest();
+      this.changes.emit("rest");
     });
-  }
-
-  private noteRest(): void {
-    const { onRest } = this;
-    this.onRest = (): void => {};
-    onRest();
   }
 
   private facts(): Facts {

@@ -3,6 +3,7 @@ import { z } from "zod";
 import { Delivery } from "../bus/queues/puller.js";
 import { codedError } from "../contracts/errors/errors.js";
 import type { Task } from "../contracts/runtime/work.js";
+import { skillId } from "../contracts/skills/contract.js";
 import type { Skill, SkillContext } from "../contracts/team/skill.js";
 import { own } from "../contracts/values/json.js";
 import { splitReference } from "../engine/registry.js";
@@ -32,9 +33,8 @@ export function taskHandlerOf(
   { standIns = {}, deps = {}, secrets = {} }: StandInOptions,
 ): (line: GatewayLink, task: Task) => Promise<unknown> {
   const namesOf = (id: string): string[] => [id, splitReference(id).name];
-  const stray = Object.keys(standIns).find(
-    (name) => !Object.keys(team.manifest.skills).flatMap(namesOf).includes(name),
-  );
+  const known = Object.keys(team.manifest.skills).flatMap(namesOf);
+  const stray = Object.keys(standIns).find((name) => !known.includes(name));
   if (stray) throw codedError("SKILL_NOT_FOUND", `There is a stand-in for ${stray}, and the team has no such skill.`);
   const made = new Map(Object.entries(deps));
   const depsOf = async (role: string): Promise<unknown> => {
@@ -44,11 +44,9 @@ export function taskHandlerOf(
   };
 
   return (line, task) => {
-    const written = team.definition.skills?.find(({ name, version }) => `${name}@${version}` === task.skill);
-    const standIn = namesOf(task.skill)
-      .map((name) => own(standIns, name))
-      .find(Boolean);
+    const written = team.definition.skills?.find((each) => skillId(each) === task.skill);
     const { name, range: version = "" } = splitReference(task.skill);
+    const standIn = own(standIns, task.skill) ?? own(standIns, name);
     const skill: Skill = {
       ...(written ?? { name, version, description: "", effect: task.effect, input: z.unknown(), output: z.unknown() }),
       async run(input, ctx) {
@@ -57,13 +55,7 @@ export function taskHandlerOf(
         return written.run(input, { ...ctx, deps: (await depsOf(task.role)) as never });
       },
     };
-    const runner = new TaskRunner({
-      line,
-      skills: new Map([[task.skill, skill]]),
-      deps: undefined,
-      log,
-      tracer: NO_TRACER,
-    });
+    const runner = new TaskRunner({ line, skills: new Map([[task.skill, skill]]), log, tracer: NO_TRACER });
     return runner.handle(new Delivery({ reply: "$JS.ACK.TASKS.test.1.1.1.0.0", json: () => task } as Msg));
   };
 }

@@ -12,6 +12,7 @@ import { isWithinAny } from "../contracts/values/paths.js";
 import { contractHashOf } from "../engine/contract-hash.js";
 import { coveringEntry } from "../engine/registry.js";
 import { compileSkills } from "../team/compile/skills.js";
+import type { Team } from "../team/load.js";
 import { Problems } from "../team/source/problems.js";
 import type { TeamCode } from "../team/source/sources.js";
 import type { Logger } from "../telemetry/log.js";
@@ -42,6 +43,13 @@ const BUILTINS: Record<BuiltinRole, () => Promise<BuiltinModule>> = {
 /** The skills that a role serves, and that have code here. */
 export function skillsWithCode({ definition }: TeamCode, role: Role): Skill[] {
   return (definition.skills ?? []).filter((skill) => skill.run && coveringEntry(role.serves, skillId(skill)));
+}
+
+/** The roles whose workers this package runs. The others are left to workers in other languages. */
+export function rolesRunHere(team: Team): Array<[string, Role]> {
+  return Object.entries(team.manifest.roles).filter(
+    ([name, role]) => isBuiltinRole(name) || skillsWithCode(team, role).length > 0,
+  );
 }
 
 /** By "name@version". Built-in skills have none, since a new Bureau must finish the runs that an older one began. */

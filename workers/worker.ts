@@ -3,6 +3,7 @@ import { connectBus } from "../bus/connection/connect.js";
 import { Puller } from "../bus/queues/puller.js";
 import { streams } from "../contracts/runtime/subjects.js";
 import { PRESENCE_INTERVAL_MS } from "../contracts/runtime/work.js";
+import { skillId } from "../contracts/skills/contract.js";
 import type { Role } from "../contracts/team/role.js";
 import type { Dial } from "../telemetry/dial.js";
 import type { Tracer } from "../telemetry/tracing.js";
@@ -47,7 +48,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const { skills, deps, extendContext, status, close } = await startRole({ ...options, role, log });
   const runner = new TaskRunner({
     line,
-    skills: new Map(skills.map((skill) => [`${skill.name}@${skill.version}`, skill])),
+    skills: new Map(skills.map((skill) => [skillId(skill), skill])),
     contracts: contractsOf(name, skills),
     broker: { ackWaitMs, renew: ({ message }) => requester.request(message.reply ?? "", "+WPI", ackWaitMs) },
     deps,

@@ -57,12 +57,8 @@ export async function takeBackup(
   const names = (await streamsOn(nc)).filter((name) => !LEFT_OUT.includes(name));
   const { control } = await Deployer.open(nc);
   await control.refresh();
-  const backup: Backup = {
-    format: 1,
-    team: control.team.manifest.name,
-    takenAt: new Date().toISOString(),
-    streams: [],
-  };
+  const team = control.team.manifest.name;
+  const backup: Backup = { format: 1, team, takenAt: new Date().toISOString(), streams: [] };
   for (const name of names.sort((first, second) => turnOf(first) - turnOf(second))) {
     backup.streams.push(await saveSnapshot(nc, name, fileOf(dir, name)));
   }

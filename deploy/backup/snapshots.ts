@@ -63,11 +63,8 @@ export async function loadSnapshot(
   replicas: number,
 ): Promise<void> {
   const request = JSON.stringify({ config: { ...config, num_replicas: replicas }, state });
-  const { deliver_subject: subject } = await ask<{ deliver_subject: string }>(
-    nc,
-    `$JS.API.STREAM.RESTORE.${config.name}`,
-    request,
-  );
+  const restore = `$JS.API.STREAM.RESTORE.${config.name}`;
+  const { deliver_subject: subject } = await ask<{ deliver_subject: string }>(nc, restore, request);
   for await (const chunk of createReadStream(file, { highWaterMark: CHUNK_BYTES })) await ask(nc, subject, chunk);
   await ask(nc, subject, "", UNPACK_MS);
 }

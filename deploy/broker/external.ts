@@ -37,10 +37,11 @@ const PROBE_PAUSE_MS = 50;
 const JETSTREAM_OFF_FOR_ACCOUNT = 10039;
 
 /** Tries the broker with each identity, and stores nothing. A refusal holds the configuration to add. */
-export async function checkExternalBroker({ url, identities, seeds }: ExternalBroker): Promise<void> {
+export async function checkExternalBroker(broker: ExternalBroker): Promise<void> {
+  const { url, identities, seeds } = broker;
   const configuration = `jetstream {\n  store_dir: "/var/lib/nats"\n}\n${renderAccounts(identities)}`;
   try {
-    await withKey(url, "the gateway", seeds.gateway, (gateway) => inspect(url, gateway, identities, seeds));
+    await withKey(url, "the gateway", seeds.gateway, (gateway) => inspect(broker, gateway));
   } catch (error) {
     if (!hasCode(error, "BROKER_ACCOUNTS_MISSING", "BROKER_TOO_OLD", "BROKER_NO_JETSTREAM")) throw error;
     const advice =
@@ -50,12 +51,7 @@ export async function checkExternalBroker({ url, identities, seeds }: ExternalBr
   }
 }
 
-async function inspect(
-  url: string,
-  gateway: NatsConnection,
-  identities: BrokerIdentities,
-  seeds: BrokerSeeds,
-): Promise<void> {
+async function inspect({ url, identities, seeds }: ExternalBroker, gateway: NatsConnection): Promise<void> {
   const { version = "unknown", jetstream } = gateway.info ?? {};
   if (!isSupportedVersion(version)) throw codedError("BROKER_TOO_OLD", `The broker is nats-server ${version}.`);
   if (!jetstream) throw codedError("BROKER_NO_JETSTREAM", "The broker runs without JetStream.");
@@ -97,12 +93,8 @@ async function checkImports(nc: NatsConnection, gateway: NatsConnection, member:
   const ownAck = `$JS.ACK.${queue}.0.0.0.0.0`;
   const otherAck = `$JS.ACK.${streams.tasks}._.0.0.0.0.0`;
   const streamApi = "$JS.API.STREAM.NAMES";
-  const reached = await subjectsReached(
-    nc,
-    gateway,
-    [otherAck, streamApi, EVENT_LOG, ...(reads ? [reads] : [])],
-    ownAck,
-  );
+  const others = [otherAck, streamApi, EVENT_LOG, ...(reads ? [reads] : [])];
+  const reached = await subjectsReached(nc, gateway, others, ownAck);
   if (!reached.has(ownAck)) throw lacking(`the account of ${label} lacks its imports`);
   if (reached.has(otherAck)) throw lacking(`${label} can acknowledge the tasks of others`);
   if (reached.has(streamApi) || (await reachesJetStream(nc, streamApi)))

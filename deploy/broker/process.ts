@@ -42,20 +42,17 @@ export function spawnBroker(
   });
   const stop = (): Promise<void> => stopChild(child, exited);
 
-  let noteStall = (): void => {};
-  const stalled = new Promise<void>((resolve) => {
-    noteStall = resolve;
-  });
+  const lines = createInterface({ input: child.stderr });
+  const stalled = new Promise<void>((resolve) => lines.on("line", (line) => WRITE_FAILED.test(line) && resolve()));
 
   return new Promise((resolve, reject) => {
     const recent: string[] = [];
     let port = 0;
     let routing = !clustered;
     child.on("error", (error) => recent.push(error.message));
-    createInterface({ input: child.stderr }).on("line", (line) => {
+    lines.on("line", (line) => {
       log.write(`${line}\n`);
       if (recent.push(line) > LINES_KEPT) recent.shift();
-      if (WRITE_FAILED.test(line)) noteStall();
       port ||= Number(/Listening for client connections on \S+:(\d+)/.exec(line)?.[1] ?? 0);
       routing ||= line.includes("Listening for route connections");
       if (port && routing && child.pid) resolve({ pid: child.pid, port, exited, stalled, stop });

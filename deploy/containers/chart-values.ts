@@ -1,21 +1,12 @@
 import { accountsOf, type BrokerIdentities } from "../../bus/connection/accounts.js";
 import { alertSecretNames } from "../../contracts/team/alerts.js";
-import { isBuiltinRole, traitsOf } from "../../contracts/team/builtin.js";
-import { servingRoles } from "../../contracts/team/manifest.js";
-import type { Role } from "../../contracts/team/role.js";
+import { traitsOf } from "../../contracts/team/builtin.js";
 import { servedVersions } from "../../engine/registry.js";
 import type { Team } from "../../team/load.js";
-import { skillsWithCode } from "../../workers/start-role.js";
+import { rolesRunHere } from "../../workers/start-role.js";
 
 /** For a result to be reported after the longest skill has ended. */
 const GRACE_MARGIN_S = 30;
-
-/** Those whose workers this package runs. A role served in another language gets only its Secret. */
-export function rolesRunHere(team: Team): Array<[string, Role]> {
-  return servingRoles(team.manifest)
-    .map((name): [string, Role] => [name, team.manifest.roles[name] as Role])
-    .filter(([name, role]) => isBuiltinRole(name) || skillsWithCode(team, role).length > 0);
-}
 
 export function graceSecondsOf({ manifest }: Team, role: string): number {
   const timeouts = servedVersions(manifest, "*").flatMap((served) =>

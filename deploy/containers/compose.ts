@@ -1,7 +1,8 @@
 import { indexAccessOf } from "../../contracts/team/builtin.js";
 import type { Team } from "../../team/load.js";
+import { rolesRunHere } from "../../workers/start-role.js";
 import { NATS_VERSION } from "../broker/nats-binary.js";
-import { graceSecondsOf, rolesRunHere } from "./chart-values.js";
+import { graceSecondsOf } from "./chart-values.js";
 
 const QDRANT_IMAGE = "qdrant/qdrant:v1.18.3";
 

@@ -33,6 +33,7 @@ function asYaml(value: object): string {
 export async function writeDeploymentFiles(files: DeploymentFiles): Promise<void> {
   const { team, keyring, identities, secrets, image, context, outDir, packageDir } = files;
   const posix = (from: string, to: string): string => relative(from, to).split(sep).join("/") || ".";
+  const write = (name: string, text: string): Promise<void> => writeFile(join(outDir, name), NOTICE + text);
   const writePrivate = (name: string, text: string): Promise<void> =>
     writeFile(join(keyring.dir, name), text, { mode: 0o600 });
   await mkdir(join(keyring.dir, "env"), { recursive: true });
@@ -46,20 +47,14 @@ export async function writeDeploymentFiles(files: DeploymentFiles): Promise<void
 
   const sync = team.manifest.settings.broker.fsync === "always" ? ", sync_interval: always" : "";
   const compose = composeOf(team, posix(outDir, context), posix(context, join(outDir, "Dockerfile")));
-  await writeFile(join(outDir, "values.yaml"), NOTICE + asYaml(chartValuesOf(team, image)));
-  await writeFile(join(outDir, "nats-accounts.yaml"), NOTICE + asYaml(natsValuesOf(team, identities)));
-  await writeFile(
-    join(outDir, "nats.conf"),
-    `${NOTICE}jetstream { store_dir: "/data"${sync} }\n${renderAccounts(identities)}`,
-  );
-  await writeFile(join(outDir, "compose.yaml"), NOTICE + asYaml(compose));
+  await write("values.yaml", asYaml(chartValuesOf(team, image)));
+  await write("nats-accounts.yaml", asYaml(natsValuesOf(team, identities)));
+  await write("nats.conf", `jetstream { store_dir: "/data"${sync} }\n${renderAccounts(identities)}`);
+  await write("compose.yaml", asYaml(compose));
   // In Bureau's own checkout these are already in place.
   if (outDir === join(packageDir, "deploy")) return;
   await cp(join(packageDir, "k8s"), join(outDir, "k8s"), { recursive: true });
   const qdrant = await readFile(join(packageDir, "k8s", "qdrant.yaml"), "utf8");
-  await writeFile(
-    join(outDir, "k8s", "qdrant.yaml"),
-    NOTICE + qdrant.replace("bureau-worker-indexer", `${team.manifest.name}-worker-indexer`),
-  );
+  await write("k8s/qdrant.yaml", qdrant.replace("bureau-worker-indexer", `${team.manifest.name}-worker-indexer`));
   await cp(join(packageDir, "deploy", "Dockerfile"), join(outDir, "Dockerfile"));
 }

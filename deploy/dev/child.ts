@@ -35,7 +35,7 @@ function launch(args: string[], env: ForkOptions["env"], { confined, isForegroun
 /** Runs one of Bureau's own commands as a child, which ends by itself if the launcher dies. */
 export function startChild(
   args: string[],
-  env: Record<string, string | undefined>,
+  env: NodeJS.ProcessEnv,
   options: ChildOptions = {},
 ): Promise<Running & { url?: string }> {
   const { signal, isForeground } = options;

@@ -124,9 +124,7 @@ export class DevSystem {
     clearInterval(this.follower);
     await Promise.all(this.watchers.map((watcher) => watcher.close()));
     rmSync(devFileIn(this.dataDir), { force: true });
-    await Promise.all(
-      supervisor.names.filter((name) => name.startsWith("worker-")).map((name) => supervisor.stop(name)),
-    );
+    await this.stopWorkersBeyond([]);
     await supervisor.stop("gateway");
     await this.nc?.close();
     await supervisor.stop("broker");
@@ -176,9 +174,6 @@ export class DevSystem {
     const gateway = gatewayPlan(inputs);
     const workers = workerPlans(inputs);
     const sockets = { addresses: () => addressesForWorkers(this.nc, this.options.environment) };
-    const unwanted = supervisor.names.filter(
-      (name) => name.startsWith("worker-") && !workers.some((plan) => plan.name === name),
-    );
     await Promise.all([
       supervisor.keep(gateway.name, gateway.version, async (signal) => {
         const port = this.url ? new URL(this.url).port : String(this.options.port);
@@ -191,8 +186,13 @@ export class DevSystem {
           startChild(args, env, { signal, confined: { terms: terms(), sockets } }),
         ),
       ),
-      ...unwanted.map((name) => supervisor.stop(name)),
+      this.stopWorkersBeyond(workers.map(({ name }) => name)),
     ]);
+  }
+
+  private async stopWorkersBeyond(wanted: string[]): Promise<void> {
+    const unwanted = this.supervisor.names.filter((name) => name.startsWith("worker-") && !wanted.includes(name));
+    await Promise.all(unwanted.map((name) => this.supervisor.stop(name)));
   }
 
   private hideSecretsAgain(connected: Connected): void {

@@ -5,7 +5,7 @@ import { hashOf } from "../../contracts/values/json.js";
 import type { Team } from "../../team/load.js";
 import { hiddenPathsFor, type Places } from "../../workers/confinement/secret-places.js";
 import type { Confinement, Isolation } from "../../workers/confinement/terms.js";
-import { skillsWithCode } from "../../workers/start-role.js";
+import { rolesRunHere } from "../../workers/start-role.js";
 import type { Keyring } from "../keyring.js";
 
 export type Environment = Record<string, string | undefined>;
@@ -84,12 +84,10 @@ export function placesOf(team: Team, dataDir: string): Places {
   return { dataDir, roots: [process.cwd(), ...(team.dir ? [team.dir] : [])] };
 }
 
-/** A role whose skills have no code here is left to a worker in another language. */
 export function workerPlans(inputs: PlanInputs): WorkerPlan[] {
   const { team, keyring, codeVersion, dataDir, isolation, secretsVersion } = inputs;
-  return Object.entries(team.manifest.roles).flatMap(([name, role]) => {
+  return rolesRunHere(team).flatMap(([name, role]) => {
     const { index, encodes, ingests } = traitsOf(name);
-    if (!isBuiltinRole(name) && skillsWithCode(team, role).length === 0) return [];
     if (inputs.isRestoring && !ingests) return [];
     const source = isBuiltinRole(name) ? [team.knowledge, team.ingest, team.definition.models] : codeVersion;
     const { serves, concurrency, network } = role;

@@ -125,7 +125,7 @@ export class Dispatcher {
     const parent = run.request.traceparent;
     if (!parent) return bus.publish(subject, make(), { id });
     const attributes = { ...messagingAttributes("send", subject), "bureau.run.id": run.id };
-    return this.tracer.within({ name: `send ${subject}`, kind: "producer", parent, attributes }, ({ traceparent }) =>
+    return this.tracer.within({ name: `send ${subject}`, kind: "PRODUCER", parent, attributes }, ({ traceparent }) =>
       bus.publish(subject, make(traceparent), { id }),
     );
   }

@@ -61,7 +61,7 @@ export class Submissions {
     const isQueued = sender.submissionSeq !== undefined;
     const plan: SpanPlan = {
       name: "submit",
-      kind: isQueued ? "consumer" : "server",
+      kind: isQueued ? "CONSUMER" : "SERVER",
       parent: validTraceparent(sender.traceparent),
       attributes: isQueued ? messagingAttributes("process", subjects.submit(sender.client)) : {},
     };

@@ -1,4 +1,5 @@
 import type { Workflow } from "../../contracts/team/workflow.js";
+import { requiredOf } from "../../engine/schemas.js";
 import type { Problems } from "../source/problems.js";
 import { propertyNames } from "./fields.js";
 
@@ -8,7 +9,7 @@ export function checkChat({ chat, input = {} }: Workflow, problems: Problems): v
   if (chat.phrases.length === 0 && !chat.catchAll) {
     problems.error("DEFINITION_INVALID", "needs phrases, or no message can reach it");
   }
-  const known = propertyNames([input]);
+  const known = propertyNames(input);
   const checkField = (field: string | undefined, ...at: string[]): void => {
     if (field === undefined || known.includes(field)) return;
     const message = `the workflow has no input ${field}${known.length > 0 ? `. There is: ${known.join(", ")}` : ""}`;
@@ -19,7 +20,7 @@ export function checkChat({ chat, input = {} }: Workflow, problems: Problems): v
   if (chat.earlier && chat.history) problems.error("DEFINITION_INVALID", "give earlier or history, not both");
   for (const key of ["earlier", "history"] as const) {
     checkField(chat[key], key);
-    if (!Array.isArray(input.required) || !input.required.includes(chat[key])) continue;
+    if (!requiredOf(input).some((name) => name === chat[key])) continue;
     problems.at(key).error("DEFINITION_INVALID", "must be an optional input, as a first message has none");
   }
 }

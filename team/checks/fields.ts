@@ -1,7 +1,7 @@
-import { isRecord, own } from "../../contracts/values/json.js";
+import { own } from "../../contracts/values/json.js";
 import type { JsonSchema } from "../../contracts/values/primitives.js";
 import type { FieldPath } from "../../engine/expressions.js";
-import { alternatives, innerSchemas } from "../../engine/schemas.js";
+import { alternatives, innerSchemas, propertiesOf } from "../../engine/schemas.js";
 import { tagsOf } from "../../engine/tags.js";
 
 /** What is known of a variable before anything runs: a contract, or a shape made of several. */
@@ -22,8 +22,8 @@ function isOpen(schema: JsonSchema): boolean {
   return !isComposite && !schema.properties && (schema.type === undefined || schema.type === "object");
 }
 
-export function propertyNames(schemas: Iterable<JsonSchema>): string[] {
-  return [...schemas].flatMap(({ properties }) => (isRecord(properties) ? Object.keys(properties) : []));
+export function propertyNames(schema: JsonSchema): string[] {
+  return Object.keys(propertiesOf(schema));
 }
 
 function lookUpInSchema(root: JsonSchema, path: FieldPath): FieldLookup {
@@ -33,7 +33,7 @@ function lookUpInSchema(root: JsonSchema, path: FieldPath): FieldLookup {
     const inner = innerSchemas(schemas, name === "*" ? 0 : name, root);
     if (inner.length === 0) {
       const isUnknowable = name === "*" || schemas.some(isOpen);
-      return isUnknowable ? { dataFields } : { dataFields, missing: { name, known: propertyNames(schemas) } };
+      return isUnknowable ? { dataFields } : { dataFields, missing: { name, known: schemas.flatMap(propertyNames) } };
     }
     schemas = inner;
     dataFields.push(...tagsOf(schemas, "data"));
@@ -63,7 +63,7 @@ export function shapeAt(shape: VariableShape, path: FieldPath): VariableShape {
   return inner.length > 0 ? { schema: { $defs: root.$defs, anyOf: inner } } : UNKNOWN;
 }
 
-export function fieldsNamed(...names: string[]): VariableShape {
+export function fieldsNamed(...names: string[]): { fields: Record<string, VariableShape> } {
   return { fields: Object.fromEntries(names.map((name) => [name, UNKNOWN])) };
 }
 

@@ -1,12 +1,12 @@
 import type { Manifest } from "../../contracts/team/manifest.js";
 import type { Policy } from "../../contracts/team/policy.js";
 import { own } from "../../contracts/values/json.js";
+import { isCelName } from "../../engine/expressions.js";
 import { refersTo } from "../../engine/registry.js";
 import { readsOf } from "../compile/workflows.js";
 import type { Problems } from "../source/problems.js";
 import { describeMissing, fieldsNamed, lookUp, UNKNOWN, type VariableShape } from "./fields.js";
 import { checkReference, checkRoleNames } from "./names.js";
-import { isCelName } from "./templates.js";
 
 /** A field is known when any of the skills that a reference covers has it. */
 function contractShape(manifest: Manifest, references: string[] | undefined, side: "input" | "output"): VariableShape {
@@ -18,23 +18,16 @@ function contractShape(manifest: Manifest, references: string[] | undefined, sid
 }
 
 function contextShape(manifest: Manifest, { reads, skills }: Policy): VariableShape {
-  const recorded = reads.map((name) => {
-    const fields = {
-      input: contractShape(manifest, [name], "input"),
-      output: contractShape(manifest, [name], "output"),
-    };
-    return [name, { fields }];
+  const callOf = (name: string): VariableShape => ({
+    fields: { input: contractShape(manifest, [name], "input"), output: contractShape(manifest, [name], "output") },
   });
-  const plain = Object.fromEntries(
-    ["onBehalfOf", "chain", "address", "now", "environment", "region"].map((name) => [name, UNKNOWN]),
-  );
   return {
     fields: {
-      ...plain,
+      ...fieldsNamed("onBehalfOf", "chain", "address", "now", "environment", "region").fields,
       client: fieldsNamed("name", "role", "attributes"),
       skill: fieldsNamed("name", "version"),
       input: contractShape(manifest, skills, "input"),
-      recorded: { fields: Object.fromEntries(recorded) },
+      recorded: { fields: Object.fromEntries(reads.map((name) => [name, callOf(name)])) },
     },
   };
 }

@@ -2,35 +2,16 @@ import type { Manifest } from "../../contracts/team/manifest.js";
 import type { StepSpec, Workflow } from "../../contracts/team/workflow.js";
 import { isRecord, own } from "../../contracts/values/json.js";
 import type { JsonSchema } from "../../contracts/values/primitives.js";
-import { plainPath } from "../../engine/expressions.js";
+import { isCelName, plainPath } from "../../engine/expressions.js";
 import { coversField } from "../../engine/permissions/scope.js";
 import { coveringEntry, resolveSkill } from "../../engine/registry.js";
+import { requiredOf } from "../../engine/schemas.js";
 import { readsOf, textsIn } from "../compile/workflows.js";
 import type { Problems } from "../source/problems.js";
 import { describeMissing, fieldsNamed, lookUp, propertyNames, shapeAt, UNKNOWN, type VariableShape } from "./fields.js";
 
 type Variables = Record<string, VariableShape>;
 type Use = Pick<StepSpec, "skill" | "role" | "workflow" | "input">;
-
-/** Names that CEL itself supplies. */
-const CEL_TYPES = new Set([
-  "int",
-  "uint",
-  "double",
-  "bool",
-  "string",
-  "bytes",
-  "list",
-  "map",
-  "null_type",
-  "type",
-  "optional",
-  "google",
-]);
-
-export function isCelName(name: string | undefined): boolean {
-  return CEL_TYPES.has(name ?? "");
-}
 
 /** Checks one workflow's expressions against the contracts of what they read and what they feed. */
 export class TemplateCheck {
@@ -46,12 +27,9 @@ export class TemplateCheck {
     const { confirm, reply } = this.workflow.chat ?? {};
     this.checkReads({ confirm }, problems.at("chat"), { input: variables.input ?? UNKNOWN });
     this.checkReads({ reply }, problems.at("chat"), { output: this.shapeOfOutput() });
-    for (const [name, step] of Object.entries(this.workflow.steps)) {
-      this.checkStep(step, problems.at("steps", name), {
-        ...variables,
-        feedback: fieldsNamed("round", "reasons", "draft"),
-      });
-    }
+    const ofSteps = { ...variables, feedback: fieldsNamed("round", "reasons", "draft") };
+    for (const [name, step] of Object.entries(this.workflow.steps))
+      this.checkStep(step, problems.at("steps", name), ofSteps);
   }
 
   private variables(): Variables {
@@ -78,11 +56,8 @@ export class TemplateCheck {
   private shapeOfOutput(template: unknown = this.workflow.output, variables = this.variables()): VariableShape {
     if (typeof template === "string") return this.shapeOfText(template, variables);
     if (!isRecord(template)) return UNKNOWN;
-    return {
-      fields: Object.fromEntries(
-        Object.entries(template).map(([key, inner]) => [key, this.shapeOfOutput(inner ?? null, variables)]),
-      ),
-    };
+    const fields = Object.entries(template).map(([key, inner]) => [key, this.shapeOfOutput(inner ?? null, variables)]);
+    return { fields: Object.fromEntries(fields) };
   }
 
   private shapeOfText(text: string, variables: Variables, ...further: string[]): VariableShape {
@@ -124,12 +99,12 @@ export class TemplateCheck {
       served?.skill.input ?? own(this.manifest.workflows, use.workflow ?? "")?.input;
     if (!isRecord(use.input) || !contract?.properties) return;
     const target = served?.skill.id ?? use.workflow;
-    const known = propertyNames([contract]);
+    const known = propertyNames(contract);
     const strays = contract.additionalProperties ? [] : Object.keys(use.input).filter((key) => !known.includes(key));
     for (const field of strays) {
       problems.at("input", field).error("FIELD_UNKNOWN", `${target} has no such input. There is: ${known.join(", ")}`);
     }
-    for (const field of Array.isArray(contract.required) ? contract.required : []) {
+    for (const field of requiredOf(contract)) {
       if (field in use.input)
         this.checkNotWithheld(use.input[field], problems.at("input", field), variables, served?.role);
       else problems.at("input").error("INPUT_MISSING", `${target} requires ${field}`);

@@ -21,7 +21,7 @@ import { BlobRef, Day } from "../../contracts/values/primitives.js";
 
 type Roles = NonNullable<TeamDefinition["roles"]>;
 
-const EVERYTHING = { knowledge: { read: ["/"], write: ["/"] }, data: { read: ["*"], write: ["*"] } };
+export const EVERYTHING = { knowledge: { read: ["/"], write: ["/"] }, data: { read: ["*"], write: ["*"] } };
 
 /** Every team has these, each with a client of the same name. A team may redefine them. */
 export const CALLER_ROLES: Roles = {

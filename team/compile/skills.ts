@@ -6,7 +6,7 @@ import type { SkillSpec } from "../../contracts/team/manifest.js";
 import { DataField } from "../../contracts/team/role.js";
 import { KnowledgePath } from "../../contracts/values/paths.js";
 import { Duration } from "../../contracts/values/primitives.js";
-import { jsonSchemaOf, parseAt, ZodSchema } from "../source/parse.js";
+import { AnyFunction, jsonSchemaOf, parseAt, ZodSchema } from "../source/parse.js";
 import type { Problems } from "../source/problems.js";
 
 function needs(entry: z.ZodType<string>): z.ZodType<Partial<Access>> {
@@ -27,7 +27,7 @@ const SkillDefinition = z.strictObject({
   model: ModelUse.optional(),
   knowledge: needs(KnowledgePath),
   data: needs(DataField),
-  run: z.custom((value) => typeof value === "function", "use a function").optional(),
+  run: AnyFunction.optional(),
 });
 
 export function compileSkills(skills: readonly SkillContract[], problems: Problems): Record<string, SkillSpec> {

@@ -4,20 +4,12 @@ import { canonical, isRecord, own } from "../../contracts/values/json.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 import type { JsonSchema } from "../../contracts/values/primitives.js";
 import { coversField } from "../../engine/permissions/scope.js";
-import { referredTo, violation } from "../../engine/schemas.js";
+import { propertiesOf, referredTo, requiredOf, violation } from "../../engine/schemas.js";
 
 type Side = "input" | "output";
 
 function schemasIn(value: unknown): JsonSchema[] {
   return [value].flat().filter(isRecord);
-}
-
-function propertiesOf({ properties }: JsonSchema): Record<string, unknown> {
-  return isRecord(properties) ? properties : {};
-}
-
-function requiredOf({ required }: JsonSchema): unknown[] {
-  return Array.isArray(required) ? required : [];
 }
 
 function merged(first: JsonSchema, second: JsonSchema): JsonSchema {
@@ -121,7 +113,7 @@ class Comparison {
         : this.faults(propertiesOf(given)[name], propertiesOf(taken)[name], `${at}.${name}`),
     );
     const demanded = requiredOf(taken)
-      .filter((name) => !requiredOf(given).includes(name) && own(propertiesOf(after), String(name)) !== undefined)
+      .filter((name) => !requiredOf(given).includes(name) && own(propertiesOf(after), name) !== undefined)
       .map((name) => `${at}.${name} ${isInput ? "is now required" : "may now be absent"}`);
     return [...retagged, ...limits, ...fields, ...demanded, ...this.faultsOfMembers(given, taken, at)];
   }

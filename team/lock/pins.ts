@@ -21,9 +21,8 @@ export async function pinSkills(skills: readonly Skill[], configFile: string | u
     if (!spec) return [];
     const { effect, knowledge, data, input, output } = spec;
     const terms: ContractTerms = { effect, knowledge, data, input, output };
-    return [
-      [spec.id, { contract: hashOf(terms), code: skill.run && sourceOf ? hashOf(sourceOf(skill)) : null, terms }],
-    ];
+    const code = skill.run && sourceOf ? hashOf(sourceOf(skill)) : null;
+    return [[spec.id, { contract: hashOf(terms), code, terms }]];
   });
   return Object.fromEntries(entries);
 }
@@ -56,13 +55,8 @@ export function pinBuiltins({ knowledge = {}, ingest = {}, models = {} }: TeamDe
 
 /** What workers must match: the lock, and for a version that it lacks, the code that was deployed. */
 export async function pinsInForce(lock: Lock, skills: readonly Skill[], configFile: string | undefined): Promise<Pins> {
-  const unlocked = await pinSkills(
-    skills.filter((skill) => !own(lock.skills, skillId(skill))),
-    configFile,
-  );
-  const entries = Object.entries({ ...lock.skills, ...unlocked }).map(([id, { contract, code }]) => [
-    id,
-    { contract, code },
-  ]);
+  const unlocked = skills.filter((skill) => !own(lock.skills, skillId(skill)));
+  const pinned = { ...lock.skills, ...(await pinSkills(unlocked, configFile)) };
+  const entries = Object.entries(pinned).map(([id, { contract, code }]) => [id, { contract, code }]);
   return { skills: Object.fromEntries(entries), parsers: lock.parsers, models: lock.models };
 }

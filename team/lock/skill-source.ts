@@ -91,10 +91,7 @@ export function sourceReader(configFile: string): (skill: Skill) => string[] {
     const definition = home && definitionIn(home, skill);
     if (!definition) return textsOf(home ? makers : team);
     const parts = partsUsedBy(home, definition);
-    const helpers = graph.loadedBy(
-      home,
-      parts.flatMap(({ node }) => nodesUnder(node)),
-    );
-    return [...parts.map(({ text }) => text), ...textsOf(helpers)];
+    const nodes = parts.map(({ node }) => node);
+    return [...parts.map(({ text }) => text), ...textsOf(graph.loadedBy(home, nodes))];
   };
 }

@@ -5,6 +5,7 @@ import { fileURLToPath } from "node:url";
 import { parse } from "@babel/parser";
 import type { Jiti } from "jiti";
 import { messageOf } from "../../contracts/errors/errors.js";
+import { getOrInsert } from "../../contracts/values/collections.js";
 import { orElse } from "../../contracts/values/functions.js";
 import { teamError } from "../source/problems.js";
 
@@ -84,16 +85,15 @@ export class SourceGraph {
   private readonly resolver: Jiti = createRequire(import.meta.url)("jiti").createJiti(import.meta.url);
 
   file(path: string): ModuleSource {
-    const known = this.files.get(path);
-    if (known) return known;
-    const text = new TextDecoder().decode(readFileSync(path)).replace(/\r\n?/g, "\n");
-    const file = { path, text, statements: statementsOf(path, text) };
-    this.files.set(path, file);
-    return file;
+    return getOrInsert(this.files, path, () => {
+      const text = new TextDecoder().decode(readFileSync(path)).replace(/\r\n?/g, "\n");
+      return { path, text, statements: statementsOf(path, text) };
+    });
   }
 
-  /** The team's own files that these nodes of a file load. */
-  loadedBy({ path }: ModuleSource, nodes: SyntaxNode[]): ModuleSource[] {
+  /** The team's own files that these nodes of a file, or any under them, load. */
+  loadedBy({ path }: ModuleSource, roots: SyntaxNode[]): ModuleSource[] {
+    const nodes = roots.flatMap((root) => nodesUnder(root));
     return nodes.flatMap((node) => {
       const specifier = specifierOf(node) ?? "";
       const url = /^[.#]/.test(specifier) && this.resolver.esmResolve(specifier, { parentURL: path, try: true });
@@ -106,13 +106,7 @@ export class SourceGraph {
   closureOf(roots: ModuleSource[]): ModuleSource[] {
     const reached = new Set(roots);
     for (const file of reached) {
-      const loaded =
-        this.imports.get(file) ??
-        this.loadedBy(
-          file,
-          file.statements.flatMap((node) => nodesUnder(node)),
-        );
-      this.imports.set(file, loaded);
+      const loaded = getOrInsert(this.imports, file, () => this.loadedBy(file, file.statements));
       for (const other of loaded) reached.add(other);
     }
     return [...reached];

@@ -5,6 +5,7 @@ import type { JsonSchema } from "../../contracts/values/primitives.js";
 import type { Problems } from "./problems.js";
 
 export const ZodSchema = z.custom<z.ZodType>((value) => value instanceof z.ZodType, "use a zod schema");
+export const AnyFunction = z.custom((value) => typeof value === "function", "use a function");
 
 function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
   if (issue.code === "invalid_type" && issue.input === undefined) return "is required";

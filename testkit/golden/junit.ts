@@ -1,3 +1,4 @@
+import { indexBy } from "../../contracts/values/collections.js";
 import type { CaseResult } from "./runner.js";
 
 /** XML 1.0 has no way to write most control characters, so they are dropped. */
@@ -25,9 +26,8 @@ function testCase({ name, suite, file, line, passed, kind, problems, durationMs 
 }
 
 export function junitOf(results: CaseResult[]): string {
-  const suites = [...new Set(results.map(({ suite }) => suite))].map((name) => {
-    const own = results.filter(({ suite }) => suite === name);
-    return element("testsuite", { name, ...totals(own) }, `\n${own.map(testCase).join("")}`);
-  });
+  const suites = [...indexBy(results, ({ suite }) => [suite])].map(([name, own]) =>
+    element("testsuite", { name, ...totals(own) }, `\n${own.map(testCase).join("")}`),
+  );
   return `<?xml version="1.0" encoding="UTF-8"?>\n${element("testsuites", totals(results), `\n${suites.join("")}`)}`;
 }

@@ -11,7 +11,7 @@ import { type DevFile, keysIn } from "../../deploy/dev/dev-file.js";
 import type { DevSystem } from "../../deploy/dev/launcher.js";
 import { Keyring } from "../../deploy/keyring.js";
 import type { GoldenCase } from "./cases.js";
-import { type FailureKind, kindOfFailure, stepsOnRecord } from "./evidence.js";
+import { type FailureKind, kindOfFailure, type StepEvidence, stepsOnRecord } from "./evidence.js";
 import { describeMismatch, mismatches } from "./mismatches.js";
 
 export interface CaseResult extends Pick<GoldenCase, "name" | "suite" | "file" | "line"> {
@@ -66,11 +66,8 @@ async function play(
   );
   for (const decision of reviews) {
     const [review] = played.reviews ?? [];
-    if (!review)
-      throw codedError(
-        "REVIEW_NOT_FOUND",
-        `No review was waiting for "${decision.action}". The run is ${played.status}.`,
-      );
+    const absence = `No review was waiting for "${decision.action}". The run is ${played.status}.`;
+    if (!review) throw codedError("REVIEW_NOT_FOUND", absence);
     await clientNamed(dev, reviewer).call("reviews.decide", { ...decision, reviewId: review.id });
     played = { chat: played.chat, ...(await client.call("runs.get", { runId: review.runId, wait: WAIT_SECONDS })) };
   }
@@ -85,7 +82,7 @@ async function runCase(
 ): Promise<CaseResult> {
   const { name, suite, file, line, dir, expect } = golden;
   const startedAt = performance.now();
-  let actual: Omit<Played, "steps"> & { steps?: Awaited<ReturnType<typeof stepsOnRecord>> } = {};
+  let actual: Omit<Played, "steps"> & { steps?: Record<string, StepEvidence> } = {};
   let problems: string[];
   try {
     const played = await play(dev, golden);
@@ -96,25 +93,13 @@ async function runCase(
   } catch (error) {
     problems = [`The case could not be played: ${toFailure(error).message}`];
   }
-  const evidence = join(
-    outDir,
-    "cases",
-    `${number}-${name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^(.{60}).+/u, "$1")}.json`,
-  );
+  const slug = name.replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^(.{60}).+/u, "$1");
+  const evidence = join(outDir, "cases", `${number}-${slug}.json`);
   await writeFile(evidence, JSON.stringify({ name, expect, problems, actual }, null, 2));
   const passed = problems.length === 0;
   const kind = passed ? undefined : kindOfFailure(Object.values(actual.steps ?? {}), actual.error);
-  return {
-    name,
-    suite,
-    file,
-    line,
-    passed,
-    kind,
-    problems,
-    durationMs: Math.round(performance.now() - startedAt),
-    evidence,
-  };
+  const durationMs = Math.round(performance.now() - startedAt);
+  return { name, suite, file, line, passed, kind, problems, durationMs, evidence };
 }
 
 /** Plays the cases one at a time and in order, since one may rest on what an earlier one did. */
@@ -123,11 +108,8 @@ export async function* runCases(
   cases: GoldenCase[],
   baseline: Record<string, string | undefined>,
 ): AsyncGenerator<CaseResult> {
-  const nc = await connectBus({
-    url: target.dev.natsUrl,
-    seed: new Keyring(keysIn(target.dataDir)).gateway(),
-    name: "golden set",
-  });
+  const seed = new Keyring(keysIn(target.dataDir)).gateway();
+  const nc = await connectBus({ url: target.dev.natsUrl, seed, name: "golden set" });
   try {
     const { log } = await Deployer.open(nc);
     await mkdir(join(target.outDir, "cases"), { recursive: true });

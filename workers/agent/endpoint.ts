@@ -95,11 +95,8 @@ export class Endpoint {
       if (part.type === "tool-input-delta") characters += part.delta.length;
       if (characters > maxOutputTokens * CHARACTERS_PER_TOKEN_MAX) return replyOf("length");
       if (part.type === "finish" && part.rawFinishReason) {
-        return replyOf(
-          FINISHES[part.finishReason] ?? "stop",
-          part.totalUsage.inputTokens,
-          part.totalUsage.outputTokens,
-        );
+        const { inputTokens, outputTokens } = part.totalUsage;
+        return replyOf(FINISHES[part.finishReason] ?? "stop", inputTokens, outputTokens);
       }
     }
     throw new Error("its reply ended half-way, or was not a stream of chat completions");

@@ -6,7 +6,7 @@ import { type Budget, modelSkillName } from "../../contracts/skills/language-mod
 import type { AgentContext, SkillContext } from "../../contracts/team/skill.js";
 import { canonical } from "../../contracts/values/json.js";
 import { withhold } from "../../engine/permissions/scope.js";
-import { converse, isModelsFault } from "./conversation.js";
+import { type ConversationOptions, converse, isModelsFault } from "./conversation.js";
 import { Toolbox } from "./toolbox.js";
 
 type Awaitable<T> = T | Promise<T>;
@@ -51,18 +51,16 @@ export async function perform<Input extends z.ZodType, Output extends z.ZodType,
   }
   const toolbox = new Toolbox(callables, ctx);
   try {
-    const { written, parsed } = await converse<Reply>(
-      {
-        model,
-        instructions,
-        budget,
-        toolbox,
-        prompt: (await agent.prompt?.(input, ctx)) ?? (typeof input === "string" ? input : canonical(input)),
-        reply: (agent.reply ?? agent.output) as Reply,
-        check: check && ((reply) => check(reply, input, ctx)),
-      },
-      ctx,
-    );
+    const conversation: ConversationOptions<Reply> = {
+      model,
+      instructions,
+      budget,
+      toolbox,
+      prompt: (await agent.prompt?.(input, ctx)) ?? (typeof input === "string" ? input : canonical(input)),
+      reply: (agent.reply ?? agent.output) as Reply,
+      check: check && ((reply) => check(reply, input, ctx)),
+    };
+    const { written, parsed } = await converse(conversation, ctx);
     return finish ? await finish(parsed, input, ctx) : (written as z.input<Output>);
   } catch (error) {
     if (!isBureauError(error) || !isModelsFault(error) || ctx.signal.aborted) throw error;

@@ -10,7 +10,7 @@ import { IndexVerifier } from "../../knowledge/health/verifier.js";
 import { Indexer } from "../../knowledge/indexer.js";
 import { openStore } from "../../knowledge/stores/open.js";
 import { catalogMirror } from "./catalog-mirror.js";
-import { type RoleOptions, type StartedRole, searchStatus, serve } from "./started-role.js";
+import { encoderStatus, type RoleOptions, type StartedRole, withCode } from "./started-role.js";
 
 export async function start({ settings, runtime, log }: RoleOptions): Promise<StartedRole> {
   const store = await openStore(settings, runtime);
@@ -20,16 +20,14 @@ export async function start({ settings, runtime, log }: RoleOptions): Promise<St
   const verifier = new IndexVerifier(store, encoders);
   return {
     skills: [
-      serve(knowledgeIndex, (input, ctx) => indexer.index(input, ctx)),
-      serve(knowledgeUpdate, (input, ctx) => indexer.update(input, ctx)),
-      serve(knowledgeDelete, (input, ctx) => indexer.delete(input, ctx)),
-      serve(knowledgeVerify, (input, ctx) => verifier.verify(input, ctx)),
+      withCode(knowledgeIndex, (input, ctx) => indexer.index(input, ctx)),
+      withCode(knowledgeUpdate, (input, ctx) => indexer.update(input, ctx)),
+      withCode(knowledgeDelete, (input, ctx) => indexer.delete(input, ctx)),
+      withCode(knowledgeVerify, (input, ctx) => verifier.verify(input, ctx)),
     ],
     extendContext: catalogMirror(),
     // An indexer of an earlier release would leave out what a later parser adds.
-    status: () => ({ ...searchStatus(encoders, runtime), parsers: PARSER_VERSIONS }),
-    async close() {
-      await Promise.all([encoders.close(), store.close()]);
-    },
+    status: () => ({ ...encoderStatus(encoders, runtime), parsers: PARSER_VERSIONS }),
+    close: () => Promise.all([encoders.close(), store.close()]),
   };
 }

@@ -6,7 +6,7 @@ import { embedTexts } from "../../knowledge/encoders/texts.js";
 import { Librarian } from "../../knowledge/librarian.js";
 import { openStore } from "../../knowledge/stores/open.js";
 import { catalogMirror } from "./catalog-mirror.js";
-import { type RoleOptions, type StartedRole, searchStatus, serve } from "./started-role.js";
+import { encoderStatus, type RoleOptions, type StartedRole, withCode } from "./started-role.js";
 
 export async function start({ settings, runtime, log }: RoleOptions): Promise<StartedRole> {
   const store = await openStore(settings, runtime);
@@ -16,15 +16,13 @@ export async function start({ settings, runtime, log }: RoleOptions): Promise<St
   const librarian = new Librarian({ store, encoders, settings });
   return {
     skills: [
-      serve(knowledgeSearch, (input, ctx) => librarian.search(input, ctx)),
-      serve(knowledgeGet, (input, ctx) => librarian.get(input, ctx)),
-      serve(knowledgeList, (input, ctx) => librarian.list(input, ctx)),
-      serve(knowledgeEmbed, ({ texts }, ctx) => embedTexts(encoders, texts, ctx.signal)),
+      withCode(knowledgeSearch, (input, ctx) => librarian.search(input, ctx)),
+      withCode(knowledgeGet, (input, ctx) => librarian.get(input, ctx)),
+      withCode(knowledgeList, (input, ctx) => librarian.list(input, ctx)),
+      withCode(knowledgeEmbed, ({ texts }, ctx) => embedTexts(encoders, texts, ctx.signal)),
     ],
     extendContext: catalogMirror(),
-    status: () => searchStatus(encoders, runtime),
-    async close() {
-      await Promise.all([encoders.close(), store.close()]);
-    },
+    status: () => encoderStatus(encoders, runtime),
+    close: () => Promise.all([encoders.close(), store.close()]),
   };
 }

@@ -4,7 +4,7 @@ import type { KnowledgeRuntime } from "../../contracts/knowledge/settings.js";
 import { documentParse, documentReading } from "../../contracts/team/builtin.js";
 import { hashOf } from "../../contracts/values/json.js";
 import { createReader, type Reader } from "../../ingest/reader.js";
-import { type RoleOptions, type StartedRole, serve } from "./started-role.js";
+import { type RoleOptions, type StartedRole, withCode } from "./started-role.js";
 
 /** A reader with the team's settings, and with its name model fetched if it has one. */
 export async function openReader(ingest: IngestSettings, runtime: KnowledgeRuntime): Promise<Reader> {
@@ -20,7 +20,7 @@ export async function start({ ingest, runtime }: RoleOptions): Promise<StartedRo
   const { fileBytesMax: _bytes, parseTimeout: _time, parseMemoryMb: _memory, ...shaping } = ingest;
   const settings = hashOf(shaping).slice(0, 16);
   const parsers = Object.entries(PARSER_VERSIONS).map((pair) => pair.join("@"));
-  const parse = serve(documentParse, async ({ name, file }, ctx) => {
+  const parse = withCode(documentParse, async ({ name, file }, ctx) => {
     const source = { name: name.slice(name.lastIndexOf("/") + 1), bytes: await ctx.readBlob(file) };
     const document = await reader.read(source, { pdfPagesMax: ctx.limits.pdfPages, signal: ctx.signal });
     const { title, validity, warnings, chunks } = document;
@@ -29,7 +29,7 @@ export async function start({ ingest, runtime }: RoleOptions): Promise<StartedRo
     return { title, validity, warnings, parsed, chunks: chunks.length, reading: { settings, pdfPages } };
   });
   return {
-    skills: [parse, serve(documentReading, () => ({ parsers, settings }))],
+    skills: [parse, withCode(documentReading, () => ({ parsers, settings }))],
     status: () => ({ parsers: PARSER_VERSIONS }),
     close: () => reader.close(),
   };

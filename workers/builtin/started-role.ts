@@ -23,18 +23,18 @@ export interface StartedRole {
   deps?: unknown;
   extendContext?: TaskRunnerOptions["extendContext"];
   status?(): Record<string, unknown>;
-  close?(): Promise<void>;
+  close?(): Promise<unknown>;
 }
 
 /** Joins a built-in contract to its code, which finds the catalog in its context if its role keeps one. */
-export function serve<Input extends z.ZodType, Output extends z.ZodType>(
+export function withCode<Input extends z.ZodType, Output extends z.ZodType>(
   contract: SkillContract<Input, Output>,
   run: (input: z.output<Input>, ctx: BuiltinContext) => Promise<z.input<Output>> | z.input<Output>,
 ): Skill {
   return { ...contract, run: (input, ctx) => run(input as z.output<Input>, ctx as BuiltinContext<never>) };
 }
 
-export function searchStatus(
+export function encoderStatus(
   { embedder, reranker, reason }: Encoders,
   { qdrantUrl }: KnowledgeRuntime,
 ): Record<string, unknown> {

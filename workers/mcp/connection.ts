@@ -8,10 +8,8 @@ export type McpServer =
 
 /** The SDK is loaded here, so that only a role that uses it pays for it. */
 export async function connectMcp(server: McpServer): Promise<Client> {
-  const client = new (await import("@modelcontextprotocol/sdk/client/index.js")).Client({
-    name: "bureau",
-    version: "1",
-  });
+  const sdk = await import("@modelcontextprotocol/sdk/client/index.js");
+  const client = new sdk.Client({ name: "bureau", version: "1" });
   try {
     if ("url" in server) {
       const { StreamableHTTPClientTransport } = await import("@modelcontextprotocol/sdk/client/streamableHttp.js");

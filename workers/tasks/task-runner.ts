@@ -21,7 +21,7 @@ export interface TaskRunnerOptions {
   /** The hash of the contract that each skill's code has here. */
   contracts?: Map<string, string>;
   broker?: BrokerLease;
-  deps: unknown;
+  deps?: unknown;
   /** Gives what the role adds to each task's context. */
   extendContext?(line: TaskLine, signal: AbortSignal): object;
   log: Logger;
@@ -108,11 +108,8 @@ export class TaskRunner {
       lease.forfeit(error);
     };
     const countdown = new Countdown(task.timeoutMs, timeOut);
-    const log = this.options.log.child({
-      run: task.runId,
-      step: task.step,
-      trace_id: parseTraceparent(task.traceparent)?.traceId,
-    });
+    const traceId = parseTraceparent(task.traceparent)?.traceId;
+    const log = this.options.log.child({ run: task.runId, step: task.step, trace_id: traceId });
     const remarks: Remarks = {};
     const ctx = contextOf({ task, line, lease, countdown, remarks, log, deps: this.options.deps });
     Object.assign(ctx, this.options.extendContext?.(line, lease.signal));

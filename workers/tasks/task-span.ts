@@ -2,7 +2,13 @@ import { subjects } from "../../contracts/runtime/subjects.js";
 import type { Task, WorkResult } from "../../contracts/runtime/work.js";
 import { isModelSkill, ModelReply } from "../../contracts/skills/language-model.js";
 import type { Skill } from "../../contracts/team/skill.js";
-import { type ActiveSpan, type Attributes, messagingAttributes, type Tracer } from "../../telemetry/tracing.js";
+import {
+  type ActiveSpan,
+  type Attributes,
+  messagingAttributes,
+  type SpanPlan,
+  type Tracer,
+} from "../../telemetry/tracing.js";
 
 /** In the GenAI conventions' words, a model's turn is a chat, a skill that uses a model an agent, and any other a tool. */
 function genAiAttributes(skill: Skill): Attributes {
@@ -35,12 +41,10 @@ export function traced(tracer: Tracer, task: Task, skill: Skill, run: () => Prom
     "bureau.skill": task.skill,
     "bureau.attempt": task.try,
   };
-  return tracer.within(
-    { name: `process ${subject}`, kind: "consumer", parent: task.traceparent, attributes },
-    async (span) => {
-      const result = await run();
-      describeResult(span, skill, result);
-      return result;
-    },
-  );
+  const plan: SpanPlan = { name: `process ${subject}`, kind: "CONSUMER", parent: task.traceparent, attributes };
+  return tracer.within(plan, async (span) => {
+    const result = await run();
+    describeResult(span, skill, result);
+    return result;
+  });
 }

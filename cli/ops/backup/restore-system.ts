@@ -4,9 +4,9 @@ import { join } from "node:path";
 import type { Command } from "commander";
 import { codedError } from "../../../contracts/errors/errors.js";
 import { traitsOf } from "../../../contracts/team/builtin.js";
+import { Deployer } from "../../../deploy/apply.js";
 import { loadBackup, openBackup } from "../../../deploy/backup/backup.js";
-import { repeatRotations, replaceLostKeys } from "../../../deploy/backup/new-keys.js";
-import { recover } from "../../../deploy/backup/recovery.js";
+import { recover, repeatRotations, replaceLostKeys } from "../../../deploy/backup/recovery.js";
 import { keysIn, restoringFileIn } from "../../../deploy/dev/dev-file.js";
 import { Keyring } from "../../../deploy/keyring.js";
 import { loadTeam } from "../../../team/load.js";
@@ -63,9 +63,10 @@ export async function restoreSystem(
     async beforeDeploy(nc) {
       await loadBackup(nc, backup, dir, manifest.settings.broker.replicas);
       const keyring = new Keyring(keysIn(dataDir));
-      if (hasKeys) rotated = await repeatRotations(nc, keyring);
-      else await replaceLostKeys(nc, keyring);
-      pausedRoles = await recover(nc);
+      const deployer = await Deployer.open(nc);
+      if (hasKeys) rotated = await repeatRotations(deployer, keyring);
+      else await replaceLostKeys(deployer, keyring);
+      pausedRoles = await recover(deployer);
     },
   });
   let isLoaded = false;

@@ -1,9 +1,10 @@
 import { type ChatInput, type ChatSpec, patternOf } from "../../../contracts/team/chat.js";
 import type { Manifest } from "../../../contracts/team/manifest.js";
-import { isRecord, own } from "../../../contracts/values/json.js";
+import { own } from "../../../contracts/values/json.js";
 import type { JsonSchema } from "../../../contracts/values/primitives.js";
 import { memoize } from "../../../engine/memo.js";
 import { changesSomething, skillsReachedBy } from "../../../engine/registry.js";
+import { propertiesOf, requiredOf } from "../../../engine/schemas.js";
 import { type Classification, createClassifier } from "./classifier.js";
 import { type Mood, moodOf, openingOf } from "./mood.js";
 
@@ -51,8 +52,8 @@ function wordsOf(title: Offer["title"]): string[] {
 export const menuOf = memoize((manifest: Manifest): Menu => {
   const listed = Object.entries(manifest.workflows).flatMap(([name, { chat, description, input }]) => {
     if (!chat) return [];
-    const fields = isRecord(input?.properties) ? (input.properties as Offer["fields"]) : {};
-    const required = Array.isArray(input?.required) ? input.required : [];
+    const fields = propertiesOf(input) as Offer["fields"];
+    const required = requiredOf(input);
     const effects = effectsOf(manifest, name);
     const acts = effects.length > 0 || Boolean(chat.confirm);
     return [{ ...chat, name, title: chat.title ?? description ?? name, fields, required, effects, acts }];

@@ -7,8 +7,9 @@ import { PARSER_VERSIONS } from "../../../contracts/knowledge/parsers.js";
 import { PATROL_CLIENT } from "../../../contracts/knowledge/patrol.js";
 import { documentReading } from "../../../contracts/team/builtin.js";
 import { hasKnowledge, type Manifest } from "../../../contracts/team/manifest.js";
-import { hashOf, isRecord, own } from "../../../contracts/values/json.js";
+import { hashOf, own } from "../../../contracts/values/json.js";
 import type { Run } from "../../../engine/run/run.js";
+import { propertiesOf } from "../../../engine/schemas.js";
 import type { Workforce } from "../../control/workforce.js";
 import type { RunStore } from "../../runtime/run-store.js";
 import type { PatrolParts } from "./patrol/patrol-parts.js";
@@ -41,8 +42,7 @@ function nameOf({ path, original }: CatalogEntry): string {
 export function rereadInput({ workflows }: Manifest, { path, original, parsed }: CatalogEntry): object {
   const input = { path, file: original, rebuild: true, replaces: original.$blob };
   // A team's own `ingest` may refuse a field that it does not know.
-  const fields = workflows.ingest?.input?.properties;
-  return isRecord(fields) && fields.parsedBefore ? { ...input, parsedBefore: parsed } : input;
+  return propertiesOf(workflows.ingest?.input).parsedBefore ? { ...input, parsedBefore: parsed } : input;
 }
 
 /**

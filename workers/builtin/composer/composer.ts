@@ -2,14 +2,14 @@ import { answerCompose, answerPlaceholders } from "../../../contracts/knowledge/
 import { DEFAULT_MODEL } from "../../../contracts/skills/language-model.js";
 import { composeAnswer } from "../../../knowledge/answer/compose.js";
 import { cutAtPlaceholders } from "../../../knowledge/health/placeholders.js";
-import { type RoleOptions, type StartedRole, serve } from "../started-role.js";
+import { type RoleOptions, type StartedRole, withCode } from "../started-role.js";
 import { AnswerModel } from "./answer-model.js";
 import { scorersChoices } from "./choices.js";
 import { inProse } from "./prose.js";
 import { Rescue } from "./rescue.js";
 
 export async function start({ models, settings }: RoleOptions): Promise<StartedRole> {
-  const compose = serve(answerCompose, async ({ question, search, plan, earlier = [], prose }, ctx) => {
+  const compose = withCode(answerCompose, async ({ question, search, plan, earlier = [], prose }, ctx) => {
     const { threshold } = settings;
     const choices = await scorersChoices(question, search, threshold, ctx);
     if (!(plan || prose) || !models[DEFAULT_MODEL]) return composeAnswer(question, search, choices);
@@ -19,6 +19,6 @@ export async function start({ models, settings }: RoleOptions): Promise<StartedR
     const answer = { ...composeAnswer(question, search, rescued?.choices ?? choices), selection: rescued?.selection };
     return prose ? inProse(question, answer, model) : answer;
   });
-  const cut = serve(answerPlaceholders, ({ answer, folders }) => ({ parts: cutAtPlaceholders(answer, folders) }));
+  const cut = withCode(answerPlaceholders, ({ answer, folders }) => ({ parts: cutAtPlaceholders(answer, folders) }));
   return { skills: [compose, cut] };
 }
