@@ -8,8 +8,8 @@ import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { KnowledgeSettings } from "../dist/contracts/knowledge/settings.js";
 import { takeTurn } from "../dist/gateway/features/chat/dialogue.js";
-import { examplesOf, fitLikeness, toEmbed } from "../dist/gateway/features/chat/likeness.js";
 import { menuOf } from "../dist/gateway/features/chat/offers.js";
+import { examplesOf, fitSimilarity, toEmbed } from "../dist/gateway/features/chat/similarity.js";
 import { defaultCacheDir } from "../dist/knowledge/encoders/cache-dir.js";
 import { openEncoders, prepareEncoders } from "../dist/knowledge/encoders/open.js";
 import { embedTexts } from "../dist/knowledge/encoders/texts.js";
@@ -56,7 +56,7 @@ async function measureQuality() {
   const encoders = await openEncoders(settings, runtime, "search");
   const embed = async (texts) => (await embedTexts(encoders, texts)).vectors;
   const examples = examplesOf(menu.offers);
-  const scoresOf = fitLikeness(examples, await embed(examples.map(({ text }) => text)));
+  const scoresOf = fitSimilarity(examples, await embed(examples.map(({ text }) => text)));
   for (const row of cases) {
     const { message, intent, byWords } = row;
     row.withModel = byWords.withMeaning?.(scoresOf((await embed([toEmbed(message)]))[0])) ?? byWords;

@@ -30,6 +30,10 @@ export const coveringEntry = memoize((entries: string[], target): string | undef
   entries.find((entry) => refersTo(entry, target)),
 );
 
+export function skillsCoveredBy({ skills }: Manifest, references: string[]): SkillSpec[] {
+  return Object.values(skills).filter(({ id }) => coveringEntry(references, id));
+}
+
 export function roleOf(manifest: Manifest, name: string): Role | undefined {
   return own(manifest.roles, name);
 }

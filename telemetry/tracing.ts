@@ -1,19 +1,19 @@
 import type { SpanKind } from "@opentelemetry/api";
 
-export type Attributes = Record<string, string | number | boolean | undefined>;
+export type SpanAttributes = Record<string, string | number | boolean | undefined>;
 
 export interface SpanPlan {
   name: string;
   kind: keyof typeof SpanKind;
   /** A W3C `traceparent`. Without one, the span begins a trace. */
   parent: string | undefined;
-  attributes: Attributes;
+  attributes: SpanAttributes;
 }
 
 export interface ActiveSpan {
   /** What to hand on, so that later work joins the trace. */
   traceparent: string | undefined;
-  describe(attributes: Attributes): void;
+  describe(attributes: SpanAttributes): void;
   fail(code: string): void;
 }
 
@@ -41,7 +41,7 @@ export function validTraceparent(text: unknown): string | undefined {
   return parseTraceparent(text) && (text as string);
 }
 
-export function messagingAttributes(operation: "send" | "process", subject: string): Attributes {
+export function messagingAttributes(operation: "send" | "process", subject: string): SpanAttributes {
   return {
     "messaging.system": "nats",
     "messaging.operation.name": operation,

@@ -15,7 +15,7 @@ import { tasksOf } from "../engine/run/effects.js";
 import { type Run, stepOf } from "../engine/run/run.js";
 import { callablesOfRole } from "../gateway/runtime/tasks/callables.js";
 import type { Team } from "../team/load.js";
-import type { GatewayLink } from "../workers/tasks/task-line.js";
+import type { GatewayLink } from "../workers/tasks/task-client.js";
 
 function asJson<T>(value: T): T {
   return JSON.parse(JSON.stringify(value ?? null));

@@ -10,7 +10,7 @@ import { splitReference } from "../engine/registry.js";
 import type { Team } from "../team/load.js";
 import { createLogger } from "../telemetry/log.js";
 import { NO_TRACER } from "../telemetry/tracing.js";
-import type { GatewayLink } from "../workers/tasks/task-line.js";
+import type { GatewayLink } from "../workers/tasks/task-client.js";
 import { TaskRunner } from "../workers/tasks/task-runner.js";
 
 // biome-ignore lint/suspicious/noExplicitAny: a test states its stand-in's input as it likes.
@@ -31,7 +31,7 @@ const log = createLogger("testkit", "silent");
 export function taskHandlerOf(
   team: Team,
   { standIns = {}, deps = {}, secrets = {} }: StandInOptions,
-): (line: GatewayLink, task: Task) => Promise<unknown> {
+): (gateway: GatewayLink, task: Task) => Promise<unknown> {
   const namesOf = (id: string): string[] => [id, splitReference(id).name];
   const known = Object.keys(team.manifest.skills).flatMap(namesOf);
   const stray = Object.keys(standIns).find((name) => !known.includes(name));
@@ -43,7 +43,7 @@ export function taskHandlerOf(
     return made.get(role);
   };
 
-  return (line, task) => {
+  return (gateway, task) => {
     const written = team.definition.skills?.find((each) => skillId(each) === task.skill);
     const { name, range: version = "" } = splitReference(task.skill);
     const standIn = own(standIns, task.skill) ?? own(standIns, name);
@@ -55,7 +55,7 @@ export function taskHandlerOf(
         return written.run(input, { ...ctx, deps: (await depsOf(task.role)) as never });
       },
     };
-    const runner = new TaskRunner({ line, skills: new Map([[task.skill, skill]]), log, tracer: NO_TRACER });
+    const runner = new TaskRunner({ gateway, skills: new Map([[task.skill, skill]]), log, tracer: NO_TRACER });
     return runner.handle(new Delivery({ reply: "$JS.ACK.TASKS.test.1.1.1.0.0", json: () => task } as Msg));
   };
 }

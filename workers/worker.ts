@@ -9,9 +9,9 @@ import type { Dial } from "../telemetry/dial.js";
 import type { Tracer } from "../telemetry/tracing.js";
 import { lockGuard } from "./lock-guard.js";
 import type { WorkerState } from "./probes.js";
-import { roleLineOn } from "./role-line.js";
+import { roleClientOn } from "./role-client.js";
 import { contractsOf, type RoleSetup, startRole } from "./start-role.js";
-import { untilAnswered } from "./tasks/task-line.js";
+import { untilAnswered } from "./tasks/task-client.js";
 import { TaskRunner } from "./tasks/task-runner.js";
 
 export interface WorkerOptions extends Omit<RoleSetup, "role"> {
@@ -40,14 +40,14 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const { name, natsUrl, seed, dial } = options;
   const log = options.log.child({ role: name });
   const nc = await connectBus({ url: natsUrl, seed, dial, name: `worker ${name}`, log, waitForBroker: true });
-  const { line, requester, announce } = roleLineOn(nc, name);
+  const { gateway, requester, announce } = roleClientOn(nc, name);
 
   // It does not count as a worker until it can work.
   const { role, ackWaitMs } = await untilAnswered(() => announce({ leaving: true }));
   const matchesLock = await lockGuard({ ...options, role, log });
   const { skills, deps, extendContext, status, close } = await startRole({ ...options, role, log });
   const runner = new TaskRunner({
-    line,
+    gateway,
     skills: new Map(skills.map((skill) => [skillId(skill), skill])),
     contracts: contractsOf(name, skills),
     broker: { ackWaitMs, renew: ({ message }) => requester.request(message.reply ?? "", "+WPI", ackWaitMs) },

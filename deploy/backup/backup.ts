@@ -31,7 +31,7 @@ function fileOf(dir: string, stream: string): string {
 }
 
 /** The system keeps running, so whatever a stream hands work to, or refers to, is saved after it. */
-function turnOf(stream: string): number {
+function rankOf(stream: string): number {
   if (stream.startsWith(streams.submissions(""))) return 0;
   if (stream === streams.events) return 1;
   return stream === `OBJ_${buckets.blobs}` ? 3 : 2;
@@ -59,7 +59,7 @@ export async function takeBackup(
   await control.refresh();
   const team = control.team.manifest.name;
   const backup: Backup = { format: 1, team, takenAt: new Date().toISOString(), streams: [] };
-  for (const name of names.sort((first, second) => turnOf(first) - turnOf(second))) {
+  for (const name of names.sort((first, second) => rankOf(first) - rankOf(second))) {
     backup.streams.push(await saveSnapshot(nc, name, fileOf(dir, name)));
   }
   if (passphrase) {

@@ -2,9 +2,9 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { createWriteStream } from "node:fs";
 import { createInterface } from "node:readline";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
-import { type Running, stopChild } from "../running.js";
+import { type RunningProcess, stopChild } from "../running-process.js";
 
-export interface BrokerProcess extends Running {
+export interface BrokerProcess extends RunningProcess {
   port: number;
   /** Resolves when a write has failed. The server then stays up, and writes no more to that stream. */
   stalled: Promise<void>;

@@ -4,7 +4,7 @@ import { BureauError, codedError, type Failure } from "../../contracts/errors/er
 import { namespacePrefix } from "../../workers/confinement/namespaces.js";
 import { type AllowedSockets, proxySockets } from "../../workers/confinement/socket-proxy.js";
 import type { Confinement } from "../../workers/confinement/terms.js";
-import { type Running, stopChild } from "../running.js";
+import { type RunningProcess, stopChild } from "../running-process.js";
 import { endGroupOf } from "./process-group.js";
 
 /** What a gateway or a worker tells the launcher that started it. */
@@ -37,14 +37,14 @@ export function startChild(
   args: string[],
   env: NodeJS.ProcessEnv,
   options: ChildOptions = {},
-): Promise<Running & { url?: string }> {
+): Promise<RunningProcess & { url?: string }> {
   const { signal, isForeground } = options;
   const child = launch(args, env, options);
   const exited = new Promise<void>((resolve) => child.once("exit", () => resolve()).once("error", () => resolve()));
   const giveUp = (): boolean => child.kill("SIGKILL");
   const stop = (): Promise<void> => stopChild(child, exited, isForeground);
   signal?.addEventListener("abort", giveUp);
-  return new Promise<Running & { url?: string }>((resolve, reject) => {
+  return new Promise<RunningProcess & { url?: string }>((resolve, reject) => {
     let error = codedError("PROCESS_DIED", `\`bureau ${args.slice(0, 3).join(" ")}\` ended before it was ready.`);
     child.on("message", (report: ChildReport | null) => {
       if (report?.ready) resolve({ pid: child.pid ?? 0, url: report.url, exited, stop });

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { messageOf } from "../../contracts/errors/errors.js";
 import type { Logger } from "../../telemetry/log.js";
-import type { Running } from "../running.js";
+import type { RunningProcess } from "../running-process.js";
 
 /** Resolves when the process is ready. When `signal` aborts first, it ends the process and rejects. */
-export type Starter = (signal: AbortSignal) => Promise<Running>;
+export type Starter = (signal: AbortSignal) => Promise<RunningProcess>;
 
 interface Supervised {
   version: string;
   stopper: AbortController;
-  running?: Running;
+  running?: RunningProcess;
   watched?: Promise<void>;
 }
 
@@ -54,7 +54,12 @@ export class Supervisor {
     this.processes.delete(name);
   }
 
-  private async watch(name: string, supervised: Supervised, first: Promise<Running>, start: Starter): Promise<void> {
+  private async watch(
+    name: string,
+    supervised: Supervised,
+    first: Promise<RunningProcess>,
+    start: Starter,
+  ): Promise<void> {
     const { signal } = supervised.stopper;
     for (let starting = first, pause = RESTART_MS.first; ; starting = start(signal)) {
       try {

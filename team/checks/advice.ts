@@ -8,6 +8,7 @@ import {
   coveringEntry,
   servedVersions,
   skillsCalledBy,
+  skillsCoveredBy,
   skillsOfWorkflow,
   splitReference,
 } from "../../engine/registry.js";
@@ -22,7 +23,7 @@ const MODES = ["read", "write"] as const;
 
 /** The skills whose calls a role's scope bears on: its own, its fellow steps, and all that it can set going. */
 function skillsTouchedBy(manifest: Manifest, name: string, role: Role): SkillSpec[] {
-  const touched = Object.values(manifest.skills).filter(({ id }) => coveringEntry(role.serves, id));
+  const touched = skillsCoveredBy(manifest, role.serves);
   const workflows = Object.keys(manifest.workflows).map((workflow) => skillsOfWorkflow(manifest, workflow));
   const fellows = workflows.filter((steps) => steps.some((step) => step.role === name)).flat();
   const roles = new Set([name]);

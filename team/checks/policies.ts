@@ -2,7 +2,7 @@ import type { Manifest } from "../../contracts/team/manifest.js";
 import type { Policy } from "../../contracts/team/policy.js";
 import { own } from "../../contracts/values/json.js";
 import { isCelName } from "../../engine/expressions.js";
-import { refersTo } from "../../engine/registry.js";
+import { skillsCoveredBy } from "../../engine/registry.js";
 import { readsOf } from "../compile/workflows.js";
 import type { Problems } from "../source/problems.js";
 import { describeMissing, fieldsNamed, lookUp, UNKNOWN, type VariableShape } from "./fields.js";
@@ -10,9 +10,7 @@ import { checkReference, checkRoleNames } from "./names.js";
 
 /** A field is known when any of the skills that a reference covers has it. */
 function contractShape(manifest: Manifest, references: string[] | undefined, side: "input" | "output"): VariableShape {
-  const skills = Object.values(manifest.skills).filter(({ id }) =>
-    references?.some((reference) => refersTo(reference, id)),
-  );
+  const skills = skillsCoveredBy(manifest, references ?? []);
   const hasReferences = skills.some((skill) => skill[side].$defs);
   return skills.length === 0 || hasReferences ? UNKNOWN : { schema: { anyOf: skills.map((skill) => skill[side]) } };
 }

@@ -5,7 +5,7 @@ import { own } from "../../contracts/values/json.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 import { hasInputField } from "../../engine/permissions/interceptor.js";
 import { coversField } from "../../engine/permissions/scope.js";
-import { coveringEntry, resolveSkill, servedVersions, skillsCalledBy } from "../../engine/registry.js";
+import { resolveSkill, servedVersions, skillsCalledBy, skillsCoveredBy } from "../../engine/registry.js";
 import type { Problems } from "../source/problems.js";
 import { findCycle } from "./cycles.js";
 import { checkReference, checkReviewers, checkRoleNames } from "./names.js";
@@ -28,7 +28,7 @@ function checkRowRule(manifest: Manifest, { field, skills }: RowRule, problems: 
   const areKnown = (skills ?? []).map((reference) =>
     checkReference(reference, Object.keys(manifest.skills), problems.at("skills")),
   );
-  const covered = Object.values(manifest.skills).filter(({ id }) => !skills || coveringEntry(skills, id));
+  const covered = skillsCoveredBy(manifest, skills ?? ["*"]);
   if (areKnown.includes(false) || covered.some((skill) => hasInputField(skill, field))) return;
   problems.at("field").error("FIELD_UNKNOWN", `no skill${skills ? " named here" : ""} has the input ${field}`);
 }
@@ -52,7 +52,7 @@ function checkRole(manifest: Manifest, name: string, role: Role, problems: Probl
   checkRoleNames(manifest, role.sees, problems.at("sees"));
   checkReviewers(manifest, role.onFailure.reviewers, problems.at("onFailure", "reviewers"));
   for (const [position, rule] of role.rows.entries()) checkRowRule(manifest, rule, problems.at("rows", position));
-  for (const skill of Object.values(manifest.skills).filter(({ id }) => coveringEntry(role.serves, id))) {
+  for (const skill of skillsCoveredBy(manifest, role.serves)) {
     for (const need of unmetNeeds(skill, role)) {
       problems.at("serves").error("GRANT_MISSING", `${skill.id} needs ${need}, which this role lacks`);
     }

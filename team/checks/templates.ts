@@ -10,7 +10,7 @@ import { readsOf, textsIn } from "../compile/workflows.js";
 import type { Problems } from "../source/problems.js";
 import { describeMissing, fieldsNamed, lookUp, propertyNames, shapeAt, UNKNOWN, type VariableShape } from "./fields.js";
 
-type Variables = Record<string, VariableShape>;
+type VariableShapes = Record<string, VariableShape>;
 type Use = Pick<StepSpec, "skill" | "role" | "workflow" | "input">;
 
 /** Checks one workflow's expressions against the contracts of what they read and what they feed. */
@@ -32,7 +32,7 @@ export class TemplateCheck {
       this.checkStep(step, problems.at("steps", name), ofSteps);
   }
 
-  private variables(): Variables {
+  private variables(): VariableShapes {
     const steps = Object.entries(this.workflow.steps).map(([name, step]) => {
       const output = this.outputOf(step);
       return [name, step.forEach ? { items: output } : output];
@@ -60,12 +60,12 @@ export class TemplateCheck {
     return { fields: Object.fromEntries(fields) };
   }
 
-  private shapeOfText(text: string, variables: Variables, ...further: string[]): VariableShape {
+  private shapeOfText(text: string, variables: VariableShapes, ...further: string[]): VariableShape {
     const path = plainPath(text);
     return path ? shapeAt({ fields: variables }, [...path, ...further]) : UNKNOWN;
   }
 
-  private checkStep(step: StepSpec, problems: Problems, outer: Variables): void {
+  private checkStep(step: StepSpec, problems: Problems, outer: VariableShapes): void {
     this.checkReads({ if: step.if, forEach: step.forEach }, problems, outer);
     const variables = step.forEach
       ? { ...outer, item: this.shapeOfText(step.forEach, outer, "*"), index: UNKNOWN }
@@ -81,7 +81,7 @@ export class TemplateCheck {
     this.checkReads({ restoreKey }, problems.at("checks"), { ...this.variables(), steps: { fields: known } });
   }
 
-  private checkReads(template: unknown, problems: Problems, variables: Variables): void {
+  private checkReads(template: unknown, problems: Problems, variables: VariableShapes): void {
     for (const text of textsIn(template, problems)) {
       for (const read of readsOf(text).filter(([name]) => !isCelName(name))) {
         const { missing } = lookUp({ fields: variables }, read);
@@ -92,7 +92,7 @@ export class TemplateCheck {
     }
   }
 
-  private checkInput(use: Use, problems: Problems, variables: Variables): void {
+  private checkInput(use: Use, problems: Problems, variables: VariableShapes): void {
     this.checkReads(use.input, problems.at("input"), variables);
     const served = use.skill ? resolveSkill(this.manifest, use.skill, use.role) : undefined;
     const contract: JsonSchema | undefined =
@@ -112,7 +112,7 @@ export class TemplateCheck {
   }
 
   /** A required input must be readable by the role that takes it, and by each role that may start the workflow. */
-  private checkNotWithheld(template: unknown, problems: Problems, variables: Variables, stepRole?: string): void {
+  private checkNotWithheld(template: unknown, problems: Problems, variables: VariableShapes, stepRole?: string): void {
     const callers = Object.entries(this.manifest.roles).filter(
       ([name, role]) => name === stepRole || coveringEntry(role.calls, this.name),
     );

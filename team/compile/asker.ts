@@ -1,8 +1,7 @@
-import { z } from "zod";
-import { Answer, Earlier, Question } from "../../contracts/knowledge/answer.js";
+import { Answer } from "../../contracts/knowledge/answer.js";
 import type { AskerSettings } from "../../contracts/knowledge/curation-settings.js";
 import type { WorkflowDefinition } from "../../contracts/team/team.js";
-import { Day } from "../../contracts/values/primitives.js";
+import { AskInput } from "./builtin.js";
 
 /** CEL for one part of the answer. A value that is absent, null or withheld leaves its placeholder. */
 function filledPart({ placeholders }: AskerSettings): string {
@@ -24,7 +23,7 @@ export function personalWorkflows(asker: AskerSettings | undefined): Record<stri
   const needsPerson = JSON.stringify(asker.input).includes("onBehalfOf");
   const workflow: WorkflowDefinition = {
     description: "Answers like ask, with the asker's own values in place of the placeholders that stand for them",
-    input: z.strictObject({ question: Question, asOf: Day.optional(), earlier: Earlier.optional() }),
+    input: AskInput,
     steps: {
       ask: { workflow: "ask", input: "${input}" },
       cut: {

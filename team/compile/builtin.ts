@@ -130,10 +130,12 @@ const Upload = z.strictObject({
   source: knowledgeIndex.input.shape.source,
 });
 
+export const AskInput = z.strictObject({ question: Question, asOf: Day.optional(), earlier: Earlier.optional() });
+
 export const KNOWLEDGE_WORKFLOWS: Record<string, WorkflowDefinition> = {
   ask: {
     description: "Answers a question with checked quotations from the documents in force",
-    input: z.strictObject({ question: Question, asOf: Day.optional(), earlier: Earlier.optional() }),
+    input: AskInput,
     steps: {
       search: {
         role: "librarian",

@@ -9,13 +9,13 @@ import { traitsOf } from "../../contracts/team/builtin.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import { Role } from "../../contracts/team/role.js";
 import { own } from "../../contracts/values/json.js";
-import { coveringEntry } from "../../engine/registry.js";
+import { skillsCoveredBy } from "../../engine/registry.js";
 import type { Problems } from "../source/problems.js";
 import { compileSkills } from "./skills.js";
 
 /** The models that a role's skills use, and that the team has. */
-function modelsUsedBy({ skills }: Manifest, name: string, role: Role, models: Models): string[] {
-  const served = Object.values(skills).filter(({ id }) => coveringEntry(role.serves, id));
+function modelsUsedBy(manifest: Manifest, name: string, role: Role, models: Models): string[] {
+  const served = skillsCoveredBy(manifest, role.serves);
   const wanted = [traitsOf(name).model ?? [], ...served.map(({ model }) => model?.name ?? [])].flat();
   return [...new Set(wanted)].filter((model) => own(models, model));
 }

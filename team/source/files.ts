@@ -7,7 +7,7 @@ import { isMap, isNode, isScalar, isSeq, LineCounter, parseAllDocuments, YAMLSeq
 import { messageOf } from "../../contracts/errors/errors.js";
 import { isRecord } from "../../contracts/values/json.js";
 import { type FilePlace, type TeamPath, teamError } from "./problems.js";
-import { keepIdentifiers, type Slip, slipsIn } from "./yaml-slips.js";
+import { keepIdentifiers, mistakesIn, type YamlMistake } from "./yaml-mistakes.js";
 
 export interface PlacedValue {
   value: unknown;
@@ -54,14 +54,14 @@ async function readYaml(path: string, name: string): Promise<YamlFile> {
   const lineCounter = new LineCounter();
   const file = relative(".", path);
   const placeAt = (offset: number): FilePlace => ({ file, line: lineCounter.linePos(offset).line });
-  const refusal = (slips: Slip[]): Error =>
+  const refusal = (mistakes: YamlMistake[]): Error =>
     teamError(
-      slips.map(({ offset, message }) => ({ severity: "error", code: "YAML_INVALID", ...placeAt(offset), message })),
+      mistakes.map(({ offset, message }) => ({ severity: "error", code: "YAML_INVALID", ...placeAt(offset), message })),
     );
 
   const parsed = parseAllDocuments(text, { lineCounter, merge: true, prettyErrors: false });
-  const slips = slipsIn(text, parsed);
-  if (slips.length > 0) throw refusal(slips);
+  const mistakes = mistakesIn(text, parsed);
+  if (mistakes.length > 0) throw refusal(mistakes);
   const documents = parsed.filter(({ contents }) => contents && !(isScalar(contents) && contents.value === null));
   const values = documents.map((document) => {
     try {

@@ -8,12 +8,8 @@ export interface Mismatch {
   actual: unknown;
 }
 
-type Test = (
-  actual: unknown,
-  argument: unknown,
-  matches: (actual: unknown, expected: unknown) => boolean,
-  dir: string,
-) => boolean;
+type Matches = (actual: unknown, expected: unknown) => boolean;
+type Test = (actual: unknown, argument: unknown, matches: Matches, dir: string) => boolean;
 
 /** Line endings and space at the ends of lines differ between editors, and mean nothing. */
 function tidy(text: string): string {

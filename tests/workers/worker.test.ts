@@ -21,7 +21,7 @@ async function resultsOf(terms: Partial<Skill>, heartbeat: string) {
     return terms.run?.(input, ctx);
   };
   const skills = new Map([["job@1.0.0", skill("job", { ...terms, run })]]);
-  const runner = new TaskRunner({ line: { ask } as never, skills, deps: {}, log: createLogger("test", "silent") });
+  const runner = new TaskRunner({ gateway: { ask } as never, skills, deps: {}, log: createLogger("test", "silent") });
   const task = { format: 1, skill: "job@1.0.0", effect: terms.effect, timeoutMs: 600_000, dispatchedAt: 0, input: {} };
   const settlement = await runner.handle({ count: 1, seq: 1, message: { json: () => task } } as never);
   await runner.waitForStragglers();

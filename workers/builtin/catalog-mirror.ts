@@ -1,9 +1,9 @@
 import type { CatalogRevision } from "../../bus/blobs/catalog-store.js";
 import { type Catalog, type CatalogEntries, keyOf } from "../../contracts/knowledge/catalog.js";
-import type { TaskLine } from "../tasks/task-line.js";
+import type { TaskClient } from "../tasks/task-client.js";
 
 /** Gives each task a `catalog`: the worker's one copy, which it brings up to date by asking only for what changed. */
-export function catalogMirror(): (line: TaskLine, signal: AbortSignal) => { catalog: Catalog } {
+export function catalogMirror(): (gateway: TaskClient, signal: AbortSignal) => { catalog: Catalog } {
   let entries: CatalogEntries = new Map();
   let after = 0;
 
@@ -16,10 +16,10 @@ export function catalogMirror(): (line: TaskLine, signal: AbortSignal) => { cata
     after = news.reduce((latest, { revision }) => Math.max(latest, revision), after);
     return entries;
   };
-  return (line, signal) => ({
+  return (gateway, signal) => ({
     catalog: {
-      entries: async () => absorb(await line.ask({ op: "catalog.changes", after }, signal)),
-      commit: (entry, expectedRevision) => line.ask({ op: "catalog.commit", entry, expectedRevision }, signal),
+      entries: async () => absorb(await gateway.ask({ op: "catalog.changes", after }, signal)),
+      commit: (entry, expectedRevision) => gateway.ask({ op: "catalog.commit", entry, expectedRevision }, signal),
     },
   });
 }

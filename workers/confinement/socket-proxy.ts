@@ -13,7 +13,7 @@ export interface AllowedSockets {
 }
 
 type SocketRequest = { op: "dial"; host: string; port: number } | { op: "listen" };
-type Answer = { answers: number; error?: string };
+type SocketReply = { answers: number; error?: string };
 
 const DIAL_MS = 10_000;
 /** Taken before the guard replaces it. */
@@ -63,7 +63,7 @@ let requests = 0;
 function askParent<Opened>(request: SocketRequest): Promise<Opened> {
   const id = requests++;
   return new Promise((resolve, reject) => {
-    const hear = ({ answers, error }: Answer, opened: unknown): void => {
+    const hear = ({ answers, error }: SocketReply, opened: unknown): void => {
       if (answers !== id) return;
       process.off("message", hear as NodeJS.MessageListener);
       if (opened) resolve(opened as Opened);

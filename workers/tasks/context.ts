@@ -7,7 +7,7 @@ import { requireJson } from "../../contracts/values/json-values.js";
 import type { BlobRef, Confidence } from "../../contracts/values/primitives.js";
 import type { Countdown } from "./countdown.js";
 import type { Lease } from "./lease.js";
-import type { TaskLine } from "./task-line.js";
+import type { TaskClient } from "./task-client.js";
 
 /** What a skill says of its answer, beside the output. */
 export interface Remarks {
@@ -17,7 +17,7 @@ export interface Remarks {
 
 export interface Attempt {
   task: Task;
-  line: TaskLine;
+  gateway: TaskClient;
   lease: Lease;
   countdown: Countdown;
   remarks: Remarks;
@@ -25,7 +25,7 @@ export interface Attempt {
   deps: unknown;
 }
 
-type Caller = (skill: string | SkillContract, input: unknown, wait: boolean) => Promise<unknown>;
+type CallSkill = (skill: string | SkillContract, input: unknown, wait: boolean) => Promise<unknown>;
 
 /** A skill that awaits several of these in turn never looks at the rest once one has failed. */
 function mayBeDropped<T>(work: Promise<T>): Promise<T> {
@@ -33,7 +33,7 @@ function mayBeDropped<T>(work: Promise<T>): Promise<T> {
   return work;
 }
 
-function callerFor({ line, lease, countdown }: Attempt): Caller {
+function callerFor({ gateway, lease, countdown }: Attempt): CallSkill {
   const made = new Map<string, number>();
   return (skill, input, wait) =>
     mayBeDropped(
@@ -45,7 +45,7 @@ function callerFor({ line, lease, countdown }: Attempt): Caller {
         made.set(sameness, occurrence + 1);
         await lease.claim();
         for (;;) {
-          const { instruction, result } = await line.ask<CallReply>(
+          const { instruction, result } = await gateway.ask<CallReply>(
             { op: "call", target, input, occurrence, wait },
             lease.signal,
           );
@@ -58,10 +58,10 @@ function callerFor({ line, lease, countdown }: Attempt): Caller {
     );
 }
 
-async function readBlob({ line, lease }: Attempt, { $blob: blob }: BlobRef): Promise<Uint8Array> {
+async function readBlob({ gateway, lease }: Attempt, { $blob: blob }: BlobRef): Promise<Uint8Array> {
   const pieces: Buffer[] = [];
   for (let offset = 0, total = 1; offset < total; ) {
-    const { data, bytes } = await line.ask<{ data: string; bytes: number }>(
+    const { data, bytes } = await gateway.ask<{ data: string; bytes: number }>(
       { op: "blob.read", blob, offset },
       lease.signal,
     );
@@ -74,7 +74,7 @@ async function readBlob({ line, lease }: Attempt, { $blob: blob }: BlobRef): Pro
 }
 
 /** Each is a checked call, so the gateway narrows it to the paths that the whole chain may read. */
-function knowledgeHandle(call: Caller): KnowledgeHandle {
+function knowledgeHandle(call: CallSkill): KnowledgeHandle {
   return {
     search: (query, options) => call("knowledge.search@1", { ...options, query }, true),
     get: (request) => call("knowledge.get@1", request, true),
@@ -83,7 +83,7 @@ function knowledgeHandle(call: Caller): KnowledgeHandle {
 }
 
 export function contextOf(attempt: Attempt): AgentContext {
-  const { task, line, lease, remarks, log, deps } = attempt;
+  const { task, gateway, lease, remarks, log, deps } = attempt;
   const { runId, step, role, idempotencyKey, client, scope, limits, today } = task;
   const call = callerFor(attempt);
   const ctx: AgentContext = {
@@ -110,7 +110,7 @@ export function contextOf(attempt: Attempt): AgentContext {
       const offset = Math.max(0, soFar.length - 2000);
       lease.report({ message: soFar.slice(offset), offset });
     },
-    callables: () => attempt.countdown.pausedFor(() => line.ask({ op: "callables" }, lease.signal)),
+    callables: () => attempt.countdown.pausedFor(() => gateway.ask({ op: "callables" }, lease.signal)),
     setConfidence(value, breakdown) {
       remarks.confidence = { value, breakdown };
     },
@@ -118,7 +118,7 @@ export function contextOf(attempt: Attempt): AgentContext {
       remarks.chunksRead = [...new Set([...(remarks.chunksRead ?? []), ...chunkIds])];
     },
     readBlob: (ref) => mayBeDropped(readBlob(attempt, ref)),
-    writeBlob: (bytes) => mayBeDropped(line.writeBlob(bytes, lease.signal)),
+    writeBlob: (bytes) => mayBeDropped(gateway.writeBlob(bytes, lease.signal)),
   };
   // A `once` skill's lease is checked at each read. An accessor would make every other task's context slow to build.
   return task.effect === "once" ? Object.defineProperty(ctx, "signal", { get: () => lease.signal }) : ctx;

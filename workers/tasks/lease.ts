@@ -2,7 +2,7 @@ import type { Delivery } from "../../bus/queues/puller.js";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import type { ClaimReply, Instruction, Progress } from "../../contracts/runtime/work.js";
 import type { Effect } from "../../contracts/skills/contract.js";
-import { type TaskLine, untilAnswered } from "./task-line.js";
+import { type TaskClient, untilAnswered } from "./task-client.js";
 
 const HEARTBEAT_MS = 1000;
 const PROGRESS_MS = 100;
@@ -44,7 +44,7 @@ export class Lease {
   private isForfeit = false;
 
   constructor(
-    private readonly line: TaskLine,
+    private readonly gateway: TaskClient,
     private readonly delivery: Delivery,
     private readonly terms: LeaseTerms,
   ) {}
@@ -114,7 +114,7 @@ export class Lease {
   private async ask(more: { withInput?: boolean; progress?: Progress }): Promise<ClaimReply> {
     const sentAt = Date.now();
     const { seq: taskSeq, count: delivery } = this.delivery;
-    const reply = await this.line.askOnce<ClaimReply>({ op: "claim", taskSeq, delivery, ...more });
+    const reply = await this.gateway.askOnce<ClaimReply>({ op: "claim", taskSeq, delivery, ...more });
     if (reply.instruction === "proceed") this.confirmedAt = Math.max(this.confirmedAt, sentAt);
     this.execute(reply);
     return reply;

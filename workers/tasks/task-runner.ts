@@ -11,11 +11,11 @@ import { contextOf, type Remarks } from "./context.js";
 import { Countdown } from "./countdown.js";
 import { execute, invalidOutput } from "./execute.js";
 import { type BrokerLease, Lease } from "./lease.js";
-import { type GatewayLink, TaskLine } from "./task-line.js";
+import { type GatewayLink, TaskClient } from "./task-client.js";
 import { traced } from "./task-span.js";
 
 export interface TaskRunnerOptions {
-  line: GatewayLink;
+  gateway: GatewayLink;
   /** By "name@version". */
   skills: Map<string, Skill>;
   /** The hash of the contract that each skill's code has here. */
@@ -23,7 +23,7 @@ export interface TaskRunnerOptions {
   broker?: BrokerLease;
   deps?: unknown;
   /** Gives what the role adds to each task's context. */
-  extendContext?(line: TaskLine, signal: AbortSignal): object;
+  extendContext?(gateway: TaskClient, signal: AbortSignal): object;
   log: Logger;
   tracer: Tracer;
   /** `outcome` is "ok", or an error's code. */
@@ -45,9 +45,9 @@ function settlementOf(instruction: Instruction): Settlement {
   return instruction === "superseded" ? "leave" : "ack";
 }
 
-async function report(line: TaskLine, result: WorkResult): Promise<Instruction> {
+async function report(gateway: TaskClient, result: WorkResult): Promise<Instruction> {
   const send = async (sent: WorkResult): Promise<Instruction> =>
-    (await line.ask<ClaimReply>({ op: "result", result: sent })).instruction;
+    (await gateway.ask<ClaimReply>({ op: "result", result: sent })).instruction;
   // A result that is too large, or is not JSON, still ends its step.
   return send(result).catch((error: unknown) => send(invalidOutput(`The result was refused: ${messageOf(error)}`)));
 }
@@ -88,15 +88,15 @@ export class TaskRunner {
 
   private async take(delivery: Delivery): Promise<Settlement> {
     const task = delivery.message.json<Task>();
-    const line = new TaskLine(this.options.line, task, randomUUID());
+    const gateway = new TaskClient(this.options.gateway, task, randomUUID());
     const skill = this.skillFor(task);
-    if (!skill) return settlementOf((await line.ask<ClaimReply>({ op: "defer" })).instruction);
+    if (!skill) return settlementOf((await gateway.ask<ClaimReply>({ op: "defer" })).instruction);
 
     let interrupt: (result?: WorkResult) => void = () => {};
     const interrupted = new Promise<WorkResult | undefined>((resolve) => {
       interrupt = resolve;
     });
-    const lease = new Lease(line, delivery, { effect: task.effect, broker: this.options.broker, onStop: interrupt });
+    const lease = new Lease(gateway, delivery, { effect: task.effect, broker: this.options.broker, onStop: interrupt });
     const hasInput = "input" in task;
     const isFresh = task.effect === "none" && delivery.count === 1 && Date.now() - task.dispatchedAt < FRESH_MS;
     const claimed = isFresh && hasInput ? undefined : await lease.claim(!hasInput);
@@ -111,8 +111,8 @@ export class TaskRunner {
     const traceId = parseTraceparent(task.traceparent)?.traceId;
     const log = this.options.log.child({ run: task.runId, step: task.step, trace_id: traceId });
     const remarks: Remarks = {};
-    const ctx = contextOf({ task, line, lease, countdown, remarks, log, deps: this.options.deps });
-    Object.assign(ctx, this.options.extendContext?.(line, lease.signal));
+    const ctx = contextOf({ task, gateway, lease, countdown, remarks, log, deps: this.options.deps });
+    Object.assign(ctx, this.options.extendContext?.(gateway, lease.signal));
     lease.keep();
     const input = hasInput ? task.input : claimed?.input;
     const run = (): Promise<WorkResult> =>
@@ -125,21 +125,21 @@ export class TaskRunner {
     countdown.stop();
     lease.end();
 
-    const instruction = result ? await report(line, result) : lease.instruction;
+    const instruction = result ? await report(gateway, result) : lease.instruction;
     // A stopped skill may return half an answer, which must not pass for that of the worker that took over.
-    if (lease.signal.aborted && !hasEnded && instruction !== "superseded") this.reportLate(line, execution, task);
+    if (lease.signal.aborted && !hasEnded && instruction !== "superseded") this.reportLate(gateway, execution, task);
     this.options.onEnd?.(task.skill, result?.success ? "ok" : (result?.error.code ?? "ABORTED"));
     if (result?.success === false) log.info({ skill: task.skill, code: result.error.code }, "The task failed");
     else log.debug({ skill: task.skill }, result ? "The task succeeded" : "The task was stopped");
     return settlementOf(instruction);
   }
 
-  private reportLate(line: TaskLine, execution: Promise<WorkResult>, { effect }: Task): void {
+  private reportLate(gateway: TaskClient, execution: Promise<WorkResult>, { effect }: Task): void {
     if (effect === "none") {
-      report(line, NOTHING_HAPPENED).catch(() => {});
+      report(gateway, NOTHING_HAPPENED).catch(() => {});
       return;
     }
-    const reported = execution.then((late) => report(line, late)).catch(() => {});
+    const reported = execution.then((late) => report(gateway, late)).catch(() => {});
     this.stragglers.add(reported);
     void reported.then(() => this.stragglers.delete(reported));
   }

@@ -4,14 +4,14 @@ import { isModelSkill, ModelReply } from "../../contracts/skills/language-model.
 import type { Skill } from "../../contracts/team/skill.js";
 import {
   type ActiveSpan,
-  type Attributes,
   messagingAttributes,
+  type SpanAttributes,
   type SpanPlan,
   type Tracer,
 } from "../../telemetry/tracing.js";
 
 /** In the GenAI conventions' words, a model's turn is a chat, a skill that uses a model an agent, and any other a tool. */
-function genAiAttributes(skill: Skill): Attributes {
+function genAiAttributes(skill: Skill): SpanAttributes {
   if (isModelSkill(skill.name)) return { "gen_ai.operation.name": "chat", "gen_ai.provider.name": "openai" };
   if (skill.model) return { "gen_ai.operation.name": "invoke_agent", "gen_ai.agent.name": skill.name };
   return { "gen_ai.operation.name": "execute_tool", "gen_ai.tool.name": skill.name };

@@ -13,8 +13,8 @@ import { hiddenPathsFor } from "../../../workers/confinement/secret-places.js";
 import { dialThroughParent, listenThroughParent } from "../../../workers/confinement/socket-proxy.js";
 import { type Confinement, refusalIn } from "../../../workers/confinement/terms.js";
 import type { Probes } from "../../../workers/probes.js";
-import { roleLineOn } from "../../../workers/role-line.js";
-import { untilAnswered } from "../../../workers/tasks/task-line.js";
+import { roleClientOn } from "../../../workers/role-client.js";
+import { untilAnswered } from "../../../workers/tasks/task-client.js";
 import type { Worker } from "../../../workers/worker.js";
 import { configOf, knowledgeRuntime, logLevel, requiredVariable } from "../../base/environment.js";
 import type { Service } from "../../base/service.js";
@@ -111,7 +111,7 @@ async function confineLoneWorker(options: WorkOptions, probes: Probes | undefine
     connectBus({ url, seed, name: `keeper ${role}`, log, waitForBroker: true }),
     traitsOf(role).masks && fetchModelOfParser(options),
   ]);
-  const { announce } = roleLineOn(nc, role);
+  const { announce } = roleClientOn(nc, role);
   const askNetwork = async (): Promise<Role["network"]> => (await announce({ leaving: true })).role.network;
   const network = await untilAnswered(askNetwork);
   if (isolation !== "namespaces") {

@@ -2,8 +2,8 @@ import { toFailure } from "../../../contracts/errors/errors.js";
 import { AuditSettings } from "../../../contracts/team/manifest.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Job } from "../../runtime/jobs.js";
-import type { ArchiveFolder, ArchiveParts } from "./retention/archive-folder.js";
-import { keepArchives } from "./retention/archive-requests.js";
+import type { ArchiveFolder, RetentionParts } from "./retention/archive-folder.js";
+import { serveArchives } from "./retention/archive-requests.js";
 import { retire } from "./retention/retire.js";
 import { sweep } from "./retention/sweep.js";
 
@@ -12,7 +12,7 @@ const SWEEP_MS = 2000;
 const RETENTION_PASS_MS = 600_000;
 const DEFAULTS = AuditSettings.parse({});
 
-interface AuditJobParts extends Omit<ArchiveParts, "folder"> {
+interface AuditJobParts extends Omit<RetentionParts, "folder"> {
   control: ControlLog;
   folder: ArchiveFolder | undefined;
 }
@@ -35,7 +35,7 @@ function every({ log, closing }: AuditJobParts, what: string, periodMs: () => nu
 /** Checkpoints, retention and the clearing up after a removal, for the gateway to repeat. */
 export function auditJobs(parts: AuditJobParts): Job[] {
   const { control, checkpointer, folder, log } = parts;
-  if (folder) keepArchives({ ...parts, folder });
+  if (folder) serveArchives({ ...parts, folder });
   const settings = (): typeof DEFAULTS => control.team.manifest.settings.audit ?? DEFAULTS;
   const sign = async (): Promise<void> => {
     // A checkpoint from a clock that was ahead must not hold back the next.

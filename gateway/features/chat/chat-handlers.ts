@@ -12,8 +12,8 @@ import { type Call, demand, type Handlers } from "../../operations/call.js";
 import type { VisibleRuns } from "../../operations/visible-runs.js";
 import type { RunStore } from "../../runtime/run-store.js";
 import type { Submissions } from "../../runtime/submissions.js";
-import type { Scores } from "./classifier.js";
-import { type Taken, takeTurn } from "./dialogue.js";
+import type { IntentScores } from "./classifier.js";
+import { type TurnResult, takeTurn } from "./dialogue.js";
 import { EmbeddingScorer, type ScorerParts } from "./embedding-scorer.js";
 import type { Memory } from "./memory.js";
 import { menuOf } from "./offers.js";
@@ -41,17 +41,17 @@ export function chatHandlers(parts: ChatParts): Handlers<typeof CHAT_OPERATIONS>
     const sessionId = body.sessionId ?? turnId.slice(0, 32);
     const runKey = `chat:${turnId}`;
     let isCounted = false;
-    let meaning: Promise<Scores | undefined> | undefined;
+    let meaning: Promise<IntentScores | undefined> | undefined;
 
-    const decide = async (memory: Memory): Promise<Taken> => {
+    const decide = async (memory: Memory): Promise<TurnResult> => {
       const mayCall = (workflow: string): boolean => coveringEntry(caller.grants.calls, workflow) !== undefined;
       const last = memory.unproven?.runId ? await store.refresh(memory.unproven.runId).catch(ignoreRefusal) : undefined;
       const lastRunUnproven = last?.run?.end?.status !== "succeeded";
-      const circumstances = { runId: runIdOf(caller.name, runKey), lastRunUnproven, inputs, onBehalfOf };
+      const context = { runId: runIdOf(caller.name, runKey), lastRunUnproven, inputs, onBehalfOf };
       // Before the session moves on, so that a message that is turned away can be sent again.
       if (!isCounted) admission.checkRate(caller.name);
       isCounted = true;
-      let turn = takeTurn(menuOf(manifest), mayCall, memory, message, circumstances);
+      let turn = takeTurn(menuOf(manifest), mayCall, memory, message, context);
       if (turn.withMeaning) {
         meaning ??= scorerOf(manifest).scoresOf(message, { chat: sessionId, ...labels });
         const scores = await meaning;

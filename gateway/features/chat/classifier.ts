@@ -2,14 +2,14 @@ import { own } from "../../../contracts/values/json.js";
 import { featuresOf } from "./features.js";
 
 /** By intent: near 1 for one of its own phrases, and near 0 for unrelated text. */
-export type Scores = Record<string, number>;
+export type IntentScores = Record<string, number>;
 
 export interface Classification {
   /** Null when nothing fits, or several intents fit about as well. */
   intent: string | null;
   /** The intents that may be meant, best first. One when sure, and none when nothing fits. */
   candidates: string[];
-  scores: Scores;
+  scores: IntentScores;
 }
 
 type Vector = Array<[feature: string, weight: number]>;
@@ -26,7 +26,7 @@ export const RIDGE = 0.2;
 export const PASSES = 15;
 
 /** Narrows a classification to some intents, and judges it again. */
-export function among(scores: Scores, intents: readonly string[]): Classification {
+export function among(scores: IntentScores, intents: readonly string[]): Classification {
   const ranked = Object.entries(scores)
     .filter(([intent, score]) => intents.includes(intent) && score >= PLAUSIBLE)
     .sort(([, first], [, second]) => second - first);
@@ -36,8 +36,8 @@ export function among(scores: Scores, intents: readonly string[]): Classificatio
 }
 
 /** Words and meaning err in different ways, so each gets half the say. */
-export function blended({ scores }: Classification, likeness: Scores): Classification {
-  const means = Object.entries(scores).map(([intent, score]) => [intent, (score + (own(likeness, intent) ?? 0)) / 2]);
+export function blended({ scores }: Classification, similarity: IntentScores): Classification {
+  const means = Object.entries(scores).map(([intent, score]) => [intent, (score + (own(similarity, intent) ?? 0)) / 2]);
   return among(Object.fromEntries(means), Object.keys(scores));
 }
 

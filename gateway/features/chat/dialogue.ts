@@ -1,7 +1,7 @@
 import type { ChatReply } from "../../../contracts/api/chat.js";
 import { canonical, own } from "../../../contracts/values/json.js";
 import { focusOf } from "../../../knowledge/answer/plan/follow-ups.js";
-import { among, blended, type Classification, createClassifier, type Scores } from "./classifier.js";
+import { among, blended, type Classification, createClassifier, type IntentScores } from "./classifier.js";
 import {
   afterChanges,
   afterSuccess,
@@ -10,7 +10,7 @@ import {
   isSame,
   type Memory,
   only,
-  type Pending,
+  type PendingQuestion,
   type Topic,
 } from "./memory.js";
 import { clausesOf, declines, forbids, hasNegation, hasWordOf, type Mood, moodOf, pointsAtOne } from "./mood.js";
@@ -20,7 +20,7 @@ import * as speech from "./speech.js";
 import { wholeQuestion } from "./whole-question.js";
 
 /** What a turn is told beside the message. */
-export interface Circumstances {
+export interface TurnContext {
   /** The id that a run started by this turn will have. */
   runId?: string;
   /** The session's last run has failed, or is still open. */
@@ -31,7 +31,7 @@ export interface Circumstances {
 }
 
 /** What a message comes to: something to say, or a run to start. */
-export type Move = Pick<ChatReply, "intent" | "awaiting"> & { language: speech.Language } & (
+export type Move = Pick<ChatReply, "intent" | "awaiting"> & { language: speech.ChatLanguage } & (
     | { say: string }
     | { intent: string; input: Inputs }
   );
@@ -60,7 +60,7 @@ class Turn {
   readonly memory: Memory;
   /** Whether the message is a new request, and its words name no workflow surely. */
   isInDoubt = false;
-  private readonly language: speech.Language;
+  private readonly language: speech.ChatLanguage;
   private readonly offers: Offer[];
   private readonly reading: Classification;
   private readonly mood: Mood;
@@ -73,10 +73,10 @@ class Turn {
     mayCall: (workflow: string) => boolean,
     stored: Memory,
     private readonly message: string,
-    private readonly circumstances: Circumstances,
-    private readonly likeness?: Scores,
+    private readonly context: TurnContext,
+    private readonly similarity?: IntentScores,
   ) {
-    const { lastRunUnproven, inputs: fixed = stored.fixed } = circumstances;
+    const { lastRunUnproven, inputs: fixed = stored.fixed } = context;
     const named: Inputs = Object.assign({}, ...menu.offers.map((offer) => inputsIn(message, offer)));
     const unfixed = Object.fromEntries(Object.keys(stored.fixed ?? {}).map((name) => [name, null]));
     const given = only({ ...unfixed, ...only(named, (name) => menu.remembered.has(name)), ...fixed }, (name) =>
@@ -90,12 +90,12 @@ class Turn {
     this.declined = menu.offers.filter((offer) => offer.acts && turnsDown(message, offer));
     const isWanted = (clause: string): boolean => !this.declined.some((offer) => turnsDown(clause, offer));
     const byWords = menu.classify(this.declined.length > 0 ? clausesOf(message).filter(isWanted).join(" ") : message);
-    this.reading = likeness ? blended(byWords, likeness) : byWords;
+    this.reading = similarity ? blended(byWords, similarity) : byWords;
   }
 
   take(): Move {
     // Words alone have settled that it is no answer, refusal or follow-up.
-    if (this.likeness) return this.inquiry() ?? this.fresh();
+    if (this.similarity) return this.inquiry() ?? this.fresh();
     const { pending } = this.before;
     if (pending?.for === "confirmation") return this.confirm(pending.errand, pending.input);
     return (pending && this.answer(pending)) ?? this.request();
@@ -113,7 +113,7 @@ class Turn {
     return this.offers.find((offer) => offer.name === name);
   }
 
-  private say(say: string, intent: string | null = null, pending?: Pending): Move {
+  private say(say: string, intent: string | null = null, pending?: PendingQuestion): Move {
     this.memory.pending = pending;
     return { language: this.language, say, intent, awaiting: pending?.for };
   }
@@ -121,7 +121,7 @@ class Turn {
   private showMenu(opening: string): Move {
     const { offers, words, language } = this;
     if (offers.length === 0) return this.say(words.nothing);
-    const pending: Pending = { for: "intent", message: "", choices: offers.map(({ name }) => name) };
+    const pending: PendingQuestion = { for: "intent", message: "", choices: offers.map(({ name }) => name) };
     return this.say(listed(`${opening} ${words.canDo}`, offers, language), null, pending);
   }
 
@@ -156,7 +156,7 @@ class Turn {
   }
 
   /** Undefined when the message is no answer, and is to be read as a new request. */
-  private answer(pending: Exclude<Pending, { for: "confirmation" }>): Move | undefined {
+  private answer(pending: Exclude<PendingQuestion, { for: "confirmation" }>): Move | undefined {
     const { message, reading } = this;
     if (pending.for === "intent") return this.choose(pending.choices, pending.message);
     const { errand: goal, name } = pending;
@@ -289,15 +289,15 @@ class Turn {
     if (isForCatchAll) return this.begin(catchAll, message);
     if (candidates.length === 0) return this.showMenu(words.unsure);
     const shown = [...new Set([...candidates, ...(catchAll ? [catchAll] : [])])].slice(0, CHOICES_MAX);
-    const pending: Pending = { for: "intent", message, choices: shown.map(({ name }) => name) };
+    const pending: PendingQuestion = { for: "intent", message, choices: shown.map(({ name }) => name) };
     return this.say(listed(words.which, shown, this.language), null, pending);
   }
 
   /** Whether the workflow that fits best still needs more to go on. */
   private isTooUncertain(offer: Offer, catchAll: Offer | undefined): boolean {
     // To the model, "don't scrap it" is much like "scrap it".
-    if (this.likeness && offer.acts && (offer.confirm === false || hasNegation(this.message))) return true;
-    const hasRival = catchAll && (this.likeness ? catchAll !== offer : catchAll.phrases.length > 0);
+    if (this.similarity && offer.acts && (offer.confirm === false || hasNegation(this.message))) return true;
+    const hasRival = catchAll && (this.similarity ? catchAll !== offer : catchAll.phrases.length > 0);
     return Boolean(hasRival) && this.fitsWeakly(offer);
   }
 
@@ -344,7 +344,7 @@ class Turn {
       return this.say(speech.inLanguage(ask, language), offer.name, { for: "input", errand: goal, name });
     }
     if (offer.acts && offer.confirm !== false && canonical(confirmed) !== canonical(input)) {
-      const question = confirmation(offer, input, language, this.circumstances.onBehalfOf);
+      const question = confirmation(offer, input, language, this.context.onBehalfOf);
       return this.say(question, offer.name, { for: "confirmation", errand: goal, input });
     }
     // After a choice from the menu, the message came as an answer, and must not outrank a follow-up.
@@ -352,16 +352,16 @@ class Turn {
     const proven = only(inputs, (field, value) => isSame(value, memory.topic?.inputs[field]));
     memory.topic = { ...goal, inputs: proven, message: String(answered ?? goal.message) };
     const remembered = only(input, (field) => own(offer.inputs, field));
-    memory.unproven = { runId: this.circumstances.runId, inputs, remembered };
+    memory.unproven = { runId: this.context.runId, inputs, remembered };
     return { language, intent: offer.name, input };
   }
 }
 
-export interface Taken {
+export interface TurnResult {
   move: Move;
   memory: Memory;
   /** Given when the message's words left its workflow in doubt: the turn with the embedding model's scores too. */
-  withMeaning?(likeness: Scores): Taken;
+  withMeaning?(similarity: IntentScores): TurnResult;
 }
 
 export function takeTurn(
@@ -369,16 +369,16 @@ export function takeTurn(
   mayCall: (workflow: string) => boolean,
   before: Memory,
   message: string,
-  circumstances: Circumstances = {},
-): Taken {
-  const turnWith = (likeness?: Scores): Turn =>
-    new Turn(menu, mayCall, before, message.trim(), circumstances, likeness);
+  context: TurnContext = {},
+): TurnResult {
+  const turnWith = (similarity?: IntentScores): Turn =>
+    new Turn(menu, mayCall, before, message.trim(), context, similarity);
   const turn = turnWith();
   const byWords = { move: turn.take(), memory: turn.memory };
-  const withMeaning = (likeness: Scores): Taken => {
-    const again = turnWith(likeness);
+  const withMeaning = (similarity: IntentScores): TurnResult => {
+    const again = turnWith(similarity);
     const move = again.take();
-    // The model finds a little likeness in any text, so it counts only where it settles the matter.
+    // The model finds a little similarity in any text, so it counts only where it settles the matter.
     return move.intent === null ? byWords : { move, memory: again.memory };
   };
   return turn.isInDoubt ? { ...byWords, withMeaning } : byWords;

@@ -10,9 +10,9 @@ import { roleOf } from "../../../engine/registry.js";
 import type { Logger } from "../../../telemetry/log.js";
 import type { Admission } from "../../runtime/admission.js";
 import type { SystemRuns } from "../../runtime/system-runs.js";
-import type { Scores } from "./classifier.js";
-import { examplesOf, fitLikeness, toEmbed } from "./likeness.js";
+import type { IntentScores } from "./classifier.js";
 import { menuOf } from "./offers.js";
+import { examplesOf, fitSimilarity, toEmbed } from "./similarity.js";
 
 export interface ScorerParts {
   systemRuns: SystemRuns;
@@ -25,7 +25,7 @@ export interface ScorerParts {
 
 interface Fitted {
   model: string;
-  scoresOf(vector: string): Scores;
+  scoresOf(vector: string): IntentScores;
 }
 
 const MESSAGE_WAIT_MS = 2000;
@@ -46,7 +46,7 @@ export class EmbeddingScorer {
   ) {}
 
   /** Undefined when there is no model, or it fails or is slow. */
-  async scoresOf(message: string, labels: Labels): Promise<Scores | undefined> {
+  async scoresOf(message: string, labels: Labels): Promise<IntentScores | undefined> {
     const text = toEmbed(message);
     const hasModel = this.parts.hasEncoder() && roleOf(this.manifest, CHAT_ROLE) !== undefined;
     if (!/\p{L}/u.test(text) || !hasModel || performance.now() < this.restUntil) return undefined;
@@ -74,7 +74,7 @@ export class EmbeddingScorer {
     if (examples.length < 2) return undefined;
     const texts = examples.map(({ text }) => text);
     const { model, vectors } = await this.embed(texts, PHRASES_WAIT_MS);
-    return { model, scoresOf: fitLikeness(examples, vectors) };
+    return { model, scoresOf: fitSimilarity(examples, vectors) };
   }
 
   private rest(error: unknown): undefined {

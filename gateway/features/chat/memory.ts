@@ -1,6 +1,6 @@
 import { canonical, own } from "../../../contracts/values/json.js";
 import type { Menu } from "./offers.js";
-import type { Language } from "./speech.js";
+import type { ChatLanguage } from "./speech.js";
 
 export type Inputs = Record<string, unknown>;
 
@@ -18,16 +18,16 @@ export interface Topic extends Goal {
 }
 
 /** `errand` is the goal's name in stored sessions. */
-export type Pending =
+export type PendingQuestion =
   | { for: "intent"; message: string; choices: string[] }
   | { for: "input"; errand: Goal; name: string }
   | { for: "confirmation"; errand: Goal; input: Inputs };
 
 /** What a session knows. */
 export interface Memory {
-  language?: Language;
+  language?: ChatLanguage;
   /** The open question back. */
-  pending?: Pending;
+  pending?: PendingQuestion;
   /** The last run, which a follow-up continues. */
   topic?: Topic;
   remembered?: Inputs;

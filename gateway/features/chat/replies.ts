@@ -5,7 +5,7 @@ import { isRecord } from "../../../contracts/values/json.js";
 import { render } from "../../../engine/expressions.js";
 import type { Inputs } from "./memory.js";
 import type { Offer } from "./offers.js";
-import { inLanguage, type Language } from "./speech.js";
+import { type ChatLanguage, inLanguage } from "./speech.js";
 
 export const WORDS = {
   en: {
@@ -52,9 +52,9 @@ export const WORDS = {
     running: "仍在处理中。",
     needs_human_review: "已转交人工审核。",
   },
-} satisfies Record<Language, Record<string, string>>;
+} satisfies Record<ChatLanguage, Record<string, string>>;
 
-export function listed(heading: string, offers: Offer[], language: Language): string {
+export function listed(heading: string, offers: Offer[], language: ChatLanguage): string {
   return [heading, ...offers.map(({ title }, at) => `${at + 1}. ${inLanguage(title, language)}`)].join("\n");
 }
 
@@ -73,7 +73,7 @@ function filled(template: string, variables: Record<string, unknown>): string | 
 }
 
 /** The question before a run: in the workflow's words, or else its title, its whole input and what it can change. */
-export function confirmation(offer: Offer, input: Inputs, language: Language, onBehalfOf?: string): string {
+export function confirmation(offer: Offer, input: Inputs, language: ChatLanguage, onBehalfOf?: string): string {
   const words = WORDS[language];
   const question = offer.confirm && filled(inLanguage(offer.confirm, language), { input });
   if (question) return `${question} ${words.yesOrNo}`;
@@ -104,7 +104,7 @@ function withNotice(reply: string, output: unknown): string {
 }
 
 /** It reads the run's view, so it shows nothing that is withheld from the client. */
-export function replyAbout(run: RunView, chat: ChatSpec | undefined, language: Language): string {
+export function replyAbout(run: RunView, chat: ChatSpec | undefined, language: ChatLanguage): string {
   const { status, output, error, effectsThatStay = [] } = run;
   const words = WORDS[language];
   if (status === "succeeded") {

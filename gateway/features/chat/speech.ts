@@ -1,13 +1,13 @@
 import type { Wording } from "../../../contracts/team/chat.js";
 
-export type Language = "en" | "zh";
+export type ChatLanguage = "en" | "zh";
 
-export function inLanguage(wording: Wording, language: Language): string {
+export function inLanguage(wording: Wording, language: ChatLanguage): string {
   return typeof wording === "string" ? wording : wording[language];
 }
 
 /** An id, an address or a lone "ok" is in no language, and keeps the session's. */
-export function languageOf(message: string, before: Language | undefined): Language {
+export function languageOf(message: string, before: ChatLanguage | undefined): ChatLanguage {
   if (/\p{Script=Han}/u.test(message)) return "zh";
   const words = message.split(/\s+/).filter((word) => /^[a-z']+[.,!?]*$/i.test(word));
   return words.length > 1 ? "en" : (before ?? "en");

@@ -5,8 +5,8 @@ import { cutAtPlaceholders } from "../../../knowledge/health/placeholders.js";
 import { type RoleOptions, type StartedRole, withCode } from "../started-role.js";
 import { AnswerModel } from "./answer-model.js";
 import { scorersChoices } from "./choices.js";
+import { ModelSelector } from "./model-selector.js";
 import { inProse } from "./prose.js";
-import { Rescue } from "./rescue.js";
 
 export async function start({ models, settings }: RoleOptions): Promise<StartedRole> {
   const compose = withCode(answerCompose, async ({ question, search, plan, earlier = [], prose }, ctx) => {
@@ -15,8 +15,8 @@ export async function start({ models, settings }: RoleOptions): Promise<StartedR
     if (!(plan || prose) || !models[DEFAULT_MODEL]) return composeAnswer(question, search, choices);
     const model = new AnswerModel(ctx);
     const conversation = { message: question, earlier, asOf: search.asOf };
-    const rescued = plan ? await new Rescue(conversation, choices, model, ctx, threshold).run() : undefined;
-    const answer = { ...composeAnswer(question, search, rescued?.choices ?? choices), selection: rescued?.selection };
+    const selected = plan ? await new ModelSelector(conversation, choices, model, ctx, threshold).run() : undefined;
+    const answer = { ...composeAnswer(question, search, selected?.choices ?? choices), selection: selected?.selection };
     return prose ? inProse(question, answer, model) : answer;
   });
   const cut = withCode(answerPlaceholders, ({ answer, folders }) => ({ parts: cutAtPlaceholders(answer, folders) }));

@@ -23,21 +23,21 @@ export interface Copies {
 
 type Sources = Pick<AuditParts, "events" | "index">;
 
-interface Subject {
+interface ErasedRun {
   runId: string;
   commits: Commit[];
   /** False for a run that only holds a copy. The rest of what it shares is not the customer's. */
   isOwn: boolean;
 }
 
-type Request = Partial<RunRequest & StubPayload>;
+type StoredRequest = Partial<RunRequest & StubPayload>;
 
 /** Of an archived run, what its stub keeps. */
-export function requestIn(commits: Array<Commit | undefined>): Request {
+export function requestIn(commits: Array<Commit | undefined>): StoredRequest {
   return commits[0]?.events[0]?.sealed?.payload ?? {};
 }
 
-async function requestOf(events: EventLog, runId: string): Promise<Request> {
+async function requestOf(events: EventLog, runId: string): Promise<StoredRequest> {
   for await (const commit of commitsOf(events, runId)) return requestIn([commit]);
   return {};
 }
@@ -46,7 +46,7 @@ function stepOf({ data }: StoredEvent): unknown {
   return fieldsOf(data).step;
 }
 
-function isAnothers({ labels = {} }: Request, erased: LabelPairs): boolean {
+function isAnothers({ labels = {} }: StoredRequest, erased: LabelPairs): boolean {
   return erased.some(([name, value]) => (own(labels, name) ?? value) !== value);
 }
 
@@ -110,7 +110,11 @@ async function mayHoldDraft(sources: Sources, taker: string, key: string, author
  * or else if their run asked first and no other customer was given it. Otherwise erasing one customer would destroy
  * every run that shared an exchange rate with them.
  */
-async function answerCopies(sources: Sources, { runId, commits, isOwn }: Subject, erased: LabelPairs): Promise<Copies> {
+async function answerCopies(
+  sources: Sources,
+  { runId, commits, isOwn }: ErasedRun,
+  erased: LabelPairs,
+): Promise<Copies> {
   const events = eventsIn(commits);
   const traces = new Set(requestIn(commits).traces ?? events.flatMap(answerTraces));
   const answers = sharedAnswers(commits);
@@ -135,7 +139,7 @@ async function answerCopies(sources: Sources, { runId, commits, isOwn }: Subject
 }
 
 /** The id of the chat session that started the run, unless its client gave the label another use. */
-export function sessionOf({ key, labels }: Request): string | undefined {
+export function sessionOf({ key, labels }: StoredRequest): string | undefined {
   return key?.startsWith("chat:") && /^[0-9a-f]{32}$/.test(labels?.chat ?? "") ? labels?.chat : undefined;
 }
 
@@ -159,7 +163,7 @@ export async function sessionCopies(
 }
 
 /** With no labels, a document is being erased. */
-export async function copiesOf(sources: Sources, subject: Subject, erased: LabelPairs): Promise<Copies> {
+export async function copiesOf(sources: Sources, subject: ErasedRun, erased: LabelPairs): Promise<Copies> {
   const copies = await answerCopies(sources, subject, erased);
   const request = requestIn(subject.commits);
   const session = erased.length > 0 && subject.isOwn && sessionOf(request);

@@ -13,7 +13,7 @@ import type { Found } from "../../../projections/audit-index.js";
 import { hasTrace, trace } from "../../../projections/traces.js";
 import type { SystemRuns } from "../../../runtime/system-runs.js";
 import { chainOf, deployedTeams } from "../record/readable-commits.js";
-import { askKeepers, NO_KEEPER } from "../retention/archive-requests.js";
+import { askArchives, NO_ARCHIVE_GATEWAY } from "../retention/archive-requests.js";
 import { Eraser, type EraserParts, type ErasureRequest } from "./eraser.js";
 
 const INDEXER_WAIT_MS = 120_000;
@@ -128,8 +128,8 @@ async function runsHolding(
   const runs = await unarchivedRunsWith(parts, traces);
   if (!parts.index.hasArchivedRuns()) return { runs, failures: [] };
   const words = [...files, ...versions, ...paths.map((each) => JSON.stringify(each))];
-  const report = await askKeepers(parts.events.streams, { find: { words, traces } });
-  const { found, failures } = report ?? { found: [], failures: [NO_KEEPER] };
+  const report = await askArchives(parts.events.streams, { find: { words, traces } });
+  const { found, failures } = report ?? { found: [], failures: [NO_ARCHIVE_GATEWAY] };
   const archived = found.length > 0 ? parts.index.findRuns({ filter: { run: found }, limit: -1 }) : [];
   return { runs: [...runs, ...archived].sort((first, second) => first.seq - second.seq), failures };
 }

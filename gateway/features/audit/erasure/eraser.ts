@@ -10,7 +10,7 @@ import type { Found } from "../../../projections/audit-index.js";
 import type { AuditParts } from "../record/audit-parts.js";
 import { chainOf } from "../record/readable-commits.js";
 import { appendStub, settledRun, summaryOf } from "../record/stubs.js";
-import { askKeepers, NO_KEEPER } from "../retention/archive-requests.js";
+import { askArchives, NO_ARCHIVE_GATEWAY } from "../retention/archive-requests.js";
 import { sweep } from "../retention/sweep.js";
 import type { Chats } from "./chats.js";
 import { copiesOf, type LabelPairs } from "./copies.js";
@@ -114,9 +114,9 @@ export class Eraser {
   private async cleanArchives(pending: Array<{ archive: string | null }>): Promise<string[]> {
     if (pending.length === 0) return [];
     const named = [...new Set(pending.flatMap(({ archive }) => archive ?? []))];
-    const report = await askKeepers(this.parts.events.streams, {});
+    const report = await askArchives(this.parts.events.streams, {});
     this.result.archives = named.filter((name) => !report?.found.includes(name));
-    if (!report) return named.length > 0 ? [NO_KEEPER] : [];
+    if (!report) return named.length > 0 ? [NO_ARCHIVE_GATEWAY] : [];
     // Trying again would not find them, so this is said once.
     if (report.failures.length === 0 && this.result.archives.length > 0)
       this.result.unfinished.push(`No gateway has ${this.result.archives.join(", ")}. Delete any copy that you keep.`);

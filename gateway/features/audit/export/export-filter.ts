@@ -4,15 +4,16 @@ import { chainOfSubject, type EventLog } from "../../../../bus/log/event-log.js"
 import type { AuditFilter } from "../../../../contracts/audit/audit.js";
 import { CHECKPOINT_CHAIN, type Commit, isRunChain } from "../../../../contracts/events/commit.js";
 import type { Leaf } from "../../../../contracts/events/signed-events.js";
+import { getOrInsert } from "../../../../contracts/values/collections.js";
 import type { AuditIndex } from "../../../projections/audit-index.js";
 import { chainOf, commitsOf, eventsIn, merged, messagesOf, readable } from "../record/readable-commits.js";
 
 /** Up to this many runs are read by their subjects. For more, one pass over the stream costs less. */
 const FEW_RUNS = 100;
 
-/** Which decisions one part of a filtered export holds. Runs are judged as of one place, so that all parts agree. */
+/** Which commits one part of a filtered export holds. Runs are judged as of one place, so that all parts agree. */
 export class ExportFilter {
-  private readonly runs = new Map<string, boolean>();
+  private readonly runs = new Map<string, Promise<boolean>>();
   private readonly otherSeqs = new Set<number>();
   private readonly few: string[] | undefined;
 
@@ -39,7 +40,7 @@ export class ExportFilter {
     return commit && (isRunChain(chain) || chain === CHECKPOINT_CHAIN || this.holdsOther(commit)) ? commit : undefined;
   }
 
-  /** The places of those leaves whose decisions the export holds, in this part or an earlier one. */
+  /** The places of those leaves whose commits the export holds, in this part or an earlier one. */
   async placesAmong(leaves: Leaf[]): Promise<Set<number>> {
     const earlier = asksForRunsOnly(this.filter) ? [] : leaves.filter(([seq]) => seq <= this.partAfter);
     for (const chain of new Set(earlier.map(([, chain]) => chain).filter((chain) => !isRunChain(chain)))) {
@@ -62,9 +63,7 @@ export class ExportFilter {
 
   private async holdsRun(id: string): Promise<boolean> {
     if (this.few && !this.few.includes(id)) return false;
-    const isHeld = this.runs.get(id) ?? (await this.judge(id));
-    this.runs.set(id, isHeld);
-    return isHeld;
+    return getOrInsert(this.runs, id, () => this.judge(id));
   }
 
   private async judge(id: string): Promise<boolean> {

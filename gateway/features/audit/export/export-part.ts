@@ -16,13 +16,16 @@ import { ExportFilter } from "./export-filter.js";
 const PART_BYTES = 1024 * 1024;
 const PART_MS = 2000;
 
-type PartRequest = z.infer<typeof ExportRequest> & { asOf?: number; after: number };
+type ExportPartRequest = z.infer<typeof ExportRequest> & { asOf?: number; after: number };
 
 /**
  * The lines of one part. The last part ends with a fresh checkpoint, and not at a place fixed beforehand:
  * a run that is removed meanwhile then has its stub in the export.
  */
-export async function exportPart({ events, checkpointer, index }: AuditParts, request: PartRequest): Promise<string[]> {
+export async function exportPart(
+  { events, checkpointer, index }: AuditParts,
+  request: ExportPartRequest,
+): Promise<string[]> {
   const { redacted, linked, after, asOf = await events.lastSeq(">"), ...filter } = request;
   const opening: Opening = { format: 1, asOf, redacted, filter: statedFilter(filter, redacted) };
   if (opening.filter && index.cursor < asOf) await index.current();

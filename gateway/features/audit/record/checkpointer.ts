@@ -33,13 +33,13 @@ interface PlacedEvent {
 }
 
 /** What the checkpoint chain says, leaving out whatever no key in force signed. */
-interface Standing {
+interface SignedState {
   last?: PlacedEvent;
   key?: string;
   through: number;
 }
 
-interface History extends Standing {
+interface SignedHistory extends SignedState {
   rotations: Commit[];
   readTo: number;
 }
@@ -50,7 +50,7 @@ export class Checkpointer {
   readonly source: string;
   readonly recent = new RecentLeaves();
   private readonly mutex = new KeyedMutex();
-  private readonly history: History = { through: 0, rotations: [], readTo: 0 };
+  private readonly history: SignedHistory = { through: 0, rotations: [], readTo: 0 };
 
   constructor(
     private readonly log: EventLog,
@@ -84,7 +84,7 @@ export class Checkpointer {
     return (await this.tip()).last?.event.at ?? 0;
   }
 
-  /** A checkpoint that covers every decision acknowledged before the call. It signs none if nothing is new. */
+  /** A checkpoint that covers every commit acknowledged before the call. It signs none if nothing is new. */
   checkpoint(): Promise<PlacedEvent> {
     return this.mutex.run("sign", async () => {
       this.recent.unsigned = 0;
@@ -156,7 +156,7 @@ export class Checkpointer {
     }
   }
 
-  private async tip(): Promise<Standing & { lastSeq: number }> {
+  private async tip(): Promise<SignedState & { lastSeq: number }> {
     const message = await this.log.streams.last(streams.events, subjects.event(CHECKPOINT_CHAIN));
     if (!message) return { through: 0, lastSeq: 0 };
     const { seq } = message;
@@ -169,7 +169,7 @@ export class Checkpointer {
       : { ...(await this.readHistory()), lastSeq: seq };
   }
 
-  private readHistory(): Promise<History> {
+  private readHistory(): Promise<SignedHistory> {
     return this.mutex.run("read", async () => {
       for await (const commit of commitsOf(this.log, CHECKPOINT_CHAIN, this.history.readTo)) this.absorb(commit);
       return this.history;
@@ -194,6 +194,6 @@ export class Checkpointer {
   }
 }
 
-function sealingAfter({ last }: Standing): Sealing {
+function sealingAfter({ last }: SignedState): Sealing {
   return { chain: CHECKPOINT_CHAIN, head: last?.event ?? EMPTY_CHAIN, at: Date.now(), salt: randomUUID };
 }

@@ -7,7 +7,7 @@ const KEPT_MAX = 16_000;
 
 /** The leaves of the latest unbroken stretch of the stream, so that signing need not read it all again. */
 export class RecentLeaves {
-  /** Decisions seen since a checkpoint was last seen or tried. */
+  /** Commits seen since a checkpoint was last seen or tried. */
   unsigned = 0;
   private leaves: Leaf[] = [];
 

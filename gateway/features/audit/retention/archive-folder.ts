@@ -51,7 +51,7 @@ async function checkpointsOver(events: EventLog, seqs: number[]): Promise<Commit
 }
 
 /** Of a gateway that keeps archives. */
-export interface ArchiveParts extends AuditParts {
+export interface RetentionParts extends AuditParts {
   folder: ArchiveFolder;
   log: Logger;
   closing: AbortSignal;

@@ -12,7 +12,7 @@ import { type Commit, isRunChain } from "../../../../contracts/events/commit.js"
 import { getOrInsert } from "../../../../contracts/values/collections.js";
 import { filesIn, hasTrace } from "../../../projections/traces.js";
 import { explain } from "../../../runtime/explain.js";
-import type { ArchiveParts } from "./archive-folder.js";
+import type { RetentionParts } from "./archive-folder.js";
 
 /** An erasure may be asked of any gateway, and archives lie on the disks of those that have `--archive`. */
 const SUBJECT = "bureau.archives";
@@ -26,7 +26,7 @@ interface ArchiveRequest {
   find?: { words: string[]; traces: string[] };
 }
 
-interface KeeperReport {
+interface ArchiveReport {
   /** The runs that were looked for, or the archives that hold no erased run any more. */
   found: string[];
   failures: string[];
@@ -60,7 +60,7 @@ async function listsAny(file: string, runs: Set<string>): Promise<boolean> {
 }
 
 /** Puts each erased run's stub in its place. It looks again after writing, in case another gateway wrote too. */
-async function clean(parts: ArchiveParts, name: string): Promise<void> {
+async function clean(parts: RetentionParts, name: string): Promise<void> {
   const file = join(parts.folder.dir, name);
   for (;;) {
     await parts.index.current();
@@ -77,7 +77,7 @@ async function clean(parts: ArchiveParts, name: string): Promise<void> {
   }
 }
 
-async function perform(parts: ArchiveParts, { find }: ArchiveRequest): Promise<KeeperReport> {
+async function perform(parts: RetentionParts, { find }: ArchiveRequest): Promise<ArchiveReport> {
   await parts.index.current();
   const erased = new Set(parts.index.beingErased().map(({ id }) => id));
   const { dir } = parts.folder;
@@ -107,7 +107,7 @@ async function perform(parts: ArchiveParts, { find }: ArchiveRequest): Promise<K
 }
 
 /** Answers twice: at once, to be counted, and then with its report. */
-export function keepArchives(parts: ArchiveParts): void {
+export function serveArchives(parts: RetentionParts): void {
   const subscription = parts.events.streams.nc.subscribe(SUBJECT, {
     callback(error, message) {
       if (error) return;
@@ -122,14 +122,14 @@ export function keepArchives(parts: ArchiveParts): void {
 }
 
 /** The reports of all gateways that keep archives, as one. Nothing when no such gateway runs. */
-export async function askKeepers({ nc }: Streams, request: ArchiveRequest): Promise<KeeperReport | undefined> {
-  const { listeners: keepers, reports } = await askAll<KeeperReport>(nc, SUBJECT, request, WORK_MS);
-  if (keepers === 0) return undefined;
-  const silence = reports.length < keepers ? ["A gateway that keeps archives did not finish with them."] : [];
+export async function askArchives({ nc }: Streams, request: ArchiveRequest): Promise<ArchiveReport | undefined> {
+  const { listeners, reports } = await askAll<ArchiveReport>(nc, SUBJECT, request, WORK_MS);
+  if (listeners === 0) return undefined;
+  const silence = reports.length < listeners ? ["A gateway that keeps archives did not finish with them."] : [];
   return {
     found: [...new Set(reports.flatMap(({ found }) => found))],
     failures: [...new Set(reports.flatMap(({ failures }) => failures)), ...silence],
   };
 }
 
-export const NO_KEEPER = "Archives may still hold the data, and no gateway with --archive is running.";
+export const NO_ARCHIVE_GATEWAY = "Archives may still hold the data, and no gateway with --archive is running.";

@@ -5,7 +5,7 @@ import type { Run } from "../../../../engine/run/run.js";
 import { answerTraces, tracesOf } from "../../../projections/traces.js";
 import { chainOf, eventsIn } from "../record/readable-commits.js";
 import { appendStub, settledRun, summaryOf } from "../record/stubs.js";
-import type { ArchiveParts } from "./archive-folder.js";
+import type { RetentionParts } from "./archive-folder.js";
 import { sweep } from "./sweep.js";
 
 /** An archive is made and verified in memory, between other work. */
@@ -17,7 +17,7 @@ interface OldRun {
   commits: Commit[];
 }
 
-async function archive(parts: ArchiveParts, batch: OldRun[]): Promise<void> {
+async function archive(parts: RetentionParts, batch: OldRun[]): Promise<void> {
   const day = new Date(batch[0]?.run.startedAt ?? 0).toISOString().slice(0, 10);
   const name = `${day}-${randomUUID()}.jsonl`;
   const commitsOf = (runs: OldRun[]): Commit[] => runs.flatMap(({ commits }) => commits);
@@ -52,7 +52,7 @@ async function archive(parts: ArchiveParts, batch: OldRun[]): Promise<void> {
 }
 
 /** Archives and removes every settled run whose last event is older than `cutoff`. */
-export async function retire(parts: ArchiveParts, cutoff: number): Promise<void> {
+export async function retire(parts: RetentionParts, cutoff: number): Promise<void> {
   const { index, folder, closing, log } = parts;
   let batch: OldRun[] = [];
   let bytes = 0;

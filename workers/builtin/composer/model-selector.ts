@@ -19,7 +19,7 @@ import { type Conversation, planQuestions } from "./plan-questions.js";
 const SURE = 0.8;
 const OFFERED_MAX = 8;
 
-interface Outcome {
+interface Selected {
   choices: Choice[];
   selection: Selection;
 }
@@ -41,7 +41,7 @@ function isBlocked({ chosen, obstacle }: Choice): boolean {
 }
 
 /** Lets a model plan and select, where it can do better than the scorer. The scorer's choices stand in any doubt. */
-export class Rescue {
+export class ModelSelector {
   private readonly sure: number;
 
   constructor(
@@ -54,9 +54,9 @@ export class Rescue {
     this.sure = Math.max(SURE, threshold);
   }
 
-  async run(): Promise<Outcome> {
+  async run(): Promise<Selected> {
     const { scorers, model, threshold } = this;
-    const byScorer = (why: Selection["why"]): Outcome => ({
+    const byScorer = (why: Selection["why"]): Selected => ({
       choices: scorers,
       selection: { by: "scorer", why, ...(why === "model_failed" && { error: model.failure }) },
     });

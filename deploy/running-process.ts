@@ -1,6 +1,6 @@
 import type { ChildProcess } from "node:child_process";
 
-export interface Running {
+export interface RunningProcess {
   pid: number;
   exited: Promise<void>;
   stop(): Promise<void>;

@@ -5,20 +5,20 @@ import { Requester } from "../bus/connection/requester.js";
 import { subjects } from "../contracts/runtime/subjects.js";
 import { PRESENCE_INTERVAL_MS, type Presence, type RoleBriefing } from "../contracts/runtime/work.js";
 
-export interface RoleLine {
-  line: GatewayClient;
+export interface RoleClient {
+  gateway: GatewayClient;
   requester: Requester;
   /** With `leaving`, it asks without counting as a worker. */
   announce(presence: Partial<Presence>): Promise<RoleBriefing>;
 }
 
-export function roleLineOn(nc: NatsConnection, role: string): RoleLine {
+export function roleClientOn(nc: NatsConnection, role: string): RoleClient {
   const requester = new Requester(nc);
-  const line = new GatewayClient(requester, subjects.work(role));
+  const gateway = new GatewayClient(requester, subjects.work(role));
   const worker = randomUUID();
   return {
-    line,
+    gateway,
     requester,
-    announce: (presence) => line.ask({ op: "presence", worker, ...presence }, PRESENCE_INTERVAL_MS),
+    announce: (presence) => gateway.ask({ op: "presence", worker, ...presence }, PRESENCE_INTERVAL_MS),
   };
 }

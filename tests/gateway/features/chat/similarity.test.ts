@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { EMBEDDED_TEXTS_MAX, packed } from "../../../../contracts/knowledge/embed-skill.js";
-import { examplesOf, fitLikeness, toEmbed } from "../../../../gateway/features/chat/likeness.js";
+import { examplesOf, fitSimilarity, toEmbed } from "../../../../gateway/features/chat/similarity.js";
 
 // Stand-ins for a model's vectors. `shared` is what some models put into every one.
 test.each([0, 3])("an intent scores high near its phrases and low far off, with %d in common", (shared) => {
@@ -12,7 +12,7 @@ test.each([0, 3])("an intent scores high near its phrases and low far off, with 
     [0, 0.2, 1, 0],
     [0, -0.2, 1, 0],
   ];
-  const scoresOf = fitLikeness(examples, phrases.map(vectorOf));
+  const scoresOf = fitSimilarity(examples, phrases.map(vectorOf));
   const [near, far] = [
     [1, 0, 0.1, 0],
     [0, 0, 0, 1],

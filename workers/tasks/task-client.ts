@@ -7,7 +7,7 @@ import type { Task, TaskRequest } from "../../contracts/runtime/work.js";
 export type GatewayLink = Pick<GatewayClient, "ask" | "send">;
 
 type OfTask = "runId" | "step" | "attempt" | "token" | "nonce";
-type Words<Request> = Request extends unknown ? Omit<Request, OfTask> : never;
+type Body<Request> = Request extends unknown ? Omit<Request, OfTask> : never;
 
 const REQUEST_MS = 3000;
 const FILE_MS = 30_000;
@@ -27,26 +27,26 @@ export async function untilAnswered<T>(request: () => Promise<T>, signal?: Abort
 }
 
 /** A worker's requests about one delivery of one task. */
-export class TaskLine {
+export class TaskClient {
   private readonly identity: Pick<TaskRequest, OfTask>;
 
   constructor(
-    private readonly line: GatewayLink,
+    private readonly gateway: GatewayLink,
     { runId, step, attempt, token }: Task,
     nonce: string,
   ) {
     this.identity = { runId, step, attempt, token, nonce };
   }
 
-  askOnce<T>(words: Words<TaskRequest>): Promise<T> {
-    return this.line.ask(Object.assign({}, this.identity, words), words.op.startsWith("blob.") ? FILE_MS : REQUEST_MS);
+  askOnce<T>(body: Body<TaskRequest>): Promise<T> {
+    return this.gateway.ask(Object.assign({}, this.identity, body), body.op.startsWith("blob.") ? FILE_MS : REQUEST_MS);
   }
 
-  ask<T>(words: Words<TaskRequest>, signal?: AbortSignal): Promise<T> {
-    return untilAnswered(() => this.askOnce(words), signal);
+  ask<T>(body: Body<TaskRequest>, signal?: AbortSignal): Promise<T> {
+    return untilAnswered(() => this.askOnce(body), signal);
   }
 
   writeBlob<T>(bytes: Uint8Array, signal: AbortSignal): Promise<T> {
-    return untilAnswered(async () => this.askOnce({ op: "blob.write", parts: await this.line.send(bytes) }), signal);
+    return untilAnswered(async () => this.askOnce({ op: "blob.write", parts: await this.gateway.send(bytes) }), signal);
   }
 }

@@ -1,6 +1,6 @@
 import { EMBEDDED_TEXTS_MAX, unpacked } from "../../../contracts/knowledge/embed-skill.js";
 import { unitVector } from "../../../knowledge/encoders/types.js";
-import { PASSES, RIDGE, type Scores } from "./classifier.js";
+import { type IntentScores, PASSES, RIDGE } from "./classifier.js";
 import type { Offer } from "./offers.js";
 
 export interface Example {
@@ -8,7 +8,7 @@ export interface Example {
   text: string;
 }
 
-/** How fast likeness falls with distance. Chosen on bench/chat/development.jsonl. */
+/** How fast similarity falls with distance. Chosen on bench/chat/development.jsonl. */
 const SHARPNESS = 2.3;
 
 /** Numbers and ids are inputs, and say nothing of the intent. */
@@ -41,7 +41,10 @@ function dot(first: Float32Array, second: Float32Array): number {
  * Kernel ridge regression on the examples' vectors. As with words, an intent scores near 1 for one of its own phrases,
  * and near 0 for unrelated text.
  */
-export function fitLikeness(examples: readonly Example[], vectors: readonly string[]): (vector: string) => Scores {
+export function fitSimilarity(
+  examples: readonly Example[],
+  vectors: readonly string[],
+): (vector: string) => IntentScores {
   const points = vectors.map((vector) => unitVector(unpacked(vector)));
   const distancesFrom = (point: Float32Array): Float32Array =>
     Float32Array.from(points, (other) => 1 - dot(point, other));
@@ -49,8 +52,8 @@ export function fitLikeness(examples: readonly Example[], vectors: readonly stri
   // Some models put all texts close together, so distance is measured against what is usual between phrases.
   const between = Float32Array.from(distances.flatMap((row, at) => [...row.subarray(0, at)])).sort();
   const usual = Math.max(between[between.length >> 1] ?? 0, 0.01);
-  const likenessAt = (distance: number): number => Math.exp((-SHARPNESS * distance) / usual);
-  const kernel = distances.map((row) => row.map(likenessAt));
+  const similarityAt = (distance: number): number => Math.exp((-SHARPNESS * distance) / usual);
+  const kernel = distances.map((row) => row.map(similarityAt));
   const models = [...new Set(examples.map(({ intent }) => intent))].map((intent) => {
     const weights = new Float32Array(points.length);
     for (let pass = 0; pass < PASSES; pass++) {
@@ -63,7 +66,7 @@ export function fitLikeness(examples: readonly Example[], vectors: readonly stri
     return { intent, weights };
   });
   return (vector) => {
-    const likenesses = distancesFrom(unitVector(unpacked(vector))).map(likenessAt);
-    return Object.fromEntries(models.map(({ intent, weights }) => [intent, dot(likenesses, weights)]));
+    const similarities = distancesFrom(unitVector(unpacked(vector))).map(similarityAt);
+    return Object.fromEntries(models.map(({ intent, weights }) => [intent, dot(similarities, weights)]));
   };
 }
