@@ -54,7 +54,7 @@ export interface FeatureOptions {
 }
 
 /** All that the features add to the runtime and the transports. */
-export interface Features
+export interface GatewayFeatures
   extends Pick<HttpParts, "operations" | "visible" | "readiness" | "metrics">,
     Pick<FeedParts, "onCommit"> {
   submissions: Submissions;
@@ -65,7 +65,7 @@ export interface Features
 }
 
 /** The one place where features meet. None imports another. */
-export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Features {
+export function assembleFeatures(runtime: Runtime, options: FeatureOptions): GatewayFeatures {
   const { events, control, definitions, store, handler, workforce, admission, storage, watch, raise, closing } =
     runtime;
   const { schedule, runs, ratings, audit: index } = runtime.projections;

@@ -1,6 +1,6 @@
 import { outlastOutage } from "../bus/connection/outages.js";
 import type { Run } from "../engine/run/run.js";
-import type { Features } from "./assemble-features.js";
+import type { GatewayFeatures } from "./assemble-features.js";
 import type { Runtime } from "./assemble-runtime.js";
 import { Dispatcher } from "./runtime/dispatcher.js";
 import { type Job, repeat } from "./runtime/jobs.js";
@@ -13,7 +13,7 @@ import { Intake } from "./transport/nats/intake.js";
 import { serveWorkers } from "./transport/nats/worker-api.js";
 
 /** Starts all the work that gateways share. Returns what ends it. */
-async function start(runtime: Runtime, features: Features, isRestoring: boolean): Promise<() => Promise<void>> {
+async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: boolean): Promise<() => Promise<void>> {
   const { events, control, definitions, store, handler, workforce, projections, tracer, log, closing } = runtime;
   const { schedule } = projections;
   const { operations, submissions, taskHooks, dispatchHooks } = features;
@@ -53,7 +53,7 @@ export class SharedWork {
 
   constructor(
     private readonly runtime: Runtime,
-    private readonly features: Features,
+    private readonly features: GatewayFeatures,
     private readonly isRestoring = false,
   ) {}
 

@@ -9,7 +9,7 @@ export const UNAUTHENTICATED = "bureau:unauthenticated";
 
 type Fetch = (url: string, init: RequestInit) => Promise<Response>;
 
-export interface Progress {
+export interface ShownProgress {
   message?: string;
   fraction?: number;
 }
@@ -74,7 +74,7 @@ export function fetchWithProgress(onProgress: (share: number) => void): Fetch {
 export async function follow(
   runId: string,
   signal: AbortSignal,
-  onEvent: (progress?: Progress) => void,
+  onEvent: (progress?: ShownProgress) => void,
 ): Promise<void> {
   const { body } = await gateway().follow(runId, signal);
   const reader = body?.pipeThrough(new TextDecoderStream()).getReader();

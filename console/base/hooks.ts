@@ -40,13 +40,13 @@ export function useLoad<T>(key: string, load: () => Promise<T>, everyMs?: number
   return { ...(state.key === key && state), reload: useCallback(() => reload.current(), []) };
 }
 
-export interface Action {
+export interface ActionState {
   isBusy: boolean;
   error?: Error;
   run(work: () => Promise<unknown>): Promise<void>;
 }
 
-export function useAction(): Action {
+export function useAction(): ActionState {
   const [state, setState] = useState<{ isBusy: boolean; error?: Error }>({ isBusy: false });
   const run = async (work: () => Promise<unknown>): Promise<void> => {
     setState({ isBusy: true });

@@ -2,7 +2,7 @@ import type { DocumentTree, TreeNode } from "../../knowledge/tree/tree.js";
 import { locate, type Span } from "./highlight.js";
 
 /** What a link says of the words to mark. */
-export interface Cited {
+export interface CitedWords {
   quotation: string;
   chunk?: string;
   node?: string;
@@ -29,7 +29,7 @@ function nodesQuoted(tree: DocumentTree, ordinal: number, quotation: string): Tr
 }
 
 /** By node and piece, what to mark. The cited node or chunk tells apart words that a document holds twice. */
-export function marksOf(tree: DocumentTree, { quotation, chunk = "", node = "" }: Cited): Map<TreeNode, Span[]> {
+export function marksOf(tree: DocumentTree, { quotation, chunk = "", node = "" }: CitedWords): Map<TreeNode, Span[]> {
   const named = tree.byId.get(node);
   if (!quotation && !named) return new Map();
   // A chunk of an earlier reading of the file is at the same place, or close to it.

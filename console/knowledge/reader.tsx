@@ -7,7 +7,7 @@ import { Table } from "../components/layout.js";
 import { type Amendments, amendmentsOf } from "./amendments.js";
 import { ChangeNote } from "./change-note.js";
 import { locate, type Span } from "./highlight.js";
-import { type Cited, marksOf, piecesOf } from "./passage.js";
+import { type CitedWords, marksOf, piecesOf } from "./passage.js";
 
 interface View extends Amendments {
   marks: Map<TreeNode, Span[]>;
@@ -138,7 +138,7 @@ export function Reader({
   quotation,
   chunk,
   node,
-}: Cited & { tree: DocumentTree; changes: NodeChange[]; title: string }): VNode {
+}: CitedWords & { tree: DocumentTree; changes: NodeChange[]; title: string }): VNode {
   const marks = useMemo(() => marksOf(tree, { quotation, chunk, node }), [tree, quotation, chunk, node]);
   const amendments = useMemo(() => amendmentsOf(tree, changes), [tree, changes]);
   const isLost = quotation && marks.size === 0 && locate([title], quotation).size === 0;

@@ -4,7 +4,7 @@ import type { ChainCheck } from "../../contracts/api/runs.js";
 import type { StoredEvent } from "../../contracts/events/commit.js";
 import { isFinished } from "../../contracts/runtime/run-status.js";
 import type { RunView } from "../../contracts/runtime/views.js";
-import { call, type Progress } from "../base/api.js";
+import { call, type ShownProgress } from "../base/api.js";
 import { duration, isRecord, time } from "../base/format.js";
 import { useAction, useLoad } from "../base/hooks.js";
 import { t } from "../base/language.js";
@@ -53,7 +53,7 @@ function Events({ events }: { events: StoredEvent[] }): VNode {
   );
 }
 
-function Standing({ run, progress }: { run: RunView; progress?: Progress }): VNode {
+function Standing({ run, progress }: { run: RunView; progress?: ShownProgress }): VNode {
   const { inDoubt, notUndone, restored, waitingFor } = run;
   const staying = isFinished(run.status) ? effectLines(run).join("; ") : "";
   const warnings = [
@@ -76,7 +76,7 @@ function Standing({ run, progress }: { run: RunView; progress?: Progress }): VNo
   );
 }
 
-function RunDetail({ run, progress, reload }: { run: RunView; progress?: Progress; reload(): void }): VNode {
+function RunDetail({ run, progress, reload }: { run: RunView; progress?: ShownProgress; reload(): void }): VNode {
   const { runId, status, steps } = run;
   const record = useLoad(runId, () =>
     Promise.all([call("runs.graph", { runId }), call("runs.events", { runId }), call("runs.verify", { runId })]),

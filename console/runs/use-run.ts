@@ -1,15 +1,15 @@
 import { useEffect, useState } from "preact/hooks";
 import { isFinished } from "../../contracts/runtime/run-status.js";
 import type { RunView } from "../../contracts/runtime/views.js";
-import { call, follow, type Progress } from "../base/api.js";
+import { call, follow, type ShownProgress } from "../base/api.js";
 import { type Loading, useLoad } from "../base/hooks.js";
 
 const POLL_MS = 3000;
 
 /** A run, kept current. One that waits for a person is only polled, since a browser has few connections. */
-export function useRun(runId: string): Loading<RunView> & { progress?: Progress } {
+export function useRun(runId: string): Loading<RunView> & { progress?: ShownProgress } {
   const [hasEnded, setEnded] = useState(false);
-  const [progress, setProgress] = useState<Progress>();
+  const [progress, setProgress] = useState<ShownProgress>();
   const run = useLoad(runId, () => call("runs.get", { runId }), hasEnded ? undefined : POLL_MS);
   const { value: { status } = {}, reload } = run;
   useEffect(() => {

@@ -4,7 +4,7 @@ import { z } from "zod";
 export const PATROL_CLIENT = "bureau:patrol";
 export const PATROL_ROLE = "knowledge-patrol";
 
-export const Problem = z.enum([
+export const PatrolProblem = z.enum([
   "source_changed",
   "source_missing",
   "source_unreadable",
@@ -15,11 +15,11 @@ export const Problem = z.enum([
   "index_damaged",
   "role_missing",
 ]);
-export type Problem = z.infer<typeof Problem>;
+export type PatrolProblem = z.infer<typeof PatrolProblem>;
 
 export const PatrolFinding = z.object({
   path: z.string(),
-  problem: Problem,
+  problem: PatrolProblem,
   outcome: z.enum(["noted", "repaired", "unrepaired", "quarantined"]).describe("The last two fail the patrol."),
   message: z.string(),
 });

@@ -5,18 +5,18 @@ import type { Edit } from "./grammar/grammar.js";
 import { isInner, within } from "./grammar/marks.js";
 import type { Marked } from "./sentences.js";
 
-export type Target = Place & Pick<Link, "document" | "position">;
+export type EditTarget = Place & Pick<Link, "document" | "position">;
 
 /** What the words so far are about. */
 export interface NoticeScope extends OwnDays {
   documents: DocumentName[];
-  places: Target[];
+  places: EditTarget[];
   /** The documents are named as the ones that are changed, and not in passing. */
   isMeant?: boolean;
   /** The clauses are this document's own, or those of one whose name cannot be read. */
   isElsewhere?: boolean;
   /** The clause that the node before changed, which a bare 第二款 is a part of. */
-  previous?: Target;
+  previous?: EditTarget;
   /** The node that named the places. */
   leadIn?: DraftNode;
   /** What a lead-in does to each clause that is listed under it. */
@@ -33,8 +33,8 @@ export function isSameName(one?: DocumentName, other?: DocumentName): boolean {
 /** Moves the scope to what some words name, other than as the ground for a rule. True when they name the document. */
 export function moveTo(scope: NoticeScope, text: string, { marks, grammar }: Marked, node: DraftNode): boolean {
   const documents: DocumentName[] = [];
-  const places = new Map<string, Target>();
-  const keyOf = ({ clause, name, document }: Target): string => JSON.stringify([clause, name, document]);
+  const places = new Map<string, EditTarget>();
+  const keyOf = ({ clause, name, document }: EditTarget): string => JSON.stringify([clause, name, document]);
   let isElsewhere = false;
   for (const { document, places: named, before } of marks.mentionsIn(text)) {
     if (grammar.basis.test(before)) continue;
@@ -43,7 +43,7 @@ export function moveTo(scope: NoticeScope, text: string, { marks, grammar }: Mar
     const own = [...places.values()].at(-1);
     const outer = own ?? (documents.length ? undefined : (scope.places.at(-1) ?? scope.previous));
     for (const place of named) {
-      let target: Target = { ...place, ...(typeof document === "object" && { document }) };
+      let target: EditTarget = { ...place, ...(typeof document === "object" && { document }) };
       if (place.relative) {
         // 本条 and "that section" are the clause that was last named.
         if (place.relative.to !== "own" || !outer) continue;
@@ -73,7 +73,7 @@ export class Numbers {
   private shift = 0;
 
   /** A new clause that is known only by its number goes after the one that will stand before it. */
-  placesOf({ action, as, position }: Edit, places: Target[]): Target[] {
+  placesOf({ action, as, position }: Edit, places: EditTarget[]): EditTarget[] {
     const [step, own] = [as?.clause.at(-1), places.at(-1)];
     const shift = this.shift;
     const isWhole = isArticle(as) && /^\d+$/.test(step?.number ?? "");

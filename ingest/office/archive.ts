@@ -14,9 +14,9 @@ const OLE_SIGNATURE = Buffer.from("d0cf11e0", "hex");
 const ENCRYPTED_STREAM = Buffer.from("EncryptedPackage", "utf16le");
 
 /** The XML parts of an Office file, by path. */
-export type ArchiveParts = Map<string, string>;
+export type OfficeParts = Map<string, string>;
 
-export function unpack(bytes: Buffer): ArchiveParts {
+export function unpack(bytes: Buffer): OfficeParts {
   if (bytes.subarray(0, 4).equals(OLE_SIGNATURE)) {
     if (bytes.includes(ENCRYPTED_STREAM)) throw encrypted();
     throw unsupported("it is an Office 97-2003 file under a newer name. Save it again as .docx or .xlsx.");
@@ -41,7 +41,7 @@ export function extract(archive: Buffer, isWanted: (path: string) => boolean): M
   );
 }
 
-export function pack(parts: ArchiveParts): Buffer {
+export function pack(parts: OfficeParts): Buffer {
   const files = Object.fromEntries([...parts].map(([name, xml]) => [name, Buffer.from(xml)]));
   return Buffer.from(zipSync(files, { level: 0 }));
 }
@@ -75,7 +75,7 @@ export interface Relationship {
   path: string;
 }
 
-export function relationsOf(parts: ArchiveParts, path: string): Relationship[] {
+export function relationsOf(parts: OfficeParts, path: string): Relationship[] {
   const folder = posix.dirname(path);
   return findAll(parts.get(posix.join(folder, "_rels", `${posix.basename(path)}.rels`)), "Relationship").map(
     ({ attribs: { Id = "", Type = "", Target = "" } }) => {
@@ -88,13 +88,13 @@ export function relationsOf(parts: ArchiveParts, path: string): Relationship[] {
   );
 }
 
-export function mainPartOf(parts: ArchiveParts, rootName: "document" | "workbook"): string {
+export function mainPartOf(parts: OfficeParts, rootName: "document" | "workbook"): string {
   const path = relationsOf(parts, "").find(({ type }) => type === "officeDocument")?.path ?? "";
   if (new RegExp(`<(\\w+:)?${rootName}[\\s>]`).test(parts.get(path) ?? "")) return path;
   throw corrupt(`the archive holds no ${rootName}.`);
 }
 
-export function propertiesOf(parts: ArchiveParts): Pick<Content, "title" | "author" | "modified"> {
+export function propertiesOf(parts: OfficeParts): Pick<Content, "title" | "author" | "modified"> {
   const property = (name: string): string | undefined =>
     findAll(parts.get("docProps/core.xml"), name).map((element) => cleanText(textContent(element)))[0];
   return { title: property("title"), author: property("creator"), modified: property("modified") };

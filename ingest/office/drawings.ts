@@ -5,7 +5,7 @@ import { PICTURES } from "../content/unread.js";
 import { elementsOf, parseMarkup } from "../html/dom.js";
 import { cleanText } from "../text/clean.js";
 import { scripted } from "../text/scripts.js";
-import { type ArchiveParts, attributeOf, childOf, findAll, localName, relationsOf } from "./archive.js";
+import { attributeOf, childOf, findAll, localName, type OfficeParts, relationsOf } from "./archive.js";
 
 /** The paragraphs of a shape. */
 function shapeLines(shape: Element): string[] {
@@ -46,7 +46,7 @@ const UNREAD_KINDS = new Map([
 ]);
 
 /** What is drawn over a worksheet: the lines of its text boxes and diagrams, and the kinds of the rest. */
-export function readSheetDrawing(parts: ArchiveParts, path: string): { lines: string[]; unread: string[] } {
+export function readSheetDrawing(parts: OfficeParts, path: string): { lines: string[]; unread: string[] } {
   const targets = new Map(relationsOf(parts, path).map(({ id, path: target }) => [id, parts.get(target)]));
   const [lines, unread]: [string[][], string[]] = [[], []];
   for (const element of elementsOf(parseMarkup(parts.get(path) ?? "", { xmlMode: true }))) {

@@ -5,16 +5,7 @@ import { hasCode } from "../../contracts/errors/errors.js";
 import { PICTURES } from "../content/unread.js";
 import { elementsOf, parseMarkup } from "../html/dom.js";
 import type { Rendered } from "../html/unread-parts.js";
-import {
-  type ArchiveParts,
-  attributeOf,
-  extract,
-  localName,
-  mainPartOf,
-  pack,
-  relationsOf,
-  unpack,
-} from "./archive.js";
+import { attributeOf, extract, localName, mainPartOf, type OfficeParts, pack, relationsOf, unpack } from "./archive.js";
 import { diagramLines } from "./drawings.js";
 import { renderEmbedded, renderLines } from "./word-embedded.js";
 import { spellOutParagraphs } from "./word-paragraphs.js";
@@ -24,7 +15,7 @@ import { readWordStyles } from "./word-styles.js";
 const EMBEDDING_DEPTH_MAX = 4;
 
 /** A Word file as HTML. mammoth converts its text, and leaves a slot for each part that it does not know. */
-export async function renderWord(bytes: Buffer, parts: ArchiveParts, depth = 0): Promise<Rendered> {
+export async function renderWord(bytes: Buffer, parts: OfficeParts, depth = 0): Promise<Rendered> {
   const main = mainPartOf(parts, "document");
   const relations = relationsOf(parts, main);
   const pathOf = (type: string): string => relations.find((relation) => relation.type === type)?.path ?? "";

@@ -1,6 +1,6 @@
 import { corrupt } from "../content/refusals.js";
 import { columnName, positionOf } from "../tables/addresses.js";
-import { type ArchiveParts, attributeOf, findAll, mainPartOf, pack, relationsOf } from "./archive.js";
+import { attributeOf, findAll, mainPartOf, type OfficeParts, pack, relationsOf } from "./archive.js";
 import { type CellStyle, numberedStyles, readStyles } from "./cell-styles.js";
 import { type StrikeRule, strikeRules } from "./conditional-strikes.js";
 import { readSheetDrawing } from "./drawings.js";
@@ -39,10 +39,10 @@ const UNREAD_KINDS = new Map([
  * Rewrites a workbook as nothing but its cells, in the one spelling that exceljs reads. It fails on namespace
  * prefixes, on unusual part names and on many drawings and tables, and its merging takes quadratic time.
  */
-export function plainWorkbook(parts: ArchiveParts): PlainWorkbook {
+export function plainWorkbook(parts: OfficeParts): PlainWorkbook {
   const main = mainPartOf(parts, "workbook");
   const relations = relationsOf(parts, main);
-  const plain: ArchiveParts = new Map();
+  const plain: OfficeParts = new Map();
   const related = (kind: string): string | undefined =>
     parts.get(relations.find(({ type }) => type === kind)?.path ?? "");
   const [styles, strings] = [readStyles(related("styles")), related("sharedStrings")];

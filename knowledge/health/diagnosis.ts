@@ -1,5 +1,5 @@
 import type { CatalogEntry } from "../../contracts/knowledge/catalog.js";
-import type { Problem } from "../../contracts/knowledge/patrol.js";
+import type { PatrolProblem } from "../../contracts/knowledge/patrol.js";
 
 /** A document's file in a registered folder. */
 export type SourceState =
@@ -26,7 +26,7 @@ export interface Observation {
 export type Remedy = "store-source" | "restore-source" | "read-again" | "index-again";
 
 export interface Diagnosis {
-  problem: Problem;
+  problem: PatrolProblem;
   message: string;
   /** `note` is for what harms nothing, and `none` for damage that cannot be repaired. */
   remedy: Remedy | "note" | "none";
