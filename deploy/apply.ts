@@ -52,13 +52,11 @@ function clientChanges({ clients }: ControlState, manifest: Manifest, keyring: K
     if (revoked ? !withdrawn : declared && canonical({ role, attributes }) === canonical(payload)) return [];
     return [{ type: "client.changed", data: { by, name, declared: true, tokenHash, natsKey, natsName }, payload }];
   });
-  const dropped = [...clients.values()].filter(
-    ({ name, declared, revoked }) => declared && !revoked && !own(manifest.clients, name),
-  );
-  return [
-    ...changes,
-    ...dropped.map(({ name }): ControlEvent => ({ type: "client.revoked", data: { by, name, withdrawn: true } })),
-  ];
+  for (const { name, declared, revoked } of clients.values()) {
+    if (declared && !revoked && !own(manifest.clients, name))
+      changes.push({ type: "client.revoked", data: { by, name, withdrawn: true } });
+  }
+  return changes;
 }
 
 /** Puts teams in force on one broker, with the gateway's key. */

@@ -15,11 +15,8 @@ const MOMENT = /^(\d{4})[-/](\d\d?)[-/](\d\d?)[T ]+(\d\d?):(\d\d)(:\d\d(?:\.\d+)
 function instantIn(text: string): number | undefined {
   const [, year, month, day, hour, minute, seconds = ":00", zone = ""] =
     MOMENT.exec(text.normalize("NFKC").trim()) ?? [];
-  const [date, time] = [
-    [year, month, day],
-    [hour, minute],
-  ].map((parts) => parts.map((part) => part?.padStart(2, "0")));
-  const local = `${date?.join("-")}T${time?.join(":")}${seconds}`;
+  const padded = (part = ""): string => part.padStart(2, "0");
+  const local = `${year}-${padded(month)}-${padded(day)}T${padded(hour)}:${minute}${seconds}`;
   if (!z.iso.datetime({ local: true }).safeParse(local).success) return undefined;
   if (/^(Z|[+-]\d\d:?\d\d)$/i.test(zone)) return Date.parse(local + zone.toUpperCase()) || undefined;
   return TimeZone.safeParse(zone).success ? instantOf(Date.parse(`${local}Z`), zone) : undefined;

@@ -69,11 +69,9 @@ function candidates(path: string, program: string): string[] {
     .map((folder) => resolve(folder, program));
 }
 
-function outputOf(program: string, argument: string, env: NodeJS.ProcessEnv): Promise<string> {
-  return run(program, [argument], { env, timeout: 60_000 }).then(
-    ({ stdout }) => stdout,
-    () => "",
-  );
+async function outputOf(program: string, argument: string, env: NodeJS.ProcessEnv): Promise<string> {
+  const { stdout } = await run(program, [argument], { env, timeout: 60_000 }).catch(() => ({ stdout: "" }));
+  return stdout;
 }
 
 async function isSuitable(binary: string, env: NodeJS.ProcessEnv): Promise<boolean> {

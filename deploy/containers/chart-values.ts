@@ -1,17 +1,16 @@
 import { accountsOf, type BrokerIdentities } from "../../bus/connection/accounts.js";
 import { alertSecretNames } from "../../contracts/team/alerts.js";
 import { traitsOf } from "../../contracts/team/builtin.js";
-import { servedVersions } from "../../engine/registry.js";
+import type { Role } from "../../contracts/team/role.js";
+import { skillsCoveredBy } from "../../engine/registry.js";
 import type { Team } from "../../team/load.js";
 import { rolesRunHere } from "../../workers/start-role.js";
 
 /** For a result to be reported after the longest skill has ended. */
 const GRACE_MARGIN_S = 30;
 
-export function graceSecondsOf({ manifest }: Team, role: string): number {
-  const timeouts = servedVersions(manifest, "*").flatMap((served) =>
-    served.role === role ? served.skill.timeoutMs : [],
-  );
+export function graceSecondsOf({ manifest }: Team, role: Role): number {
+  const timeouts = skillsCoveredBy(manifest, role.serves).map(({ timeoutMs }) => timeoutMs);
   return Math.ceil(Math.max(0, ...timeouts) / 1000) + GRACE_MARGIN_S;
 }
 
@@ -25,7 +24,7 @@ export function chartValuesOf(team: Team, image: string): object {
       network: index ? "none" : role.network,
       store: index !== undefined,
       size: encodes ? "large" : "small",
-      graceSeconds: graceSecondsOf(team, name),
+      graceSeconds: graceSecondsOf(team, role),
       // Only ingestion can wait for a pod to start. Other roles may be set to 0 by hand.
       minReplicas: ingests ? 0 : 1,
     };

@@ -25,7 +25,7 @@ export function composeOf(team: Team, context: string, dockerfile: string): obje
     `worker-${name}`,
     bureau(["worker", "--role", name, "--data", "/tmp/bureau"], {
       env_file: `keys/env/worker-${name}.env`,
-      stop_grace_period: `${graceSecondsOf(team, name)}s`,
+      stop_grace_period: `${graceSecondsOf(team, role)}s`,
       environment: {
         NATS_URL: "nats://nats:4222",
         BUREAU_ISOLATION: "container",

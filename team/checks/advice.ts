@@ -19,7 +19,6 @@ import type { Problems } from "../source/problems.js";
 import type { TeamCode } from "../source/sources.js";
 
 const REQUIRED_INPUTS_MAX = 3;
-const MODES = ["read", "write"] as const;
 
 /** The skills whose calls a role's scope bears on: its own, its fellow steps, and all that it can set going. */
 function skillsTouchedBy(manifest: Manifest, name: string, role: Role): SkillSpec[] {
@@ -47,7 +46,7 @@ function fieldsUsedBy(skill: SkillSpec, mode: "read" | "write"): string[] {
 function adviseOnScopes(manifest: Manifest, name: string, role: Role, problems: Problems): void {
   const viewsOthers = role.sees.length > 0 || role.may.includes("audit") || role.may.includes("review");
   const touched = skillsTouchedBy(manifest, name, role);
-  for (const mode of MODES) {
+  for (const mode of ["read", "write"] as const) {
     const skills = mode === "read" && viewsOthers ? Object.values(manifest.skills) : touched;
     const fields = skills.flatMap((skill) => fieldsUsedBy(skill, mode));
     for (const [position, grant] of role.data[mode].entries()) {

@@ -102,12 +102,11 @@ export function entriesOf(placed: PlacedValue, headings: string[]): PlacedValue[
 /** Leaves out hidden entries, which include editors' locks and a mounted ConfigMap's own folders. */
 export async function filesIn(dir: string, deep: boolean): Promise<string[]> {
   const names = existsSync(dir) ? (await readdir(dir)).filter((name) => !/^(\.|node_modules$)/.test(name)).sort() : [];
-  const found = names
-    .map((name) => join(dir, name))
-    .map((path) => {
-      if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
-      return deep ? filesIn(path, deep) : [];
-    });
+  const found = names.map((name) => {
+    const path = join(dir, name);
+    if (!statSync(path, { throwIfNoEntry: false })?.isDirectory()) return [path];
+    return deep ? filesIn(path, deep) : [];
+  });
   return (await Promise.all(found)).flat();
 }
 

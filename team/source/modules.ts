@@ -9,10 +9,9 @@ import { teamError } from "./problems.js";
 export async function importTeamModule(path: string): Promise<Record<string, unknown>> {
   const { createJiti } = await import("jiti");
   const bureau = createRequire(import.meta.url).resolve("#dist/index.js");
+  const jiti = createJiti(import.meta.url, { alias: { bureau }, moduleCache: false, interopDefault: false });
   try {
-    return await createJiti(import.meta.url, { alias: { bureau }, moduleCache: false, interopDefault: false }).import(
-      path,
-    );
+    return await jiti.import(path);
   } catch (error) {
     const message = `cannot be loaded: ${messageOf(error)}`;
     throw teamError([{ severity: "error", code: "MODULE_INVALID", file: relative(".", path), message }]);

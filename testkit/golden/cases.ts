@@ -95,11 +95,8 @@ export async function loadGoldenSet(dir: string): Promise<GoldenSet> {
   );
   if (cases.length === 0)
     throw codedError("GOLDEN_SET_EMPTY", `There is no case in ${basename(dirname(dir))}/golden/*.yaml.`);
-  const undated = cases.find(({ now }) => !now);
+  const undated = cases.find(({ now }) => !now)?.name;
   if (undated)
-    throw codedError(
-      "GOLDEN_SET_UNDATED",
-      `"${undated.name}" has no fixed date. Set \`now\` in golden/${SHARED}.yaml.`,
-    );
+    throw codedError("GOLDEN_SET_UNDATED", `"${undated}" has no fixed date. Set \`now\` in golden/${SHARED}.yaml.`);
   return { dir, documents: suites.flatMap(({ documents }) => documents), cases };
 }

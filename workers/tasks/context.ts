@@ -49,7 +49,7 @@ function callerFor({ gateway, lease, countdown }: Attempt): CallSkill {
             { op: "call", target, input, occurrence, wait },
             lease.signal,
           );
-          lease.execute({ instruction });
+          lease.obey({ instruction });
           if (instruction !== "proceed") throw lease.signal.reason ?? codedError("TASK_ENDED", "The task is over.");
           if (result?.success) return result.output;
           if (result) throw BureauError.from(result.error);

@@ -79,7 +79,7 @@ export class Lease {
     this.progress = progress;
   }
 
-  execute({ instruction, lapsed }: ClaimReply): void {
+  obey({ instruction, lapsed }: ClaimReply): void {
     if (instruction === "proceed" || this.isOver) return;
     this.instruction = instruction;
     this.isForfeit = this.isSilent || lapsed === true;
@@ -116,7 +116,7 @@ export class Lease {
     const { seq: taskSeq, count: delivery } = this.delivery;
     const reply = await this.gateway.askOnce<ClaimReply>({ op: "claim", taskSeq, delivery, ...more });
     if (reply.instruction === "proceed") this.confirmedAt = Math.max(this.confirmedAt, sentAt);
-    this.execute(reply);
+    this.obey(reply);
     return reply;
   }
 
@@ -148,7 +148,7 @@ export class Lease {
     const isAnswered = await this.ask({ progress }).then(Boolean, () => false);
     this.isBeating = false;
     // A repeat does an `idempotent` skill no harm, so it is stopped only once asking has failed, and left to another.
-    if (!isAnswered && this.isSilent && this.terms.effect === "idempotent") this.execute({ instruction: "superseded" });
+    if (!isAnswered && this.isSilent && this.terms.effect === "idempotent") this.obey({ instruction: "superseded" });
     this.keepAlive(this.progress ? PROGRESS_MS : HEARTBEAT_MS);
   }
 }

@@ -39,11 +39,8 @@ export function auditJobs(parts: AuditJobParts): Job[] {
   const settings = (): typeof DEFAULTS => control.team.manifest.settings.audit ?? DEFAULTS;
   const sign = async (): Promise<void> => {
     // A checkpoint from a clock that was ahead must not hold back the next.
-    if (
-      checkpointer.isBehind ||
-      Math.abs(Date.now() - (await checkpointer.lastSignedAt())) > settings().checkpointEvery / 2
-    )
-      await checkpointer.checkpoint();
+    const age = async (): Promise<number> => Math.abs(Date.now() - (await checkpointer.lastSignedAt()));
+    if (checkpointer.isBehind || (await age()) > settings().checkpointEvery / 2) await checkpointer.checkpoint();
   };
   const signingPeriod = (): number => (checkpointer.isBehind ? BUSY_SIGNING_MS : settings().checkpointEvery);
   const retain = async (): Promise<void> => {

@@ -67,9 +67,6 @@ export function eventsIn(commits: Commit[]): StoredEvent[] {
 
 /** The hash of every team that has been in force. */
 export async function deployedTeams(events: EventLog): Promise<Set<string>> {
-  const hashes = new Set<string>();
-  for await (const commit of commitsOf(events, CONTROL_CHAIN)) {
-    for (const { type, data } of controlEventsOf(commit)) if (type === "team.deployed") hashes.add(data.hash);
-  }
-  return hashes;
+  const changes = (await chainOf(events, CONTROL_CHAIN)).flatMap(controlEventsOf);
+  return new Set(changes.flatMap(({ type, data }) => (type === "team.deployed" ? data.hash : [])));
 }
