@@ -57,11 +57,12 @@ export class BureauClient<Team = never> {
       throw codedError("UNAUTHENTICATED", "The token holds a space or a character that no token has.");
   }
 
-  /** Any operation, as `contracts/api` declares it. */
+  /** Any operation by its name, with its declared input and output. */
   call<Name extends OperationName>(name: Name, input: Argument<Name>): Promise<Output<Name>> {
     return this.perform(name, input);
   }
 
+  /** Waits until the run finishes or needs a person, and outlasts a gateway's restart. */
   async run<Target extends string>(
     workflow: Target,
     input: Contract<Team, Target>["input"],
@@ -109,21 +110,14 @@ export class BureauClient<Team = never> {
   /** The one place where an answer is taken to have its type: the client loads no schema to check it with. */
   private async perform<Name extends OperationName, Answer>(name: Name, input: Argument<Name>): Promise<Answer> {
     const request = requestFor(name, input);
-    const bytes = await this.patiently(request, async () => {
-      const response = await this.send(request);
-      return new Uint8Array(await response.arrayBuffer().catch(this.unreachable));
-    });
-    return (request.isDownload ? bytes : JSON.parse(new TextDecoder().decode(bytes))) as Answer;
-  }
-
-  private async patiently<T>({ isRepeatable }: Request, attempt: () => Promise<T>): Promise<T> {
     for (let giveUpAt: number | undefined; ; ) {
       try {
-        return await attempt();
+        const bytes = new Uint8Array(await (await this.send(request)).arrayBuffer().catch(this.unreachable));
+        return (request.isDownload ? bytes : JSON.parse(new TextDecoder().decode(bytes))) as Answer;
       } catch (error) {
         giveUpAt ??= Date.now() + (this.options.patienceMs ?? 15_000);
         const mayPass = error instanceof BureauError && error.retryable && !error.details?.runId;
-        if (!mayPass || !isRepeatable) throw error;
+        if (!mayPass || !request.isRepeatable) throw error;
         const pauseMs = Number(error.details?.retryAfter ?? 0.25) * 1000;
         if (Date.now() + pauseMs > giveUpAt) throw error;
         await new Promise((resolve) => setTimeout(resolve, pauseMs));

@@ -1,31 +1,20 @@
-import type { ChatReply } from "../contracts/api/chat.js";
-import type { OperationName, Output } from "../contracts/api/operations.js";
 import type { Rating, ReviewDecision } from "../contracts/runtime/submission.js";
 import type { BlobRef } from "../contracts/values/primitives.js";
-import { BureauClient, type ChatOptions, type ClientOptions, type RunOptions } from "./client.js";
-import type { Argument, Contract, Run } from "./types.js";
+import { BureauClient, type ClientOptions } from "./client.js";
+import type { Run } from "./types.js";
 
 export { BureauError } from "../contracts/errors/errors.js";
 
 export type { Run };
 
 /** A refusal throws a `BureauError`. A run that fails is returned as it is. */
-export interface Client<Team> {
-  /** Waits until the run finishes or needs a person, and outlasts a gateway's restart. */
-  run<Target extends string>(
-    target: Target,
-    input: Contract<Team, Target>["input"],
-    options?: RunOptions,
-  ): Promise<Run<Contract<Team, Target>["output"]>>;
+export interface Client<Team> extends Pick<BureauClient<Team>, "run" | "chat" | "call"> {
   get(runId: string, options?: { waitSeconds?: number }): Promise<Run>;
   cancel(runId: string): Promise<Run>;
   retry(runId: string): Promise<Run>;
   review(reviewId: string, decision: ReviewDecision): Promise<Run>;
   rate(runId: string, rating: Rating): Promise<unknown>;
-  chat(message: string, options?: ChatOptions): Promise<ChatReply>;
   upload(bytes: Uint8Array): Promise<BlobRef>;
-  /** Any operation by its name, with its declared input and output. */
-  call<Name extends OperationName>(name: Name, input: Argument<Name>): Promise<Output<Name>>;
 }
 
 /** Give it `typeof team`, from `import type team from "./bureau.config.js"`, for typed inputs and outputs. */

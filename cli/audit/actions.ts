@@ -8,7 +8,7 @@ import { codedError, hasCode, messageOf, parseOrRefuse } from "../../contracts/e
 import { RunId } from "../../contracts/runtime/submission.js";
 import { connect, isRemote } from "../base/connection.js";
 import { dataDirOf } from "../base/environment.js";
-import { failIf, globalsOf, print } from "../base/output.js";
+import { globalsOf, print } from "../base/output.js";
 import { eraseInPages } from "./erase-in-pages.js";
 import { type ExportQuery, linesOfFile, linesOfSystem } from "./lines.js";
 import { readHeld, readKey } from "./trust.js";
@@ -45,7 +45,6 @@ export async function verify(
     ? verifyLines(linesOfFile(file), { keys, held })
     : verifySystem(connect(command), { keys, held }));
   print(command, verdict, () => describeVerdict(verdict));
-  failIf(!verdict.ok);
 }
 
 export async function exportRecord(
@@ -55,7 +54,6 @@ export async function exportRecord(
   const query = { ...checkedFilter(filter), redacted, linked };
   const verdict = await exportToFile(connect(command), query, out);
   print(command, { ...verdict, file: out }, () => `Wrote ${out}.\n${describeVerdict(verdict)}`);
-  failIf(!verdict.ok);
 }
 
 interface ReplayOptions {
@@ -76,7 +74,6 @@ export async function replay(given: string | undefined, options: ReplayOptions, 
   const keys = key?.map(readKey) ?? (await (from ? keysOfRunningSystem(command) : keysOfSystem(connect(command))));
   const report = await replayLines(source, { keys }, { runId, at, policy });
   print(command, report, () => describeReplay(report));
-  failIf(!report.ok);
 }
 
 export async function checkpoint({ out }: { out: string }, command: Command): Promise<void> {

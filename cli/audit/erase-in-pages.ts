@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Erasure } from "../../contracts/api/audit.js";
 import { connect } from "../base/connection.js";
-import { failIf, print } from "../base/output.js";
+import { print } from "../base/output.js";
 import { counted } from "./verify.js";
 
 /** Asks for a customer's or a document's erasure until it has reached the last run, and prints what came of it. */
@@ -32,5 +32,4 @@ export async function eraseInPages(
     ...(dryRun ? [] : ["Backups and exports made before now still hold the data. After a restore, erase again."]),
   ];
   print(command, { ok, dryRun, erased, open, shared, archives: all("archives"), unfinished }, () => words.join("\n"));
-  failIf(!ok);
 }

@@ -1,6 +1,6 @@
 import type { Command } from "commander";
 import { codedError, type Failure, toFailure } from "../../contracts/errors/errors.js";
-import { describeFailure, failIf, print } from "./output.js";
+import { describeFailure, print } from "./output.js";
 
 /** The things named, or with `--all` those that `list` finds. */
 export async function chosen(
@@ -30,5 +30,4 @@ export async function forEachOf<T extends object>(
   const error = results.find((done) => !done.ok)?.error;
   const lines = results.map((done) => `${done.id}  ${done.ok ? describe(done.result) : describeFailure(done.error)}`);
   print(command, { ok: !error, error, results }, () => lines.join("\n") || "Nothing matched.");
-  failIf(error !== undefined);
 }

@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { isIP } from "node:net";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { codedError } from "../../contracts/errors/errors.js";
 import type { KnowledgeRuntime } from "../../contracts/knowledge/settings.js";
 import type { Site } from "../../contracts/team/policy.js";
@@ -61,6 +61,12 @@ export function trustedProxies(): string[] {
 /** The team that was named, else the one in this folder, else none, which means the built-in team. */
 export function configOf({ config }: { config?: string }): string | undefined {
   return config ?? (existsSync("bureau.config.ts") ? "bureau.config.ts" : undefined);
+}
+
+/** The folder of that team. */
+export function teamDirOf(options: { config?: string }): string | undefined {
+  const config = configOf(options);
+  return config && resolve(statSync(config).isDirectory() ? config : dirname(config));
 }
 
 export function siteOfGateway(): Site {

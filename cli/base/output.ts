@@ -17,8 +17,9 @@ function harmless(text: string): string {
   return text.replace(/[^\P{Cc}\n\t]/gu, "");
 }
 
-/** A command's result: the value with `--json`, and otherwise the words. */
-export function print(command: Command, value: unknown, words: () => string): void {
+/** A command's result: the value with `--json`, and otherwise the words. One that says `ok: false` fails it. */
+export function print(command: Command, value: object, words: () => string): void {
+  failIf("ok" in value && !value.ok);
   process.stdout.write(`${globalsOf(command).json ? JSON.stringify(value, null, 2) : harmless(words())}\n`);
 }
 
@@ -50,6 +51,17 @@ export function table(head: string[], rows: unknown[][], whenEmpty = "None."): s
   const laidOut = new Table({ head, chars, style: { head: [], border: [], "padding-left": 0, "padding-right": 2 } });
   for (const row of rows) laidOut.push(row.map((cell) => harmless(String(cell ?? "-"))));
   return laidOut.toString().replace(/ +$/gm, "");
+}
+
+/** A row for each item. Each column's heading names one of its fields. */
+export function tableOf<Item>(items: Item[], columns: Record<string, keyof Item>, whenEmpty?: string): string {
+  const rows = items.map((item) => Object.values(columns).map((field) => item[field]));
+  return table(Object.keys(columns), rows, whenEmpty);
+}
+
+/** A line for each fact that has a value. */
+export function factLines(facts: Record<string, unknown>): string[] {
+  return Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${value}` : []));
 }
 
 let progressAt = 0;

@@ -1,7 +1,7 @@
 import type { Keeping } from "../../contracts/api/documents.js";
 import type { Warning } from "../../contracts/knowledge/document.js";
 import type { DocumentRecord } from "../../contracts/knowledge/records.js";
-import { table } from "../base/output.js";
+import { factLines, table } from "../base/output.js";
 
 export function describeDocuments(documents: DocumentRecord[]): string {
   const rows = documents.map(({ source, state, standing, trust, region, dates, chunks }) => [
@@ -37,7 +37,7 @@ export function describeDocument(document: DocumentRecord & Partial<Keeping> & {
   const history = versions?.map(({ version, indexedOn, replacedOn, bytes }) => [version, indexedOn, replacedOn, bytes]);
   return [
     document.source,
-    ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${value}` : [])),
+    ...factLines(facts),
     "",
     table(["FIELD", "VALUE", "CONFIDENCE", "VALIDATED", "EVIDENCE"], evidence),
     ...validity.conflicts.map((conflict) => `Conflict: ${conflict}`),

@@ -3,7 +3,7 @@ import { codedError } from "../../contracts/errors/errors.js";
 import type { Trust } from "../../contracts/knowledge/catalog.js";
 import { examples, knowledgePath } from "../base/arguments.js";
 import { connect } from "../base/connection.js";
-import { failIf, print } from "../base/output.js";
+import { print } from "../base/output.js";
 
 interface Options {
   to: string;
@@ -14,13 +14,10 @@ interface Options {
 
 async function ingest(paths: string[], options: Options, command: Command): Promise<void> {
   const { to, trust, source } = options;
-  const [{ describeIngested, ingestFiles }, { prunableSources, prune }, { KnowledgePath }, { findSourceFiles }] =
-    await Promise.all([
-      import("./ingest-files.js"),
-      import("./prune.js"),
-      import("../../contracts/values/paths.js"),
-      import("../../ingest/source-files.js"),
-    ]);
+  const { describeIngested, ingestFiles } = await import("./ingest-files.js");
+  const { prunableSources, prune } = await import("./prune.js");
+  const { KnowledgePath } = await import("../../contracts/values/paths.js");
+  const { findSourceFiles } = await import("../../ingest/source-files.js");
   if (!KnowledgePath.safeParse(to).success) throw codedError("USAGE", "Give --to a path such as /policy/.");
   if (source?.trim() === "") throw codedError("USAGE", "Give --source a name.");
   const client = connect(command);
@@ -30,7 +27,6 @@ async function ingest(paths: string[], options: Options, command: Command): Prom
   const documents = [...ingested, ...(sources ? await prune(client, { sources, prefix: to, found }) : [])];
   const ok = documents.every(({ status }) => status !== "failed");
   print(command, { ok, documents }, () => describeIngested(documents, "No files were found"));
-  failIf(!ok);
 }
 
 export function registerIngest(program: Command): void {

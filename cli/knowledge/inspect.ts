@@ -19,12 +19,10 @@ function describe({ title, parser, validity, warnings, chunks }: ParsedDocument)
 }
 
 async function inspect(file: string, options: { config?: string }, command: Command): Promise<void> {
-  const [{ IngestSettings }, { loadTeamCode }, { openReader }, { readSourceFile }] = await Promise.all([
-    import("../../contracts/knowledge/document.js"),
-    import("../../team/source/sources.js"),
-    import("../../workers/builtin/parser.js"),
-    import("../../ingest/source-files.js"),
-  ]);
+  const { IngestSettings } = await import("../../contracts/knowledge/document.js");
+  const { loadTeamCode } = await import("../../team/source/sources.js");
+  const { openReader } = await import("../../workers/builtin/parser.js");
+  const { readSourceFile } = await import("../../ingest/source-files.js");
   const bytes = await readSourceFile(file);
   const { definition } = await loadTeamCode(configOf(options));
   const reader = await openReader(

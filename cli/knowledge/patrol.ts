@@ -4,7 +4,7 @@ import { codedError } from "../../contracts/errors/errors.js";
 import type { PatrolReport } from "../../contracts/knowledge/patrol.js";
 import { examples } from "../base/arguments.js";
 import { connect } from "../base/connection.js";
-import { describeFailure, failIf, print, progress } from "../base/output.js";
+import { describeFailure, print, progress } from "../base/output.js";
 
 async function patrolNow(client: BureauClient): Promise<PatrolReport> {
   for (let since: number | undefined; ; ) {
@@ -45,6 +45,5 @@ export function registerPatrol(program: Command): void {
     .action(async ({ last }: { last?: boolean }, command: Command) => {
       const report = await (last ? lastPatrol : patrolNow)(connect(command));
       print(command, report, () => describe(report));
-      failIf(!report.ok);
     });
 }

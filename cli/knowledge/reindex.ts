@@ -1,13 +1,11 @@
 import type { Command } from "commander";
 import { examples, knowledgePath } from "../base/arguments.js";
 import { connect } from "../base/connection.js";
-import { failIf, print } from "../base/output.js";
+import { print } from "../base/output.js";
 
 async function reindex(folder: string, options: { all?: boolean; dryRun?: boolean }, command: Command): Promise<void> {
-  const [{ describeIngested }, { rebuildEach }] = await Promise.all([
-    import("./ingest-files.js"),
-    import("./rebuild.js"),
-  ]);
+  const { describeIngested } = await import("./ingest-files.js");
+  const { rebuildEach } = await import("./rebuild.js");
   const client = connect(command);
   const { documents: outdated, total } = await client.call("documents.outdated", { folder, all: options.all });
   const nothing = total > 0 ? `Nothing to do: ${total} up to date` : `There are no documents under ${folder}`;
@@ -19,7 +17,6 @@ async function reindex(folder: string, options: { all?: boolean; dryRun?: boolea
   const documents = await rebuildEach(client, outdated);
   const ok = documents.every(({ status }) => status !== "failed");
   print(command, { ok, total, documents }, () => describeIngested(documents, nothing));
-  failIf(!ok);
 }
 
 export function registerReindex(program: Command): void {

@@ -7,7 +7,7 @@ import type { ReviewView, RunView } from "../../contracts/runtime/views.js";
 import { examples, json } from "../base/arguments.js";
 import { chosen, forEachOf } from "../base/bulk.js";
 import { connect } from "../base/connection.js";
-import { print, table } from "../base/output.js";
+import { print, tableOf } from "../base/output.js";
 
 interface Options {
   all?: boolean;
@@ -42,16 +42,9 @@ async function reviewNamed(client: BureauClient, id: string): Promise<ReviewView
 
 async function list(options: Options, command: Command): Promise<void> {
   const reviews = await openReviews(connect(command), options);
-  const rows = reviews.map(({ id, workflow, step, reason, message }) => [
-    id,
-    workflow,
-    step,
-    reason,
-    message.slice(0, 60),
-  ]);
-  print(command, { reviews }, () =>
-    table(["REVIEW", "WORKFLOW", "STEP", "REASON", "MESSAGE"], rows, "Nothing waits for review."),
-  );
+  const shown = reviews.map((review) => ({ ...review, message: review.message.slice(0, 60) }));
+  const columns = { REVIEW: "id", WORKFLOW: "workflow", STEP: "step", REASON: "reason", MESSAGE: "message" } as const;
+  print(command, { reviews }, () => tableOf(shown, columns, "Nothing waits for review."));
 }
 
 async function show(id: string, _options: object, command: Command): Promise<void> {

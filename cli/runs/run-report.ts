@@ -2,9 +2,18 @@ import type { Command } from "commander";
 import type { Run } from "../../client/types.js";
 import { isBureauError, toFailure } from "../../contracts/errors/errors.js";
 import { isFinished, type RunView } from "../../contracts/runtime/views.js";
-import { describeFailure, failIf, print, table } from "../base/output.js";
+import { describeFailure, factLines, failIf, print, tableOf } from "../base/output.js";
 
 const STEPS_NAMED = 5;
+const STEP_COLUMNS = {
+  STEP: "id",
+  STATUS: "status",
+  TARGET: "target",
+  ROLE: "role",
+  TRIES: "attempts",
+  MS: "durationMs",
+  RULE: "rule",
+} as const;
 
 function asJson(output: unknown): string {
   return JSON.stringify(output, null, 2);
@@ -29,15 +38,6 @@ function standing(run: RunView): string[] {
 }
 
 export function describeRun(run: RunView): string {
-  const steps = run.steps.map(({ id, status, target, role, attempts, durationMs, rule }) => [
-    id,
-    status,
-    target,
-    role,
-    attempts,
-    durationMs,
-    rule,
-  ]);
   const facts = {
     Workflow: run.workflow,
     Client: run.client,
@@ -52,9 +52,9 @@ export function describeRun(run: RunView): string {
   };
   return [
     ...standing(run),
-    ...Object.entries(facts).flatMap(([name, value]) => (value ? `${name}: ${value}` : [])),
+    ...factLines(facts),
     "",
-    table(["STEP", "STATUS", "TARGET", "ROLE", "TRIES", "MS", "RULE"], steps, "No steps."),
+    tableOf(run.steps, STEP_COLUMNS, "No steps."),
     ...(run.output === undefined ? [] : ["", asJson(run.output)]),
   ].join("\n");
 }

@@ -7,7 +7,7 @@ import { isRecord } from "../../contracts/values/json.js";
 import { examples, pairs, wholeNumber } from "../base/arguments.js";
 import { chosen, forEachOf } from "../base/bulk.js";
 import { connect } from "../base/connection.js";
-import { print, table } from "../base/output.js";
+import { print, table, tableOf } from "../base/output.js";
 import { describeEffects, describeRun } from "./run-report.js";
 
 type Filter = Input<"runs.list">;
@@ -63,20 +63,9 @@ function bulk(
 
 async function list(filter: Filter, command: Command): Promise<void> {
   const page = await connect(command).call("runs.list", filter);
-  const rows = page.runs.map(({ runId, workflow, client, status, code, startedAt }) => [
-    runId,
-    workflow,
-    client,
-    status,
-    code,
-    startedAt,
-  ]);
+  const columns = { RUN: "runId", WORKFLOW: "workflow", CLIENT: "client", STATUS: "status", CODE: "code" } as const;
   const more = page.next ? `\nFor older runs, add --before ${page.next}.` : "";
-  print(
-    command,
-    page,
-    () => table(["RUN", "WORKFLOW", "CLIENT", "STATUS", "CODE", "STARTED"], rows, "No runs.") + more,
-  );
+  print(command, page, () => tableOf(page.runs, { ...columns, STARTED: "startedAt" }, "No runs.") + more);
 }
 
 async function show(runId: string, _options: object, command: Command): Promise<void> {

@@ -3,7 +3,7 @@ import { codedError, isBureauError, parseOrRefuse, toFailure } from "../../contr
 import type { Team } from "../../team/load.js";
 import { configOption, examples, json } from "../base/arguments.js";
 import { configOf, variable } from "../base/environment.js";
-import { failIf, globalsOf, print } from "../base/output.js";
+import { globalsOf, print } from "../base/output.js";
 import { describeExplanation, describeMatrix } from "./team-report.js";
 
 type CheckOptions = { config?: string; explain?: string } & Record<string, unknown>;
@@ -19,15 +19,12 @@ async function explain(team: Team, question: Record<string, unknown>, command: C
   const explanation = answerQuestion(team, asked, Date.now());
   const ok = explanation.decision !== "deny";
   print(command, { ok, ...explanation }, () => describeExplanation(explanation));
-  failIf(!ok);
 }
 
 async function report(team: Team, command: Command): Promise<void> {
-  const [{ checkRelease }, { matrixOf }, { describeProblem }] = await Promise.all([
-    import("../../team/release.js"),
-    import("../../team/matrix.js"),
-    import("../../team/source/problems.js"),
-  ]);
+  const { checkRelease } = await import("../../team/release.js");
+  const { matrixOf } = await import("../../team/matrix.js");
+  const { describeProblem } = await import("../../team/source/problems.js");
   const { manifest, hash, lock } = team;
   const { ok, problems, policyTests } = await checkRelease(team);
   const matrix = matrixOf(manifest);
@@ -40,7 +37,6 @@ async function report(team: Team, command: Command): Promise<void> {
       `Team ${manifest.name} ${ok ? "is sound" : "has mistakes"}.${lock || !team.dir ? "" : " It has no lock."}`,
     ].join("\n"),
   );
-  failIf(!ok);
 }
 
 async function check({ config, explain: call, ...facts }: CheckOptions, command: Command): Promise<void> {
@@ -55,7 +51,6 @@ async function check({ config, explain: call, ...facts }: CheckOptions, command:
     if (!isBureauError(error) || !error.details?.problems || !globalsOf(command).json) throw error;
     const { details: _details, ...failure } = toFailure(error);
     print(command, { ok: false, error: failure, problems: error.details.problems }, () => "");
-    failIf(true);
   }
 }
 

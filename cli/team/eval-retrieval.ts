@@ -34,14 +34,11 @@ function describe({ queries, passages, stages, notice, prefix }: Measured): stri
 
 async function evaluate(dir: string, options: Options, command: Command): Promise<void> {
   if (!existsSync(dir)) throw codedError("FILE_NOT_FOUND", `There is no folder at ${dir}.`);
-  const [{ evaluateWith }, { openEncoders }, { KnowledgeSettings }, { loadTeam }, { fetchSearchModels }] =
-    await Promise.all([
-      import("../../knowledge/evaluation/evaluate.js"),
-      import("../../knowledge/encoders/open.js"),
-      import("../../contracts/knowledge/settings.js"),
-      import("../../team/load.js"),
-      import("../knowledge/fetch-models.js"),
-    ]);
+  const { evaluateWith } = await import("../../knowledge/evaluation/evaluate.js");
+  const { openEncoders } = await import("../../knowledge/encoders/open.js");
+  const { KnowledgeSettings } = await import("../../contracts/knowledge/settings.js");
+  const { loadTeam } = await import("../../team/load.js");
+  const { fetchSearchModels } = await import("../knowledge/fetch-models.js");
   const ofTeam = (await loadTeam(configOf(options))).knowledge || KnowledgeSettings.parse({});
   const settings = { ...ofTeam, rerank: options.rerank ?? ofTeam.rerank };
   const runtime = knowledgeRuntime(dataDirOf(globalsOf(command)), options.keywordsOnly);

@@ -16,7 +16,7 @@ import { keepPageImages } from "../../testkit/golden/page-images.js";
 import { type CaseResult, environmentOf, type GoldenSystem, runCases } from "../../testkit/golden/runner.js";
 import { clientNamed, connect } from "../base/connection.js";
 import { configOf } from "../base/environment.js";
-import { describeFailure, failIf, print, progress } from "../base/output.js";
+import { describeFailure, print, progress } from "../base/output.js";
 import { ingestFiles } from "../knowledge/ingest-files.js";
 import { withThrowawaySystem } from "../ops/local/local-system.js";
 
@@ -104,7 +104,6 @@ export async function evaluateGoldenSet(options: GoldenOptions, command: Command
   print(command, { ok: failed === 0, passed: results.length - failed, failed, kinds, junit, cases: results }, () =>
     describe(results, outDir),
   );
-  failIf(failed > 0);
 }
 
 /** Only a person knows the right answer, so the case starts by expecting anything but the poor one. */

@@ -4,11 +4,9 @@ import { configOf } from "../base/environment.js";
 import { print } from "../base/output.js";
 
 async function lock(options: { config?: string; force?: boolean }, command: Command): Promise<void> {
-  const [{ loadTeam }, { lockTeam }, { describeChange }] = await Promise.all([
-    import("../../team/load.js"),
-    import("../../team/release.js"),
-    import("../../team/lock/changes.js"),
-  ]);
+  const { loadTeam } = await import("../../team/load.js");
+  const { lockTeam } = await import("../../team/release.js");
+  const { describeChange } = await import("../../team/lock/changes.js");
   const { file, changes } = await lockTeam(await loadTeam(configOf(options)), options.force ?? false);
   print(command, { ok: true, file, changes }, () =>
     [...changes.map(describeChange), changes.length > 0 ? `Wrote ${file}.` : `${file} is up to date.`].join("\n"),

@@ -66,3 +66,14 @@ export function Table({
     </div>
   );
 }
+
+export function Options<Value extends string | number>(props: {
+  of: readonly Value[];
+  say(value: Value): string;
+}): VNode[] {
+  return props.of.map((value) => (
+    <option key={value} value={value}>
+      {props.say(value)}
+    </option>
+  ));
+}

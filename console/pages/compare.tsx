@@ -4,7 +4,7 @@ import { useLoad } from "../base/hooks.js";
 import { t } from "../base/language.js";
 import { changeQuery, currentQuery } from "../base/router.js";
 import { term } from "../base/terms.js";
-import { Badge, Heading, Table } from "../components/layout.js";
+import { Badge, Heading, Options, Table } from "../components/layout.js";
 import { Empty, Loaded } from "../components/states.js";
 import { appliesTo, belongsTo, likeliestPair, yearOf } from "../knowledge/grid.js";
 import { listDocuments, readDocument, regionName } from "../knowledge/library.js";
@@ -30,14 +30,7 @@ function Picker(props: { name: string; label: string; options: string[]; say(val
     <div class="row">
       <select aria-label={label} value="" onChange={(event) => choose([...values, event.currentTarget.value])}>
         <option value="">{label}</option>
-        {[...new Set(options)]
-          .filter((option) => option && !values.includes(option))
-          .sort()
-          .map((option) => (
-            <option key={option} value={option}>
-              {say(option)}
-            </option>
-          ))}
+        <Options of={[...new Set(options)].filter((option) => option && !values.includes(option)).sort()} say={say} />
       </select>
       {values.map((value) => (
         <button

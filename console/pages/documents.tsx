@@ -2,7 +2,7 @@ import type { VNode } from "preact";
 import { useState } from "preact/hooks";
 import type { DocumentState } from "../../contracts/knowledge/catalog.js";
 import type { DocumentRecord } from "../../contracts/knowledge/records.js";
-import type { Cell } from "../base/csv.js";
+import { type Cell, rowsOf } from "../base/csv.js";
 import { NONE } from "../base/format.js";
 import { useLoad } from "../base/hooks.js";
 import { t } from "../base/language.js";
@@ -10,7 +10,7 @@ import { changeQuery, currentQuery } from "../base/router.js";
 import { mayCall, useMe } from "../base/session.js";
 import { term } from "../base/terms.js";
 import { CsvButton } from "../components/download.js";
-import { Badge, Heading, Table } from "../components/layout.js";
+import { Badge, Heading, Options, Table } from "../components/layout.js";
 import { Empty, Loaded } from "../components/states.js";
 import { badgesOf, listDocuments, regionName } from "../knowledge/library.js";
 import { DocumentLink } from "../knowledge/links.js";
@@ -33,18 +33,9 @@ function Shelf({ documents }: { documents: DocumentRecord[] }): VNode {
       (!status || badgesOf(each).includes(status))
     );
   });
-  const rows = (): Cell[][] => [
-    ["path", "title", "region", "state", "standing", "effective", "lastValidDay"],
-    ...found.map(({ source, title, region, state, standing, dates }) => [
-      source,
-      title,
-      region,
-      state,
-      standing,
-      dates.effective,
-      dates.lastValidDay,
-    ]),
-  ];
+  const records = found.map((each) => ({ ...each, ...each.dates, path: each.source }));
+  const rows = (): Cell[][] =>
+    rowsOf(records, ["path", "title", "region", "state", "standing", "effective", "lastValidDay"]);
   return (
     <>
       <div class="fields">
@@ -60,11 +51,7 @@ function Shelf({ documents }: { documents: DocumentRecord[] }): VNode {
           {term("status")}
           <select value={status} onChange={(event) => changeQuery({ status: event.currentTarget.value })}>
             <option value="">{t("Any", "全部")}</option>
-            {[...new Set([...documents.flatMap(badgesOf), status])].filter(Boolean).map((code) => (
-              <option key={code} value={code}>
-                {term(code)}
-              </option>
-            ))}
+            <Options of={[...new Set([...documents.flatMap(badgesOf), status])].filter(Boolean)} say={term} />
           </select>
         </label>
         <CsvButton name="documents" rows={rows} />

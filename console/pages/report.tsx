@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
 import type { QualityFigures, QualityReport } from "../../contracts/api/answers.js";
 import { call } from "../base/api.js";
-import type { Cell } from "../base/csv.js";
+import { type Cell, rowsOf } from "../base/csv.js";
 import { NONE, percent } from "../base/format.js";
 import { useLoad } from "../base/hooks.js";
 import { t } from "../base/language.js";
 import { changeQuery, currentQuery } from "../base/router.js";
 import { CsvButton } from "../components/download.js";
-import { Heading } from "../components/layout.js";
+import { Heading, Options } from "../components/layout.js";
 import { Plot } from "../components/plot.js";
 import { Empty, Loaded } from "../components/states.js";
 import { DocumentLink } from "../knowledge/links.js";
@@ -84,11 +84,7 @@ export function Report(): VNode {
   const { day, days = "1" } = currentQuery();
   const loading = useLoad(location.search, () => call("answers.report", { day, days: Number(days) }));
   const report = loading.value;
-  const keys = measures().map(({ key }) => key);
-  const rows = (): Cell[][] => [
-    ["day", ...keys],
-    ...(report?.days ?? []).map((each) => [each.day, ...keys.map((key) => each[key])]),
-  ];
+  const rows = (): Cell[][] => rowsOf(report?.days ?? [], ["day", ...measures().map(({ key }) => key)]);
   const period = report && `${[...new Set([report.from, report.to])].join(" → ")} (${report.timeZone})`;
   return (
     <>
@@ -104,11 +100,7 @@ export function Report(): VNode {
           value={days}
           onChange={(event) => changeQuery({ days: event.currentTarget.value })}
         >
-          {[1, 7, 30, 90].map((count) => (
-            <option key={count} value={count}>
-              {t(count === 1 ? "1 day" : `${count} days`, `${count} 天`)}
-            </option>
-          ))}
+          <Options of={[1, 7, 30, 90]} say={(count) => t(count === 1 ? "1 day" : `${count} days`, `${count} 天`)} />
         </select>
         <CsvButton name="report" rows={rows} />
       </Heading>

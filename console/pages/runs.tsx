@@ -5,7 +5,7 @@ import { codedError } from "../../contracts/errors/errors.js";
 import { RUN_STATUSES } from "../../contracts/runtime/run-status.js";
 import type { RunSummary } from "../../contracts/runtime/views.js";
 import { call } from "../base/api.js";
-import type { Cell } from "../base/csv.js";
+import { type Cell, rowsOf } from "../base/csv.js";
 import { time } from "../base/format.js";
 import { submitting, useLoad } from "../base/hooks.js";
 import { t } from "../base/language.js";
@@ -13,7 +13,7 @@ import { changeQuery, currentQuery, navigate } from "../base/router.js";
 import { useMe } from "../base/session.js";
 import { term } from "../base/terms.js";
 import { CsvButton } from "../components/download.js";
-import { Badge, Heading, Table } from "../components/layout.js";
+import { Badge, Heading, Options, Table } from "../components/layout.js";
 import { Pager } from "../components/pager.js";
 import { Empty, Loaded } from "../components/states.js";
 import { StartForm } from "../runs/start-form.js";
@@ -66,19 +66,13 @@ function Filters(): VNode {
         />
       </label>
       <datalist id="workflows">
-        {workflows.map(({ name }) => (
-          <option key={name} value={name} />
-        ))}
+        <Options of={workflows.map(({ name }) => name)} say={() => ""} />
       </datalist>
       <label>
         {t("Status", "状态")}
         <select name="status" value={query.status ?? ""}>
           <option value="">{t("Any", "全部")}</option>
-          {STATUSES.map((status) => (
-            <option key={status} value={status}>
-              {term(status)}
-            </option>
-          ))}
+          <Options of={STATUSES} say={term} />
         </select>
       </label>
       <label>
@@ -108,17 +102,8 @@ export function Runs(): VNode {
   const { workflows, skills } = useMe();
   const [isStarting, setStarting] = useState(false);
   const list = useLoad(location.search, listRuns, 5000);
-  const rows = (): Cell[][] => [
-    ["runId", "workflow", "status", "code", "client", "startedAt"],
-    ...(list.value?.runs ?? []).map((run) => [
-      run.runId,
-      run.workflow,
-      run.status,
-      run.code,
-      run.client,
-      run.startedAt,
-    ]),
-  ];
+  const rows = (): Cell[][] =>
+    rowsOf(list.value?.runs ?? [], ["runId", "workflow", "status", "code", "client", "startedAt"]);
   return (
     <>
       <Heading title={t("Runs", "运行")}>

@@ -6,6 +6,7 @@ import { submitting, useAction } from "../base/hooks.js";
 import { t } from "../base/language.js";
 import { navigate } from "../base/router.js";
 import { useMe } from "../base/session.js";
+import { Options } from "../components/layout.js";
 import { Problem } from "../components/states.js";
 
 /** The required fields of a JSON Schema, left blank. */
@@ -43,9 +44,7 @@ export function StartForm(): VNode {
       <label>
         {t("Workflow or skill", "工作流或技能")}
         <select value={name} onChange={(event) => setName(event.currentTarget.value)}>
-          {callables.map((each) => (
-            <option key={each.name}>{each.name}</option>
-          ))}
+          <Options of={callables.map((each) => each.name)} say={String} />
         </select>
       </label>
       {chosen?.description && <p class="muted">{chosen.description}</p>}

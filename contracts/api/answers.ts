@@ -64,7 +64,6 @@ export const ANSWER_OPERATIONS = {
     summary: "Lists the answers that nobody has rated, newest first, each with the chunks to mark",
     input: z.strictObject({ before: Count.optional(), limit: Count.min(1).max(200).default(20) }),
     output: z.object({ answers: z.array(AnswerView), next: Next }),
-    errors: [],
   },
   "answers.get": {
     route: "GET /v1/answers/:runId",
@@ -78,6 +77,5 @@ export const ANSWER_OPERATIONS = {
     summary: "Reports on the quality of the answers that the caller may see, for the days that end with `day`",
     input: z.strictObject({ day: Day.optional(), days: Count.min(1).max(366).default(1) }),
     output: QualityReport,
-    errors: [],
   },
 } as const satisfies Declarations;

@@ -47,7 +47,6 @@ export const CLIENT_OPERATIONS = {
     needs: ["manage-clients", "audit"],
     input: NoInput,
     output: z.object({ clients: z.array(ClientView) }),
-    errors: [],
   },
   "clients.add": {
     route: "POST /v1/clients",
@@ -78,6 +77,5 @@ export const CLIENT_OPERATIONS = {
     summary: "Says who the caller is, and what its role may do and call",
     input: NoInput,
     output: Identity,
-    errors: [],
   },
 } as const satisfies Declarations;

@@ -17,7 +17,7 @@ export interface Declaration {
   input: z.ZodObject;
   output: z.ZodType<object>;
   /** Beside `COMMON_ERRORS`. */
-  errors: readonly ErrorCode[];
+  errors?: readonly ErrorCode[];
 }
 
 export type Declarations = Record<string, Declaration>;

@@ -28,6 +28,5 @@ export const DEPLOYMENT_OPERATIONS = {
     needs: ["operate"],
     input: NoInput,
     output: z.object({ needs: z.array(z.object({ role: z.string(), skill: z.string(), runs: z.number() })) }),
-    errors: [],
   },
 } as const satisfies Declarations;

@@ -61,7 +61,6 @@ export const DOCUMENT_OPERATIONS = {
     summary: "Says where each document that the caller may write was ingested from",
     input: OfFolder,
     output: z.object({ documents: z.array(z.object({ path: z.string(), source: z.string().nullable() })) }),
-    errors: [],
   },
   "documents.keeping": {
     route: "GET /v1/documents/keeping",

@@ -10,7 +10,6 @@ export const PATROL_OPERATIONS = {
     needs: ["operate", "audit"],
     input: NoInput,
     output: z.object({ report: PatrolReport.nullable() }),
-    errors: [],
   },
   "patrol.run": {
     route: "POST /v1/patrol",

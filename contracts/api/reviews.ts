@@ -13,7 +13,6 @@ export const REVIEW_OPERATIONS = {
     summary: "Lists what waits for a person, oldest run first",
     input: z.strictObject({ after: Count.default(0), limit: Count.min(1).max(1000).default(50) }),
     output: z.object({ reviews: z.array(ReviewView), next: Next }),
-    errors: [],
   },
   "reviews.decide": {
     route: "POST /v1/reviews/:reviewId",

@@ -25,7 +25,6 @@ export const ROLE_OPERATIONS = {
     needs: ["operate", "audit"],
     input: NoInput,
     output: z.object({ roles: z.array(RoleView) }),
-    errors: [],
   },
   "roles.pause": {
     route: "POST /v1/roles/:role/pause",
@@ -49,7 +48,6 @@ export const ROLE_OPERATIONS = {
     needs: ["operate", "audit"],
     input: NoInput,
     output: z.object({ roles: z.array(MatrixRow) }),
-    errors: [],
   },
   "breakers.reset": {
     route: "POST /v1/breakers/:skill/reset",

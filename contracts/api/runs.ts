@@ -86,7 +86,6 @@ export const RUN_OPERATIONS = {
     summary: "Lists runs, newest first",
     input: RunQuery,
     output: z.object({ runs: z.array(RunSummary), next: Next }),
-    errors: [],
   },
   "runs.get": {
     route: "GET /v1/runs/:runId",

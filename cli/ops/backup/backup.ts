@@ -12,12 +12,10 @@ async function backup(
   command: Command,
 ): Promise<void> {
   if (!out) throw codedError("USAGE", "Name a new folder for the backup.");
-  const [{ connectBus }, { takeBackup }, { Keyring }, { demandKeysIn, passphraseForBackup }] = await Promise.all([
-    import("../../../bus/connection/connect.js"),
-    import("../../../deploy/backup/backup.js"),
-    import("../../../deploy/keyring.js"),
-    import("./backup-keys.js"),
-  ]);
+  const { connectBus } = await import("../../../bus/connection/connect.js");
+  const { takeBackup } = await import("../../../deploy/backup/backup.js");
+  const { Keyring } = await import("../../../deploy/keyring.js");
+  const { demandKeysIn, passphraseForBackup } = await import("./backup-keys.js");
   if (keys) demandKeysIn(keys);
   const globals = globalsOf(command);
   const url = keys ? requiredVariable("NATS_URL", "the broker's address") : readDevFile(globals).natsUrl;

@@ -12,7 +12,7 @@ import { Keyring } from "../../../deploy/keyring.js";
 import { loadTeam } from "../../../team/load.js";
 import { clientNamed } from "../../base/connection.js";
 import { configOf, dataDirOf, logLevel, variable } from "../../base/environment.js";
-import { failIf, globalsOf, print } from "../../base/output.js";
+import { globalsOf, print } from "../../base/output.js";
 import { stopRequested } from "../../base/service.js";
 import { describeIngested } from "../../knowledge/ingest-files.js";
 import { reindexAll } from "../../knowledge/rebuild.js";
@@ -100,7 +100,6 @@ export async function restoreSystem(
           : []),
       ].join("\n"),
     );
-    failIf(!ok);
   } finally {
     await system.stop();
     // It was empty before, and half a restore must not be started by mistake.

@@ -8,15 +8,11 @@ async function apply(
   options: { config?: string; keys: string; accounts?: boolean; force?: boolean },
   command: Command,
 ): Promise<void> {
-  const [{ renderAccounts }, { connectBus }, { Deployer, identitiesOf }, { Keyring }, { loadTeam }] = await Promise.all(
-    [
-      import("../../../bus/connection/accounts.js"),
-      import("../../../bus/connection/connect.js"),
-      import("../../../deploy/apply.js"),
-      import("../../../deploy/keyring.js"),
-      import("../../../team/load.js"),
-    ],
-  );
+  const { renderAccounts } = await import("../../../bus/connection/accounts.js");
+  const { connectBus } = await import("../../../bus/connection/connect.js");
+  const { Deployer, identitiesOf } = await import("../../../deploy/apply.js");
+  const { Keyring } = await import("../../../deploy/keyring.js");
+  const { loadTeam } = await import("../../../team/load.js");
   const team = await loadTeam(configOf(options));
   const keyring = new Keyring(options.keys);
   if (options.accounts) {

@@ -15,14 +15,11 @@ interface Options {
 }
 
 async function deploy(options: Options, command: Command): Promise<void> {
-  const [{ identitiesOf }, { writeDeploymentFiles }, { Keyring }, { processSecretsOf }, { loadTeam }] =
-    await Promise.all([
-      import("../../../deploy/apply.js"),
-      import("../../../deploy/containers/files.js"),
-      import("../../../deploy/keyring.js"),
-      import("../../../deploy/containers/secrets.js"),
-      import("../../../team/load.js"),
-    ]);
+  const { identitiesOf } = await import("../../../deploy/apply.js");
+  const { writeDeploymentFiles } = await import("../../../deploy/containers/files.js");
+  const { Keyring } = await import("../../../deploy/keyring.js");
+  const { processSecretsOf } = await import("../../../deploy/containers/secrets.js");
+  const { loadTeam } = await import("../../../team/load.js");
   const team = await loadTeam(configOf(options));
   if (!options.force) await (await import("../../../team/release.js")).demandRelease(team);
   const running = deployedSystem(command);

@@ -4,10 +4,8 @@ import { configOf, dataDirOf, knowledgeRuntime } from "../../base/environment.js
 import { globalsOf, print } from "../../base/output.js";
 
 async function models(options: { config?: string }, command: Command): Promise<void> {
-  const [{ loadTeam }, { fetchModels }] = await Promise.all([
-    import("../../../team/load.js"),
-    import("../../knowledge/fetch-models.js"),
-  ]);
+  const { loadTeam } = await import("../../../team/load.js");
+  const { fetchModels } = await import("../../knowledge/fetch-models.js");
   const runtime = knowledgeRuntime(dataDirOf(globalsOf(command)));
   await fetchModels(await loadTeam(configOf(options)), runtime);
   print(command, { ok: true, dir: runtime.cacheDir }, () => `The team's models are in ${runtime.cacheDir}.`);

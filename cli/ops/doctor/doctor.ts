@@ -1,18 +1,18 @@
 import type { Command } from "commander";
 import { configOption } from "../../base/arguments.js";
-import { failIf, print } from "../../base/output.js";
+import { print } from "../../base/output.js";
 
 const MARKS = { ok: "ok  ", warn: "warn", fail: "FAIL" };
 
 async function doctor(options: { config?: string }, command: Command): Promise<void> {
-  const [{ machineFindings }, { systemFindings }] = await Promise.all([import("./machine.js"), import("./system.js")]);
+  const { machineFindings } = await import("./machine.js");
+  const { systemFindings } = await import("./system.js");
   const checks = [...(await machineFindings(options, command)), ...(await systemFindings(command))];
   const ok = checks.every(({ status }) => status !== "fail");
   const lines = checks.map(
     ({ status, name, message, fix }) => `${MARKS[status]}  ${name}: ${message}${fix ? `\n      Fix: ${fix}` : ""}`,
   );
   print(command, { ok, checks }, () => lines.join("\n"));
-  failIf(!ok);
 }
 
 export function registerDoctor(program: Command): void {

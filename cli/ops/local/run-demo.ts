@@ -9,7 +9,7 @@ import type { DevFile } from "../../../deploy/dev/dev-file.js";
 import { findSourceFiles } from "../../../ingest/source-files.js";
 import { describeVerdict, verifySystem } from "../../audit/verify.js";
 import { clientNamed } from "../../base/connection.js";
-import { describeFailure, failIf, globalsOf, note, print } from "../../base/output.js";
+import { describeFailure, globalsOf, note, print } from "../../base/output.js";
 import { packageFile } from "../../base/package-file.js";
 import { describeAnswer } from "../../knowledge/ask.js";
 import { ingestFiles } from "../../knowledge/ingest-files.js";
@@ -39,7 +39,7 @@ function describeOutcome({ output, error }: Outcome): string {
 
 export async function runDemo({ keywordsOnly }: { keywordsOnly?: boolean }, command: Command): Promise<void> {
   const show = (heading: string, body: string): void => {
-    if (!globalsOf(command).json) print(command, undefined, () => `\n== ${heading}\n${body}`);
+    if (!globalsOf(command).json) print(command, {}, () => `\n== ${heading}\n${body}`);
   };
   note("Starting a broker, a gateway and a worker for each role.");
   await withThrowawaySystem({ config: undefined, keywordsOnly }, async (_system, dev) => {
@@ -68,6 +68,5 @@ export async function runDemo({ keywordsOnly }: { keywordsOnly?: boolean }, comm
       { ok, documents, answers, refusal, audit },
       () => "\n`npm start`, or `bureau dev`, keeps a system running.",
     );
-    failIf(!ok);
   });
 }

@@ -1,14 +1,13 @@
-import { statSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { join } from "node:path";
 import { type Command, Option } from "commander";
 import { configOption, port } from "../../base/arguments.js";
 import {
-  configOf,
   dataDirOf,
   logLevel,
   requiredVariable,
   siteOfGateway,
   storageBytes,
+  teamDirOf,
   trustedProxies,
   variable,
 } from "../../base/environment.js";
@@ -26,8 +25,7 @@ interface Options {
 }
 
 async function gateway(options: Options, command: Command): Promise<void> {
-  const config = configOf(options);
-  const teamDir = config && resolve(statSync(config).isDirectory() ? config : dirname(config));
+  const teamDir = teamDirOf(options);
   await runService(async () => {
     const [{ startGateway }, { loadPolicyFunctions }, { createLogger }] = await Promise.all([
       import("../../../gateway/gateway.js"),

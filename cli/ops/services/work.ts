@@ -1,5 +1,3 @@
-import { statSync } from "node:fs";
-import { dirname, resolve } from "node:path";
 import { connectBus } from "../../../bus/connection/connect.js";
 import { codedError } from "../../../contracts/errors/errors.js";
 import { traitsOf } from "../../../contracts/team/builtin.js";
@@ -16,7 +14,7 @@ import type { Probes } from "../../../workers/probes.js";
 import { roleClientOn } from "../../../workers/role-client.js";
 import { untilAnswered } from "../../../workers/tasks/task-client.js";
 import type { Worker } from "../../../workers/worker.js";
-import { configOf, knowledgeRuntime, logLevel, requiredVariable } from "../../base/environment.js";
+import { configOf, knowledgeRuntime, logLevel, requiredVariable, teamDirOf } from "../../base/environment.js";
 import type { Service } from "../../base/service.js";
 import { tracerFor } from "./tracer.js";
 
@@ -101,8 +99,7 @@ async function fetchModelOfParser({ dataDir, ...options }: WorkOptions): Promise
 /** A worker that nobody has confined asks what its role may do, before any of the team's code runs. */
 async function confineLoneWorker(options: WorkOptions, probes: Probes | undefined): Promise<Confinement | Service> {
   const { role, dataDir, host, port } = options;
-  const config = configOf(options);
-  const teamDir = config && resolve(statSync(config).isDirectory() ? config : dirname(config));
+  const teamDir = teamDirOf(options);
   const places = { dataDir, roots: [process.cwd(), ...(teamDir ? [teamDir] : [])] };
   const log = createLogger("worker", logLevel());
   const { natsUrl: url, seed } = brokerOfWorker();

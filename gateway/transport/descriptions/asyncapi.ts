@@ -33,7 +33,7 @@ function channelsOf(operations: Operation[], submissions: JsonSchema): Channel[]
   const taken = (schema: z.ZodType): JsonSchema => jsonSchemaOf(schema, "input", "draft-7");
   const given = (schema: z.ZodType): JsonSchema => jsonSchemaOf(schema, "output", "draft-7");
   const reply = { reply: { channel: { $ref: "#/channels/inbox" } } };
-  const requests = operations.map(({ name, summary, input, takesFile, errors }) => [
+  const requests = operations.map(({ name, summary, input, takesFile, errors = [] }) => [
     name,
     {
       ...taken(input.safeExtend({ op: z.literal(name), ...(takesFile && { parts: Parts }) })),

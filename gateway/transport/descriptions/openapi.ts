@@ -16,7 +16,7 @@ function successesOf({ name, input, output }: Operation, components: Components)
   return { 200: { description: "Done", content }, ...(startsRun && { 202: { description: "Under way", content } }) };
 }
 
-function failuresOf({ errors }: Operation): object {
+function failuresOf({ errors = [] }: Operation): object {
   const codes = [...errors, ...COMMON_ERRORS];
   const responses = codes.map((code) => {
     const { status } = ERRORS[code];
