@@ -9,7 +9,7 @@ export { clausesOf, declines, type Mood, moodOf } from "./gateway/features/chat/
 export { unsupportedFigures } from "./knowledge/answer/claims/support.js";
 export { cellsOf, sentencesOf } from "./knowledge/answer/match/passages.js";
 export { compareTrees, type NodePair } from "./knowledge/tree/compare.js";
-export { ancestorsOf, type DocumentTree, subtreeOf, type TreeNode, treeOf } from "./knowledge/tree/tree.js";
+export { ancestorsOf, subtreeOf, type Tree, type TreeNode, treeOf } from "./knowledge/tree/tree.js";
 export { covers, membersOf } from "./language/gazetteer/codes.js";
 export { namesOf } from "./language/gazetteer/names.js";
 export { type PlaceMention, placesIn } from "./language/gazetteer/places.js";

@@ -2,7 +2,7 @@ import { type BureauError, codedError } from "../contracts/errors/errors.js";
 import type { StoredEvent } from "../contracts/events/commit.js";
 import { hashOf, isRecord } from "../contracts/values/json.js";
 import { isSignedBy, type Signer } from "./signer.js";
-import type { Tree } from "./tree.js";
+import type { MerkleTree } from "./tree.js";
 
 const STATEMENTS = ["export.opened", "export.definition", "export.document", "export.sealed"] as const;
 
@@ -10,7 +10,7 @@ const STATEMENTS = ["export.opened", "export.definition", "export.document", "ex
 export interface EventLine {
   seq: number;
   event: StoredEvent;
-  covers?: Tree;
+  covers?: MerkleTree;
 }
 
 /** What the gateway says of an export, under its signature. */

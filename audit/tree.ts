@@ -4,7 +4,7 @@ import { sha256 } from "../contracts/values/json.js";
 import { EMPTY_CHAIN } from "./chain.js";
 
 /** A Merkle tree, in which a branch that is not shown is its hash. So an export of one run names no other. */
-export type Tree = Leaf | [Tree, Tree] | string;
+export type MerkleTree = Leaf | [MerkleTree, MerkleTree] | string;
 
 const NOTHING = sha256("");
 
@@ -13,24 +13,24 @@ export function leafOf({ seq, chain, events }: Commit): Leaf {
   return [seq, chain, n, hash];
 }
 
-export function rootOf(tree: Tree): string {
+export function rootOf(tree: MerkleTree): string {
   if (typeof tree === "string") return tree;
   return tree.length === 2
     ? sha256(`node ${rootOf(tree[0])} ${rootOf(tree[1])}`)
     : sha256(`leaf ${JSON.stringify(tree)}`);
 }
 
-export function treeOf(leaves: readonly Leaf[], isShown: (leaf: Leaf) => boolean = () => true): Tree {
+export function treeOf(leaves: readonly Leaf[], isShown: (leaf: Leaf) => boolean = () => true): MerkleTree {
   const [first] = leaves;
   if (!first) return NOTHING;
   if (leaves.length === 1) return isShown(first) ? first : rootOf(first);
   const middle = Math.ceil(leaves.length / 2);
-  const halves: Tree = [treeOf(leaves.slice(0, middle), isShown), treeOf(leaves.slice(middle), isShown)];
+  const halves: MerkleTree = [treeOf(leaves.slice(0, middle), isShown), treeOf(leaves.slice(middle), isShown)];
   return halves.every((half) => typeof half === "string") ? rootOf(halves) : halves;
 }
 
 /** The leaves that a tree shows, in order, and whether it hides any. */
-export function shownIn(tree: Tree, found = { leaves: [] as Leaf[], hidesSome: false }): typeof found {
+export function shownIn(tree: MerkleTree, found = { leaves: [] as Leaf[], hidesSome: false }): typeof found {
   if (typeof tree === "string") found.hidesSome ||= tree !== NOTHING;
   else if (tree.length === 2) for (const half of tree) shownIn(half, found);
   else found.leaves.push(tree);

@@ -39,7 +39,7 @@ import type { FeedParts } from "./projections/feed.js";
 import { ClientFiles } from "./runtime/client-files.js";
 import type { DispatchHooks } from "./runtime/dispatcher.js";
 import type { Job } from "./runtime/jobs.js";
-import { type Screen, Submissions } from "./runtime/submissions.js";
+import { type SubmissionHook, Submissions } from "./runtime/submissions.js";
 import { SystemRuns } from "./runtime/system-runs.js";
 import type { TaskHooks } from "./runtime/tasks/task-requests.js";
 import type { HttpParts } from "./transport/http/server.js";
@@ -77,8 +77,8 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
   const visible = new VisibleRuns(store, definitions, control);
   const systemRuns = new SystemRuns(PATROL_CLIENT, handler, store, control, workforce);
   const files = new ClientFiles(blobs, lenderOfOriginals(catalog, control));
-  const screen: Screen = (client, submission) => screenNames({ control, catalog }, client, submission);
-  const submissions = new Submissions(handler, control, files, screen, runtime.tracer);
+  const beforeSubmit: SubmissionHook = (client, submission) => screenNames({ control, catalog }, client, submission);
+  const submissions = new Submissions(handler, control, files, beforeSubmit, runtime.tracer);
 
   const knowledge = { ...runtime, catalog, access, systemRuns };
   const patrol = new Patrol(knowledge, options.teamDir);

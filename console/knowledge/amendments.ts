@@ -1,5 +1,5 @@
 import type { ChunkChange, NodeChange } from "../../contracts/knowledge/links.js";
-import type { DocumentTree, TreeNode } from "../../knowledge/tree/tree.js";
+import type { Tree, TreeNode } from "../../knowledge/tree/tree.js";
 import type { Span } from "./highlight.js";
 
 /** Where a document's changes show. */
@@ -16,7 +16,7 @@ function note<Value>(map: Map<TreeNode, Value[]>, node: TreeNode, value: Value):
   map.set(node, [...(map.get(node) ?? []), value]);
 }
 
-function struckIn(tree: DocumentTree): Amendments["struck"] {
+function struckIn(tree: Tree): Amendments["struck"] {
   const struck: Amendments["struck"] = new Map();
   for (const [ordinal, chunk] of tree.chunks.entries()) {
     const spans = ((chunk as { changes?: ChunkChange[] }).changes ?? []).flatMap((change) => change.spans);
@@ -31,7 +31,7 @@ function struckIn(tree: DocumentTree): Amendments["struck"] {
   return struck;
 }
 
-export function amendmentsOf(tree: DocumentTree, changes: NodeChange[]): Amendments {
+export function amendmentsOf(tree: Tree, changes: NodeChange[]): Amendments {
   const found: Amendments = { struck: struckIn(tree), beside: new Map(), below: new Map(), unplaced: [] };
   for (const change of changes) {
     const { action, state } = change;

@@ -1,6 +1,6 @@
 import { diffArrays } from "diff";
 import { compareTrees, type NodePair } from "../../knowledge/tree/compare.js";
-import type { DocumentTree, TreeNode } from "../../knowledge/tree/tree.js";
+import type { Tree, TreeNode } from "../../knowledge/tree/tree.js";
 
 export interface Part {
   text: string;
@@ -51,6 +51,6 @@ function pairOf({ status, before, after, isMoved }: NodePair): Pair {
 }
 
 /** Lines up two documents' nodes, and marks the words that differ. */
-export function compareDocuments(left: DocumentTree, right: DocumentTree): Pair[] {
+export function compareDocuments(left: Tree, right: Tree): Pair[] {
   return compareTrees(left, right).map(pairOf);
 }

@@ -2,7 +2,7 @@ import { codedError } from "../../contracts/errors/errors.js";
 import type { DocumentState } from "../../contracts/knowledge/catalog.js";
 import type { NodeChange } from "../../contracts/knowledge/links.js";
 import type { DocumentRecord, SourcedChunk } from "../../contracts/knowledge/records.js";
-import { type DocumentTree, treeOf } from "../../knowledge/tree/tree.js";
+import { type Tree, treeOf } from "../../knowledge/tree/tree.js";
 import { DIVISIONS } from "../../language/gazetteer/codes.js";
 import { invoke } from "../base/api.js";
 import { t } from "../base/language.js";
@@ -13,7 +13,7 @@ export const DATE_FIELDS = ["issued", "amended", "effective", "lastValidDay"] as
 
 export interface WholeDocument {
   document: DocumentRecord;
-  tree: DocumentTree;
+  tree: Tree;
   changes: NodeChange[];
 }
 

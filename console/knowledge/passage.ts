@@ -1,4 +1,4 @@
-import type { DocumentTree, TreeNode } from "../../knowledge/tree/tree.js";
+import type { Tree, TreeNode } from "../../knowledge/tree/tree.js";
 import { locate, type Span } from "./highlight.js";
 
 /** What a link says of the words to mark. */
@@ -18,7 +18,7 @@ export function piecesOf({ kind, text }: TreeNode): string[] {
 }
 
 /** The nodes of the cited chunk that hold the quotation. Whole lines come before the same words inside another. */
-function nodesQuoted(tree: DocumentTree, ordinal: number, quotation: string): TreeNode[] {
+function nodesQuoted(tree: Tree, ordinal: number, quotation: string): TreeNode[] {
   const text = tree.chunks[ordinal]?.text ?? "";
   const asLines = `\n${text}\n`.indexOf(`\n${quotation}\n`);
   const from = asLines < 0 ? text.indexOf(quotation) : asLines;
@@ -29,7 +29,7 @@ function nodesQuoted(tree: DocumentTree, ordinal: number, quotation: string): Tr
 }
 
 /** By node and piece, what to mark. The cited node or chunk tells apart words that a document holds twice. */
-export function marksOf(tree: DocumentTree, { quotation, chunk = "", node = "" }: CitedWords): Map<TreeNode, Span[]> {
+export function marksOf(tree: Tree, { quotation, chunk = "", node = "" }: CitedWords): Map<TreeNode, Span[]> {
   const named = tree.byId.get(node);
   if (!quotation && !named) return new Map();
   // A chunk of an earlier reading of the file is at the same place, or close to it.

@@ -1,7 +1,7 @@
 import { type ComponentChildren, Fragment, h, type VNode } from "preact";
 import { useMemo } from "preact/hooks";
 import type { NodeChange } from "../../contracts/knowledge/links.js";
-import { ancestorsOf, type DocumentTree, type TreeNode } from "../../knowledge/tree/tree.js";
+import { ancestorsOf, type Tree, type TreeNode } from "../../knowledge/tree/tree.js";
 import { t } from "../base/language.js";
 import { Table } from "../components/layout.js";
 import { type Amendments, amendmentsOf } from "./amendments.js";
@@ -138,7 +138,7 @@ export function Reader({
   quotation,
   chunk,
   node,
-}: CitedWords & { tree: DocumentTree; changes: NodeChange[]; title: string }): VNode {
+}: CitedWords & { tree: Tree; changes: NodeChange[]; title: string }): VNode {
   const marks = useMemo(() => marksOf(tree, { quotation, chunk, node }), [tree, quotation, chunk, node]);
   const amendments = useMemo(() => amendmentsOf(tree, changes), [tree, changes]);
   const isLost = quotation && marks.size === 0 && locate([title], quotation).size === 0;

@@ -28,7 +28,10 @@ export interface Submitted {
 }
 
 /** Hook: may reword a submission, or refuse it, before any of it goes on the record. */
-export type Screen = (client: string, submission: Submission) => Promise<{ submission: Submission; refusal?: Failure }>;
+export type SubmissionHook = (
+  client: string,
+  submission: Submission,
+) => Promise<{ submission: Submission; refusal?: Failure }>;
 
 const TURNED_AWAY = codedError("REFUSED", "The engine refused the submission.");
 
@@ -38,13 +41,13 @@ export class Submissions {
     private readonly handler: RunHandler,
     private readonly control: ControlLog,
     private readonly files: ClientFiles,
-    private readonly screen: Screen,
+    private readonly beforeSubmit: SubmissionHook,
     private readonly tracer: Tracer,
   ) {}
 
   /** Records a refusal under an id of its own. Without `refusal`, the engine gives its own reason again. */
   async recordRefusal(sender: Sender, given: Submission, refusal?: Failure): Promise<Submitted> {
-    const { submission } = await this.screen(sender.client, given);
+    const { submission } = await this.beforeSubmit(sender.client, given);
     const runId = runIdOf(sender.client, sender.key, "refused", String(sender.submissionSeq ?? randomUUID()));
     const { run } = await this.handler.act(runId, {
       expectsNew: true,
@@ -86,7 +89,7 @@ export class Submissions {
   }
 
   private async startOrFind(sender: Sender, given: Submission, admit: () => void): Promise<Submitted> {
-    const { submission, refusal } = await this.screen(sender.client, given);
+    const { submission, refusal } = await this.beforeSubmit(sender.client, given);
     if (refusal) return this.recordRefusal(sender, submission, refusal);
     let isAdmitted = false;
     try {

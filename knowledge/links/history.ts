@@ -1,6 +1,6 @@
 import { type Link, SURE_FROM } from "../../contracts/knowledge/links.js";
 import type { KnownDocument } from "../catalog/known-document.js";
-import type { DocumentTree, TreeNode } from "../tree/tree.js";
+import type { Tree, TreeNode } from "../tree/tree.js";
 import { type FoundPlace, named, placesIn, whole } from "./places.js";
 import { clearBest, contextOf, SUBJECT_SHARE, shareOf } from "./subjects.js";
 import {
@@ -18,7 +18,7 @@ import { wordsAt } from "./words.js";
 /** A notice's links to one document. */
 export interface Notice {
   document: KnownDocument;
-  tree: DocumentTree;
+  tree: Tree;
   links: Array<{ node: TreeNode; link: Link }>;
   /** False when its name for the document might mean another. */
   isSure: boolean;
@@ -44,7 +44,7 @@ export class History {
   /** The first day of the change that is being read. */
   private day: string | null = null;
 
-  constructor(private readonly tree: DocumentTree) {}
+  constructor(private readonly tree: Tree) {}
 
   apply(notice: Notice): void {
     const { document, links } = notice;

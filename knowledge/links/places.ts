@@ -1,5 +1,5 @@
 import type { Numbering, Place } from "../../contracts/knowledge/links.js";
-import { ancestorsOf, type DocumentTree, subtreeOf, type TreeNode } from "../tree/tree.js";
+import { ancestorsOf, subtreeOf, type Tree, type TreeNode } from "../tree/tree.js";
 import { clearBest, SUBJECT_SHARE, shareOf } from "./subjects.js";
 import { squashed } from "./words.js";
 
@@ -63,7 +63,7 @@ function captioned(nodes: TreeNode[], { unit, number }: Numbering): FoundPlace |
   return next?.kind === "table" ? whole(next) : node && whole(node);
 }
 
-function step(tree: DocumentTree, outer: FoundPlace | undefined, wanted: Numbering): FoundPlace | undefined {
+function step(tree: Tree, outer: FoundPlace | undefined, wanted: Numbering): FoundPlace | undefined {
   const { unit, number } = wanted;
   const nodes = outer ? outer.nodes.filter((node) => node !== outer.node) : tree.nodes;
   const rank = /^\d+$/.test(number) ? Number(number) : undefined;
@@ -116,21 +116,21 @@ export function named(nodes: TreeNode[], name: string): FoundPlace | undefined {
 }
 
 /** A reference may give a heading in other words. */
-function headed({ nodes }: DocumentTree, name: string): FoundPlace | undefined {
+function headed({ nodes }: Tree, name: string): FoundPlace | undefined {
   const sections = nodes.filter(({ kind, parent }) => kind === "section" && parent);
   const shares = ({ text }: TreeNode): number[] => [shareOf(name, text), shareOf(text, name)].sort((a, b) => b - a);
   const node = clearBest(sections, shares, SUBJECT_SHARE);
   return node && whole(node);
 }
 
-function lastOf({ nodes }: DocumentTree, unit: Unit | undefined): FoundPlace[] {
+function lastOf({ nodes }: Tree, unit: Unit | undefined): FoundPlace[] {
   const kind = unit === "paragraph" ? "paragraph" : unit === "article" ? "clause" : "section";
   const last = nodes.findLast((node) => node.kind === kind);
   const node = last && (ancestorsOf(last).find((each) => each.kind === kind && each.parent) ?? last);
   return node ? [whole(node)] : [];
 }
 
-function siblingsOf(tree: DocumentTree, node: TreeNode): TreeNode[] {
+function siblingsOf(tree: Tree, node: TreeNode): TreeNode[] {
   return node.parent?.children ?? tree.roots;
 }
 
@@ -144,11 +144,7 @@ function enclosing(node: TreeNode, unit: Unit | undefined): TreeNode | undefined
   );
 }
 
-function beside(
-  tree: DocumentTree,
-  node: TreeNode,
-  { to, unit, count = 1 }: NonNullable<Place["relative"]>,
-): FoundPlace[] {
+function beside(tree: Tree, node: TreeNode, { to, unit, count = 1 }: NonNullable<Place["relative"]>): FoundPlace[] {
   if (to === "last") return lastOf(tree, unit);
   if (to === "siblings") return siblingsOf(tree, node).flatMap((other) => (other === node ? [] : whole(other)));
   const own = unit || to === "own" ? (enclosing(node, unit) ?? node) : node;
@@ -176,11 +172,7 @@ function beside(
 }
 
 /** The parts that some words name. `from` is the node that has the words, when it is in the same tree. */
-export function placesIn(
-  tree: DocumentTree,
-  { clause, through, name, relative }: Place,
-  from?: TreeNode,
-): FoundPlace[] {
+export function placesIn(tree: Tree, { clause, through, name, relative }: Place, from?: TreeNode): FoundPlace[] {
   const starts = relative ? (from ? beside(tree, from, relative) : []) : [undefined];
   const walk = (start: FoundPlace | undefined, path: Numbering[]): FoundPlace | undefined => {
     let found = start;

@@ -1,6 +1,6 @@
 import { type Link, SURE_FROM } from "../../contracts/knowledge/links.js";
 import { simplified } from "../../language/script.js";
-import { ancestorsOf, type DocumentTree, subtreeOf, type TreeNode } from "../tree/tree.js";
+import { ancestorsOf, subtreeOf, type Tree, type TreeNode } from "../tree/tree.js";
 import { type FoundPlace, placesIn, whole } from "./places.js";
 import { nodeSharing, nodesAbout, SUBJECT_SHARE } from "./subjects.js";
 
@@ -16,20 +16,20 @@ export interface Limit {
 const RESTRICTS =
   /不[得能准可予发再接允]|[，、]不|禁止|严禁|一律|[必均]须|收取|加收|扣[除款]|只[能限]|仅限|违约金|\b(?:must|shall|never|only|not|no|cannot|voids?|fees?|charged?|expires?|banned|forbidden|prohibited|required?|needs?|before)\b/i;
 
-const limits = new WeakMap<DocumentTree, Limit[]>();
+const limits = new WeakMap<Tree, Limit[]>();
 
 export function isBroad({ clause, name, relative, subject }: Link): boolean {
   return relative ? relative.to === "siblings" : clause.length === 0 && !name && !subject;
 }
 
 /** What a link names in a tree. With no clause, that is all of it. */
-export function targetsOf(tree: DocumentTree, link: Link, from?: TreeNode): FoundPlace[] {
+export function targetsOf(tree: Tree, link: Link, from?: TreeNode): FoundPlace[] {
   if (link.relative || !isBroad(link)) return placesIn(tree, link, from);
   return tree.roots.map(whole);
 }
 
 /** An exception may name its rule by what it is about. "The rule above" may be the last one, or one further up. */
-function limitedBy(tree: DocumentTree, link: Link, from: TreeNode): FoundPlace[] {
+function limitedBy(tree: Tree, link: Link, from: TreeNode): FoundPlace[] {
   const { subject, relative } = link;
   if (!subject) return targetsOf(tree, link, from);
   const near = new Set(readWith(from));
@@ -55,7 +55,7 @@ function limitedBy(tree: DocumentTree, link: Link, from: TreeNode): FoundPlace[]
 }
 
 /** The exceptions that a document makes to itself. */
-export function limitsIn(tree: DocumentTree): Limit[] {
+export function limitsIn(tree: Tree): Limit[] {
   const known = limits.get(tree);
   if (known) return known;
   const all = tree.nodes.flatMap((node) =>

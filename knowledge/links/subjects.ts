@@ -1,5 +1,5 @@
 import { getOrInsert, indexBy } from "../../contracts/values/collections.js";
-import { ancestorsOf, type DocumentTree, type TreeNode } from "../tree/tree.js";
+import { ancestorsOf, type Tree, type TreeNode } from "../tree/tree.js";
 import { aligned } from "./words.js";
 
 /** A notice calls a figure by such a word, where the rule just gives it. */
@@ -60,9 +60,9 @@ export function clearBest<Each>(all: Each[], sharesOf: (each: Each) => number[],
   return best && best.share > 0 && best.share >= least && !isTied ? best.each : undefined;
 }
 
-const indexes = new WeakMap<DocumentTree, Map<string, TreeNode[]>>();
+const indexes = new WeakMap<Tree, Map<string, TreeNode[]>>();
 
-function indexOf(tree: DocumentTree): Map<string, TreeNode[]> {
+function indexOf(tree: Tree): Map<string, TreeNode[]> {
   const isBody = ({ parent, kind }: TreeNode): boolean => parent !== undefined || kind !== "section";
   return getOrInsert(indexes, tree, () =>
     indexBy(tree.nodes.filter(isBody), ({ text }) => new Set(wordsOf(text).flat())),
@@ -71,7 +71,7 @@ function indexOf(tree: DocumentTree): Map<string, TreeNode[]> {
 
 /** The nodes that have most of a subject's words, counting rare words for more, and at least `least` of them. */
 export function nodesAbout(
-  tree: DocumentTree,
+  tree: Tree,
   subject: string,
   least: number,
   passes: (node: TreeNode) => boolean,
@@ -101,7 +101,7 @@ function termsOf(text: string): Set<string> {
 
 /** The one node with a sentence that has two or more rare words in common with a text, and `least` of the shorter's. */
 export function nodeSharing(
-  tree: DocumentTree,
+  tree: Tree,
   text: string,
   least: number,
   sentencesOf: (node: TreeNode) => string[],

@@ -1,10 +1,10 @@
 import type { KnownDocument } from "../catalog/known-document.js";
-import type { DocumentTree, TreeNode } from "../tree/tree.js";
+import type { Tree, TreeNode } from "../tree/tree.js";
 
 /** Nodes of one document, in reading order. Each stands for its own words, without its children's. */
 export interface Excerpt {
   document: KnownDocument;
-  tree: DocumentTree;
+  tree: Tree;
   nodes: TreeNode[];
 }
 

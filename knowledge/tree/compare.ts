@@ -1,6 +1,6 @@
 import { getOrInsert, indexBy } from "../../contracts/values/collections.js";
 import { type Grams, gramsOf, likeness, wordsOf, wordsUnder } from "./likeness.js";
-import { type DocumentTree, subtreeOf, type TreeNode } from "./tree.js";
+import { subtreeOf, type Tree, type TreeNode } from "./tree.js";
 
 /** A node of each tree, or of one alone. The status is of its own words, and its children have pairs of their own. */
 export interface NodePair {
@@ -162,7 +162,7 @@ function steadyOf(nodes: TreeNode[]): Set<TreeNode> {
 }
 
 /** Aligns two trees by best match, whatever their numbering. Every node is in one pair, in the later tree's order. */
-export function compareTrees(before: DocumentTree, after: DocumentTree): NodePair[] {
+export function compareTrees(before: Tree, after: Tree): NodePair[] {
   const matcher = new Matcher();
   matcher.matchChildren(before.roots, after.roots);
   // An article says the same in any chapter. An item or a paragraph does not.

@@ -3,14 +3,14 @@ import { codedError } from "../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../contracts/knowledge/catalog.js";
 import { getOrInsert } from "../../contracts/values/collections.js";
 import type { ChunkStore } from "../stores/store.js";
-import { type DocumentTree, treeOf } from "./tree.js";
+import { type Tree, treeOf } from "./tree.js";
 
 const CHUNKS_KEPT_MAX = 50_000;
 const KEPT_MS = 60_000;
 
 /** Gives documents' trees, and keeps those that were read lately. An edition never changes. */
 export class TreeCache {
-  private readonly kept = new LRUCache<string, DocumentTree>({
+  private readonly kept = new LRUCache<string, Tree>({
     maxSize: CHUNKS_KEPT_MAX,
     ttl: KEPT_MS,
     ttlAutopurge: true,
@@ -18,7 +18,7 @@ export class TreeCache {
 
   constructor(private readonly store: ChunkStore) {}
 
-  async treeOf({ edition, chunks: count }: Pick<CatalogEntry, "edition" | "chunks">): Promise<DocumentTree> {
+  async treeOf({ edition, chunks: count }: Pick<CatalogEntry, "edition" | "chunks">): Promise<Tree> {
     const kept = this.kept.get(edition);
     if (kept) return kept;
     const chunks = await this.store.get(edition, [...Array(count).keys()]);

@@ -21,7 +21,7 @@ export interface TreeNode extends Pick<ChunkNode, "id" | "kind" | "label" | "num
   order: number;
 }
 
-export interface DocumentTree {
+export interface Tree {
   roots: TreeNode[];
   /** In reading order. */
   nodes: TreeNode[];
@@ -50,7 +50,7 @@ function impliedNodes({ text, kind, headingPath }: Chunk, ordinal: number): Chun
 }
 
 /** Puts together the tree that a document's chunks list. */
-export function treeOf(chunks: readonly Chunk[]): DocumentTree {
+export function treeOf(chunks: readonly Chunk[]): Tree {
   const byId = new Map<string, TreeNode>();
   const roots: TreeNode[] = [];
   const whole = new Set<TreeNode>();

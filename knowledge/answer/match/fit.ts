@@ -3,7 +3,7 @@ import { placesIn } from "../../../language/gazetteer/places.js";
 import { isLone } from "../../../language/ranges.js";
 import { plain } from "../../../language/script.js";
 import type { KnownDocument } from "../../catalog/known-document.js";
-import { ancestorsOf, type DocumentTree, type TreeNode } from "../../tree/tree.js";
+import { ancestorsOf, type Tree, type TreeNode } from "../../tree/tree.js";
 import { familyOf, type QuestionCondition } from "../plan/conditions.js";
 import { firstOf, isNamedBy, type Name, nameRangesIn } from "../plan/names.js";
 import { clipped, wordingOf } from "./passages.js";
@@ -13,7 +13,7 @@ export type Fit = "same" | "other" | "silent";
 
 export interface Located {
   document: KnownDocument;
-  tree: DocumentTree;
+  tree: Tree;
   node: TreeNode;
 }
 
@@ -44,7 +44,7 @@ export function fitOfText(condition: QuestionCondition, text: string): Fit {
   return named.length > 0 && !OTHERS.test(text) ? "other" : "silent";
 }
 
-function scopeOf({ nodes }: DocumentTree): string {
+function scopeOf({ nodes }: Tree): string {
   const opening = nodes.slice(0, OPENING_NODES).map(({ text }) => plain(clipped(text, 900)));
   return opening.flatMap((text) => text.split(/[。;]|\. /).filter((sentence) => SCOPE.test(sentence))).join(" ");
 }

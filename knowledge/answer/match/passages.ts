@@ -1,12 +1,12 @@
 import type { Shape } from "../../../contracts/knowledge/answer.js";
 import { plain } from "../../../language/script.js";
 import type { WeightedHit } from "../../ranking/first-stage.js";
-import { ancestorsOf, type ChunkSpan, type DocumentTree, type TreeNode } from "../../tree/tree.js";
+import { ancestorsOf, type ChunkSpan, type Tree, type TreeNode } from "../../tree/tree.js";
 
 /** A node as it is judged against a question. Its texts are `plain`. */
 export interface NodePassage {
   hit: WeightedHit;
-  tree: DocumentTree;
+  tree: Tree;
   node: TreeNode;
   /** Some sentences of a node too long to be quoted whole. */
   piece?: ChunkSpan;
@@ -34,7 +34,7 @@ export function clipped(text: string, bytes: number): string {
   return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(bytes)).read);
 }
 
-export function textOf({ chunks }: DocumentTree, { ordinal, start, end }: ChunkSpan): string {
+export function textOf({ chunks }: Tree, { ordinal, start, end }: ChunkSpan): string {
   return chunks[ordinal]?.text.slice(start, end) ?? "";
 }
 
@@ -63,7 +63,7 @@ export function openingOf(node: TreeNode, bytes = PARAGRAPH_BYTES_MAX): string {
   return clipped(text, bytes);
 }
 
-function piecesOf(tree: DocumentTree, span: ChunkSpan): ChunkSpan[] {
+function piecesOf(tree: Tree, span: ChunkSpan): ChunkSpan[] {
   const pieces: ChunkSpan[] = [];
   for (const { text, index } of sentencesOf(textOf(tree, span))) {
     const [open, start] = [pieces.at(-1), span.start + index];
@@ -78,7 +78,7 @@ export function unitOf(path: string, node: TreeNode): string {
   return `${path} ${(ancestorsOf(node).find(({ kind }) => kind !== "section") ?? node).id}`;
 }
 
-export function passageAt(hit: WeightedHit, tree: DocumentTree, node: TreeNode, piece?: ChunkSpan): NodePassage {
+export function passageAt(hit: WeightedHit, tree: Tree, node: TreeNode, piece?: ChunkSpan): NodePassage {
   const title = plain(hit.document.entry.title);
   const above = ancestorsOf(node);
   const sections = [...above, node].filter(({ kind }) => kind === "section");
@@ -110,7 +110,7 @@ function isOffered({ kind, children }: TreeNode, shape: Shape): boolean {
 }
 
 /** What a chunk offers: each of its nodes, and the sections that it lies in where the question calls for one. */
-export function passagesIn(hit: WeightedHit, tree: DocumentTree, shape: Shape): NodePassage[] {
+export function passagesIn(hit: WeightedHit, tree: Tree, shape: Shape): NodePassage[] {
   const { ordinal } = hit.chunk;
   const nodes = (tree.inChunk[ordinal] ?? []).filter(
     (node) =>

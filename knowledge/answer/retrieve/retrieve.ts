@@ -7,7 +7,7 @@ import type { CatalogView } from "../../catalog/view.js";
 import type { HeadedText } from "../../chunks/chunk.js";
 import type { WeightedHit } from "../../ranking/first-stage.js";
 import type { Stages } from "../../ranking/stages.js";
-import type { DocumentTree, TreeNode } from "../../tree/tree.js";
+import type { Tree, TreeNode } from "../../tree/tree.js";
 import { candidatesOf } from "../expand/candidates.js";
 import type { Library } from "../expand/expand.js";
 import { type Match, matcherFor } from "../match/features.js";
@@ -89,7 +89,7 @@ export class Retrieval {
     return respelt(typed, hits.map((hit) => vocabularyOfHit(hit).text).join("\n"));
   }
 
-  private async treeOf({ document }: WeightedHit): Promise<DocumentTree | undefined> {
+  private async treeOf({ document }: WeightedHit): Promise<Tree | undefined> {
     try {
       return await this.library.trees.treeOf(document.entry);
     } catch (error) {
