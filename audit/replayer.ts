@@ -11,7 +11,7 @@ import { type Alternative, type Difference, differenceAt } from "./what-if.js";
 
 const LISTED_MAX = 1000;
 
-export interface ReplayOptions {
+interface ReplayOptions {
   /** Without it, every run is replayed, and none is shown. */
   runId?: string;
   /** Shows the run as this event left it. */

@@ -3,7 +3,7 @@ import type { JsonSchema } from "../contracts/values/primitives.js";
 import { memoize } from "./memo.js";
 import { alternatives, innerSchemas } from "./schemas.js";
 
-export type Tag = "data" | "writes" | "knowledge";
+type Tag = "data" | "writes" | "knowledge";
 
 const isTagged = memoize((schema: JsonSchema, tag): boolean => JSON.stringify(schema).includes(`"${tag}":"`));
 

@@ -21,7 +21,7 @@ import { SharedWork } from "./shared-work.js";
 import { createHttpServer } from "./transport/http/server.js";
 import { admitsAuditor } from "./transport/nats/client-api.js";
 
-export interface GatewayOptions
+interface GatewayOptions
   extends Pick<RuntimeOptions, "dataDir" | "site" | "storage" | "log" | "tracer">,
     Pick<FeatureOptions, "archiveDir" | "teamDir"> {
   natsUrl: string;

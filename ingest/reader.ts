@@ -6,7 +6,7 @@ import type { InputFile } from "./content/model.js";
 import { admit } from "./content/refusals.js";
 import { ParserProcess } from "./parser-process.js";
 
-export type ReaderOptions = z.input<typeof IngestSettings> & {
+type ReaderOptions = z.input<typeof IngestSettings> & {
   /** The local folder, with ONNX weights, of the model that `nerModel` names. */
   nerModelFolder?: string;
 };

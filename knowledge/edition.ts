@@ -6,7 +6,7 @@ import type { Embedder } from "./encoders/types.js";
 import type { ChunkStore, IndexedChunk } from "./stores/store.js";
 import { passageVector } from "./terms/terms.js";
 
-export interface Edition {
+interface Edition {
   path: string;
   edition: string;
   basedOn: number;

@@ -24,7 +24,7 @@ const PolicyTest = PolicyQuestion.extend({
 });
 type PolicyTest = z.infer<typeof PolicyTest>;
 
-export interface PolicyTestReport {
+interface PolicyTestReport {
   passed: number;
   failed: number;
   problems: TeamProblem[];

@@ -8,7 +8,7 @@ import { snapshotOf } from "./lock/snapshot.js";
 import { runPolicyTests } from "./policy-tests.js";
 import { Problems, type TeamProblem, teamError } from "./source/problems.js";
 
-export interface ReleaseReport {
+interface ReleaseReport {
   ok: boolean;
   problems: TeamProblem[];
   policyTests: { passed: number; failed: number };

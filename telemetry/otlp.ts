@@ -26,7 +26,7 @@ function activeSpanOf(span: Span): ActiveSpan {
 }
 
 /** The way to the collector from a process that may not connect by itself. */
-export interface CollectorRoute {
+interface CollectorRoute {
   dial: Dial;
   tls: SecureContextOptions;
 }

@@ -5,7 +5,7 @@ import { Requester } from "../bus/connection/requester.js";
 import { subjects } from "../contracts/runtime/subjects.js";
 import { PRESENCE_INTERVAL_MS, type Presence, type RoleBriefing } from "../contracts/runtime/work.js";
 
-export interface RoleClient {
+interface RoleClient {
   gateway: GatewayClient;
   requester: Requester;
   /** With `leaving`, it asks without counting as a worker. */

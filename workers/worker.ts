@@ -14,7 +14,7 @@ import { contractsOf, type RoleSetup, startRole } from "./start-role.js";
 import { untilAnswered } from "./tasks/task-client.js";
 import { TaskRunner } from "./tasks/task-runner.js";
 
-export interface WorkerOptions extends Omit<RoleSetup, "role"> {
+interface WorkerOptions extends Omit<RoleSetup, "role"> {
   natsUrl: string;
   seed: string;
   dial?: Dial;

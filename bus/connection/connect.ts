@@ -12,7 +12,7 @@ import type { Dial } from "../../telemetry/dial.js";
 import type { Logger } from "../../telemetry/log.js";
 import { publicKeyOf, seedBytes } from "./keys.js";
 
-export interface BusOptions {
+interface BusOptions {
   /** One address, or several separated by commas. */
   url: string;
   seed: string;

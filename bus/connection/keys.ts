@@ -1,7 +1,7 @@
 import { nkeys } from "@nats-io/transport-node";
 import { codedError } from "../../contracts/errors/errors.js";
 
-export interface NatsKey {
+interface NatsKey {
   seed: string;
   publicKey: string;
 }

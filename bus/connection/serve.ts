@@ -20,7 +20,7 @@ export interface Incoming {
   joinParts(parts: Parts, bytesMax: number): Promise<Uint8Array>;
 }
 
-export interface ServiceOptions {
+interface ServiceOptions {
   nc: NatsConnection;
   subject: string;
   handle(incoming: Incoming): Promise<unknown>;

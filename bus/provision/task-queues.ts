@@ -5,7 +5,7 @@ import { streams, subjects } from "../../contracts/runtime/subjects.js";
 import { ensureConsumer, ensureStream, persist, unlessMissing } from "./ensure.js";
 import { CAPPED_EACH, pullConsumer, workQueue } from "./stream-settings.js";
 
-export interface TaskSettings {
+interface TaskSettings {
   fsync?: "interval" | "always";
   replicas: number;
   roles: string[];

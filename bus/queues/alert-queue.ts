@@ -16,7 +16,7 @@ import { CONFLICTS } from "../connection/api-codes.js";
 
 /** When a group may next be sent. One field serves as a sender's lease, the group window and the wait for a retry. */
 const SendSchedule = z.object({ format: z.literal(1), notBefore: z.number(), failures: z.number() });
-export type SendSchedule = Omit<z.infer<typeof SendSchedule>, "format"> & { revision: number };
+type SendSchedule = Omit<z.infer<typeof SendSchedule>, "format"> & { revision: number };
 
 const MARK = JSON.stringify({ format: 1 });
 const PAGE = 1_000;

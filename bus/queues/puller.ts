@@ -25,7 +25,7 @@ export class Delivery {
 /** `leave` says nothing to the broker, which delivers the message again after its ack wait. */
 export type Settlement = "ack" | "retry" | "leave";
 
-export interface PullOptions {
+interface PullOptions {
   nc: NatsConnection;
   stream: string;
   consumer: string;

@@ -12,7 +12,7 @@ import { parseAt } from "../../team/source/parse.js";
 import { describeProblem, teamError } from "../../team/source/problems.js";
 import { CONFIG_FILE, gatherSources } from "../../team/source/sources.js";
 
-export interface LoadedAlternative extends Alternative {
+interface LoadedAlternative extends Alternative {
   /** What the policies name and a recorded team lacks, such as a misspelt skill. */
   warnings(): string[];
 }

@@ -8,7 +8,7 @@ import { describeFailure, table } from "../base/output.js";
 import type { Lines } from "./lines.js";
 import { counted, describeVerdict, verifyLines } from "./verify.js";
 
-export interface ReplayReport extends Replayed {
+interface ReplayReport extends Replayed {
   /** The record verifies, and each decision follows from its inputs. Differences under other rules do not count. */
   ok: boolean;
   runId?: string;

@@ -40,7 +40,7 @@ export function useLoad<T>(key: string, load: () => Promise<T>, everyMs?: number
   return { ...(state.key === key && state), reload: useCallback(() => reload.current(), []) };
 }
 
-export interface ActionState {
+interface ActionState {
   isBusy: boolean;
   error?: Error;
   run(work: () => Promise<unknown>): Promise<void>;

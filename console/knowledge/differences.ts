@@ -8,7 +8,7 @@ export interface Part {
 }
 
 /** A node of each document, or of one alone. */
-export interface Pair {
+interface Pair {
   left: Part[];
   right: Part[];
   status: NodePair["status"] | "moved";

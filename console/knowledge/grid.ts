@@ -2,7 +2,7 @@ import type { DocumentRecord } from "../../contracts/knowledge/records.js";
 import { regionCovers } from "../../knowledge/catalog/known-document.js";
 import { gramsOf, likeness } from "../../knowledge/tree/likeness.js";
 
-export type Placeable = Pick<DocumentRecord, "source" | "title" | "region" | "dates">;
+type Placeable = Pick<DocumentRecord, "source" | "title" | "region" | "dates">;
 
 export function yearOf({ dates }: Placeable): string {
   return (dates.effective ?? dates.issued ?? "").slice(0, 4);

@@ -4,7 +4,7 @@ import type { Failure } from "./failure.js";
 
 export type { Failure };
 
-export interface ErrorOptions {
+interface ErrorOptions {
   /** Whether the same request may succeed later. False unless stated, here or in the catalogue of Bureau's own codes. */
   retryable?: boolean;
   details?: Record<string, unknown>;

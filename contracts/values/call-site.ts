@@ -1,7 +1,7 @@
 // A team may resolve its own copy of this package, so the mark cannot be private to this module.
 const ORIGIN = Symbol.for("bureau.origin");
 
-export interface CallSite {
+interface CallSite {
   /** A path or a file URL. */
   file: string;
   line?: number;

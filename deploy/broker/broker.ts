@@ -9,7 +9,7 @@ import { diskOf } from "../../gateway/health/storage.js";
 import { claimBrokerFolder, recordBroker } from "./folder.js";
 import { type BrokerProcess, spawnBroker } from "./process.js";
 
-export interface ClusterOptions {
+interface ClusterOptions {
   name: string;
   serverName: string;
   /** This member's route port. */

@@ -14,7 +14,7 @@ export interface BrokerSeeds {
   clients: Record<string, string>;
 }
 
-export interface ExternalBroker {
+interface ExternalBroker {
   url: string;
   identities: BrokerIdentities;
   seeds: BrokerSeeds;

@@ -18,7 +18,7 @@ const EXE = WINDOWS ? ".exe" : "";
 const SERVER = `nats-server${EXE}`;
 const GO_ARCH: Record<string, string> = { x64: "amd64", ia32: "386", arm: "arm7", ppc64: "ppc64le" };
 
-export interface FindOptions {
+interface FindOptions {
   /** The value of PATH, searched for `nats-server` and then for `go`. */
   path: string;
   cacheDir?: string;

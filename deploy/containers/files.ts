@@ -9,7 +9,7 @@ import { composeOf, envFileOf } from "./compose.js";
 import { keepSecretsOutOfImage } from "./docker-ignore.js";
 import { type ProcessSecrets, secretManifestsOf } from "./secrets.js";
 
-export interface DeploymentFiles {
+interface DeploymentFiles {
   team: Team;
   /** Its folder is `keys` inside `outDir`. */
   keyring: Keyring;

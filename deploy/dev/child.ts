@@ -10,7 +10,7 @@ import { endGroupOf } from "./process-group.js";
 /** What a gateway or a worker tells the launcher that started it. */
 export type ChildReport = { ready: true; url?: string } | { ready: false; error: Failure };
 
-export interface ChildOptions {
+interface ChildOptions {
   signal?: AbortSignal;
   /** For a worker. */
   confined?: { terms: Confinement; sockets: AllowedSockets };

@@ -30,7 +30,7 @@ export async function useExternalBroker(url: string, manifest: Manifest, keyring
   return { url, admit: async () => {}, follow: async () => {} };
 }
 
-export interface OwnBroker {
+interface OwnBroker {
   binary: string;
   dataDir: string;
   port: number;

@@ -8,7 +8,7 @@ import { startChild } from "./child.js";
 import { addressesForWorkers } from "./isolation.js";
 import type { Environment } from "./processes.js";
 
-export interface LoneWorkerOptions {
+interface LoneWorkerOptions {
   role: string;
   network: Role["network"];
   /** Asks a gateway what the team in force says. */
@@ -21,7 +21,7 @@ export interface LoneWorkerOptions {
   log: Logger;
 }
 
-export interface LoneWorker {
+interface LoneWorker {
   url?: string;
   /** Rejects when the worker ends unasked. */
   failure: Promise<never>;

@@ -11,19 +11,19 @@ import type { Keyring } from "../keyring.js";
 export type Environment = Record<string, string | undefined>;
 
 /** How to start one gateway or worker. Its process is replaced when `version` changes. */
-export interface ProcessPlan {
+interface ProcessPlan {
   name: string;
   version: string;
   args: string[];
   env: Environment;
 }
 
-export interface WorkerPlan extends ProcessPlan {
+interface WorkerPlan extends ProcessPlan {
   /** Looks for what to hide, so it is asked at each start. */
   terms(): Confinement;
 }
 
-export interface PlanInputs {
+interface PlanInputs {
   team: Team;
   /** Grows each time that the team's code changes. */
   codeVersion: number;

@@ -4,7 +4,7 @@ import type { Logger } from "../../telemetry/log.js";
 import type { RunningProcess } from "../running-process.js";
 
 /** Resolves when the process is ready. When `signal` aborts first, it ends the process and rejects. */
-export type Starter = (signal: AbortSignal) => Promise<RunningProcess>;
+type Starter = (signal: AbortSignal) => Promise<RunningProcess>;
 
 interface Supervised {
   version: string;

@@ -7,7 +7,7 @@ import { evaluate, type FieldPath, pathsInExpression } from "../expressions.js";
 import type { CustomAnswer } from "../facts.js";
 import { memoize } from "../memo.js";
 
-export interface ConditionResult {
+interface ConditionResult {
   holds: boolean;
   /** What the condition asks, in words. */
   asks: string;

@@ -25,7 +25,7 @@ import {
 import { coversField, scopeOf, withhold } from "./scope.js";
 
 /** A call that nobody makes, with every fact that a gateway would supply. */
-export interface Supposition extends Pick<InterceptedCall, "clientName" | "onBehalfOf" | "at" | "address" | "custom"> {
+interface Supposition extends Pick<InterceptedCall, "clientName" | "onBehalfOf" | "at" | "address" | "custom"> {
   client: ClientProfile;
   /** Skills whose code passes the call on, the client's own first. */
   through: string[];

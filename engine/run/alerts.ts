@@ -5,7 +5,7 @@ import { REQUIRED_ROLES_RULE } from "../permissions/interceptor.js";
 import { type Run, stepOf } from "./run.js";
 import { reviewIdOf } from "./waits.js";
 
-export type AlertNotice = Pick<Alert, "kind" | "cause" | "message">;
+type AlertNotice = Pick<Alert, "kind" | "cause" | "message">;
 
 /** Alerts name rules, steps and runs, and never quote a payload: they leave the system. */
 export function alertsOf(run: Run, event: RunEvent): AlertNotice[] {

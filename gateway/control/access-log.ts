@@ -4,7 +4,7 @@ import { ACCESS_CHAIN } from "../../contracts/events/commit.js";
 import type { ControlEvent } from "../../contracts/events/control-events.js";
 import { type ChainEnd, endOf, linkTo, NO_CHAIN } from "./chains.js";
 
-export type AccessEvent = Extract<ControlEvent, { type: `access.${string}` }>;
+type AccessEvent = Extract<ControlEvent, { type: `access.${string}` }>;
 
 /** The record of refused operations, and of reads that need a grant of their own. */
 export class AccessLog {

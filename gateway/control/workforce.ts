@@ -2,7 +2,7 @@ import type { Streams } from "../../bus/connection/streams.js";
 import { streams, subjects } from "../../contracts/runtime/subjects.js";
 import { PRESENCE_INTERVAL_MS, type Presence } from "../../contracts/runtime/work.js";
 
-export interface LiveWorker extends Presence {
+interface LiveWorker extends Presence {
   role: string;
 }
 

@@ -18,7 +18,7 @@ const RESERVE_BYTES_MAX = 256 * 1024 * 1024;
 const NO_ROOM_BYTES = 512 * 1024;
 const HEALTH_MS = 1000;
 
-export interface Disk {
+interface Disk {
   sizeBytes: number;
   freeBytes: number;
   hasRoom: boolean;

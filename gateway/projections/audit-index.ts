@@ -29,7 +29,7 @@ export interface Found {
   seq: number;
 }
 
-export interface Lookup {
+interface Lookup {
   filter: Partial<AuditFilter>;
   /** Bounds on the place of the run's first decision. */
   after?: number;

@@ -11,7 +11,7 @@ import type { Definitions } from "../control/definitions.js";
 import { GatewayQuestions, Unanswered, type World } from "./questions.js";
 import { NO_RUN, type RunState, type RunStore } from "./run-store.js";
 
-export interface Action {
+interface Action {
   /** May throw a coded error, which stands only if the run proves to be current. */
   command(run: Run | undefined, facts: Facts): Command;
   /** May throw likewise, to keep a decision off the record. */

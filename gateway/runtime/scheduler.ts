@@ -7,7 +7,7 @@ import { passageThrough } from "./questions.js";
 import type { RunHandler } from "./run-handler.js";
 import type { Hold, Schedule } from "./schedule.js";
 
-export interface SchedulerParts {
+interface SchedulerParts {
   schedule: Schedule;
   handler: RunHandler;
   control: ControlLog;

@@ -21,7 +21,7 @@ export interface Sender {
   traceparent?: string;
 }
 
-export interface Submitted {
+interface Submitted {
   run: Run;
   /** Set when it was turned away. The run then only records that, and the key is still free. */
   refusal?: Failure;

@@ -69,7 +69,7 @@ export function isOn(element: Element | undefined): boolean {
   return element !== undefined && !/^(0|false|off)$/.test(attributeOf(element) ?? "");
 }
 
-export interface Relationship {
+interface Relationship {
   id: string;
   type: string;
   path: string;

@@ -9,7 +9,7 @@ export interface CellStyle {
   isStruck?: boolean;
 }
 
-export interface WorkbookStyles {
+interface WorkbookStyles {
   cells: CellStyle[];
   /** For each conditional format, whether it puts a strike on or takes it off. */
   conditional: Array<boolean | undefined>;

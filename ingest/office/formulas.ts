@@ -26,7 +26,7 @@ export interface FormulaContext {
 }
 
 /** A formula's value for a cell. Undefined if it asks for something that is not worked out here. */
-export type Formula = (cell: Position) => Value | undefined;
+type Formula = (cell: Position) => Value | undefined;
 
 type Term = (cell: Position) => Value;
 

@@ -11,7 +11,7 @@ interface List {
   restarts: Map<number, number>;
 }
 
-export type NextLabel = (listId: string, level: number | undefined, styleId: string | undefined) => string;
+type NextLabel = (listId: string, level: number | undefined, styleId: string | undefined) => string;
 
 /** Counts as Word does, since a file stores how its paragraphs are numbered and not their numbers. */
 export function createNumbering(xml: string | undefined): NextLabel {

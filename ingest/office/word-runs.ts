@@ -15,7 +15,7 @@ export function textElement(w: string, text: string): string {
   return `<${w}t xml:space="preserve">${text.replaceAll("&", "&amp;").replaceAll("<", "&lt;")}</${w}t>`;
 }
 
-export interface RunContext {
+interface RunContext {
   stylesOf: StylesOf;
   /** The text that holds the place of an embedded file or a diagram. */
   slotFor: (element: Element) => string;

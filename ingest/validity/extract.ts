@@ -14,7 +14,7 @@ import { isRepost, readRegion, regionWarnings } from "./region.js";
 import { readStatus } from "./status.js";
 import { buildTimeline } from "./timeline.js";
 
-export type ValidityInput = {
+type ValidityInput = {
   title: string;
   /** The whole document in reading order: a paragraph or table row a line, cells joined by " | ". */
   text: string;

@@ -8,8 +8,8 @@ import { type KnownDocument, regionCovers } from "./known-document.js";
  * How well a name fits a title. "short" leaves out words that open the title, and "long" adds some. They may be the
  * issuer's name, or may tell one rule from another, as "Visitor" does in "Visitor Parking Policy".
  */
-export type NameFit = "same" | "short" | "long";
-export interface NameMatch {
+type NameFit = "same" | "short" | "long";
+interface NameMatch {
   document: KnownDocument;
   fit: NameFit;
 }

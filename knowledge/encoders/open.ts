@@ -9,7 +9,7 @@ import type { Embedder, Encoders, Reranker } from "./types.js";
 import { findEncoder, isLocal, type PreparedEncoder, prepareEncoder } from "./weights/prepare.js";
 import type { EncoderSpec, OnProgress } from "./weights/spec.js";
 
-export type EncoderReadiness = { ready: true } | { ready: false; reason: string };
+type EncoderReadiness = { ready: true } | { ready: false; reason: string };
 
 const KEYWORDS_ONLY = "keywords only was asked for";
 

@@ -16,7 +16,7 @@ import { EmbeddedStore } from "../stores/embedded.js";
 import { queryVector } from "../terms/terms.js";
 import { type BeirRow, type Grades, judgementsOf, rowsOf } from "./beir.js";
 
-export interface EvaluationOptions {
+interface EvaluationOptions {
   /** corpus.jsonl, queries.jsonl, and qrels.tsv or qrels/test.tsv. */
   dir: string;
   /** How many judged queries to run, from the first. */

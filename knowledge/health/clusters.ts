@@ -3,7 +3,7 @@ import type { QuestionCluster } from "../../contracts/api/answers.js";
 import { countsOf } from "../../contracts/values/collections.js";
 import { STOP_WORDS } from "../terms/terms.js";
 
-export interface RatedQuestion {
+interface RatedQuestion {
   runId: string;
   question: string;
   rating: number;

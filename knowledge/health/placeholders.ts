@@ -1,7 +1,7 @@
 import type { Answer, Citation } from "../../contracts/knowledge/answer.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 
-export interface AnswerPart {
+interface AnswerPart {
   text: string;
   isAsker: boolean;
 }

@@ -5,7 +5,7 @@ import { type FoundPlace, placesIn, whole } from "./places.js";
 import { nodeSharing, nodesAbout, SUBJECT_SHARE } from "./subjects.js";
 
 /** One node limits some others. */
-export interface Limit {
+interface Limit {
   exception: FoundPlace;
   rule: FoundPlace;
   /** The words name no clause. */

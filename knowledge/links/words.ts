@@ -1,7 +1,7 @@
 import { isMoney, quantitiesIn } from "../../language/quantities.js";
 import { simplified } from "../../language/script.js";
 
-export type Offsets = [start: number, end: number];
+type Offsets = [start: number, end: number];
 
 interface Figure {
   value: number;

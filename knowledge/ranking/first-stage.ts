@@ -19,7 +19,7 @@ export interface WeightedHit extends Hit {
   weight: number;
 }
 
-export interface FirstStageQuery extends Pick<StoreQuery, "terms" | "dense"> {
+interface FirstStageQuery extends Pick<StoreQuery, "terms" | "dense"> {
   readable: readonly string[];
   filter: DocumentFilter;
   asOf: string;

@@ -8,7 +8,7 @@ import { FIRST_STAGE_WEIGHT, rerankedScore } from "./fusion.js";
 export type Ranked = WeightedHit & { logit: number | null; score: number };
 
 /** The reranker's logit for each passage, in order. Fewer than were asked for means that it will give no more. */
-export type Logits = (passages: HeadedText[]) => Promise<number[]>;
+type Logits = (passages: HeadedText[]) => Promise<number[]>;
 
 const ALWAYS_READ = 3;
 /** Few, so that reading stops soon, but not one, since each round is a call to a reranker that may be remote. */

@@ -19,7 +19,7 @@ export interface RowBlock {
   matrices: Map<string, Matrix>;
 }
 
-export interface ScoredRow {
+interface ScoredRow {
   id: number;
   bm25: number;
   dense: number | null;

@@ -4,7 +4,7 @@ import { lazy } from "../../contracts/values/functions.js";
 import { wordsOf } from "./terms.js";
 
 /** An English way to say a Chinese word, as stems: "night shift" for 夜班 and for 晚班. */
-export type Gloss = string[];
+type Gloss = string[];
 
 /** A longer one explains the word, and does not translate it. */
 const GLOSS_WORDS_MAX = 3;

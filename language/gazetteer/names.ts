@@ -14,7 +14,7 @@ export interface NameEntry {
   kind: Kind;
 }
 
-export interface NameTable {
+interface NameTable {
   entries: Map<string, NameEntry>;
   /** Every name's first two characters or first word, so that most of a text is passed over at once. */
   openings: Set<string>;

@@ -10,7 +10,7 @@ export type VariableShape =
 
 export const UNKNOWN: VariableShape = { unknown: true };
 
-export interface FieldLookup {
+interface FieldLookup {
   /** The first name along the path that the contracts lack, with the names that they do have. */
   missing?: { name: string; known: string[] };
   /** The table fields that the path passes through. */

@@ -29,7 +29,7 @@ function inputSchemaOf(input: unknown, problems: Problems): unknown {
   return schema;
 }
 
-export interface TemplateText {
+interface TemplateText {
   text: string;
   /** Of the place where it stands. */
   problems: Problems;

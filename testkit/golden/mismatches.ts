@@ -2,7 +2,7 @@ import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { canonical, isRecord, own } from "../../contracts/values/json.js";
 
-export interface Mismatch {
+interface Mismatch {
   path: string;
   expected: unknown;
   actual: unknown;

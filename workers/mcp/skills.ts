@@ -19,7 +19,7 @@ const McpTools = z.object({
   ),
 });
 
-export interface McpImport<Deps> {
+interface McpImport<Deps> {
   /** Each skill is called this, a dot, and its tool's name. */
   prefix: string;
   /** What `bureau mcp import` wrote. A server that later changes its tools changes no contract. */

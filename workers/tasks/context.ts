@@ -15,7 +15,7 @@ export interface Remarks {
   chunksRead?: string[];
 }
 
-export interface Attempt {
+interface Attempt {
   task: Task;
   gateway: TaskClient;
   lease: Lease;

@@ -16,7 +16,7 @@ export interface BrokerLease {
   renew(delivery: Delivery): Promise<unknown>;
 }
 
-export interface LeaseTerms {
+interface LeaseTerms {
   effect: Effect;
   /** Without it, the lease never lapses. */
   broker?: BrokerLease;

@@ -14,7 +14,7 @@ import { note } from "../../base/output.js";
 import { stopRequested } from "../../base/service.js";
 import { fetchModels } from "../../knowledge/fetch-models.js";
 
-export interface LocalOptions extends Pick<DevOptions, "beforeDeploy" | "isRestoring"> {
+interface LocalOptions extends Pick<DevOptions, "beforeDeploy" | "isRestoring"> {
   config: string | undefined;
   dataDir: string;
   port: number;

@@ -43,7 +43,7 @@ export function backoffMs(firstMs: number, tries: number, step: Step): number {
   return Math.round(Math.min(firstMs * 2 ** tries, Math.max(firstMs, BACKOFF_MAX_MS)) * spread);
 }
 
-export interface FailedAttempt {
+interface FailedAttempt {
   payload: { error: Failure; candidate?: StepAnswer };
   /** The skill itself reported it, so its outcome is known. */
   deliberate: boolean;

@@ -16,7 +16,7 @@ import { refuses, ruleOnGrants } from "./rulings.js";
 import { failStep } from "./step-ends.js";
 
 export type Callee = Pick<StepStart, "kind" | "target" | "role">;
-export type Placement = Omit<StepStart, "inputHash">;
+type Placement = Omit<StepStart, "inputHash">;
 
 /** The workflow or skill that a caller names. */
 export function calleeOf(decision: DecisionBuilder, reference: string, callerRole: string): Callee | undefined {

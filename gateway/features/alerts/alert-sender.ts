@@ -5,7 +5,7 @@ import type { Logger } from "../../../telemetry/log.js";
 import type { Send } from "./channels.js";
 import { addToDigest, type Digest } from "./digest.js";
 
-export interface AlertSenderOptions {
+interface AlertSenderOptions {
   queue: AlertQueue;
   send: Send;
   groupWindow: number;

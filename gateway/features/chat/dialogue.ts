@@ -20,7 +20,7 @@ import * as speech from "./speech.js";
 import { wholeQuestion } from "./whole-question.js";
 
 /** What a turn is told beside the message. */
-export interface TurnContext {
+interface TurnContext {
   /** The id that a run started by this turn will have. */
   runId?: string;
   /** The session's last run has failed, or is still open. */

@@ -24,7 +24,7 @@ interface KeyRecord extends ChatMarks {
   move?: LabelledMove;
 }
 
-export interface SessionTurn {
+interface SessionTurn {
   /** The client, and whom it acts for. A session is stored under these, so nobody else can name it. */
   owner: unknown;
   sessionId: string;

@@ -3,7 +3,7 @@ import { unitVector } from "../../../knowledge/encoders/types.js";
 import { type IntentScores, PASSES, RIDGE } from "./classifier.js";
 import type { Offer } from "./offers.js";
 
-export interface Example {
+interface Example {
   intent: string;
   text: string;
 }

@@ -11,7 +11,7 @@ const MARKS_MAX = 0x400;
 
 /** "that" is the document that was last spoken of, and "unknown" another whose name cannot be read. */
 export type Named = DocumentName | "own" | "that" | "unknown";
-export interface Mention {
+interface Mention {
   document?: Named;
   places: Place[];
 }

@@ -10,7 +10,7 @@ const PICTURE_OPERATORS = [OPS.paintImageXObject, OPS.paintInlineImageXObject, O
 const PATTERN = "pattern";
 const EVERYWHERE: Box = { left: -Infinity, right: Infinity, top: -Infinity, bottom: Infinity };
 
-export interface Drawing {
+interface Drawing {
   rules: Rules;
   strokes: Stroke[];
   pictures: Box[];

@@ -14,7 +14,7 @@ export interface Glyph {
   order: number;
 }
 
-export interface Font {
+interface Font {
   name?: string;
   fontMatrix?: Transform;
 }

@@ -14,7 +14,7 @@ import { yearOf } from "../plan/conditions.js";
 import { citationsOf, type QuotedNodes, sectionOf } from "./citations.js";
 import { type Asked, CLAUSE_BYTES_MAX, isWithin, nodesToQuote } from "./quoted.js";
 
-export type Expansion = Pick<Candidate, "citations" | "notes" | "refusal">;
+type Expansion = Pick<Candidate, "citations" | "notes" | "refusal">;
 
 /** The documents as one asker may read them on one day. */
 export interface Library {

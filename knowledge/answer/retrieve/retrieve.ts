@@ -20,7 +20,7 @@ import { type PlanPart, plan, type Reading } from "../plan/plan.js";
 import { mayAnswer, withFirstStage, withLogits } from "./rivals.js";
 import { withSuccession } from "./succession.js";
 
-export interface Limits {
+interface Limits {
   /** How many passages the reranker may read for a part. */
   read: number;
   /** How many candidates a part keeps. */

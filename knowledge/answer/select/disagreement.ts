@@ -5,7 +5,7 @@ import { wordsOf } from "../../terms/terms.js";
 import { sentencesOf } from "../match/passages.js";
 import { isFigure } from "../plan/wants.js";
 
-export type Agreement = "duplicate" | "conflict" | "unrelated";
+type Agreement = "duplicate" | "conflict" | "unrelated";
 
 interface Statement {
   words: Set<string>;

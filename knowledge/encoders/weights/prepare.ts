@@ -8,7 +8,7 @@ import { assemble, copyFrom, EncoderManifest, MANIFEST_FILE, SAFETENSORS } from 
 import { downloadFrom, type HubOptions } from "./hub.js";
 import { type EncoderSpec, type OnProgress, pinOf, type Staging } from "./spec.js";
 
-export interface EncoderPlaces extends HubOptions {
+interface EncoderPlaces extends HubOptions {
   cacheDir: string;
   modelsDir?: string;
 }

@@ -20,7 +20,7 @@ export interface Conversation {
   asOf: string;
 }
 
-export interface PlannedQuestion {
+interface PlannedQuestion {
   /** The asker's own words, which alone may be shown. */
   words: string;
   /** What to search for: the stand-alone question, and then its translation. */

@@ -12,7 +12,7 @@ import { chainOf, commitsOf, eventsIn } from "../record/readable-commits.js";
 export type LabelPairs = AuditFilter["label"];
 
 /** Other runs that hold some of what a run holds. */
-export interface Copies {
+interface Copies {
   /** They go with it, for an answer that they were given. */
   doomed: string[];
   /** They go with it, as the same customer's. */

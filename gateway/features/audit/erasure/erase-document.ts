@@ -19,7 +19,7 @@ import { Eraser, type EraserParts, type ErasureRequest } from "./eraser.js";
 const INDEXER_WAIT_MS = 120_000;
 const NOTHING = { $blob: sha256(""), bytes: 0 };
 
-export interface DocumentEraserParts extends EraserParts {
+interface DocumentEraserParts extends EraserParts {
   systemRuns: SystemRuns;
   closing: AbortSignal;
 }

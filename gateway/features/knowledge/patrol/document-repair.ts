@@ -25,7 +25,7 @@ export function isSetAside(entry: CatalogEntry | undefined): boolean {
 /** Someone replaced or deleted the document meanwhile, so what was seen no longer holds. */
 const OVERTAKEN = ["DOCUMENT_CHANGED", "DOCUMENT_NOT_FOUND"] as const;
 
-export interface Repaired {
+interface Repaired {
   findings: PatrolFinding[];
   isReleased: boolean;
 }

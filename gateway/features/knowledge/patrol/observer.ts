@@ -13,7 +13,7 @@ const READ_AGAIN_MS = 3_600_000;
 /** A file that two uploads store at once is briefly in pieces, so what seems lost gets a second look. */
 const SECOND_LOOK_MS = 1000;
 
-export interface Observed {
+interface Observed {
   observations: Observation[];
   /** Registered knowledge paths whose folder this gateway cannot name. */
   unresolved: string[];

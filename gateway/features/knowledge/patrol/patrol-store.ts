@@ -20,7 +20,7 @@ export interface StoredPatrolState extends PatrolState {
   seq: number;
 }
 
-export interface PatrolLease {
+interface PatrolLease {
   /** Aborts when the lease can no longer be shown to be ours. */
   lost: AbortSignal;
   /** Ends the lease. The report counts only if nobody has taken over meanwhile. */
