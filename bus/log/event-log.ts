@@ -12,7 +12,7 @@ import type { StreamMessage, Streams } from "../connection/streams.js";
 export interface AppendWatch {
   /** Throws unless this process may decide and sign. */
   vouch(): Promise<void>;
-  appended(commit: Commit): void;
+  appended(commit: Commit): Promise<void> | undefined;
   failed(): void;
 }
 
@@ -51,9 +51,10 @@ export class EventLog {
 
   /** Appends a commit if the chain still ends at `lastSeq`. Returns nothing when another commit came first. */
   async append(chain: string, events: StoredEvent[], lastSeq: number): Promise<Commit | undefined> {
-    const whole = encodeCommit({ events });
-    const bytes = Buffer.byteLength(whole);
-    const message = bytes > MESSAGE_BYTES_MAX ? await this.byReference(chain, Buffer.from(whole), events) : whole;
+    const text = encodeCommit({ events });
+    const whole = Buffer.from(text);
+    const bytes = whole.length;
+    const message = bytes > MESSAGE_BYTES_MAX ? await this.byReference(chain, whole, events) : whole;
     const subject = subjects.event(chain);
     const giveUpAt = Date.now() + APPEND_PATIENCE_MS;
     for (let isRepeat = false; ; isRepeat = true) {
@@ -62,10 +63,10 @@ export class EventLog {
         this.appending.add(subject);
         const published = await this.streams.publish(subject, message, { lastSeq });
         if ("seq" in published) {
-          const mayNameFiles = whole.includes(FILE_KEY);
+          const mayNameFiles = text.includes(FILE_KEY);
           const commit = { seq: published.seq, chain, events, bytes, mayNameFiles, isOwn: true };
           this.recent.set(commit.seq, commit, { size: bytes });
-          this.watch?.appended(commit);
+          await this.watch?.appended(commit);
           return commit;
         }
         if (!isRepeat) return undefined;

@@ -46,8 +46,10 @@ function bulk(
   return async (named, { all, ...filter }, command) => {
     const client = connect(command);
     const ids = await chosen(named, all, () => idsOf(client, filter, statuses));
+    // A run that still compensates is reported, and not waited for.
+    const impatient = connect(command, 0);
     const act = (runId: string): Promise<RunView | Skipped> =>
-      client.call(`runs.${action}`, { runId }).catch((error: unknown) => {
+      impatient.call(`runs.${action}`, { runId }).catch((error: unknown) => {
         // `--all` also finds refused submissions, which are listed as failed, and runs that end meanwhile.
         if (all && hasCode(error, "RUN_NOT_RETRYABLE", "RUN_FINISHED")) return { skipped: error.message };
         throw error;

@@ -30,6 +30,7 @@ export class LogWatch implements AppendWatch {
   /** Each break in contact may hide a restart of the broker, after which the log must be proved again. */
   private breaks = { count: 1, provedAfter: 0 };
   private failures: { first: number; last: number } | undefined;
+  private saving: Promise<void> | undefined;
   private probing: Promise<void> | undefined;
 
   constructor(
@@ -78,9 +79,11 @@ export class LogWatch implements AppendWatch {
     if (this.fault) throw this.fault;
   }
 
-  appended(commit: Commit): void {
+  /** Resolves once the bookmark is in its file, so that nothing acts on the commit before. */
+  appended(commit: Commit): Promise<void> | undefined {
     this.failures = undefined;
     this.see(commit);
+    return this.saving;
   }
 
   failed(): void {
@@ -93,7 +96,11 @@ export class LogWatch implements AppendWatch {
   see(commit: Commit): void {
     if (this.isLost || !this.isProved || commit.seq <= (this.furthest?.seq ?? 0)) return;
     this.furthest = bookmarkOf(commit);
-    this.file.write(this.furthest);
+    // The broker's acks come many at a time, and share one write.
+    this.saving ??= new Promise(process.nextTick).then(() => {
+      this.saving = undefined;
+      this.file.write(this.furthest);
+    });
   }
 
   async share(): Promise<void> {

@@ -20,6 +20,7 @@ export class DecisionBuilder {
   readonly definition: Manifest;
   state: Run | undefined;
   private askedRole: string | undefined;
+  private readonly recorded = new Set<Question>();
 
   constructor(
     readonly runId: string,
@@ -43,10 +44,14 @@ export class DecisionBuilder {
   }
 
   ask<Asked extends Question>(question: Asked, ...about: Parameters<Questions[Asked]>): ReturnType<Questions[Asked]> {
-    const key = questionKey(question, about);
+    // Most answers are usual, and need no key.
+    const key = this.recorded.has(question) ? questionKey(question, about) : undefined;
     const source = this.facts.questions[question] as (...parts: unknown[]) => unknown;
-    const answer = key in this.answers ? this.answers[key] : source(...about);
-    if (answer !== USUAL_ANSWERS[question]) this.answers[key] = answer;
+    const answer = key && key in this.answers ? this.answers[key] : source(...about);
+    if (answer !== USUAL_ANSWERS[question]) {
+      this.recorded.add(question);
+      this.answers[key ?? questionKey(question, about)] = answer;
+    }
     return answer as ReturnType<Questions[Asked]>;
   }
 

@@ -113,7 +113,7 @@ export class Rereader {
     const name = nameOf(entry);
     const made = this.tries.get(name)?.made ?? 0;
     // A run that can no longer be read is refused.
-    const { end, stop } = (await this.run(entry, `reread-${name}-${made}`).catch(ignoreRefusal)) ?? {};
+    const { end, stop } = (await this.run(entry, made).catch(ignoreRefusal)) ?? {};
     if (this.signal.aborted) return undefined;
     const waitMs = end?.status === "failed" && stop?.error.retryable ? RETRY_AFTER_MS[made] : undefined;
     this.tries.set(name, { made: made + 1, dueAt: end && waitMs ? end.at + waitMs : Number.POSITIVE_INFINITY });
@@ -122,8 +122,10 @@ export class Rereader {
     return end.status === "succeeded" ? "read" : waitMs ? "postponed" : "failed";
   }
 
-  private async run(entry: CatalogEntry, key: string): Promise<Run> {
+  private async run(entry: CatalogEntry, made: number): Promise<Run> {
     const input = rereadInput(this.parts.control.team.manifest, entry);
+    // A deploy may change the input, and a key that was used with another is refused.
+    const key = `reread-${hashOf(input, PARSER_VERSIONS).slice(0, 32)}-${made}`;
     let run = await this.parts.systemRuns.start({ client: PATROL_CLIENT, key }, "ingest", input);
     while (!run.end && !this.signal.aborted)
       run = await this.parts.store.until(run, ({ end }) => end !== undefined, LOOK_MS, this.signal);
