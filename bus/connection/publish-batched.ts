@@ -1,4 +1,4 @@
-import { headers, type NatsConnection, type PublishOptions } from "@nats-io/transport-node";
+import { headers, type NatsConnection } from "@nats-io/transport-node";
 
 export interface OutgoingMessage {
   subject: string;
@@ -7,15 +7,23 @@ export interface OutgoingMessage {
   header?: [name: string, value: string];
 }
 
-type Batch = Array<[subject: string, data: Uint8Array, options: PublishOptions]>;
+type Batch = Array<{ message: OutgoingMessage; bytes: number }>;
 
+const HEADER_FRAME_BYTES = "NATS/1.0\r\n: \r\n\r\n".length;
 const batches = new WeakMap<NatsConnection, Batch>();
 
 function flush(nc: NatsConnection, batch: Batch): void {
   batches.delete(nc);
-  for (const [subject, data, options] of batch) {
+  // One allocation for all the texts, where the library would make one for each.
+  const texts = Buffer.allocUnsafe(batch.reduce((sum, { bytes }) => sum + bytes, 0));
+  let end = 0;
+  for (const { message, bytes } of batch) {
+    const { subject, data, reply, header } = message;
+    const options = { reply, headers: header && headers() };
+    if (header) options.headers?.append(...header);
+    if (typeof data === "string") end += texts.write(data, end);
     try {
-      nc.publish(subject, data, options);
+      nc.publish(subject, typeof data === "string" ? texts.subarray(end - bytes, end) : data, options);
     } catch {
       // The connection is closing, or its new server takes less. A request then times out, as for any lost message.
     }
@@ -35,15 +43,13 @@ function batchOf(nc: NatsConnection): Batch {
  * Publishes at the end of this turn of the event loop, so that a turn's messages share one write.
  * The client library alone writes after each microtask. What it would refuse is thrown here, to the caller.
  */
-export function publishBatched(nc: NatsConnection, { subject, data, reply = "", header }: OutgoingMessage): void {
-  if (!subject || /\s/.test(subject + reply)) throw new TypeError("A subject must be one word.");
-  if (header && /[\r\n]/.test(header[0] + header[1])) throw new TypeError("A header must be one line.");
-  // A small Buffer comes from Node's pool, where the library's TextEncoder would allocate.
-  const bytes = typeof data === "string" ? Buffer.from(data) : data;
-  const headerBytes = header ? Buffer.byteLength(`NATS/1.0\r\n${header[0]}: ${header[1]}\r\n\r\n`) : 0;
-  if (headerBytes + bytes.length > (nc.info?.max_payload ?? Infinity))
+export function publishBatched(nc: NatsConnection, message: OutgoingMessage): void {
+  const { subject, data, reply = "", header } = message;
+  if (!subject || /\s/.test(subject) || /\s/.test(reply)) throw new TypeError("A subject must be one word.");
+  if (header?.some((part) => /[\r\n]/.test(part))) throw new TypeError("A header must be one line.");
+  const bytes = Buffer.byteLength(data);
+  const headerBytes = header ? HEADER_FRAME_BYTES + Buffer.byteLength(header[0]) + Buffer.byteLength(header[1]) : 0;
+  if (headerBytes + bytes > (nc.info?.max_payload ?? Infinity))
     throw new RangeError("The message is over the broker's max_payload.");
-  const options = { reply, headers: header && headers() };
-  if (header) options.headers?.set(...header);
-  batchOf(nc).push([subject, bytes, options]);
+  batchOf(nc).push({ message, bytes });
 }

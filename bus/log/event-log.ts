@@ -35,7 +35,10 @@ export function bodyOf({ seq, data }: StreamMessage): CommitBody {
 
 export class EventLog {
   // The feed and the dispatcher both meet each commit again straight after it is made.
-  private readonly recent = new LRUCache<number, Commit>({ max: 2000, maxSize: 2 * 1024 * 1024 });
+  private readonly recent = new LRUCache<number, { commit: Commit; reads: number }>({
+    max: 2000,
+    maxSize: 2 * 1024 * 1024,
+  });
 
   private readonly appending = new Set<string>();
 
@@ -51,10 +54,9 @@ export class EventLog {
 
   /** Appends a commit if the chain still ends at `lastSeq`. Returns nothing when another commit came first. */
   async append(chain: string, events: StoredEvent[], lastSeq: number): Promise<Commit | undefined> {
-    const text = encodeCommit({ events });
-    const whole = Buffer.from(text);
-    const bytes = whole.length;
-    const message = bytes > MESSAGE_BYTES_MAX ? await this.byReference(chain, whole, events) : whole;
+    const whole = encodeCommit({ events });
+    const bytes = Buffer.byteLength(whole);
+    const message = bytes > MESSAGE_BYTES_MAX ? await this.byReference(chain, Buffer.from(whole), events) : whole;
     const subject = subjects.event(chain);
     const giveUpAt = Date.now() + APPEND_PATIENCE_MS;
     for (let isRepeat = false; ; isRepeat = true) {
@@ -63,9 +65,9 @@ export class EventLog {
         this.appending.add(subject);
         const published = await this.streams.publish(subject, message, { lastSeq });
         if ("seq" in published) {
-          const mayNameFiles = text.includes(FILE_KEY);
+          const mayNameFiles = whole.includes(FILE_KEY);
           const commit = { seq: published.seq, chain, events, bytes, mayNameFiles, isOwn: true };
-          this.recent.set(commit.seq, commit, { size: bytes });
+          this.recent.set(commit.seq, { commit, reads: 0 }, { size: bytes });
           await this.watch?.appended(commit);
           return commit;
         }
@@ -104,7 +106,10 @@ export class EventLog {
     // The broker's ack of our own write tends to come in the same read as its delivery, and is handled just after.
     if (this.appending.has(message.subject) && !this.recent.has(message.seq)) await nextTurn();
     const own = this.recent.get(message.seq);
-    return own?.chain === chainOfSubject(message.subject) ? own : this.decode(message);
+    if (own?.commit.chain !== chainOfSubject(message.subject)) return this.decode(message);
+    // Once both have had it, it is garbage, which costs least while it is young.
+    if (++own.reads === 2) this.recent.delete(message.seq);
+    return own.commit;
   }
 
   forget(seq: number): void {

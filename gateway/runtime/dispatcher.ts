@@ -33,9 +33,9 @@ export interface DispatchHooks {
 const SLOTS = 256;
 
 /** The message whole, or its smaller form when that would not fit. */
-function fitting<T>(whole: T, smaller: () => T): Buffer {
-  const bytes = Buffer.from(JSON.stringify(whole));
-  return bytes.length <= MESSAGE_BYTES_MAX ? bytes : Buffer.from(JSON.stringify(smaller()));
+function fitting<T>(whole: T, smaller: () => T): string {
+  const text = JSON.stringify(whole);
+  return Buffer.byteLength(text) <= MESSAGE_BYTES_MAX ? text : JSON.stringify(smaller());
 }
 
 function abridged({ output, error, waitingFor, ...outcome }: Outcome): Outcome {
@@ -112,7 +112,7 @@ export class Dispatcher {
       void (await this.handler.execute(run.id, { type: "defer", data: { step, attempt, reason } }));
     const held = stepOf(run, step).errors.length > 0 && (await this.hooks.holdRetry(run, task));
     if (held) return defer(held);
-    const make = (traceparent?: string): Buffer => {
+    const make = (traceparent?: string): string => {
       task.traceparent = traceparent;
       return fitting(task, () => ({ ...task, input: undefined }));
     };
@@ -120,7 +120,7 @@ export class Dispatcher {
   }
 
   /** Publishes inside the run's trace, if it has one. */
-  private send(run: Run, subject: string, id: string, make: (traceparent?: string) => Buffer): Promise<Published> {
+  private send(run: Run, subject: string, id: string, make: (traceparent?: string) => string): Promise<Published> {
     const bus = this.events.streams;
     const parent = run.request.traceparent;
     if (!parent) return bus.publish(subject, make(), { id });
