@@ -193,8 +193,9 @@ test("the rendered processes run over TLS, show KEDA their backlog, and upgrade 
   await oldStamper.stop();
 
   await startPod(dir, old, "Job", "post-apply");
-  await start(old, "Deployment", "post-worker-stamper");
+  // Before an old worker is back, which would hand their tasks back at random, each time for twice as long.
   await eventually(async () => !JSON.stringify(await client.call("deployment.needs", {})).includes("2.0.0"));
+  await start(old, "Deployment", "post-worker-stamper");
   await newStamper.stop();
   const before = count("1.0.0");
   await eventually(() => count("1.0.0") > before + 20);
