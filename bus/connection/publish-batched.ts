@@ -7,7 +7,7 @@ export interface OutgoingMessage {
   header?: [name: string, value: string];
 }
 
-type Batch = Array<{ message: OutgoingMessage; bytes: number }>;
+type Batch = Array<{ message: OutgoingMessage; textBytes: number }>;
 
 const HEADER_FRAME_BYTES = "NATS/1.0\r\n: \r\n\r\n".length;
 const batches = new WeakMap<NatsConnection, Batch>();
@@ -15,15 +15,15 @@ const batches = new WeakMap<NatsConnection, Batch>();
 function flush(nc: NatsConnection, batch: Batch): void {
   batches.delete(nc);
   // One allocation for all the texts, where the library would make one for each.
-  const texts = Buffer.allocUnsafe(batch.reduce((sum, { bytes }) => sum + bytes, 0));
+  const texts = Buffer.allocUnsafe(batch.reduce((sum, { textBytes }) => sum + textBytes, 0));
   let end = 0;
-  for (const { message, bytes } of batch) {
+  for (const { message, textBytes } of batch) {
     const { subject, data, reply, header } = message;
     const options = { reply, headers: header && headers() };
     if (header) options.headers?.append(...header);
     if (typeof data === "string") end += texts.write(data, end);
     try {
-      nc.publish(subject, typeof data === "string" ? texts.subarray(end - bytes, end) : data, options);
+      nc.publish(subject, typeof data === "string" ? texts.subarray(end - textBytes, end) : data, options);
     } catch {
       // The connection is closing, or its new server takes less. A request then times out, as for any lost message.
     }
@@ -51,5 +51,5 @@ export function publishBatched(nc: NatsConnection, message: OutgoingMessage): vo
   const headerBytes = header ? HEADER_FRAME_BYTES + Buffer.byteLength(header[0]) + Buffer.byteLength(header[1]) : 0;
   if (headerBytes + bytes > (nc.info?.max_payload ?? Infinity))
     throw new RangeError("The message is over the broker's max_payload.");
-  batchOf(nc).push({ message, bytes });
+  batchOf(nc).push({ message, textBytes: typeof data === "string" ? bytes : 0 });
 }

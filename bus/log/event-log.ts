@@ -4,6 +4,7 @@ import { hasCode } from "../../contracts/errors/errors.js";
 import { type CommitBody, decodeCommit, encodeCommit } from "../../contracts/events/codec.js";
 import type { Commit, StoredEvent } from "../../contracts/events/commit.js";
 import { streams, subjects } from "../../contracts/runtime/subjects.js";
+import { orElse } from "../../contracts/values/functions.js";
 import { MESSAGE_BYTES_MAX } from "../../contracts/values/limits.js";
 import type { Blobs } from "../blobs/blobs.js";
 import type { StreamMessage, Streams } from "../connection/streams.js";
@@ -26,11 +27,7 @@ export function chainOfSubject(subject: string): string {
 
 /** A message as the stream itself has it, without fetching a large commit's file. Empty for one that cannot be read. */
 export function bodyOf({ seq, data }: StreamMessage): CommitBody {
-  try {
-    return decodeCommit(utf8.decode(data), seq);
-  } catch {
-    return { events: [] };
-  }
+  return orElse(() => decodeCommit(utf8.decode(data), seq), { events: [] });
 }
 
 export class EventLog {

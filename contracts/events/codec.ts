@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { codedError } from "../errors/errors.js";
+import { orElse } from "../values/functions.js";
 import { isRecord } from "../values/json.js";
 import { Command } from "./commands.js";
 import { type Commit, StoredEvent } from "./commit.js";
@@ -28,17 +29,9 @@ export function encodeCommit(body: CommitBody): string {
   return JSON.stringify({ format: 1, ...body });
 }
 
-function parseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 /** A new format gets a branch here, and is what `encodeCommit` writes. The branches of older ones stay for good. */
 export function decodeCommit(text: string, seq: number): CommitBody {
-  const body = parseJson(text);
+  const body = orElse((): unknown => JSON.parse(text), undefined);
   if (isRecord(body) && body.format !== 1)
     throw codedError("FORMAT_UNKNOWN", `Event ${seq} has format ${body.format}. Upgrade Bureau to read it.`);
   return checked(CommitBody, body, () => `The commit at ${seq}`);

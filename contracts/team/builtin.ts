@@ -40,10 +40,6 @@ export function traitsOf(role: string): RoleTraits {
   return isBuiltinRole(role) ? BUILTIN_ROLES[role] : {};
 }
 
-export function indexAccessOf(role: string): RoleTraits["index"] {
-  return traitsOf(role).index;
-}
-
 export const documentParse = {
   name: "document.parse",
   version: "1.0.0",

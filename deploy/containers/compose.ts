@@ -1,4 +1,4 @@
-import { indexAccessOf } from "../../contracts/team/builtin.js";
+import { traitsOf } from "../../contracts/team/builtin.js";
 import type { Team } from "../../team/load.js";
 import { rolesRunHere } from "../../workers/start-role.js";
 import { NATS_VERSION } from "../broker/nats-binary.js";
@@ -29,9 +29,9 @@ export function composeOf(team: Team, context: string, dockerfile: string): obje
       environment: {
         NATS_URL: "nats://nats:4222",
         BUREAU_ISOLATION: "container",
-        ...(indexAccessOf(name) && { QDRANT_URL: "http://qdrant:6333" }),
+        ...(traitsOf(name).index && { QDRANT_URL: "http://qdrant:6333" }),
       },
-      ...(role.network === "any" && { networks: ["bus", indexAccessOf(name) ? "store" : "outside"] }),
+      ...(role.network === "any" && { networks: ["bus", traitsOf(name).index ? "store" : "outside"] }),
     }),
   ]);
   const qdrant = {

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { alertSecretNames } from "../../contracts/team/alerts.js";
-import { indexAccessOf } from "../../contracts/team/builtin.js";
+import { traitsOf } from "../../contracts/team/builtin.js";
 import { servingRoles } from "../../contracts/team/manifest.js";
 import type { Team } from "../../team/load.js";
 import type { Keyring } from "../keyring.js";
@@ -29,7 +29,7 @@ export function processSecretsOf(
   };
   const workers = servingRoles(manifest).map((name) => {
     const { secrets = [], optionalSecrets = [] } = manifest.roles[name] ?? {};
-    return [`worker-${name}`, gather(keyring.role(name), secrets, indexAccessOf(name) ? OF_STORE : optionalSecrets)];
+    return [`worker-${name}`, gather(keyring.role(name), secrets, traitsOf(name).index ? OF_STORE : optionalSecrets)];
   });
   const gateway = gather(keyring.gateway(), alertSecretNames(manifest.settings.alerts));
   return { variables: { gateway, ...Object.fromEntries(workers) }, missing: [...missing] };

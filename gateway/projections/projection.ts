@@ -6,6 +6,7 @@ import { unavailable } from "../../bus/connection/requester.js";
 import type { Commit } from "../../contracts/events/commit.js";
 import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { Stub } from "../../contracts/events/signed-events.js";
+import { getOrInsert } from "../../contracts/values/collections.js";
 import type { Run } from "../../engine/run/run.js";
 import type { Bookmark } from "../health/bookmarks.js";
 
@@ -161,8 +162,6 @@ export abstract class Projection {
   }
 
   private prepared(sql: string): Database.Statement<unknown[]> {
-    const statement = this.statements.get(sql) ?? this.db.prepare(sql);
-    this.statements.set(sql, statement);
-    return statement;
+    return getOrInsert(this.statements, sql, () => this.db.prepare(sql));
   }
 }

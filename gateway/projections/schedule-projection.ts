@@ -33,7 +33,7 @@ const UPSERT = `
     is_open = excluded.is_open, wake_at = excluded.wake_at, holds = excluded.holds, queue = excluded.queue,
     queue_at = excluded.queue_at`;
 
-/** Due times, holds, breakers and the places of kept answers. No list or report reads it. */
+/** Due times, holds, breakers and the places of kept answers. */
 export class ScheduleProjection extends Projection implements Schedule {
   readonly breakers: Map<string, Breaker>;
 

@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
-import { indexAccessOf } from "../../contracts/team/builtin.js";
+import { traitsOf } from "../../contracts/team/builtin.js";
 import { orElse } from "../../contracts/values/functions.js";
 import type { HiddenPaths } from "./terms.js";
 
@@ -58,7 +58,7 @@ function foundIn(root: string): string[] {
 export function hiddenPathsFor(role: string, places: Places): HiddenPaths {
   const dataDir = realPathOf(places.dataDir);
   const index = join(dataDir, "knowledge");
-  const usesIndex = indexAccessOf(role) !== undefined;
+  const usesIndex = traitsOf(role).index !== undefined;
   if (usesIndex && isDevFolder(dataDir)) mkdirSync(index, { recursive: true });
   // A team may keep its own files in the data folder of a lone worker, and may even lie in that of `bureau dev`.
   const stored = STORED.map((name) => join(dataDir, name)).filter((path) => !usesIndex || path !== index);

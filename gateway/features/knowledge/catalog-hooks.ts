@@ -1,7 +1,7 @@
 import type { CatalogStore } from "../../../bus/blobs/catalog-store.js";
 import { BureauError, parseOrRefuse } from "../../../contracts/errors/errors.js";
 import { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
-import { indexAccessOf } from "../../../contracts/team/builtin.js";
+import { traitsOf } from "../../../contracts/team/builtin.js";
 import { isWithinAny } from "../../../contracts/values/paths.js";
 import { denial } from "../../../engine/permissions/interceptor.js";
 import type { ControlLog } from "../../control/control-log.js";
@@ -31,9 +31,9 @@ async function commit(catalog: CatalogStore, { step }: HeldTask, given: unknown,
 export function catalogTaskHooks(catalog: CatalogStore): TaskHooks {
   return {
     // They pass on the files that the catalog names.
-    namesAnyFile: (role) => indexAccessOf(role) !== undefined,
+    namesAnyFile: (role) => traitsOf(role).index !== undefined,
     async answer(request, task, role) {
-      const access = indexAccessOf(role);
+      const access = traitsOf(role).index;
       if (request.op === "catalog.commit" && access === "write")
         return commit(catalog, task, request.entry, request.expectedRevision);
       if (request.op === "catalog.changes" && access) {
