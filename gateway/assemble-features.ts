@@ -120,7 +120,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
     ...auditHandlers(audit),
   };
   const gauges: GaugeSources = {
-    ...{ bus: streams, control, runs, storage, watch },
+    ...{ bus: streams, control, runs, storage, watch, outbox: runtime.outbox },
     roles: () => roleViews(control, workforce, breakers),
     addOthers: (add) => addKnowledgeGauges(catalog, control, runtime.site, add),
   };
@@ -131,7 +131,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
     submissions,
     readiness: () => ({ ...readinessOf(control, storage, watch, closing), search: searchStatus(workforce) }),
     metrics: async () => `${await gaugesOf(gauges)}\n${await counters.registry.metrics()}`,
-    onCommit: (commit) => checkpointer.recent.see(commit),
+    onCommit: (leaf) => checkpointer.recent.see(leaf),
     taskHooks: catalogTaskHooks(catalog),
     dispatchHooks: {
       holdRetry: (run, task) => patrol.holdRetry(run, task),

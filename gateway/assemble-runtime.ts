@@ -1,7 +1,9 @@
+import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Blobs } from "../bus/blobs/blobs.js";
 import type { Streams } from "../bus/connection/streams.js";
+import { openDispatchCursor } from "../bus/log/dispatch-cursor.js";
 import { EventLog } from "../bus/log/event-log.js";
 import { messageOf } from "../contracts/errors/errors.js";
 import { CONTROL_CHAIN } from "../contracts/events/commit.js";
@@ -21,6 +23,8 @@ import { ReadModel } from "./projections/read-model.js";
 import { recall } from "./projections/recall.js";
 import { ScheduleProjection } from "./projections/schedule-projection.js";
 import { Admission } from "./runtime/admission.js";
+import { Dispatcher } from "./runtime/dispatcher.js";
+import { Outbox } from "./runtime/outbox.js";
 import type { World } from "./runtime/questions.js";
 import { type DecisionListener, RunHandler } from "./runtime/run-handler.js";
 import { RunStore } from "./runtime/run-store.js";
@@ -39,6 +43,8 @@ export interface RuntimeOptions extends Pick<World, "site" | "policyFunctions" |
 
 /** Only the files beside this one see it whole. Each part declares what it uses. */
 export interface Runtime extends Pick<RuntimeOptions, "site" | "raise" | "log" | "tracer" | "closing"> {
+  /** Tells this life of this gateway from any other. */
+  id: string;
   /** Tells this log from any other. */
   origin: string;
   events: EventLog;
@@ -50,6 +56,8 @@ export interface Runtime extends Pick<RuntimeOptions, "site" | "raise" | "log" |
   projections: Projections;
   store: RunStore;
   handler: RunHandler;
+  dispatcher: Dispatcher;
+  outbox: Outbox;
   admission: Admission;
 }
 
@@ -73,7 +81,14 @@ export async function assembleRuntime(streams: Streams, options: RuntimeOptions)
   const definitions = new Definitions(blobs);
   const unwatched = new EventLog(streams, blobs);
   const origin = await originOf(unwatched, log);
-  const source: LogSource = { origin, lastSeq: () => unwatched.lastSeq(">"), closing };
+  const dispatched = await openDispatchCursor(streams);
+  const lastSeq = async (): Promise<number> => {
+    const seq = await unwatched.lastSeq(">");
+    // So that the feed goes for it.
+    watch.noteEnd(seq);
+    return seq;
+  };
+  const source: LogSource = { origin, lastSeq, closing };
   const { projections, watch } = await recall(
     { bus: streams, log: unwatched, control: new ControlLog(unwatched, definitions) },
     new BookmarkFile(join(dataDir, "furthest.json"), origin),
@@ -87,11 +102,14 @@ export async function assembleRuntime(streams: Streams, options: RuntimeOptions)
   });
   const world: World = { ...options, control, schedule: projections.schedule };
   const handler = new RunHandler(events, store, definitions, world, options.onDecision);
+  const dispatcher = new Dispatcher(events, store, definitions, handler, control, options.tracer);
+  const outbox = new Outbox(events, watch, (commit) => dispatcher.dispatch(commit), log, dispatched);
   const storage = new Storage(streams, options.storage);
   const workforce = new Workforce(streams);
   const admission = new Admission(control, workforce, handler, storage);
   return {
     ...options,
+    id: randomBytes(6).toString("hex"),
     origin,
     events,
     watch,
@@ -102,6 +120,8 @@ export async function assembleRuntime(streams: Streams, options: RuntimeOptions)
     projections,
     store,
     handler,
+    dispatcher,
+    outbox,
     admission,
   };
 }

@@ -5,7 +5,6 @@ import { connectBus } from "../bus/connection/connect.js";
 import { outlastOutage } from "../bus/connection/outages.js";
 import { relayReads } from "../bus/connection/relay.js";
 import { Streams } from "../bus/connection/streams.js";
-import { LogFollower } from "../bus/log/log-follower.js";
 import { codedError, messageOf } from "../contracts/errors/errors.js";
 import type { PolicyFunction } from "../contracts/team/policy.js";
 import { assembleFeatures, type FeatureOptions } from "./assemble-features.js";
@@ -14,8 +13,8 @@ import { TeamAlerts } from "./features/alerts/team-alerts.js";
 import { heldKeys } from "./features/audit/record/held-keys.js";
 import { catalogFacts } from "./features/knowledge/catalog-hooks.js";
 import { Counters } from "./features/metrics/counters.js";
+import { followLog } from "./follow-log.js";
 import type { LogWatch } from "./health/log-watch.js";
-import { Feed } from "./projections/feed.js";
 import { repeat } from "./runtime/jobs.js";
 import { SharedWork } from "./shared-work.js";
 import { createHttpServer } from "./transport/http/server.js";
@@ -101,7 +100,8 @@ async function live(options: GatewayOptions): Promise<Life> {
   );
   const signers = heldKeys(seed, options.signingKeysFile);
   const features = assembleFeatures(runtime, { ...options, catalog, counters, signers });
-  const { control, projections, workforce, storage, watch } = runtime;
+  const { control, projections, workforce, storage, watch, outbox } = runtime;
+  runtime.dispatcher.hooks = features.dispatchHooks;
   void watch.tailLost.then(() => closer.abort());
   control.onDeploy = async ({ hash, manifest }) => {
     await alerts.adopt(manifest.settings.alerts);
@@ -112,7 +112,7 @@ async function live(options: GatewayOptions): Promise<Life> {
   watch.settings = () => control.team.manifest.settings.broker;
   await outlastOutage(() => watch.probe());
 
-  const feed = new LogFollower(streams, new Feed({ ...runtime, onCommit: features.onCommit }));
+  const stopFollowing = followLog(runtime, features);
   const upkeep = repeat(
     [() => control.refreshShared(), async () => projections.each("flush"), () => watch.probe()],
     closing,
@@ -134,6 +134,7 @@ async function live(options: GatewayOptions): Promise<Life> {
       () => storage.measure(control.team.manifest.settings.broker.replicas, watch.servers.leader).catch(() => {}),
       () => workforce.measure().catch(() => {}),
       () => watch.share(),
+      () => outbox.save(),
     ],
     closing,
     log,
@@ -149,7 +150,11 @@ async function live(options: GatewayOptions): Promise<Life> {
         Promise.all([http.close(), following.then(() => shared.stop()), upkeep, measuring]),
       );
       http.server.closeAllConnections();
-      await whileBrokerAnswers(watch, Promise.all([feed.stop(), alerts.stop(), watch.share().catch(() => {})]));
+      await whileBrokerAnswers(watch, outbox.drain());
+      await whileBrokerAnswers(
+        watch,
+        Promise.allSettled([stopFollowing(), alerts.stop(), watch.share(), outbox.save()]),
+      );
       projections.each("close");
       await Promise.all([nc.close(), forAuditors.close()]);
       watch.close();

@@ -1,8 +1,6 @@
 import { outlastOutage } from "../bus/connection/outages.js";
-import type { Run } from "../engine/run/run.js";
 import type { GatewayFeatures } from "./assemble-features.js";
 import type { Runtime } from "./assemble-runtime.js";
-import { Dispatcher } from "./runtime/dispatcher.js";
 import { type Job, repeat } from "./runtime/jobs.js";
 import { recoveryTicks } from "./runtime/recovery-ticks.js";
 import { refillQueues } from "./runtime/refill-queues.js";
@@ -14,9 +12,10 @@ import { serveWorkers } from "./transport/nats/worker-api.js";
 
 /** Starts all the work that gateways share. Returns what ends it. */
 async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: boolean): Promise<() => Promise<void>> {
-  const { events, control, definitions, store, handler, workforce, projections, tracer, log, closing } = runtime;
+  const { events, control, definitions, store, handler, workforce, projections, dispatcher, outbox, log, closing } =
+    runtime;
   const { schedule } = projections;
-  const { operations, submissions, taskHooks, dispatchHooks } = features;
+  const { operations, submissions, taskHooks } = features;
   const { nc } = events.streams;
   const tasks = new TaskRequests(handler, store, definitions, events, control, workforce, taskHooks, closing);
   const subscriptions = await Promise.all([
@@ -24,9 +23,10 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
     outlastOutage(() => serveClients({ ...runtime, nc, operations })),
   ]);
   const ender = new AbortController();
-  const dispatcher = new Dispatcher(events, store, definitions, handler, control, tracer, dispatchHooks);
-  const dispatching = dispatcher.start(log);
-  const onTicked = (run: Run): void => projections.update(store.cached(run.id)?.run ?? run);
+  const onTicked = (runId: string): void => {
+    const run = store.cached(runId)?.run;
+    if (run) projections.update(run);
+  };
   const scheduler = isRestoring ? undefined : new Scheduler({ ...runtime, schedule, onTicked });
   const intake = new Intake({ ...runtime, submissions });
   const jobs: Job[] = isRestoring
@@ -37,12 +37,12 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
         recoveryTicks(control, schedule, handler, log),
         ...features.jobs(ender.signal),
       ];
-  const repeating = repeat(jobs, ender.signal, log);
+  const repeating = repeat([...jobs, () => outbox.takeOver(ender.signal)], ender.signal, log);
   return async () => {
     ender.abort();
     for (const subscription of subscriptions) subscription.unsubscribe();
     await Promise.all([intake.stop(), scheduler?.stop(), repeating]);
-    await dispatching.drain();
+    await outbox.drain();
   };
 }
 

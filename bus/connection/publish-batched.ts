@@ -1,16 +1,26 @@
-import { headers, type NatsConnection } from "@nats-io/transport-node";
+import { type MsgHdrs, MsgHdrsImpl, type NatsConnection } from "@nats-io/transport-node";
+
+export type Header = [name: string, value: string];
 
 export interface OutgoingMessage {
   subject: string;
   data: Uint8Array | string;
   reply?: string;
-  header?: [name: string, value: string];
+  headers?: Header[];
 }
 
 type Batch = Array<{ message: OutgoingMessage; textBytes: number }>;
 
-const HEADER_FRAME_BYTES = "NATS/1.0\r\n: \r\n\r\n".length;
+const HEADERS_FRAME_BYTES = "NATS/1.0\r\n\r\n".length;
+const HEADER_FRAME_BYTES = ": \r\n".length;
 const batches = new WeakMap<NatsConnection, Batch>();
+
+/** `append` would compare each name with the others, and respell it. */
+function headersOf(headers: Header[]): MsgHdrs {
+  const made = new MsgHdrsImpl();
+  for (const [name, value] of headers) made.headers.set(name, [value]);
+  return made;
+}
 
 function flush(nc: NatsConnection, batch: Batch): void {
   batches.delete(nc);
@@ -18,9 +28,8 @@ function flush(nc: NatsConnection, batch: Batch): void {
   const texts = Buffer.allocUnsafe(batch.reduce((sum, { textBytes }) => sum + textBytes, 0));
   let end = 0;
   for (const { message, textBytes } of batch) {
-    const { subject, data, reply, header } = message;
-    const options = { reply, headers: header && headers() };
-    if (header) options.headers?.append(...header);
+    const { subject, data, reply, headers } = message;
+    const options = { reply, headers: headers?.length ? headersOf(headers) : undefined };
     if (typeof data === "string") end += texts.write(data, end);
     try {
       nc.publish(subject, typeof data === "string" ? texts.subarray(end - textBytes, end) : data, options);
@@ -44,11 +53,15 @@ function batchOf(nc: NatsConnection): Batch {
  * The client library alone writes after each microtask. What it would refuse is thrown here, to the caller.
  */
 export function publishBatched(nc: NatsConnection, message: OutgoingMessage): void {
-  const { subject, data, reply = "", header } = message;
+  const { subject, data, reply = "", headers = [] } = message;
   if (!subject || /\s/.test(subject) || /\s/.test(reply)) throw new TypeError("A subject must be one word.");
-  if (header?.some((part) => /[\r\n]/.test(part))) throw new TypeError("A header must be one line.");
   const bytes = Buffer.byteLength(data);
-  const headerBytes = header ? HEADER_FRAME_BYTES + Buffer.byteLength(header[0]) + Buffer.byteLength(header[1]) : 0;
+  let headerBytes = headers.length > 0 ? HEADERS_FRAME_BYTES : 0;
+  for (const [name, value] of headers) {
+    const line = name + value;
+    if (/[\r\n]/.test(line)) throw new TypeError("A header must be one line.");
+    headerBytes += HEADER_FRAME_BYTES + Buffer.byteLength(line);
+  }
   if (headerBytes + bytes > (nc.info?.max_payload ?? Infinity))
     throw new RangeError("The message is over the broker's max_payload.");
   batchOf(nc).push({ message, textBytes: typeof data === "string" ? bytes : 0 });

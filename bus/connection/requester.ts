@@ -1,6 +1,6 @@
 import { ClosedConnectionError, createInbox, type Msg, type NatsConnection } from "@nats-io/transport-node";
 import { type BureauError, codedError, messageOf } from "../../contracts/errors/errors.js";
-import { type OutgoingMessage, publishBatched } from "./publish-batched.js";
+import { type Header, publishBatched } from "./publish-batched.js";
 
 export function unavailable(reason: string): BureauError {
   return codedError("BROKER_UNAVAILABLE", `${reason} Try again.`);
@@ -25,16 +25,11 @@ export class Requester {
     nc.subscribe(`${this.inbox}.*`, { callback: (_error, reply) => this.waiting.get(reply.subject)?.(reply) });
   }
 
-  request(
-    subject: string,
-    data: Uint8Array | string,
-    timeoutMs: number,
-    header?: OutgoingMessage["header"],
-  ): Promise<Msg> {
+  request(subject: string, data: Uint8Array | string, timeoutMs: number, ...headers: Header[]): Promise<Msg> {
     const reply = `${this.inbox}.${this.sent++}`;
     return new Promise((resolve, reject) => {
       if (this.nc.isClosed()) throw new ClosedConnectionError();
-      publishBatched(this.nc, { subject, data, reply, header });
+      publishBatched(this.nc, { subject, data, reply, headers });
       const timer = setTimeout(() => {
         this.waiting.delete(reply);
         reject(unavailable(`Nothing answered on ${subject} in time.`));

@@ -25,6 +25,12 @@ export async function flushesAlways(nc: NatsConnection, server = nc.info?.server
   return varz && varz.jetstream?.config?.sync_always === true;
 }
 
+/** A cluster groups its writes by itself. Before 2.15, the cost of a batch has not been measured. */
+export function flushesBatchesWhole(nc: NatsConnection, { config }: StreamInfo): boolean {
+  const [major = 0, minor = 0] = (nc.info?.version ?? "").split(".").map(Number);
+  return config.num_replicas === 1 && config.allow_atomic === true && (major > 2 || minor >= 15);
+}
+
 /** After one failed write a stream takes no more, until its server restarts. */
 export async function writeErrorOf(nc: NatsConnection, server = nc.info?.server_name): Promise<string | undefined> {
   const health = await ask<{ error?: string }>(nc, SERVER_QUESTIONS.health, {

@@ -1,8 +1,8 @@
 import { type JetStreamClient, type JetStreamManager, jetstream, jetstreamManager } from "@nats-io/jetstream";
-import type { NatsConnection } from "@nats-io/transport-node";
+import type { Msg, NatsConnection } from "@nats-io/transport-node";
 import { messageOf } from "../../contracts/errors/errors.js";
 import { CONFLICTS, NO_MESSAGE, STORE_FAILED } from "./api-codes.js";
-import type { OutgoingMessage } from "./publish-batched.js";
+import { type Header, publishBatched } from "./publish-batched.js";
 import { Requester, unavailable } from "./requester.js";
 
 export interface StreamMessage {
@@ -12,6 +12,17 @@ export interface StreamMessage {
 }
 
 export type Published = { seq: number } | { refused: "conflict" | "full" };
+
+/** A message that is stored only if its subject still ends at `lastSeq`. */
+export interface Write {
+  subject: string;
+  data: string;
+  lastSeq: number;
+}
+
+function expecting(lastSeq: number): Header {
+  return ["Nats-Expected-Last-Subject-Sequence", String(lastSeq)];
+}
 
 interface ApiReply {
   error?: { err_code: number; description: string };
@@ -43,8 +54,7 @@ export class Streams {
     data: Uint8Array | string,
     expect: { id: string } | { lastSeq: number },
   ): Promise<Published> {
-    const header: OutgoingMessage["header"] =
-      "id" in expect ? ["Nats-Msg-Id", expect.id] : ["Nats-Expected-Last-Subject-Sequence", String(expect.lastSeq)];
+    const header: Header = "id" in expect ? ["Nats-Msg-Id", expect.id] : expecting(expect.lastSeq);
     const { seq, error } = (await this.requester.request(subject, data, TIMEOUT_MS, header)).json<
       ApiReply & { seq: number }
     >();
@@ -52,6 +62,18 @@ export class Streams {
     if (CONFLICTS.includes(error.err_code)) return { refused: "conflict" };
     if (error.err_code === STORE_FAILED && /maximum messages/.test(error.description)) return { refused: "full" };
     throw unavailable(`The broker refused a write: ${error.description}.`);
+  }
+
+  /** Stores all or none, at consecutive places. Gives the first of them, or nothing if the broker refused. */
+  async publishAtomically(id: string, writes: Write[]): Promise<number | undefined> {
+    let answer: Promise<Msg> | undefined;
+    for (const [at, { subject, data, lastSeq }] of writes.entries()) {
+      const headers: Header[] = [expecting(lastSeq), ["Nats-Batch-Id", id], ["Nats-Batch-Sequence", String(at + 1)]];
+      if (at < writes.length - 1) publishBatched(this.nc, { subject, data, headers });
+      else answer = this.requester.request(subject, data, TIMEOUT_MS, ...headers, ["Nats-Batch-Commit", "1"]);
+    }
+    const { seq, error } = (await answer)?.json<ApiReply & { seq: number }>() ?? { seq: 0 };
+    return error ? undefined : seq - writes.length + 1;
   }
 
   /** The last message on a subject, from the stream's leader, which has seen every acknowledged write. */
@@ -75,12 +97,12 @@ export class Streams {
   }
 
   /** The messages after a sequence, a batch at a time. In a cluster, a replica that lags may end early. */
-  async *after(stream: string, subject: string, afterSeq: number): AsyncGenerator<StreamMessage[]> {
+  async *after(stream: string, subject: string, afterSeq: number, batch = BATCH): AsyncGenerator<StreamMessage[]> {
     for (let seq = afterSeq + 1, pending = 1; pending > 0; ) {
       const messages: StreamMessage[] = [];
       pending = 0;
       try {
-        const options = { seq, next_by_subj: subject, batch: BATCH, max_bytes: BATCH_BYTES };
+        const options = { seq, next_by_subj: subject, batch, max_bytes: BATCH_BYTES };
         for await (const message of await this.manager.direct.getBatch(stream, options)) {
           messages.push({ seq: message.seq, subject: message.subject, data: message.data });
           seq = message.seq + 1;

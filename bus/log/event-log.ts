@@ -1,5 +1,4 @@
-import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { LRUCache } from "lru-cache";
+import { setTimeout as sleep } from "node:timers/promises";
 import { hasCode } from "../../contracts/errors/errors.js";
 import { type CommitBody, decodeCommit, encodeCommit } from "../../contracts/events/codec.js";
 import type { Commit, StoredEvent } from "../../contracts/events/commit.js";
@@ -7,12 +6,16 @@ import { streams, subjects } from "../../contracts/runtime/subjects.js";
 import { orElse } from "../../contracts/values/functions.js";
 import { MESSAGE_BYTES_MAX } from "../../contracts/values/limits.js";
 import type { Blobs } from "../blobs/blobs.js";
+import { whenAvailable } from "../connection/requester.js";
 import type { StreamMessage, Streams } from "../connection/streams.js";
+import { GroupWriter } from "./group-writer.js";
 
 /** Has a say before each append, and hears how it went. */
 export interface AppendWatch {
-  /** Throws unless this process may decide and sign. */
-  vouch(): Promise<void>;
+  /** Whether the broker stores commits faster in groups. */
+  readonly favoursGroups: boolean;
+  /** Throws or rejects unless this process may decide and sign. */
+  vouch(): Promise<void> | undefined;
   appended(commit: Commit): Promise<void> | undefined;
   failed(): void;
 }
@@ -31,26 +34,32 @@ export function bodyOf({ seq, data }: StreamMessage): CommitBody {
 }
 
 export class EventLog {
-  // The feed and the dispatcher both meet each commit again straight after it is made.
-  private readonly recent = new LRUCache<number, { commit: Commit; reads: number }>({
-    max: 2000,
-    maxSize: 2 * 1024 * 1024,
-  });
-
-  private readonly appending = new Set<string>();
+  /** Hears of each commit that this process has appended. */
+  onAppend: (commit: Commit) => void = () => {};
+  private readonly groups: GroupWriter;
 
   constructor(
     readonly streams: Streams,
     readonly blobs: Blobs,
     private readonly watch?: AppendWatch,
-  ) {}
+  ) {
+    this.groups = new GroupWriter(streams);
+  }
 
   vouch(): Promise<void> | undefined {
     return this.watch?.vouch();
   }
 
-  /** Appends a commit if the chain still ends at `lastSeq`. Returns nothing when another commit came first. */
-  async append(chain: string, events: StoredEvent[], lastSeq: number): Promise<Commit | undefined> {
+  /**
+   * Appends a commit if the chain still ends at `lastSeq`. Returns nothing when another commit came first.
+   * `keep` has the commit before `onAppend` does.
+   */
+  async append(
+    chain: string,
+    events: StoredEvent[],
+    lastSeq: number,
+    keep?: (commit: Commit) => void,
+  ): Promise<Commit | undefined> {
     const whole = encodeCommit({ events });
     const bytes = Buffer.byteLength(whole);
     const message = bytes > MESSAGE_BYTES_MAX ? await this.byReference(chain, Buffer.from(whole), events) : whole;
@@ -58,27 +67,29 @@ export class EventLog {
     const giveUpAt = Date.now() + APPEND_PATIENCE_MS;
     for (let isRepeat = false; ; isRepeat = true) {
       try {
-        await this.vouch();
-        this.appending.add(subject);
-        const published = await this.streams.publish(subject, message, { lastSeq });
+        const vouching = this.vouch();
+        if (vouching) await vouching;
+        const published = await (this.watch?.favoursGroups
+          ? this.groups.write({ subject, data: message, lastSeq })
+          : this.streams.publish(subject, message, { lastSeq }));
+        let commit: Commit | undefined;
         if ("seq" in published) {
-          const mayNameFiles = whole.includes(FILE_KEY);
-          const commit = { seq: published.seq, chain, events, bytes, mayNameFiles, isOwn: true };
-          this.recent.set(commit.seq, { commit, reads: 0 }, { size: bytes });
-          await this.watch?.appended(commit);
-          return commit;
+          commit = { seq: published.seq, chain, events, bytes, mayNameFiles: whole.includes(FILE_KEY), isOwn: true };
+        } else if (isRepeat) {
+          // The write that timed out may be the very one that this repeat conflicts with.
+          const [first] = await this.read(chain, lastSeq, { confirmed: true });
+          if (first && first.events.at(-1)?.hash === events.at(-1)?.hash) commit = first;
         }
-        if (!isRepeat) return undefined;
-        // The write that timed out may be the very one that this repeat conflicts with.
-        const [first] = await this.read(chain, lastSeq, { confirmed: true });
-        return first?.events[0]?.hash === events[0]?.hash ? first : undefined;
+        if (!commit) return undefined;
+        await this.watch?.appended(commit);
+        keep?.(commit);
+        this.onAppend(commit);
+        return commit;
       } catch (error) {
         if (!hasCode(error, "BROKER_UNAVAILABLE")) throw error;
         this.watch?.failed();
         if (Date.now() > giveUpAt) throw error;
         await sleep(100);
-      } finally {
-        this.appending.delete(subject);
       }
     }
   }
@@ -98,19 +109,15 @@ export class EventLog {
     return { seq, chain: chainOfSubject(subject), events, bytes: data.length, mayNameFiles: text.includes(FILE_KEY) };
   }
 
-  /** Like `decode`, but trusts what this process has just written. */
-  async decodeFresh(message: StreamMessage): Promise<Commit> {
-    // The broker's ack of our own write tends to come in the same read as its delivery, and is handled just after.
-    if (this.appending.has(message.subject) && !this.recent.has(message.seq)) await nextTurn();
-    const own = this.recent.get(message.seq);
-    if (own?.commit.chain !== chainOfSubject(message.subject)) return this.decode(message);
-    // Once both have had it, it is garbage, which costs least while it is young.
-    if (++own.reads === 2) this.recent.delete(message.seq);
-    return own.commit;
-  }
-
-  forget(seq: number): void {
-    this.recent.delete(seq);
+  /** Up to `count` messages from a place on, and how far that has read. Removed messages leave their places empty. */
+  async stretch(from: number, count: number): Promise<{ messages: StreamMessage[]; through: number }> {
+    const everyChain = subjects.event(">");
+    const { value: messages = [] } = await this.streams.after(streams.events, everyChain, from - 1, count).next();
+    if (messages.length > 0) return { messages, through: messages.at(-1).seq };
+    // A replica lags, or the log's last messages are gone. Its end is asked first, since it may grow meanwhile.
+    const { state } = await whenAvailable(this.streams.manager.streams.info(streams.events));
+    const first = await this.streams.first(streams.events, everyChain, from);
+    return { messages: first ? [first] : [], through: first?.seq ?? state.last_seq };
   }
 
   async last(chain: string): Promise<Commit | undefined> {

@@ -4,13 +4,13 @@ import { Objm } from "@nats-io/obj";
 import { type NatsConnection, nanos } from "@nats-io/transport-node";
 import { z } from "zod";
 import { parseOrRefuse } from "../../contracts/errors/errors.js";
-import { buckets, consumers, streams, subjects } from "../../contracts/runtime/subjects.js";
+import { buckets, streams, subjects } from "../../contracts/runtime/subjects.js";
 import { ALERT_MEMORY_MS, alertBuckets } from "../../contracts/team/alerts.js";
 import { CHAT_BUCKET, SESSION_MS } from "../../contracts/team/chat.js";
 import { type Manifest, servingRoles } from "../../contracts/team/manifest.js";
 import { Name } from "../../contracts/values/primitives.js";
-import { ensureConsumer, ensureStream, persist, type StreamSettings } from "./ensure.js";
-import { CAPPED_EACH, GATEWAY_ACK_WAIT_MS, onDisk, pullConsumer, workQueue } from "./stream-settings.js";
+import { ensureStream, persist, type StreamSettings } from "./ensure.js";
+import { CAPPED_EACH, onDisk, workQueue } from "./stream-settings.js";
 import { provisionTasks } from "./task-queues.js";
 
 const Count = z.number().int().positive();
@@ -41,7 +41,6 @@ export async function provision(nc: NatsConnection, options: ProvisionSettings):
     provisionTasks(jsm, settings),
     provisionBuckets(nc, jsm, settings.replicas),
   ]);
-  await ensureConsumer(jsm, streams.events, pullConsumer(consumers.dispatcher, GATEWAY_ACK_WAIT_MS));
 }
 
 /** Skips the opening check, which fails while a cluster has no leader. Each later step waits for one. */
@@ -51,7 +50,7 @@ export function managerOf(nc: NatsConnection): Promise<JetStreamManager> {
 
 function sharedStreams({ replicas, queuedOutcomesMax }: ProvisionSettings): StreamSettings[] {
   return [
-    { ...onDisk(streams.events, subjects.event(">"), replicas), allow_direct: true },
+    { ...onDisk(streams.events, subjects.event(">"), replicas), allow_direct: true, allow_atomic: true },
     {
       ...workQueue(streams.outcomes, subjects.outcome("*"), replicas),
       ...CAPPED_EACH,

@@ -18,6 +18,8 @@ export const subjects = {
   work: (role: string): string => `bureau.work.${role}`,
   /** Where a gateway repeats a worker's presence for the other gateways. */
   presence: "bureau.presence",
+  /** Where a gateway tells the others of its commits. */
+  receipts: (format: number, gateway: string): string => `bureau.receipts.${format}.${gateway}`,
   event: (chain: string): string => `bureau.event.${chain}`,
   alert: (channel: string): string => `bureau.alert.${channel}`,
 };
@@ -36,7 +38,7 @@ export const streams = {
 };
 
 /** A role's consumer on TASKS and a client's on OUTCOMES carry the role's name or the client's NATS name. */
-export const consumers = { dispatcher: "dispatcher", intake: "intake" };
+export const consumers = { intake: "intake" };
 
 export const buckets = {
   catalog: "catalog",

@@ -32,7 +32,8 @@ function fileOf(dir: string, stream: string): string {
 
 /** The system keeps running, so whatever a stream hands work to, or refers to, is saved after it. */
 function rankOf(stream: string): number {
-  if (stream.startsWith(streams.submissions(""))) return 0;
+  // The gateways' bucket says how far the log is dispatched, and must not say more than the saved log bears out.
+  if (stream.startsWith(streams.submissions("")) || stream === `KV_${buckets.gateways}`) return 0;
   if (stream === streams.events) return 1;
   return stream === `OBJ_${buckets.blobs}` ? 3 : 2;
 }

@@ -1,5 +1,11 @@
 import { whenAvailable } from "../../bus/connection/requester.js";
-import { flushesAlways, type Servers, serversOf, unsyncedError } from "../../bus/connection/servers.js";
+import {
+  flushesAlways,
+  flushesBatchesWhole,
+  type Servers,
+  serversOf,
+  unsyncedError,
+} from "../../bus/connection/servers.js";
 import type { Streams } from "../../bus/connection/streams.js";
 import type { AppendWatch } from "../../bus/log/event-log.js";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
@@ -21,6 +27,9 @@ export class LogWatch implements AppendWatch {
   settings: () => Settings["broker"] | undefined = () => undefined;
   /** The gateway's memory of the log is then worthless. */
   readonly tailLost: Promise<void>;
+  /** How far the log is known to go. */
+  lastSeq = 0;
+  favoursGroups = false;
   private reportLoss = (): void => {};
   private readonly clock = new ClockCheck();
   private flushes: boolean | undefined;
@@ -64,8 +73,8 @@ export class LogWatch implements AppendWatch {
     return last - first > FAILING_MS.after && performance.now() - last < FAILING_MS.until;
   }
 
-  private get isProved(): boolean {
-    return this.breaks.provedAfter === this.breaks.count;
+  get isProved(): boolean {
+    return !this.isLost && this.breaks.provedAfter === this.breaks.count;
   }
 
   /** Returns once the log is known to hold all that this gateway has seen of it. */
@@ -74,15 +83,17 @@ export class LogWatch implements AppendWatch {
     if (this.isLost) throw TAIL_LOST;
   }
 
-  async vouch(): Promise<void> {
-    await this.prove();
-    if (this.fault) throw this.fault;
+  vouch(): Promise<void> | undefined {
+    if (this.isProved && !this.clock.hasJumped && !this.fault) return undefined;
+    return this.prove().then(() => {
+      if (this.fault) throw this.fault;
+    });
   }
 
   /** Resolves once the bookmark is in its file, so that nothing acts on the commit before. */
   appended(commit: Commit): Promise<void> | undefined {
     this.failures = undefined;
-    this.see(commit);
+    this.see(bookmarkOf(commit));
     return this.saving;
   }
 
@@ -93,14 +104,19 @@ export class LogWatch implements AppendWatch {
   }
 
   /** What comes during a break may be from a log that was cut, and must not replace the bookmark that would show it. */
-  see(commit: Commit): void {
-    if (this.isLost || !this.isProved || commit.seq <= (this.furthest?.seq ?? 0)) return;
-    this.furthest = bookmarkOf(commit);
+  see({ seq, chain, hash, at }: Bookmark): void {
+    if (!this.isProved || seq <= (this.furthest?.seq ?? 0)) return;
+    this.furthest = { seq, chain, hash, at };
+    this.noteEnd(seq);
     // The broker's acks come many at a time, and share one write.
     this.saving ??= new Promise(process.nextTick).then(() => {
       this.saving = undefined;
       this.file.write(this.furthest);
     });
+  }
+
+  noteEnd(seq: number): void {
+    this.lastSeq = Math.max(this.lastSeq, seq);
   }
 
   async share(): Promise<void> {
@@ -134,6 +150,8 @@ export class LogWatch implements AppendWatch {
     const info = await whenAvailable(this.bus.manager.streams.info(streams.events));
     this.clock.compare(Date.parse(info.ts ?? ""), performance.now() - askedAt);
     this.servers = serversOf(info);
+    this.noteEnd(info.state.last_seq);
+    this.favoursGroups = this.flushes === true && flushesBatchesWhole(this.bus.nc, info);
     if (this.breaks.provedAfter === count && info.state.last_seq >= (furthest?.seq ?? 0)) return;
     if (furthest && !(await holdsBookmark(this.bus, furthest))) {
       this.isLost = true;

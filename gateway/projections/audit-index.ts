@@ -2,7 +2,7 @@ import type { AuditFilter } from "../../contracts/audit/audit.js";
 import { stubPayloadIn } from "../../contracts/events/codec.js";
 import type { Commit } from "../../contracts/events/commit.js";
 import type { Stub } from "../../contracts/events/signed-events.js";
-import { labelWrites, markOf, personMark } from "./marks.js";
+import { labelMarks, labelWrites, markOf, personMark } from "./marks.js";
 import { given, type Projection, type Sql } from "./projection.js";
 
 /** The gateway that wrote a stub sweeps at once. The others look this much later, in case it died. */
@@ -62,7 +62,7 @@ export function removalWrites(commit: Commit, stub: Stub): Sql[] {
   const row = [seqs[0] ?? seq, chain, client, startedAt, sweepAt, archive, reason === "erasure" ? seq : null];
   return [
     ["REPLACE INTO removed VALUES (?, ?, ?, ?, ?, ?, ?)", row],
-    ...labelWrites(chain, labels),
+    ...labelWrites(chain, labelMarks(labels)),
     ...traceWrites(chain, traces),
   ];
 }

@@ -1,17 +1,18 @@
+import type { StreamMessage } from "../../bus/connection/streams.js";
 import { chainOfSubject, type EventLog } from "../../bus/log/event-log.js";
-import type { LogReader } from "../../bus/log/log-follower.js";
-import type { Delivery } from "../../bus/queues/puller.js";
 import { hasCode, isBureauError } from "../../contracts/errors/errors.js";
 import { runEventsOf, stubIn } from "../../contracts/events/codec.js";
 import { CONTROL_CHAIN, type Commit, isRunChain } from "../../contracts/events/commit.js";
+import type { Leaf } from "../../contracts/events/signed-events.js";
 import type { Logger } from "../../telemetry/log.js";
 import type { ControlLog } from "../control/control-log.js";
-import { type Bookmark, bookmarkOf } from "../health/bookmarks.js";
 import type { LogWatch } from "../health/log-watch.js";
 import { explain } from "../runtime/explain.js";
+import { Horizon } from "../runtime/horizon.js";
 import type { RunStore } from "../runtime/run-store.js";
 import type { Projection } from "./projection.js";
 import type { Projections } from "./projections.js";
+import { type Receipt, receiptOf } from "./receipts.js";
 
 export interface FeedParts {
   events: EventLog;
@@ -21,68 +22,168 @@ export interface FeedParts {
   projections: Projections;
   log: Logger;
   /** Hook: hears of each commit, in order, on every gateway. */
-  onCommit(commit: Commit): void;
+  onCommit(leaf: Leaf): void;
 }
 
-/** Folds each commit of the log into the projections. */
-export class Feed implements LogReader {
-  constructor(private readonly parts: FeedParts) {}
+/** How long a place's receipt is awaited before its commit is read from the log. */
+const PATIENCE_MS = 200;
+const LOOK_MS = 50;
+const READ_AT_ONCE = 500;
+const WAITING_MAX = 50_000;
 
-  cursor(): number {
-    return Math.min(...this.parts.projections.all.map(({ cursor }) => cursor));
+/** Folds each commit into the projections, in the log's order: by its receipt, and for want of one from the log. */
+export class Feed {
+  /** By place, what has come ahead of its turn. */
+  private readonly waiting = new Map<number, { receipt: Receipt; commit?: Commit }>();
+  private readonly horizon = new Horizon(PATIENCE_MS);
+  private readonly looking = setInterval(() => this.look(), LOOK_MS);
+  private cursor: number;
+  /** No receipt will come for what the log held at the start. */
+  private readonly startsAfter: number;
+  private folding: Promise<void> | undefined;
+  private isStopped = false;
+
+  constructor(private readonly parts: FeedParts) {
+    this.cursor = Math.min(...parts.projections.all.map(({ cursor }) => cursor));
+    this.startsAfter = parts.watch.lastSeq;
+    this.look();
   }
 
-  onRestart(error: unknown): void {
-    this.parts.log.debug({ error }, "The feed restarts");
+  /** For a commit that this gateway has just appended. Returns its receipt. */
+  takeOwn(commit: Commit): Receipt {
+    const state = this.parts.store.cached(commit.chain);
+    const run = state?.seq === commit.seq ? state.run : undefined;
+    const receipt = receiptOf(commit, run, run && runEventsOf(commit));
+    this.take(receipt, run ? undefined : commit);
+    return receipt;
   }
 
-  async absorb({ seq, message }: Delivery): Promise<void> {
-    const { events, watch, projections, onCommit, log } = this.parts;
+  hear(receipt: Receipt): void {
+    const { store, watch } = this.parts;
+    watch.see(receipt);
+    if (receipt.run) store.noteCommit(receipt.chain, receipt.seq, { isSettled: !receipt.run.schedule.pending });
+    this.take(receipt);
+  }
+
+  async stop(): Promise<void> {
+    this.isStopped = true;
+    clearInterval(this.looking);
+    await this.folding;
+  }
+
+  private take(receipt: Receipt, commit?: Commit): void {
+    if (receipt.seq <= this.cursor || this.waiting.size >= WAITING_MAX) return;
+    this.waiting.set(receipt.seq, { receipt, commit });
+    if (receipt.seq === this.cursor + 1) this.advance();
+  }
+
+  private look(): void {
+    this.horizon.note(this.parts.watch.lastSeq);
+    this.advance();
+  }
+
+  /** Receipts are folded at once, so whoever hears of a decision finds it in the projections. */
+  private advance(): void {
+    while (!this.folding && !this.isStopped) {
+      const next = this.waiting.get(this.cursor + 1);
+      const overdue = Math.max(this.startsAfter, this.horizon.overdue);
+      if (!next && overdue <= this.cursor) return;
+      const before = this.cursor;
+      const folding = next?.receipt.run ? this.fold(next.receipt) : this.read(next?.commit, overdue);
+      this.folding = folding?.then(
+        () => {
+          this.folding = undefined;
+          if (this.cursor > before) this.advance();
+        },
+        (error: unknown) => {
+          this.folding = undefined;
+          if (!this.isStopped) explain(this.parts.log, error);
+        },
+      );
+    }
+  }
+
+  /** The places from the cursor on that have no run's receipt, as far as none is still awaited. */
+  private async read(own: Commit | undefined, overdue: number): Promise<void> {
+    const { events, watch } = this.parts;
+    if (own) return this.absorb(own.seq, own.chain, own);
+    const from = this.cursor + 1;
+    const isWanted = (seq: number): boolean => {
+      const heard = this.waiting.get(seq);
+      return heard ? !heard.receipt.run : seq <= overdue;
+    };
+    let count = 1;
+    while (count < READ_AT_ONCE && isWanted(from + count)) count++;
+    const { messages, through } = await events.stretch(from, count);
     // What a broker sends after a break may be from another log.
     await watch.prove();
-    const behind = projections.all.filter(({ cursor }) => cursor < seq);
-    let bookmark: Bookmark | undefined;
+    for (const message of messages) {
+      if (this.isStopped) return;
+      const heard = this.waiting.get(message.seq)?.receipt;
+      await (heard?.run ? this.fold(heard) : this.absorb(message.seq, chainOfSubject(message.subject), message));
+    }
+    this.reach(through);
+  }
+
+  private async absorb(seq: number, chain: string, stored: Commit | StreamMessage): Promise<void> {
+    const { events, watch, projections, log } = this.parts;
     try {
-      const commit = await events.decodeFresh({ seq, subject: message.subject, data: message.data });
-      await this.project(commit, behind).catch((error: unknown) => {
+      const commit = "events" in stored ? stored : await events.decode(stored);
+      const receipt = await this.project(commit).catch((error: unknown) => {
         if (!hasCode(error, "RUN_QUARANTINED")) throw error;
-        for (const projection of behind) projection.quarantine(commit.chain, seq);
+        if (projections.readModel.cursor < seq) projections.readModel.noteTraces(commit);
+        for (const projection of this.behind(seq)) projection.quarantine(chain, seq);
+        return receiptOf(commit);
       });
-      onCommit(commit);
-      watch.see(commit);
-      bookmark = bookmarkOf(commit);
+      watch.see(receipt);
+      await this.fold(receipt);
     } catch (error) {
       if (isBureauError(error) && error.retryable) throw error;
       // One unreadable commit must not stop the rest.
-      const chain = chainOfSubject(message.subject);
-      if (isRunChain(chain)) for (const projection of behind) projection.quarantine(chain, seq);
+      if (isRunChain(chain)) for (const projection of this.behind(seq)) projection.quarantine(chain, seq);
       explain(log, error);
-    }
-    for (const projection of behind) {
-      projection.cursor = seq;
-      projection.bookmark = bookmark ?? projection.bookmark;
+      this.reach(seq);
     }
   }
 
-  private async project(commit: Commit, behind: Projection[]): Promise<void> {
-    const { events, store, control, projections } = this.parts;
+  /** Folds in what a receipt has no room for, and gives the receipt. */
+  private async project(commit: Commit): Promise<Receipt> {
+    const { store, control } = this.parts;
     if (!isRunChain(commit.chain)) {
-      for (const projection of behind) projection.project(commit);
+      for (const projection of this.behind(commit.seq)) projection.project(commit);
       if (commit.chain === CONTROL_CHAIN && commit.seq > control.revision) await control.refresh();
-      return;
+      return receiptOf(commit);
     }
     const stub = stubIn(commit);
-    if (stub) {
-      store.forget(commit.chain);
-      for (const seq of stub.seqs) events.forget(seq);
-      for (const projection of behind) projection.projectStub(commit, stub);
-      return;
-    }
-    if (behind.includes(projections.readModel)) projections.readModel.noteTraces(commit);
-    const state = await store.including(commit);
-    if (!state.run) return;
-    const runEvents = runEventsOf(commit);
-    for (const projection of behind) await projection.projectRun(commit, state.run, runEvents);
-    store.announce(commit.chain, state);
+    if (!stub) return receiptOf(commit, (await store.including(commit)).run, runEventsOf(commit));
+    store.forget(commit.chain);
+    for (const projection of this.behind(commit.seq)) projection.projectStub(commit, stub);
+    return receiptOf(commit);
+  }
+
+  /** It waits only where a failure must be counted. */
+  private fold(receipt: Receipt): Promise<void> | undefined {
+    const { projections, onCommit } = this.parts;
+    const { schedule, readModel } = projections;
+    const { seq, chain, n, hash, run } = receipt;
+    const finish = (): undefined => {
+      if (run && readModel.cursor < seq) readModel.projectRun(receipt, run.readModel);
+      onCommit([seq, chain, n, hash]);
+      this.reach(seq, receipt);
+    };
+    const counting = run && schedule.cursor < seq ? schedule.projectRun(receipt, run.schedule) : undefined;
+    return counting ? counting.then(finish) : finish();
+  }
+
+  private behind(seq: number): Projection[] {
+    return this.parts.projections.all.filter(({ cursor }) => cursor < seq);
+  }
+
+  private reach(seq: number, receipt?: Receipt): void {
+    if (seq <= this.cursor) return;
+    if (seq === this.cursor + 1) this.waiting.delete(seq);
+    else for (const place of this.waiting.keys()) if (place <= seq) this.waiting.delete(place);
+    this.cursor = seq;
+    for (const projection of this.parts.projections.all) projection.reach(seq, receipt);
   }
 }

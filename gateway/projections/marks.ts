@@ -9,6 +9,10 @@ export function personMark(person: string | undefined): string | undefined {
   return person === undefined ? undefined : markOf(person);
 }
 
-export function labelWrites(runId: string, labels: Record<string, string>): Sql[] {
-  return Object.entries(labels).map((pair) => ["INSERT OR IGNORE INTO labels VALUES (?, ?)", [markOf(...pair), runId]]);
+export function labelMarks(labels: Record<string, string>): string[] {
+  return Object.entries(labels).map((pair) => markOf(...pair));
+}
+
+export function labelWrites(runId: string, marks: string[]): Sql[] {
+  return marks.map((mark) => ["INSERT OR IGNORE INTO labels VALUES (?, ?)", [mark, runId]]);
 }

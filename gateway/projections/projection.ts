@@ -4,13 +4,19 @@ import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import { unavailable } from "../../bus/connection/requester.js";
 import type { Commit } from "../../contracts/events/commit.js";
-import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { Stub } from "../../contracts/events/signed-events.js";
 import { getOrInsert } from "../../contracts/values/collections.js";
-import type { Run } from "../../engine/run/run.js";
 import type { Bookmark } from "../health/bookmarks.js";
 
 export type Sql = [sql: string, values: unknown[]];
+
+/** A run's row as its latest event left it. `seq` is the place of its first commit, where that is still to be stored. */
+export interface ChangedRun<Row> {
+  id: string;
+  seq: number;
+  n: number;
+  row: Row;
+}
 
 /** The log that a projection follows. */
 export interface LogSource {
@@ -20,8 +26,8 @@ export interface LogSource {
   closing: AbortSignal;
 }
 
-/** Raise it with any change to the tables. They are then rebuilt from the log. */
-const FORMAT = 5;
+/** Raise it with any change to the tables or to receipts. The tables are then rebuilt from the log. */
+export const FORMAT = 5;
 const CATCH_UP_MS = 20_000;
 
 const PREAMBLE = `
@@ -38,6 +44,12 @@ export function given(sql: string, value: unknown): Sql[] {
 
 export function joined(conditions: Sql[], operator: "AND" | "OR"): Sql {
   return [conditions.map(([sql]) => sql).join(` ${operator} `), conditions.flatMap(([, values]) => values)];
+}
+
+/** Rows as one JSON value, since the driver takes longer to bind a value than SQLite does to read it. */
+export function rowsIn(columns: number): string {
+  const picked = Array.from({ length: columns }, (_, at) => `value ->> ${at}`);
+  return `SELECT ${picked.join()} FROM json_each(?) WHERE TRUE`;
 }
 
 export function removeDatabase(file: string): void {
@@ -62,7 +74,7 @@ function resume(file: string, tables: string, origin: string): Database.Database
  * Tables that are derived from the log, in a file of their own. Writes are grouped, and reads see them.
  * They hold nobody's text, since an erasure cannot reach a gateway that is stopped.
  */
-export abstract class Projection {
+export abstract class Projection<Row = unknown> {
   /** The last commit that it holds. */
   cursor: number;
   /** The last that it could read, by which it proves which log it belongs to. */
@@ -70,7 +82,7 @@ export abstract class Projection {
   private savedCursor: number;
   private readonly db: Database.Database;
   private readonly statements = new Map<string, Database.Statement<unknown[]>>();
-  private readonly changedRuns = new Map<string, { seq: number; run: Run }>();
+  private readonly changedRuns = new Map<string, ChangedRun<Row>>();
   private writes: Sql[] = [];
 
   /** Resumes where it left off, or starts empty if the file is damaged or belongs to another log or format. */
@@ -92,17 +104,23 @@ export abstract class Projection {
 
   /** These fold in a commit, and may be repeated. The first is for one that belongs to no run. */
   abstract project(commit: Commit): void;
-  abstract projectRun(commit: Commit, run: Run, events: RunEvent[]): Promise<void> | void;
   abstract projectStub(commit: Commit, stub: Stub): void;
   /** `seq` is the place of a commit of the run, in case it is not stored yet. */
   abstract quarantine(runId: string, seq?: number): void;
-  /** What stores a run's state. `seq` is the place of its first commit, where that is still to be stored. */
-  protected abstract rowOf(run: Run, seq: number): Sql;
+  protected abstract writesOf(runs: ChangedRun<Row>[]): Sql[];
 
   /** Only a run's latest state is written. */
-  noteRun(run: Run, seq = 0): void {
-    const earlier = this.changedRuns.get(run.id);
-    if (!earlier || earlier.run.n <= run.n) this.changedRuns.set(run.id, { seq: earlier?.seq || seq, run });
+  protected noteRun(changed: ChangedRun<Row>): void {
+    const earlier = this.changedRuns.get(changed.id);
+    if (earlier && earlier.n > changed.n) return;
+    changed.seq = earlier?.seq || changed.seq;
+    this.changedRuns.set(changed.id, changed);
+  }
+
+  reach(seq: number, bookmark?: Bookmark): void {
+    if (seq <= this.cursor) return;
+    this.cursor = seq;
+    this.bookmark = bookmark ?? this.bookmark;
   }
 
   /** Waits until it holds every commit acknowledged before the call. False when the time ran out. */
@@ -121,12 +139,12 @@ export abstract class Projection {
     this.writes.push(...writes);
   }
 
-  select<Row>(sql: string, values: unknown[] = []): Row[] {
+  select<Found>(sql: string, values: unknown[] = []): Found[] {
     this.flush();
-    return this.prepared(sql).all(values) as Row[];
+    return this.prepared(sql).all(values) as Found[];
   }
 
-  selectWhere<Row>(select: string, where: Sql[], order: string, limit: number): Row[] {
+  selectWhere<Found>(select: string, where: Sql[], order: string, limit: number): Found[] {
     const [conditions, values] = joined(where, "AND");
     return this.select(`${select} WHERE ${conditions} ORDER BY ${order} LIMIT ?`, [...values, limit]);
   }
@@ -138,10 +156,10 @@ export abstract class Projection {
   /** One transaction with the cursor, so that a restart resumes exactly where the tables end. */
   flush(): void {
     if (this.cursor === this.savedCursor && this.writes.length === 0 && this.changedRuns.size === 0) return;
-    const rows = [...this.changedRuns.values()].map(({ run, seq }) => this.rowOf(run, seq));
+    const rows = this.writesOf([...this.changedRuns.values()]);
     const progress: Sql = [
       "UPDATE progress SET cursor = ?, bookmark = ?",
-      [this.cursor, JSON.stringify(this.bookmark) ?? null],
+      [this.cursor, JSON.stringify(this.bookmark, ["seq", "chain", "hash", "at"]) ?? null],
     ];
     this.db.transaction(() => {
       for (const [sql, values] of [...rows, ...this.writes, progress]) this.prepared(sql).run(values);

@@ -29,7 +29,8 @@ export class Projections {
 
   /** For a run that is listed already, ahead of the feed. */
   update(run: Run): void {
-    for (const projection of this.all) projection.noteRun(run);
+    this.schedule.update(run);
+    this.readModel.update(run);
   }
 
   /** For a run that is listed already. The feed does the same for one that is not. */

@@ -44,27 +44,35 @@ export function isSearch({ target, status }: { target?: string; status: string }
   return status === "succeeded" && (target?.startsWith("knowledge.search@") ?? false);
 }
 
-function retrievalWrites(run: Run, seq: number): Sql[] {
+/** A row of `retrievals` after its place and run, or of `ratings` after its run. */
+export type RatingNote = { retrieval: unknown[] } | { rating: number | null; marks: string };
+
+function retrievalOf(run: Run): RatingNote | undefined {
   const steps = [...run.steps.values()].filter(isSearch);
-  if (steps.length === 0) return [];
+  if (steps.length === 0) return undefined;
   const searches = steps.map((step) => (step.answer?.output ?? {}) as Partial<SearchOutput>);
   const chunks = new Set(searches.flatMap(({ results = [] }) => results.map(({ chunkId }) => chunkId)));
   const compared = searches.flatMap(({ firstHits }) => (firstHits?.dense && firstHits.bm25 ? firstHits : []));
   const agreed = compared.filter(({ bm25, dense }) => bm25 === dense);
   const isAnswer = steps.some(({ origin }) => origin !== "root");
-  const row = [seq, run.id, run.end?.at, Number(isAnswer), JSON.stringify([...chunks]), compared.length, agreed.length];
-  return [["REPLACE INTO retrievals VALUES (?, ?, ?, ?, ?, ?, ?)", row]];
+  return { retrieval: [run.end?.at, Number(isAnswer), JSON.stringify([...chunks]), compared.length, agreed.length] };
+}
+
+export function ratingNoteOf(run: Run, event: RunEvent): RatingNote | undefined {
+  if (event.type === "run.succeeded") return retrievalOf(run);
+  if (event.type !== "run.rated") return undefined;
+  const marks = event.payload.relevant ?? {};
+  if (event.data.rating === undefined && Object.keys(marks).length === 0) return undefined;
+  return { rating: event.data.rating ?? null, marks: JSON.stringify(marks) };
 }
 
 /** The latest word counts, for the rating and for each chunk. Earlier ones stay on the record. */
-export function ratingWrites(run: Run, event: RunEvent, seq: number): Sql[] {
-  if (event.type === "run.succeeded") return retrievalWrites(run, seq);
-  if (event.type !== "run.rated") return [];
-  const marks = event.payload.relevant ?? {};
-  if (event.data.rating === undefined && Object.keys(marks).length === 0) return [];
+export function ratingWrite(runId: string, seq: number, note: RatingNote): Sql {
+  if ("retrieval" in note)
+    return ["REPLACE INTO retrievals VALUES (?, ?, ?, ?, ?, ?, ?)", [seq, runId, ...note.retrieval]];
   const sql = `INSERT INTO ratings VALUES (?, ?, ?) ON CONFLICT (run) DO UPDATE
     SET rating = coalesce(excluded.rating, rating), marks = json_patch(marks, excluded.marks)`;
-  return [[sql, [run.id, event.data.rating ?? null, JSON.stringify(marks)]]];
+  return [sql, [runId, note.rating, note.marks]];
 }
 
 /** The FROM and WHERE of a query about the retrievals that a viewer may see, with their ratings. */

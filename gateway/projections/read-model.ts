@@ -4,18 +4,42 @@ import { ACCESS_CHAIN, type Commit } from "../../contracts/events/commit.js";
 import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { Stub } from "../../contracts/events/signed-events.js";
 import type { Run } from "../../engine/run/run.js";
+import type { Bookmark } from "../health/bookmarks.js";
 import { AUDIT_TABLES, removalWrites, scrubbedWrite, traceWrites } from "./audit-index.js";
-import { labelWrites } from "./marks.js";
+import { labelMarks, labelWrites } from "./marks.js";
 import { type LogSource, Projection, type Sql } from "./projection.js";
-import { RATING_TABLES, ratingWrites } from "./ratings.js";
-import { RUN_TABLES, runWrite } from "./run-list.js";
+import { RATING_TABLES, type RatingNote, ratingNoteOf, ratingWrite } from "./ratings.js";
+import { type Listing, listingOf, RUN_TABLES, runWrites } from "./run-list.js";
 import { tracesToNote } from "./traces.js";
 
 /** Every table with a `run` column. */
 const TABLES_BY_RUN = ["labels", "traces", "retrievals", "ratings"];
 
+/** What a run's commit changes in the read model. */
+export interface ReadModelEntry {
+  /** The run's last event that `listing` takes in. */
+  n: number;
+  listing: Listing;
+  labels?: string[];
+  traces?: string[];
+  ratings?: RatingNote[];
+}
+
+export function readModelEntryOf(commit: Commit, run: Run, events: RunEvent[]): ReadModelEntry {
+  const entry: ReadModelEntry = { n: run.n, listing: listingOf(run) };
+  const labels = events[0]?.type === "run.started" ? labelMarks(run.request.labels) : [];
+  const traces = [...tracesToNote(commit)];
+  if (labels.length > 0) entry.labels = labels;
+  if (traces.length > 0) entry.traces = traces;
+  for (const event of events) {
+    const note = ratingNoteOf(run, event);
+    if (note) entry.ratings = [...(entry.ratings ?? []), note];
+  }
+  return entry;
+}
+
 /** What people read: lists, reports, and the audit's look-ups. No decision waits for it. Labels and persons are hashes. */
-export class ReadModel extends Projection {
+export class ReadModel extends Projection<Listing> {
   constructor(dir: string, source: LogSource) {
     super(join(dir, "index.db"), RUN_TABLES + RATING_TABLES + AUDIT_TABLES, source);
   }
@@ -26,15 +50,18 @@ export class ReadModel extends Projection {
       if (type === "access.scrubbed") this.write(scrubbedWrite(data.through));
   }
 
-  projectRun(commit: Commit, run: Run, events: RunEvent[]): void {
-    for (const event of events) {
-      if (event.type === "run.started") this.write(...labelWrites(run.id, run.request.labels));
-      this.write(...ratingWrites(run, event, commit.seq));
-    }
-    this.noteRun(run, commit.seq);
+  projectRun({ chain: id, seq }: Bookmark, { n, listing, labels, traces, ratings }: ReadModelEntry): void {
+    if (labels) this.write(...labelWrites(id, labels));
+    if (traces) this.write(...traceWrites(id, traces));
+    if (ratings) this.write(...ratings.map((note) => ratingWrite(id, seq, note)));
+    this.noteRun({ id, seq, n, row: listing });
   }
 
-  /** Also of a run that cannot be folded, whose files must stay too. */
+  update(run: Run): void {
+    this.noteRun({ id: run.id, seq: 0, n: run.n, row: listingOf(run) });
+  }
+
+  /** For a run that cannot be folded, whose files must stay too. */
   noteTraces(commit: Commit): void {
     this.write(...traceWrites(commit.chain, tracesToNote(commit)));
   }
@@ -52,5 +79,5 @@ export class ReadModel extends Projection {
     this.write(["UPDATE runs SET status = 'quarantined', in_review = 0 WHERE id = ?", [runId]]);
   }
 
-  protected rowOf = runWrite;
+  protected writesOf = runWrites;
 }

@@ -2,7 +2,7 @@ import type { RunQuery } from "../../contracts/api/runs.js";
 import type { RunSummary } from "../../contracts/runtime/views.js";
 import { type Run, statusOf, stepsIn } from "../../engine/run/run.js";
 import { markOf, personMark } from "./marks.js";
-import { given, type Projection, type Sql } from "./projection.js";
+import { type ChangedRun, given, type Projection, rowsIn, type Sql } from "./projection.js";
 import { type Visibility, visibleTo } from "./visibility.js";
 
 export const RUN_TABLES = `
@@ -20,7 +20,7 @@ export const RUN_TABLES = `
   CREATE INDEX IF NOT EXISTS labels_by_run ON labels (run);`;
 
 const UPSERT = `
-  INSERT INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+  INSERT INTO runs ${rowsIn(13)}
   ON CONFLICT (id) DO UPDATE SET status = excluded.status, code = excluded.code, reviewers = excluded.reviewers,
     in_review = excluded.in_review, retried = excluded.retried, overdue = excluded.overdue`;
 
@@ -34,16 +34,30 @@ const COUNTED = {
   quarantined: "status = 'quarantined'",
 };
 
-export function runWrite(run: Run, seq: number): Sql {
+/** A run's columns, after its place and id. */
+export type Listing = Array<string | number | null>;
+
+export function listingOf(run: Run): Listing {
   const reviews = run.standing > 0 ? stepsIn(run, run.open).flatMap(({ review }) => review ?? []) : [];
   const { workflow, client, role } = run.start;
-  const row = [
-    ...[seq, run.id, workflow, client, role, personMark(run.request.onBehalfOf) ?? null, run.startedAt, statusOf(run)],
+  return [
+    // A refused name is any text, and SQLite would store half a character as bytes that cannot be read back.
+    Buffer.from(workflow).toString(),
+    client,
+    role,
+    personMark(run.request.onBehalfOf) ?? null,
+    run.startedAt,
+    statusOf(run),
     run.end && run.stop ? run.stop.error.code : null,
     run.reviewers.length > 0 ? ` ${run.reviewers.join(" ")} ` : null,
-    ...[reviews.length > 0, run.retriedAs !== undefined, reviews.some(({ escalated }) => escalated)].map(Number),
+    Number(reviews.length > 0),
+    Number(run.retriedAs !== undefined),
+    Number(reviews.some(({ escalated }) => escalated)),
   ];
-  return [UPSERT, row];
+}
+
+export function runWrites(runs: ChangedRun<Listing>[]): Sql[] {
+  return [[UPSERT, [JSON.stringify(runs.map(({ seq, id, row }) => [seq, id, ...row]))]]];
 }
 
 function conditionsOf(query: RunQuery): Sql[] {

@@ -8,8 +8,9 @@ import { afterFailure, afterSuccess, type Breaker } from "../../engine/breaker.j
 import { queueWaitOf, wakeAt } from "../../engine/run/due-times.js";
 import { type Run, stepOf, stepsIn } from "../../engine/run/run.js";
 import type { Definitions } from "../control/definitions.js";
+import type { Bookmark } from "../health/bookmarks.js";
 import type { AnswerPlace, Hold, Schedule } from "../runtime/schedule.js";
-import { type LogSource, Projection, type Sql } from "./projection.js";
+import { type ChangedRun, type LogSource, Projection, rowsIn, type Sql } from "./projection.js";
 
 const QUARANTINE_RETRY_MS = 60_000;
 
@@ -29,12 +30,60 @@ const TABLES = `
 `;
 
 const UPSERT = `
-  INSERT INTO pending VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET started_at = excluded.started_at,
+  INSERT INTO pending ${rowsIn(8)} ON CONFLICT (id) DO UPDATE SET started_at = excluded.started_at,
     is_open = excluded.is_open, wake_at = excluded.wake_at, holds = excluded.holds, queue = excluded.queue,
     queue_at = excluded.queue_at`;
 
+/** A run's columns, after its id and place. A run with no work left has none. */
+type Pending = Array<string | number | null> | undefined;
+
+/** What a run's commit changes in the schedule. */
+export interface ScheduleEntry {
+  /** The run's last event that `pending` takes in. */
+  n: number;
+  pending: Pending;
+  isFirst?: true;
+  /** Skills that have answered, and those whose failure counts against their breaker. */
+  answered?: string[];
+  failed?: Array<{ skill: string; step: string; definition: string }>;
+  kept?: Array<[key: string, step: string, expiresAt: number | null]>;
+}
+
+function pendingOf(run: Run): Pending {
+  const standing = run.standing > 0 ? stepsIn(run, run.open) : [];
+  const holds = [...new Set(standing.flatMap(({ hold }) => (hold ? JSON.stringify(hold) : [])))].sort();
+  const queue = queueWaitOf(run);
+  const dueAt = wakeAt(run, { forQueues: !queue });
+  const isOpen = !run.end || dueAt !== undefined || standing.some(({ review, hold }) => review || hold);
+  if (!isOpen && !queue) return undefined;
+  const held = holds.length > 0 ? `[${holds.join()}]` : null;
+  return [run.startedAt, Number(isOpen), dueAt ?? null, held, queue?.role ?? null, queue?.at ?? null];
+}
+
+export function scheduleEntryOf(run: Run, events: RunEvent[]): ScheduleEntry {
+  const entry: ScheduleEntry = { n: run.n, pending: pendingOf(run) };
+  const add = <Item>(list: Item[] = [], item: Item): Item[] => {
+    list.push(item);
+    return list;
+  };
+  const keep = (key: string | undefined, step: string, expiresAt: number | null): void => {
+    if (key && stepOf(run, step).answer) entry.kept = add(entry.kept, [key, step, expiresAt]);
+  };
+  for (const event of events) {
+    if (event.type === "run.started") entry.isFirst = true;
+    if (event.type === "step.succeeded" && event.data.skill) entry.answered = add(entry.answered, event.data.skill);
+    if (event.type === "attempt.failed" && event.data.tripsBreaker) {
+      const { skill, step } = event.data;
+      entry.failed = add(entry.failed, { skill, step, definition: run.start.definition });
+    }
+    if (event.type === "answer.cached") keep(event.payload.key, event.data.step, event.data.expiresAt);
+    if (event.type === "draft.accepted") keep(event.payload.restoreKey, event.data.step, null);
+  }
+  return entry;
+}
+
 /** Due times, holds, breakers and the places of kept answers. */
-export class ScheduleProjection extends Projection implements Schedule {
+export class ScheduleProjection extends Projection<Pending> implements Schedule {
   readonly breakers: Map<string, Breaker>;
 
   constructor(
@@ -88,7 +137,8 @@ export class ScheduleProjection extends Projection implements Schedule {
 
   /** The run is tried again now and then, in case an upgrade has mended it. */
   quarantine(runId: string): void {
-    this.write([UPSERT, [runId, 0, null, 0, Date.now() + QUARANTINE_RETRY_MS, null, null, null]]);
+    const row = [runId, 0, null, 0, Date.now() + QUARANTINE_RETRY_MS, null, null, null];
+    this.write([UPSERT, [JSON.stringify([row])]]);
   }
 
   project(commit: Commit): void {
@@ -97,18 +147,19 @@ export class ScheduleProjection extends Projection implements Schedule {
       if (event.type === "breaker.reset") this.setBreaker(event.data.skill, undefined);
   }
 
-  async projectRun(commit: Commit, run: Run, events: RunEvent[]): Promise<void> {
-    const at = commit.events[0]?.at ?? 0;
-    for (const event of events) {
-      if (event.type === "attempt.failed" && event.data.tripsBreaker)
-        await this.countFailure(run, event.data, at, commit.seq);
-      if (event.type === "step.succeeded" && event.data.skill)
-        this.setBreaker(event.data.skill, afterSuccess(this.breakers.get(event.data.skill), at));
-      if (event.type === "answer.cached")
-        this.keepAnswer(event.payload.key, run, event.data.step, event.data.expiresAt);
-      if (event.type === "draft.accepted") this.keepAnswer(event.payload.restoreKey, run, event.data.step);
-    }
-    this.noteRun(run, commit.events[0]?.n === 1 ? commit.seq : 0);
+  /** It waits only where a failure must be counted. */
+  projectRun(place: Bookmark, entry: ScheduleEntry): Promise<void> | undefined {
+    const { chain: id, seq, at } = place;
+    const { n, pending, isFirst, answered = [], kept = [], failed } = entry;
+    for (const skill of answered) this.setBreaker(skill, afterSuccess(this.breakers.get(skill), at));
+    for (const [key, step, expiresAt] of kept)
+      this.write(["REPLACE INTO answers VALUES (?, ?, ?, ?)", [key, id, step, expiresAt]]);
+    this.noteRun({ id, seq: isFirst ? seq : 0, n, row: pending });
+    return failed && this.countFailures(place, failed);
+  }
+
+  update(run: Run): void {
+    this.noteRun({ id: run.id, seq: 0, n: run.n, row: pendingOf(run) });
   }
 
   projectStub({ chain }: Commit, { reason }: Stub): void {
@@ -117,43 +168,31 @@ export class ScheduleProjection extends Projection implements Schedule {
     if (reason === "erasure") this.write(["DELETE FROM answers WHERE expires_at IS NOT NULL", []]);
   }
 
-  protected rowOf(run: Run, seq: number): Sql {
-    const standing = run.standing > 0 ? stepsIn(run, run.open) : [];
-    const holds = [...new Set(standing.flatMap(({ hold }) => (hold ? JSON.stringify(hold) : [])))].sort();
-    const queue = queueWaitOf(run);
-    const dueAt = wakeAt(run, { forQueues: !queue });
-    const isOpen = !run.end || dueAt !== undefined || standing.some(({ review, hold }) => review || hold);
-    if (!isOpen && !queue) return ["DELETE FROM pending WHERE id = ?", [run.id]];
-    const waits = [
-      dueAt ?? null,
-      holds.length > 0 ? `[${holds.join()}]` : null,
-      queue?.role ?? null,
-      queue?.at ?? null,
+  protected writesOf(runs: ChangedRun<Pending>[]): Sql[] {
+    const left = runs.flatMap(({ id, seq, row }) => (row ? [[id, seq, ...row]] : []));
+    const settled = runs.flatMap(({ id, row }) => (row ? [] : id));
+    return [
+      [UPSERT, [JSON.stringify(left)]],
+      ["DELETE FROM pending WHERE id IN (SELECT value FROM json_each(?))", [JSON.stringify(settled)]],
     ];
-    return [UPSERT, [run.id, seq, run.startedAt, Number(isOpen), ...waits]];
   }
 
-  private keepAnswer(key: string | undefined, run: Run, step: string, expiresAt?: number): void {
-    if (key && stepOf(run, step).answer)
-      this.write(["REPLACE INTO answers VALUES (?, ?, ?, ?)", [key, run.id, step, expiresAt ?? null]]);
-  }
-
-  private async countFailure(
-    run: Run,
-    { skill, step }: { skill: string; step: string },
-    at: number,
-    seq: number,
+  private async countFailures(
+    { chain, seq, at }: Bookmark,
+    failed: NonNullable<ScheduleEntry["failed"]>,
   ): Promise<void> {
-    const { settings } = await this.definitions.get(run.start.definition);
-    const before = this.breakers.get(skill);
-    const after = afterFailure(before, `${run.id}/${step}`, at, settings.breaker);
-    // A rebuild meets breakers that have long since closed.
-    if (after.openUntil !== before?.openUntil && (after.openUntil ?? 0) > Date.now()) {
-      const message = `${skill} keeps failing, and is out of routing until ${new Date(after.openUntil ?? 0).toISOString()}.`;
-      const cause = `breaker:${skill}`;
-      await this.raise({ format: 1, id: `${cause}:${seq}`, at, kind: "breaker_open", cause, message });
+    for (const { skill, step, definition } of failed) {
+      const { settings } = await this.definitions.get(definition);
+      const before = this.breakers.get(skill);
+      const after = afterFailure(before, `${chain}/${step}`, at, settings.breaker);
+      // A rebuild meets breakers that have long since closed.
+      if (after.openUntil !== before?.openUntil && (after.openUntil ?? 0) > Date.now()) {
+        const message = `${skill} keeps failing, and is out of routing until ${new Date(after.openUntil ?? 0).toISOString()}.`;
+        const cause = `breaker:${skill}`;
+        await this.raise({ format: 1, id: `${cause}:${seq}`, at, kind: "breaker_open", cause, message });
+      }
+      this.setBreaker(skill, after);
     }
-    this.setBreaker(skill, after);
   }
 
   private setBreaker(skill: string, breaker: Breaker | undefined): void {

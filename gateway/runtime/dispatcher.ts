@@ -1,11 +1,9 @@
 import type { Published } from "../../bus/connection/streams.js";
-import { chainOfSubject, type EventLog } from "../../bus/log/event-log.js";
-import { Puller, type Settlement } from "../../bus/queues/puller.js";
-import { hasCode } from "../../contracts/errors/errors.js";
+import type { EventLog } from "../../bus/log/event-log.js";
 import { type Recorded, runEventsOf } from "../../contracts/events/codec.js";
 import { type Commit, isRunChain } from "../../contracts/events/commit.js";
 import type { DeferReason, RunEvent } from "../../contracts/events/run-events.js";
-import { consumers, streams, subjects } from "../../contracts/runtime/subjects.js";
+import { subjects } from "../../contracts/runtime/subjects.js";
 import type { Outcome } from "../../contracts/runtime/views.js";
 import type { Task } from "../../contracts/runtime/work.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
@@ -14,11 +12,9 @@ import { activeProfile } from "../../engine/control.js";
 import { callsForOutcome, queuedTasksOf, tasksOf } from "../../engine/run/effects.js";
 import { type Run, stepOf } from "../../engine/run/run.js";
 import { outcomeOf } from "../../engine/run/views.js";
-import type { Logger } from "../../telemetry/log.js";
 import { messagingAttributes, type Tracer } from "../../telemetry/tracing.js";
 import type { ControlLog } from "../control/control-log.js";
 import type { Definitions } from "../control/definitions.js";
-import { explain } from "./explain.js";
 import type { RunHandler } from "./run-handler.js";
 import type { RunStore } from "./run-store.js";
 
@@ -29,8 +25,6 @@ export interface DispatchHooks {
   onCommit(commit: Commit): unknown;
   onRunCommit(commit: Commit, run: Run, events: Recorded<RunEvent>[]): unknown;
 }
-
-const SLOTS = 256;
 
 /** The message whole, or its smaller form when that would not fit. */
 function fitting<T>(whole: T, smaller: () => T): string {
@@ -48,8 +42,10 @@ function abridged({ output, error, waitingFor, ...outcome }: Outcome): Outcome {
   };
 }
 
-/** The log is the outbox: each commit's tasks and outcome go out, and only then is it acked. */
+/** Sends out the tasks and the outcome that a commit calls for. A repeat changes nothing. */
 export class Dispatcher {
+  hooks: DispatchHooks = { holdRetry: async () => undefined, onCommit() {}, onRunCommit() {} };
+
   constructor(
     private readonly events: EventLog,
     private readonly store: RunStore,
@@ -57,7 +53,6 @@ export class Dispatcher {
     private readonly handler: RunHandler,
     private readonly control: ControlLog,
     private readonly tracer: Tracer,
-    private readonly hooks: DispatchHooks,
   ) {}
 
   /** Sends a run's queued tasks again, after their queue was lost. */
@@ -69,29 +64,7 @@ export class Dispatcher {
     await Promise.all(queuedTasksOf(run, definition).map((task) => this.sendTask(run, task)));
   }
 
-  start(log: Logger): Puller {
-    return new Puller({
-      nc: this.events.streams.nc,
-      stream: streams.events,
-      consumer: consumers.dispatcher,
-      slots: SLOTS,
-      keepAliveMs: 2000,
-      handle: async ({ seq, message: { subject, data } }): Promise<Settlement> => {
-        try {
-          await this.dispatch(await this.events.decodeFresh({ seq, subject, data }));
-          return "ack";
-        } catch (error) {
-          const chain = chainOfSubject(subject);
-          const failure = explain(log, error, isRunChain(chain) ? chain : undefined);
-          // During an upgrade, a newer gateway can read it.
-          if (hasCode(failure, "FORMAT_UNKNOWN")) return "leave";
-          return failure.retryable ? "retry" : "ack";
-        }
-      },
-    });
-  }
-
-  private async dispatch(commit: Commit): Promise<void> {
+  async dispatch(commit: Commit): Promise<void> {
     if (!isRunChain(commit.chain)) return void (await this.hooks.onCommit(commit));
     const { run } = await this.store.including(commit);
     if (!run) return;

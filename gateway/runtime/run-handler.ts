@@ -2,6 +2,7 @@ import { KeyedMutex } from "../../bus/connection/keyed-mutex.js";
 import type { EventLog } from "../../bus/log/event-log.js";
 import { isBureauError } from "../../contracts/errors/errors.js";
 import type { Command } from "../../contracts/events/commands.js";
+import type { Commit } from "../../contracts/events/commit.js";
 import { type Decision, decide } from "../../engine/decide/decide.js";
 import type { Facts, Questions } from "../../engine/facts.js";
 import { retryCommandOf } from "../../engine/run/inheritance.js";
@@ -98,9 +99,11 @@ export class RunHandler {
 
   private async append(runId: string, state: RunState, decision: Decision, facts: Facts): Promise<boolean> {
     const { events, basis, run } = decision;
-    const commit = await this.log.append(runId, linkTo(runId, state, events, facts.now, basis), state.seq);
-    if (!commit) return false;
-    this.store.remember(runId, { run, bytes: state.bytes + commit.bytes, ...endOf(commit) });
+    const keep = (commit: Commit): void => {
+      const { head, seq } = endOf(commit);
+      this.store.remember(runId, { head, seq, run, bytes: state.bytes + commit.bytes });
+    };
+    if (!(await this.log.append(runId, linkTo(runId, state, events, facts.now, basis), state.seq, keep))) return false;
     this.onDecision(decision, facts);
     return true;
   }

@@ -1,4 +1,5 @@
 import { EventEmitter } from "node:events";
+import { setTimeout as sleep } from "node:timers/promises";
 import { LRUCache } from "lru-cache";
 import type { EventLog } from "../../bus/log/event-log.js";
 import { type BureauError, codedError, hasCode } from "../../contracts/errors/errors.js";
@@ -13,12 +14,17 @@ export interface RunState extends ChainEnd {
   run: Run | undefined;
   /** The size of its events, which stands for its size in memory. */
   bytes: number;
+  /** Another gateway has since decided on it. It still spares reading the run from its start. */
+  isStale?: boolean;
 }
 
 export const NO_RUN: RunState = { ...NO_CHAIN, run: undefined, bytes: 0 };
 
 const OPEN_BYTES_MAX = 96 * 1024 * 1024;
 const ENDED_BYTES_MAX = 4 * 1024 * 1024;
+/** Enough to outlast a read of the log. */
+const HEARD_MAX = 4096;
+const REREAD_MS = 200;
 
 function cacheOf(maxSize: number): LRUCache<string, RunState> {
   return new LRUCache({ maxSize, sizeCalculation: ({ bytes }) => Math.min(bytes, maxSize / 2) });
@@ -29,6 +35,8 @@ export class RunStore {
   // Apart, so that a stream of finished runs cannot push out those under way, nor grow to their allowance.
   private readonly open = cacheOf(OPEN_BYTES_MAX);
   private readonly ended = cacheOf(ENDED_BYTES_MAX);
+  /** By run, the place of the last commit that another gateway told of. */
+  private readonly heard = new LRUCache<string, number>({ max: HEARD_MAX });
   private readonly changes = new EventEmitter().setMaxListeners(0);
 
   constructor(
@@ -44,17 +52,30 @@ export class RunStore {
   }
 
   cached(runId: string): RunState | undefined {
-    return this.open.get(runId) ?? this.ended.get(runId);
+    const known = this.known(runId);
+    return known?.isStale ? undefined : known;
   }
 
   remember(runId: string, state: RunState): RunState {
-    const known = this.cached(runId);
+    const known = this.known(runId);
     if (known && known.seq >= state.seq) return known;
     if (!state.run) return state;
+    state.isStale = state.seq < (this.heard.peek(runId) ?? 0);
     const [home, other] = state.run.end ? [this.ended, this.open] : [this.open, this.ended];
     other.delete(runId);
     home.set(runId, state);
+    this.changes.emit(runId, state);
     return state;
+  }
+
+  /** For another gateway's decision, which is read only if somebody here asks for the run or waits for it. */
+  noteCommit(runId: string, seq: number, { isSettled }: { isSettled: boolean }): void {
+    const known = this.open.peek(runId) ?? this.ended.peek(runId);
+    if (seq <= Math.max(known?.seq ?? 0, this.heard.peek(runId) ?? 0)) return;
+    this.heard.set(runId, seq);
+    if (known) known.isStale = true;
+    const isAwaited = this.changes.emit(runId);
+    if (known && isSettled && !isAwaited) this.forget(runId);
   }
 
   forget(runId: string): void {
@@ -64,7 +85,7 @@ export class RunStore {
 
   /** The run with every decision acknowledged before the call. */
   async refresh(runId: string): Promise<RunState> {
-    const known = this.cached(runId) ?? NO_RUN;
+    const known = this.known(runId) ?? NO_RUN;
     const commits = await this.log.read(runId, known.seq, { confirmed: true }).catch((error: unknown) => {
       throw hasCode(error, "EVENT_MALFORMED") ? this.quarantine(runId, error) : error;
     });
@@ -78,14 +99,10 @@ export class RunStore {
 
   /** The run as this commit left it, or later. */
   async including(commit: Commit): Promise<RunState> {
-    const known = this.cached(commit.chain) ?? NO_RUN;
+    const known = this.known(commit.chain) ?? NO_RUN;
     if (known.seq >= commit.seq) return known;
     if (commit.events[0]?.n !== known.head.n + 1) return this.refresh(commit.chain);
     return this.remember(commit.chain, this.advanced(commit.chain, known, [commit]));
-  }
-
-  announce(runId: string, state: RunState): void {
-    this.changes.emit(runId, state);
   }
 
   /** Resolves with the run once it passes the test, or as it stands when the time is up. */
@@ -93,20 +110,39 @@ export class RunStore {
     let latest = this.cached(run.id)?.run ?? run;
     if (test(latest) || timeoutMs <= 0 || signal?.aborted) return Promise.resolve(latest);
     return new Promise((resolve) => {
+      let isOver = false;
+      let isReading = false;
       const finish = (): void => {
+        isOver = true;
         clearTimeout(timer);
         this.changes.off(run.id, hear);
         signal?.removeEventListener("abort", finish);
         resolve(latest);
       };
       const timer = setTimeout(finish, timeoutMs);
-      const hear = (state: RunState): void => {
-        if (state.run && state.run.n >= latest.n) latest = state.run;
+      const read = async (): Promise<void> => {
+        isReading = true;
+        for (let isBehind = true; isBehind && !isOver; ) {
+          isBehind = await this.refresh(run.id).then(
+            ({ isStale = false }) => isStale,
+            (error: unknown) => hasCode(error, "BROKER_UNAVAILABLE") && sleep(REREAD_MS, true),
+          );
+        }
+        isReading = false;
+      };
+      const hear = (state?: RunState): void => {
+        if (state?.run && state.run.n >= latest.n) latest = state.run;
         if (test(latest)) finish();
+        else if ((!state || state.isStale) && !isReading) void read();
       };
       this.changes.on(run.id, hear);
       signal?.addEventListener("abort", finish);
+      if (!this.cached(run.id)) hear(this.known(run.id));
     });
+  }
+
+  private known(runId: string): RunState | undefined {
+    return this.open.get(runId) ?? this.ended.get(runId);
   }
 
   private advanced(runId: string, state: RunState, commits: Commit[]): RunState {

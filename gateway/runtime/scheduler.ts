@@ -1,4 +1,3 @@
-import type { Run } from "../../engine/run/run.js";
 import type { Logger } from "../../telemetry/log.js";
 import type { ControlLog } from "../control/control-log.js";
 import type { Workforce } from "../control/workforce.js";
@@ -14,7 +13,7 @@ interface SchedulerParts {
   workforce: Workforce;
   log: Logger;
   /** The feed may lag, and until it catches up the schedule would call for the same tick again. */
-  onTicked(run: Run): void;
+  onTicked(runId: string): void;
 }
 
 const PASS_MS = 100;
@@ -94,7 +93,7 @@ export class Scheduler {
     const { handler, onTicked, log } = this.parts;
     if (this.ticking.has(runId) || this.ticking.size >= TICKS_MAX) return;
     const ticked = handler.execute(runId, { type: "tick", data: {} }).then(
-      ({ run }) => onTicked(run),
+      () => onTicked(runId),
       (error: unknown) => void explain(log, error, runId),
     );
     this.ticking.set(

@@ -224,7 +224,7 @@ describe("with a stock client", () => {
       jsm.streams.purge("EVENTS"),
       jsm.streams.update("EVENTS", { max_msgs: 1 }),
       jsm.consumers.add("EVENTS", { durable_name: "mine", ack_policy: "none" }),
-      jsm.consumers.delete("EVENTS", "dispatcher"),
+      jsm.consumers.delete("EVENTS", "any"),
       jsm.streams.delete("EVENTS"),
     ]);
     expect(changes.map(({ status }) => status)).toEqual(Array(7).fill("rejected"));

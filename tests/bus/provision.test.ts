@@ -31,7 +31,7 @@ test("racing gateways with different settings both succeed, and the next run set
   expect((await jsm.streams.info("TASKS")).config).toMatchObject({ max_msgs_per_subject: 5, duplicate_window: 120e9 });
   expect((await jsm.streams.info("SUBMIT_c")).config).toMatchObject({ max_msgs: 6, duplicate_window: 100e6 });
   expect((await jsm.streams.info("OUTCOMES")).config.max_age).toBe(7 * 86_400e9);
-  expect((await jsm.consumers.info("EVENTS", "dispatcher")).config.ack_wait).toBe(5e9);
+  expect((await jsm.streams.info("EVENTS")).config.allow_atomic).toBe(true);
   expect((await jsm.consumers.info("SUBMIT_d", "intake")).config.ack_wait).toBe(5e9);
   for (const bucket of ["catalog", "uploads"])
     expect(await (await new Kvm(broker.nc).open(bucket)).put("k", "v")).toBe(1);

@@ -26,8 +26,8 @@ test("messages of one turn arrive whole and in order, whatever their text", asyn
   const received = await receive(4, () => {
     publishBatched(nc, { subject: "messages.one", data: "" });
     publishBatched(nc, { subject: "messages.二", data: "𠮷\r\nPUB messages.forged 0\r\n\r\n", reply: "back" });
-    publishBatched(nc, { subject: "messages.three", data: Buffer.from("字节"), header: ["Note", "备注"] });
-    publishBatched(nc, { subject: "messages.four", data: "\ud800", reply: "back", header: ["Note", "1"] });
+    publishBatched(nc, { subject: "messages.three", data: Buffer.from("字节"), headers: [["Note", "备注"]] });
+    publishBatched(nc, { subject: "messages.four", data: "\ud800", reply: "back", headers: [["Note", "1"]] });
   });
   expect(received).toEqual([
     ["messages.one", "", undefined, ""],
@@ -43,7 +43,7 @@ test("a message that would break the connection is refused, and its neighbours s
     for (const message of [{ subject: "" }, { subject: "messages.a b" }, { reply: "a\r\nb" }]) {
       expect(() => publishBatched(nc, { subject: "messages.bad", data: "", ...message })).toThrow("one word");
     }
-    expect(() => publishBatched(nc, { subject: "messages.bad", data: "", header: ["Note", "a\nb"] })).toThrow(
+    expect(() => publishBatched(nc, { subject: "messages.bad", data: "", headers: [["Note", "a\nb"]] })).toThrow(
       "one line",
     );
     expect(() => publishBatched(nc, { subject: "messages.bad", data: "字".repeat(nc.info.max_payload / 2) })).toThrow(

@@ -1,14 +1,16 @@
 import { Gauge, Registry } from "prom-client";
 import type { Streams } from "../../../bus/connection/streams.js";
-import { consumers, streams, subjects } from "../../../contracts/runtime/subjects.js";
+import { streams, subjects } from "../../../contracts/runtime/subjects.js";
 import type { RoleView } from "../../../contracts/runtime/views.js";
 import type { AddGauge, Sample } from "../../../telemetry/gauge.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { LogWatch } from "../../health/log-watch.js";
 import type { Storage } from "../../health/storage.js";
 import type { RunList } from "../../projections/run-list.js";
+import type { Outbox } from "../../runtime/outbox.js";
 
 export interface GaugeSources {
+  outbox: Pick<Outbox, "lag">;
   bus: Streams;
   control: ControlLog;
   runs: RunList;
@@ -30,10 +32,9 @@ async function oldestIn(bus: Streams, stream: string, filter: string): Promise<M
 }
 
 async function addQueues(sources: GaugeSources, add: AddGauge): Promise<void> {
-  const [tasks, outcomes, dispatcher, views] = await Promise.all([
+  const [tasks, outcomes, views] = await Promise.all([
     oldestIn(sources.bus, streams.tasks, subjects.task("*")),
     oldestIn(sources.bus, streams.outcomes, subjects.outcome("*")),
-    sources.bus.manager.consumers.info(streams.events, consumers.dispatcher),
     sources.roles(),
   ]);
   const roles = views.filter(({ state }) => state !== "caller");
@@ -52,9 +53,7 @@ async function addQueues(sources: GaugeSources, add: AddGauge): Promise<void> {
     "1 for each open breaker",
     ...roles.flatMap(({ breakers }) => breakers.map(({ skill }): Sample => [1, { skill }])),
   );
-  add("bureau_dispatcher_lag", "Decisions whose tasks and outcomes have not gone out", [
-    dispatcher.num_pending + dispatcher.num_ack_pending,
-  ]);
+  add("bureau_dispatcher_lag", "Decisions whose tasks and outcomes have not gone out", [sources.outbox.lag]);
   const clients = [...sources.control.state.clients.keys()];
   const unread = clients.map((client): Sample => [outcomes.get(subjects.outcome(client)) ?? 0, { client }]);
   add("bureau_client_oldest_outcome_seconds", "The age of the oldest outcome that the client has not acked", ...unread);

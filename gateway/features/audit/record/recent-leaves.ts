@@ -1,5 +1,4 @@
-import { leafOf } from "../../../../audit/tree.js";
-import { CHECKPOINT_CHAIN, type Commit } from "../../../../contracts/events/commit.js";
+import { CHECKPOINT_CHAIN } from "../../../../contracts/events/commit.js";
 import type { Leaf } from "../../../../contracts/events/signed-events.js";
 
 /** Several seconds of a gateway at full speed. */
@@ -11,11 +10,12 @@ export class RecentLeaves {
   unsigned = 0;
   private leaves: Leaf[] = [];
 
-  see(commit: Commit): void {
-    if (commit.seq !== (this.leaves.at(-1)?.[0] ?? 0) + 1) this.leaves = [];
+  see(leaf: Leaf): void {
+    const [seq, chain, n] = leaf;
+    if (seq !== (this.leaves.at(-1)?.[0] ?? 0) + 1) this.leaves = [];
     if (this.leaves.length === KEPT_MAX) this.leaves.splice(0, KEPT_MAX / 4);
-    if (commit.events.length > 0) this.leaves.push(leafOf(commit));
-    this.unsigned = commit.chain === CHECKPOINT_CHAIN ? 0 : this.unsigned + 1;
+    if (n > 0) this.leaves.push(leaf);
+    this.unsigned = chain === CHECKPOINT_CHAIN ? 0 : this.unsigned + 1;
   }
 
   /** The leaves that follow straight on from a place, if it saw them. Those before are signed, and are let go. */

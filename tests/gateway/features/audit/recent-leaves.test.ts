@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { leafOf } from "../../../../audit/tree.js";
 import { RecentLeaves } from "../../../../gateway/features/audit/record/recent-leaves.js";
 
 const entry = (seq, chain = "run") => ({
@@ -9,7 +10,7 @@ const entry = (seq, chain = "run") => ({
 
 function having(...entries) {
   const witness = new RecentLeaves();
-  for (const each of entries) witness.see(typeof each === "number" ? entry(each) : each);
+  for (const each of entries) witness.see(leafOf(typeof each === "number" ? entry(each) : each));
   return witness;
 }
 

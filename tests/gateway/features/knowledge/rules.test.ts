@@ -4,7 +4,7 @@ import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { sha256 } from "../../../../contracts/values/json.js";
 import { qualityReport } from "../../../../gateway/features/knowledge/quality-report.js";
-import { Ratings, ratingWrites } from "../../../../gateway/projections/ratings.js";
+import { Ratings, ratingNoteOf, ratingWrite } from "../../../../gateway/projections/ratings.js";
 import { ReadModel } from "../../../../gateway/projections/read-model.js";
 import { findSourceFiles } from "../../../../ingest/source-files.js";
 import { clusterQuestions } from "../../../../knowledge/health/clusters.js";
@@ -123,7 +123,7 @@ describe("the report", () => {
       const run = { id: `run${seq}`, steps: new Map([["$", step]]), end: { at: Date.parse(time) } };
       index.write(
         ["INSERT INTO runs (seq, id) VALUES (?, ?)", [seq, run.id]],
-        ...ratingWrites(run, { type: "run.succeeded" }, seq),
+        ratingWrite(run.id, seq, ratingNoteOf(run, { type: "run.succeeded" })),
       );
     }
     const plans: string[] = [];

@@ -1,0 +1,34 @@
+import { randomUUID } from "node:crypto";
+import { z } from "zod";
+import { buckets, streams } from "../../contracts/runtime/subjects.js";
+import { whenAvailable } from "../connection/requester.js";
+import type { Streams } from "../connection/streams.js";
+import { unlessMissing } from "../provision/ensure.js";
+
+const SAVED = { stream: `KV_${buckets.gateways}`, subject: `$KV.${buckets.gateways}.dispatched` };
+const Saved = z.object({ format: z.literal(1), through: z.int() });
+
+/** Release 0.1.0 kept the cursor as the ack floor of this consumer of the log. */
+const FIRST_DISPATCHER = "dispatcher";
+
+/** The place up to which every commit's tasks, outcomes and alerts have gone out. One that is too low only repeats some. */
+export async function dispatchCursor(bus: Streams): Promise<number> {
+  const stored = await bus.last(SAVED.stream, SAVED.subject);
+  return stored ? Saved.parse(JSON.parse(Buffer.from(stored.data).toString())).through : 0;
+}
+
+export async function saveDispatchCursor(bus: Streams, through: number): Promise<void> {
+  await bus.publish(SAVED.subject, JSON.stringify({ format: 1, through }), { id: randomUUID() });
+}
+
+/** Brings the saved cursor in line with the log, which may be a release's or have lost its end. Call it before any append. */
+export async function openDispatchCursor(bus: Streams): Promise<number> {
+  const { consumers } = bus.manager;
+  const saved = await dispatchCursor(bus);
+  const first = await whenAvailable(unlessMissing(consumers.info(streams.events, FIRST_DISPATCHER)));
+  const { state } = await whenAvailable(bus.manager.streams.info(streams.events));
+  const cursor = Math.min(Math.max(saved, first?.ack_floor.stream_seq ?? 0), state.last_seq);
+  if (cursor !== saved) await saveDispatchCursor(bus, cursor);
+  if (first) await whenAvailable(unlessMissing(consumers.delete(streams.events, FIRST_DISPATCHER)));
+  return cursor;
+}
