@@ -5,33 +5,54 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { withCpu } from "./speed/processes.mjs";
 import { drive, IN_FLIGHT, median } from "./speed/workload.mjs";
 
+const BUREAU = "./speed/bureau.mjs";
+const BULLMQ = "./peers/bullmq.mjs";
+const RESTATE = "./peers/restate.mjs";
+
+/** Every write is on disk before it is acknowledged, unless a row says `interval`. With `roles`, each step has its own process. */
+const USUAL = {
+  bureau: { module: BUREAU },
+  bullmq: { module: BULLMQ },
+  restate: { module: RESTATE },
+  "bureau-roles": { module: BUREAU, roles: true },
+  "bullmq-roles": { module: BULLMQ, roles: true },
+  "restate-roles": { module: RESTATE, roles: true },
+};
 const SYSTEMS = {
-  bureau: ["./speed/bureau.mjs", "interval"],
-  jetstream: ["./speed/jetstream.mjs", "interval"],
-  bullmq: ["./peers/bullmq.mjs", "interval"],
-  mastra: ["./peers/mastra.mjs", "interval"],
-  "bureau-fsync": ["./speed/bureau.mjs", "always"],
-  "bullmq-fsync": ["./peers/bullmq.mjs", "always"],
-  restate: ["./peers/restate.mjs", "always"],
+  ...USUAL,
+  "bureau-http": { module: BUREAU, overHttp: true },
+  "bureau-idempotent": { module: BUREAU, workflow: "three-effects" },
+  "bureau-replicas": { module: BUREAU, replicas: 3 },
+  "bureau-50kb": { module: BUREAU, bodyBytes: 50_000 },
+  "bullmq-50kb": { module: BULLMQ, bodyBytes: 50_000 },
+  "restate-50kb": { module: RESTATE, bodyBytes: 50_000 },
+  "bureau-interval": { module: BUREAU, fsync: "interval" },
+  "bullmq-interval": { module: BULLMQ, fsync: "interval" },
+  jetstream: { module: "./speed/jetstream.mjs", fsync: "interval" },
+  mastra: { module: "./peers/mastra.mjs" },
 };
 
-/** What is compared, and the ratio that it should reach, or with `most` stay under. */
-const TARGETS = [
-  { of: "bureau", to: "bullmq", figure: "perSecond", least: 1.5 },
-  { of: "bureau", to: "mastra", figure: "perSecond", least: 5 },
-  { of: "bureau", to: "jetstream", figure: "perSecond", least: 0.25 },
-  { of: "bureau", to: "bullmq", figure: "p50", most: 1.5 },
-  { of: "bureau-fsync", to: "restate", figure: "perSecond", least: 0.5 },
-];
+/** Each of Bureau's rows, and the rows that it is compared with. */
+const COMPARED = {
+  bureau: ["bullmq", "restate"],
+  "bureau-roles": ["bullmq-roles", "restate-roles"],
+  "bureau-http": ["bureau", "restate"],
+  "bureau-idempotent": ["bureau"],
+  "bureau-replicas": ["bureau"],
+  "bureau-50kb": ["bullmq-50kb", "restate-50kb"],
+  "bureau-interval": ["bullmq-interval", "jetstream", "mastra"],
+};
+const COLUMNS = { perSecond: "runs/s", p50: "p50 ms", p95: "p95 ms", cpuUs: "CPU µs a run" };
 
 /** Restate asks GitHub for its newest release at every start, and no setting stops that. Linux only. */
 const LOOPBACK_ONLY = ["unshare", "--map-root-user", "--net", "sh", "-c", 'ip link set lo up && exec "$@"', "-"];
 
 const { values } = parseArgs({
   options: {
-    only: { type: "string", default: Object.keys(SYSTEMS).join() },
+    only: { type: "string", default: Object.keys(USUAL).join() },
     rounds: { type: "string", default: "3" },
     seconds: { type: "string", default: "8" },
     measure: { type: "string" },
@@ -40,14 +61,15 @@ const { values } = parseArgs({
 const seconds = Number(values.seconds);
 
 async function measure(name) {
-  const [module, fsync] = SYSTEMS[name];
+  const { module, bodyBytes, ...options } = SYSTEMS[name];
   const dir = mkdtempSync(join(tmpdir(), "bureau-bench-"));
-  const { run, stop, setting } = await (await import(module)).start({ dir, fsync });
+  const { run, stop, setting, pids } = await (await import(module)).start({ dir, ...options });
+  const load = (inFlight, share) => drive(run, { inFlight, seconds: seconds * share, bodyBytes });
   try {
-    await drive(run, { inFlight: IN_FLIGHT, seconds: seconds / 2 });
-    const { perSecond } = await drive(run, { inFlight: IN_FLIGHT, seconds });
-    const { p50, p95 } = await drive(run, { inFlight: 1, seconds: seconds / 4 });
-    return { setting, perSecond, p50, p95 };
+    await load(IN_FLIGHT, 1 / 2);
+    const { perSecond, cpuUs, cpuUsOf } = await withCpu(pids?.() ?? {}, () => load(IN_FLIGHT, 1));
+    const { p50, p95 } = await load(1, 1 / 4);
+    return { setting, perSecond, p50, p95, cpuUs, cpuUsOf: pids && cpuUsOf };
   } finally {
     await stop();
     rmSync(dir, { recursive: true, force: true });
@@ -56,7 +78,7 @@ async function measure(name) {
 
 function compare(names) {
   const peers = fileURLToPath(new URL("peers", import.meta.url));
-  if (names.some((name) => SYSTEMS[name][0].includes("peers")) && !existsSync(join(peers, "node_modules"))) {
+  if (names.some((name) => SYSTEMS[name].module.includes("peers")) && !existsSync(join(peers, "node_modules"))) {
     execFileSync("npm", ["ci", "--ignore-scripts"], { cwd: peers, stdio: ["ignore", 2, 2] });
   }
   const rounds = Object.fromEntries(names.map((name) => [name, []]));
@@ -64,37 +86,41 @@ function compare(names) {
   for (let round = 1; round <= Number(values.rounds); round++) {
     for (const name of names) {
       const args = [fileURLToPath(import.meta.url), "--measure", name, "--seconds", values.seconds];
-      const [program, ...rest] = [...(name === "restate" ? LOOPBACK_ONLY : []), process.execPath, ...args];
+      const prefix = SYSTEMS[name].module === RESTATE ? LOOPBACK_ONLY : [];
+      const [program, ...rest] = [...prefix, process.execPath, ...args];
       const printed = execFileSync(program, rest, { stdio: ["ignore", "pipe", 2], encoding: "utf8" });
       rounds[name].push(JSON.parse(printed.trim().split("\n").at(-1)));
       console.error(`Round ${round}, ${name}: ${Math.round(rounds[name].at(-1).perSecond)} runs/s`);
     }
   }
-  const middle = (name, figure) =>
-    Number(median(rounds[name].map((each) => each[figure])).toFixed(figure === "perSecond" ? 0 : 2));
+  print(rounds);
+}
+
+function print(rounds) {
+  const middle = (name, figure) => median(rounds[name].map((each) => each[figure]));
+  const row = (value) =>
+    Object.fromEntries(Object.entries(COLUMNS).map(([figure, title]) => [title, Number(value(figure).toFixed(2))]));
+  const rowOf = (name) => ({
+    ...row((figure) => middle(name, figure)),
+    "runs/s": Math.round(middle(name, "perSecond")),
+    durability: rounds[name][0].setting,
+  });
   console.log(`${cpus().length} × ${cpus()[0].model}, Node ${process.version}. Medians of ${values.rounds} rounds.`);
-  console.table(
-    names.map((name) => ({
-      name,
-      "runs/s": middle(name, "perSecond"),
-      "p50 ms": middle(name, "p50"),
-      "p95 ms": middle(name, "p95"),
-      durability: rounds[name][0].setting,
-    })),
-  );
-  for (const { of, to, figure, least = 0, most = Infinity } of TARGETS.filter(
-    (target) => rounds[target.of] && rounds[target.to],
-  )) {
-    const ratio = middle(of, figure) / middle(to, figure);
-    const verdict = ratio >= least && ratio <= most ? "met" : "MISSED";
-    console.log(
-      `${figure} of ${of} to ${to}: ${ratio.toFixed(2)}, target ${least ? `≥ ${least}` : `≤ ${most}`}: ${verdict}`,
-    );
+  console.table(Object.fromEntries(Object.keys(rounds).map((name) => [name, rowOf(name)])));
+  const ratios = {};
+  for (const name of Object.keys(rounds).filter((each) => COMPARED[each])) {
+    const used = (part) => `${part} ${median(rounds[name].map(({ cpuUsOf }) => cpuUsOf[part]))}`;
+    console.log(`CPU µs a run of ${name}: ${Object.keys(rounds[name][0].cpuUsOf).map(used).join(", ")}`);
+    for (const peer of COMPARED[name].filter((each) => rounds[each]))
+      ratios[`${name} to ${peer}`] = row((figure) => middle(name, figure) / middle(peer, figure));
   }
+  if (Object.keys(ratios).length > 0) console.table(ratios);
 }
 
 if (values.measure) {
   console.log(JSON.stringify(await measure(values.measure)));
   process.exit();
 }
-compare(values.only.split(","));
+const names = values.only === "all" ? Object.keys(SYSTEMS) : values.only.split(",");
+if (names.some((name) => !SYSTEMS[name])) throw new Error(`--only takes "all", or some of ${Object.keys(SYSTEMS)}`);
+compare(names);

@@ -1,20 +1,22 @@
 import { once } from "node:events";
 import { connect } from "node:net";
 import { FlowProducer, QueueEvents, Worker } from "bullmq";
-import { freePort, startProgram, startWorkerOf, waitFor } from "../speed/processes.mjs";
-import { advance, IN_FLIGHT } from "../speed/workload.mjs";
+import { freePorts, startProgram, startWorkerOf, waitFor } from "../speed/processes.mjs";
+import { advance, IN_FLIGHT, STEPS } from "../speed/workload.mjs";
 
-export async function work(connection) {
+export async function work({ queue, connection }) {
   const step = async (job) =>
     advance(job.name === "first" ? job.data : Object.values(await job.getChildrenValues())[0]);
-  await new Worker("steps", step, { connection, concurrency: IN_FLIGHT }).waitUntilReady();
+  await new Worker(queue, step, { connection, concurrency: IN_FLIGHT }).waitUntilReady();
 }
 
 /** Needs `redis-server` on PATH. Finished jobs are kept, as Bureau keeps its runs. */
-export async function start({ dir, fsync }) {
-  const connection = { host: "127.0.0.1", port: await freePort(), maxRetriesPerRequest: null };
+export async function start({ dir, fsync = "always", roles }) {
+  const [port] = await freePorts(1);
+  const queueOf = (step) => (roles ? step : "steps");
+  const connection = { host: "127.0.0.1", port, maxRetriesPerRequest: null };
   const appendfsync = fsync === "always" ? "always" : "everysec";
-  const settings = { bind: connection.host, port: connection.port, dir, save: "", appendonly: "yes", appendfsync };
+  const settings = { bind: connection.host, port, dir, save: "", appendonly: "yes", appendfsync };
   const redis = startProgram(
     "redis-server",
     Object.entries(settings).flatMap(([name, value]) => [`--${name}`, String(value)]),
@@ -24,14 +26,15 @@ export async function start({ dir, fsync }) {
     await once(socket, "connect");
     return socket.destroy();
   });
-  const worker = await startWorkerOf(import.meta.url, connection);
+  const queues = [...new Set(STEPS.map(queueOf))];
+  const workers = await Promise.all(queues.map((queue) => startWorkerOf(import.meta.url, { queue, connection })));
   const flows = new FlowProducer({ connection });
-  const events = new QueueEvents("steps", { connection });
+  const events = new QueueEvents(queueOf("third"), { connection });
   await events.waitUntilReady();
   // One listener for all runs is cheaper than `waitUntilFinished`, which also asks Redis for each job's state.
   const waiting = new Map();
   events.on("completed", ({ jobId, returnvalue }) => waiting.get(jobId)?.(returnvalue));
-  const job = (name, rest) => ({ name, queueName: "steps", ...rest });
+  const job = (name, rest) => ({ name, queueName: queueOf(name), ...rest });
   return {
     setting: `Redis AOF, appendfsync ${appendfsync}`,
     async run(input) {
@@ -45,7 +48,7 @@ export async function start({ dir, fsync }) {
       return done.finally(() => waiting.delete(input.id));
     },
     async stop() {
-      await Promise.all([worker.stop(), flows.close(), events.close()]);
+      await Promise.all([...workers.map((worker) => worker.stop()), flows.close(), events.close()]);
       await redis.stop();
     },
   };

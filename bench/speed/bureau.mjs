@@ -3,19 +3,43 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { connectBus } from "../../dist/bus/connection/connect.js";
 import { Requester } from "../../dist/bus/connection/requester.js";
+import { identitiesOf } from "../../dist/deploy/apply.js";
+import { startBroker } from "../../dist/deploy/broker/broker.js";
+import { findNatsServer } from "../../dist/deploy/broker/nats-binary.js";
 import { startChild } from "../../dist/deploy/dev/child.js";
 import { Keyring } from "../../dist/deploy/keyring.js";
-import { startProgram, waitFor } from "./processes.mjs";
+import { loadTeam } from "../../dist/team/load.js";
+import { httpClient } from "./http.mjs";
+import { freePorts, startProgram, waitFor } from "./processes.mjs";
 
 export const MAIN = fileURLToPath(new URL("../../dist/cli/main.js", import.meta.url));
-const TEAM = fileURLToPath(new URL("../team", import.meta.url));
 
-/** A real `bureau dev`, with runs submitted and awaited over NATS. */
-export async function start({ dir, fsync }) {
-  const env = { BENCH_FSYNC: fsync, BUREAU_LOG_LEVEL: "warn", NATS_URL: "" };
-  const launcher = startProgram(process.execPath, [MAIN, "dev", "--config", TEAM, "--data", dir, "--port", "0"], env);
+async function startCluster(dir, identities, replicas, syncAlways) {
+  const binary = await findNatsServer({ path: process.env.PATH, env: process.env });
+  const ports = await freePorts(replicas);
+  const routes = ports.map((port) => `nats://127.0.0.1:${port}`);
+  const brokers = [];
+  for (const [at, port] of ports.entries()) {
+    const cluster = { name: "bench", serverName: `broker-${at + 1}`, port, routes };
+    const folder = join(dir, cluster.serverName);
+    brokers.push(await startBroker({ binary, dir: folder, port: 0, identities, syncAlways, cluster }));
+  }
+  return brokers;
+}
+
+/** A real `bureau dev`, with runs submitted and awaited over NATS, or over HTTP at each gateway in turn. */
+export async function start({ dir, fsync, replicas, roles, overHttp, workflow = "three-steps" }) {
+  const team = fileURLToPath(new URL(roles ? "../team/roles" : "../team", import.meta.url));
+  process.env.BENCH_BROKER = JSON.stringify({ fsync, replicas });
+  const keyring = new Keyring(join(dir, "keys"));
+  const isSyncing = fsync !== "interval";
+  const brokers = replicas
+    ? await startCluster(dir, identitiesOf((await loadTeam(team)).manifest, keyring), replicas, isSyncing)
+    : [];
+  const env = { BUREAU_LOG_LEVEL: "warn", NATS_URL: brokers.map(({ url }) => url).join() };
+  const launcher = startProgram(process.execPath, [MAIN, "dev", "--config", team, "--data", dir, "--port", "0"], env);
   const dev = () => JSON.parse(readFileSync(join(dir, "dev.json"), "utf8"));
-  const { natsUrl, clients } = await waitFor(dev);
+  const { url, natsUrl, clients } = await waitFor(dev);
   const nc = await connectBus({ url: natsUrl, seed: clients.upstream.natsSeed, name: "bench" });
   const requester = new Requester(nc);
   const waiting = new Map();
@@ -37,28 +61,46 @@ export async function start({ dir, fsync }) {
     if (ack.error) throw new Error(ack.error.description);
     return outcome;
   };
-  const extras = [];
-  const add = async (args, seed) => {
-    const child = await startChild([...args, "--config", TEAM], {
-      ...process.env,
-      ...env,
-      NATS_URL: natsUrl,
-      BUREAU_NATS_SEED: seed,
-    });
-    extras.push(child);
-    return child;
+  const http = httpClient();
+  const gatewayUrls = [url];
+  const ports = [new URL(url).port];
+  const authorization = `Bearer ${clients.upstream.token}`;
+  let posted = 0;
+  const post = async (input) => {
+    const body = { workflow, input, key: input.id, wait: 25 };
+    const answer = await http.post(ports[posted++ % ports.length], "/v1/runs", body, { authorization });
+    return answer.output ?? answer;
   };
-  const keyring = new Keyring(join(dir, "keys"));
+  const extras = {};
+  const add = async (kind, args, seed) => {
+    const name = `${kind}-${Object.keys(extras).length + 2}`;
+    const own = { ...process.env, ...env, NATS_URL: natsUrl, BUREAU_NATS_SEED: seed };
+    extras[name] = await startChild([kind, ...args, "--config", team, "--data", join(dir, name)], own);
+    return extras[name];
+  };
+  const named = brokers.map((broker, at) => [`broker-${at + 1}`, broker]);
   return {
-    setting: fsync === "always" ? "NATS, fsync on every write" : "NATS, fsync every 2 minutes",
-    run: (input) => submit("three-steps", input),
+    setting: isSyncing ? "NATS, fsync on every write" : "NATS, fsync every 2 minutes",
+    run: overHttp ? post : (input) => submit(workflow, input),
     submit,
     dev,
-    addWorker: (role) => add(["worker", "--role", role], keyring.role(role)),
-    addGateway: () => add(["gateway", "--port", "0", "--data", join(dir, `extra-${extras.length}`)], keyring.gateway()),
+    gatewayUrls,
+    pids: () => ({
+      ...Object.fromEntries([...named, ...Object.entries(extras)].map(([name, { pid }]) => [name, pid])),
+      ...dev().pids,
+    }),
+    addWorker: (role) => add("worker", ["--role", role], keyring.role(role)),
+    async addGateway() {
+      const gateway = await add("gateway", ["--port", "0"], keyring.gateway());
+      gatewayUrls.push(gateway.url);
+      ports.push(new URL(gateway.url).port);
+      return gateway;
+    },
     async stop() {
-      await Promise.all([nc.close(), ...extras.map((extra) => extra.stop())]);
+      http.close();
+      await Promise.all([nc.close(), ...Object.values(extras).map((extra) => extra.stop())]);
       await launcher.stop();
+      await Promise.all(brokers.map((broker) => broker.stop()));
     },
   };
 }

@@ -1,16 +1,16 @@
 import { fork, spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync } from "node:fs";
 import { createServer } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
-export async function freePort() {
-  const server = createServer().listen(0, "127.0.0.1");
-  await once(server, "listening");
-  const { port } = server.address();
-  await once(server.close(), "close");
-  return port;
+export async function freePorts(count) {
+  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
+  await Promise.all(servers.map((server) => once(server, "listening")));
+  const ports = servers.map((server) => server.address().port);
+  await Promise.all(servers.map((server) => once(server.close(), "close")));
+  return ports;
 }
 
 export async function waitFor(probe) {
@@ -37,10 +37,42 @@ export async function startWorkerOf(moduleUrl, settings) {
   return owned(child);
 }
 
+function statOf(pid) {
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ");
+  return { parent: Number(fields[1]), cpuMs: (Number(fields[11]) + Number(fields[12])) * 10 };
+}
+
 /** Linux only. */
 export function cpuMsOf(pid) {
-  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
-  return (Number(fields[11]) + Number(fields[12])) * 10;
+  return statOf(pid).cpuMs;
+}
+
+function childrenOf(pid) {
+  return readdirSync("/proc").filter((name) => {
+    try {
+      return /^\d+$/.test(name) && statOf(name).parent === Number(pid);
+    } catch {
+      return false; // It ended meanwhile.
+    }
+  });
+}
+
+function familyOf(pid) {
+  return [pid, ...childrenOf(pid).flatMap(familyOf)];
+}
+
+/**
+ * Linux only. Adds to what `work` returns the microseconds of CPU that each of its `runs` took: `cpuUs` in this process
+ * and all under it, and `cpuUsOf` in each named process and all under that.
+ */
+export async function withCpu(pids, work) {
+  const families = [process.pid, ...Object.values(pids)].map(familyOf);
+  const used = () => [...families, [process.pid]].map((family) => family.reduce((sum, pid) => sum + cpuMsOf(pid), 0));
+  const before = used();
+  const result = await work();
+  const [cpuUs, ...each] = used().map((ms, at) => Math.round(((ms - before[at]) * 1000) / result.runs));
+  const names = [...Object.keys(pids), "client"];
+  return { ...result, cpuUs, cpuUsOf: Object.fromEntries(names.map((name, at) => [name, each[at]])) };
 }
 
 /** Linux only: the most that the process has had in memory. */
