@@ -1,6 +1,7 @@
 import { type JetStreamClient, type JetStreamManager, jetstream, jetstreamManager } from "@nats-io/jetstream";
 import type { Msg, NatsConnection } from "@nats-io/transport-node";
 import { messageOf } from "../../contracts/errors/errors.js";
+import { fieldsOf } from "../../contracts/values/json.js";
 import { CONFLICTS, NO_MESSAGE, STORE_FAILED } from "./api-codes.js";
 import { type Header, publishBatched } from "./publish-batched.js";
 import { Requester, unavailable } from "./requester.js";
@@ -29,6 +30,7 @@ interface ApiReply {
 }
 
 const TIMEOUT_MS = 2500;
+const NOTHING_THERE = 404;
 const BATCH = 500;
 const BATCH_BYTES = 8 * 1024 * 1024;
 
@@ -109,7 +111,7 @@ export class Streams {
           pending = message.pending;
         }
       } catch (error) {
-        throw unavailable(`Reading ${stream} failed: ${messageOf(error)}.`);
+        if (fieldsOf(error).code !== NOTHING_THERE) throw unavailable(`Reading ${stream} failed: ${messageOf(error)}.`);
       }
       yield messages;
     }

@@ -1,4 +1,3 @@
-import pMap from "p-map";
 import type { StreamMessage } from "../../bus/connection/streams.js";
 import { dispatchCursor, saveDispatchCursor } from "../../bus/log/dispatch-cursor.js";
 import { chainOfSubject, type EventLog } from "../../bus/log/event-log.js";
@@ -63,8 +62,8 @@ export class Outbox {
     for (let seq = this.cursor + 1; seq <= overdue && !until.aborted; ) {
       let count = 0;
       while (count < TAKEN_AT_ONCE && seq + count <= overdue && isOwed(seq + count)) count++;
-      if (count > 0) await this.takeFromLog(seq, count, isOwed);
-      seq = Math.max(seq + (count || 1), this.cursor + 1);
+      const through = count > 0 ? await this.takeFromLog(seq, count, isOwed) : seq;
+      seq = Math.max(seq, Math.min(through, seq + count - 1), this.cursor) + 1;
     }
   }
 
@@ -81,7 +80,8 @@ export class Outbox {
     while (this.underWay.size > 0) await Promise.all(this.underWay.values());
   }
 
-  private async takeFromLog(from: number, count: number, isOwed: (seq: number) => boolean): Promise<void> {
+  /** Returns how far it has read. */
+  private async takeFromLog(from: number, count: number, isOwed: (seq: number) => boolean): Promise<number> {
     const { events } = this;
     const { messages, through } = await events.stretch(from, count);
     const stored = new Set(messages.map(({ seq }) => seq));
@@ -90,10 +90,8 @@ export class Outbox {
     for (let seq = from; seq < from + count && seq <= through; seq++) if (!stored.has(seq)) this.noteDone(seq);
     const resend = (message: StreamMessage): Promise<boolean> =>
       this.account(message.seq, chainOfSubject(message.subject), events.decode(message).then(this.dispatch));
-    await pMap(
-      messages.filter(({ seq }) => seq < from + count && isOwed(seq)),
-      resend,
-    );
+    await Promise.all(messages.filter(({ seq }) => seq < from + count && isOwed(seq)).map(resend));
+    return through;
   }
 
   private account(seq: number, chain: string, dispatching: Promise<void>): Promise<boolean> {
