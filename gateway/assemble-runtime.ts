@@ -102,14 +102,15 @@ export async function assembleRuntime(streams: Streams, options: RuntimeOptions)
   });
   const world: World = { ...options, control, schedule: projections.schedule };
   const handler = new RunHandler(events, store, definitions, world, options.onDecision);
-  const dispatcher = new Dispatcher(events, store, definitions, handler, control, options.tracer);
+  const id = randomBytes(6).toString("hex");
+  const dispatcher = new Dispatcher(events, store, definitions, handler, control, options.tracer, id);
   const outbox = new Outbox(events, watch, (commit) => dispatcher.dispatch(commit), log, dispatched);
   const storage = new Storage(streams, options.storage);
   const workforce = new Workforce(streams);
   const admission = new Admission(control, workforce, handler, storage);
   return {
     ...options,
-    id: randomBytes(6).toString("hex"),
+    id,
     origin,
     events,
     watch,

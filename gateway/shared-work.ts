@@ -17,7 +17,17 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
   const { schedule } = projections;
   const { operations, submissions, taskHooks } = features;
   const { nc } = events.streams;
-  const tasks = new TaskRequests(handler, store, definitions, events, control, workforce, taskHooks, closing);
+  const tasks = new TaskRequests(
+    handler,
+    store,
+    definitions,
+    events,
+    control,
+    workforce,
+    taskHooks,
+    closing,
+    runtime.id,
+  );
   const subscriptions = await Promise.all([
     outlastOutage(() => serveWorkers(nc, tasks, log)),
     outlastOutage(() => serveClients({ ...runtime, nc, operations })),

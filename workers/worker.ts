@@ -56,6 +56,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     log,
     tracer: options.tracer,
     onEnd: options.onTaskEnd,
+    takesNext: (): boolean => puller !== undefined,
   });
   let answeredAt = Date.now();
   let puller: Puller | undefined;

@@ -11,6 +11,10 @@ const flag = z.boolean();
 const Holder = z.object({ step: text, attempt: number, nonce: text });
 export type Holder = z.infer<typeof Holder>;
 
+/** With `next`, the worker would take another task, on the queue message that it holds. */
+const Reporter = Holder.extend({ next: Claim.omit({ nonce: true }).optional() });
+export type Reporter = z.infer<typeof Reporter>;
+
 /** What a run is asked to do. It is stored with the events that it led to, so that replay can decide again. */
 export const Command = z.discriminatedUnion("type", [
   message(
@@ -26,16 +30,16 @@ export const Command = z.discriminatedUnion("type", [
     },
     RunRequest,
   ),
-  message("claim", { ...Holder.shape, ...Claim.shape }),
-  message("succeed", Holder.shape, StepAnswer),
-  message("fail", { ...Holder.shape, deliberate: flag }, z.object({ error: Failure })),
+  message("claim", { ...Holder.shape, ...Claim.shape, checkOnly: flag.optional() }),
+  message("succeed", Reporter.shape, StepAnswer),
+  message("fail", { ...Reporter.shape, deliberate: flag }, z.object({ error: Failure })),
   message(
     "call",
     // Unless it `undoesItself`, a called workflow is undone only with its run.
     { ...Holder.shape, target: text, occurrence: number, wait: flag, undoesItself: flag },
     z.object({ input: Anything }),
   ),
-  message("defer", { step: text, attempt: number, reason: DeferReason }),
+  message("defer", { step: text, attempt: number, reason: DeferReason, nonce: text.optional() }),
   message("defer-outcome", {}),
   message(
     "review",

@@ -169,7 +169,8 @@ export const RunEvent = z.discriminatedUnion("type", [
   message("call.allowed", { ...CallRecord.shape, role: text, attempt: number }, CallTerms),
   message("call.denied", CallRecord.shape, Failure),
   message("call.repeated", { step }),
-  message("attempt.claimed", { step, ...Claim.shape, leaseUntil: number }),
+  // A task that was handed over has a `carrier`: the step whose queue message its worker holds.
+  message("attempt.claimed", { step, ...Claim.shape, leaseUntil: number, carrier: text.optional() }),
   message(
     "attempt.failed",
     { step, skill: text, code: text, deliberate: flag, tripsBreaker: flag, retryAt: number.optional() },

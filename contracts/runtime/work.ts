@@ -15,6 +15,7 @@ export const Task = z.object({
   role: z.string(),
   attempt: z.number().int().describe("Counts every dispatch of the step, and identifies this one"),
   try: z.number().int().describe("Counts only the tries that failed, plus this one"),
+  losses: z.number().int().optional().describe("How often the step had lost its worker before this dispatch"),
   token: z.string(),
   skill: z.string().describe("name@version"),
   contract: z.string().optional().describe("A hash of the effect and the schemas that the run holds the skill to"),
@@ -32,6 +33,7 @@ export const Task = z.object({
   limits: RoleLimits,
   today: z.string(),
   traceparent: z.string().optional().describe("The W3C trace context to continue"),
+  gateway: z.string().optional().describe("The gateway that has the run in memory"),
   input: z.unknown().optional().describe("Left out when large. The answer to the claim then carries it"),
 });
 export type Task = z.infer<typeof Task>;
@@ -72,16 +74,23 @@ export const WorkResult = z.discriminatedUnion("success", [
 ]);
 export type WorkResult = z.infer<typeof WorkResult>;
 
+/** The queue message that a worker holds, by the broker's stream sequence and delivery count. */
+const ofDelivery = z.object({ taskSeq: z.number().int(), delivery: z.number().int() });
+
 export const TaskRequest = z.discriminatedUnion("op", [
   // A claim may be repeated, and a repeat is the heartbeat.
   ofTask.extend({
     op: z.literal("claim"),
-    taskSeq: z.number().int(),
-    delivery: z.number().int(),
+    ...ofDelivery.shape,
+    checkOnly: z.boolean().optional().describe("Leaves the first delivery of a `none` task off the record"),
     withInput: z.boolean().optional(),
     progress: Progress.optional(),
   }),
-  ofTask.extend({ op: z.literal("result"), result: WorkResult }),
+  ofTask.extend({
+    op: z.literal("result"),
+    result: WorkResult,
+    next: ofDelivery.optional().describe("Asks for the run's next task in the reply"),
+  }),
   ofTask.extend({ op: z.literal("defer") }),
   ofTask.extend({ op: z.literal("callables") }),
   ofTask.extend({
@@ -130,6 +139,12 @@ export interface ClaimReply {
   /** With `drop`: a person took this worker for lost, and has decided. It must not finish what it began. */
   lapsed?: boolean;
   input?: unknown;
+}
+
+export interface ResultReply {
+  instruction: Instruction;
+  /** Already claimed for this worker, which acks its queue message only after this task. */
+  next?: Task;
 }
 
 export interface CallReply {

@@ -7,6 +7,7 @@ import type { Facts } from "../facts.js";
 import type { Run } from "../run/run.js";
 import { claim, defer, fail, succeed } from "./commands/attempts.js";
 import { call, releaseOrRecallParents, replyToCall } from "./commands/calls.js";
+import { dropUnlessCarrying, handBack, handOver, handOverAgain, heldAlone } from "./commands/hand-over.js";
 import { shortenLeases } from "./commands/leases.js";
 import { resolveReview } from "./commands/reviews.js";
 import { linkRetry, submit } from "./commands/submit.js";
@@ -24,6 +25,8 @@ export interface Decision {
   run: Run;
   /** What a worker is told. Other commands have no reply. */
   reply: CallReply | undefined;
+  /** The step whose task goes to that worker with the reply. */
+  handedOver: string | undefined;
   basis: Basis;
 }
 
@@ -43,7 +46,7 @@ function obey(decision: DecisionBuilder, command: Command): Instruction | undefi
     case "fail":
       return fail(decision, command);
     case "defer":
-      return defer(decision, command);
+      return handBack(decision, command) ?? defer(decision, command);
     case "submit":
       submit(decision, command);
       break;
@@ -80,8 +83,8 @@ function obey(decision: DecisionBuilder, command: Command): Instruction | undefi
   return undefined;
 }
 
-function followThrough(decision: DecisionBuilder): void {
-  for (let seen = 0; seen < decision.events.length; ) {
+function followThrough(decision: DecisionBuilder, from: number): void {
+  for (let seen = from; seen < decision.events.length; ) {
     seen = decision.events.length;
     advance(decision);
     undoUnfinishedCalls(decision);
@@ -103,14 +106,24 @@ export function decide(runId: string, run: Run | undefined, command: Command, fa
   if (!run && command.type !== "submit") throw runNotFound(runId);
   const decision = new DecisionBuilder(runId, run, facts);
   if (run) heedRecovery(decision);
+  const reporter = command.type === "succeed" || command.type === "fail" ? command.data : undefined;
+  const ended = reporter && heldAlone(decision, reporter);
+  let handedOver = reporter && !ended ? handOverAgain(decision, reporter) : undefined;
   const instruction = obey(decision, command);
-  followThrough(decision);
-  const reply = command.type === "call" ? replyToCall(decision, command) : instruction && { instruction };
+  followThrough(decision, 0);
+  let reply = command.type === "call" ? replyToCall(decision, command) : instruction && { instruction };
+  if (reply?.instruction === "drop") {
+    const settled = decision.events.length;
+    reply = { instruction: dropUnlessCarrying(decision, command) };
+    followThrough(decision, settled);
+    if (ended && reply.instruction === "drop") handedOver = handOver(decision, ended, reporter);
+  }
   const { events, answers } = decision;
   return {
     events,
     run: decision.run,
     reply,
+    handedOver,
     basis: { cause: causeOf(command, events), policy: facts.team.hash, facts: answers },
   };
 }

@@ -1,5 +1,5 @@
 import type { Failure } from "../../contracts/errors/errors.js";
-import type { Command, Holder } from "../../contracts/events/commands.js";
+import type { Command, Reporter } from "../../contracts/events/commands.js";
 import type { StepAnswer } from "../../contracts/events/run-events.js";
 import type { WorkResult } from "../../contracts/runtime/work.js";
 import { isBuiltinRole } from "../../contracts/team/builtin.js";
@@ -15,7 +15,7 @@ import { DecisionBuilder } from "./steps/decision-builder.js";
  * Turns a worker's result into a command: validated whole, then stripped to the chain's scope.
  * It comes before `decide`, whose commands are recorded, so that a withheld field never reaches the record.
  */
-export function screen(run: Run, holder: Holder, result: WorkResult, facts: Facts): Command {
+export function screen(run: Run, holder: Reporter, result: WorkResult, facts: Facts): Command {
   const refuse = (error: Failure, deliberate: boolean): Command => ({
     type: "fail",
     data: { ...holder, deliberate },

@@ -21,6 +21,7 @@ export function taskOf(run: Run, definition: Manifest, stepId: string): Task | u
     role,
     attempt,
     try: step.errors.length + 1,
+    losses: step.losses || undefined,
     token: taskToken(run, stepId, attempt),
     skill: skill.id,
     contract: contractHashOf(skill),

@@ -173,8 +173,15 @@ function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" 
       patch(run, step.parent ?? "", { made: [...stepOf(run, step.parent).made, step.name] });
       break;
     case "attempt.claimed": {
-      const { nonce, taskSeq, delivery, leaseUntil } = event.data;
-      const claim = { nonce, taskSeq, delivery, attempt: step.dispatch?.attempt ?? 0, leaseMs: leaseUntil - at };
+      const { nonce, taskSeq, delivery, leaseUntil, carrier } = event.data;
+      const claim = {
+        nonce,
+        taskSeq,
+        delivery,
+        attempt: step.dispatch?.attempt ?? 0,
+        leaseMs: leaseUntil - at,
+        carrier,
+      };
       become("claimed", { claim, dueAt: leaseUntil, unsettled: true, cleared: false, made: [] });
       break;
     }
@@ -200,6 +207,9 @@ function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" 
       become("backoff", { losses: step.losses + 1 });
       break;
     case "attempt.deferred":
+      // A task that is handed back was never started.
+      if (step.status === "claimed" && event.data.reason === "version_missing")
+        update({ claim: undefined, unsettled: undefined });
       become("backoff", { dueAt: event.data.until, deferredFor: event.data.reason, deferrals: step.deferrals + 1 });
       break;
     case "attempt.held":

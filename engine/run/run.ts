@@ -60,8 +60,8 @@ export interface Step extends Omit<StepStart, "step"> {
 
   dispatch?: Dispatch;
   rule?: string;
-  /** An orphan's task is no longer in any queue. */
-  claim?: Claim & { attempt: number; leaseMs: number; isOrphan?: boolean };
+  /** An orphan's task is no longer in any queue. One that was handed over rides on the message of its `carrier`. */
+  claim?: Claim & { attempt: number; leaseMs: number; isOrphan?: boolean; carrier?: string };
   /** Claimed, and no worker has said what came of it. */
   unsettled?: boolean;
   /** A person said that the last claim had no effect. */

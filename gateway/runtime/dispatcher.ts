@@ -53,6 +53,7 @@ export class Dispatcher {
     private readonly handler: RunHandler,
     private readonly control: ControlLog,
     private readonly tracer: Tracer,
+    private readonly gatewayId: string,
   ) {}
 
   /** Sends a run's queued tasks again, after their queue was lost. */
@@ -87,6 +88,7 @@ export class Dispatcher {
     if (held) return defer(held);
     const make = (traceparent?: string): string => {
       task.traceparent = traceparent;
+      task.gateway = this.gatewayId;
       return fitting(task, () => ({ ...task, input: undefined }));
     };
     if (!("seq" in (await this.send(run, subjects.task(role), `${run.id}.${token}`, make)))) await defer("queue_full");

@@ -305,8 +305,21 @@ export class Worker {
     return this.send(screen(state, this.holder, result, office.factsFor(state)))?.instruction;
   }
 
-  claim() {
-    return this.send({ type: "claim", data: { ...this.holder, ...this.delivery } })?.instruction;
+  claim(checkOnly?: boolean) {
+    return this.send({ type: "claim", data: { ...this.holder, ...this.delivery, checkOnly } })?.instruction;
+  }
+
+  defer() {
+    return this.send({ type: "defer", data: { ...this.holder, reason: "version_missing" } })?.instruction;
+  }
+
+  /** Succeeds, and returns this worker as the holder of the task that the reply hands over. */
+  succeedForNext({ asks = true } = {}) {
+    const { id, state, office } = this.run;
+    const reporter = { ...this.holder, next: asks ? this.delivery : undefined };
+    const command = screen(state, reporter, { success: true, output: {} }, office.factsFor(state));
+    const { handedOver: step } = office.execute(id, command);
+    return step === undefined ? undefined : new Worker(this.run, { ...this.holder, step, attempt: 1 }, this.delivery);
   }
 
   succeed(output: unknown = {}, confidence?: number) {

@@ -46,7 +46,8 @@ test("whatever is lost, repeated or reordered, each run ends once, acts once, an
     for (const run of world.cases) {
       checkRun(world, run);
       checkPayments(world, run);
-      for (const { type, data } of run.events()) seen.add(type).add(data.reason ?? data.source);
+      for (const { type, data } of run.events())
+        seen.add(type).add(data.reason ?? data.source ?? (data.carrier && "handed over"));
     }
   });
   fc.assert(holds, { seed, numRuns, endOnFailure: true });
@@ -56,6 +57,7 @@ test("whatever is lost, repeated or reordered, each run ends once, acts once, an
     expect.arrayContaining([
       ...["run.succeeded", "run.failed", "run.cancelled", "attempt.lost", "attempt.released", "call.repeated"],
       ...["step.settledLate", "outcome.resent", "draft.frozen", "unknown_outcome", "diverged", "reused", "breaker"],
+      ...["handed over", "version_missing"],
     ]),
   );
 });

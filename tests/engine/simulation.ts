@@ -2,9 +2,9 @@ import assert from "node:assert";
 import { isBureauError } from "../../contracts/errors/errors.js";
 import { runEventsOf } from "../../contracts/events/codec.js";
 import type { Command } from "../../contracts/events/commands.js";
-import type { RunEvent } from "../../contracts/events/run-events.js";
+import type { Claim, RunEvent } from "../../contracts/events/run-events.js";
 import type { Outcome } from "../../contracts/runtime/views.js";
-import type { CallReply, Task, WorkResult } from "../../contracts/runtime/work.js";
+import type { CallReply, ResultReply, Task, WorkResult } from "../../contracts/runtime/work.js";
 import { canonical } from "../../contracts/values/json.js";
 import { decide } from "../../engine/decide/decide.js";
 import { screen } from "../../engine/decide/screen.js";
@@ -46,7 +46,8 @@ export const simulatedTeam = await teamOf({
 });
 
 type Request = (run: Run) => Command;
-type Script = Generator<Request | undefined, "ack" | "leave", CallReply | undefined>;
+type Reply = (CallReply & ResultReply) | undefined;
+type Script<End = Reply> = Generator<Request | undefined, End, Reply>;
 
 interface Queued {
   task: Task;
@@ -56,7 +57,9 @@ interface Queued {
 
 interface Worker {
   queued: Queued;
-  script: Script;
+  /** That of the queue message, and then each that is handed over. */
+  task: Task;
+  script?: Script<"ack" | "leave">;
   /** It is sent again and again, until an answer gets back. */
   asking?: Request;
 }
@@ -214,7 +217,9 @@ export class Simulation {
     }
     const decided = this.refusable(() => this.office.execute(runId, request(run)));
     const isReplyLost = this.oneIn(10);
-    if (from?.asking === request && !isReplyLost && this.workers.has(from)) this.resume(from, decided?.reply);
+    const next = decided?.handedOver ? new Case(this.office, runId).task(decided.handedOver) : undefined;
+    if (from?.asking === request && !isReplyLost && this.workers.has(from))
+      this.resume(from, decided?.reply && { ...decided.reply, next });
     return true;
   }
 
@@ -256,7 +261,10 @@ export class Simulation {
   }
 
   private deliver(queued: Queued | undefined) {
-    if (queued) this.workers.add({ queued, script: this.scriptOf(queued, ++queued.deliveries) });
+    if (!queued) return;
+    const worker: Worker = { queued, task: queued.task };
+    worker.script = this.scriptOf(worker, ++queued.deliveries);
+    this.workers.add(worker);
   }
 
   private work(worker: Worker | undefined) {
@@ -265,44 +273,69 @@ export class Simulation {
     if (worker.asking) this.network.push({ runId: worker.queued.task.runId, request: worker.asking, from: worker });
   }
 
-  private resume(worker: Worker, reply: CallReply | undefined) {
-    const next = worker.script.next(reply);
+  private resume(worker: Worker, reply: Reply) {
+    const next = (worker.script as Script<"ack" | "leave">).next(reply);
     worker.asking = next.done ? undefined : next.value;
     if (next.done) this.workers.delete(worker);
-    if (next.value === "ack" && !this.oneIn(8)) this.queue.delete(worker.queued);
+    if (next.value === "ack" && !this.oneIn(8)) this.ack(worker.queued);
+  }
+
+  private ack(queued: Queued) {
+    const { steps } = this.office.runs.get(queued.task.runId) as Run;
+    const riders = [...steps.values()].filter(
+      ({ status, claim, losses }) => status === "claimed" && claim?.carrier && claim.taskSeq === queued.seq && !losses,
+    );
+    assert.deepEqual(riders, [], "a message is acked while a task rides on it");
+    this.queue.delete(queued);
   }
 
   /** The worker's side of the protocol. It may die at any `yield`. */
-  private *scriptOf({ task, seq }: Queued, delivery: number): Script {
-    const holder = { step: task.step, attempt: task.attempt, nonce: this.office.unique() };
-    const claim: Request = () => ({ type: "claim", data: { ...holder, taskSeq: seq, delivery } });
-    const report = (result: WorkResult) => (run: Run) => screen(run, holder, result, this.office.factsFor(run));
-    const settlement = (reply?: CallReply) => (reply?.instruction === "superseded" ? "leave" : "ack");
+  private *scriptOf(worker: Worker, delivery: number): Script<"ack" | "leave"> {
+    const held = { nonce: this.office.unique(), taskSeq: worker.queued.seq, delivery };
+    let reply = yield* this.attempt(worker.task, held, false);
+    while (reply?.next) {
+      worker.task = reply.next;
+      reply = yield* this.attempt(worker.task, held, true);
+    }
+    return reply?.instruction === "superseded" ? "leave" : "ack";
+  }
+
+  private *attempt(task: Task, { nonce, ...message }: Claim, isHandedOver: boolean): Script {
+    const holder = { step: task.step, attempt: task.attempt, nonce };
+    const report = (result: WorkResult, next?: typeof message) => (run: Run) =>
+      screen(run, { ...holder, next }, result, this.office.factsFor(run));
+    // It lacks the skill's code.
+    if (this.oneIn(12)) return yield () => ({ type: "defer", data: { ...holder, reason: "version_missing" } });
+    const next = this.oneIn(4) ? undefined : message;
     const isAgent = task.skill.startsWith("agent@");
-    if (task.effect !== "none" || delivery > 1 || isAgent || this.oneIn(2)) {
-      const reply = yield claim;
-      if (reply?.instruction !== "proceed") return settlement(reply);
+    const mustClaim = !isHandedOver && (task.effect !== "none" || message.delivery > 1 || isAgent);
+    if (mustClaim || this.oneIn(2)) {
+      const checkOnly = !mustClaim && this.oneIn(2);
+      const reply = yield () => ({ type: "claim", data: { ...holder, ...message, checkOnly } });
+      if (reply?.instruction !== "proceed") return reply;
     }
     for (const target of isAgent ? ["read", "send"] : []) {
       // Like a model, it does not always ask for the same thing twice.
       const payload = { input: { wording: this.oneIn(2) } };
       const data = { ...holder, target, occurrence: 0, wait: !this.oneIn(4) };
-      for (let reply: CallReply | undefined; !reply?.result; ) {
+      for (let reply: Reply; !reply?.result; ) {
         reply = yield () => ({ type: "call", data, payload });
-        if (reply?.instruction !== "proceed") return settlement(reply);
+        if (reply?.instruction !== "proceed") return reply;
       }
     }
     yield;
     if (this.oneIn(6)) {
       const error = { ...OUTAGE, retryable: this.oneIn(2) };
-      return settlement(yield report({ success: false, error, deliberate: true }));
+      return yield report({ success: false, error, deliberate: true }, next);
     }
     // It times out, and the skill ignores its signal.
-    if (this.oneIn(6)) yield report({ success: false, error: OUTAGE, deliberate: false });
+    const isLate = this.oneIn(6);
+    if (isLate) yield report({ success: false, error: OUTAGE, deliberate: false });
     if (task.effect === "once") this.act(task);
     yield;
     const confidence = { value: this.oneIn(4) ? 0.1 : 1 };
-    return settlement(yield report({ success: true, output: { valid: !this.oneIn(2), errors: [] }, confidence }));
+    const output = { valid: !this.oneIn(2), errors: [] };
+    return yield report({ success: true, output, confidence }, isLate ? undefined : next);
   }
 
   /** One line of the ledger for each thing that the client asked for, however many runs and attempts it took. */
@@ -333,7 +366,7 @@ export class Simulation {
     if (review?.reason !== "unknown_outcome") return this.pick(["approve", "approve", "reject"] as const);
     const line = this.lineOf(run, id);
     const mayYetAct = [...this.workers].some(
-      ({ queued: { task } }) => this.lineOf(this.office.runs.get(task.runId) as Run, task.step) === line,
+      ({ task }) => this.lineOf(this.office.runs.get(task.runId) as Run, task.step) === line,
     );
     if (mayYetAct) return undefined;
     const hasHappened = this.ledger.get(line)?.endsWith(id.endsWith("!undo") ? "-" : "+");

@@ -7,6 +7,7 @@ import { type TaskClient, untilAnswered } from "./task-client.js";
 const HEARTBEAT_MS = 1000;
 const PROGRESS_MS = 100;
 const WATCH_MS = 100;
+const GRANTED = Promise.resolve<ClaimReply>({ instruction: "proceed" });
 
 /** The broker's side of a lease. */
 export interface BrokerLease {
@@ -20,6 +21,8 @@ interface LeaseTerms {
   effect: Effect;
   /** Without it, the lease never lapses. */
   broker?: BrokerLease;
+  /** For a task that was handed over: when the request left whose reply brought it. */
+  grantedAt?: number;
   onStop(): void;
 }
 
@@ -39,7 +42,7 @@ export class Lease {
   private isBeating = false;
   private isOver = false;
   /** When the last request left that a gateway or the broker has answered. By the wall clock, which counts a sleep. */
-  private confirmedAt = Date.now();
+  private confirmedAt: number;
   private askedBrokerAt = 0;
   private isForfeit = false;
 
@@ -47,7 +50,10 @@ export class Lease {
     private readonly gateway: TaskClient,
     private readonly delivery: Delivery,
     private readonly terms: LeaseTerms,
-  ) {}
+  ) {
+    this.confirmedAt = terms.grantedAt ?? Date.now();
+    if (terms.grantedAt !== undefined && !this.isSilent) this.claimed = GRANTED;
+  }
 
   /** A process that was frozen may run the skill before any timer of ours, so whoever asks has the clock read. */
   get signal(): AbortSignal {
@@ -64,6 +70,11 @@ export class Lease {
   claim(withInput = false): Promise<ClaimReply> {
     this.claimed ??= this.claimAfresh(withInput);
     return this.claimed;
+  }
+
+  /** Asks whether a `none` task is still wanted and allowed, and leaves its claim to the first heartbeat or call. */
+  check(withInput: boolean): Promise<ClaimReply> {
+    return untilAnswered(() => this.ask({ withInput, checkOnly: true }));
   }
 
   /** From when the skill starts. */
@@ -111,7 +122,7 @@ export class Lease {
     if (!this.isOver) this.timer = setTimeout(() => void this.beat(), afterMs);
   }
 
-  private async ask(more: { withInput?: boolean; progress?: Progress }): Promise<ClaimReply> {
+  private async ask(more: { withInput?: boolean; checkOnly?: boolean; progress?: Progress }): Promise<ClaimReply> {
     const sentAt = Date.now();
     const { seq: taskSeq, count: delivery } = this.delivery;
     const reply = await this.gateway.askOnce<ClaimReply>({ op: "claim", taskSeq, delivery, ...more });

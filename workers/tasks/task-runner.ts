@@ -1,8 +1,8 @@
-import { randomUUID } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { KeyedMutex } from "../../bus/connection/keyed-mutex.js";
 import type { Delivery, Settlement } from "../../bus/queues/puller.js";
 import { codedError, failure, messageOf, toFailure } from "../../contracts/errors/errors.js";
-import type { ClaimReply, Instruction, Task, WorkResult } from "../../contracts/runtime/work.js";
+import type { ClaimReply, Instruction, ResultReply, Task, WorkResult } from "../../contracts/runtime/work.js";
 import type { Skill } from "../../contracts/team/skill.js";
 import type { Logger } from "../../telemetry/log.js";
 import { parseTraceparent, type Tracer } from "../../telemetry/tracing.js";
@@ -11,7 +11,7 @@ import { contextOf, type Remarks } from "./context.js";
 import { Countdown } from "./countdown.js";
 import { execute, invalidOutput } from "./execute.js";
 import { type BrokerLease, Lease } from "./lease.js";
-import { type GatewayLink, TaskClient } from "./task-client.js";
+import { type GatewayLink, TaskClient, untilAnswered } from "./task-client.js";
 import { traced } from "./task-span.js";
 
 export interface TaskRunnerOptions {
@@ -28,12 +28,26 @@ export interface TaskRunnerOptions {
   tracer: Tracer;
   /** `outcome` is "ok", or an error's code. */
   onEnd?(skill: string, outcome: string): void;
+  /** Whether to ask for a run's next task with each result. */
+  takesNext?(): boolean;
 }
 
-/** A `none` task on its first delivery and younger than this starts without a claim. */
+/** A queue message in hand, with its own task and those that are handed over after it. */
+interface Hold {
+  delivery: Delivery;
+  nonce: string;
+  /** No further task is asked for after this time. */
+  until: number;
+  /** When the latest result left. */
+  reportedAt?: number;
+}
+
+/** A `none` task on its first delivery and younger than this starts without asking. */
 const FRESH_MS = 1000;
 /** A task delivered this often may be what keeps killing workers. */
 const SUSPECT_DELIVERY = 3;
+/** So long may one run keep a slot from the tasks in the queue. */
+const HAND_OVER_MS = 1000;
 
 const NOTHING_HAPPENED: WorkResult = {
   success: false,
@@ -45,26 +59,44 @@ function settlementOf(instruction: Instruction): Settlement {
   return instruction === "superseded" ? "leave" : "ack";
 }
 
-async function report(gateway: TaskClient, result: WorkResult): Promise<Instruction> {
-  const send = async (sent: WorkResult): Promise<Instruction> =>
-    (await gateway.ask<ClaimReply>({ op: "result", result: sent })).instruction;
-  // A result that is too large, or is not JSON, still ends its step.
-  return send(result).catch((error: unknown) => send(invalidOutput(`The result was refused: ${messageOf(error)}`)));
+/** A step whose task was sent out anew has had the deliveries that it lost. */
+function deliveriesOf({ losses = 0 }: Task, { count }: Delivery): number {
+  return count + losses;
 }
 
-/** Takes one task from its delivery to its ack. */
+async function report(gateway: TaskClient, result: WorkResult, carrier?: Delivery): Promise<ResultReply> {
+  let next = carrier && { taskSeq: carrier.seq, delivery: carrier.count };
+  const send = (): Promise<ResultReply> => {
+    const reply = gateway.askOnce<ResultReply>({ op: "result", result, next });
+    // By the time of a repeat, the queue may have been lost. It still gets what the first request was handed.
+    next = undefined;
+    return reply;
+  };
+  try {
+    return await untilAnswered(send);
+  } catch (error) {
+    // A result that is too large, or is not JSON, still ends its step.
+    return gateway.ask({ op: "result", result: invalidOutput(`The result was refused: ${messageOf(error)}`) });
+  }
+}
+
+/** Takes one queue message from its delivery to its ack. */
 export class TaskRunner {
   private readonly suspects = new KeyedMutex();
   /** Skills that outlive their task, whose late results may still matter. */
   private readonly stragglers = new Set<Promise<unknown>>();
+  /** Nonces are stored with each result, so they are short: a random start, and a count. */
+  private readonly nonceStart = randomBytes(6).toString("base64url");
+  private taken = 0;
 
   constructor(private readonly options: TaskRunnerOptions) {}
 
   async handle(delivery: Delivery): Promise<Settlement> {
-    const take = (): Promise<Settlement> => this.take(delivery);
     try {
+      const task = delivery.message.json<Task>();
+      if (deliveriesOf(task, delivery) < SUSPECT_DELIVERY) return await this.take(task, delivery, HAND_OVER_MS);
       // Suspects take turns, so that a poisonous task does not drag the same neighbours down each time.
-      return await (delivery.count >= SUSPECT_DELIVERY ? this.suspects.run("", take) : take());
+      return await this.suspects.run("", () => this.take(task, delivery, 0));
     } catch (error) {
       const { code, retryable } = toFailure(error);
       this.options.log.warn({ code, taskSeq: delivery.seq }, "A task could not be taken");
@@ -86,21 +118,33 @@ export class TaskRunner {
     return undefined;
   }
 
-  private async take(delivery: Delivery): Promise<Settlement> {
-    const task = delivery.message.json<Task>();
-    const gateway = new TaskClient(this.options.gateway, task, randomUUID());
+  private async take(first: Task, delivery: Delivery, handOverMs: number): Promise<Settlement> {
+    const nonce = this.nonceStart + (this.taken++).toString(36);
+    const hold: Hold = { delivery, nonce, until: performance.now() + handOverMs };
+    let reply = await this.perform(first, hold);
+    while (reply.next) reply = await this.perform(reply.next, hold);
+    return settlementOf(reply.instruction);
+  }
+
+  private async perform(task: Task, hold: Hold): Promise<ResultReply> {
+    const { delivery, reportedAt: grantedAt } = hold;
+    const gateway = new TaskClient(this.options.gateway, task, hold.nonce);
     const skill = this.skillFor(task);
-    if (!skill) return settlementOf((await gateway.ask<ClaimReply>({ op: "defer" })).instruction);
+    if (!skill) return gateway.ask({ op: "defer" });
 
     let interrupt: (result?: WorkResult) => void = () => {};
     const interrupted = new Promise<WorkResult | undefined>((resolve) => {
       interrupt = resolve;
     });
-    const lease = new Lease(gateway, delivery, { effect: task.effect, broker: this.options.broker, onStop: interrupt });
+    const { effect } = task;
+    const lease = new Lease(gateway, delivery, { effect, broker: this.options.broker, grantedAt, onStop: interrupt });
     const hasInput = "input" in task;
-    const isFresh = task.effect === "none" && delivery.count === 1 && Date.now() - task.dispatchedAt < FRESH_MS;
-    const claimed = isFresh && hasInput ? undefined : await lease.claim(!hasInput);
-    if (lease.instruction !== "proceed") return settlementOf(lease.instruction);
+    const mayRunUnclaimed = effect === "none" && grantedAt === undefined && deliveriesOf(task, delivery) === 1;
+    const isFresh = hasInput && Date.now() - task.dispatchedAt < FRESH_MS;
+    let claimed: ClaimReply | undefined;
+    if (!mayRunUnclaimed) claimed = await lease.claim(!hasInput);
+    else if (!isFresh) claimed = await lease.check(!hasInput);
+    if (lease.instruction !== "proceed") return { instruction: lease.instruction };
 
     const timeOut = (): void => {
       const error = codedError("TIMEOUT", `${task.skill} took over ${task.timeoutMs} ms.`);
@@ -125,13 +169,19 @@ export class TaskRunner {
     countdown.stop();
     lease.end();
 
-    const instruction = result ? await report(gateway, result) : lease.instruction;
+    // A skill that has outlived its time-out has not freed the slot.
+    const isFree = hasEnded && performance.now() < hold.until && this.options.takesNext?.();
+    hold.reportedAt = Date.now();
+    const reply = result
+      ? await report(gateway, result, isFree ? delivery : undefined)
+      : { instruction: lease.instruction };
     // A stopped skill may return half an answer, which must not pass for that of the worker that took over.
-    if (lease.signal.aborted && !hasEnded && instruction !== "superseded") this.reportLate(gateway, execution, task);
+    if (!hasEnded && lease.signal.aborted && reply.instruction !== "superseded")
+      this.reportLate(gateway, execution, task);
     this.options.onEnd?.(task.skill, result?.success ? "ok" : (result?.error.code ?? "ABORTED"));
     if (result?.success === false) log.info({ skill: task.skill, code: result.error.code }, "The task failed");
     else log.debug({ skill: task.skill }, result ? "The task succeeded" : "The task was stopped");
-    return settlementOf(instruction);
+    return reply;
   }
 
   private reportLate(gateway: TaskClient, execution: Promise<WorkResult>, { effect }: Task): void {

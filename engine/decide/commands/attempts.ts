@@ -34,9 +34,14 @@ function skillOf(decision: DecisionBuilder, step: Step): SkillSpec {
   return skillNamed(decision.definition, step.dispatch?.skill);
 }
 
-function grant(decision: DecisionBuilder, step: Step, { nonce, taskSeq, delivery }: Claim): Instruction {
+export function grant(
+  decision: DecisionBuilder,
+  step: Step,
+  { nonce, taskSeq, delivery }: Claim,
+  carrier?: string,
+): Instruction {
   const leaseUntil = decision.now + skillOf(decision, step).timeoutMs + LEASE_GRACE_MS;
-  decision.emit({ type: "attempt.claimed", data: { step: step.id, nonce, taskSeq, delivery, leaseUntil } });
+  decision.emit({ type: "attempt.claimed", data: { step: step.id, nonce, taskSeq, delivery, leaseUntil, carrier } });
   return "proceed";
 }
 
@@ -45,7 +50,7 @@ function regain(decision: DecisionBuilder, data: Holder & Claim): Instruction {
   const step = decision.run.steps.get(data.step);
   if (step?.review?.reason !== "unknown_outcome" || step.spent > 0 || !holds(step, data)) return "drop";
   const { verdict } = ruleOnCall(decision, step, primaryOf(decision, step));
-  return verdict.allowed ? grant(decision, step, data) : "drop";
+  return verdict.allowed ? grant(decision, step, data, step.claim?.carrier) : "drop";
 }
 
 export function claim(decision: DecisionBuilder, { data }: CommandOf<"claim">): Instruction {
@@ -68,7 +73,8 @@ export function claim(decision: DecisionBuilder, { data }: CommandOf<"claim">): 
     dispatch(decision, step.id);
     return "drop";
   }
-  return grant(decision, step, data);
+  const mayRunUnclaimed = skill.effect === "none" && data.delivery === 1 && step.losses === 0 && !earlier;
+  return data.checkOnly && mayRunUnclaimed ? "proceed" : grant(decision, step, data);
 }
 
 function keepForReuse(decision: DecisionBuilder, step: Step): void {

@@ -7,6 +7,7 @@ import {
   type CallReply,
   type ClaimReply,
   Presence,
+  type ResultReply,
   type RoleBriefing,
   TaskRequest,
 } from "../../../contracts/runtime/work.js";
@@ -60,6 +61,7 @@ export class TaskRequests {
     private readonly workforce: Workforce,
     private readonly hooks: TaskHooks,
     private readonly closing: AbortSignal,
+    private readonly gatewayId: string,
   ) {}
 
   handle(incoming: Incoming): Promise<unknown> | RoleBriefing {
@@ -80,8 +82,8 @@ export class TaskRequests {
   }
 
   private async claim(role: string, request: Request<"claim">): Promise<ClaimReply> {
-    const { runId, step, taskSeq, delivery, progress, withInput } = request;
-    const data = { ...holderOf(request), taskSeq, delivery };
+    const { runId, step, taskSeq, delivery, progress, withInput, checkOnly } = request;
+    const data = { ...holderOf(request), taskSeq, delivery, checkOnly };
     const { run, reply } = await this.act(role, request, () => ({ type: "claim", data }));
     if (reply?.instruction !== "proceed")
       return {
@@ -98,6 +100,21 @@ export class TaskRequests {
       );
     const task = withInput ? taskOf(run, await this.definitions.get(run.start.definition), step) : undefined;
     return { instruction: "proceed", input: task?.input };
+  }
+
+  private async result(role: string, request: Request<"result">): Promise<ResultReply> {
+    const { step, attempt, nonce, next, result } = request;
+    await this.checkFilesIn(role, request, result);
+    const reporter = { step, attempt, nonce, next };
+    const { run, reply, handedOver } = await this.act(role, request, (before, facts) =>
+      screen(before, reporter, result, facts),
+    );
+    const instruction = reply?.instruction ?? "drop";
+    const task = handedOver && taskOf(run, await this.definitions.get(run.start.definition), handedOver);
+    if (!task) return { instruction };
+    task.traceparent = run.request.traceparent;
+    task.gateway = this.gatewayId;
+    return { instruction, next: task };
   }
 
   private async call(role: string, request: Request<"call">): Promise<CallReply | undefined> {
@@ -141,13 +158,10 @@ export class TaskRequests {
         const { definition, step } = await this.held(role, request);
         return callablesOfRole(definition, step.dispatch?.role ?? "");
       }
-      case "result": {
-        const { result } = request;
-        await this.checkFilesIn(role, request, result);
-        return (await this.act(role, request, (run, facts) => screen(run, holderOf(request), result, facts))).reply;
-      }
+      case "result":
+        return this.result(role, request);
       case "defer": {
-        const data = { step: request.step, attempt: request.attempt, reason: "version_missing" } as const;
+        const data = { ...holderOf(request), reason: "version_missing" } as const;
         return (await this.act(role, request, () => ({ type: "defer", data }))).reply;
       }
       case "blob.read":
