@@ -1,9 +1,9 @@
 import { type JetStreamClient, type JetStreamManager, jetstream, jetstreamManager } from "@nats-io/jetstream";
 import type { Msg, NatsConnection } from "@nats-io/transport-node";
 import { messageOf } from "../../contracts/errors/errors.js";
-import { fieldsOf } from "../../contracts/values/json.js";
 import { CONFLICTS, NO_MESSAGE, STORE_FAILED } from "./api-codes.js";
 import { type Header, publishBatched } from "./publish-batched.js";
+import { readBatch } from "./read-batch.js";
 import { Requester, unavailable } from "./requester.js";
 
 export interface StreamMessage {
@@ -30,7 +30,6 @@ interface ApiReply {
 }
 
 const TIMEOUT_MS = 2500;
-const NOTHING_THERE = 404;
 const BATCH = 500;
 const BATCH_BYTES = 8 * 1024 * 1024;
 
@@ -101,19 +100,13 @@ export class Streams {
   /** The messages after a sequence, a batch at a time. In a cluster, a replica that lags may end early. */
   async *after(stream: string, subject: string, afterSeq: number, batch = BATCH): AsyncGenerator<StreamMessage[]> {
     for (let seq = afterSeq + 1, pending = 1; pending > 0; ) {
-      const messages: StreamMessage[] = [];
-      pending = 0;
-      try {
-        const options = { seq, next_by_subj: subject, batch, max_bytes: BATCH_BYTES };
-        for await (const message of await this.manager.direct.getBatch(stream, options)) {
-          messages.push({ seq: message.seq, subject: message.subject, data: message.data });
-          seq = message.seq + 1;
-          pending = message.pending;
-        }
-      } catch (error) {
-        if (fieldsOf(error).code !== NOTHING_THERE) throw unavailable(`Reading ${stream} failed: ${messageOf(error)}.`);
-      }
-      yield messages;
+      const options = { seq, next_by_subj: subject, batch, max_bytes: BATCH_BYTES };
+      const read = await readBatch(this.manager, stream, options).catch((error: unknown) => {
+        throw unavailable(`Reading ${stream} failed: ${messageOf(error)}.`);
+      });
+      seq = (read.at(-1)?.seq ?? 0) + 1;
+      pending = read.at(-1)?.pending ?? 0;
+      yield read.map(({ seq, subject, data }) => ({ seq, subject, data }));
     }
   }
 }

@@ -24,6 +24,11 @@ const APPEND_PATIENCE_MS = 10_000;
 const FILE_KEY = '"$blob"';
 const utf8 = new TextDecoder();
 
+/** For reading a chain, or with ">" all. The broker would match `bureau.event.>` against each subject that it holds. */
+export function filterOf(chain: string): string {
+  return chain === ">" ? chain : subjects.event(chain);
+}
+
 export function chainOfSubject(subject: string): string {
   return subject.slice(subjects.event("").length);
 }
@@ -111,28 +116,27 @@ export class EventLog {
 
   /** Up to `count` messages from a place on, and how far that has read. Removed messages leave their places empty. */
   async stretch(from: number, count: number): Promise<{ messages: StreamMessage[]; through: number }> {
-    const everyChain = subjects.event(">");
-    const { value: messages = [] } = await this.streams.after(streams.events, everyChain, from - 1, count).next();
+    const { value: messages = [] } = await this.streams.after(streams.events, ">", from - 1, count).next();
     if (messages.length > 0) return { messages, through: messages.at(-1).seq };
     // A replica lags, or the log's last messages are gone. Its end is asked first, since it may grow meanwhile.
     const { state } = await whenAvailable(this.streams.manager.streams.info(streams.events));
-    const first = await this.streams.first(streams.events, everyChain, from);
+    const first = await this.streams.first(streams.events, ">", from);
     return { messages: first ? [first] : [], through: first?.seq ?? state.last_seq };
   }
 
   async last(chain: string): Promise<Commit | undefined> {
-    const message = await this.streams.last(streams.events, subjects.event(chain));
+    const message = await this.streams.last(streams.events, filterOf(chain));
     return message && this.decode(message);
   }
 
   /** The leader's word on where a chain ends. ">" asks about the whole stream. */
   async lastSeq(chain: string): Promise<number> {
-    return (await this.streams.last(streams.events, subjects.event(chain)))?.seq ?? 0;
+    return (await this.streams.last(streams.events, filterOf(chain)))?.seq ?? 0;
   }
 
   /** A chain's commits after a sequence, or with ">" the whole stream's. */
   async *scan(chain: string, afterSeq: number): AsyncGenerator<Commit> {
-    for await (const messages of this.streams.after(streams.events, subjects.event(chain), afterSeq)) {
+    for await (const messages of this.streams.after(streams.events, filterOf(chain), afterSeq)) {
       for (const message of messages) yield await this.decode(message);
     }
   }

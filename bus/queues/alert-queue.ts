@@ -4,7 +4,6 @@ import {
   type JetStreamManager,
   jetstream,
   jetstreamManager,
-  type StoredMsg,
 } from "@nats-io/jetstream";
 import { type KV, Kvm } from "@nats-io/kv";
 import type { NatsConnection } from "@nats-io/transport-node";
@@ -13,6 +12,7 @@ import { streams, subjects } from "../../contracts/runtime/subjects.js";
 import { Alert, alertBuckets } from "../../contracts/team/alerts.js";
 import { sha256 } from "../../contracts/values/json.js";
 import { CONFLICTS } from "../connection/api-codes.js";
+import { readBatch } from "../connection/read-batch.js";
 
 /** When a group may next be sent. One field serves as a sender's lease, the group window and the wait for a retry. */
 const SendSchedule = z.object({ format: z.literal(1), notBefore: z.number(), failures: z.number() });
@@ -20,7 +20,6 @@ type SendSchedule = Omit<z.infer<typeof SendSchedule>, "format"> & { revision: n
 
 const MARK = JSON.stringify({ format: 1 });
 const PAGE = 1_000;
-const PAGE_TIMEOUT_MS = 5_000;
 
 /**
  * One channel's undelivered alerts. Each group (a kind and a cause) has a subject, which is purged once it is sent.
@@ -82,7 +81,7 @@ export class AlertQueue {
   async *read(group: string, deadline: number): AsyncGenerator<{ alert: Alert; seq: number }> {
     let next = 1;
     do {
-      const page = await this.page(group, next);
+      const page = await readBatch(this.jsm, streams.alerts, { seq: next, next_by_subj: group, batch: PAGE });
       for (const message of page) {
         yield { alert: Alert.parse(message.json()), seq: message.seq };
         next = message.seq + 1;
@@ -93,29 +92,6 @@ export class AlertQueue {
 
   async remove(group: string, throughSeq: number): Promise<void> {
     await this.jsm.streams.purge(streams.alerts, { filter: group, seq: throughSeq + 1 });
-  }
-
-  /** Read as an iterator, a batch never frees its subscription, and waits for ever if the broker dies half-way. */
-  private async page(group: string, seq: number): Promise<StoredMsg[]> {
-    const messages: StoredMsg[] = [];
-    let timer: NodeJS.Timeout | undefined;
-    await new Promise<void>((resolve, reject) => {
-      this.jsm.direct
-        .getBatch(streams.alerts, {
-          seq,
-          next_by_subj: group,
-          batch: PAGE,
-          callback: (done, message) => {
-            if (!done) messages.push(message);
-            else if (done.err) reject(done.err);
-            else resolve();
-          },
-        })
-        .then((batch) => {
-          timer = setTimeout(() => batch.stop(new Error("the broker stopped answering")), PAGE_TIMEOUT_MS);
-        }, reject);
-    }).finally(() => clearTimeout(timer));
-    return messages;
   }
 }
 

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { StreamMessage } from "../../../../bus/connection/streams.js";
-import type { EventLog } from "../../../../bus/log/event-log.js";
+import { type EventLog, filterOf } from "../../../../bus/log/event-log.js";
 import { isBureauError } from "../../../../contracts/errors/errors.js";
 import { controlEventsOf } from "../../../../contracts/events/codec.js";
 import { CONTROL_CHAIN, type Commit, type StoredEvent } from "../../../../contracts/events/commit.js";
-import { streams as names, subjects } from "../../../../contracts/runtime/subjects.js";
+import { streams as names } from "../../../../contracts/runtime/subjects.js";
 
 /** A chain's messages after a place, or with ">" the whole stream's, at least as far as the leader says that it goes. */
 export async function* messagesOf(events: EventLog, chain: string, after: number): AsyncGenerator<StreamMessage> {
   for (let reached = after, goal = await events.lastSeq(chain); reached < goal; ) {
-    for await (const batch of events.streams.after(names.events, subjects.event(chain), reached)) {
+    for await (const batch of events.streams.after(names.events, filterOf(chain), reached)) {
       for (const message of batch) {
         reached = message.seq;
         yield message;
