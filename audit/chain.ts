@@ -1,4 +1,5 @@
 import type { Basis, StoredEvent } from "../contracts/events/commit.js";
+import { eventHash, fillHashes, type LinkedEvents, type PlainEvent, unlinked } from "../contracts/events/links.js";
 import { hashOf } from "../contracts/values/json.js";
 
 /** The last event of a chain. */
@@ -8,16 +9,6 @@ export interface ChainHead {
 }
 
 export const EMPTY_CHAIN: ChainHead = { n: 0, hash: "" };
-
-export interface PlainEvent {
-  type: string;
-  data: unknown;
-  payload?: unknown;
-}
-
-export function eventHash({ chain, n, at, type, data, sealedHash, prev }: Omit<StoredEvent, "hash">): string {
-  return hashOf(prev, chain, n, at, type, data, sealedHash ?? null);
-}
 
 export interface Sealing {
   chain: string;
@@ -29,26 +20,12 @@ export interface Sealing {
 }
 
 /** Links one decision's events onto a chain. */
-export function seal(events: readonly PlainEvent[], { chain, head, at, basis, salt }: Sealing): StoredEvent[] {
-  let prev = head.hash;
-  return events.map(({ type, data, payload }, position) => {
-    const ownBasis = position === 0 ? basis : undefined;
-    const sealed = payload === undefined && !ownBasis ? undefined : { salt: salt(), payload, basis: ownBasis };
-    const event = {
-      chain,
-      n: head.n + position + 1,
-      at,
-      type,
-      data,
-      sealed,
-      sealedHash: sealed && hashOf(sealed),
-      prev,
-      hash: "",
-    };
-    event.hash = eventHash(event);
-    prev = event.hash;
-    return event;
-  });
+export function seal(events: readonly PlainEvent[], { chain, head, at, basis, salt }: Sealing): LinkedEvents {
+  const envelope = { chain, n: head.n + 1, at, prev: head.hash, salt: salt(), basis };
+  const linked: LinkedEvents = unlinked(events, envelope);
+  fillHashes(linked, envelope);
+  linked.envelope = envelope;
+  return linked;
 }
 
 export function redact({ sealed: _sealed, ...event }: StoredEvent): StoredEvent {

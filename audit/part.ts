@@ -34,15 +34,19 @@ export class PartWriter {
     private readonly after: number,
   ) {}
 
-  /** `isShown` picks the leaves that a checkpoint shows. */
-  add({ seq, events }: Commit, isShown?: (leaf: Leaf) => boolean): void {
+  /** `isShown` picks the leaves that a checkpoint shows. Returns the bytes of the lines that it adds. */
+  add({ seq, events }: Commit, isShown?: (leaf: Leaf) => boolean): number {
+    let bytes = 0;
     for (const event of events) {
       const covers = isCheckpoint(event) ? treeOf(leavesOf(event), isShown) : undefined;
       const line = { seq, event: covers || this.opening.redacted ? redact(event) : event, covers };
-      this.lines.push(eventLine(this.source, line));
+      const text = eventLine(this.source, line);
+      this.lines.push(text);
+      bytes += Buffer.byteLength(text);
       this.digest.add(line);
       if (!this.opening.redacted) this.noteReferences(event);
     }
+    return bytes;
   }
 
   seal(issuer: Issuer, through: number, last: boolean): string[] {

@@ -4,7 +4,7 @@ import type { Command } from "../contracts/events/commands.js";
 import type { Basis, StoredEvent } from "../contracts/events/commit.js";
 import type { RunEvent } from "../contracts/events/run-events.js";
 import type { Manifest } from "../contracts/team/manifest.js";
-import { canonical } from "../contracts/values/json.js";
+import { canonical } from "../contracts/values/canonical.js";
 import { decide } from "../engine/decide/decide.js";
 import { type Facts, type Question, type Questions, questionKey, USUAL_ANSWERS } from "../engine/facts.js";
 import { apply, fork } from "../engine/run/evolve.js";

@@ -1,9 +1,9 @@
 import { createPrivateKey, createPublicKey, type KeyObject, sign, verify } from "node:crypto";
 import { CHECKPOINT_CHAIN, type StoredEvent } from "../contracts/events/commit.js";
-import type { Leaf } from "../contracts/events/signed-events.js";
-import { Rotation } from "../contracts/events/signed-events.js";
+import { eventHash } from "../contracts/events/links.js";
+import { type Leaf, Rotation } from "../contracts/events/signed-events.js";
 import { fieldsOf, hashOf } from "../contracts/values/json.js";
-import { eventHash, type Sealing, seal } from "./chain.js";
+import { type Sealing, seal } from "./chain.js";
 import { rootOf, treeOf } from "./tree.js";
 
 // What PKCS #8 and SPKI put before the 32 bytes of an Ed25519 key (RFC 8410).

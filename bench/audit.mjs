@@ -20,6 +20,7 @@ import { connectBus } from "../dist/bus/connection/connect.js";
 import { Streams } from "../dist/bus/connection/streams.js";
 import { withThrowawaySystem } from "../dist/cli/ops/local/local-system.js";
 import { BureauClient } from "../dist/client/client.js";
+import { encodeCommit } from "../dist/contracts/events/codec.js";
 import { Keyring } from "../dist/deploy/keyring.js";
 import { decide } from "../dist/engine/decide/decide.js";
 import { USUAL_ANSWERS } from "../dist/engine/facts.js";
@@ -126,7 +127,7 @@ async function fill(dev, dataDir) {
     for (const decisions of source) {
       let lastSeq = 0;
       for (const { chain, events } of decisions) {
-        ({ seq: lastSeq } = await streams.publish(`bureau.event.${chain}`, JSON.stringify({ format: 1, events }), {
+        ({ seq: lastSeq } = await streams.publish(`bureau.event.${chain}`, encodeCommit({ events }), {
           lastSeq,
         }));
         last = chain;

@@ -10,7 +10,8 @@ import { type Deployment, type Manifest, Settings } from "../contracts/team/mani
 import { Policy, type PolicyFunction } from "../contracts/team/policy.js";
 import { ClientProfile, Role } from "../contracts/team/role.js";
 import { WorkflowName } from "../contracts/team/workflow.js";
-import { canonical, sha256 } from "../contracts/values/json.js";
+import { canonical } from "../contracts/values/canonical.js";
+import { sha256 } from "../contracts/values/json.js";
 import { KnowledgePath } from "../contracts/values/paths.js";
 import { Name } from "../contracts/values/primitives.js";
 import { checkPolicies } from "./checks/policies.js";

@@ -1,7 +1,8 @@
 import { isRunChain, type StoredEvent } from "../../contracts/events/commit.js";
+import { eventHash } from "../../contracts/events/links.js";
 import { isStub } from "../../contracts/events/signed-events.js";
 import { hashOf } from "../../contracts/values/json.js";
-import { type ChainHead, EMPTY_CHAIN, eventHash } from "../chain.js";
+import { type ChainHead, EMPTY_CHAIN } from "../chain.js";
 import { type Findings, type Interval, spanText, type Where, without } from "./findings.js";
 
 interface Holes {

@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { Opening, Seal } from "../../contracts/audit/audit.js";
 import { codedError } from "../../contracts/errors/errors.js";
-import { canonical, hashOf, isRecord, sha256 } from "../../contracts/values/json.js";
+import { canonical } from "../../contracts/values/canonical.js";
+import { hashOf, isRecord, sha256 } from "../../contracts/values/json.js";
 import { Hash } from "../../contracts/values/primitives.js";
 import { type EventLine, isAuthentic, type Line, type Statement } from "../lines.js";
 import { PartDigest } from "../part.js";

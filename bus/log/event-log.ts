@@ -34,8 +34,8 @@ export function chainOfSubject(subject: string): string {
 }
 
 /** A message as the stream itself has it, without fetching a large commit's file. Empty for one that cannot be read. */
-export function bodyOf({ seq, data }: StreamMessage): CommitBody {
-  return orElse(() => decodeCommit(utf8.decode(data), seq), { events: [] });
+export function bodyOf({ seq, subject, data }: StreamMessage): CommitBody {
+  return orElse(() => decodeCommit(utf8.decode(data), seq, chainOfSubject(subject)), { events: [] });
 }
 
 export class EventLog {
@@ -109,9 +109,10 @@ export class EventLog {
 
   async decode({ seq, subject, data }: StreamMessage): Promise<Commit> {
     const text = utf8.decode(data);
-    const { events, blob } = decodeCommit(text, seq);
+    const chain = chainOfSubject(subject);
+    const { events, blob } = decodeCommit(text, seq, chain);
     if (blob) return this.decode({ seq, subject, data: await this.blobs.get(blob) });
-    return { seq, chain: chainOfSubject(subject), events, bytes: data.length, mayNameFiles: text.includes(FILE_KEY) };
+    return { seq, chain, events, bytes: data.length, mayNameFiles: text.includes(FILE_KEY) };
   }
 
   /** Up to `count` messages from a place on, and how far that has read. Removed messages leave their places empty. */

@@ -1,9 +1,9 @@
 import { readFileSync, statSync } from "node:fs";
-import { eventHash } from "../../audit/chain.js";
 import { parseLine } from "../../audit/lines.js";
 import { hasValidSignature, isCheckpoint, publicKeyText } from "../../audit/signer.js";
 import { codedError } from "../../contracts/errors/errors.js";
 import type { StoredEvent } from "../../contracts/events/commit.js";
+import { eventHash } from "../../contracts/events/links.js";
 import { linesOfFile } from "./lines.js";
 
 const KEY_FILE_BYTES_MAX = 64 * 1024;

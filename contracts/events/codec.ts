@@ -3,8 +3,10 @@ import { codedError } from "../errors/errors.js";
 import { orElse } from "../values/functions.js";
 import { isRecord } from "../values/json.js";
 import { Command } from "./commands.js";
-import { type Commit, StoredEvent } from "./commit.js";
+import { type Commit, isRunChain, StoredEvent } from "./commit.js";
 import { ControlEvent } from "./control-events.js";
+import type { LinkedEvents } from "./links.js";
+import { PackedCommit, packCommit, unpackCommit } from "./packed-commit.js";
 import { RunEvent } from "./run-events.js";
 import { isStub, Stub, StubPayload } from "./signed-events.js";
 
@@ -19,22 +21,32 @@ function checked<T>(schema: z.ZodType<T>, value: unknown, subject: () => string)
   throw codedError("EVENT_MALFORMED", `${subject()} is malformed${field ? `, at ${field}` : ""}.`);
 }
 
-/** What one message of the log holds. For a large commit, `blob` names the file that holds it whole. */
+/** Format 1: each event whole. For a large commit of any format, `blob` names the file that holds it. */
 const CommitBody = z
   .object({ events: z.array(StoredEvent), blob: z.string().optional() })
   .refine(({ events, blob }) => events.length > 0 || blob);
 export type CommitBody = z.infer<typeof CommitBody>;
 
-export function encodeCommit(body: CommitBody): string {
-  return JSON.stringify({ format: 1, ...body });
+/**
+ * A run's decisions are written in format 2. The other chains are small and stay in format 1, so `bureau apply` may go
+ * ahead of the gateways in an upgrade. So do signed events, and the message that stands for a large commit.
+ */
+export function encodeCommit(body: { events: LinkedEvents; blob?: string }): string {
+  const { envelope } = body.events;
+  const isPacked = envelope && isRunChain(envelope.chain);
+  return JSON.stringify(isPacked ? packCommit(body.events, envelope) : { format: 1, ...body });
 }
 
-/** A new format gets a branch here, and is what `encodeCommit` writes. The branches of older ones stay for good. */
-export function decodeCommit(text: string, seq: number): CommitBody {
+/** A new format gets a branch here. The branches of older ones stay for good. */
+export function decodeCommit(text: string, seq: number, chain: string): CommitBody {
   const body = orElse((): unknown => JSON.parse(text), undefined);
-  if (isRecord(body) && body.format !== 1)
+  const subject = (): string => `The commit at ${seq}`;
+  if (!isRecord(body) || body.format === 1) return checked(CommitBody, body, subject);
+  if (body.format !== 2)
     throw codedError("FORMAT_UNKNOWN", `Event ${seq} has format ${body.format}. Upgrade Bureau to read it.`);
-  return checked(CommitBody, body, () => `The commit at ${seq}`);
+  const events = unpackCommit(checked(PackedCommit, body, subject), chain);
+  if (events) return { events };
+  throw codedError("EVENT_MALFORMED", `${subject()} is malformed, at same.`);
 }
 
 /** By the type of an event or a command: the fields of `data` that 0.1.0 did not write, and what their lack meant. */

@@ -15,7 +15,7 @@ export function isRunChain(chain: string): boolean {
 }
 
 /** What a decision rested on, kept with its first event so that replay can decide again. */
-const Basis = z.object({
+export const Basis = z.object({
   /** The command. Its payload is left out when an event carries the same one, at `payloadAt`. */
   cause: z.object({ type: z.string(), data: Anything, payload: Anything.optional(), payloadAt: z.int().optional() }),
   policy: z.string(),

@@ -1,16 +1,9 @@
 import { hash } from "node:crypto";
-import { configure } from "safe-stable-stringify";
 import { codedError } from "../errors/errors.js";
+import { canonical } from "./canonical.js";
 import { checkShape } from "./json-shape.js";
 import { LIMITS } from "./limits.js";
 import type { BlobRef } from "./primitives.js";
-
-const stringifySorted = configure({ circularValue: TypeError });
-
-/** JSON with sorted keys, so that equal values hash alike. */
-export function canonical(value: unknown): string {
-  return stringifySorted(value) ?? "null";
-}
 
 export function sha256(content: string | Uint8Array): string {
   return hash("sha256", content, "hex");

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { BrokerIdentities } from "../../bus/connection/accounts.js";
 import { type Manifest, servingRoles } from "../../contracts/team/manifest.js";
-import { canonical } from "../../contracts/values/json.js";
+import { canonical } from "../../contracts/values/canonical.js";
 import { diskOf } from "../../gateway/health/storage.js";
 import { identitiesOf } from "../apply.js";
 import { type Broker, startBroker } from "../broker/broker.js";

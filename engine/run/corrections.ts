@@ -1,6 +1,7 @@
 import type { FieldProblem } from "../../contracts/errors/errors.js";
 import type { ReviewAction } from "../../contracts/events/run-events.js";
-import { canonical, isRecord, own } from "../../contracts/values/json.js";
+import { canonical } from "../../contracts/values/canonical.js";
+import { isRecord, own } from "../../contracts/values/json.js";
 import type { FieldPath } from "../expressions.js";
 import { isActedOnAsItWas, partsRead, under } from "./parts-read.js";
 import type { Step } from "./run.js";

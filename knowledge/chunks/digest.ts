@@ -1,7 +1,8 @@
 import { createHash } from "node:crypto";
 import { createReadStream } from "node:fs";
 import type { Chunk } from "../../contracts/knowledge/document.js";
-import { canonical, sha256 } from "../../contracts/values/json.js";
+import { canonical } from "../../contracts/values/canonical.js";
+import { sha256 } from "../../contracts/values/json.js";
 import { wellFormed } from "./chunk.js";
 
 /** 128 bits, as 32 hex digits. */

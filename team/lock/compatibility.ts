@@ -1,6 +1,7 @@
 import { Effect } from "../../contracts/skills/contract.js";
 import type { ContractTerms } from "../../contracts/team/lock.js";
-import { canonical, isRecord, own } from "../../contracts/values/json.js";
+import { canonical } from "../../contracts/values/canonical.js";
+import { isRecord, own } from "../../contracts/values/json.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 import type { JsonSchema } from "../../contracts/values/primitives.js";
 import { coversField } from "../../engine/permissions/scope.js";

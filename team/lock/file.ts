@@ -3,7 +3,8 @@ import { readFile, rename, writeFile } from "node:fs/promises";
 import { join, relative } from "node:path";
 import { messageOf, zodProblems } from "../../contracts/errors/errors.js";
 import { LOCK_FILE, Lock } from "../../contracts/team/lock.js";
-import { canonical, hashOf } from "../../contracts/values/json.js";
+import { canonical } from "../../contracts/values/canonical.js";
+import { hashOf } from "../../contracts/values/json.js";
 import { teamError } from "../source/problems.js";
 
 function parseLock(text: string): Lock {

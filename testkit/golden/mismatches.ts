@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
-import { canonical, isRecord, own } from "../../contracts/values/json.js";
+import { canonical } from "../../contracts/values/canonical.js";
+import { isRecord, own } from "../../contracts/values/json.js";
 
 interface Mismatch {
   path: string;

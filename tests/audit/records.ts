@@ -1,5 +1,5 @@
 import { randomBytes, randomUUID } from "node:crypto";
-import { EMPTY_CHAIN, eventHash, seal } from "../../audit/chain.js";
+import { EMPTY_CHAIN, seal } from "../../audit/chain.js";
 import { parseLine, statementLine } from "../../audit/lines.js";
 import { PartWriter } from "../../audit/part.js";
 import { checkpointOf, Signer, signedEvent } from "../../audit/signer.js";
@@ -7,6 +7,7 @@ import { leafOf } from "../../audit/tree.js";
 import { Verifier } from "../../audit/verify/verifier.js";
 import { linesOfSystem } from "../../cli/audit/lines.js";
 import { BureauClient } from "../../client/client.js";
+import { eventHash } from "../../contracts/events/links.js";
 import { hashOf } from "../../contracts/values/json.js";
 
 export const newSigner = () => new Signer(randomBytes(32));

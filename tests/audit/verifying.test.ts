@@ -3,13 +3,14 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
-import { eventHash, seal } from "../../audit/chain.js";
+import { seal } from "../../audit/chain.js";
 import { eventLine, parseLine } from "../../audit/lines.js";
 import { checkpointOf } from "../../audit/signer.js";
 import { leafOf } from "../../audit/tree.js";
 import { linesOfFile } from "../../cli/audit/lines.js";
 import { readHeld, readKey } from "../../cli/audit/trust.js";
 import { verifyLines } from "../../cli/audit/verify.js";
+import { eventHash } from "../../contracts/events/links.js";
 import { hashOf } from "../../contracts/values/json.js";
 import { edit, Ledger, newSigner, runId, verified } from "./records.js";
 

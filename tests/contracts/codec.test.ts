@@ -9,10 +9,12 @@ import {
   stubIn,
 } from "../../contracts/events/codec.js";
 
+const RUN = "a".repeat(32);
+
 function stored(events, cause?) {
   const basis = cause && { cause, policy: "p", facts: {} };
-  const sealed = seal(events, { chain: "r", head: EMPTY_CHAIN, at: 5, basis, salt: () => "s" });
-  return decodeCommit(encodeCommit({ events: sealed }), 1);
+  const sealed = seal(events, { chain: RUN, head: EMPTY_CHAIN, at: 5, basis, salt: () => "s" });
+  return decodeCommit(encodeCommit({ events: sealed }), 1, RUN);
 }
 
 const refusal = (code, message) => expect.objectContaining({ code, message, retryable: false });
@@ -47,23 +49,25 @@ test("what is malformed is refused with its place, and none of its content", () 
   const request = { key: "k", labels: { "ann@example.com": 1 }, attributes: {}, seed: "s" };
   const start = { workflow: "w", client: "c", role: "r", definition: "d", bodyHash: "b", allowanceMs: 1 };
   expect(() => runEventsOf(stored([{ type: "run.started", data: start, payload: request }]))).toThrow(
-    malformed("Event 1 of r is malformed, at payload.labels."),
+    malformed(`Event 1 of ${RUN} is malformed, at payload.labels.`),
   );
   expect(() => runEventsOf(stored([{ type: "run.flew", data: {} }]))).toThrow(
-    malformed("Event 1 of r is malformed, at type."),
+    malformed(`Event 1 of ${RUN} is malformed, at type.`),
   );
   expect(() => controlEventsOf(stored([{ type: "client.revoked", data: { by: "ann" } }]))).toThrow(
-    malformed("Event 1 of r is malformed, at data.name."),
+    malformed(`Event 1 of ${RUN} is malformed, at data.name.`),
   );
-  expect(() => stubIn(stored([{ type: "run.removed", data: null }]))).toThrow(malformed("The stub of r is malformed."));
-  expect(() => decodeCommit('{"secret', 7)).toThrow(malformed("The commit at 7 is malformed."));
-  expect(() => decodeCommit('{"format":1,"events":[{}]}', 7)).toThrow(
+  expect(() => stubIn(stored([{ type: "run.removed", data: null }]))).toThrow(
+    malformed(`The stub of ${RUN} is malformed.`),
+  );
+  expect(() => decodeCommit('{"secret', 7, RUN)).toThrow(malformed("The commit at 7 is malformed."));
+  expect(() => decodeCommit('{"format":1,"events":[{}]}', 7, RUN)).toThrow(
     malformed("The commit at 7 is malformed, at events.0."),
   );
 });
 
 test("a later format is refused as such", () => {
-  expect(() => decodeCommit('{"format":2}', 7)).toThrow(
-    refusal("FORMAT_UNKNOWN", "Event 7 has format 2. Upgrade Bureau to read it."),
+  expect(() => decodeCommit('{"format":3}', 7, RUN)).toThrow(
+    refusal("FORMAT_UNKNOWN", "Event 7 has format 3. Upgrade Bureau to read it."),
   );
 });

@@ -5,6 +5,7 @@ import type { Failure } from "../../contracts/errors/errors.js";
 import { commandOf, runEventsOf } from "../../contracts/events/codec.js";
 import { Command } from "../../contracts/events/commands.js";
 import type { StoredEvent } from "../../contracts/events/commit.js";
+import { packCommit, unpackCommit } from "../../contracts/events/packed-commit.js";
 import { type ReviewAction, RunEvent } from "../../contracts/events/run-events.js";
 import type { WorkResult } from "../../contracts/runtime/work.js";
 import type { Deployment } from "../../contracts/team/manifest.js";
@@ -114,7 +115,10 @@ export class Office {
     const chain = this.chains.get(runId) ?? [];
     const head = chain.at(-1)?.at(-1) ?? EMPTY_CHAIN;
     const sealing = { chain: runId, head, at: this.now, basis: decided.basis, salt: () => this.unique() };
-    const events = asStored(seal(decided.events, sealing));
+    const linked = seal(decided.events, sealing);
+    const events = asStored(linked);
+    // Whatever the engine decides comes back whole from format 2.
+    deepStrictEqual(asStored(unpackCommit(asStored(packCommit(linked, linked.envelope)), runId)), events);
     // Parsing drops a field that its schema lacks, so this finds those too.
     for (const event of asStored(decided.events)) deepStrictEqual(RunEvent.parse(event), event);
     const cause = asStored(commandOf({ events }));

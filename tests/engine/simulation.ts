@@ -5,7 +5,7 @@ import type { Command } from "../../contracts/events/commands.js";
 import type { Claim, RunEvent } from "../../contracts/events/run-events.js";
 import type { Outcome } from "../../contracts/runtime/views.js";
 import type { CallReply, ResultReply, Task, WorkResult } from "../../contracts/runtime/work.js";
-import { canonical } from "../../contracts/values/json.js";
+import { canonical } from "../../contracts/values/canonical.js";
 import { decide } from "../../engine/decide/decide.js";
 import { screen } from "../../engine/decide/screen.js";
 import { callsForOutcome, tasksOf } from "../../engine/run/effects.js";

@@ -51,7 +51,8 @@ test("a gateway with a wrong clock decides and signs nothing, from its start or 
   const { last_seq } = (await streams.info("EVENTS")).state;
   for (let seq = 1; seq <= last_seq; seq++) {
     const message = await streams.getMessage("EVENTS", { seq });
-    expect(message.json().events[0].at).toBeLessThan(message.time.getTime() + 2000);
+    const body = message.json();
+    expect(body.at ?? body.events[0].at).toBeLessThan(message.time.getTime() + 2000);
   }
 });
 

@@ -9,7 +9,7 @@ import {
   modelSkillName,
 } from "../../contracts/skills/language-model.js";
 import type { SkillContext } from "../../contracts/team/skill.js";
-import { canonical } from "../../contracts/values/json.js";
+import { canonical } from "../../contracts/values/canonical.js";
 import { type Accepted, readReply, schemaToAskFor } from "./reply.js";
 import type { Toolbox } from "./toolbox.js";
 

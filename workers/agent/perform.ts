@@ -4,7 +4,7 @@ import type { Failure } from "../../contracts/errors/failure.js";
 import type { SkillContract } from "../../contracts/skills/contract.js";
 import { type Budget, modelSkillName } from "../../contracts/skills/language-model.js";
 import type { AgentContext, SkillContext } from "../../contracts/team/skill.js";
-import { canonical } from "../../contracts/values/json.js";
+import { canonical } from "../../contracts/values/canonical.js";
 import { withhold } from "../../engine/permissions/scope.js";
 import { type ConversationOptions, converse, isModelsFault } from "./conversation.js";
 import { Toolbox } from "./toolbox.js";

@@ -1,7 +1,8 @@
 import { type BureauError, hasCode, isBureauError } from "../../contracts/errors/errors.js";
 import { isModelSkill, type ModelRequest, type ToolCall } from "../../contracts/skills/language-model.js";
 import type { Callable, SkillContext } from "../../contracts/team/skill.js";
-import { canonical, isRecord } from "../../contracts/values/json.js";
+import { canonical } from "../../contracts/values/canonical.js";
+import { isRecord } from "../../contracts/values/json.js";
 import type { JsonSchema } from "../../contracts/values/primitives.js";
 
 /** The API allows 64 characters in a name. The rest is room to tell two names apart. */

@@ -1,6 +1,6 @@
 import { codedError, messageOf } from "../../../contracts/errors/errors.js";
 import type { Alert, AlertSettings } from "../../../contracts/team/alerts.js";
-import { canonical } from "../../../contracts/values/json.js";
+import { canonical } from "../../../contracts/values/canonical.js";
 import { type AlertOptions, type Alerts, startAlerts } from "./alerts.js";
 
 /** Alerts by the settings of whichever team is in force. */

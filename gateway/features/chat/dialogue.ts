@@ -1,5 +1,6 @@
 import type { ChatReply } from "../../../contracts/api/chat.js";
-import { canonical, own } from "../../../contracts/values/json.js";
+import { canonical } from "../../../contracts/values/canonical.js";
+import { own } from "../../../contracts/values/json.js";
 import { focusOf } from "../../../knowledge/answer/plan/follow-ups.js";
 import { among, blended, type Classification, createClassifier, type IntentScores } from "./classifier.js";
 import {

@@ -1,4 +1,5 @@
-import { canonical, own } from "../../../contracts/values/json.js";
+import { canonical } from "../../../contracts/values/canonical.js";
+import { own } from "../../../contracts/values/json.js";
 import type { Menu } from "./offers.js";
 import type { ChatLanguage } from "./speech.js";
 

@@ -255,7 +255,7 @@ describe("NATS", () => {
     await system.reached("stolen");
     const log = await jetstreamManager(await system.asClient("auditor"));
     const first = (await log.direct.getMessage("EVENTS", { seq: 1, next_by_subj: `bureau.event.${runId}` })).json();
-    const token = taskToken({ request: first.events[0].sealed.payload }, "$", 1);
+    const token = taskToken({ request: first.events[0].payload }, "$", 1);
     const request = { op: "defer", runId, step: "$", attempt: 1, token, nonce: "n" };
     const ask = async (role, words) =>
       (
@@ -344,7 +344,7 @@ describe("the command line", () => {
 test.each([
   [
     "an event of the wrong shape",
-    (last) => JSON.stringify({ format: 1, events: [{ ...last, n: last.n + 1, data: 7 }] }),
+    (last) => JSON.stringify({ ...last, n: last.n + last.events.length, events: [{ type: "run.rated", data: 7 }] }),
   ],
   ["a message that is no commit", () => "not JSON"],
 ])("%s quarantines its run, and no other", async (_, damaged) => {
@@ -352,8 +352,8 @@ test.each([
   await system.until(runId);
   const manager = await jetstreamManager(await system.asGateway());
   const subject = `bureau.event.${runId}`;
-  const { events } = (await manager.streams.getMessage("EVENTS", { last_by_subj: subject })).json();
-  await manager.jetstream().publish(subject, damaged(events.at(-1)));
+  const last = (await manager.streams.getMessage("EVENTS", { last_by_subj: subject })).json();
+  await manager.jetstream().publish(subject, damaged(last));
   const listed = async () => (await system.http("GET", "/v1/runs?status=quarantined")).body.runs;
   await eventually(async () => (await listed()).some((run) => run.runId === runId));
   const { status, body } = await system.http("POST", `/v1/runs/${runId}/cancel`);

@@ -43,8 +43,8 @@ export async function exportPart(
     if (!commit || !first) return;
     const shown = isCheckpoint(first) ? await selection?.placesAmong(leavesOf(first)) : undefined;
     if (shown?.size === 0 && !linked) return;
-    part.add(commit, shown && (([seq]) => shown.has(seq)));
-    bytes += shown ? 0 : commit.bytes;
+    const added = part.add(commit, shown && (([seq]) => shown.has(seq)));
+    bytes += shown ? 0 : added;
   };
   const finish = async (last: boolean): Promise<string[]> => {
     const issuer = await checkpointer.issuer();
