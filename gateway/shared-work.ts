@@ -29,7 +29,7 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
     runtime.id,
   );
   const subscriptions = await Promise.all([
-    outlastOutage(() => serveWorkers(nc, tasks, log)),
+    outlastOutage(() => serveWorkers(nc, tasks, runtime.id, log)),
     outlastOutage(() => serveClients({ ...runtime, nc, operations })),
   ]);
   const ender = new AbortController();

@@ -14,7 +14,8 @@ interface RoleClient {
 
 export function roleClientOn(nc: NatsConnection, role: string): RoleClient {
   const requester = new Requester(nc);
-  const gateway = new GatewayClient(requester, subjects.work(role));
+  const probe = { op: "presence", worker: "probe", leaving: true };
+  const gateway = new GatewayClient(requester, subjects.work(role), probe);
   const worker = randomUUID();
   return {
     gateway,

@@ -79,6 +79,7 @@ function gatewayAccount(nkey: string, system: string): Account {
     users: [{ nkey }],
     exports: [
       { service: subjects.work("*") },
+      { service: subjects.workAt("*", "*") },
       { service: subjects.submit("*") },
       { service: subjects.api("*") },
       { service: subjects.read("*", ">"), response_type: "stream" },
@@ -94,6 +95,7 @@ function gatewayAccount(nkey: string, system: string): Account {
 function roleImports(role: string): object[] {
   return [
     subjects.work(role),
+    subjects.workAt(role, "*"),
     "$JS.API.INFO",
     `$JS.API.CONSUMER.INFO.${streams.tasks}.${role}`,
     `$JS.API.CONSUMER.MSG.NEXT.${streams.tasks}.${role}`,

@@ -2,8 +2,8 @@ import { ClosedConnectionError, createInbox, type Msg, type NatsConnection } fro
 import { type BureauError, codedError, messageOf } from "../../contracts/errors/errors.js";
 import { type Header, publishBatched } from "./publish-batched.js";
 
-export function unavailable(reason: string): BureauError {
-  return codedError("BROKER_UNAVAILABLE", `${reason} Try again.`);
+export function unavailable(reason: string, cause?: unknown): BureauError {
+  return codedError("BROKER_UNAVAILABLE", `${reason} Try again.`, { cause });
 }
 
 /** For the client library's own calls, whose errors have no code. */
@@ -14,6 +14,11 @@ export function whenAvailable<T>(work: Promise<T>): Promise<T> {
 }
 
 const NO_RESPONDERS = 503;
+
+/** Whether the broker said that the request reached nobody. */
+export function wasUnheard(error: BureauError): boolean {
+  return error.cause === NO_RESPONDERS;
+}
 
 /** Request and reply. The client library builds an error object for each request, which costs a quarter of a gateway's CPU. */
 export class Requester {
@@ -37,7 +42,8 @@ export class Requester {
       this.waiting.set(reply, (message) => {
         this.waiting.delete(reply);
         clearTimeout(timer);
-        if (message.headers?.code === NO_RESPONDERS) reject(unavailable(`Nothing listens on ${subject}.`));
+        if (message.headers?.code === NO_RESPONDERS)
+          reject(unavailable(`Nothing listens on ${subject}.`, NO_RESPONDERS));
         else resolve(message);
       });
     });

@@ -10,7 +10,7 @@ import { publishBatched } from "./publish-batched.js";
 import { whenAvailable } from "./requester.js";
 
 /** The subject's last token, which the broker's accounts tie to the sender's key. */
-export function senderOf({ subject }: Msg): string {
+export function senderOf({ subject }: Pick<Msg, "subject">): string {
   return subject.slice(subject.lastIndexOf(".") + 1);
 }
 
@@ -20,9 +20,14 @@ export interface Incoming {
   joinParts(parts: Parts, bytesMax: number): Promise<Uint8Array>;
 }
 
+export type Service = Pick<Subscription, "unsubscribe">;
+
 interface ServiceOptions {
   nc: NatsConnection;
+  /** Its last token is the wildcard that stands for the sender. */
   subject: string;
+  /** With this, the gateway can also be asked by itself, on the subject with its id as one more token. */
+  gatewayId?: string;
   handle(incoming: Incoming): Promise<unknown>;
   /** Throws to keep a part out of the broker's storage. */
   admitPart?(sender: string): Promise<void>;
@@ -68,10 +73,19 @@ class Transit {
 
 const PART_OPS: unknown[] = PartRequest.options.map((option) => option.shape.op.value);
 
-async function answer(message: Msg, transit: Transit, { handle, admitPart }: ServiceOptions): Promise<string> {
-  const sender = senderOf(message);
-  const enveloped = (value: unknown): string => JSON.stringify({ ok: true, value: value ?? null } satisfies Envelope);
-  let body = parseMessage(message.data);
+/** `subject` is the sender's own. `gateway` is the name to give in the reply. */
+async function answer(
+  subject: string,
+  data: Uint8Array,
+  bucket: KV,
+  { handle, admitPart }: ServiceOptions,
+  gateway?: string,
+): Promise<string> {
+  const sender = senderOf({ subject });
+  const transit = new Transit(bucket, subject);
+  const enveloped = (value: unknown): string =>
+    JSON.stringify({ ok: true, value: value ?? null, gateway } satisfies Envelope);
+  let body = parseMessage(data);
   if (isRecord(body) && PART_OPS.includes(body.op)) {
     const request = parseOrRefuse(PartRequest, body, "REQUEST_INVALID", "The request");
     if (request.op === "part.get") return enveloped((await transit.get(request.id, request.index)).toString("base64"));
@@ -92,17 +106,29 @@ async function answer(message: Msg, transit: Transit, { handle, admitPart }: Ser
 }
 
 /** Answers JSON requests, sharing them with the other gateways. */
-export async function serve(options: ServiceOptions): Promise<Subscription> {
-  const { nc, subject, explain } = options;
+export async function serve(options: ServiceOptions): Promise<Service> {
+  const { nc, subject, gatewayId, explain } = options;
   const bucket = await new Kvm(nc).open(buckets.transit, { allow_direct: false });
-  const respond = async (message: Msg): Promise<void> => {
-    const reply = await answer(message, new Transit(bucket, message.subject), options).catch((error: unknown) =>
-      JSON.stringify({ ok: false, error: explain(error) } satisfies Envelope),
-    );
-    if (message.reply) publishBatched(nc, { subject: message.reply, data: reply });
+  const respond = async ({ data, reply }: Msg, sendersOwn: string, gateway?: string): Promise<void> => {
+    let text: string;
+    try {
+      text = await answer(sendersOwn, data, bucket, options, gateway);
+    } catch (error) {
+      text = JSON.stringify({ ok: false, error: explain(error) } satisfies Envelope);
+    }
+    if (reply) publishBatched(nc, { subject: reply, data: text });
   };
-  return nc.subscribe(subject, {
-    queue: "gateway",
-    callback: (error, message) => void (error || respond(message).catch(explain)),
-  });
+  const listen = (on: string, take: (message: Msg) => Promise<void>): Subscription =>
+    nc.subscribe(on, { queue: "gateway", callback: (error, message) => void (error || take(message).catch(explain)) });
+  const shared = listen(subject, (message) => respond(message, message.subject, gatewayId));
+  if (!gatewayId) return shared;
+  const own = listen(`${subject}.${gatewayId}`, (message) =>
+    respond(message, message.subject.slice(0, -gatewayId.length - 1)),
+  );
+  return {
+    unsubscribe(): void {
+      shared.unsubscribe();
+      own.unsubscribe();
+    },
+  };
 }

@@ -16,6 +16,8 @@ export const subjects = {
   progress: (client: string): string => `bureau.progress.${client}`,
   task: (role: string): string => `bureau.task.${role}`,
   work: (role: string): string => `bureau.work.${role}`,
+  /** The same, for one gateway alone. */
+  workAt: (role: string, gateway: string): string => `bureau.work.${role}.${gateway}`,
   /** Where a gateway repeats a worker's presence for the other gateways. */
   presence: "bureau.presence",
   /** Where a gateway tells the others of its commits. */

@@ -28,6 +28,7 @@ const dataSubjects = [
   ...["submit", "api", "outcome", "push", "done", "task", "work", "event", "alert"].flatMap((kind) =>
     names.map((name) => `bureau.${kind}.${name}`),
   ),
+  ...names.map((name) => `bureau.work.${name}.g1`),
   "$KV.catalog.key",
   "$O.blobs.C.chunk",
   "_INBOX.someone",
@@ -60,7 +61,7 @@ function allowed(identity: string) {
   const [kind, name] = identity.split(" ");
   if (kind === "role") {
     const consumer = ["INFO", "MSG.NEXT"].map((call) => `$JS.API.CONSUMER.${call}.TASKS.${name}`);
-    return [`bureau.work.${name}`, "$JS.API.INFO", ...consumer, ...acks("TASKS", name)];
+    return [`bureau.work.${name}`, `bureau.work.${name}.g1`, "$JS.API.INFO", ...consumer, ...acks("TASKS", name)];
   }
   const reads = ["STREAM.INFO", "STREAM.MSG.GET", "DIRECT.GET"]
     .map((call) => `bureau.read.audit.$JS.API.${call}.EVENTS`)

@@ -34,12 +34,9 @@ test("a run's steps ride on one queue message, which counts as backlog until the
 
 test("an input too large for one message is handed over whole", async () => {
   const value = "x".repeat(900_000);
-  const runId = await relay("b", { second: { value } });
-  expect((await team.until(runId)).status).toBe("succeeded");
-  const { payload } = (await team.events(runId)).find(
-    ({ type, data }) => type === "step.succeeded" && data.step === "second",
-  );
-  expect([payload.output === value, (await claimsOf(runId))[1]]).toEqual([true, "second on first"]);
+  const runId = await relay("b", { third: { value } });
+  expect((await team.until(runId)).output === value).toBe(true);
+  expect((await claimsOf(runId)).at(-1)).toBe("third on first");
 });
 
 test("a run that has had the slot for a second goes to the back of the queue", async () => {

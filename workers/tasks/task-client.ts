@@ -29,17 +29,23 @@ export async function untilAnswered<T>(request: () => Promise<T>, signal?: Abort
 /** A worker's requests about one delivery of one task. */
 export class TaskClient {
   private readonly identity: Pick<TaskRequest, OfTask>;
+  private readonly wanted: string | undefined;
 
   constructor(
     private readonly gateway: GatewayLink,
-    { runId, step, attempt, token }: Task,
+    { runId, step, attempt, token, gateway: wanted }: Task,
     nonce: string,
   ) {
     this.identity = { runId, step, attempt, token, nonce };
+    this.wanted = wanted;
   }
 
   askOnce<T>(body: Body<TaskRequest>): Promise<T> {
-    return this.gateway.ask(Object.assign({}, this.identity, body), body.op.startsWith("blob.") ? FILE_MS : REQUEST_MS);
+    return this.gateway.ask(
+      Object.assign({}, this.identity, body),
+      body.op.startsWith("blob.") ? FILE_MS : REQUEST_MS,
+      this.wanted,
+    );
   }
 
   ask<T>(body: Body<TaskRequest>, signal?: AbortSignal): Promise<T> {

@@ -1,6 +1,6 @@
-import type { NatsConnection, Subscription } from "@nats-io/transport-node";
+import type { NatsConnection } from "@nats-io/transport-node";
 import { z } from "zod";
-import { serve } from "../../../bus/connection/serve.js";
+import { type Service, serve } from "../../../bus/connection/serve.js";
 import { OPERATION_LIST, OPERATIONS } from "../../../contracts/api/operations.js";
 import { parseOrRefuse } from "../../../contracts/errors/errors.js";
 import { subjects } from "../../../contracts/runtime/subjects.js";
@@ -34,7 +34,7 @@ interface ClientApiParts {
 }
 
 /** Every operation, on `bureau.api.<client>`, as `{op, …input}`. */
-export function serveClients(parts: ClientApiParts): Promise<Subscription> {
+export function serveClients(parts: ClientApiParts): Promise<Service> {
   const { nc, operations, control, storage, log, closing } = parts;
   const authenticate = async (sender: string): Promise<Caller> => {
     await control.confirm();
