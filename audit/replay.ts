@@ -7,7 +7,8 @@ import type { Manifest } from "../contracts/team/manifest.js";
 import { canonical } from "../contracts/values/canonical.js";
 import { decide } from "../engine/decide/decide.js";
 import { type Facts, type Question, type Questions, questionKey, USUAL_ANSWERS } from "../engine/facts.js";
-import { apply, fork } from "../engine/run/evolve.js";
+import { fork } from "../engine/run/copies.js";
+import { apply } from "../engine/run/evolve.js";
 import type { Run } from "../engine/run/run.js";
 
 /** A recorded decision that deciding again does not give. */

@@ -36,6 +36,13 @@ function toJson(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, toJson(inner)]));
 }
 
+function isJson(value: unknown): boolean {
+  if (typeof value !== "object")
+    return typeof value === "string" || typeof value === "boolean" || Number.isFinite(value);
+  if (Array.isArray(value)) return value.every(isJson);
+  return value === null || (Object.getPrototypeOf(value) === Object.prototype && Object.values(value).every(isJson));
+}
+
 function expressionError(source: string, error: unknown): BureauError {
   const reason = error instanceof Error && "summary" in error ? error.summary : messageOf(error);
   return codedError("EXPRESSION_FAILED", `Cannot evaluate ${source}: ${reason}`, { cause: error });
@@ -43,7 +50,10 @@ function expressionError(source: string, error: unknown): BureauError {
 
 export function evaluate(source: string, variables: Variables): unknown {
   try {
-    return toJson(compileIn(cel, source)(variables));
+    const value = compileIn(cel, source)(variables);
+    if (!isJson(value)) return toJson(value);
+    // What is only passed on is shared, not copied. A fan-out is known by its list, so that is its own.
+    return Array.isArray(value) ? [...value] : value;
   } catch (error) {
     throw expressionError(source, error);
   }

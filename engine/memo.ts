@@ -9,7 +9,8 @@ export function memoize<Owner extends object, Value>(
       cache = new Map();
       caches.set(owner, cache);
     }
-    if (cache.has(key)) return cache.get(key) as Value;
+    const known = cache.get(key);
+    if (known !== undefined || cache.has(key)) return known as Value;
     // Keys may come from callers, so the cache must not grow without bound.
     if (cache.size >= 5000) cache.clear();
     const value = compute(owner, key);

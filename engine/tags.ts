@@ -5,7 +5,7 @@ import { alternatives, innerSchemas } from "./schemas.js";
 
 type Tag = "data" | "writes" | "knowledge";
 
-const isTagged = memoize((schema: JsonSchema, tag): boolean => JSON.stringify(schema).includes(`"${tag}":"`));
+export const isTagged = memoize((schema: JsonSchema, tag): boolean => JSON.stringify(schema).includes(`"${tag}":"`));
 
 export function tagsOf(schemas: JsonSchema[], tag: Tag): string[] {
   return schemas.map((schema) => schema[tag]).filter((name) => typeof name === "string");
@@ -37,7 +37,7 @@ export function filterTagged(
 
 export function findTagged(root: JsonSchema, value: unknown, tag: Tag): Array<{ name: string; part: unknown }> {
   const found: Array<{ name: string; part: unknown }> = [];
-  filterTagged(root, value, tag, (name, part) => found.push({ name, part }) > 0);
+  if (isTagged(root, tag)) filterTagged(root, value, tag, (name, part) => found.push({ name, part }) > 0);
   return found;
 }
 

@@ -7,7 +7,7 @@ import type { Manifest } from "../../contracts/team/manifest.js";
 import { own } from "../../contracts/values/json.js";
 import type { Facts } from "../facts.js";
 import type { Run } from "../run/run.js";
-import { skillNamed, stripAnswer } from "../run/values.js";
+import { contractsOf, skillNamed, stripAnswer } from "../run/values.js";
 import { violation } from "../schemas.js";
 import { DecisionBuilder } from "./steps/decision-builder.js";
 
@@ -24,14 +24,14 @@ export function screen(run: Run, holder: Reporter, result: WorkResult, facts: Fa
   if (!result.success) return refuse(result.error, result.deliberate);
   const decision = new DecisionBuilder(run.id, run, facts);
   const step = decision.step(holder.step);
-  // A fallback stands in for the step's own skill, so it keeps both contracts.
-  for (const id of new Set([step.dispatch?.skill, step.target])) {
+  for (const id of contractsOf(step)) {
     const faultUnder = (team: Manifest): Failure | undefined =>
       violation(skillNamed(team, id).output, result.output, "OUTPUT_INVALID", `The output of ${id}`);
     const fault = faultUnder(facts.definition);
+    if (!fault) continue;
     // A new release finishes an older one's runs, and its built-in skills give fields that those runs do not know.
-    const isUpgraded = isBuiltinRole(step.dispatch?.role ?? "") && own(decision.team.skills, id ?? "");
-    if (fault && (!isUpgraded || faultUnder(decision.team))) return refuse({ ...fault, retryable: true }, false);
+    const isUpgraded = isBuiltinRole(step.dispatch?.role ?? "") && own(decision.team.skills, id);
+    if (!isUpgraded || faultUnder(decision.team)) return refuse({ ...fault, retryable: true }, false);
   }
   const { success: _success, ...answer } = result;
   const lens = decision.lens([...decision.callersOf(step), step.dispatch?.role ?? ""]);

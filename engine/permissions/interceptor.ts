@@ -7,9 +7,10 @@ import { isRecord, own } from "../../contracts/values/json.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 import type { JsonSchema } from "../../contracts/values/primitives.js";
 import type { CustomAnswer } from "../facts.js";
+import { memoize } from "../memo.js";
 import { coveringEntry, roleOf } from "../registry.js";
 import { alternatives, innerSchemas } from "../schemas.js";
-import { findTagged } from "../tags.js";
+import { findTagged, isTagged } from "../tags.js";
 import { isSameValue, judge } from "./conditions.js";
 import { coversField, scopeOf } from "./scope.js";
 
@@ -76,6 +77,13 @@ export function* authorityChecks(manifest: Manifest, authority: Authority): Gene
     yield { rule: `roles.${role}.calls`, holds, message: `role ${role} must be granted ${target}`, saw: { calls } };
   }
 }
+
+const needsScope = memoize(
+  ({ knowledge, data, input }: SkillSpec): boolean =>
+    Boolean(knowledge.read || knowledge.write || data.read || data.write) ||
+    isTagged(input, "knowledge") ||
+    isTagged(input, "writes"),
+);
 
 function* scopeChecks(manifest: Manifest, { chain, skill, input }: InterceptedCall): Generator<Check> {
   // The rule at fault is that of the first role at which the chain's scope stops covering the need.
@@ -194,9 +202,9 @@ export function* callChecks(manifest: Manifest, call: InterceptedCall): Generato
   const serves = roleOf(manifest, role)?.serves ?? [];
   const holds = coveringEntry(serves, call.skill.id) !== undefined;
   yield { rule: `roles.${role}.serves`, holds, message: `role ${role} must serve ${call.skill.id}`, saw: { serves } };
-  yield* scopeChecks(manifest, call);
-  yield* rowChecks(manifest, call);
-  yield* policyChecks(manifest, call);
+  if (needsScope(call.skill)) yield* scopeChecks(manifest, call);
+  if (call.chain.some((link) => roleOf(manifest, link)?.rows.length)) yield* rowChecks(manifest, call);
+  if (manifest.policies.length > 0) yield* policyChecks(manifest, call);
 }
 
 /** Refuses at the first check that fails. An allowed call is recorded under the grant nearest to it. */

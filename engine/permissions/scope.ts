@@ -1,11 +1,12 @@
 import type { StepAnswer } from "../../contracts/events/run-events.js";
 import type { RoleLimits, Scope } from "../../contracts/skills/scope.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
+import type { Role } from "../../contracts/team/role.js";
 import { isWithin } from "../../contracts/values/paths.js";
 import type { JsonSchema } from "../../contracts/values/primitives.js";
 import { memoize } from "../memo.js";
 import { roleOf } from "../registry.js";
-import { filterTagged } from "../tags.js";
+import { filterTagged, isTagged } from "../tags.js";
 
 /** "orders", "orders.*" and "*" each cover "orders.status". */
 function isFieldWithin(field: string, grant: string): boolean {
@@ -40,22 +41,57 @@ function intersect(first: Scope, second: Scope): Scope {
 
 const EVERYTHING: Scope = { knowledge: { read: ["/"], write: ["/"] }, data: { read: ["*"], write: ["*"] } };
 
-const scopeOfRoles = memoize(
-  (manifest: Manifest, roles): Scope =>
-    roles.split(" ").reduce((scope, role) => intersect(scope, roleOf(manifest, role) ?? NOTHING), EVERYTHING),
-);
+/** What a chain of roles may do, and the same for each chain that goes on from it. */
+interface ChainTerms {
+  scope: Scope;
+  limits: RoleLimits;
+  longer: Map<string, ChainTerms>;
+}
 
+/** Agents that call each other can make no end of chains. */
+const CHAINS_MAX = 5000;
+
+const chainsOf = memoize((_: Manifest): { empty: ChainTerms; count: number } => ({
+  empty: { scope: EVERYTHING, limits: {}, longer: new Map() },
+  count: 0,
+}));
+
+function extended({ scope, limits }: ChainTerms, role: Role | undefined): ChainTerms {
+  const pdfPages = Math.min(limits.pdfPages ?? Infinity, role?.limits.pdfPages ?? Infinity);
+  return {
+    scope: intersect(scope, role ?? NOTHING),
+    limits: pdfPages === Infinity ? limits : { pdfPages },
+    longer: new Map(),
+  };
+}
+
+function termsOf(manifest: Manifest, chain: readonly string[]): ChainTerms {
+  const chains = chainsOf(manifest);
+  let terms = chains.empty;
+  for (const role of chain) {
+    let next = terms.longer.get(role);
+    if (!next) {
+      next = extended(terms, roleOf(manifest, role));
+      terms.longer.set(role, next);
+      if (++chains.count % CHAINS_MAX === 0) chains.empty.longer.clear();
+    }
+    terms = next;
+  }
+  return terms;
+}
+
+/** An empty chain may do nothing. */
 export function scopeOf(manifest: Manifest, chain: readonly string[]): Scope {
-  return scopeOfRoles(manifest, chain.join(" "));
+  return chain.length > 0 ? termsOf(manifest, chain).scope : NOTHING;
 }
 
 export function limitsOf(manifest: Manifest, chain: readonly string[]): RoleLimits {
-  const pages = chain.flatMap((role) => roleOf(manifest, role)?.limits.pdfPages ?? []);
-  return pages.length > 0 ? { pdfPages: Math.min(...pages) } : {};
+  return termsOf(manifest, chain).limits;
 }
 
 /** Removes the fields that `readable` does not cover, and adds their names to those already withheld. */
 export function withhold<T extends StepAnswer>(answer: T, schema: JsonSchema, readable: readonly string[]): T {
+  if (!answer.withheld && !isTagged(schema, "data")) return answer;
   const withheld = new Set(answer.withheld);
   const output = filterTagged(schema, answer.output, "data", (field) => {
     if (!coversField(readable, field)) withheld.add(field);

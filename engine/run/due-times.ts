@@ -1,4 +1,4 @@
-import { type Run, type Step, stepsIn } from "./run.js";
+import { type Run, type Step, stepOf, stepsIn } from "./run.js";
 
 export function stepDueAt(step: Step): number | undefined {
   // A parent's lease stands still while it awaits a child.
@@ -18,14 +18,16 @@ export function queueWaitOf(run: Run): { role: string; at: number } | undefined 
 
 /** The next time at which a tick could change the run. A caller that watches the queues may leave them out. */
 export function wakeAt(run: Run, { forQueues = true } = {}): number | undefined {
-  const ofSteps = stepsIn(run, [...run.open, ...run.awaited]).flatMap((step) => [
-    forQueues || step.deferredFor !== "queue_full" ? stepDueAt(step) : undefined,
-    run.open.has(step.id) ? step.deadlineAt : undefined,
-    step.review?.expiresAt,
-    step.review?.escalated ? undefined : step.review?.escalateAt,
-  ]);
-  const times = [runDeadlineAt(run), run.outcome.dueAt, ...ofSteps].filter((time) => time !== undefined);
-  return times.length > 0 ? times.reduce((first, second) => Math.min(first, second)) : undefined;
+  let first = Math.min(runDeadlineAt(run) ?? Infinity, run.outcome.dueAt ?? Infinity);
+  for (const id of run.awaited) first = Math.min(first, stepOf(run, id).dueAt ?? Infinity);
+  for (const id of run.open) {
+    const step = stepOf(run, id);
+    const { review } = step;
+    if (forQueues || step.deferredFor !== "queue_full") first = Math.min(first, stepDueAt(step) ?? Infinity);
+    first = Math.min(first, step.deadlineAt ?? Infinity);
+    if (review) first = Math.min(first, review.expiresAt ?? Infinity, review.escalated ? Infinity : review.escalateAt);
+  }
+  return first === Infinity ? undefined : first;
 }
 
 /** Ended, with no step open and nothing left for a tick to do. */

@@ -29,7 +29,12 @@ export function taskOf(run: Run, definition: Manifest, stepId: string): Task | u
     timeoutMs: skill.timeoutMs,
     dispatchedAt: at,
     idempotencyKey: hashOf(keyRunOf(run, stepId), stepId, step.inputHash).slice(0, 32),
-    client: { name: run.start.client, ...terms.client, onBehalfOf: run.request.onBehalfOf },
+    client: {
+      name: run.start.client,
+      role: terms.client.role,
+      attributes: terms.client.attributes,
+      onBehalfOf: run.request.onBehalfOf,
+    },
     scope: terms.scope,
     limits: terms.limits,
     today: terms.today ?? dayIn(at, definition.settings.timeZone),
@@ -39,12 +44,14 @@ export function taskOf(run: Run, definition: Manifest, stepId: string): Task | u
 
 /** The tasks that a decision calls for, and that the run, which may have moved on, still waits for. */
 export function tasksOf(run: Run, definition: Manifest, events: readonly RunEvent[]): Task[] {
-  return events.flatMap((event) => {
-    if (event.type !== "call.allowed") return [];
-    const { status, dispatch } = stepOf(run, event.data.step);
-    const isWanted = status === "queued" && dispatch?.attempt === event.data.attempt;
-    return (isWanted && taskOf(run, definition, event.data.step)) || [];
-  });
+  const tasks: Task[] = [];
+  for (const event of events) {
+    if (event.type !== "call.allowed") continue;
+    const { id, status, dispatch } = stepOf(run, event.data.step);
+    const task = status === "queued" && dispatch?.attempt === event.data.attempt && taskOf(run, definition, id);
+    if (task) tasks.push(task);
+  }
+  return tasks;
 }
 
 /** Every task that should be waiting in a queue. */

@@ -3,12 +3,12 @@ import type { Recorded } from "../../contracts/events/codec.js";
 import type { EventOf, RunEvent, StepStart } from "../../contracts/events/run-events.js";
 import type { StepStatus } from "../../contracts/runtime/views.js";
 import { own } from "../../contracts/values/json.js";
+import { copyOfStep, fork } from "./copies.js";
 import { isAwaited, isCall, isStanding, type Run, type Step, stepOf, stepsIn } from "./run.js";
 
 const ENDED: ReadonlySet<StepStatus> = new Set(["succeeded", "failed", "skipped", "cancelled"]);
 
-/** Every field is there from the start, so all steps share one shape, which V8 copies several times as fast. */
-const NEW_STEP: Step = {
+const NEW_STEP = copyOfStep({
   id: "",
   name: "",
   kind: "skill",
@@ -25,42 +25,16 @@ const NEW_STEP: Step = {
   rejected: {},
   made: [],
   errors: [],
-  parent: undefined,
-  target: undefined,
-  role: undefined,
-  inputBytes: undefined,
-  deadlineAt: undefined,
-  unreleased: undefined,
-  undoesItself: undefined,
-  stopping: undefined,
-  endedAt: undefined,
-  tookEffectAt: undefined,
-  answer: undefined,
-  source: undefined,
-  error: undefined,
-  dispatch: undefined,
-  rule: undefined,
-  claim: undefined,
-  unsettled: undefined,
-  cleared: undefined,
-  overruled: undefined,
-  dueAt: undefined,
-  deferredFor: undefined,
-  hold: undefined,
-  review: undefined,
-  candidate: undefined,
   input: undefined,
-};
+});
 
-const NOT_WAITING: Partial<Step> = { dueAt: undefined, hold: undefined, review: undefined, deferredFor: undefined };
-
-/** A copy that events can be applied to without touching the original. */
-export function fork(run: Run): Run {
-  return { ...run, steps: new Map(run.steps), open: new Set(run.open), awaited: new Set(run.awaited) };
-}
+/** Most runs keep these for life, and a gateway holds thousands. */
+const NONE_AWAITED: Run["awaited"] = new Set();
+const NO_REVIEWERS: Run["reviewers"] = [];
+const NEVER_DEFERRED: Run["outcome"] = { deferrals: 0 };
 
 function begin(id: string, { data, payload }: EventOf<"run.started">, at: number): Run {
-  return {
+  return fork({
     id,
     n: 1,
     start: data,
@@ -68,14 +42,14 @@ function begin(id: string, { data, payload }: EventOf<"run.started">, at: number
     startedAt: at,
     steps: new Map(),
     open: new Set(),
-    awaited: new Set(),
+    awaited: NONE_AWAITED,
     standing: 0,
     inputBytes: 0,
     deadline: { at: data.deadlineAt ?? at + data.allowanceMs, fixed: data.deadlineAt !== undefined },
-    reviewers: [],
+    reviewers: NO_REVIEWERS,
     submissionSeq: data.submissionSeq,
-    outcome: { deferrals: 0 },
-  };
+    outcome: NEVER_DEFERRED,
+  });
 }
 
 function countStanding(run: Run, change: number, at: number): void {
@@ -90,46 +64,62 @@ function renewDeadline(run: Run, at: number): void {
   run.deadline = { at: at + run.start.allowanceMs, fixed: false };
 }
 
-function patch(run: Run, id: string, change: Partial<Step>): void {
-  run.steps.set(id, Object.assign({ ...stepOf(run, id) }, change));
+/** Puts a copy in the step's place, for the event that is being applied to change. */
+function edit(run: Run, id: string | undefined): Step {
+  const step = copyOfStep(stepOf(run, id));
+  run.steps.set(step.id, step);
+  return step;
 }
 
 /** Changes a step's status, and with it everything that is counted from statuses. */
-function move(run: Run, id: string, status: StepStatus, at: number, change: Partial<Step> = {}): void {
-  const before = stepOf(run, id);
-  const after = Object.assign({ ...before }, NOT_WAITING, change);
-  after.status = status;
-  run.steps.set(id, after);
-  countStanding(run, Number(isStanding(after)) - Number(isStanding(before)), at);
+function move(run: Run, step: Step, status: StepStatus, at: number): void {
+  const wasStanding = isStanding(step);
+  step.status = status;
+  step.dueAt = step.hold = step.review = step.deferredFor = undefined;
+  countStanding(run, Number(isStanding(step)) - Number(wasStanding), at);
   if (!ENDED.has(status)) return;
-  after.endedAt = at;
-  run.open.delete(id);
-  if (!isAwaited(before)) return;
-  const parent = stepOf(run, before.parent);
-  const lease = parent.status === "claimed" && parent.claim ? { dueAt: at + parent.claim.leaseMs } : {};
-  patch(run, parent.id, { openChildren: parent.openChildren - 1, ...lease });
+  step.endedAt = at;
+  run.open.delete(step.id);
+  if (!isAwaited(step)) return;
+  const parent = edit(run, step.parent);
+  parent.openChildren -= 1;
+  if (parent.status === "claimed" && parent.claim) parent.dueAt = at + parent.claim.leaseMs;
 }
 
-function add(run: Run, { step: id, ...start }: StepStart, input: unknown, at: number): void {
-  run.steps.set(id, Object.assign({ ...NEW_STEP }, start, { id, input, startedAt: at }));
-  run.open.add(id);
-  run.inputBytes += start.inputBytes ?? 0;
-  if (start.origin === "compensation" && (run.stop || run.end)) renewDeadline(run, at);
-  if (start.parent === undefined) return;
-  const parent = stepOf(run, start.parent);
-  patch(run, parent.id, {
-    children: [...parent.children, id],
-    openChildren: parent.openChildren + Number(isAwaited(start)),
-    current: start.origin === "step" || isCall(start) ? { ...parent.current, [start.name]: id } : parent.current,
-    made: isCall(start) ? [...parent.made, start.name] : parent.made,
-  });
+function add(run: Run, start: StepStart, input: unknown, at: number): Step {
+  const step = copyOfStep(NEW_STEP);
+  step.id = start.step;
+  step.parent = start.parent;
+  step.name = start.name;
+  step.kind = start.kind;
+  step.origin = start.origin;
+  step.target = start.target;
+  step.role = start.role;
+  step.inputHash = start.inputHash;
+  step.inputBytes = start.inputBytes;
+  step.deadlineAt = start.deadlineAt;
+  step.unreleased = start.unreleased;
+  step.undoesItself = start.undoesItself;
+  step.input = input;
+  step.startedAt = at;
+  run.steps.set(step.id, step);
+  run.open.add(step.id);
+  run.inputBytes += step.inputBytes ?? 0;
+  if (step.origin === "compensation" && (run.stop || run.end)) renewDeadline(run, at);
+  if (step.parent === undefined) return step;
+  const parent = edit(run, step.parent);
+  parent.children = parent.children.concat(step.id);
+  parent.openChildren += Number(isAwaited(step));
+  if (step.origin === "step" || isCall(step)) parent.current = { ...parent.current, [step.name]: step.id };
+  if (isCall(step)) parent.made = [...parent.made, step.name];
+  return step;
 }
 
 function rejectDraft(run: Run, draftId: string, checkId: string, frozen: boolean): void {
   const draft = stepOf(run, draftId);
-  const workflow = stepOf(run, draft.parent);
+  const workflow = edit(run, draft.parent);
   const round = { draft: draftId, check: checkId, frozen };
-  patch(run, workflow.id, {
+  Object.assign(workflow, {
     current: Object.fromEntries(Object.entries(workflow.current).filter(([, id]) => id !== draftId && id !== checkId)),
     rejected: { ...workflow.rejected, [draft.name]: [...(own(workflow.rejected, draft.name) ?? []), round] },
   });
@@ -138,9 +128,20 @@ function rejectDraft(run: Run, draftId: string, checkId: string, frozen: boolean
 type StepEvent = Extract<RunEvent, { data: { step: string } }>;
 
 function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" | "step.skipped" }>, at: number): void {
-  const step = stepOf(run, event.data.step);
-  const become = (status: StepStatus, change?: Partial<Step>): void => move(run, step.id, status, at, change);
-  const update = (change: Partial<Step>): void => patch(run, step.id, change);
+  // These two leave the step itself as it is.
+  if (event.type === "answer.cached") return;
+  if (event.type === "call.repeated") {
+    const { parent, name } = stepOf(run, event.data.step);
+    const caller = edit(run, parent);
+    caller.made = [...caller.made, name];
+    return;
+  }
+  const step = edit(run, event.data.step);
+  const update = (change?: Partial<Step>): void => void Object.assign(step, change);
+  const become = (status: StepStatus, change?: Partial<Step>): void => {
+    move(run, step, status, at);
+    update(change);
+  };
   switch (event.type) {
     case "step.succeeded":
       become("succeeded", { answer: event.payload, source: event.data.source, tookEffectAt: run.n, unsettled: false });
@@ -150,16 +151,16 @@ function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" 
       break;
     case "step.failed":
       become("failed", { error: event.payload, dueAt: event.data.awaitUntil });
-      if (event.data.awaitUntil !== undefined) run.awaited.add(step.id);
+      if (event.data.awaitUntil !== undefined) run.awaited = new Set(run.awaited).add(step.id);
       break;
     case "step.cancelled":
       become("cancelled", { dueAt: event.data.awaitUntil });
-      if (event.data.awaitUntil !== undefined) run.awaited.add(step.id);
+      if (event.data.awaitUntil !== undefined) run.awaited = new Set(run.awaited).add(step.id);
       break;
     case "step.settledLate":
       update({ dueAt: undefined, unsettled: event.data.happened === null });
       if (event.data.happened) update({ answer: { output: null, ...event.payload }, tookEffectAt: run.n });
-      run.awaited.delete(step.id);
+      run.awaited = new Set([...run.awaited].filter((id) => id !== step.id));
       break;
     case "call.allowed": {
       const { attempt, skill, role, rule } = event.data;
@@ -168,9 +169,6 @@ function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" 
     }
     case "call.denied":
       update({ rule: event.data.rule });
-      break;
-    case "call.repeated":
-      patch(run, step.parent ?? "", { made: [...stepOf(run, step.parent).made, step.name] });
       break;
     case "attempt.claimed": {
       const { nonce, taskSeq, delivery, leaseUntil, carrier } = event.data;
@@ -236,9 +234,7 @@ function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" 
       break;
     case "draft.accepted":
       update({ unreleased: false });
-      patch(run, event.data.check, { unreleased: false });
-      break;
-    case "answer.cached":
+      edit(run, event.data.check).unreleased = false;
       break;
     default:
       assert.fail(`unknown event ${(event satisfies never as RunEvent).type}`);
@@ -289,8 +285,7 @@ export function apply(id: string, run: Run | undefined, event: RunEvent, at: num
       add(run, event.data, "input" in event.payload ? event.payload.input : run.request.input, at);
       break;
     case "step.skipped":
-      add(run, { ...event.data, kind: "skill", origin: "step", inputHash: "" }, null, at);
-      move(run, event.data.step, "skipped", at);
+      move(run, add(run, { ...event.data, kind: "skill", origin: "step", inputHash: "" }, null, at), "skipped", at);
       break;
     default:
       applyToStep(run, event, at);

@@ -18,9 +18,10 @@ export function stepsInDoubt(run: Run, definition: Manifest): Step[] {
 }
 
 export function stepsNotUndone(run: Run): string[] {
-  return [...run.steps.values()].flatMap(({ origin, status, parent }) =>
-    origin === "compensation" && status === "failed" && parent ? parent : [],
+  const failed = [...run.steps.values()].filter(
+    ({ origin, status }) => origin === "compensation" && status === "failed",
   );
+  return failed.flatMap(({ parent }) => parent ?? []);
 }
 
 /** Whether its own compensation, or that of a finished step around it, has undone the step or still will. */

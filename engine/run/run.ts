@@ -93,7 +93,7 @@ export interface Run {
   steps: Map<string, Step>;
   open: Set<string>;
   /** Stopped steps that may yet succeed, and would then have to be undone. */
-  awaited: Set<string>;
+  awaited: ReadonlySet<string>;
   /** Open steps that wait for a person, a pause or a breaker. */
   standing: number;
   inputBytes: number;
@@ -121,12 +121,16 @@ export function stepOf(run: Run, id: string | undefined): Step {
 }
 
 export function stepsIn(run: Run, ids: Iterable<string>): Step[] {
-  return [...ids].map((id) => stepOf(run, id));
+  const steps: Step[] = [];
+  for (const id of ids) steps.push(stepOf(run, id));
+  return steps;
 }
 
 /** The step, then each that encloses it. */
 export function lineage(run: Run, step: Step): Step[] {
-  return step.parent === undefined ? [step] : [step, ...lineage(run, stepOf(run, step.parent))];
+  const links = [step];
+  for (let link = step; link.parent !== undefined; links.push(link)) link = stepOf(run, link.parent);
+  return links;
 }
 
 /** All that a step encloses, but for what was only notified, which goes its own way. */

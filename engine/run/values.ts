@@ -76,9 +76,16 @@ export function compose(lens: Lens, step: Step): StepAnswer {
   return withheld.length > 0 ? { output, withheld } : { output };
 }
 
+/** A fallback stands in for the step's own skill, so it keeps both contracts. */
+export function contractsOf({ dispatch, target = "" }: Step): string[] {
+  return dispatch && dispatch.skill !== target ? [dispatch.skill, target] : [target];
+}
+
 export function stripAnswer({ definition, readable }: Omit<Lens, "run">, step: Step, answer: StepAnswer): StepAnswer {
-  const contracts = new Set([step.target, step.dispatch?.skill ?? step.target]);
-  return [...contracts].reduce((rest, id) => withhold(rest, skillNamed(definition, id).output, readable), answer);
+  return contractsOf(step).reduceRight(
+    (rest, id) => withhold(rest, skillNamed(definition, id).output, readable),
+    answer,
+  );
 }
 
 const remade = memoize((_: object): Map<string, unknown> => new Map());
@@ -143,7 +150,9 @@ function feedbackFor(lens: Lens, workflow: Step, name: string): unknown {
 
 export function stepVariables(lens: Lens, workflow: Step, name: string): Variables {
   const needs = workflowOf(lens.definition, workflow).steps[name]?.needs ?? [];
-  return { feedback: feedbackFor(lens, workflow, name), ...workflowVariables(lens, workflow, needs) };
+  const variables = workflowVariables(lens, workflow, needs);
+  variables.feedback = feedbackFor(lens, workflow, name);
+  return variables;
 }
 
 export function itemVariables(lens: Lens, each: Step, index: number): Variables {

@@ -82,11 +82,30 @@ function knowledgeHandle(call: CallSkill): KnowledgeHandle {
   } as KnowledgeHandle;
 }
 
+const LEASE = Symbol("lease");
+type Leased = { [LEASE]: Lease };
+
+/**
+ * A signal is costly to make and most skills never read theirs, while a `once` skill's lease is checked at each read.
+ * All contexts share this accessor, since one of its own would make each slow to build.
+ */
+const SIGNAL = {
+  enumerable: true,
+  configurable: true,
+  get(this: Leased): AbortSignal {
+    return this[LEASE].signal;
+  },
+  set(this: Leased, value: AbortSignal): void {
+    Object.defineProperty(this, "signal", { value, writable: true });
+  },
+};
+
 export function contextOf(attempt: Attempt): AgentContext {
   const { task, gateway, lease, remarks, log, deps } = attempt;
   const { runId, step, role, idempotencyKey, client, scope, limits, today } = task;
   const call = callerFor(attempt);
-  const ctx: AgentContext = {
+  const ctx: Omit<AgentContext, "signal"> & Leased = {
+    [LEASE]: lease,
     runId,
     step,
     role,
@@ -98,7 +117,6 @@ export function contextOf(attempt: Attempt): AgentContext {
     log,
     deps,
     attempt: task.try,
-    signal: lease.signal,
     knowledge: knowledgeHandle(call),
     call: (skill: string | SkillContract, input: unknown) => call(skill, input, true) as Promise<never>,
     notify: (skill, input) => mayBeDropped(call(skill, input, false).then(() => {})),
@@ -120,6 +138,5 @@ export function contextOf(attempt: Attempt): AgentContext {
     readBlob: (ref) => mayBeDropped(readBlob(attempt, ref)),
     writeBlob: (bytes) => mayBeDropped(gateway.writeBlob(bytes, lease.signal)),
   };
-  // A `once` skill's lease is checked at each read. An accessor would make every other task's context slow to build.
-  return task.effect === "once" ? Object.defineProperty(ctx, "signal", { get: () => lease.signal }) : ctx;
+  return Object.defineProperty(ctx, "signal", SIGNAL) as AgentContext & Leased;
 }

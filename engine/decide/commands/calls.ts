@@ -1,6 +1,7 @@
 import { failure, toFailure } from "../../../contracts/errors/errors.js";
 import type { CommandOf } from "../../../contracts/events/commands.js";
 import type { CallReply } from "../../../contracts/runtime/work.js";
+import { canonical } from "../../../contracts/values/canonical.js";
 import { own } from "../../../contracts/values/json.js";
 import { denial } from "../../permissions/interceptor.js";
 import { canReachOnce, splitReference, unknownTarget } from "../../registry.js";
@@ -57,7 +58,7 @@ function startCall(decision: DecisionBuilder, parent: Step, name: string, { data
 }
 
 function nameOf(decision: DecisionBuilder, { data, payload }: CommandOf<"call">): string {
-  return `${splitReference(data.target).name}:${decision.inputHash(payload.input).slice(0, 16)}:${data.occurrence}`;
+  return `${splitReference(data.target).name}:${decision.inputHash(canonical(payload.input)).slice(0, 16)}:${data.occurrence}`;
 }
 
 /** Starts the call, or finds the one that an earlier attempt made. */

@@ -50,14 +50,15 @@ function undoNewest(decision: DecisionBuilder, steps: Iterable<Step>): boolean {
 
 /** A called workflow that failed, or whose caller left it, is undone whatever becomes of the run. */
 export function undoUnfinishedCalls(decision: DecisionBuilder): void {
-  const covered = new Set<Step>();
+  let covered: Set<Step> | undefined;
   for (const call of decision.run.steps.values()) {
-    if (!call.undoesItself || covered.has(call)) continue;
+    if (!call.undoesItself || covered?.has(call)) continue;
     const { open, awaited, stop } = decision.run;
     const failure = open.has(call.id) && call.stopping;
     const isLeft = !stop && (call.status === "failed" || call.status === "cancelled");
     if (!failure && !isLeft) continue;
     const steps = enclosed(decision.run, call);
+    covered ??= new Set();
     for (const step of steps) covered.add(step);
     const isBusy = steps.some(({ id }) => open.has(id) || awaited.has(id));
     if (!isBusy && !undoNewest(decision, steps) && failure) failStep(decision, call.id, failure);

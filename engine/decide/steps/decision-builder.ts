@@ -1,11 +1,15 @@
 import assert from "node:assert";
 import type { RunEvent } from "../../../contracts/events/run-events.js";
 import type { Manifest } from "../../../contracts/team/manifest.js";
+import type { Site } from "../../../contracts/team/policy.js";
+import type { ClientProfile } from "../../../contracts/team/role.js";
 import type { StepSpec } from "../../../contracts/team/workflow.js";
-import { hashOf } from "../../../contracts/values/json.js";
+import { canonical } from "../../../contracts/values/canonical.js";
+import { sha256 } from "../../../contracts/values/json.js";
 import { type Facts, type Question, type Questions, questionKey, USUAL_ANSWERS } from "../../facts.js";
 import { scopeOf } from "../../permissions/scope.js";
-import { apply, fork } from "../../run/evolve.js";
+import { fork } from "../../run/copies.js";
+import { apply } from "../../run/evolve.js";
 import { isCall, type Run, type Step, stepOf } from "../../run/run.js";
 import { type Lens, specOf } from "../../run/values.js";
 
@@ -19,8 +23,9 @@ export class DecisionBuilder {
   readonly team: Manifest;
   readonly definition: Manifest;
   state: Run | undefined;
-  private askedRole: string | undefined;
-  private readonly recorded = new Set<Question>();
+  private askedClient: ClientProfile | null | undefined;
+  private askedSite: Site | undefined;
+  private readonly recorded: Question[] = [];
 
   constructor(
     readonly runId: string,
@@ -45,11 +50,11 @@ export class DecisionBuilder {
 
   ask<Asked extends Question>(question: Asked, ...about: Parameters<Questions[Asked]>): ReturnType<Questions[Asked]> {
     // Most answers are usual, and need no key.
-    const key = this.recorded.has(question) ? questionKey(question, about) : undefined;
+    const key = this.recorded.includes(question) ? questionKey(question, about) : undefined;
     const source = this.facts.questions[question] as (...parts: unknown[]) => unknown;
     const answer = key && key in this.answers ? this.answers[key] : source(...about);
     if (answer !== USUAL_ANSWERS[question]) {
-      this.recorded.add(question);
+      if (!key) this.recorded.push(question);
       this.answers[key ?? questionKey(question, about)] = answer;
     }
     return answer as ReturnType<Questions[Asked]>;
@@ -63,14 +68,24 @@ export class DecisionBuilder {
     return specOf(this.run, this.definition, step);
   }
 
-  /** Salted, so that a redacted record does not give away a guessable input. */
-  inputHash(input: unknown): string {
-    return hashOf(this.run.request.seed, input).slice(0, 32);
+  /** Of an input's canonical JSON. Salted, so that a redacted record does not give away a guessable input. */
+  inputHash(json: string): string {
+    return sha256(`[${canonical(this.run.request.seed)},${json}]`).slice(0, 32);
+  }
+
+  /** The run's client as it is now. */
+  client(): ClientProfile | null {
+    if (this.askedClient === undefined) this.askedClient = this.ask("client", this.run.start.client);
+    return this.askedClient;
+  }
+
+  site(): Site {
+    this.askedSite ??= this.ask("site");
+    return this.askedSite;
   }
 
   clientRole(): string {
-    this.askedRole ??= this.ask("client", this.run.start.client)?.role ?? this.run.start.role;
-    return this.askedRole;
+    return this.client()?.role ?? this.run.start.role;
   }
 
   /** The client's role, then that of each skill whose call led to the step. */

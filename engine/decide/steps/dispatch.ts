@@ -49,8 +49,8 @@ function termsOf(
   { chain, input }: CallRuling & { input: unknown },
 ): CallTerms {
   const { start, request } = decision.run;
-  const client = decision.ask("client", start.client) ?? { role: start.role, attributes: {} };
-  const { fixedTime } = decision.ask("site");
+  const client = decision.client() ?? { role: start.role, attributes: {} };
+  const { fixedTime } = decision.site();
   const today = fixedTime === undefined ? undefined : dayIn(fixedTime, decision.definition.settings.timeZone);
   const terms = { scope: scopeOf(decision.team, chain), limits: limitsOf(decision.team, chain), client, today };
   if (skill.effect !== "none" || !skill.cacheMs) return terms;

@@ -3,14 +3,16 @@ import type { StepAnswer } from "../../../contracts/events/run-events.js";
 import type { DraftCheck, Workflow } from "../../../contracts/team/workflow.js";
 import { hashOf, own } from "../../../contracts/values/json.js";
 import { render, renderCondition } from "../../expressions.js";
+import { memoize } from "../../memo.js";
 import type { Step } from "../../run/run.js";
 import { answerOf, orNull, workflowOf, workflowVariables } from "../../run/values.js";
 import type { DecisionBuilder } from "./decision-builder.js";
 import { failStep } from "./step-ends.js";
 
-export function checkOfDraft(workflow: Workflow, draftName: string): DraftCheck | undefined {
-  return Object.values(workflow.steps).find((step) => step.checks?.draft === draftName)?.checks;
-}
+export const checkOfDraft = memoize(
+  (workflow: Workflow, draftName): DraftCheck | undefined =>
+    Object.values(workflow.steps).find((step) => step.checks?.draft === draftName)?.checks,
+);
 
 /** Valid drafts are kept apart by client and by whom it acts for. */
 function restoreKeyOf(

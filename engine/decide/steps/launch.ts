@@ -1,6 +1,7 @@
 import { codedError, isBureauError, toFailure } from "../../../contracts/errors/errors.js";
 import type { StepStart } from "../../../contracts/events/run-events.js";
 import type { StepKind } from "../../../contracts/team/workflow.js";
+import { canonical } from "../../../contracts/values/canonical.js";
 import { own } from "../../../contracts/values/json.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
 import { resolveForCaller, roleOf } from "../../registry.js";
@@ -54,11 +55,27 @@ export function openStep(decision: DecisionBuilder, placement: Placement, makeIn
     const deadlineAt = limitMs
       ? Math.min(decision.now + limitMs, placement.deadlineAt ?? Infinity)
       : placement.deadlineAt;
-    const inputBytes = origin === "root" ? undefined : Buffer.byteLength(JSON.stringify(input ?? null));
+    const json = canonical(input);
+    const inputBytes = origin === "root" ? undefined : Buffer.byteLength(json);
     const payload = origin === "root" && input === decision.run.request.input ? {} : { input };
+    const { parent, name, role, unreleased, undoesItself } = placement;
+    const inputHash = decision.inputHash(json);
     decision.emit({
       type: "step.started",
-      data: { inputBytes, inputHash: decision.inputHash(input), ...placement, deadlineAt },
+      data: {
+        step: id,
+        parent,
+        name,
+        kind,
+        origin,
+        target: placement.target,
+        role,
+        inputHash,
+        inputBytes,
+        deadlineAt,
+        unreleased,
+        undoesItself,
+      },
       payload,
     });
   };

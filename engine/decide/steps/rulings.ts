@@ -7,6 +7,7 @@ import {
   authorityChecks,
   callChecks,
   denial,
+  type Grant,
   type InterceptedCall,
   REQUIRED_ROLES_RULE,
   type Verdict,
@@ -22,19 +23,15 @@ import { failStep } from "./step-ends.js";
 /** The run itself and each call rest on a grant. A workflow's grant covers its declared steps. */
 function authorityOf(decision: DecisionBuilder, step: Step, target: string): Authority {
   const { start, request } = decision.run;
-  const grants = lineage(decision.run, step)
-    .filter((link) => link.origin === "root" || isCall(link))
-    .map((link) => ({
+  const grants: Grant[] = [];
+  for (const link of lineage(decision.run, step).reverse()) {
+    if (link.origin !== "root" && !isCall(link)) continue;
+    grants.push({
       role: decision.callersOf(link).at(-1) ?? "",
       target: link.id === step.id ? target : (link.dispatch?.skill ?? link.target ?? ""),
-    }))
-    .reverse();
-  return {
-    clientName: start.client,
-    client: decision.ask("client", start.client),
-    onBehalfOf: request.onBehalfOf,
-    grants,
-  };
+    });
+  }
+  return { clientName: start.client, client: decision.client(), onBehalfOf: request.onBehalfOf, grants };
 }
 
 /** Within the scope of the callers, since a refusal quotes to them what its policy saw. */
@@ -64,6 +61,7 @@ export function requiredRolesVerdict(
   value: unknown,
 ): Verdict | undefined {
   const named = findTagged(schema, value, "knowledge").filter(({ name }) => name === "read");
+  if (named.length === 0) return undefined;
   const paths = [...new Set(named.flatMap(({ part }) => part ?? []).map(String))];
   const required = paths.length > 0 ? decision.ask("requiredRoles", paths) : null;
   for (const [path, roles] of Object.entries(required ?? {})) {
@@ -87,17 +85,23 @@ export function ruleOnCall(
 ): CallRuling & { input: unknown } {
   const chain = [...decision.callersOf(step), role];
   const input = inputOf(decision.lens(chain), step);
+  const { clientName, client, onBehalfOf, grants } = authorityOf(decision, step, skill.id);
   const call: InterceptedCall = {
+    clientName,
+    client,
+    onBehalfOf,
+    grants,
     chain,
-    workflows: lineage(decision.run, step).flatMap(({ kind, target }) => (kind === "workflow" && target) || []),
+    workflows: lineage(decision.run, step)
+      .filter(({ kind }) => kind === "workflow")
+      .map(({ target = "" }) => target),
     skill,
     input,
-    at: decision.ask("site").fixedTime ?? decision.now,
+    at: decision.site().fixedTime ?? decision.now,
     address: decision.run.request.address,
-    site: decision.ask("site"),
+    site: decision.site(),
     recorded: (name) => lastRecorded(decision, decision.callersOf(step), name),
     custom: (name, context) => decision.ask("custom", name, context),
-    ...authorityOf(decision, step, skill.id),
   };
   const verdict = verdictOf(callChecks(decision.team, call), call);
   return {

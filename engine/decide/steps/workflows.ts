@@ -1,7 +1,8 @@
 import { isBureauError, toFailure } from "../../../contracts/errors/errors.js";
-import { kindOf, type StepSpec } from "../../../contracts/team/workflow.js";
+import { kindOf, type StepSpec, type Workflow } from "../../../contracts/team/workflow.js";
 import { own } from "../../../contracts/values/json.js";
 import { render, renderCondition, type Variables } from "../../expressions.js";
+import { memoize } from "../../memo.js";
 import { resolveSkill } from "../../registry.js";
 import { ROOT, type Step } from "../../run/run.js";
 import { compose, itemVariables, type Lens, stepVariables, workflowOf } from "../../run/values.js";
@@ -33,36 +34,40 @@ function startNamedStep(decision: DecisionBuilder, workflow: Step, name: string,
     return;
   }
   const callee: Callee = spec.forEach ? { kind: "each" } : calleeOfSpec(decision, spec);
+  const { kind, target, role } = callee;
   const unreleased = spec.checks || checkOfDraft(workflowOf(decision.definition, workflow), name) ? true : undefined;
   const deadlineAt = spec.deadline && decision.now + spec.deadline;
   const restored = draftToRestore(decision, workflow, name);
   const step = openStep(
     decision,
-    { step: id, parent: workflow.id, name, origin: "step", ...callee, unreleased, deadlineAt },
+    { step: id, parent: workflow.id, name, origin: "step", kind, target, role, unreleased, deadlineAt },
     () => render(spec.forEach ?? spec.input, variablesFor(callee)),
   );
   if (step && restored) adoptAnswer(decision, step, restored, "restored");
   else launch(decision, step);
 }
 
+const specsOf = memoize((workflow: Workflow): Array<[string, StepSpec]> => Object.entries(workflow.steps));
+
 function advanceWorkflow(decision: DecisionBuilder, id: string): void {
-  const specs = Object.entries(workflowOf(decision.definition, decision.step(id)).steps);
+  const specs = specsOf(workflowOf(decision.definition, decision.step(id)));
   const current = (name: string): Step | undefined =>
     decision.run.steps.get(own(decision.step(id).current, name) ?? "");
-  const isDone = (name: string): boolean =>
-    current(name)?.status === "succeeded" || current(name)?.status === "skipped";
   const isOpen = (): boolean => decision.run.open.has(id) && !decision.step(id).stopping;
 
   for (const [name, { checks }] of specs) {
     const checker = checks && current(name);
-    if (isOpen() && checker?.answer && checker.unreleased && checks)
+    if (checker?.answer && checker.unreleased && checks && isOpen())
       judgeDraft(decision, decision.step(id), checker, checks);
   }
   // A check that was answered in this very decision is judged on the next pass, before anything may use its draft.
-  const isSettled = (name: string, reader: StepSpec | undefined): boolean =>
-    isDone(name) && (!current(name)?.unreleased || reader?.checks?.draft === name);
+  const isSettled = (name: string, reader: StepSpec | undefined): boolean => {
+    const step = current(name);
+    const isDone = step?.status === "succeeded" || step?.status === "skipped";
+    return isDone && (!step.unreleased || reader?.checks?.draft === name);
+  };
   for (const [name, spec] of specs) {
-    if (isOpen() && !current(name) && spec.needs.every((need) => isSettled(need, spec))) {
+    if (!current(name) && spec.needs.every((need) => isSettled(need, spec)) && isOpen()) {
       startNamedStep(decision, decision.step(id), name, spec);
     }
   }
