@@ -1,5 +1,5 @@
-import type { Basis, StoredEvent } from "../contracts/events/commit.js";
-import { eventHash, fillHashes, type LinkedEvents, type PlainEvent, unlinked } from "../contracts/events/links.js";
+import type { Basis, LinkedEvents, StoredEvent } from "../contracts/events/commit.js";
+import { eventHash, fillHashes, type PlainEvent, unlinked } from "../contracts/events/links.js";
 import { hashOf } from "../contracts/values/json.js";
 
 /** The last event of a chain. */

@@ -27,6 +27,8 @@ export interface ControlState {
   recovery?: Doubt;
   /** Runs of which a cut left nothing. */
   vanished: Set<string>;
+  /** The format that an earlier release's log was last moved to. */
+  upgradedTo?: number;
 }
 
 export function emptyControl(): ControlState {
@@ -62,6 +64,9 @@ export function applyControl(state: ControlState, event: ControlEvent, at: numbe
       for (const runId of vanished) state.vanished.add(runId);
       break;
     }
+    case "log.upgraded":
+      state.upgradedTo = event.data.format;
+      break;
     case "role.paused":
       state.paused.set(event.data.role, { by: event.data.by, reason: event.payload.reason });
       break;

@@ -5,7 +5,7 @@ import { connectBus } from "../bus/connection/connect.js";
 import { outlastOutage } from "../bus/connection/outages.js";
 import { relayReads } from "../bus/connection/relay.js";
 import { Streams } from "../bus/connection/streams.js";
-import { codedError, messageOf } from "../contracts/errors/errors.js";
+import { messageOf } from "../contracts/errors/errors.js";
 import type { PolicyFunction } from "../contracts/team/policy.js";
 import { assembleFeatures, type FeatureOptions } from "./assemble-features.js";
 import { assembleRuntime, type RuntimeOptions } from "./assemble-runtime.js";
@@ -17,7 +17,9 @@ import { followLog } from "./follow-log.js";
 import type { LogWatch } from "./health/log-watch.js";
 import { repeat } from "./runtime/jobs.js";
 import { SharedWork } from "./shared-work.js";
+import { listen } from "./transport/http/listen.js";
 import { createHttpServer } from "./transport/http/server.js";
+import { Standby } from "./transport/http/standby.js";
 import { admitsAuditor } from "./transport/nats/client-api.js";
 
 interface GatewayOptions
@@ -89,11 +91,13 @@ async function live(options: GatewayOptions): Promise<Life> {
   const streams = await outlastOutage(() => Streams.open(nc));
   const catalog = new CatalogStore(streams);
   const counters = new Counters();
+  const standby = new Standby({ host, port }, log);
   const policyFunctions = new Map<string, PolicyFunction>();
   const runtime = await outlastOutage(() =>
     assembleRuntime(streams, {
       ...{ ...options, policyFunctions, closing },
       raise: (alert) => alerts.raise(alert),
+      onUpgradeWait: (isWaiting) => standby.note(isWaiting),
       fetchFacts: () => catalogFacts(catalog),
       onDecision: (decision, facts) => counters.countDecision(decision, facts),
     }),
@@ -121,10 +125,8 @@ async function live(options: GatewayOptions): Promise<Life> {
   // Nothing is decided without the breakers and kept answers, and nothing is listed from half a log.
   for (const projection of projections.all) await outlastOutage(() => projection.caughtUp(Number.POSITIVE_INFINITY));
   const http = createHttpServer({ ...runtime, ...features }, options.trustedProxies);
-  const url = await http.listen({ host, port }).catch((cause: NodeJS.ErrnoException) => {
-    if (cause.code !== "EADDRINUSE") throw cause;
-    throw codedError("PORT_IN_USE", `Port ${port} is in use. Stop what uses it, or choose another with --port.`);
-  });
+  await standby.close();
+  const url = await listen(http, standby.address);
   relayReads(forAuditors, (natsName) => admitsAuditor(control, natsName));
   const shared = new SharedWork(runtime, features, options.isRestoring);
   await shared.follow();

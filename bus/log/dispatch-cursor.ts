@@ -9,7 +9,7 @@ const SAVED = { stream: `KV_${buckets.gateways}`, subject: `$KV.${buckets.gatewa
 const Saved = z.object({ format: z.literal(1), through: z.int() });
 
 /** Release 0.1.0 kept the cursor as the ack floor of this consumer of the log. */
-const FIRST_DISPATCHER = "dispatcher";
+export const FIRST_DISPATCHER = "dispatcher";
 
 /** The place up to which every commit's tasks, outcomes and alerts have gone out. One that is too low only repeats some. */
 export async function dispatchCursor(bus: Streams): Promise<number> {

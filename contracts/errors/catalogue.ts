@@ -162,6 +162,7 @@ export const ERRORS = {
 
   // The broker
   BROKER_UNAVAILABLE: transient("Repeat the request with the same key"),
+  UPGRADE_WAITING: transient("Stop the gateways of the earlier release, and repeat the request with the same key"),
   STORAGE_FULL: transient("Free or add space, then repeat the request with the same key"),
   CLOCK_SKEWED: transient("Set the gateway's and the broker's clocks right, then repeat the request with the same key"),
   LOG_TRUNCATED: transient("The gateway is recovering from a lost tail. Repeat the request with the same key"),

@@ -3,9 +3,8 @@ import { codedError } from "../errors/errors.js";
 import { orElse } from "../values/functions.js";
 import { isRecord } from "../values/json.js";
 import { Command } from "./commands.js";
-import { type Commit, isRunChain, StoredEvent } from "./commit.js";
+import { CONTROL_CHAIN, type Commit, type Envelope, type LinkedEvents, StoredEvent } from "./commit.js";
 import { ControlEvent } from "./control-events.js";
-import type { LinkedEvents } from "./links.js";
 import { PackedCommit, packCommit, unpackCommit } from "./packed-commit.js";
 import { RunEvent } from "./run-events.js";
 import { isStub, Stub, StubPayload } from "./signed-events.js";
@@ -28,13 +27,18 @@ const CommitBody = z
 export type CommitBody = z.infer<typeof CommitBody>;
 
 /**
- * A run's decisions are written in format 2. The other chains are small and stay in format 1, so `bureau apply` may go
- * ahead of the gateways in an upgrade. So do signed events, and the message that stands for a large commit.
+ * `bureau apply` goes ahead of the gateways in an upgrade, so the control chain is in format 1, but for the commit that
+ * keeps the gateways of 0.1.0 out: a new log's first, or an older log's `log.upgraded`.
  */
+function isPacked({ chain, n }: Envelope, [first]: StoredEvent[]): boolean {
+  return chain !== CONTROL_CHAIN || n === 1 || first?.type === "log.upgraded";
+}
+
+/** Events with no envelope are written in format 1: a signed one, and those that stand for a large commit. */
 export function encodeCommit(body: { events: LinkedEvents; blob?: string }): string {
-  const { envelope } = body.events;
-  const isPacked = envelope && isRunChain(envelope.chain);
-  return JSON.stringify(isPacked ? packCommit(body.events, envelope) : { format: 1, ...body });
+  const { events } = body;
+  const { envelope } = events;
+  return JSON.stringify(envelope && isPacked(envelope, events) ? packCommit(events, envelope) : { format: 1, ...body });
 }
 
 /** A new format gets a branch here. The branches of older ones stay for good. */

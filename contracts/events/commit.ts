@@ -42,11 +42,25 @@ export const StoredEvent = z.object({
 });
 export type StoredEvent = z.infer<typeof StoredEvent>;
 
+/** Where a decision stands in its chain, and what its events have in common. `n` and `prev` are its first event's. */
+export interface Envelope {
+  chain: string;
+  n: number;
+  at: number;
+  prev: string;
+  /** Random. Each event's own salt comes from it, and gives away neither it nor any other's. */
+  salt: string;
+  basis?: Basis;
+}
+
+/** With the envelope that they were made from, events can be stored without their own salts and hashes. */
+export type LinkedEvents = StoredEvent[] & { envelope?: Envelope };
+
 /** A decision's events, stored at a place in the log. */
 export interface Commit {
   seq: number;
   chain: string;
-  events: StoredEvent[];
+  events: LinkedEvents;
   bytes: number;
   /** False spares a walk through every payload. */
   mayNameFiles: boolean;

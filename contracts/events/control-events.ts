@@ -25,6 +25,8 @@ export const ControlEvent = z.discriminatedUnion("type", [
   message("client.rotated", client),
   message("client.revoked", { by, name: text, withdrawn: z.boolean().optional() }),
   message("log.recovered", Recovery.shape),
+  // Gateways write this format from here on, and one that cannot read it does not start.
+  message("log.upgraded", { format: z.number() }),
   message("role.paused", { by, role: text }, z.object({ reason: text.optional() })),
   message("role.resumed", { by, role: text }),
   message("breaker.reset", { by, skill: text }),

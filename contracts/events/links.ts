@@ -1,27 +1,13 @@
 import { hash } from "node:crypto";
 import { canonical } from "../values/canonical.js";
 import { hashOf, sha256 } from "../values/json.js";
-import type { Basis, StoredEvent } from "./commit.js";
+import type { Envelope, LinkedEvents, StoredEvent } from "./commit.js";
 
 export interface PlainEvent {
   type: string;
   data: unknown;
   payload?: unknown;
 }
-
-/** Where a decision stands in its chain, and what its events have in common. `n` and `prev` are its first event's. */
-export interface Envelope {
-  chain: string;
-  n: number;
-  at: number;
-  prev: string;
-  /** Random. Each event's own salt comes from it, and gives away neither it nor any other's. */
-  salt: string;
-  basis?: Basis;
-}
-
-/** With the envelope that they were made from, events can be stored without their own salts and hashes. */
-export type LinkedEvents = StoredEvent[] & { envelope?: Envelope };
 
 const SALT_DIGITS = 32;
 const SALTS_PER_HASH = 4;
@@ -103,8 +89,10 @@ class ReadEvent {
 }
 
 /** The events of a stored decision, whose last had the hash `lastHash`. */
-export function relinked(events: readonly PlainEvent[], envelope: Envelope, lastHash: string): StoredEvent[] {
+export function relinked(events: readonly PlainEvent[], envelope: Envelope, lastHash: string): LinkedEvents {
   const bare = unlinked(events, envelope);
   const decision = new Rehashing(bare, envelope, lastHash);
-  return bare.map((event) => new ReadEvent(event, decision) as unknown as StoredEvent);
+  const read: LinkedEvents = bare.map((event) => new ReadEvent(event, decision) as unknown as StoredEvent);
+  read.envelope = envelope;
+  return read;
 }

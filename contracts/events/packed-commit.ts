@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { fieldsOf, isRecord, own } from "../values/json.js";
-import { Basis, StoredEvent } from "./commit.js";
-import { type Envelope, type PlainEvent, relinked } from "./links.js";
+import { Basis, type Envelope, StoredEvent } from "./commit.js";
+import { type PlainEvent, relinked } from "./links.js";
 import { Anything } from "./message.js";
 import { type Fields, type Usual, usualOfCause, usualOfEvent } from "./usual-fields.js";
 
