@@ -1,93 +1,72 @@
-// Drives runs through a cluster while killing its processes, and checks what a ledger outside it saw.
-// Usage: npm run chaos -- [--runs 10000] [--kills 20] [--seed 1] [--brokers 3|1]
-import { execFile } from "node:child_process";
+// Drives runs through real processes under faults, and checks what a ledger outside them saw. See docs/durability.md.
+// Usage: npm run chaos -- [--faults kill] [--runs 10000] [--rounds 1] [--kills 5] [--hold 10] [--seed 1]
+//                         [--brokers 3|1] [--fsync always|interval] [--expect-loss]
+import { execFile, spawn } from "node:child_process";
 import { createHash } from "node:crypto";
-import { setMaxListeners } from "node:events";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { once, setMaxListeners } from "node:events";
+import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { parseArgs } from "node:util";
 import { connectBus } from "#dist/bus/connection/connect.js";
+import { Balancer } from "./chaos/balancer.mjs";
+import { inflict } from "./chaos/faults.mjs";
 import { Fleet } from "./chaos/fleet.mjs";
-import { httpCaller, readLedger, review, Shop } from "./chaos/people.mjs";
+import { Ledger } from "./chaos/ledger.mjs";
+import { readOptions } from "./chaos/options.mjs";
+import { review, Shop } from "./chaos/people.mjs";
+import { Traffic } from "./chaos/traffic.mjs";
 
-const IN_FLIGHT = 100;
-/** With no run finishing for this long, those that are left count as lost. */
-const STALL_MS = 300_000;
+/** With no run ending for this long, those that are left count as lost. */
+const STALL_MS = 150_000;
+const WARM_UP_RUNS = 600;
 
-const given = { runs: "10000", kills: "20", seed: "1", brokers: "3" };
-const options = Object.fromEntries(
-  Object.entries(given).map(([name, value]) => [name, { type: "string", default: value }]),
-);
-const { runs, kills, seed, brokers } = Object.fromEntries(
-  Object.entries(parseArgs({ options }).values).map(([name, value]) => [name, Number(value)]),
-);
-if (
-  ![runs, kills, seed].every((value) => Number.isInteger(value) && value >= 0) ||
-  runs === 0 ||
-  ![1, 3].includes(brokers)
-) {
-  console.error("--runs, --kills and --seed take whole numbers, --runs at least 1, and --brokers 3 or 1.");
-  process.exit(2);
+const options = readOptions();
+
+// In namespaces of its own, no mount, loop device or process can outlive it, however it ends.
+if (options.hasDisks && !process.env.CHAOS_UNSHARED) {
+  const args = ["--mount", "--pid", "--mount-proc", "--kill-child", ...process.argv];
+  const inner = spawn("unshare", args, { stdio: "inherit", env: { ...process.env, CHAOS_UNSHARED: "1" } });
+  process.on("SIGINT", () => {}).on("SIGTERM", () => inner.kill("SIGKILL"));
+  process.exit((await once(inner, "exit"))[0] ?? 1);
 }
-// The team reads it. A lone broker flushes every write, and so keeps its task queues in memory.
-process.env.CHAOS_BROKERS = String(brokers);
 
 let draws = 0;
-const randomBelow = (limit) => createHash("sha256").update(`${seed} ${draws++}`).digest().readUInt32BE() % limit;
+const randomBelow = (limit) => createHash("sha256").update(`${options.seed} ${draws++}`).digest().readUInt32BE() % limit;
+const pick = (choices) => choices[randomBelow(choices.length)];
 
-function orderOf(at) {
-  const key = `order-${at}`;
-  const doomed = at % 20 < 2;
-  return { key, doomed, submission: { workflow: at % 20 < 14 ? "purchase" : "errand", input: { order: key, doomed } } };
+/** The faults in a random order, spread evenly over the runs. One that comes due during another waits for its end. */
+function plan({ faults, rounds, kills, runs, hold }) {
+  const names = faults.flatMap((name) => Array(name === "kill" ? kills : rounds).fill(name));
+  const { length } = names;
+  return Array.from({ length }, (_, at) => ({
+    name: names.splice(randomBelow(names.length), 1)[0],
+    afterRuns: (runs * at) / (length + 1),
+    holdMs: hold * (1000 + randomBelow(500)),
+  }));
 }
 
-/** Each kind of process is killed `kills` times, at random points among the submissions. */
-function planKills(fleet) {
-  const planned = Object.entries(fleet.members).flatMap(([kind, members]) =>
-    Array.from({ length: kills }, () => ({
-      kind,
-      at: Math.floor(runs / 10) + randomBelow(Math.ceil(runs * 0.9)),
-      member: members[randomBelow(members.length)],
-      downMs: randomBelow(3000),
-    })),
-  );
-  return planned.sort((first, second) => first.at - second.at);
-}
-
-/** Kinds may be down together, but only one process of a kind, so the cluster can keep its quorum. */
-async function drive(fleet, shop, { outcomes, killed, restarting }, fail, signal) {
-  const plan = planKills(fleet);
-  const inFlight = new Set();
-  for (let at = 0; at < runs && !signal.aborted; at++) {
-    while (inFlight.size >= IN_FLIGHT) await Promise.race(inFlight);
-    const { key, submission } = orderOf(at);
-    const flight = (at % 2 ? shop.overHttp(key, submission) : shop.overNats(key, submission))
-      .then((outcome) => outcome && outcomes.set(key, { status: outcome.status, code: outcome.error?.code }), fail)
-      .finally(() => inFlight.delete(flight));
-    inFlight.add(flight);
-    while (plan[0]?.at <= at) {
-      const { kind, member, downMs } = plan.shift();
-      await restarting[kind];
-      signal.throwIfAborted();
-      killed[kind] = (killed[kind] ?? 0) + 1;
-      restarting[kind] = member.crash(downMs).catch(fail);
-    }
+async function strike(scene, struck) {
+  while (scene.traffic.ended < WARM_UP_RUNS) await sleep(100);
+  for (const { name, afterRuns, holdMs } of plan(options)) {
+    do await scene.traffic.measureCalm();
+    while (scene.traffic.ended < afterRuns);
+    console.error(`${name}, after ${scene.traffic.ended} runs, at ${scene.traffic.usualRate} a second`);
+    const measured = await inflict(name, { ...scene, holdMs }).catch((cause) => {
+      throw new Error(`${name}: ${cause.message}`, { cause });
+    });
+    console.error(`${name}: ${JSON.stringify(measured)}`);
+    struck.push({ name, ...measured });
   }
-  await Promise.all(inFlight);
 }
 
-async function watchForStall({ outcomes, killed }, signal) {
-  for (let seen = 0, movedAt = Date.now(); Date.now() - movedAt < STALL_MS; ) {
-    await sleep(10_000, undefined, { signal });
-    if (outcomes.size > seen) [seen, movedAt] = [outcomes.size, Date.now()];
-    console.error(`${outcomes.size} of ${runs} runs finished, killed ${JSON.stringify(killed)}`);
-  }
+async function watchForStall(traffic, signal) {
+  for (let seen = -1; traffic.ended > seen; await sleep(STALL_MS, undefined, { signal })) seen = traffic.ended;
+  throw new Error("No run ends any more.");
 }
 
 function verifyRecord(fleet) {
-  const env = { BUREAU_URL: fleet.gatewayUrls[0], BUREAU_TOKEN: fleet.keyring.client("auditor").token };
+  const env = { BUREAU_URL: fleet.gateways[0].running.url, BUREAU_TOKEN: fleet.keyring.client("auditor").token };
   const args = [join(import.meta.dirname, "../dist/cli/main.js"), "audit", "verify", "--json"];
   return new Promise((resolve) =>
     execFile(process.execPath, args, { env, cwd: fleet.dir, maxBuffer: 2 ** 28 }, (_error, stdout, stderr) =>
@@ -96,80 +75,93 @@ function verifyRecord(fleet) {
   );
 }
 
-/** A doomed order fails, paid and refunded. Any other succeeds, paid. */
-function judge(accepted, outcomes, ledger) {
-  const isWrong = ({ key, doomed }) =>
-    outcomes.has(key) &&
-    (outcomes.get(key).code !== (doomed ? "DOOMED" : undefined) ||
-      !ledger.has(`pay ${key}`) ||
-      ledger.has(`refund ${key}`) !== doomed);
+/** A doomed order fails, paid and refunded. Any other succeeds, paid. A booking is reserved too. */
+function judge(accepted, orders, effects) {
+  const isWrong = ([key, { workflow, input, outcome }]) =>
+    outcome &&
+    (outcome.status !== (input.doomed ? "failed" : "succeeded") ||
+      outcome.code !== (input.doomed ? "DOOMED" : undefined) ||
+      !effects.has(`pay ${key}`) ||
+      effects.has(`reserve ${key}`) !== (workflow === "booking") ||
+      effects.has(`refund ${key}`) !== Boolean(input.doomed));
   return {
-    lost: [...accepted].filter((key) => !outcomes.has(key)),
-    onceRepeated: [...ledger].filter(([, count]) => count > 1).map(([line]) => line),
-    wrong: Array.from({ length: runs }, (_, at) => orderOf(at))
-      .filter(isWrong)
-      .map(({ key }) => `${key} ${JSON.stringify(outcomes.get(key))}`),
+    lost: [...accepted].filter((key) => !orders.get(key).outcome),
+    onceRepeated: [...effects].filter(([, count]) => count > 1).map(([line]) => line),
+    wrong: [...orders].filter(isWrong).map(([key, { outcome }]) => `${key} ${JSON.stringify(outcome)}`),
   };
+}
+
+/** By fault: how often it struck, and the seconds that each recovery took. */
+function summarise(struck) {
+  const summary = {};
+  for (const { name, recovery, insideBatch } of struck)
+    summary[name] = [summary[name], `${recovery} s${insideBatch ? " (inside a batch)" : ""}`].filter(Boolean).join(", ");
+  return summary;
 }
 
 async function storm(fleet) {
   const ending = new AbortController();
   const { signal } = ending;
   setMaxListeners(0, signal);
-  const tally = { outcomes: new Map(), killed: {}, restarting: {} };
-  const verdicts = {};
-  const nc = await connectBus({ url: fleet.natsUrl, seed: fleet.keyring.client("shop").natsSeed, name: "shop" });
-  const shop = new Shop(nc, httpCaller(fleet, "shop", signal), signal);
-  const startedAt = Date.now();
-  try {
-    await new Promise((resolve, reject) => {
-      process
-        .once("SIGINT", () => reject(new Error("Interrupted.")))
-        .once("SIGTERM", () => reject(new Error("Stopped.")));
-      drive(fleet, shop, tally, reject, signal).then(resolve, reject);
-      watchForStall(tally, signal).then(resolve, reject);
-      review(httpCaller(fleet, "reviewer", signal), fleet.ledger, verdicts, signal).catch(reject);
-    });
-  } finally {
-    ending.abort();
-    await Promise.all([nc.close(), ...Object.values(tally.restarting)]);
-  }
-  const seconds = Math.round((Date.now() - startedAt) / 1000);
-  const ledger = readLedger(fleet.ledger);
-  const faults = judge(shop.accepted, tally.outcomes, ledger);
-  const diedUnasked = Object.values(fleet.members)
-    .flat()
-    .filter((member) => member.hasDiedUnasked).length;
-  const record = await verifyRecord(fleet);
+  const fail = (error) => ending.abort(error);
+  for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => fail(new Error(`Stopped by ${name}.`)));
+  const [url, seed] = [await fleet.natsUrlFor("shop"), fleet.keyring.client("shop").natsSeed];
+  const nc = await connectBus({ url, seed, name: "shop", isService: true });
+  const balancer = new Balancer(fleet, signal);
+  const shop = new Shop(nc, balancer.callerFor("shop"), signal);
+  const traffic = new Traffic(shop, fail);
+  const ledger = new Ledger(fleet.ledger);
+  const [struck, forgotten, verdicts] = [[], [], {}];
+  const startedAt = performance.now();
+
+  let isStriking = true;
+  strike({ fleet, balancer, shop, traffic, forgotten, pick, randomBelow }, struck).then(() => {
+    isStriking = false;
+  }, fail);
+  watchForStall(traffic, signal).catch(fail);
+  review(balancer.callerFor("reviewer"), ledger, verdicts, signal).catch(fail);
+  const sending = traffic.sendWhile(() => !signal.aborted && (isStriking || traffic.orders.size < options.runs));
+  await Promise.race([sending, once(signal, "abort")]);
+  const error = signal.reason?.message;
+  ending.abort();
+  await nc.close();
+
+  const seconds = Math.round((performance.now() - startedAt) / 1000);
+  const flaws = { ...judge(shop.accepted, traffic.orders, ledger.read()), forgotten };
+  const diedUnasked = fleet.members.filter((member) => member.hasDiedUnasked).map(({ name }) => name);
+  const record = error ? undefined : await verifyRecord(fleet);
   // Each key is one run, and each retried dead letter one more.
-  const isWhole = record.ok && record.runs === runs + shop.deadLetters.size;
+  const isWhole = record?.ok === true && record.runs === traffic.orders.size + shop.deadLetters.size;
   return {
-    ok: isWhole && tally.outcomes.size === runs && diedUnasked === 0 && Object.values(faults).flat().length === 0,
+    ok: isWhole && [diedUnasked, ...Object.values(flaws)].every((list) => list.length === 0),
+    error,
     accepted: shop.accepted.size,
-    ...Object.fromEntries(Object.entries(faults).map(([name, list]) => [name, list.length])),
-    examples: Object.values(faults).flatMap((list) => list.slice(0, 5)),
-    onceEffects: ledger.size,
-    killed: tally.killed,
+    ...Object.fromEntries(Object.entries(flaws).map(([name, list]) => [name, list.length])),
+    examples: Object.values(flaws).flatMap((list) => list.slice(0, 5)),
+    onceEffects: ledger.read().size,
+    recovery: summarise(struck),
+    usualRate: traffic.usualRate,
     diedUnasked,
     reviews: verdicts,
     deadLettersRetried: shop.deadLetters.size,
     record,
     seconds,
-    seed,
+    seed: options.seed,
   };
 }
 
 const dir = await mkdtemp(join(tmpdir(), "bureau-chaos-"));
-const fleet = new Fleet(dir, join(dir, "ledger"));
-let report;
+const fleet = new Fleet(dir, options);
+let hasPassed = false;
 try {
-  await writeFile(fleet.ledger, "");
   await fleet.start();
-  report = await storm(fleet);
+  const report = await storm(fleet);
   console.log(JSON.stringify(report, null, 2));
+  hasPassed = options.expectsLoss ? report.forgotten > 0 : report.ok;
+  if (options.expectsLoss) console.error(hasPassed ? "Accepted runs were lost, as expected." : "No loss was shown.");
 } finally {
   await fleet.stop();
-  if (report?.ok) await rm(dir, { recursive: true, force: true });
+  if (hasPassed) await rm(dir, { recursive: true, force: true });
   else console.error(`The brokers' data and logs, and the ledger, are kept in ${dir}.`);
 }
-process.exit(report.ok ? 0 : 1);
+process.exit(hasPassed ? 0 : 1);

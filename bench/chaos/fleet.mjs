@@ -1,7 +1,10 @@
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { jetstreamManager } from "@nats-io/jetstream";
 import { once } from "node:events";
+import { copyFile, writeFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { join } from "node:path";
-import { setTimeout as sleep } from "node:timers/promises";
 import { connectBus } from "#dist/bus/connection/connect.js";
 import { provision, provisionSettingsOf } from "#dist/bus/provision/provision.js";
 import { Deployer, identitiesOf } from "#dist/deploy/apply.js";
@@ -10,21 +13,33 @@ import { findNatsServer } from "#dist/deploy/broker/nats-binary.js";
 import { startChild } from "#dist/deploy/dev/child.js";
 import { Keyring } from "#dist/deploy/keyring.js";
 import { loadTeam } from "#dist/team/load.js";
+import { Disk } from "./disk.mjs";
+import { Network } from "./network.mjs";
 
 const TEAM_DIR = import.meta.dirname;
+/** The images are sparse, and the broker sets room aside for its queues. */
+const DISK_MB = 16_384;
 
+const urlOf = (port) => `nats://127.0.0.1:${port}`;
+
+/** From below the range that the system gives to outgoing connections, one of which could take a dead broker's port. */
 async function freePorts(count) {
-  const servers = Array.from({ length: count }, () => createServer().listen(0, "127.0.0.1"));
-  await Promise.all(servers.map((server) => once(server, "listening")));
+  const servers = [];
+  while (servers.length < count) {
+    const server = createServer().listen(20_000 + Math.floor(Math.random() * 10_000), "127.0.0.1");
+    await once(server, "listening").then(() => servers.push(server), () => {});
+  }
   const ports = servers.map((server) => server.address().port);
   await Promise.all(servers.map((server) => once(server.close(), "close")));
   return ports;
 }
 
-/** One process, which can be killed and started again. `running` is unset while it is down. */
+/** One process, on a machine of its own as far as faults go. `running` is unset while it is down. */
 class Member {
-  constructor(launch) {
-    this.launch = launch;
+  constructor(name, dir) {
+    this.name = name;
+    this.dir = join(dir, name);
+    this.clockFile = `${this.dir}.clock`;
   }
 
   async start() {
@@ -35,86 +50,133 @@ class Member {
     });
   }
 
-  async crash(downMs) {
-    const { pid, exited } = this.running;
-    this.running = undefined;
-    process.kill(pid, "SIGKILL");
-    await exited;
-    await sleep(downMs);
-    await this.start();
+  signal(name) {
+    process.kill(this.running.pid, name);
   }
 
-  async stop() {
+  async isFrozen() {
+    const { stdout } = await promisify(execFile)("ps", ["-o", "state=", "-p", String(this.running.pid)]);
+    return stdout.trim().startsWith("T");
+  }
+
+  async setClock(offsetMs) {
+    await writeFile(this.clockFile, String(offsetMs));
+    this.signal("SIGUSR2");
+  }
+
+  async kill() {
     const { running } = this;
     this.running = undefined;
-    await running?.stop();
+    if (running && !this.hasDiedUnasked) process.kill(running.pid, "SIGKILL");
+    await running?.exited;
+  }
+
+  async restart() {
+    const { running } = this;
+    this.running = undefined;
+    await running.stop();
+    await this.start();
   }
 }
 
 /** A 3-node cluster or a lone broker, 2 gateways and 2 workers for each of the 2 roles, on loopback and under `dir`. */
 export class Fleet {
-  members = { broker: [], gateway: [], worker: [] };
+  network = new Network();
 
-  constructor(dir, ledger) {
+  constructor(dir, { brokers, fsync, hasDisks }) {
+    const members = (kind, count) => Array.from({ length: count }, (_, at) => new Member(`${kind}-${at}`, dir));
     this.dir = dir;
-    this.ledger = ledger;
+    this.ledger = join(dir, "ledger");
     this.keyring = new Keyring(join(dir, "keys"));
-  }
-
-  get gatewayUrls() {
-    return this.members.gateway.flatMap(({ running }) => running?.url ?? []);
+    this.teamEnv = { CHAOS_BROKER: JSON.stringify({ replicas: brokers, fsync }) };
+    this.brokers = members("broker", brokers);
+    this.gateways = members("gateway", 2);
+    this.cashiers = members("cashier", 2);
+    this.workers = [...this.cashiers, ...members("clerk", 2)];
+    this.members = [...this.brokers, ...this.gateways, ...this.workers];
+    if (hasDisks) for (const member of [...this.brokers, ...this.gateways]) member.disk = new Disk(member.dir);
   }
 
   async start() {
+    Object.assign(process.env, this.teamEnv);
     const team = await loadTeam(TEAM_DIR);
-    await this.startBrokers(identitiesOf(team.manifest, this.keyring), team.manifest.settings.broker);
-    await this.deploy(team);
-    const child = (args, seed) => {
-      const env = {
-        NATS_URL: this.natsUrl,
-        BUREAU_NATS_SEED: seed,
-        BUREAU_LOG_LEVEL: "error",
-        LEDGER: this.ledger,
-        CHAOS_BROKERS: process.env.CHAOS_BROKERS,
-      };
-      return new Member(() => startChild([...args, "--config", TEAM_DIR], env));
-    };
-    this.members.gateway = [0, 1].map((at) =>
-      child(["gateway", "--port", "0", "--data", join(this.dir, `gateway-${at}`)], this.keyring.gateway()),
-    );
-    this.members.worker = ["cashier", "cashier", "clerk", "clerk"].map((role) =>
-      child(["worker", "--role", role, "--data", this.dir], this.keyring.role(role)),
-    );
-    await Promise.all([...this.members.gateway, ...this.members.worker].map((member) => member.start()));
-  }
-
-  async startBrokers(identities, { replicas, fsync }) {
-    const binary = await findNatsServer({ path: process.env.PATH ?? "", env: process.env });
-    const ports = await freePorts(6);
-    const addresses = ports.map((port) => `nats://127.0.0.1:${port}`);
-    this.natsUrl = addresses.slice(0, replicas).join(",");
-    this.members.broker = Array.from({ length: replicas }, (_, at) => {
-      const cluster = { name: "chaos", serverName: `node-${at}`, port: ports[at + 3], routes: addresses.slice(3) };
-      const dir = join(this.dir, cluster.serverName);
-      const options = { binary, dir, port: ports[at], identities, syncAlways: fsync === "always" };
-      return new Member(() => startBroker(replicas > 1 ? { ...options, cluster } : options));
-    });
-    for (const member of this.members.broker) await member.start();
-  }
-
-  async deploy(team) {
-    const nc = await connectBus({ url: this.natsUrl, seed: this.keyring.gateway(), name: "chaos" });
-    try {
+    await writeFile(this.ledger, "");
+    for (const { disk } of this.members) await disk?.create(DISK_MB);
+    await this.#startBrokers(identitiesOf(team.manifest, this.keyring), team.manifest.settings.broker);
+    await this.#connected(async (nc) => {
       // This waits for the cluster to elect its leaders, which opening a deployer does not.
       await provision(nc, provisionSettingsOf(team.manifest));
       await (await Deployer.open(nc)).apply(team, this.keyring, "chaos");
-    } finally {
-      await nc.close();
-    }
+    });
+    await Promise.all([
+      ...this.gateways.map((member) =>
+        this.#startChild(member, ["gateway", "--port", "0", "--data", member.dir], this.keyring.gateway()),
+      ),
+      ...this.workers.map((member) => {
+        const [role] = member.name.split("-");
+        return this.#startChild(member, ["worker", "--role", role, "--data", this.dir], this.keyring.role(role));
+      }),
+    ]);
+    // Even a broker that does not sync has its streams and its team on disk, as it would after two minutes.
+    for (const { disk } of this.members) await disk?.sync();
+  }
+
+  /** The brokers' addresses for one process, through links of its own. */
+  async natsUrlFor(name) {
+    const ports = await Promise.all(this.brokers.map((broker) => this.network.link(name, broker.name, broker.port)));
+    return ports.map(urlOf).join(",");
+  }
+
+  /** The broker that leads the log, if one does. */
+  async leaderOfLog() {
+    if (this.brokers.length === 1) return this.brokers[0];
+    const ask = async (nc) => (await (await jetstreamManager(nc)).streams.info("EVENTS")).cluster.leader;
+    const leader = await this.#connected(ask).catch(() => undefined);
+    return this.brokers.find(({ name }) => name === leader);
   }
 
   async stop() {
-    for (const kind of ["worker", "gateway", "broker"])
-      await Promise.all(this.members[kind].map((member) => member.stop()));
+    await Promise.all(this.members.map((member) => member.kill()));
+    this.network.close();
+    for (const { dir } of this.brokers) await copyFile(join(dir, "nats.log"), `${dir}.log`).catch(() => {});
+    await Promise.all(this.members.map(({ disk }) => disk?.unmount()));
+  }
+
+  async #startChild(member, args, seed) {
+    const env = {
+      ...this.teamEnv,
+      NATS_URL: await this.natsUrlFor(member.name),
+      BUREAU_NATS_SEED: seed,
+      BUREAU_LOG_LEVEL: process.env.BUREAU_LOG_LEVEL ?? "error",
+      LEDGER: this.ledger,
+      CHAOS_NAME: member.name,
+      CHAOS_CLOCK: member.clockFile,
+      NODE_OPTIONS: `--import ${import.meta.resolve("./clock.mjs")}`,
+    };
+    member.launch = () => startChild([...args, "--config", TEAM_DIR], env);
+    await member.start();
+  }
+
+  async #startBrokers(identities, { replicas, fsync }) {
+    const { brokers, network } = this;
+    const binary = await findNatsServer({ path: process.env.PATH ?? "", env: process.env });
+    const [deadEnd, ...ports] = await freePorts(1 + 2 * replicas);
+    for (const broker of brokers) [broker.port, broker.routePort] = ports.splice(0, 2);
+    // Servers tell each other where they are. That address leads nowhere, so that no route goes round its link.
+    const advertise = `127.0.0.1:${await network.link("anyone", "nobody", deadEnd)}`;
+    for (const broker of brokers) {
+      const { name, dir, port, routePort } = broker;
+      const others = brokers.filter((other) => other !== broker);
+      const routes = (await Promise.all(others.map((to) => network.link(name, to.name, to.routePort)))).map(urlOf);
+      const cluster = replicas > 1 ? { name: "chaos", serverName: name, port: routePort, routes, advertise } : undefined;
+      broker.launch = () => startBroker({ binary, dir, port, identities, syncAlways: fsync === "always", cluster });
+      await broker.start();
+    }
+  }
+
+  async #connected(use) {
+    const url = this.brokers.map(({ port }) => urlOf(port)).join(",");
+    const nc = await connectBus({ url, seed: this.keyring.gateway(), name: "chaos" });
+    return use(nc).finally(() => nc.close());
   }
 }

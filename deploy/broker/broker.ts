@@ -16,6 +16,8 @@ interface ClusterOptions {
   port: number;
   /** The members' route addresses, as `nats://127.0.0.1:PORT`. Its own may be among them. */
   routes: string[];
+  /** Behind a proxy: the `HOST:PORT` that it gives the other members as its own. Clients are then told of no server. */
+  advertise?: string;
 }
 
 export interface BrokerOptions {
@@ -86,7 +88,7 @@ function renderConfig(
     jetstream: { store_dir: dir, max_file_store: diskBytes, ...(syncAlways && { sync_interval: "always" }) },
     ...(cluster && {
       server_name: cluster.serverName,
-      cluster: { name: cluster.name, host: HOST, port: cluster.port, routes: cluster.routes },
+      cluster: { name: cluster.name, host: HOST, port: cluster.port, routes: cluster.routes, ...(cluster.advertise && { advertise: cluster.advertise, no_advertise: true }) },
     }),
     system_account: "SYS",
     accounts: { ...accounts, SYS: { ...accounts.SYS, users: [{ nkey: systemKey }] } },
