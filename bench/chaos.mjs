@@ -32,7 +32,8 @@ if (options.hasDisks && !process.env.CHAOS_UNSHARED) {
 }
 
 let draws = 0;
-const randomBelow = (limit) => createHash("sha256").update(`${options.seed} ${draws++}`).digest().readUInt32BE() % limit;
+const randomBelow = (limit) =>
+  createHash("sha256").update(`${options.seed} ${draws++}`).digest().readUInt32BE() % limit;
 const pick = (choices) => choices[randomBelow(choices.length)];
 
 /** The faults in a random order, spread evenly over the runs. One that comes due during another waits for its end. */
@@ -52,10 +53,11 @@ async function strike(scene, struck) {
     do await scene.traffic.measureCalm();
     while (scene.traffic.ended < afterRuns);
     console.error(`${name}, after ${scene.traffic.ended} runs, at ${scene.traffic.usualRate} a second`);
+    const since = performance.now();
     const measured = await inflict(name, { ...scene, holdMs }).catch((cause) => {
       throw new Error(`${name}: ${cause.message}`, { cause });
     });
-    console.error(`${name}: ${JSON.stringify(measured)}`);
+    console.error(`  ${JSON.stringify(measured)}, runs a second: ${scene.traffic.ratesSince(since).join(" ")}`);
     struck.push({ name, ...measured });
   }
 }
@@ -95,7 +97,9 @@ function judge(accepted, orders, effects) {
 function summarise(struck) {
   const summary = {};
   for (const { name, recovery, insideBatch } of struck)
-    summary[name] = [summary[name], `${recovery} s${insideBatch ? " (inside a batch)" : ""}`].filter(Boolean).join(", ");
+    summary[name] = [summary[name], `${recovery} s${insideBatch ? " (inside a batch)" : ""}`]
+      .filter(Boolean)
+      .join(", ");
   return summary;
 }
 
@@ -106,7 +110,7 @@ async function storm(fleet) {
   const fail = (error) => ending.abort(error);
   for (const name of ["SIGINT", "SIGTERM"]) process.once(name, () => fail(new Error(`Stopped by ${name}.`)));
   const [url, seed] = [await fleet.natsUrlFor("shop"), fleet.keyring.client("shop").natsSeed];
-  const nc = await connectBus({ url, seed, name: "shop", isService: true });
+  const nc = await connectBus({ url, seed, name: "shop", failsOver: true });
   const balancer = new Balancer(fleet, signal);
   const shop = new Shop(nc, balancer.callerFor("shop"), signal);
   const traffic = new Traffic(shop, fail);

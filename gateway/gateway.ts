@@ -15,6 +15,7 @@ import { catalogFacts } from "./features/knowledge/catalog-hooks.js";
 import { Counters } from "./features/metrics/counters.js";
 import { followLog } from "./follow-log.js";
 import type { LogWatch } from "./health/log-watch.js";
+import { GATEWAY_CONNECTIONS, SilentGateways, stayAudible } from "./health/silent-gateways.js";
 import { repeat } from "./runtime/jobs.js";
 import { SharedWork } from "./shared-work.js";
 import { listen } from "./transport/http/listen.js";
@@ -80,10 +81,12 @@ async function whileBrokerAnswers(watch: LogWatch, work: Promise<unknown>): Prom
 /** One life of a gateway, which lasts for as long as the log holds what it has seen. */
 async function live(options: GatewayOptions): Promise<Life> {
   const { natsUrl, seed, host, port, secrets, log } = options;
+  const connection = { url: natsUrl, seed, waitForBroker: true, failsOver: true };
   const [nc, forAuditors] = await Promise.all([
-    connectBus({ url: natsUrl, seed, name: "gateway", log, waitForBroker: true }),
-    connectBus({ url: natsUrl, seed, name: "gateway, for auditors", waitForBroker: true }),
+    connectBus({ ...connection, name: GATEWAY_CONNECTIONS.main, log }),
+    connectBus({ ...connection, name: GATEWAY_CONNECTIONS.relay }),
   ]);
+  for (const each of [nc, forAuditors]) stayAudible(each);
   const closer = new AbortController();
   setMaxListeners(0, closer.signal);
   const alerts = new TeamAlerts({ nc, secrets, log });
@@ -114,6 +117,7 @@ async function live(options: GatewayOptions): Promise<Life> {
   };
   await outlastOutage(() => control.refresh());
   watch.settings = () => control.team.manifest.settings.broker;
+  watch.indexFault = () => projections.fault;
   await outlastOutage(() => watch.probe());
 
   const stopFollowing = followLog(runtime, features);
@@ -131,8 +135,10 @@ async function live(options: GatewayOptions): Promise<Life> {
   const shared = new SharedWork(runtime, features, options.isRestoring);
   await shared.follow();
   const following = repeat([() => shared.follow()], closing, log);
+  const silent = new SilentGateways(nc, log);
   const measuring = repeat(
     [
+      () => silent.dropAny(),
       () => storage.measure(control.team.manifest.settings.broker.replicas, watch.servers.leader).catch(() => {}),
       () => workforce.measure().catch(() => {}),
       () => watch.share(),

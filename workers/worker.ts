@@ -6,6 +6,7 @@ import { PRESENCE_INTERVAL_MS } from "../contracts/runtime/work.js";
 import { skillId } from "../contracts/skills/contract.js";
 import type { Role } from "../contracts/team/role.js";
 import type { Dial } from "../telemetry/dial.js";
+import { steadyNow } from "../telemetry/steady-clock.js";
 import type { Tracer } from "../telemetry/tracing.js";
 import { lockGuard } from "./lock-guard.js";
 import type { WorkerState } from "./probes.js";
@@ -39,7 +40,15 @@ const STRAGGLER_MS = 5000;
 export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const { name, natsUrl, seed, dial } = options;
   const log = options.log.child({ role: name });
-  const nc = await connectBus({ url: natsUrl, seed, dial, name: `worker ${name}`, log, waitForBroker: true });
+  const nc = await connectBus({
+    url: natsUrl,
+    seed,
+    dial,
+    name: `worker ${name}`,
+    log,
+    waitForBroker: true,
+    failsOver: true,
+  });
   const { gateway, requester, announce } = roleClientOn(nc, name);
 
   // It does not count as a worker until it can work.
@@ -58,7 +67,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
     onEnd: options.onTaskEnd,
     takesNext: (): boolean => puller !== undefined,
   });
-  let answeredAt = Date.now();
+  let answeredAt = steadyNow();
   let puller: Puller | undefined;
   let drained: Promise<unknown> = Promise.resolve();
   let isStopping = false;
@@ -80,7 +89,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
   const beat = (): Promise<unknown> =>
     announce({ status: status?.() ?? {}, leaving: !puller && !isStopping })
       .then((inForce) => {
-        answeredAt = Date.now();
+        answeredAt = steadyNow();
         options.onRole?.(inForce.role);
         takeTasks(matchesLock(inForce.pins));
       })
@@ -94,7 +103,7 @@ export async function startWorker(options: WorkerOptions): Promise<Worker> {
 
   return {
     state() {
-      const isCutOff = Date.now() - answeredAt > 5 * PRESENCE_INTERVAL_MS;
+      const isCutOff = steadyNow() - answeredAt > 5 * PRESENCE_INTERVAL_MS;
       const problems = [...(puller ? [] : [whyIdle()]), ...(isCutOff ? ["No gateway answers it."] : [])];
       return { problems, tasksInHand: puller?.busy ?? 0 };
     },

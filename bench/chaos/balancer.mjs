@@ -13,7 +13,11 @@ export class Balancer {
   constructor(fleet, signal) {
     this.keyring = fleet.keyring;
     this.signal = signal;
-    this.#backends = fleet.gateways.map((gateway) => ({ gateway, agent: new Agent({ keepAlive: true }), isReady: true }));
+    this.#backends = fleet.gateways.map((gateway) => ({
+      gateway,
+      agent: new Agent({ keepAlive: true }),
+      isReady: true,
+    }));
     for (const backend of this.#backends) this.#check(backend).catch(() => {});
   }
 

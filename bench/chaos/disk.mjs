@@ -5,8 +5,15 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 
 const run = promisify(execFile);
-/** EXT4_IOC_SHUTDOWN with EXT4_GOING_FLAGS_NOLOGFLUSH: no further write reaches the device, not even the journal's. */
-const SHUT_DOWN = "import fcntl,os,struct,sys; fcntl.ioctl(os.open(sys.argv[1], 0), 0x8004587D, struct.pack('I', 2))";
+/**
+ * Writes a file, and at once calls EXT4_IOC_SHUTDOWN with EXT4_GOING_FLAGS_NOLOGFLUSH. No further write then reaches
+ * the device, not even the journal's. Node has no ioctl.
+ */
+const SHUT_DOWN = `
+import fcntl, os, struct, sys
+file = os.open(sys.argv[1], os.O_WRONLY | os.O_CREAT)
+os.write(file, sys.argv[2].encode())
+fcntl.ioctl(file, 0x8004587D, struct.pack("I", 2))`;
 
 /** What this machine lacks for disks of our own. */
 export function missingForDisks() {
@@ -55,9 +62,7 @@ export class Disk {
   async cutPower() {
     this.mark = String(performance.now());
     await writeFile(join(this.dir, "synced"), this.mark, { flush: true });
-    await rm(join(this.dir, "unsynced"), { force: true });
-    await writeFile(join(this.dir, "unsynced"), this.mark);
-    await run("python3", ["-S", "-c", SHUT_DOWN, this.dir]);
+    await run("python3", ["-S", "-c", SHUT_DOWN, join(this.dir, "unsynced"), this.mark]);
   }
 
   /** Mounts it again once its users are dead. Says whether the synced file stayed and the other went. */
@@ -73,7 +78,9 @@ export class Disk {
     const { bavail, bsize } = statfsSync(this.dir);
     await mkdir(this.filler).catch(() => {});
     if (bavail > 0)
-      await run("fallocate", ["-l", String(bavail * bsize), join(this.filler, String(performance.now()))]).catch(() => {});
+      await run("fallocate", ["-l", String(bavail * bsize), join(this.filler, String(performance.now()))]).catch(
+        () => {},
+      );
   }
 
   async makeRoom() {

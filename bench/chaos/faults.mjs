@@ -17,15 +17,15 @@ async function until(what, check) {
   throw new Error(`Waited in vain until ${what}.`);
 }
 
-async function recovery({ traffic }, since = performance.now()) {
-  const seconds = await traffic.recovery(since, PATIENCE_MS);
+async function recovery({ traffic }, watchMs = 0) {
+  const seconds = await traffic.recovery(performance.now(), watchMs, PATIENCE_MS);
   if (seconds === undefined) throw new Error("The rate did not recover.");
   return { recovery: seconds };
 }
 
 /** The others must come to carry the load while the fault lasts, so it lasts until they do. */
 async function takeOver(scene, ...checks) {
-  const [measured] = await Promise.all([recovery(scene), sleep(scene.holdMs), ...checks]);
+  const [measured] = await Promise.all([recovery(scene, scene.holdMs), ...checks]);
   return measured;
 }
 
@@ -63,7 +63,10 @@ async function overruleHolder(scene, strike) {
   const ended = traffic.send({ workflow: "errand", input: { order, gate } });
   const holder = await until("a worker holds the task", () => holders()[0]);
   const undo = await strike(fleet.cashiers.find(({ name }) => name === holder));
-  const measured = await takeOver(scene, until("a second worker holds the task", () => holders().length > 1));
+  const measured = await takeOver(
+    scene,
+    until("a second worker holds the task", () => holders().length > 1),
+  );
   rmSync(gate);
   await ended;
   await undo();
@@ -312,6 +315,5 @@ export async function inflict(name, scene) {
       const readiness = await scene.balancer.readiness(gateway);
       return readiness?.ready && readiness.broker.status === "ok";
     });
-  await recovery(scene);
   return measured;
 }

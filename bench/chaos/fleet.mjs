@@ -1,10 +1,10 @@
 import { execFile } from "node:child_process";
-import { promisify } from "node:util";
-import { jetstreamManager } from "@nats-io/jetstream";
 import { once } from "node:events";
 import { copyFile, writeFile } from "node:fs/promises";
 import { createServer } from "node:net";
 import { join } from "node:path";
+import { promisify } from "node:util";
+import { jetstreamManager } from "@nats-io/jetstream";
 import { connectBus } from "#dist/bus/connection/connect.js";
 import { provision, provisionSettingsOf } from "#dist/bus/provision/provision.js";
 import { Deployer, identitiesOf } from "#dist/deploy/apply.js";
@@ -27,7 +27,10 @@ async function freePorts(count) {
   const servers = [];
   while (servers.length < count) {
     const server = createServer().listen(20_000 + Math.floor(Math.random() * 10_000), "127.0.0.1");
-    await once(server, "listening").then(() => servers.push(server), () => {});
+    await once(server, "listening").then(
+      () => servers.push(server),
+      () => {},
+    );
   }
   const ports = servers.map((server) => server.address().port);
   await Promise.all(servers.map((server) => once(server.close(), "close")));
@@ -148,6 +151,8 @@ export class Fleet {
       NATS_URL: await this.natsUrlFor(member.name),
       BUREAU_NATS_SEED: seed,
       BUREAU_LOG_LEVEL: process.env.BUREAU_LOG_LEVEL ?? "error",
+      // In namespaces a worker has a keeper, which would get its signals, and holds on to every disk that is mounted.
+      BUREAU_ISOLATION: "guard",
       LEDGER: this.ledger,
       CHAOS_NAME: member.name,
       CHAOS_CLOCK: member.clockFile,
@@ -168,7 +173,8 @@ export class Fleet {
       const { name, dir, port, routePort } = broker;
       const others = brokers.filter((other) => other !== broker);
       const routes = (await Promise.all(others.map((to) => network.link(name, to.name, to.routePort)))).map(urlOf);
-      const cluster = replicas > 1 ? { name: "chaos", serverName: name, port: routePort, routes, advertise } : undefined;
+      const cluster =
+        replicas > 1 ? { name: "chaos", serverName: name, port: routePort, routes, advertise } : undefined;
       broker.launch = () => startBroker({ binary, dir, port, identities, syncAlways: fsync === "always", cluster });
       await broker.start();
     }

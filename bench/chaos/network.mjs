@@ -66,7 +66,8 @@ export class Network {
       connection.far = far;
       this.#forward(near, far, () => this.#isCut(from, to));
       this.#forward(far, near, () => this.#isCut(to, from));
-      for (const socket of [near, far]) socket.on("close", () => near.closed && far.closed && this.#connections.delete(connection));
+      for (const socket of [near, far])
+        socket.on("close", () => near.closed && far.closed && this.#connections.delete(connection));
     };
     if (this.#isCut(from, to) || this.#isCut(to, from)) this.#held.push(open);
     else open();

@@ -13,12 +13,19 @@ function refuse(message) {
 /** A word is a fault, a kind of fault, or "all". */
 function faultsOf(word, brokers) {
   const possible = Object.keys(FAULTS).filter((name) => brokers > 1 || !needsCluster(name));
-  const named = possible.filter((name) => (word in FAULTS ? name === word : word === "all" || name.startsWith(`${word}-`)));
-  return named.length > 0 ? named : refuse(`--faults takes "all", or these and their first words: ${possible.join(", ")}.`);
+  const named = possible.filter((name) =>
+    word in FAULTS ? name === word : word === "all" || name.startsWith(`${word}-`),
+  );
+  return named.length > 0
+    ? named
+    : refuse(`--faults takes "all", or these and their first words: ${possible.join(", ")}.`);
 }
 
 export function readOptions() {
-  const texts = Object.entries({ ...NUMBERS, ...WORDS }).map(([name, value]) => [name, { type: "string", default: String(value) }]);
+  const texts = Object.entries({ ...NUMBERS, ...WORDS }).map(([name, value]) => [
+    name,
+    { type: "string", default: String(value) },
+  ]);
   const { values } = parseArgs({ options: { ...Object.fromEntries(texts), "expect-loss": { type: "boolean" } } });
   const numbers = Object.fromEntries(Object.keys(NUMBERS).map((name) => [name, Number(values[name])]));
   for (const [name, value] of Object.entries(numbers))

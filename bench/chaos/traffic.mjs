@@ -42,7 +42,8 @@ export class Traffic {
   async sendWhile(goesOn) {
     while (goesOn()) {
       if (this.#inFlight < IN_FLIGHT && this.#open.size < OPEN_MAX) this.send(orderOf(this.orders.size));
-      else await new Promise((resolve) => {
+      else
+        await new Promise((resolve) => {
           this.#wake = resolve;
         });
     }
@@ -80,15 +81,27 @@ export class Traffic {
     this.#calmRates.push(this.#rateFrom(performance.now() - CARRIED.windowMs));
   }
 
-  /** Seconds from `since` until the load is carried again, or nothing if that takes more than `limitMs`. */
-  async recovery(since, limitMs) {
+  /**
+   * Seconds from `since` until the load is carried again, or nothing if that takes more than `limitMs`.
+   * A fault may take a while to bite, so it watches for `watchMs` at least, and a relapse counts.
+   */
+  async recovery(since, watchMs, limitMs) {
     const { share, windowMs } = CARRIED;
-    for (let from = since; from < since + limitMs; from += 250) {
+    const isEnough = (from, ms) => this.#rateFrom(from, ms) >= Math.max(1, share * this.usualRate);
+    for (let atMs = 0, carriedAtMs; atMs < watchMs + limitMs; atMs += 250) {
+      const from = since + atMs;
       await sleep(Math.max(0, from + windowMs - performance.now()));
+      if (!isEnough(from, windowMs)) carriedAtMs = undefined;
       // Each half must do, since one burst can fill a window.
-      const halves = [from, from + windowMs / 2].map((start) => this.#rateFrom(start, windowMs / 2));
-      if (halves.every((rate) => rate > 0 && rate >= share * this.usualRate)) return Math.round((from - since) / 100) / 10;
+      else if (isEnough(from, windowMs / 2) && isEnough(from + windowMs / 2, windowMs / 2)) carriedAtMs ??= atMs;
+      if (carriedAtMs !== undefined && atMs + windowMs >= watchMs) return carriedAtMs / 1000;
     }
+  }
+
+  /** The runs that ended in each whole second since then. */
+  ratesSince(since) {
+    const length = Math.floor((performance.now() - since) / 1000);
+    return Array.from({ length }, (_, second) => this.#rateFrom(since + second * 1000, 1000));
   }
 
   #rateFrom(from, ms = CARRIED.windowMs) {

@@ -22,8 +22,12 @@ export const GATEWAY_ACCOUNT = "BUREAU";
 /** A server's system account, unless its configuration names another. */
 const SYSTEM_ACCOUNT = "$SYS";
 
-/** What the gateways ask the servers themselves: whether they flush each write, and whether they can write. */
-export const SERVER_QUESTIONS = { settings: "$SYS.REQ.SERVER.PING.VARZ", health: "$SYS.REQ.SERVER.PING.HEALTHZ" };
+/** What the gateways ask of the servers themselves: whether they flush each write and can write, and to drop a connection. */
+export const SERVER_REQUESTS = {
+  settings: "$SYS.REQ.SERVER.PING.VARZ",
+  health: "$SYS.REQ.SERVER.PING.HEALTHZ",
+  drop: "$SYS.REQ.SERVER.*.KICK",
+};
 
 /** Reads only. The right to create a consumer would also reach the dispatcher's. */
 const AUDITOR_CALLS = ["STREAM.INFO", "STREAM.MSG.GET", "DIRECT.GET"]
@@ -45,7 +49,7 @@ const Identities = z.object({
 export function accountsOf(identities: BrokerIdentities, system = SYSTEM_ACCOUNT): Record<string, Account> {
   const { gateway, roles, clients } = parseOrRefuse(Identities, identities, "IDENTITIES_INVALID", "A broker identity");
   const accounts: Record<string, Account> = {
-    [system]: { exports: Object.values(SERVER_QUESTIONS).map((service) => ({ service, accounts: [GATEWAY_ACCOUNT] })) },
+    [system]: { exports: Object.values(SERVER_REQUESTS).map((service) => ({ service, accounts: [GATEWAY_ACCOUNT] })) },
     [GATEWAY_ACCOUNT]: gatewayAccount(gateway, system),
   };
   for (const [role, nkey] of Object.entries(roles)) {
@@ -88,7 +92,7 @@ function gatewayAccount(nkey: string, system: string): Account {
       { stream: subjects.push("*") },
       { stream: subjects.progress("*") },
     ],
-    imports: Object.values(SERVER_QUESTIONS).map((subject) => ({ service: { account: system, subject } })),
+    imports: Object.values(SERVER_REQUESTS).map((subject) => ({ service: { account: system, subject } })),
   };
 }
 

@@ -5,11 +5,13 @@ import {
   connect,
   type NatsConnection,
   nkeyAuthenticator,
+  type Server,
 } from "@nats-io/transport-node";
 import { NodeTransport } from "@nats-io/transport-node/lib/node_transport.js";
 import { type BureauError, codedError, messageOf } from "../../contracts/errors/errors.js";
 import type { Dial } from "../../telemetry/dial.js";
 import type { Logger } from "../../telemetry/log.js";
+import { stayWithMajority } from "./cluster.js";
 import { publicKeyOf, seedBytes } from "./keys.js";
 
 interface BusOptions {
@@ -21,12 +23,17 @@ interface BusOptions {
   log?: Logger;
   /** Keep trying until the broker is up and knows this key, instead of failing at once. */
   waitForBroker?: boolean;
+  /** Notices within seconds that its server is silent or cut off from its cluster, and goes to another. */
+  failsOver?: boolean;
   /** Opens the connection, and resolves its name, in place of the client library. */
   dial?: Dial;
 }
 
 const RETRY_MS = 250;
+const JITTER_MS = 100;
 const ATTEMPTS_PER_WARNING = 40;
+/** Each ping waits for a timer that the last one set, so a blocked event loop misses one at most. */
+const QUICK = { pingInterval: 1000, maxPingOut: 3, timeout: 3000 };
 
 // The library has no option for this. It hands each transport the connection's options, which then carry `dial`.
 const dialDirectly = NodeTransport.prototype.dial;
@@ -35,8 +42,16 @@ NodeTransport.prototype.dial = function (this: NodeTransport, server) {
   return dial ? dial(server.hostname, server.port) : dialDirectly.call(this, server);
 };
 
+// To leave a server, it would first wait for all that it has written to go out, which it never does into a partition.
+const disconnectGently = NodeTransport.prototype.disconnect;
+NodeTransport.prototype.disconnect = function (this: NodeTransport) {
+  disconnectGently.call(this);
+  if (this.socket?.writableLength) this.socket.destroy();
+};
+
 /** Once connected, it reconnects for ever. */
-export async function connectBus({ url, seed, name, log, waitForBroker, dial }: BusOptions): Promise<NatsConnection> {
+export async function connectBus(options: BusOptions): Promise<NatsConnection> {
+  const { url, seed, name, log, waitForBroker, failsOver, dial } = options;
   const address = brokerAddress(url);
   const publicKey = publicKeyOf(seed);
   for (let attempt = 0; ; attempt++) {
@@ -47,12 +62,15 @@ export async function connectBus({ url, seed, name, log, waitForBroker, dial }: 
         name,
         authenticator: nkeyAuthenticator(seedBytes(seed)),
         maxReconnectAttempts: -1,
-        reconnectTimeWait: RETRY_MS,
+        ...pacedRetries(),
         // A restarted broker may learn of a new key a moment after it starts to listen.
         ignoreAuthErrorAbort: true,
         pingInterval: 10_000,
         noAsyncTraces: true,
+        ...(failsOver && QUICK),
       });
+      // It ends with the connection.
+      if (failsOver) stayWithMajority(nc).catch(() => {});
       if (log) void logStatus(nc, log);
       return nc;
     } catch (cause) {
@@ -62,6 +80,23 @@ export async function connectBus({ url, seed, name, log, waitForBroker, dial }: 
       await sleep(RETRY_MS);
     }
   }
+}
+
+/** The client library paces its tries by the wall clock, and after that is set back an hour would make none for an hour. */
+function pacedRetries(): ConnectionOptions {
+  const nextTries = new Map<string, number>();
+  const nextTryOf = ({ listen }: Server): number => nextTries.get(listen) ?? 0;
+  return {
+    reconnectDelayHandler: () => Number.NEGATIVE_INFINITY,
+    reconnectToServer(pool) {
+      // The one that was tried longest ago, and so the one that was just left comes last.
+      const [server] = pool.toSorted((a, b) => nextTryOf(a) - nextTryOf(b));
+      if (!server) return null;
+      const delay = Math.max(0, nextTryOf(server) - performance.now());
+      nextTries.set(server.listen, performance.now() + delay + RETRY_MS + Math.random() * JITTER_MS);
+      return { server, delay };
+    },
+  };
 }
 
 /** The client library would turn an empty list into 127.0.0.1:4222, and would ignore `tls://`. */

@@ -2,7 +2,7 @@ import type { PeerInfo, StreamInfo } from "@nats-io/jetstream";
 import { millis, type NatsConnection, RequestError } from "@nats-io/transport-node";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import type { Settings } from "../../contracts/team/manifest.js";
-import { GATEWAY_ACCOUNT, SERVER_QUESTIONS } from "./accounts.js";
+import { GATEWAY_ACCOUNT, SERVER_REQUESTS } from "./accounts.js";
 import { unavailable } from "./requester.js";
 
 const TIMEOUT_MS = 2500;
@@ -21,7 +21,7 @@ async function ask<Answer>(nc: NatsConnection, subject: string, question: object
 /** Whether a server flushes each write before it acknowledges it. By default, the one that `nc` is connected to. */
 export async function flushesAlways(nc: NatsConnection, server = nc.info?.server_name): Promise<boolean | undefined> {
   type Varz = { jetstream?: { config?: { sync_always?: boolean } } };
-  const varz = await ask<Varz>(nc, SERVER_QUESTIONS.settings, { server_name: server });
+  const varz = await ask<Varz>(nc, SERVER_REQUESTS.settings, { server_name: server });
   return varz && varz.jetstream?.config?.sync_always === true;
 }
 
@@ -33,7 +33,7 @@ export function flushesBatchesWhole(nc: NatsConnection, { config }: StreamInfo):
 
 /** After one failed write a stream takes no more, until its server restarts. */
 export async function writeErrorOf(nc: NatsConnection, server = nc.info?.server_name): Promise<string | undefined> {
-  const health = await ask<{ error?: string }>(nc, SERVER_QUESTIONS.health, {
+  const health = await ask<{ error?: string }>(nc, SERVER_REQUESTS.health, {
     server_name: server,
     account: GATEWAY_ACCOUNT,
   });

@@ -5,6 +5,7 @@ import type { Commit, StoredEvent } from "../../contracts/events/commit.js";
 import { streams, subjects } from "../../contracts/runtime/subjects.js";
 import { orElse } from "../../contracts/values/functions.js";
 import { MESSAGE_BYTES_MAX } from "../../contracts/values/limits.js";
+import { steadyNow } from "../../telemetry/steady-clock.js";
 import type { Blobs } from "../blobs/blobs.js";
 import { whenAvailable } from "../connection/requester.js";
 import type { StreamMessage, Streams } from "../connection/streams.js";
@@ -69,7 +70,7 @@ export class EventLog {
     const bytes = Buffer.byteLength(whole);
     const message = bytes > MESSAGE_BYTES_MAX ? await this.byReference(chain, Buffer.from(whole), events) : whole;
     const subject = subjects.event(chain);
-    const giveUpAt = Date.now() + APPEND_PATIENCE_MS;
+    const giveUpAt = steadyNow() + APPEND_PATIENCE_MS;
     for (let isRepeat = false; ; isRepeat = true) {
       try {
         const vouching = this.vouch();
@@ -93,7 +94,7 @@ export class EventLog {
       } catch (error) {
         if (!hasCode(error, "BROKER_UNAVAILABLE")) throw error;
         this.watch?.failed();
-        if (Date.now() > giveUpAt) throw error;
+        if (steadyNow() > giveUpAt) throw error;
         await sleep(100);
       }
     }

@@ -10,6 +10,7 @@ import {
 } from "@nats-io/jetstream";
 import { ClosedConnectionError } from "@nats-io/transport-node";
 import { codedError, messageOf } from "../../contracts/errors/errors.js";
+import { steadyNow } from "../../telemetry/steady-clock.js";
 
 export type StreamSettings = Partial<StreamConfig> & { name: string };
 export type ConsumerSettings = Partial<ConsumerConfig> & { durable_name: string };
@@ -55,13 +56,13 @@ export function ensureConsumer(jsm: JetStreamManager, stream: string, settings: 
 
 /** Repeats a step that is safe to repeat, until the broker takes it or clearly refuses it. */
 export async function persist<T>(what: string, step: () => Promise<T>): Promise<T> {
-  const deadline = Date.now() + PATIENCE_MS;
+  const deadline = steadyNow() + PATIENCE_MS;
   for (;;) {
     try {
       return await step();
     } catch (cause) {
       const retryable = mayPass(cause);
-      if (!retryable || Date.now() > deadline) {
+      if (!retryable || steadyNow() > deadline) {
         throw codedError("PROVISION_FAILED", `Cannot set up ${what}: ${messageOf(cause)}`, { retryable, cause });
       }
       await sleep(100 + Math.random() * 200);

@@ -1,4 +1,5 @@
 import { createInbox, type Msg, type NatsConnection, nanos } from "@nats-io/transport-node";
+import { steadyNow } from "../../telemetry/steady-clock.js";
 import { publishBatched } from "../connection/publish-batched.js";
 
 /** One delivery of a stored message. */
@@ -102,7 +103,7 @@ export class Puller {
     const { nc, stream, consumer, slots, onTrouble } = this.options;
     let left = slots - this.inHand.size - this.asked;
     const isWorthAsking = left > 0 && (this.asked === 0 || left >= slots / 2);
-    if (this.stopped || nc.isClosed() || !isWorthAsking || Date.now() < this.pausedUntil) return;
+    if (this.stopped || nc.isClosed() || !isWorthAsking || steadyNow() < this.pausedUntil) return;
     const end = (): void => {
       if (!this.openPulls.delete(end)) return;
       clearTimeout(timer);
@@ -111,7 +112,7 @@ export class Puller {
       this.pullSoon();
     };
     const fail = (): void => {
-      this.pausedUntil = Date.now() + PAUSE_MS;
+      this.pausedUntil = steadyNow() + PAUSE_MS;
       setTimeout(() => this.pullSoon(), PAUSE_MS + 5).unref();
       end();
       onTrouble?.();

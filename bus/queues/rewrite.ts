@@ -3,6 +3,7 @@ import { JetStreamApiError, StorageType, type StoredMsg, type StreamInfo } from 
 import { headers, type MsgHdrs, millis } from "@nats-io/transport-node";
 import { codedError } from "../../contracts/errors/errors.js";
 import { MESSAGE_BYTES_MAX } from "../../contracts/values/limits.js";
+import { steadyNow } from "../../telemetry/steady-clock.js";
 import { BEING_WRITTEN, NO_MESSAGE, OVERWRITTEN, STORE_FAILED } from "../connection/api-codes.js";
 import type { Streams } from "../connection/streams.js";
 
@@ -164,7 +165,7 @@ export async function rewrite(bus: Streams, plan: Rewrite): Promise<void> {
 }
 
 export async function holdsWithin(limitMs: number, test: () => Promise<boolean>): Promise<boolean> {
-  for (const giveUpAt = Date.now() + limitMs; Date.now() < giveUpAt; await sleep(20)) if (await test()) return true;
+  for (const giveUpAt = steadyNow() + limitMs; steadyNow() < giveUpAt; await sleep(20)) if (await test()) return true;
   return false;
 }
 

@@ -20,6 +20,8 @@ export const subjects = {
   workAt: (role: string, gateway: string): string => `bureau.work.${role}.${gateway}`,
   /** Where a gateway repeats a worker's presence for the other gateways. */
   presence: "bureau.presence",
+  /** Where a gateway shows the broker that it is alive. */
+  heartbeat: "bureau.heartbeat",
   /** Where a gateway tells the others of its commits. */
   receipts: (format: number, gateway: string): string => `bureau.receipts.${format}.${gateway}`,
   event: (chain: string): string => `bureau.event.${chain}`,

@@ -2,6 +2,7 @@ import { mkdir, writeFile } from "node:fs/promises";
 import { join, resolve } from "node:path";
 import PQueue from "p-queue";
 import { accountsOf, type BrokerIdentities } from "../../bus/connection/accounts.js";
+import { ROUTE_PINGS } from "../../bus/connection/cluster.js";
 import { connectBus } from "../../bus/connection/connect.js";
 import { createNatsKey } from "../../bus/connection/keys.js";
 import { codedError } from "../../contracts/errors/errors.js";
@@ -88,7 +89,14 @@ function renderConfig(
     jetstream: { store_dir: dir, max_file_store: diskBytes, ...(syncAlways && { sync_interval: "always" }) },
     ...(cluster && {
       server_name: cluster.serverName,
-      cluster: { name: cluster.name, host: HOST, port: cluster.port, routes: cluster.routes, ...(cluster.advertise && { advertise: cluster.advertise, no_advertise: true }) },
+      cluster: {
+        name: cluster.name,
+        host: HOST,
+        port: cluster.port,
+        routes: cluster.routes,
+        ...ROUTE_PINGS,
+        ...(cluster.advertise && { advertise: cluster.advertise, no_advertise: true }),
+      },
     }),
     system_account: "SYS",
     accounts: { ...accounts, SYS: { ...accounts.SYS, users: [{ nkey: systemKey }] } },

@@ -1,4 +1,5 @@
 import { accountsOf, type BrokerIdentities } from "../../bus/connection/accounts.js";
+import { ROUTE_PINGS } from "../../bus/connection/cluster.js";
 import { alertSecretNames } from "../../contracts/team/alerts.js";
 import { traitsOf } from "../../contracts/team/builtin.js";
 import type { Role } from "../../contracts/team/role.js";
@@ -44,5 +45,5 @@ export function chartValuesOf(team: Team, image: string): object {
 export function natsValuesOf({ manifest }: Team, identities: BrokerIdentities): object {
   const jetstream =
     manifest.settings.broker.fsync === "always" ? { jetstream: { merge: { sync_interval: "always" } } } : {};
-  return { config: { ...jetstream, merge: { accounts: accountsOf(identities) } } };
+  return { config: { ...jetstream, cluster: { merge: ROUTE_PINGS }, merge: { accounts: accountsOf(identities) } } };
 }

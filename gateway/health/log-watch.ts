@@ -20,11 +20,13 @@ const FAILING_MS = { after: 3000, until: 15_000 };
 
 const TAIL_LOST = codedError("LOG_TRUNCATED", "The broker has lost the end of the log. The gateway is recovering.");
 
-/** Says whether this gateway may decide: its clock is right, the broker flushes, and the log still holds what it saw. */
+/** Says whether this gateway may decide: its clock and its disk work, the broker flushes, and the log still holds what it saw. */
 export class LogWatch implements AppendWatch {
   servers: Servers = { expected: 1, down: [] };
   /** Gives the settings of the team in force, once there is one. */
   settings: () => Settings["broker"] | undefined = () => undefined;
+  /** Says why the gateway's own index cannot be written. */
+  indexFault: () => BureauError | undefined = () => undefined;
   /** The gateway's memory of the log is then worthless. */
   readonly tailLost: Promise<void>;
   /** How far the log is known to go. */
@@ -59,7 +61,8 @@ export class LogWatch implements AppendWatch {
   /** Why this gateway must not decide. */
   get fault(): BureauError | undefined {
     const settings = this.settings();
-    return this.isLost ? TAIL_LOST : (this.clock.fault ?? (settings && unsyncedError(settings, this.flushes)));
+    if (this.isLost) return TAIL_LOST;
+    return this.clock.fault ?? this.indexFault() ?? (settings && unsyncedError(settings, this.flushes));
   }
 
   /** The team asks for each write to be flushed, and the log's leader says that it does not. */

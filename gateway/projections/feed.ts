@@ -84,7 +84,8 @@ export class Feed {
 
   /** Receipts are folded at once, so whoever hears of a decision finds it in the projections. */
   private advance(): void {
-    while (!this.folding && !this.isStopped) {
+    // What cannot be written would pile up in memory, and can be read from the log later.
+    while (!this.folding && !this.isStopped && !this.parts.projections.fault) {
       const next = this.waiting.get(this.cursor + 1);
       const overdue = Math.max(this.startsAfter, this.horizon.overdue);
       if (!next && overdue <= this.cursor) return;

@@ -3,9 +3,12 @@ import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import { unavailable } from "../../bus/connection/requester.js";
+import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import type { Commit } from "../../contracts/events/commit.js";
 import type { Stub } from "../../contracts/events/signed-events.js";
 import { getOrInsert } from "../../contracts/values/collections.js";
+import { orElse } from "../../contracts/values/functions.js";
+import { steadyNow } from "../../telemetry/steady-clock.js";
 import type { Bookmark } from "../health/bookmarks.js";
 
 export type Sql = [sql: string, values: unknown[]];
@@ -56,6 +59,13 @@ export function removeDatabase(file: string): void {
   for (const ending of ["", "-wal", "-shm"]) rmSync(file + ending, { force: true });
 }
 
+/** It names no path, since `/ready` needs no token. */
+function diskFaultOf(cause: unknown): BureauError | undefined {
+  if (!(cause instanceof Error && "code" in cause && /^SQLITE_(FULL|IOERR)/.test(String(cause.code)))) return undefined;
+  const message = "This gateway's disk is full or failing, so it decides nothing. Make room for its data folder.";
+  return codedError("STORAGE_FULL", message, { cause });
+}
+
 function resume(file: string, tables: string, origin: string): Database.Database | undefined {
   const db = new Database(file);
   try {
@@ -79,6 +89,8 @@ export abstract class Projection<Row = unknown> {
   cursor: number;
   /** The last that it could read, by which it proves which log it belongs to. */
   bookmark: Bookmark | undefined;
+  /** Set while its disk refuses it. It keeps what it could not write, and tries again at each flush. */
+  fault: BureauError | undefined;
   private savedCursor: number;
   private readonly db: Database.Database;
   private readonly statements = new Map<string, Database.Statement<unknown[]>>();
@@ -94,7 +106,10 @@ export abstract class Projection<Row = unknown> {
     mkdirSync(dirname(file), { recursive: true, mode: 0o700 });
     const origin = `${FORMAT} ${source.origin}`;
     const db = resume(file, tables, origin) ?? resume(file, tables, origin);
-    if (!db) throw new Error(`The index cannot be written at ${file}.`);
+    if (!db)
+      throw codedError("STORAGE_FULL", `The index cannot be written at ${file}. Is its disk full?`, {
+        retryable: false,
+      });
     const saved = db.prepare("SELECT * FROM progress").get([]) as { cursor: number; bookmark: string | null };
     this.db = db;
     this.cursor = saved.cursor;
@@ -125,9 +140,9 @@ export abstract class Projection<Row = unknown> {
 
   /** Waits until it holds every commit acknowledged before the call. False when the time ran out. */
   async caughtUp(timeoutMs: number): Promise<boolean> {
-    const giveUpAt = Date.now() + timeoutMs;
+    const giveUpAt = steadyNow() + timeoutMs;
     const lastSeq = await this.source.lastSeq();
-    while (this.cursor < lastSeq && Date.now() < giveUpAt && !this.source.closing.aborted) await sleep(5);
+    while (this.cursor < lastSeq && steadyNow() < giveUpAt && !this.source.closing.aborted) await sleep(5);
     return this.cursor >= lastSeq;
   }
 
@@ -161,9 +176,7 @@ export abstract class Projection<Row = unknown> {
       "UPDATE progress SET cursor = ?, bookmark = ?",
       [this.cursor, JSON.stringify(this.bookmark, ["seq", "chain", "hash", "at"]) ?? null],
     ];
-    this.db.transaction(() => {
-      for (const [sql, values] of [...rows, ...this.writes, progress]) this.prepared(sql).run(values);
-    })();
+    this.transact([...rows, ...this.writes, progress]);
     this.changedRuns.clear();
     this.writes = [];
     this.savedCursor = this.cursor;
@@ -175,8 +188,24 @@ export abstract class Projection<Row = unknown> {
   }
 
   close(): void {
-    this.flush();
+    // What is left unwritten is read from the log at the next start.
+    orElse(() => this.flush(), undefined);
     this.db.close();
+  }
+
+  private transact(writes: Sql[]): void {
+    try {
+      this.db.exec("BEGIN");
+      for (const [sql, values] of writes) this.prepared(sql).run(values);
+      this.db.exec("COMMIT");
+      this.fault = undefined;
+    } catch (cause) {
+      // After a full disk SQLite has rolled back by itself, and refuses to again.
+      orElse(() => this.db.exec("ROLLBACK"), undefined);
+      this.statements.clear();
+      this.fault = diskFaultOf(cause);
+      throw this.fault ?? cause;
+    }
   }
 
   private prepared(sql: string): Database.Statement<unknown[]> {

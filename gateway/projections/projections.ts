@@ -1,3 +1,4 @@
+import type { BureauError } from "../../contracts/errors/errors.js";
 import type { Run } from "../../engine/run/run.js";
 import { AuditIndex } from "./audit-index.js";
 import type { Projection } from "./projection.js";
@@ -21,6 +22,10 @@ export class Projections {
     this.runs = new RunList(readModel);
     this.ratings = new Ratings(readModel);
     this.audit = new AuditIndex(readModel, () => this.each("scrub"));
+  }
+
+  get fault(): BureauError | undefined {
+    return this.schedule.fault ?? this.readModel.fault;
   }
 
   each(action: "flush" | "scrub" | "close"): void {

@@ -1,4 +1,5 @@
 import type { Logger } from "../../telemetry/log.js";
+import { steadyNow } from "../../telemetry/steady-clock.js";
 import type { ControlLog } from "../control/control-log.js";
 import type { Workforce } from "../control/workforce.js";
 import { explain } from "./explain.js";
@@ -59,8 +60,8 @@ export class Scheduler {
   /** Deferred tasks are woken only as their queue has room, so a role with no workers costs nothing while it waits. */
   private refillQueues(): void {
     const { schedule, control, workforce } = this.parts;
-    if (Date.now() < this.refilledAt + REFILL_MS) return;
-    this.refilledAt = Date.now();
+    if (steadyNow() < this.refilledAt + REFILL_MS) return;
+    this.refilledAt = steadyNow();
     for (const role of schedule.awaitedQueues()) {
       const room = Math.min(
         control.team.manifest.settings.broker.queuedTasksMax - workforce.backlogOf(role),
@@ -79,10 +80,10 @@ export class Scheduler {
 
   private sweep(holdSets: Hold[][]): void {
     const { schedule, control } = this.parts;
-    const isDue = control.team.hash !== this.sweptTeam || Date.now() > this.sweptAt + SWEEP_MS;
+    const isDue = control.team.hash !== this.sweptTeam || steadyNow() > this.sweptAt + SWEEP_MS;
     if (isDue && this.toSweep.length === 0) {
       this.toSweep = holdSets.flatMap((holds) => schedule.runsHeldBy(holds, -1));
-      this.sweptAt = Date.now();
+      this.sweptAt = steadyNow();
       this.sweptTeam = control.team.hash;
       schedule.dropExpiredAnswers();
     }

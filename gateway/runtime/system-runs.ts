@@ -5,6 +5,7 @@ import type { SkillContract } from "../../contracts/skills/contract.js";
 import { activeProfile } from "../../engine/control.js";
 import { ROOT, type Run, runIdOf, stepOf } from "../../engine/run/run.js";
 import { waitingFor } from "../../engine/run/waits.js";
+import { steadyNow } from "../../telemetry/steady-clock.js";
 import type { ControlLog } from "../control/control-log.js";
 import type { Workforce } from "../control/workforce.js";
 import type { RunHandler } from "./run-handler.js";
@@ -77,12 +78,12 @@ export class SystemRuns {
   /** Waits for the run, but not for a role that is paused, out of routing, or long without workers. */
   private async outcomeOf(started: Run, { signal, waitMs }: WaitLimit): Promise<Run> {
     const { store, workforce } = this;
-    const giveUpAt = Date.now() + waitMs;
+    const giveUpAt = steadyNow() + waitMs;
     const isOver = (run: Run): boolean => run.end !== undefined || run.standing > 0;
-    for (let run = started, servedAt = Date.now(); ; ) {
-      run = await store.until(run, isOver, Math.min(LOOK_MS, giveUpAt - Date.now()), signal);
-      if (waitingFor(run).every(({ role }) => !role || workforce.workersOf(role).length > 0)) servedAt = Date.now();
-      if (isOver(run) || signal.aborted || Date.now() >= Math.min(giveUpAt, servedAt + NO_WORKERS_MS)) return run;
+    for (let run = started, servedAt = steadyNow(); ; ) {
+      run = await store.until(run, isOver, Math.min(LOOK_MS, giveUpAt - steadyNow()), signal);
+      if (waitingFor(run).every(({ role }) => !role || workforce.workersOf(role).length > 0)) servedAt = steadyNow();
+      if (isOver(run) || signal.aborted || steadyNow() >= Math.min(giveUpAt, servedAt + NO_WORKERS_MS)) return run;
     }
   }
 }

@@ -44,6 +44,8 @@ export function teamOf(definition: Partial<TeamDefinition>) {
   return compileTeam({ definition: { name: "test", knowledge: false, ...definition } });
 }
 
+export type Decided = ReturnType<typeof decide>;
+
 const asStored = <T>(value: T): T => JSON.parse(JSON.stringify(value));
 
 export const OUTAGE: Failure = { code: "DOWN", message: "The dependency is down.", retryable: true };
@@ -111,10 +113,14 @@ export class Office {
   execute(runId: string, command: Command) {
     const before = this.runs.get(runId);
     const decided = decide(runId, before, command, this.factsFor(before));
-    if (decided.events.length === 0) return decided;
+    if (decided.events.length > 0) this.record(runId, decided);
+    return decided;
+  }
+
+  record(runId: string, decided: Decided, at = this.now) {
     const chain = this.chains.get(runId) ?? [];
     const head = chain.at(-1)?.at(-1) ?? EMPTY_CHAIN;
-    const sealing = { chain: runId, head, at: this.now, basis: decided.basis, salt: () => this.unique() };
+    const sealing = { chain: runId, head, at, basis: decided.basis, salt: () => this.unique() };
     const linked = seal(decided.events, sealing);
     const events = asStored(linked);
     // Whatever the engine decides comes back whole from format 2.
@@ -127,7 +133,6 @@ export class Office {
     this.chains.set(runId, chain);
     this.runs.set(runId, decided.run);
     for (const event of decided.events) this.note(decided.run, event);
-    return decided;
   }
 
   private note(run: Run, event: RunEvent) {

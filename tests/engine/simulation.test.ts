@@ -1,5 +1,5 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { assert, expect, test } from "vitest";
 import { chainFault, EMPTY_CHAIN } from "../../audit/chain.js";
 import type { Case } from "./harness.js";
 import { Simulation, snapshot } from "./simulation.js";
@@ -7,6 +7,14 @@ import { Simulation, snapshot } from "./simulation.js";
 // For a longer search: SIMULATION_RUNS=5000 SIMULATION_SEED=2 npx vitest run tests/engine/simulation
 const numRuns = Number(process.env.SIMULATION_RUNS ?? 120);
 const seed = Number(process.env.SIMULATION_SEED ?? 1);
+
+const workflows = fc.array(fc.constantFrom("purchase", "letter", "errand", "agent"), { minLength: 1, maxLength: 3 });
+const choices = fc.array(fc.noBias(fc.nat(1_000_000)), { maxLength: 4000, size: "max" });
+
+/** An effect may happen again only after it was undone. */
+function repeatedEffects({ ledger }: Simulation) {
+  return [...ledger].filter(([, history]) => !/^(\+-)*\+?$/.test(history));
+}
 
 function checkRun(world: Simulation, run: Case) {
   const events = run.events();
@@ -33,16 +41,15 @@ function checkPayments(world: Simulation, run: Case) {
   }
 }
 
-test("whatever is lost, repeated or reordered, each run ends once, acts once, and replays", {
+test("whatever fails, or is lost, repeated or reordered, each run ends once, acts once, and replays", {
   timeout: numRuns * 2000,
 }, () => {
   const seen = new Set<string>();
-  const workflows = fc.array(fc.constantFrom("purchase", "letter", "errand", "agent"), { minLength: 1, maxLength: 3 });
-  const choices = fc.array(fc.noBias(fc.nat(1_000_000)), { maxLength: 2500, size: "max" });
   const holds = fc.property(workflows, choices, (names, storm) => {
     const world = new Simulation(storm);
     world.play(names);
-    for (const [line, history] of world.ledger) expect(`${line} ${history}`).toMatch(/ (\+-)*\+?$/);
+    for (const fault of world.met) seen.add(fault);
+    expect(repeatedEffects(world)).toEqual([]);
     for (const run of world.cases) {
       checkRun(world, run);
       checkPayments(world, run);
@@ -57,7 +64,24 @@ test("whatever is lost, repeated or reordered, each run ends once, acts once, an
     expect.arrayContaining([
       ...["run.succeeded", "run.failed", "run.cancelled", "attempt.lost", "attempt.released", "call.repeated"],
       ...["step.settledLate", "outcome.resent", "draft.frozen", "unknown_outcome", "diverged", "reused", "breaker"],
-      ...["handed over", "version_missing"],
+      ...["handed over", "version_missing", "group stored", "group refused", "taken over", "commit unacknowledged"],
+      ...["power cut of the broker", "power cut of all", "power cut during a write"],
+      ...["cut off", "deaf", "mute", "frozen"].flatMap((ailment) => [`gateway ${ailment}`, `worker ${ailment}`]),
+      ...["gateway clock ahead", "gateway clock back", "every clock ahead", "every clock back"],
+      ...["gateway disk full", "broker disk full"],
     ]),
   );
+});
+
+test("a power cut repeats an effect when writes are not synced, and not in the same history when they are", () => {
+  const repeats = ([names, storm]: [string[], number[]], fsync: "always" | "interval") => {
+    const world = new Simulation(storm, fsync);
+    world.play(names);
+    return world.met.has("power cut of all") && repeatedEffects(world).length > 0;
+  };
+  const history = fc
+    .sample(fc.tuple(workflows, choices), { seed, numRuns: 200 })
+    .find((each) => repeats(each, "interval"));
+  assert(history, "no history repeats an effect");
+  expect(repeats(history, "always")).toBe(false);
 });

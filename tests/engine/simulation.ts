@@ -1,6 +1,5 @@
 import assert from "node:assert";
 import { isBureauError } from "../../contracts/errors/errors.js";
-import { runEventsOf } from "../../contracts/events/codec.js";
 import type { Command } from "../../contracts/events/commands.js";
 import type { Claim, RunEvent } from "../../contracts/events/run-events.js";
 import type { Outcome } from "../../contracts/runtime/views.js";
@@ -8,10 +7,20 @@ import type { CallReply, ResultReply, Task, WorkResult } from "../../contracts/r
 import { canonical } from "../../contracts/values/canonical.js";
 import { decide } from "../../engine/decide/decide.js";
 import { screen } from "../../engine/decide/screen.js";
-import { callsForOutcome, tasksOf } from "../../engine/run/effects.js";
+import { callsForOutcome, queuedTasksOf, tasksOf } from "../../engine/run/effects.js";
 import type { Run, Step } from "../../engine/run/run.js";
-import { Case, Office, OUTAGE, skill, teamOf } from "./harness.js";
+import { Case, OUTAGE, skill, teamOf } from "./harness.js";
+import {
+  type Ailment,
+  type Commit,
+  Gateway,
+  hears,
+  isHeard,
+  LoggedOffice,
+  type Pending,
+} from "./simulated-machines.js";
 
+const HOUR_MS = 3_600_000;
 const item = { item: "${item}" };
 
 export const simulatedTeam = await teamOf({
@@ -62,6 +71,7 @@ interface Worker {
   script?: Script<"ack" | "leave">;
   /** It is sent again and again, until an answer gets back. */
   asking?: Request;
+  ailment?: Ailment;
 }
 
 interface Message {
@@ -72,23 +82,30 @@ interface Message {
 
 /**
  * The real engine in a made-up world: a broker that repeats itself, a network that loses, copies and reorders,
- * workers that die at any point, and gateways that die between any two effects. `choices` decides everything.
+ * workers that die at any point, and two gateways that die between any two effects. Machines lose power, are cut off,
+ * freeze, fill their disks and have their clocks set. `choices` decides everything.
  * When they run out the faults stop, and whatever is left is given the time to finish.
  */
 export class Simulation {
-  readonly office = new Office(simulatedTeam);
+  readonly office = new LoggedOffice(simulatedTeam);
   /** What `once` skills really did, which the engine never sees: "+" for an effect, "-" for its undoing. */
   readonly ledger = new Map<string, string>();
   readonly outcomes: Outcome[] = [];
+  /** The faults that got in the way of something. */
+  readonly met = new Set<string>();
   private readonly queue = new Set<Queued>();
   private readonly workers = new Set<Worker>();
   private readonly network: Message[] = [];
-  private readonly outbox: Array<{ runId: string; events: RunEvent[]; effects?: Array<() => void> }> = [];
-  private readonly dispatched = new Map<string, number>();
+  private readonly gateways = [new Gateway(0), new Gateway(0)];
+  /** The task queues are in the broker's memory, and a gateway fills them again from the log. */
+  private isQueueLost = false;
   private chosen = 0;
   private published = 0;
 
-  constructor(private readonly choices: number[]) {}
+  constructor(
+    private readonly choices: number[],
+    private readonly fsync: "always" | "interval" = "always",
+  ) {}
 
   get cases() {
     return [...this.office.runs.keys()].map((id) => new Case(this.office, id));
@@ -96,14 +113,19 @@ export class Simulation {
 
   play(workflows: string[]) {
     for (const [at, name] of workflows.entries()) this.office.submit(name, {}, { key: `key${at}`, submissionSeq: 1 });
+    this.office.sync();
+    const anyGateway = () => this.pick(this.gateways) as Gateway;
     const moves = [
-      ...Array(8).fill(() => this.carry()),
-      ...Array(6).fill(() => this.work(this.pick(this.workers))),
-      ...Array(4).fill(() => this.dispatch()),
-      ...Array(3).fill(() => this.deliver(this.pick(this.idleTasks()))),
-      () => this.review(),
-      () => this.office.advance(this.pick([100, 100, 2000, 2000, 4000, 25_000]) ?? 0),
-      () => this.disturb(),
+      ...Array(16).fill(() => this.carry(anyGateway())),
+      ...Array(12).fill(() => this.work(this.pick(this.workers))),
+      ...Array(8).fill(() => this.store(anyGateway())),
+      ...Array(12).fill(() => this.dispatch(anyGateway())),
+      ...Array(6).fill(() => this.deliver(this.pick(this.idleTasks()))),
+      ...Array(2).fill(() => this.review()),
+      ...Array(2).fill(() => this.wait(this.pick([100, 100, 2000, 2000, 4000, 25_000]) ?? 0)),
+      ...Array(2).fill(() => this.keepUp(anyGateway())),
+      ...Array(2).fill(() => this.disturb()),
+      () => (this.oneIn(2) ? this.heal() : this.afflict(anyGateway())),
     ];
     while (this.isStormy) this.pick(moves)();
     this.settle();
@@ -125,17 +147,21 @@ export class Simulation {
 
   private settle() {
     const { office } = this;
+    this.heal();
     office.paused.clear();
     office.openBreakers.clear();
-    office.tick();
+    this.tick();
     const recorded = () => this.cases.reduce((sum, { state }) => sum + state.n, 0);
     for (let round = 0, quiet = 0; round < 2000; round++) {
       const before = recorded();
-      while (this.dispatch());
+      for (const gateway of this.gateways) {
+        this.keepUp(gateway);
+        while (this.dispatch(gateway));
+      }
       for (const queued of this.idleTasks()) this.deliver(queued);
       for (const worker of this.workers) this.work(worker);
       this.review();
-      while (this.carry());
+      for (const gateway of this.gateways) while (this.carry(gateway) || this.store(gateway));
       // Longer than any worker's script, so that only waiting is left.
       quiet = recorded() === before ? quiet + 1 : 0;
       if (quiet < 10) continue;
@@ -145,7 +171,7 @@ export class Simulation {
         "a step waits for a task that is in no queue",
       );
       if (office.nextWake() === Infinity) return;
-      office.advance(office.nextWake() - office.now);
+      this.wait(office.nextWake() - office.now);
       quiet = 0;
     }
     const endings = this.cases.map((run) =>
@@ -163,28 +189,74 @@ export class Simulation {
     const run = this.pick(this.cases) as Case;
     const toggle = (set: Set<string>, name: string) => {
       if (!set.delete(name) && this.oneIn(2)) set.add(name);
-      office.tick();
+      this.tick();
     };
     this.pick([
       () => this.deliver(this.pick(this.queue)),
       () => this.workers.delete(this.pick(this.workers) as Worker),
-      () => this.crashGateway(),
+      () => this.crash(this.pick(this.gateways) as Gateway),
       () => toggle(office.paused, "clerk"),
       () => toggle(office.openBreakers, this.pick(["read@1.0.0", "save@1.0.0"]) ?? ""),
       () =>
         this.oneIn(2) &&
         this.network.push({ runId: run.id, request: () => ({ type: "cancel", data: { by: "admin" } }) }),
-      () => this.oneIn(4) && office.advance(3_600_000),
-      () => office.tick(),
+      () => this.oneIn(4) && this.wait(HOUR_MS),
+      () => this.tick(),
       ...Array(2).fill(() =>
         this.network.push({ runId: run.id, request: () => ({ type: "retry", data: { by: "admin" } }) }),
       ),
     ])?.();
   }
 
-  /** Its memory goes. The next one folds the log, and meets each decision that was not acked from its start. */
-  private crashGateway() {
-    for (const entry of this.outbox) entry.effects = undefined;
+  private afflict(gateway: Gateway) {
+    const { office } = this;
+    const worker = this.pick(this.workers);
+    const ailment = this.pick<Ailment>(["cut off", "deaf", "mute", "frozen"]);
+    this.pick([
+      ...Array(3).fill(() => Object.assign(gateway, { ailment })),
+      ...Array(2).fill(() => worker && Object.assign(worker, { ailment })),
+      () => Object.assign(gateway, { ailment: "disk full" }),
+      () => Object.assign(office, { isFull: true }),
+      // Within 2 s it goes on deciding, by its own clock.
+      ...Array(2).fill(() => Object.assign(gateway, { clockAheadMs: this.pick([1500, -1500, HOUR_MS, -HOUR_MS]) })),
+      () => this.setEveryClock(this.pick([-HOUR_MS, -20_000, 20_000]) ?? 0),
+      () => this.cutPower(gateway),
+    ])?.();
+  }
+
+  private heal() {
+    this.office.isFull = false;
+    for (const machine of [...this.gateways, ...this.workers]) machine.ailment = undefined;
+    for (const gateway of this.gateways) gateway.clockAheadMs = 0;
+  }
+
+  private setEveryClock(aheadMs: number) {
+    this.office.now += aheadMs;
+    if (this.workers.size > 0) this.met.add(aheadMs > 0 ? "every clock ahead" : "every clock back");
+  }
+
+  /** Of the broker, or of every machine. The group that `writer` is storing stands or goes, and it never hears which. */
+  private cutPower(writer: Gateway) {
+    const { office } = this;
+    const group = writer.pending.splice(0);
+    if (group.length > 0) this.met.add("power cut during a write");
+    if (!office.isFull && this.oneIn(2) && this.isWhole(group))
+      this.as(undefined, () => group.map(({ runId, decided, at }) => office.record(runId, decided, at)));
+    if (this.fsync === "always") office.sync();
+    const hasLostWrites = office.dropUnsynced();
+    this.queue.clear();
+    this.isQueueLost = true;
+    // A gateway that outlived a log's end starts afresh, as one that lost power does.
+    if (this.oneIn(2) && !hasLostWrites) return this.met.add("power cut of the broker");
+    this.met.add("power cut of all");
+    this.workers.clear();
+    this.network.length = 0;
+    for (const gateway of this.gateways) this.crash(gateway);
+  }
+
+  /** Its memory goes. The next one folds the log, and knows only the saved cursor of what was dispatched. */
+  private crash(gateway: Gateway) {
+    this.gateways[this.gateways.indexOf(gateway)] = new Gateway(this.office.savedCursor);
     for (const [id, live] of this.office.runs) {
       const replayed = this.office.replayed(id) as Run;
       assert.equal(snapshot(replayed), snapshot(live), "replay differs from the live state");
@@ -201,50 +273,133 @@ export class Simulation {
     }
   }
 
-  /** Takes one message to a gateway. */
-  private carry() {
+  private as<T>(author: Gateway | undefined, act: () => T) {
+    this.office.author = author;
+    const result = act();
+    this.office.author = undefined;
+    return result;
+  }
+
+  /** The gateway that can do the shared work, such as ticks. */
+  private get onDuty() {
+    return this.office.isFull ? undefined : this.gateways.find(({ isFit }) => isFit);
+  }
+
+  private wait(ms: number) {
+    const { office, onDuty } = this;
+    if (onDuty) this.as(onDuty, () => office.advance(ms));
+    else office.now += ms;
+  }
+
+  private tick() {
+    if (this.onDuty) this.as(this.onDuty, () => this.office.tick());
+  }
+
+  /** Takes one message to a gateway, which decides. */
+  private carry(gateway: Gateway) {
+    const { office } = this;
     const message = this.pick(this.network);
     if (!message) return false;
     const { runId, request, from } = message;
-    const run = this.office.runs.get(runId) as Run;
     if (!this.oneIn(6)) this.network.splice(this.network.indexOf(message), 1);
-    if (this.oneIn(15)) {
-      // The gateway decides, and dies or loses the race before its append.
-      const before = snapshot(run);
-      this.refusable(() => decide(runId, run, request(run), this.office.factsFor(run)));
-      assert.equal(snapshot(run), before, "deciding changed the run that it was given");
-      return true;
-    }
-    const decided = this.refusable(() => this.office.execute(runId, request(run)));
-    const isReplyLost = this.oneIn(10);
-    const next = decided?.handedOver ? new Case(this.office, runId).task(decided.handedOver) : undefined;
-    if (from?.asking === request && !isReplyLost && this.workers.has(from))
+    const run = office.runs.get(runId);
+    const obstacle = gateway.isSkewed ? `clock ${gateway.clockAheadMs > 0 ? "ahead" : "back"}` : gateway.ailment;
+    if (obstacle) this.met.add(`gateway ${obstacle}`);
+    if (!run || (obstacle && obstacle !== "mute")) return true;
+
+    const before = this.oneIn(15) && snapshot(run);
+    const at = office.now + gateway.clockAheadMs;
+    const decided = this.refusable(() => decide(runId, run, request(run), { ...office.factsFor(run), now: at }));
+    if (before) assert.equal(snapshot(run), before, "deciding changed the run that it was given");
+    const reply = () => {
+      if (this.oneIn(10) || !isHeard(gateway.ailment) || !from || !this.workers.has(from)) return;
+      if (from.asking !== request || !hears(from.ailment)) return;
+      const next = decided?.handedOver ? new Case(office, runId).task(decided.handedOver) : undefined;
       this.resume(from, decided?.reply && { ...decided.reply, next });
+    };
+    const commits = office.chains.get(runId)?.length ?? 0;
+    if (!decided?.events.length) reply();
+    else
+      gateway.pending.push({
+        runId,
+        decided,
+        at,
+        commits,
+        onStored: reply,
+        onConflict: () => this.network.push(message),
+      });
     return true;
   }
 
-  /** Carries out one effect of one decision, in any order of decisions. */
-  private dispatch() {
-    for (const [runId, chain] of this.office.chains) {
-      for (const decision of chain.slice(this.dispatched.get(runId) ?? 0))
-        this.outbox.push({ runId, events: runEventsOf({ events: decision }) });
-      this.dispatched.set(runId, chain.length);
+  /** One stale run refuses a whole group. */
+  private isWhole(group: Pending[]) {
+    return (
+      group.every((each) => this.office.isCurrent(each)) &&
+      new Set(group.map(({ runId }) => runId)).size === group.length
+    );
+  }
+
+  /** Stores what a gateway has decided, however long ago: as one group, and after a refusal one by one. */
+  private store(gateway: Gateway) {
+    const { office } = this;
+    if (gateway.pending.length === 0 || !isHeard(gateway.ailment)) return false;
+    const group = gateway.pending.splice(0);
+    if (office.isFull) return Boolean(this.met.add("broker disk full"));
+    if (group.length > 1) this.met.add(this.isWhole(group) ? "group stored" : "group refused");
+    // One that is deaf never learns that its commits stand, so it neither dispatches nor answers.
+    const author = hears(gateway.ailment) ? gateway : undefined;
+    if (!author) this.met.add("commit unacknowledged");
+    for (const pending of group) {
+      const isCurrent = office.isCurrent(pending);
+      if (isCurrent) this.as(author, () => office.record(pending.runId, pending.decided, pending.at));
+      if (author) (isCurrent ? pending.onStored : pending.onConflict)();
     }
-    const entry = this.pick(this.outbox);
-    if (!entry) return false;
-    entry.effects ??= this.effectsOf(new Case(this.office, entry.runId), entry.events);
-    const effect = entry.effects.shift();
-    if (effect) effect();
-    else this.outbox.splice(this.outbox.indexOf(entry), 1);
-    if (this.oneIn(12)) entry.effects = undefined;
     return true;
+  }
+
+  /** A gateway's background jobs: it saves its cursor, takes up what is unaccounted for, frees held steps and refills a lost queue. */
+  private keepUp(gateway: Gateway) {
+    const { office } = this;
+    if (!gateway.isFit || office.isFull) return;
+    if (this.oneIn(20)) office.sync();
+    if (gateway.takeOver(office.savedCursor, office.log.length) > 0) this.met.add("taken over");
+    office.savedCursor = gateway.cursor;
+    if (!this.oneIn(2) && this.cases.some(({ state }) => [...state.steps.values()].some(({ hold }) => hold)))
+      this.tick();
+    if (!this.isQueueLost) return;
+    this.isQueueLost = false;
+    for (const { id, state, definition } of this.cases) {
+      this.as(gateway, () => office.execute(id, { type: "lose-queue", data: {} }));
+      for (const task of queuedTasksOf(state, definition)) this.enqueue(task);
+    }
+  }
+
+  /** Carries out one effect of one commit, in any order of commits. */
+  private dispatch(gateway: Gateway) {
+    const [place = 0, entry] = this.pick(gateway.underWay) ?? [];
+    if (!entry || !gateway.isFit || this.office.isFull) return false;
+    const { runId, events } = this.office.log[place - 1] as Commit;
+    entry.effects ??= this.effectsOf(new Case(this.office, runId), events);
+    const effect = entry.effects.shift();
+    if (effect) this.as(gateway, effect);
+    // A publish fails, and the commit is left for a take-over.
+    if (this.oneIn(12)) return gateway.underWay.delete(place);
+    if (entry.effects.length > 0) return true;
+    gateway.underWay.delete(place);
+    const isReceiptHeard = ({ ailment }: Gateway) => entry.isOwn && hears(ailment) && !this.oneIn(10);
+    for (const each of this.gateways) if (each === gateway || isReceiptHeard(each)) each.noteDone(place);
+    return true;
+  }
+
+  private enqueue(task: Task) {
+    this.queue.add({ task, seq: ++this.published, deliveries: 0 });
   }
 
   private effectsOf(run: Case, events: RunEvent[]) {
     const effects = tasksOf(run.state, run.definition, events).map((task) => () => {
       const { runId, step, attempt } = task;
       if (this.oneIn(12)) this.office.execute(runId, { type: "defer", data: { step, attempt, reason: "queue_full" } });
-      else this.queue.add({ task, seq: ++this.published, deliveries: 0 });
+      else this.enqueue(task);
     });
     if (events.some(({ type }) => type === "run.retried")) effects.push(() => void run.successor());
     if (!callsForOutcome(run.state, events)) return effects;
@@ -257,7 +412,8 @@ export class Simulation {
   }
 
   private idleTasks() {
-    return [...this.queue].filter((queued) => ![...this.workers].some((worker) => worker.queued === queued));
+    const held = [...this.workers].filter(({ ailment }) => isHeard(ailment)).map(({ queued }) => queued);
+    return [...this.queue].filter((queued) => !held.includes(queued));
   }
 
   private deliver(queued: Queued | undefined) {
@@ -269,8 +425,10 @@ export class Simulation {
 
   private work(worker: Worker | undefined) {
     if (!worker) return;
-    if (!worker.asking) this.resume(worker, undefined);
-    if (worker.asking) this.network.push({ runId: worker.queued.task.runId, request: worker.asking, from: worker });
+    if (worker.ailment) this.met.add(`worker ${worker.ailment}`);
+    if (!worker.asking && worker.ailment !== "frozen") this.resume(worker, undefined);
+    if (worker.asking && isHeard(worker.ailment))
+      this.network.push({ runId: worker.queued.task.runId, request: worker.asking, from: worker });
   }
 
   private resume(worker: Worker, reply: Reply) {
@@ -281,6 +439,7 @@ export class Simulation {
   }
 
   private ack(queued: Queued) {
+    if (!this.queue.has(queued)) return;
     const { steps } = this.office.runs.get(queued.task.runId) as Run;
     const riders = [...steps.values()].filter(
       ({ status, claim, losses }) => status === "claimed" && claim?.carrier && claim.taskSeq === queued.seq && !losses,

@@ -76,6 +76,8 @@ test("when another program fills the disk, readiness says so, and the system rec
   await team.awaitNote("open");
   const [shop, watcher] = [await team.asClient("shop"), await team.asGateway()];
 
+  // This writes the gateway's index, which shares the disk. Were that to fail first, the gateway would append nothing.
+  await team.http("GET", "/v1/runs");
   const { broker } = team.dev().pids;
   const filler = join(team.dataDir, "filler");
   expect(() => writeFileSync(filler, Buffer.alloc(100 * 2 ** 20))).toThrow("ENOSPC");

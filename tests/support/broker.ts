@@ -117,7 +117,7 @@ async function startNodes(members: BrokerOptions["cluster"][], options: TestBrok
       connections.push(nc);
       return nc;
     };
-    const nc = await connect(seeds.gateway, "gateway");
+    const nc = await connect(seeds.gateway);
     if (options.provision !== false) await provisionAll(nc, settings);
     return {
       url,
@@ -129,7 +129,7 @@ async function startNodes(members: BrokerOptions["cluster"][], options: TestBrok
       /** A connection with the gateway's key. */
       nc,
       connect,
-      asGateway: () => connect(seeds.gateway, "gateway"),
+      asGateway: () => connect(seeds.gateway),
       asRole: (role: string) => connect(seeds.roles[role] ?? "", role),
       asClient: (client: string) => connect(seeds.clients[client] ?? "", client),
       /** `kill -9` of one server. */

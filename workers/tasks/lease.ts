@@ -2,6 +2,7 @@ import type { Delivery } from "../../bus/queues/puller.js";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import type { ClaimReply, Instruction, Progress } from "../../contracts/runtime/work.js";
 import type { Effect } from "../../contracts/skills/contract.js";
+import { steadyNow } from "../../telemetry/steady-clock.js";
 import { type TaskClient, untilAnswered } from "./task-client.js";
 
 const HEARTBEAT_MS = 1000;
@@ -41,7 +42,7 @@ export class Lease {
   private progress: Progress | undefined;
   private isBeating = false;
   private isOver = false;
-  /** When the last request left that a gateway or the broker has answered. By the wall clock, which counts a sleep. */
+  /** When the last request left that a gateway or the broker has answered. */
   private confirmedAt: number;
   private askedBrokerAt = 0;
   private isForfeit = false;
@@ -51,7 +52,7 @@ export class Lease {
     private readonly delivery: Delivery,
     private readonly terms: LeaseTerms,
   ) {
-    this.confirmedAt = terms.grantedAt ?? Date.now();
+    this.confirmedAt = terms.grantedAt ?? steadyNow();
     if (terms.grantedAt !== undefined && !this.isSilent) this.claimed = GRANTED;
   }
 
@@ -114,7 +115,7 @@ export class Lease {
 
   private get isSilent(): boolean {
     const { effect, broker } = this.terms;
-    return !this.isOver && effect !== "none" && Date.now() - this.confirmedAt > (broker?.ackWaitMs ?? Infinity);
+    return !this.isOver && effect !== "none" && steadyNow() - this.confirmedAt > (broker?.ackWaitMs ?? Infinity);
   }
 
   private keepAlive(afterMs = HEARTBEAT_MS): void {
@@ -123,7 +124,7 @@ export class Lease {
   }
 
   private async ask(more: { withInput?: boolean; checkOnly?: boolean; progress?: Progress }): Promise<ClaimReply> {
-    const sentAt = Date.now();
+    const sentAt = steadyNow();
     const { seq: taskSeq, count: delivery } = this.delivery;
     const reply = await this.gateway.askOnce<ClaimReply>({ op: "claim", taskSeq, delivery, ...more });
     if (reply.instruction === "proceed") this.confirmedAt = Math.max(this.confirmedAt, sentAt);
@@ -139,7 +140,7 @@ export class Lease {
 
   /** With no gateway to ask, the work goes on for as long as the broker keeps the task for this worker. */
   private watch({ ackWaitMs, renew }: BrokerLease): void {
-    const now = Date.now();
+    const now = steadyNow();
     // Once the wait has passed, the broker may be keeping the task for another.
     if (this.signal.aborted || this.isSilent) return;
     if (now - Math.max(this.confirmedAt, this.askedBrokerAt) < ackWaitMs / 4) return;

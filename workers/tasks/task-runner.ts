@@ -5,6 +5,7 @@ import { codedError, failure, messageOf, toFailure } from "../../contracts/error
 import type { ClaimReply, Instruction, ResultReply, Task, WorkResult } from "../../contracts/runtime/work.js";
 import type { Skill } from "../../contracts/team/skill.js";
 import type { Logger } from "../../telemetry/log.js";
+import { steadyNow } from "../../telemetry/steady-clock.js";
 import { parseTraceparent, type Tracer } from "../../telemetry/tracing.js";
 import { behindFence } from "../confinement/fence.js";
 import { contextOf, type Remarks } from "./context.js";
@@ -171,7 +172,7 @@ export class TaskRunner {
 
     // A skill that has outlived its time-out has not freed the slot.
     const isFree = hasEnded && performance.now() < hold.until && this.options.takesNext?.();
-    hold.reportedAt = Date.now();
+    hold.reportedAt = steadyNow();
     const reply = result
       ? await report(gateway, result, isFree ? delivery : undefined)
       : { instruction: lease.instruction };

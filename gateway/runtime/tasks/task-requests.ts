@@ -20,6 +20,7 @@ import type { Facts } from "../../../engine/facts.js";
 import { roleOf } from "../../../engine/registry.js";
 import { taskOf } from "../../../engine/run/effects.js";
 import { lineage, type Run, stepOf } from "../../../engine/run/run.js";
+import { steadyNow } from "../../../telemetry/steady-clock.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Definitions } from "../../control/definitions.js";
 import type { Workforce } from "../../control/workforce.js";
@@ -125,14 +126,14 @@ export class TaskRequests {
       data: { ...holderOf(request), target, occurrence, wait, undoesItself: true },
       payload: { input },
     };
-    const giveUpAt = Date.now() + CALL_WAIT_MS;
+    const giveUpAt = steadyNow() + CALL_WAIT_MS;
     for (;;) {
       const { run, reply } = await this.act(role, request, () => command);
       if (reply?.instruction !== "proceed" || reply.result) return reply;
       // A child that ends changes its parent.
       const hasNews = (later: Run): boolean => later.steps.get(step) !== run.steps.get(step);
-      const later = await this.store.until(run, hasNews, giveUpAt - Date.now(), this.closing);
-      if (!hasNews(later) || Date.now() >= giveUpAt) return reply;
+      const later = await this.store.until(run, hasNews, giveUpAt - steadyNow(), this.closing);
+      if (!hasNews(later) || steadyNow() >= giveUpAt) return reply;
     }
   }
 

@@ -1,0 +1,58 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { createInbox, type NatsConnection, RequestError } from "@nats-io/transport-node";
+
+/** For a server's `cluster` block. By default it would send its share of the work down a dead route for 90 s. */
+export const ROUTE_PINGS = { ping_interval: "1s", ping_max: 3 };
+
+/** Every account may ask this about itself, and each server in reach answers. */
+const CONNECTIONS = "$SYS.REQ.ACCOUNT.PING.CONNZ";
+const ROUND_MS = 1000;
+/** Rounds without JetStream. An election may take 9 s, and moving helps only if this server is on the wrong side. */
+const ROUNDS_MAX = { alone: 2, inCompany: 10 };
+
+export interface ServerConnections {
+  server_id: string;
+  connections?: { cid: number; name?: string; in_msgs: number }[];
+}
+
+/** What the servers that answer within `waitMs` say of this account's connections. */
+export async function listConnections(
+  nc: NatsConnection,
+  filter: object,
+  waitMs: number,
+): Promise<ServerConnections[]> {
+  const servers: ServerConnections[] = [];
+  const replies = nc.subscribe(createInbox(), {
+    callback(error, reply) {
+      const data = error || reply.headers?.code ? undefined : reply.json<{ data?: ServerConnections }>().data;
+      if (data) servers.push(data);
+    },
+  });
+  nc.publish(CONNECTIONS, JSON.stringify(filter), { reply: replies.getSubject() });
+  await sleep(waitMs, undefined, { ref: false });
+  replies.unsubscribe();
+  return servers;
+}
+
+/** Only the leader of a majority says yes. A key that may not ask learns nothing against its server. */
+function reachesJetStream(nc: NatsConnection): Promise<boolean> {
+  return nc.request("$JS.API.INFO", "", { timeout: ROUND_MS }).then(
+    (reply) => !reply.json<{ error?: object }>().error,
+    (error: unknown) => error instanceof RequestError && error.isNoResponders(),
+  );
+}
+
+/** A server that is cut off from its cluster still answers pings, so the client library would stay with it for ever. */
+export async function stayWithMajority(nc: NatsConnection): Promise<void> {
+  for (let rounds = 0; !nc.isClosed(); ) {
+    const server = nc.info?.cluster && nc.info.server_id;
+    const [isServed, reached] = await Promise.all([
+      !server || reachesJetStream(nc),
+      rounds > 0 ? listConnections(nc, { limit: 1 }, ROUND_MS) : sleep(ROUND_MS, [], { ref: false }),
+    ]);
+    rounds = isServed || server !== nc.info?.server_id ? 0 : rounds + 1;
+    if (rounds < (reached.length > 1 ? ROUNDS_MAX.inCompany : ROUNDS_MAX.alone)) continue;
+    rounds = 0;
+    await nc.reconnect();
+  }
+}

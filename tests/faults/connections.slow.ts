@@ -1,0 +1,76 @@
+import { once } from "node:events";
+import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { connectBus } from "../../bus/connection/connect.js";
+import { GATEWAY_CONNECTIONS, SilentGateways, stayAudible } from "../../gateway/health/silent-gateways.js";
+import { createLogger } from "../../telemetry/log.js";
+import { startTestBroker, type TestBroker } from "../support/broker.js";
+import { eventually } from "../support/system.js";
+
+let broker: TestBroker;
+beforeAll(async () => {
+  broker = await startTestBroker({ provision: false });
+});
+afterAll(() => broker?.stop());
+
+/** A connection through a proxy, whose `cut` stops the bytes of the present socket without closing it. */
+async function throughProxy(name: string, failsOver = false) {
+  const sockets: Socket[] = [];
+  const proxy = createServer((near) => {
+    const far = connect(broker.nodes[0].port, "127.0.0.1");
+    for (const socket of [near, far]) sockets.push(socket.on("error", () => {}));
+    near.pipe(far).pipe(near);
+  }).listen(0, "127.0.0.1");
+  await once(proxy, "listening");
+  const url = `nats://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+  const nc = await connectBus({ url, seed: broker.seeds.gateway, name, failsOver });
+  const reset = () => sockets.splice(0).map((socket) => socket.destroy());
+  onTestFinished(async () => {
+    await nc.close();
+    reset();
+    proxy.close();
+  });
+  const first = nc.info?.client_id;
+  return {
+    nc,
+    reset,
+    cut: () => sockets.map((socket) => socket.unpipe().pause()),
+    hasReconnected: () => nc.info !== undefined && nc.info.client_id !== first,
+  };
+}
+
+test("a silent gateway is put out of its queue group, and an idle gateway or a silent client is not", async () => {
+  const [silent, idle, client] = await Promise.all(
+    [GATEWAY_CONNECTIONS.main, GATEWAY_CONNECTIONS.relay, "a busy client"].map((name) => throughProxy(name)),
+  );
+  for (const [subject, { nc }] of Object.entries({ silent, idle, client })) {
+    nc.subscribe(subject, { queue: "gateway", callback: (_error, message) => void message.respond() });
+    await nc.flush();
+  }
+  for (const { nc } of [silent, idle]) stayAudible(nc);
+  for (const { cut } of [silent, client]) cut();
+  const isListening = (subject: string) =>
+    broker.nc.request(subject, "", { timeout: 100 }).then(Boolean, (error) => !error.isNoResponders?.());
+  const patrol = new SilentGateways(broker.nc, createLogger("test", "silent"));
+  await eventually(() => patrol.dropAny().then(async () => !(await isListening("silent"))));
+  await patrol.dropAny();
+  expect([await isListening("idle"), idle.hasReconnected(), await isListening("client")]).toEqual([true, false, true]);
+});
+
+test("a connection leaves a silent server, even with more written than the network takes", async () => {
+  const { nc, cut, hasReconnected } = await throughProxy("worker", true);
+  cut();
+  for (let sent = 0; sent < 64; sent++) nc.publish("nowhere", Buffer.alloc(500_000));
+  await eventually(hasReconnected);
+  await nc.flush();
+});
+
+test("a connection comes back although the clock was set back", async () => {
+  const { nc, reset, hasReconnected } = await throughProxy("worker");
+  const now = Date.now;
+  const clock = vi.spyOn(Date, "now").mockImplementation(() => now() - 3_600_000);
+  onTestFinished(() => clock.mockRestore());
+  reset();
+  await eventually(hasReconnected);
+  await nc.flush();
+});
