@@ -6,7 +6,7 @@ import { publicKeyOf } from "../bus/connection/keys.js";
 import { Streams } from "../bus/connection/streams.js";
 import { EventLog } from "../bus/log/event-log.js";
 import { provisionClients } from "../bus/provision/client-queues.js";
-import { managerOf, provision, provisionSettingsOf } from "../bus/provision/provision.js";
+import { provision, provisionSettingsOf } from "../bus/provision/provision.js";
 import type { ControlEvent } from "../contracts/events/control-events.js";
 import { type Deployment, type Manifest, servingRoles } from "../contracts/team/manifest.js";
 import { canonical } from "../contracts/values/canonical.js";
@@ -83,7 +83,7 @@ export class Deployer {
     const after = { ...emptyControl(), clients: new Map(this.control.state.clients) };
     for (const change of clientChanges(after, manifest, keyring, by)) applyControl(after, change, 0);
     const natsNames = [...after.clients.values()].map(natsNameOf);
-    await provisionClients(await managerOf(this.nc), natsNames, manifest.settings.broker);
+    await provisionClients(this.log.streams, natsNames, manifest.settings.broker);
     await this.blobs.put(Buffer.from(canonical(manifest)));
     await this.control.change((state) => [
       ...(announce || state.team !== hash ? [{ type: "team.deployed", data: { by, hash } } as const] : []),

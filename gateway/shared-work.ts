@@ -2,6 +2,7 @@ import { outlastOutage } from "../bus/connection/outages.js";
 import type { GatewayFeatures } from "./assemble-features.js";
 import type { Runtime } from "./assemble-runtime.js";
 import { type Job, repeat } from "./runtime/jobs.js";
+import { OutcomeTrimmer } from "./runtime/outcome-trimmer.js";
 import { recoveryTicks } from "./runtime/recovery-ticks.js";
 import { refillQueues } from "./runtime/refill-queues.js";
 import { Scheduler, tickerOfNewRuns } from "./runtime/scheduler.js";
@@ -39,10 +40,12 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
   };
   const scheduler = isRestoring ? undefined : new Scheduler({ ...runtime, schedule, onTicked });
   const intake = new Intake({ ...runtime, submissions });
+  const trimmer = new OutcomeTrimmer(events.streams, control);
   const jobs: Job[] = isRestoring
     ? [tickerOfNewRuns(schedule, handler)]
     : [
         () => intake.followClients(),
+        () => trimmer.trim(),
         () => refillQueues(events.streams, control.team.manifest, schedule, dispatcher, log),
         recoveryTicks(control, schedule, handler, log),
         ...features.jobs(ender.signal),

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
 import { z } from "zod";
 import { buckets, streams } from "../../contracts/runtime/subjects.js";
+import { unlessMissing } from "../connection/missing.js";
 import { whenAvailable } from "../connection/requester.js";
 import type { Streams } from "../connection/streams.js";
-import { unlessMissing } from "../provision/ensure.js";
 
 const SAVED = { stream: `KV_${buckets.gateways}`, subject: `$KV.${buckets.gateways}.dispatched` };
 const Saved = z.object({ format: z.literal(1), through: z.int() });

@@ -1,14 +1,11 @@
-import { AckPolicy, JetStreamApiError, type JetStreamManager } from "@nats-io/jetstream";
+import { JetStreamApiError, type JetStreamManager } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
 import pMap from "p-map";
-import {
-  clientOfNatsName,
-  consumers,
-  OUTCOME_QUEUE_GROUP,
-  streams,
-  subjects,
-} from "../../contracts/runtime/subjects.js";
-import { ensureConsumer, ensureStream, persist, unlessMissing } from "./ensure.js";
+import { clientOfNatsName, consumers, streams, subjects } from "../../contracts/runtime/subjects.js";
+import type { Streams } from "../connection/streams.js";
+import { HELD_MAX } from "../queues/bulk-acks.js";
+import { ensureConsumer, ensureStream } from "./ensure.js";
+import { routeOutcomes } from "./outcome-queues.js";
 import { GATEWAY_ACK_WAIT_MS, pullConsumer, workQueue } from "./stream-settings.js";
 
 export interface ClientSettings {
@@ -17,7 +14,8 @@ export interface ClientSettings {
   queuedSubmissionBytesMax?: number;
 }
 
-const OUTCOME_ACK_WAIT_MS = 30_000;
+/** Far above what the gateways have in hand and hold, since a purge does not wake a consumer that has stopped at it. */
+const UNACKED_SUBMISSIONS_MAX = 50 * HELD_MAX;
 /** The broker's minimum. A repeated key must reach the gateway, which sends the outcome again. */
 const SUBMISSION_DUPLICATE_WINDOW_MS = 100;
 const MIB = 1024 * 1024;
@@ -43,11 +41,8 @@ function lacksRoom(error: unknown): boolean {
 }
 
 /** Gives every client, by its NATS name, a stream for its submissions and a consumer for its outcomes. */
-export async function provisionClients(
-  jsm: JetStreamManager,
-  natsNames: string[],
-  settings: ClientSettings,
-): Promise<void> {
+export async function provisionClients(bus: Streams, natsNames: string[], settings: ClientSettings): Promise<void> {
+  const jsm = bus.manager;
   // The broker sets each cap aside, and refuses caps that add up to more than its disk.
   for (let bytesMax = settings.queuedSubmissionBytesMax ?? shareOf(natsNames.length); ; bytesMax /= 2) {
     const refusal = await provisionSubmissions(jsm, natsNames, settings, Math.floor(bytesMax));
@@ -55,8 +50,11 @@ export async function provisionClients(
     if (bytesMax / 2 < SUBMISSION_BYTES.onSmallDisk) throw refusal;
   }
   const provisionConsumers = async (natsName: string): Promise<void> => {
-    await ensureConsumer(jsm, submissionsOf(natsName), pullConsumer(consumers.intake, GATEWAY_ACK_WAIT_MS));
-    await routeOutcomes(jsm, natsName);
+    await ensureConsumer(jsm, submissionsOf(natsName), {
+      ...pullConsumer(consumers.intake, GATEWAY_ACK_WAIT_MS),
+      max_ack_pending: UNACKED_SUBMISSIONS_MAX,
+    });
+    await routeOutcomes(bus, natsName);
   };
   await pMap(natsNames, provisionConsumers, { concurrency: CLIENTS_AT_ONCE });
 }
@@ -84,28 +82,7 @@ async function provisionSubmissions(
 }
 
 /** Hands a client's queues to one key. Any other can then neither submit, nor receive or acknowledge an outcome. */
-export async function handQueuesTo(jsm: JetStreamManager, natsName: string): Promise<void> {
-  await routeOutcomes(jsm, natsName);
-  await ensureStream(jsm, { name: submissionsOf(natsName), subjects: [subjects.submit(natsName)] });
-}
-
-/** A queue keeps its messages when its consumer goes, and takes no second consumer for the same subject. */
-async function routeOutcomes(jsm: JetStreamManager, natsName: string): Promise<void> {
-  const client = clientOfNatsName(natsName);
-  await persist(`the outcomes of ${client}`, async () => {
-    if (await unlessMissing(jsm.consumers.info(streams.outcomes, natsName))) return;
-    for await (const { name } of jsm.consumers.list(streams.outcomes)) {
-      const isEarlier = name !== natsName && clientOfNatsName(name) === client;
-      if (isEarlier) await unlessMissing(jsm.consumers.delete(streams.outcomes, name));
-    }
-  });
-  await ensureConsumer(jsm, streams.outcomes, {
-    durable_name: natsName,
-    filter_subject: subjects.outcome(client),
-    deliver_subject: subjects.push(natsName),
-    deliver_group: OUTCOME_QUEUE_GROUP,
-    ack_policy: AckPolicy.Explicit,
-    ack_wait: nanos(OUTCOME_ACK_WAIT_MS),
-    max_deliver: -1,
-  });
+export async function handQueuesTo(bus: Streams, natsName: string): Promise<void> {
+  await routeOutcomes(bus, natsName);
+  await ensureStream(bus.manager, { name: submissionsOf(natsName), subjects: [subjects.submit(natsName)] });
 }

@@ -1,16 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import {
-  type ConsumerConfig,
-  JetStreamApiCodes,
-  JetStreamApiError,
-  type JetStreamManager,
-  type StreamConfig,
-  type StreamInfo,
-} from "@nats-io/jetstream";
+import { type ConsumerConfig, JetStreamApiCodes, JetStreamApiError, type JetStreamManager, type StreamConfig, type StreamInfo } from "@nats-io/jetstream";
 import { ClosedConnectionError } from "@nats-io/transport-node";
 import { codedError, messageOf } from "../../contracts/errors/errors.js";
 import { steadyNow } from "../../telemetry/steady-clock.js";
+import { unlessMissing } from "../connection/missing.js";
 
 export type StreamSettings = Partial<StreamConfig> & { name: string };
 export type ConsumerSettings = Partial<ConsumerConfig> & { durable_name: string };
@@ -92,14 +86,4 @@ function keepingBacklog(settings: StreamSettings, { config, state }: StreamInfo)
 
 function differs<T extends object>(wanted: Partial<T>, actual: T): boolean {
   return Object.entries(wanted).some(([field, value]) => !isDeepStrictEqual(value, actual[field as keyof T]));
-}
-
-export async function unlessMissing<T>(lookup: Promise<T>): Promise<T | undefined> {
-  try {
-    return await lookup;
-  } catch (error) {
-    const missing: number[] = [JetStreamApiCodes.StreamNotFound, JetStreamApiCodes.ConsumerNotFound];
-    if (error instanceof JetStreamApiError && missing.includes(error.code)) return undefined;
-    throw error;
-  }
 }

@@ -9,8 +9,10 @@ import { ALERT_MEMORY_MS, alertBuckets } from "../../contracts/team/alerts.js";
 import { CHAT_BUCKET, SESSION_MS } from "../../contracts/team/chat.js";
 import { type Manifest, servingRoles } from "../../contracts/team/manifest.js";
 import { Name } from "../../contracts/values/primitives.js";
+import { Streams } from "../connection/streams.js";
 import { ensureStream, persist, type StreamSettings } from "./ensure.js";
-import { CAPPED_EACH, onDisk, workQueue } from "./stream-settings.js";
+import { provisionOutcomes } from "./outcome-queues.js";
+import { onDisk, workQueue } from "./stream-settings.js";
 import { provisionTasks } from "./task-queues.js";
 
 const Count = z.number().int().positive();
@@ -24,7 +26,6 @@ const ProvisionSettings = z.object({
 });
 export type ProvisionSettings = z.infer<typeof ProvisionSettings>;
 
-const OUTCOME_WAIT_MS = 7 * 24 * 3_600_000;
 const TRANSIT_MS = 600_000;
 
 export function provisionSettingsOf(manifest: Manifest): ProvisionSettings {
@@ -38,6 +39,7 @@ export async function provision(nc: NatsConnection, options: ProvisionSettings):
   const jsm = await managerOf(nc);
   await Promise.all([
     ...sharedStreams(settings).map((stream) => ensureStream(jsm, stream)),
+    provisionOutcomes(await Streams.open(nc), settings),
     provisionTasks(jsm, settings),
     provisionBuckets(nc, jsm, settings.replicas),
   ]);
@@ -48,15 +50,9 @@ export function managerOf(nc: NatsConnection): Promise<JetStreamManager> {
   return jetstreamManager(nc, { checkAPI: false });
 }
 
-function sharedStreams({ replicas, queuedOutcomesMax }: ProvisionSettings): StreamSettings[] {
+function sharedStreams({ replicas }: ProvisionSettings): StreamSettings[] {
   return [
     { ...onDisk(streams.events, subjects.event(">"), replicas), allow_direct: true, allow_atomic: true },
-    {
-      ...workQueue(streams.outcomes, subjects.outcome("*"), replicas),
-      ...CAPPED_EACH,
-      max_msgs_per_subject: queuedOutcomesMax,
-      max_age: nanos(OUTCOME_WAIT_MS),
-    },
     {
       ...workQueue(streams.alerts, subjects.alert(">"), replicas),
       allow_direct: true,

@@ -11,6 +11,16 @@ const OPEN_PULLS_MAX = 65_536;
 /** For a stream in which each subject is a queue with a consumer and a cap of its own. */
 export const CAPPED_EACH = { discard_new_per_subject: true, max_consumers: CONSUMERS_MAX };
 
+export interface Durability {
+  fsync?: "interval" | "always";
+  replicas: number;
+}
+
+/** A cluster groups its writes. A lone broker does not, and an ack on a work queue is a write too. */
+export function flushesEachWrite({ fsync, replicas }: Durability): boolean {
+  return fsync === "always" && replicas === 1;
+}
+
 export function onDisk(name: string, subject: string, replicas: number): StreamSettings {
   return {
     name,

@@ -2,20 +2,14 @@ import { randomUUID } from "node:crypto";
 import { type JetStreamManager, StorageType } from "@nats-io/jetstream";
 import { isBureauError } from "../../contracts/errors/errors.js";
 import { streams, subjects } from "../../contracts/runtime/subjects.js";
-import { ensureConsumer, ensureStream, persist, unlessMissing } from "./ensure.js";
-import { CAPPED_EACH, pullConsumer, workQueue } from "./stream-settings.js";
+import { unlessMissing } from "../connection/missing.js";
+import { ensureConsumer, ensureStream, persist } from "./ensure.js";
+import { CAPPED_EACH, type Durability, flushesEachWrite, pullConsumer, workQueue } from "./stream-settings.js";
 
-interface TaskSettings {
-  fsync?: "interval" | "always";
-  replicas: number;
+interface TaskSettings extends Durability {
   roles: string[];
   ackWaitMs: number;
   queuedTasksMax: number;
-}
-
-/** A lone broker flushes each write by itself, so it is spared the queues, which the log can refill. */
-export function prefersMemory({ fsync, replicas }: TaskSettings): boolean {
-  return fsync === "always" && replicas === 1;
 }
 
 async function storageOfTasks(jsm: JetStreamManager): Promise<StorageType | undefined> {
@@ -40,7 +34,8 @@ async function workableStorage(jsm: JetStreamManager, settings: TaskSettings, no
   const take = (storage: StorageType): StorageType | Promise<StorageType> =>
     storage === now ? storage : tryOut(jsm, storage, settings.replicas);
   try {
-    if (prefersMemory(settings)) return await take(StorageType.Memory);
+    // Such a broker is spared the queues, which the log can refill.
+    if (flushesEachWrite(settings)) return await take(StorageType.Memory);
   } catch (error) {
     if (!isBureauError(error) || error.retryable) throw error;
   }

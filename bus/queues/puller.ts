@@ -47,6 +47,11 @@ const PAUSE_MS = 200;
 const EXPIRED = 408;
 const REPLIES = { ack: "+ACK", retry: `-NAK {"delay":${nanos(PAUSE_MS)}}` };
 
+/** For a delivery that its handler left. */
+export function acknowledge(nc: NatsConnection, { message }: Delivery): void {
+  publishBatched(nc, { subject: message.reply ?? "", data: REPLIES.ack });
+}
+
 /** Takes only what it has slots for, which the client library's `consume` cannot do: it prefetches. */
 export class Puller {
   private readonly inHand = new Map<Delivery, Promise<void>>();

@@ -34,6 +34,8 @@ export interface Rewrite {
   defer?(message: StoredMsg): Promise<unknown>;
   /** For messages that are known by their place, and so cannot move: waits until they are taken. */
   drain?(through: number): Promise<void>;
+  /** For a stream that also holds messages which no longer wait: calls `move` once those are gone. */
+  guardMove?(move: () => Promise<unknown>): Promise<void>;
 }
 
 /** The header alone would let a client's own message pass for one, and get no outcome. */
@@ -93,11 +95,27 @@ async function closeBlock(bus: Streams, { stream, fillerSubject, drain }: Rewrit
   return seq;
 }
 
+/** A message that was moved has what was left of its life in a header. */
+function lifeMsOf({ header }: StoredMsg, usualMs: number): number {
+  return Number(header?.get(TTL)) * 1000 || usualMs;
+}
+
+/** When a message, or the one that it is a copy of, was stored. */
+export function firstStoredAt({ config }: StreamInfo, message: StoredMsg): number {
+  const usualMs = millis(config.max_age);
+  return message.time.getTime() + lifeMsOf(message, usualMs) - usualMs;
+}
+
 /** False when the queue is full. A copy expires when the message would have. */
-async function copy(bus: Streams, info: StreamInfo, message: StoredMsg): Promise<boolean> {
+export async function copyToEnd(
+  bus: Streams,
+  info: StreamInfo,
+  message: StoredMsg,
+  subject = message.subject,
+): Promise<boolean> {
   const { config, ts } = info;
-  const { subject, seq, data, header, time } = message;
-  const lifeMs = Number(header?.get(TTL)) * 1000 || millis(config.max_age);
+  const { seq, data, time } = message;
+  const lifeMs = lifeMsOf(message, millis(config.max_age));
   const secondsLeft = Math.ceil((time.getTime() + lifeMs - Date.parse(ts ?? "")) / 1000);
   if (lifeMs > 0 && secondsLeft < 1) return true;
   const values = {
@@ -112,7 +130,7 @@ async function copy(bus: Streams, info: StreamInfo, message: StoredMsg): Promise
   } catch (error) {
     const code = error instanceof JetStreamApiError && error.code;
     // That write may yet fail, and the message must not go before it has a successor.
-    if (code === BEING_WRITTEN) return copy(bus, info, message);
+    if (code === BEING_WRITTEN) return copyToEnd(bus, info, message, subject);
     if (code === OVERWRITTEN || code === STORE_FAILED) return code === OVERWRITTEN;
     throw error;
   }
@@ -123,11 +141,11 @@ async function moveWaiting(bus: Streams, plan: Rewrite, through: number): Promis
   const info = await streams.info(plan.stream);
   if (info.config.max_age > 0 && !info.config.allow_msg_ttl) await streams.update(plan.stream, { allow_msg_ttl: true });
   const move = async (messages: StoredMsg[]): Promise<void> => {
-    const isCopied = await Promise.all(messages.map((message) => copy(bus, info, message)));
+    const isCopied = await Promise.all(messages.map((message) => copyToEnd(bus, info, message)));
     for (const message of messages.filter((_, at) => !isCopied[at])) {
       // Those before it have their copies, and make room.
       await streams.purge(plan.stream, { seq: message.seq });
-      if (await copy(bus, info, message)) continue;
+      if (await copyToEnd(bus, info, message)) continue;
       if (!plan.defer)
         throw codedError("QUEUE_FULL", "it has no room to move its waiting messages", { retryable: false });
       await plan.defer(message);
@@ -141,8 +159,7 @@ async function moveWaiting(bus: Streams, plan: Rewrite, through: number): Promis
   await move(batch);
 }
 
-/** A stream in memory has no blocks. */
-async function dropUnkept(bus: Streams, { stream, keeps }: Rewrite, through: number): Promise<void> {
+export async function dropUnkept(bus: Streams, { stream, keeps }: Rewrite, through: number): Promise<void> {
   for await (const message of storedMessages(bus, stream, ">", through))
     if (!keeps?.(message)) await deleteMessage(bus, stream, message.seq, false);
 }
@@ -151,6 +168,7 @@ async function dropUnkept(bus: Streams, { stream, keeps }: Rewrite, through: num
 export async function rewrite(bus: Streams, plan: Rewrite): Promise<void> {
   const { streams } = bus.manager;
   const { config, state } = await streams.info(plan.stream);
+  // A stream in memory has no blocks.
   if (config.storage === StorageType.Memory) return dropUnkept(bus, plan, state.last_seq);
   if (state.last_seq === 0) return;
   await plan.drain?.(state.last_seq);
@@ -160,8 +178,11 @@ export async function rewrite(bus: Streams, plan: Rewrite): Promise<void> {
     if ((await streams.info(plan.stream)).state.last_seq === state.last_seq) return;
   }
   const through = await closeBlock(bus, plan);
-  if (!plan.drain) await moveWaiting(bus, plan, through);
-  await streams.purge(plan.stream, { seq: through + 1 });
+  const move = async (): Promise<void> => {
+    if (!plan.drain) await moveWaiting(bus, plan, through);
+    await streams.purge(plan.stream, { seq: through + 1 });
+  };
+  await (plan.guardMove ? plan.guardMove(move) : move());
 }
 
 export async function holdsWithin(limitMs: number, test: () => Promise<boolean>): Promise<boolean> {

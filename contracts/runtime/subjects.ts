@@ -10,6 +10,8 @@ export const subjects = {
   read: (client: string, call: string): string => `bureau.read.${client}.${call}`,
   /** Where outcomes are stored. A push consumer moves them to `push`, which the client sees as `done`. */
   outcome: (client: string): string => `bureau.outcome.${client}`,
+  /** Where an unacked outcome waits while the acked ones behind it are removed. */
+  outcomeAside: (client: string): string => `bureau.outcome.${client}=aside`,
   push: (client: string): string => `bureau.push.${client}`,
   done: (client: string): string => `bureau.done.${client}`,
   /** Skills' progress reports. They are not stored. */
@@ -24,6 +26,8 @@ export const subjects = {
   heartbeat: "bureau.heartbeat",
   /** Where a gateway tells the others of its commits. */
   receipts: (format: number, gateway: string): string => `bureau.receipts.${format}.${gateway}`,
+  /** Where gateways tell each other which of a queue's messages they have handled. */
+  handled: (stream: string): string => `bureau.handled.${stream}`,
   event: (chain: string): string => `bureau.event.${chain}`,
   alert: (channel: string): string => `bureau.alert.${channel}`,
 };
@@ -42,7 +46,7 @@ export const streams = {
 };
 
 /** A role's consumer on TASKS and a client's on OUTCOMES carry the role's name or the client's NATS name. */
-export const consumers = { intake: "intake" };
+export const consumers = { intake: "intake", outcomesLease: "outcomes-lease" };
 
 export const buckets = {
   catalog: "catalog",

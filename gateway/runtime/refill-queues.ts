@@ -1,9 +1,10 @@
 import pMap from "p-map";
+import { unlessMissing } from "../../bus/connection/missing.js";
 import { whenAvailable } from "../../bus/connection/requester.js";
 import type { Streams } from "../../bus/connection/streams.js";
-import { unlessMissing } from "../../bus/provision/ensure.js";
 import { provisionSettingsOf } from "../../bus/provision/provision.js";
-import { prefersMemory, reviveTasks } from "../../bus/provision/task-queues.js";
+import { flushesEachWrite } from "../../bus/provision/stream-settings.js";
+import { reviveTasks } from "../../bus/provision/task-queues.js";
 import { streams } from "../../contracts/runtime/subjects.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import type { Logger } from "../../telemetry/log.js";
@@ -30,7 +31,7 @@ export async function refillQueues(
   const stream = await whenAvailable(unlessMissing(manager.streams.info(streams.tasks)));
   if (stream && stream.config.metadata?.[FILLED] === stream.created) return;
   // Also when the stream is there, since the gateway that made it may have died before it made the consumers.
-  if (prefersMemory(settings)) await reviveTasks(manager, settings);
+  if (flushesEachWrite(settings)) await reviveTasks(manager, settings);
   if (!stream) return;
   await schedule.current();
   const requeue = (runId: string): Promise<void> =>

@@ -7,8 +7,9 @@ import type { NatsConnection } from "@nats-io/transport-node";
 import type { BrokerIdentities } from "../../bus/connection/accounts.js";
 import { connectBus } from "../../bus/connection/connect.js";
 import { createNatsKey, publicKeyOf } from "../../bus/connection/keys.js";
+import { Streams } from "../../bus/connection/streams.js";
 import { type ClientSettings, provisionClients } from "../../bus/provision/client-queues.js";
-import { managerOf, type ProvisionSettings, provision } from "../../bus/provision/provision.js";
+import { type ProvisionSettings, provision } from "../../bus/provision/provision.js";
 import { type Broker, type BrokerOptions, startBroker } from "../../deploy/broker/broker.js";
 import type { BrokerSeeds } from "../../deploy/broker/external.js";
 import { findNatsServer } from "../../deploy/broker/nats-binary.js";
@@ -61,7 +62,7 @@ export async function freePorts(count: number) {
 
 export async function provisionAll(nc: NatsConnection, settings: TestSettings) {
   await provision(nc, settings);
-  await provisionClients(await managerOf(nc), settings.clients, settings);
+  await provisionClients(await Streams.open(nc), settings.clients, settings);
 }
 
 /** One real nats-server with generated accounts and all streams. `stop` also closes the connections it made. */

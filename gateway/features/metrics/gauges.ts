@@ -1,7 +1,10 @@
 import { Gauge, Registry } from "prom-client";
 import type { Streams } from "../../../bus/connection/streams.js";
+import { oldestUnacked, outcomeConsumer, outcomesInfo } from "../../../bus/queues/acked-outcomes.js";
+import { firstStoredAt } from "../../../bus/queues/rewrite.js";
 import { streams, subjects } from "../../../contracts/runtime/subjects.js";
 import type { RoleView } from "../../../contracts/runtime/views.js";
+import { natsNameOf } from "../../../engine/control.js";
 import type { AddGauge, Sample } from "../../../telemetry/gauge.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { LogWatch } from "../../health/log-watch.js";
@@ -31,10 +34,22 @@ async function oldestIn(bus: Streams, stream: string, filter: string): Promise<M
   return new Map(await Promise.all(ages));
 }
 
+/** For each client, the age in seconds of the oldest outcome that it has not acked. */
+async function unreadAges({ bus, control }: GaugeSources): Promise<Sample[]> {
+  const info = await outcomesInfo(bus);
+  const ages = [...control.state.clients.values()].map(async (record): Promise<Sample> => {
+    const hasAny = info.state.subjects?.[subjects.outcome(record.name)];
+    const consumer = hasAny && (await outcomeConsumer(bus, natsNameOf(record)));
+    const oldest = consumer && (await oldestUnacked(bus, consumer));
+    return [oldest ? Math.max(0, Date.now() - firstStoredAt(info, oldest)) / 1000 : 0, { client: record.name }];
+  });
+  return Promise.all(ages);
+}
+
 async function addQueues(sources: GaugeSources, add: AddGauge): Promise<void> {
-  const [tasks, outcomes, views] = await Promise.all([
+  const [tasks, unread, views] = await Promise.all([
     oldestIn(sources.bus, streams.tasks, subjects.task("*")),
-    oldestIn(sources.bus, streams.outcomes, subjects.outcome("*")),
+    unreadAges(sources),
     sources.roles(),
   ]);
   const roles = views.filter(({ state }) => state !== "caller");
@@ -54,8 +69,6 @@ async function addQueues(sources: GaugeSources, add: AddGauge): Promise<void> {
     ...roles.flatMap(({ breakers }) => breakers.map(({ skill }): Sample => [1, { skill }])),
   );
   add("bureau_dispatcher_lag", "Decisions whose tasks and outcomes have not gone out", [sources.outbox.lag]);
-  const clients = [...sources.control.state.clients.keys()];
-  const unread = clients.map((client): Sample => [outcomes.get(subjects.outcome(client)) ?? 0, { client }]);
   add("bureau_client_oldest_outcome_seconds", "The age of the oldest outcome that the client has not acked", ...unread);
 }
 

@@ -27,7 +27,7 @@ export function clientHandlers({ control, streams, chatOffers }: ClientParts): H
   /** Returns when the client's old credentials work nowhere. */
   async function changeKey(name: string, decide: (client: ClientRecord) => ControlEvent[]): Promise<void> {
     await control.changeEverywhere((state) => decide(existing(state, name)));
-    await handQueuesTo(streams.manager, natsNameOf(existing(control.state, name)));
+    await handQueuesTo(streams, natsNameOf(existing(control.state, name)));
   }
 
   function identityOf({ name: client, role, grants }: Caller): Identity {
@@ -66,11 +66,7 @@ export function clientHandlers({ control, streams, chatOffers }: ClientParts): H
       await control.refresh();
       const { clients: known } = control.state;
       if (!known.has(name))
-        await provisionClients(
-          streams.manager,
-          [...[...known.values()].map(natsNameOf), name],
-          manifest.settings.broker,
-        );
+        await provisionClients(streams, [...[...known.values()].map(natsNameOf), name], manifest.settings.broker);
       await control.changeEverywhere(({ clients }) => {
         // A revoked client keeps its name, or a newcomer would see its runs.
         if (clients.has(name)) throw codedError("CLIENT_EXISTS", `${name} exists. Rotate it to get new credentials.`);

@@ -3,6 +3,8 @@ import { KeyedMutex } from "../../../bus/connection/keyed-mutex.js";
 import { senderOf } from "../../../bus/connection/serve.js";
 import type { EventLog } from "../../../bus/log/event-log.js";
 import { handQueuesTo } from "../../../bus/provision/client-queues.js";
+import { flushesEachWrite } from "../../../bus/provision/stream-settings.js";
+import { BulkAcks } from "../../../bus/queues/bulk-acks.js";
 import { type Delivery, Puller, type Settlement } from "../../../bus/queues/puller.js";
 import { isFiller } from "../../../bus/queues/rewrite.js";
 import { failure, hasCode, isBureauError, parseOrRefuse, toFailure } from "../../../contracts/errors/errors.js";
@@ -47,7 +49,7 @@ interface IntakeParts {
 
 /** Takes what clients publish, each from a stream of its own, so that none can hold up another. */
 export class Intake {
-  private readonly pullers = new Map<string, Puller>();
+  private readonly pullers = new Map<string, { puller: Puller; acks: BulkAcks }>();
   /** By client, the NATS name that this gateway last handed its queues to. */
   private readonly holders = new Map<string, string>();
   private readonly waitingForRoom = new KeyedMutex();
@@ -61,7 +63,7 @@ export class Intake {
     for (const client of control.state.clients.values()) {
       const natsName = natsNameOf(client);
       if (natsName === (this.holders.get(client.name) ?? client.name)) continue;
-      await handQueuesTo(events.streams.manager, natsName);
+      await handQueuesTo(events.streams, natsName);
       this.holders.set(client.name, natsName);
     }
   }
@@ -69,23 +71,27 @@ export class Intake {
   private pullFromAll(): void {
     for (const client of this.parts.control.state.clients.keys()) {
       if (this.pullers.has(client)) continue;
+      const { events, control } = this.parts;
+      const stream = streams.submissions(client);
+      const acks = new BulkAcks(events.streams, stream, () => flushesEachWrite(control.team.manifest.settings.broker));
       const puller = new Puller({
-        nc: this.parts.events.streams.nc,
-        stream: streams.submissions(client),
+        nc: events.streams.nc,
+        stream,
         consumer: consumers.intake,
         slots: SLOTS,
         keepAliveMs: 2000,
-        handle: (delivery) =>
+        handle: acks.around((delivery) =>
           this.take(client, delivery).catch((error: unknown) =>
             hasCode(explain(this.parts.log, error), "RUN_QUARANTINED") ? "ack" : "retry",
           ),
+        ),
       });
-      this.pullers.set(client, puller);
+      this.pullers.set(client, { puller, acks });
     }
   }
 
   async stop(): Promise<void> {
-    await Promise.all([...this.pullers.values()].map((puller) => puller.drain()));
+    await Promise.all([...this.pullers.values()].map(({ puller, acks }) => puller.drain().then(() => acks.stop())));
   }
 
   /** The broker has already accepted the message, so a high rate or a full disk makes it wait rather than fail. */

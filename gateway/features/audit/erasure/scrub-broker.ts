@@ -1,8 +1,9 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { StoredMsg } from "@nats-io/jetstream";
+import { unlessMissing } from "../../../../bus/connection/missing.js";
 import { SPENT } from "../../../../bus/connection/serve.js";
 import type { Streams } from "../../../../bus/connection/streams.js";
-import { unlessMissing } from "../../../../bus/provision/ensure.js";
+import { rewriteOutcomes } from "../../../../bus/queues/acked-outcomes.js";
 import {
   demandEveryServer,
   FILLER,
@@ -87,7 +88,7 @@ export async function scrubBroker(parts: ScrubberParts, clients: string[], hasCa
     await attempt(stream, async () => {
       const info = await unlessMissing(bus.manager.streams.info(stream));
       const plan = plans.find((each) => each.stream === stream);
-      if (info && plan) await rewrite(bus, plan);
+      if (info && plan) await (stream === streams.outcomes ? rewriteOutcomes : rewrite)(bus, plan);
       if (info && info.config.num_replicas > 1 && info.state.last_seq > 0) replicated.push(stream);
     });
   }
