@@ -2,52 +2,40 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
-import { jetstreamManager } from "@nats-io/jetstream";
-import { connectBus } from "../dist/bus/connection/connect.js";
-import { BureauClient } from "../dist/client/client.js";
-import { Keyring } from "../dist/deploy/keyring.js";
+import { gateways } from "./scale/gateways.mjs";
+import { cost, log } from "./scale/stored.mjs";
 import { MAIN, start } from "./speed/bureau.mjs";
-import { report, timed } from "./speed/figures.mjs";
-import { cpuMsOf, peakMbOf, startProgram, waitFor } from "./speed/processes.mjs";
+import { medianMs, report, timed } from "./speed/figures.mjs";
+import { peakMbOf, startProgram, waitFor } from "./speed/processes.mjs";
 import { drive, IN_FLIGHT, median } from "./speed/workload.mjs";
 
-const total = Number(parseArgs({ options: { runs: { type: "string", default: "100000" } } }).values.runs);
-const dir = mkdtempSync(join(tmpdir(), "bureau-scale-"));
+const MEASURES = {
+  gateways: (bench) => gateways(bench, { overHttp: false }),
+  "gateways-http": (bench) => gateways(bench, { overHttp: true }),
+  log,
+  cost,
+  backlog,
+  steps,
+  workers,
+  "start-up": startUp,
+};
 
-async function medianMs(times, work) {
-  const all = [];
-  while (all.length < times) all.push((await timed(work)).ms);
-  return median(all);
-}
+const { values } = parseArgs({
+  options: {
+    only: { type: "string", default: Object.keys(MEASURES).join() },
+    rounds: { type: "string", default: "3" },
+    // The runs in each round.
+    count: { type: "string", default: "8000" },
+    // For `log`: the runs that it holds, and a folder in which to keep them for the next time.
+    runs: { type: "string", default: "100000" },
+    keep: { type: "string" },
+  },
+});
 
-async function storedRuns(system, admin) {
-  for (const [stored, count] of [
-    [total / 10, total / 10],
-    [total, total * 0.9],
-  ]) {
-    const { perSecond } = await drive(system.run, { inFlight: IN_FLIGHT, count });
-    const { pids } = system.dev();
-    const [gatewayMb, workerMb, brokerMb] = [pids.gateway, pids["worker-stepper"], pids.broker].map(peakMbOf);
-    const listMs = await medianMs(9, () => Promise.all([admin.call("runs.list", {}), admin.call("reviews.list", {})]));
-    const { ms: restartMs } = await timed(async () => {
-      process.kill(pids.gateway, "SIGKILL");
-      await waitFor(() => (system.dev().pids.gateway ?? pids.gateway) !== pids.gateway);
-    });
-    report(`${stored} runs stored`, { perSecond, gatewayMb, workerMb, brokerMb, listMs, restartMs });
-  }
-  const nc = await connectBus({
-    url: system.dev().natsUrl,
-    seed: new Keyring(join(dir, "keys")).gateway(),
-    name: "bench",
-  });
-  const { state } = await (await jetstreamManager(nc)).streams.info("EVENTS");
-  await nc.close();
-  report("stored", { bytesEachRun: state.bytes / total });
-}
-
-async function stepsInARun(system) {
+async function steps({ open }) {
+  const system = await open();
   for (const count of [200, 2000]) {
     const items = Array.from({ length: count }, (_, n) => ({ id: "item", n, pad: "" }));
     const ms = await medianMs(3, async () => {
@@ -59,7 +47,9 @@ async function stepsInARun(system) {
 }
 
 /** The worker is frozen while its queue fills. */
-async function backlog(system, admin) {
+async function backlog({ open, count: warmUp }) {
+  const system = await open();
+  await drive(system.run, { inFlight: IN_FLIGHT, count: warmUp });
   for (const count of [900, 9000]) {
     const pid = system.dev().pids["worker-stepper"];
     process.kill(pid, "SIGSTOP");
@@ -67,7 +57,8 @@ async function backlog(system, admin) {
       system.submit("bench.advance", { id: crypto.randomUUID(), n, pad: "" }),
     );
     await waitFor(
-      async () => (await admin.call("roles.list", {})).roles.find(({ name }) => name === "stepper").backlog >= count,
+      async () =>
+        (await system.admin.call("roles.list", {})).roles.find(({ name }) => name === "stepper").backlog >= count,
     ).finally(() => process.kill(pid, "SIGCONT"));
     report(`a backlog of ${count}`, {
       msEachTask: (await timed(() => Promise.all(runs))).ms / count,
@@ -76,7 +67,8 @@ async function backlog(system, admin) {
   }
 }
 
-async function workers(system) {
+async function workers({ open }) {
+  const system = await open();
   const rate = async () =>
     (await drive((input) => system.submit("bench.wait", input), { inFlight: IN_FLIGHT, seconds: 6, steps: 0 }))
       .perSecond;
@@ -87,21 +79,7 @@ async function workers(system) {
   report("workers with a 50 ms skill", { one, four, ratio: four / one });
 }
 
-async function gateways(system) {
-  const cpuEachRun = async (pids) => {
-    const used = () => pids.reduce((sum, pid) => sum + cpuMsOf(pid), 0);
-    await drive(system.run, { inFlight: IN_FLIGHT, count: 4000 });
-    const before = used();
-    await drive(system.run, { inFlight: IN_FLIGHT, count: 10_000 });
-    return (used() - before) / 10_000;
-  };
-  const { broker, gateway, "worker-stepper": worker } = system.dev().pids;
-  const one = await cpuEachRun([broker, gateway, worker]);
-  const two = await cpuEachRun([broker, gateway, worker, (await system.addGateway()).pid]);
-  report("CPU ms a run, in broker, gateways and worker", { one, two, ratio: two / one });
-}
-
-async function startUp() {
+async function startUp({ dir }) {
   const readyMs = [];
   for (let round = 0; round < 4; round++) {
     const startedAt = performance.now();
@@ -117,11 +95,23 @@ async function startUp() {
   report("start-up", { warmDevMs: median(readyMs.slice(1)), helpMs });
 }
 
-const system = await start({ dir, fsync: "interval" });
-try {
-  const admin = new BureauClient({ url: system.dev().url, token: system.dev().clients.admin.token });
-  for (const measure of [storedRuns, stepsInARun, backlog, workers, gateways]) await measure(system, admin);
-} finally {
-  await system.stop();
+/** Each measure starts the systems that it needs, on default settings, and none outlives it. */
+async function measure(name) {
+  const dir = mkdtempSync(join(tmpdir(), "bureau-scale-"));
+  const systems = [];
+  const open = async (options) => {
+    systems.push(await start({ dir: join(dir, `system-${systems.length}`), ...options }));
+    return systems.at(-1);
+  };
+  const [rounds, count, runs] = [values.rounds, values.count, values.runs].map(Number);
+  try {
+    await MEASURES[name]({ dir, open, rounds, count, runs, keep: values.keep && resolve(values.keep) });
+  } finally {
+    await Promise.all(systems.map((system) => system.stop()));
+    rmSync(dir, { recursive: true, force: true });
+  }
 }
-await startUp().finally(() => rmSync(dir, { recursive: true, force: true }));
+
+const names = values.only.split(",");
+if (names.some((name) => !MEASURES[name])) throw new Error(`--only takes some of ${Object.keys(MEASURES)}`);
+for (const name of names) await measure(name);

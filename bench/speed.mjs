@@ -5,6 +5,7 @@ import { cpus, tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
+import { mediansOf, report } from "./speed/figures.mjs";
 import { withCpu } from "./speed/processes.mjs";
 import { drive, IN_FLIGHT, median } from "./speed/workload.mjs";
 
@@ -109,8 +110,7 @@ function print(rounds) {
   console.table(Object.fromEntries(Object.keys(rounds).map((name) => [name, rowOf(name)])));
   const ratios = {};
   for (const name of Object.keys(rounds).filter((each) => COMPARED[each])) {
-    const used = (part) => `${part} ${median(rounds[name].map(({ cpuUsOf }) => cpuUsOf[part]))}`;
-    console.log(`CPU µs a run of ${name}: ${Object.keys(rounds[name][0].cpuUsOf).map(used).join(", ")}`);
+    report(`CPU µs a run of ${name}`, mediansOf(rounds[name].map(({ cpuUsOf }) => cpuUsOf)));
     for (const peer of COMPARED[name].filter((each) => rounds[each]))
       ratios[`${name} to ${peer}`] = row((figure) => middle(name, figure) / middle(peer, figure));
   }

@@ -1,8 +1,10 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
+import { jetstreamManager } from "@nats-io/jetstream";
 import { connectBus } from "../../dist/bus/connection/connect.js";
 import { Requester } from "../../dist/bus/connection/requester.js";
+import { BureauClient } from "../../dist/client/client.js";
 import { identitiesOf } from "../../dist/deploy/apply.js";
 import { startBroker } from "../../dist/deploy/broker/broker.js";
 import { findNatsServer } from "../../dist/deploy/broker/nats-binary.js";
@@ -27,6 +29,12 @@ async function startCluster(dir, identities, replicas, syncAlways) {
   return brokers;
 }
 
+async function runsEndedAt(port, token) {
+  const response = await fetch(`http://127.0.0.1:${port}/metrics`, { headers: { authorization: `Bearer ${token}` } });
+  const samples = (await response.text()).matchAll(/^bureau_runs_total\S* (\d+)$/gm);
+  return [...samples].reduce((sum, [, count]) => sum + Number(count), 0);
+}
+
 /** A real `bureau dev`, with runs submitted and awaited over NATS, or over HTTP at each gateway in turn. */
 export async function start({ dir, fsync, replicas, roles, overHttp, workflow = "three-steps" }) {
   const team = fileURLToPath(new URL(roles ? "../team/roles" : "../team", import.meta.url));
@@ -39,7 +47,8 @@ export async function start({ dir, fsync, replicas, roles, overHttp, workflow = 
   const env = { BUREAU_LOG_LEVEL: "warn", NATS_URL: brokers.map(({ url }) => url).join() };
   const launcher = startProgram(process.execPath, [MAIN, "dev", "--config", team, "--data", dir, "--port", "0"], env);
   const dev = () => JSON.parse(readFileSync(join(dir, "dev.json"), "utf8"));
-  const { url, natsUrl, clients } = await waitFor(dev);
+  // A folder that is used again may hold the file of a launcher that was killed.
+  const { url, natsUrl, clients } = await waitFor(() => dev().pid === launcher.pid && dev());
   const nc = await connectBus({ url: natsUrl, seed: clients.upstream.natsSeed, name: "bench" });
   const requester = new Requester(nc);
   const waiting = new Map();
@@ -62,7 +71,6 @@ export async function start({ dir, fsync, replicas, roles, overHttp, workflow = 
     return outcome;
   };
   const http = httpClient();
-  const gatewayUrls = [url];
   const ports = [new URL(url).port];
   const authorization = `Bearer ${clients.upstream.token}`;
   let posted = 0;
@@ -82,9 +90,17 @@ export async function start({ dir, fsync, replicas, roles, overHttp, workflow = 
   return {
     setting: isSyncing ? "NATS, fsync on every write" : "NATS, fsync every 2 minutes",
     run: overHttp ? post : (input) => submit(workflow, input),
+    post,
     submit,
     dev,
-    gatewayUrls,
+    dir,
+    admin: new BureauClient({ url, token: clients.admin.token }),
+    async logState() {
+      const own = await connectBus({ url: natsUrl, seed: keyring.gateway(), name: "bench" });
+      return (await (await jetstreamManager(own)).streams.info("EVENTS").finally(() => own.close())).state;
+    },
+    /** How many runs each gateway has ended. */
+    runsEnded: () => Promise.all(ports.map((port) => runsEndedAt(port, clients.admin.token))),
     pids: () => ({
       ...Object.fromEntries([...named, ...Object.entries(extras)].map(([name, { pid }]) => [name, pid])),
       ...dev().pids,
@@ -92,7 +108,6 @@ export async function start({ dir, fsync, replicas, roles, overHttp, workflow = 
     addWorker: (role) => add("worker", ["--role", role], keyring.role(role)),
     async addGateway() {
       const gateway = await add("gateway", ["--port", "0"], keyring.gateway());
-      gatewayUrls.push(gateway.url);
       ports.push(new URL(gateway.url).port);
       return gateway;
     },
