@@ -7,7 +7,6 @@ import { serveArchives } from "./retention/archive-requests.js";
 import { retire } from "./retention/retire.js";
 import { sweep } from "./retention/sweep.js";
 
-const BUSY_SIGNING_MS = 1000;
 const SWEEP_MS = 2000;
 const RETENTION_PASS_MS = 600_000;
 const DEFAULTS = AuditSettings.parse({});
@@ -40,9 +39,8 @@ export function auditJobs(parts: AuditJobParts): Job[] {
   const sign = async (): Promise<void> => {
     // A checkpoint from a clock that was ahead must not hold back the next.
     const age = async (): Promise<number> => Math.abs(Date.now() - (await checkpointer.lastSignedAt()));
-    if (checkpointer.isBehind || (await age()) > settings().checkpointEvery / 2) await checkpointer.checkpoint();
+    if ((await age()) > settings().checkpointEvery / 2) await checkpointer.checkpoint();
   };
-  const signingPeriod = (): number => (checkpointer.isBehind ? BUSY_SIGNING_MS : settings().checkpointEvery);
   const retain = async (): Promise<void> => {
     const { keepRuns } = settings();
     if (keepRuns && folder) await retire({ ...parts, folder }, Date.now() - keepRuns);
@@ -53,7 +51,13 @@ export function auditJobs(parts: AuditJobParts): Job[] {
   // What another gateway, or this one before a crash, may have left.
   const clearUp = (): Promise<void> => sweep(parts, parts.index.unswept(Date.now()));
   return [
-    every(parts, "A checkpoint", signingPeriod, sign),
+    every(parts, "A checkpoint", () => settings().checkpointEvery, sign),
+    every(
+      parts,
+      "A checkpoint",
+      () => 0,
+      () => checkpointer.signBacklog(),
+    ),
     every(parts, "Retention", retentionPeriod, retain),
     every(parts, "Clearing up after a removal", () => SWEEP_MS, clearUp),
   ];

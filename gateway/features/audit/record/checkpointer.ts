@@ -25,6 +25,8 @@ import { RecentLeaves } from "./recent-leaves.js";
 
 /** Keeps a checkpoint within one message. */
 const LEAVES_MAX = 2000;
+/** The gateway that signed last goes on signing. Another takes a backlog over after between once and twice this long. */
+const TAKE_OVER_MS = 1000;
 
 /** A checkpoint or a rotation, at its place in the stream. */
 interface PlacedEvent {
@@ -39,6 +41,8 @@ interface SignedState {
   through: number;
 }
 
+type Tip = SignedState & { lastSeq: number };
+
 interface SignedHistory extends SignedState {
   rotations: Commit[];
   readTo: number;
@@ -51,6 +55,10 @@ export class Checkpointer {
   readonly recent = new RecentLeaves();
   private readonly mutex = new KeyedMutex();
   private readonly history: SignedHistory = { through: 0, rotations: [], readTo: 0 };
+  private readonly patienceMs = TAKE_OVER_MS * (1 + Math.random());
+  /** As this gateway's last checkpoint left the chain. */
+  private ownTip: Tip | undefined;
+  private backlog: { after: number; since: number } | undefined;
 
   constructor(
     private readonly log: EventLog,
@@ -58,11 +66,6 @@ export class Checkpointer {
     private readonly held: HeldKeys,
   ) {
     this.source = `urn:bureau:${origin.slice(0, 16)}`;
-  }
-
-  /** Enough has happened to fill a checkpoint. */
-  get isBehind(): boolean {
-    return this.recent.unsigned >= LEAVES_MAX;
   }
 
   async issuer(): Promise<Issuer> {
@@ -86,18 +89,18 @@ export class Checkpointer {
 
   /** A checkpoint that covers every commit acknowledged before the call. It signs none if nothing is new. */
   checkpoint(): Promise<PlacedEvent> {
-    return this.mutex.run("sign", async () => {
-      this.recent.unsigned = 0;
-      const goal = await this.lastPlace();
-      for (;;) {
-        const tip = await this.tip();
-        const { hasNews, ...covered } = await this.gather(tip.through, goal);
-        if (!hasNews && tip.last && isCheckpoint(tip.last.event)) return tip.last;
-        const event = checkpointOf(covered, sealingAfter(tip), this.signerOf(tip.key));
-        const commit = await this.log.append(CHECKPOINT_CHAIN, [event], tip.lastSeq);
-        if (commit && covered.through >= goal) return { seq: commit.seq, event };
-      }
-    });
+    return this.mutex.run("sign", async () => this.signThrough(await this.lastPlace()));
+  }
+
+  /** Signs what it has seen once that fills a checkpoint, unless another gateway is seeing to it. */
+  async signBacklog(): Promise<void> {
+    const { recent } = this;
+    if (recent.unsigned < LEAVES_MAX) return;
+    const now = performance.now();
+    if (this.backlog?.after !== recent.lastSigned) this.backlog = { after: recent.lastSigned, since: now };
+    if (!this.tipIfOwn() && now - this.backlog.since < this.patienceMs) return;
+    this.backlog = undefined;
+    await this.mutex.run("sign", () => this.signThrough(recent.reached, this.tipIfOwn()));
   }
 
   /** Hands over to a key that this gateway holds. The old key signs that too, unless it is lost. */
@@ -114,6 +117,27 @@ export class Checkpointer {
       if (await this.log.append(CHECKPOINT_CHAIN, [event], tip.lastSeq)) break;
     }
     await this.checkpoint();
+  }
+
+  private tipIfOwn(): Tip | undefined {
+    return this.ownTip && this.ownTip.lastSeq >= this.recent.lastSigned ? this.ownTip : undefined;
+  }
+
+  /** `known` spares a read of the last checkpoint. If it is out of date, the conditional append says so. */
+  private async signThrough(goal: number, known?: Tip): Promise<PlacedEvent> {
+    this.recent.unsigned = 0;
+    for (let tip = known ?? (await this.tip()); ; tip = this.ownTip ?? (await this.tip())) {
+      const { hasNews, ...covered } = await this.gather(tip.through, goal);
+      if (!hasNews && tip.last && isCheckpoint(tip.last.event)) return tip.last;
+      const signer = this.signerOf(tip.key);
+      const event = checkpointOf(covered, sealingAfter(tip), signer);
+      this.ownTip = undefined;
+      const commit = await this.log.append(CHECKPOINT_CHAIN, [event], tip.lastSeq);
+      if (!commit) continue;
+      const last = { seq: commit.seq, event };
+      this.ownTip = { last, key: signer.key, through: covered.through, lastSeq: commit.seq };
+      if (covered.through >= goal) return last;
+    }
   }
 
   private signerOf(key: string | undefined): Signer {
@@ -136,27 +160,28 @@ export class Checkpointer {
   ): Promise<{ after: number; through: number; leaves: Leaf[]; hasNews: boolean }> {
     const leaves: Leaf[] = [];
     let own = 0;
-    for await (const leaf of this.leavesBetween(after, goal)) {
-      const [seq, chain] = leaf;
-      if (chain === CHECKPOINT_CHAIN) own++;
-      else if (leaves.push(leaf) === LEAVES_MAX) return { after, through: seq, leaves, hasNews: true };
+    for await (const some of this.leavesBetween(after, goal)) {
+      for (const leaf of some) {
+        if (leaf[1] === CHECKPOINT_CHAIN) own++;
+        else if (leaves.push(leaf) === LEAVES_MAX) return { after, through: leaf[0], leaves, hasNews: true };
+      }
     }
     return { after, through: Math.max(after, goal), leaves, hasNews: goal - after > own };
   }
 
   /** From memory as far as that goes, and then from the stream. */
-  private async *leavesBetween(after: number, goal: number): AsyncGenerator<Leaf> {
-    const seen = this.recent.following(after).slice(0, Math.max(0, goal - after));
-    yield* seen;
+  private async *leavesBetween(after: number, goal: number): AsyncGenerator<Leaf[]> {
+    const seen = this.recent.following(after, goal - after);
+    yield seen;
     if (after + seen.length >= goal) return;
     for await (const message of messagesOf(this.log, ">", after + seen.length)) {
       if (message.seq > goal) return;
       const commit = await readable(this.log, message);
-      if (commit) yield leafOf(commit);
+      if (commit) yield [leafOf(commit)];
     }
   }
 
-  private async tip(): Promise<SignedState & { lastSeq: number }> {
+  private async tip(): Promise<Tip> {
     const message = await this.log.streams.last(streams.events, subjects.event(CHECKPOINT_CHAIN));
     if (!message) return { through: 0, lastSeq: 0 };
     const { seq } = message;
