@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import { AckPolicy } from "@nats-io/jetstream";
 import { z } from "zod";
 import { buckets, streams } from "../../contracts/runtime/subjects.js";
 import { unlessMissing } from "../connection/missing.js";
@@ -9,7 +10,7 @@ const SAVED = { stream: `KV_${buckets.gateways}`, subject: `$KV.${buckets.gatewa
 const Saved = z.object({ format: z.literal(1), through: z.int() });
 
 /** Release 0.1.0 kept the cursor as the ack floor of this consumer of the log. */
-export const FIRST_DISPATCHER = "dispatcher";
+const FIRST_DISPATCHER = "dispatcher";
 
 /** The place up to which every commit's tasks, outcomes and alerts have gone out. One that is too low only repeats some. */
 export async function dispatchCursor(bus: Streams): Promise<number> {
@@ -31,4 +32,16 @@ export async function openDispatchCursor(bus: Streams): Promise<number> {
   if (cursor !== saved) await saveDispatchCursor(bus, cursor);
   if (first) await whenAvailable(unlessMissing(consumers.delete(streams.events, FIRST_DISPATCHER)));
   return cursor;
+}
+
+/**
+ * Each gateway of 0.1.0 pulls from the shared consumer, and follows the log through one of its own. It has that one from
+ * its start, and the broker keeps it for 30 s after a crash, a freeze or a cut.
+ */
+export async function earlierGateways(bus: Streams): Promise<"none" | "quiet" | "at work"> {
+  const consumers = await whenAvailable(bus.manager.consumers.list(streams.events).next());
+  const shared = consumers.find(({ name }) => name === FIRST_DISPATCHER);
+  if (!shared) return "none";
+  const isFollowed = consumers.some(({ config }) => config.mem_storage && config.ack_policy === AckPolicy.None);
+  return isFollowed || shared.num_waiting > 0 ? "at work" : "quiet";
 }

@@ -131,7 +131,7 @@ export function packCommit(stored: StoredEvent[], { n, at, prev, salt, basis }: 
   const hash = stored.at(-1)?.hash ?? "";
   const commit: PackedCommit = { format: 2, n, at, events, basis, salt, prev: prev || undefined, hash };
   if (!basis) return commit;
-  const { type, data, payload, whole } = pack(basis.cause, usualOfCause(basis.cause.type, plain[0]));
+  const { type, data, payload, whole } = pack(basis.cause, usualOfCause(basis.cause.type, plain));
   const cause = { type, data, payload, payloadAt: basis.cause.payloadAt, whole };
   commit.basis = { cause, policy: basis.policy, facts: basis.facts };
   return commit;
@@ -155,7 +155,7 @@ export function unpackCommit(commit: PackedCommit, chain: string): StoredEvent[]
   let basis: Basis | undefined;
   if (commit.basis) {
     const { cause, policy, facts } = commit.basis;
-    const { type, data, payload } = unpack(cause, usualOfCause(cause.type, events[0]));
+    const { type, data, payload } = unpack(cause, usualOfCause(cause.type, events));
     basis = { cause: { type, data, payload, payloadAt: cause.payloadAt }, policy, facts };
   }
   return relinked(events, { chain, n, at, prev, salt, basis }, hash);

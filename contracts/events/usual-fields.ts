@@ -37,6 +37,8 @@ export function usualOfEvent({ event, before, next, basis }: Neighbours): Usual 
     }
     case "step.succeeded":
       return { data: { source: "worker" } };
+    case "attempt.claimed":
+      return { data: { step: fieldsOf(before?.data).step, delivery: 1 } };
     case "call.allowed": {
       const scope = { knowledge: { read: [], write: [] }, data: { read: [], write: [] } };
       return {
@@ -49,9 +51,13 @@ export function usualOfEvent({ event, before, next, basis }: Neighbours): Usual 
   }
 }
 
-/** A command mostly names what its first event does. */
-export function usualOfCause(type: string, first: PlainEvent | undefined): Usual | undefined {
-  const { workflow, client, submissionSeq, step } = fieldsOf(first?.data);
+/** A command mostly names what its first event does, and the delivery that its decision claims. */
+export function usualOfCause(type: string, events: PlainEvent[]): Usual | undefined {
+  const { workflow, client, submissionSeq, step } = fieldsOf(events[0]?.data);
   if (type === "submit") return { data: { workflow, client, submissionSeq } };
-  return type === "succeed" || type === "fail" || type === "claim" ? { data: { step, attempt: 1 } } : undefined;
+  if (type !== "claim" && type !== "succeed" && type !== "fail") return undefined;
+  const claim = events.find((event) => event.type === "attempt.claimed");
+  const { nonce, taskSeq, delivery } = fieldsOf(claim?.data);
+  if (type === "claim") return { data: { step, attempt: 1, nonce, taskSeq, delivery } };
+  return { data: { step, attempt: 1, nonce, next: claim && { taskSeq, delivery } } };
 }

@@ -1,11 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { AckPolicy } from "@nats-io/jetstream";
-import { whenAvailable } from "../../bus/connection/requester.js";
-import type { Streams } from "../../bus/connection/streams.js";
-import { FIRST_DISPATCHER } from "../../bus/log/dispatch-cursor.js";
+import { earlierGateways } from "../../bus/log/dispatch-cursor.js";
 import type { EventLog } from "../../bus/log/event-log.js";
 import { CONTROL_CHAIN } from "../../contracts/events/commit.js";
-import { streams } from "../../contracts/runtime/subjects.js";
 import type { ControlLog } from "./control-log.js";
 
 // A gateway of 0.1.0 cannot read format 2, and would have workers drop their tasks. So the two never decide together.
@@ -18,18 +14,6 @@ const QUIET_MS = 2000;
 async function isFenced(log: EventLog): Promise<boolean> {
   for await (const { events } of log.scan(CONTROL_CHAIN, 0)) if (events.envelope) return true;
   return false;
-}
-
-/**
- * Each such gateway pulls from the shared consumer, and follows the log through one of its own. It has that one from
- * its start, and the broker keeps it for 30 s after a crash, a freeze or a cut.
- */
-async function earlierGateways(bus: Streams): Promise<"none" | "quiet" | "at work"> {
-  const consumers = await whenAvailable(bus.manager.consumers.list(streams.events).next());
-  const shared = consumers.find(({ name }) => name === FIRST_DISPATCHER);
-  if (!shared) return "none";
-  const isFollowed = consumers.some(({ config }) => config.mem_storage && config.ack_policy === AckPolicy.None);
-  return isFollowed || shared.num_waiting > 0 ? "at work" : "quiet";
 }
 
 /** Returns once no gateway of 0.1.0 is at work. `onLook` hears each time whether one is. */

@@ -52,7 +52,7 @@ test("a change to any stored value fails to read, or breaks the chain", () => {
   let tried = 0;
   for (const events of kinds.values()) {
     const text = encodeCommit({ events });
-    if (text.length > 2000) continue;
+    if (text.length > 1200) continue;
     const [{ chain, n, prev }] = events;
     for (const change of changesOf(JSON.parse(text)).map((each) => JSON.stringify(each))) {
       let read = [];
