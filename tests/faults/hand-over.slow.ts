@@ -1,3 +1,5 @@
+import { jetstream } from "@nats-io/jetstream";
+import type { Task } from "../../contracts/runtime/work.js";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { eventually } from "../support/system.js";
 import { startTeam, type Team } from "./team.js";
@@ -65,4 +67,41 @@ test("a task that kills each worker that it is given to is a dead letter after f
   expect((await team.until(runId)).error.code).toBe("DEAD_LETTER");
   expect([team.noted("e1").length, team.noted("e2").length]).toEqual([1, 4]);
   expect((await claimsOf(runId)).slice(0, 3)).toEqual(["first", "second on first", "second"]);
+});
+
+test("any gateway repeats a hand-over, and a worker that knows nothing of it frees the task of a dead one", async () => {
+  const [nc, other] = await Promise.all([team.asRole("vacant"), team.addGateway()]);
+  const queue = await jetstream(nc).consumers.get("TASKS", "vacant");
+  const pull = async (nonce: string) => {
+    const message = await eventually(() => queue.next({ expires: 1000 }));
+    const task = message.json<Task>();
+    const held = { taskSeq: message.seq, delivery: message.info.deliveryCount };
+    const ask = async (body: object, gateway = task.gateway) => {
+      const request = JSON.stringify({ ...task, nonce, ...body });
+      return (await nc.request(`bureau.work.vacant.${gateway}`, request, { timeout: 30_000 })).json<{ value }>().value;
+    };
+    return { message, task, held, ask };
+  };
+  await team.start("unstaffed", { tag: "names the other gateway" }, { url: other.url });
+  const elsewhere = await pull("elsewhere");
+  await elsewhere.message.ackAck();
+
+  const traceparent = `00-${"1".repeat(32)}-${"2".repeat(16)}-01`;
+  const runId = await team.start("by-hand", {}, { headers: { traceparent } });
+  const dying = await pull("dying");
+  expect(dying.task.gateway).not.toBe(elsewhere.task.gateway);
+  expect(await dying.ask({ op: "claim", ...dying.held, checkOnly: true })).toEqual({ instruction: "proceed" });
+  const done = { op: "result", result: { success: true, output: null } };
+  const { next } = await dying.ask({ ...done, next: dying.held });
+  expect(next).toMatchObject({ step: "second", input: { tag: "second" }, gateway: dying.task.gateway, traceparent });
+  expect((await dying.ask(done, elsewhere.task.gateway)).next).toEqual({ ...next, gateway: elsewhere.task.gateway });
+
+  const plain = await pull("plain");
+  expect([plain.task.step, await plain.ask({ op: "claim", ...plain.held })]).toEqual(["first", { instruction: "drop" }]);
+  await plain.message.ackAck();
+  const again = await pull("again");
+  expect(again.task).toMatchObject({ step: "second", try: 1, losses: 1, idempotencyKey: next.idempotencyKey });
+  await again.ask({ op: "claim", ...again.held });
+  await again.ask(done);
+  expect([(await team.until(runId)).status, await claimsOf(runId)]).toEqual(["succeeded", ["second on first", "second"]]);
 });
