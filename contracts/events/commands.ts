@@ -30,7 +30,8 @@ export const Command = z.discriminatedUnion("type", [
     },
     RunRequest,
   ),
-  message("claim", { ...Holder.shape, ...Claim.shape, checkOnly: flag.optional() }),
+  // Unless it `countsUnclaimed`, a worker that was lost before it claimed a `none` task is not counted.
+  message("claim", { ...Holder.shape, ...Claim.shape, checkOnly: flag.optional(), countsUnclaimed: flag.optional() }),
   message("succeed", Reporter.shape, StepAnswer),
   message("fail", { ...Reporter.shape, deliberate: flag }, z.object({ error: Failure })),
   message(

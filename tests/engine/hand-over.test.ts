@@ -117,6 +117,13 @@ describe("a claim that only checks", () => {
     expect(cancelled.first.claim(true)).toBe("drop");
   });
 
+  test("still counts toward a dead letter", () => {
+    const { run, first } = begun("saving");
+    first.claim(true);
+    const told = [2, 3, 4, 5].map((delivery) => run.pull("s0", { delivery }).claim());
+    expect([told, run.view().error?.code]).toEqual([["proceed", "proceed", "proceed", "drop"], "DEAD_LETTER"]);
+  });
+
   test("is recorded for a later delivery, and for a task with an effect", () => {
     const { run } = begun("saving");
     const again = run.pull("s0", { delivery: 2 });

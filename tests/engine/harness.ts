@@ -315,7 +315,8 @@ export class Worker {
   }
 
   claim(checkOnly?: boolean) {
-    return this.send({ type: "claim", data: { ...this.holder, ...this.delivery, checkOnly } })?.instruction;
+    return this.send({ type: "claim", data: { ...this.holder, ...this.delivery, checkOnly, countsUnclaimed: true } })
+      ?.instruction;
   }
 
   defer() {

@@ -470,7 +470,7 @@ export class Simulation {
     const mustClaim = !isHandedOver && (task.effect !== "none" || message.delivery > 1 || isAgent);
     if (mustClaim || this.oneIn(2)) {
       const checkOnly = !mustClaim && this.oneIn(2);
-      const reply = yield () => ({ type: "claim", data: { ...holder, ...message, checkOnly } });
+      const reply = yield () => ({ type: "claim", data: { ...holder, ...message, checkOnly, countsUnclaimed: true } });
       if (reply?.instruction !== "proceed") return reply;
     }
     for (const target of isAgent ? ["read", "send"] : []) {

@@ -1,6 +1,6 @@
 import { jetstream } from "@nats-io/jetstream";
-import type { Task } from "../../contracts/runtime/work.js";
 import { afterAll, beforeAll, expect, test } from "vitest";
+import type { Task } from "../../contracts/runtime/work.js";
 import { eventually } from "../support/system.js";
 import { startTeam, type Team } from "./team.js";
 
@@ -97,11 +97,17 @@ test("any gateway repeats a hand-over, and a worker that knows nothing of it fre
   expect((await dying.ask(done, elsewhere.task.gateway)).next).toEqual({ ...next, gateway: elsewhere.task.gateway });
 
   const plain = await pull("plain");
-  expect([plain.task.step, await plain.ask({ op: "claim", ...plain.held })]).toEqual(["first", { instruction: "drop" }]);
+  expect([plain.task.step, await plain.ask({ op: "claim", ...plain.held })]).toEqual([
+    "first",
+    { instruction: "drop" },
+  ]);
   await plain.message.ackAck();
   const again = await pull("again");
   expect(again.task).toMatchObject({ step: "second", try: 1, losses: 1, idempotencyKey: next.idempotencyKey });
   await again.ask({ op: "claim", ...again.held });
   await again.ask(done);
-  expect([(await team.until(runId)).status, await claimsOf(runId)]).toEqual(["succeeded", ["second on first", "second"]]);
+  expect([(await team.until(runId)).status, await claimsOf(runId)]).toEqual([
+    "succeeded",
+    ["second on first", "second"],
+  ]);
 });

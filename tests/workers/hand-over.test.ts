@@ -14,10 +14,15 @@ const taskOf = (step: string, terms = {}) => ({
 });
 
 /** Takes one queue message against a stand-in gateway, and lists what was asked and what was run, in order. */
-async function story(first: object, { count = 1, takesNext = true, answer = (_): object | undefined => undefined, run = (_): unknown => ({}) } = {}) {
+async function story(
+  first: object,
+  { count = 1, takesNext = true, answer = (_): object | undefined => undefined, run = (_): unknown => ({}) } = {},
+) {
   const told: string[] = [];
   const ask = async (request) => {
-    told.push([request.op, request.step, request.next && "for next", request.checkOnly && "to check"].filter(Boolean).join(" "));
+    told.push(
+      [request.op, request.step, request.next && "for next", request.checkOnly && "to check"].filter(Boolean).join(" "),
+    );
     return answer(request) ?? { instruction: request.op === "claim" ? "proceed" : "drop" };
   };
   const job = skill("job", {
@@ -37,14 +42,24 @@ async function story(first: object, { count = 1, takesNext = true, answer = (_):
   return [...told, settlement];
 }
 
-const handing = (next: object) => (request) => (request.op === "result" && request.step === "a" ? { instruction: "drop", next } : undefined);
+const handing = (next: object) => (request) =>
+  request.op === "result" && request.step === "a" ? { instruction: "drop", next } : undefined;
 const stopClocks = () => vi.useFakeTimers({ toFake: ["Date", "performance"] });
 
 test("a task that is handed over starts without a claim, and one whose code is lacking goes back", async () => {
   stopClocks();
   const start = ["run a", "result a for next"];
-  expect(await story(taskOf("a"), { answer: handing(taskOf("b", { effect: "once" })) })).toEqual([...start, "run b", "result b for next", "ack"]);
-  expect(await story(taskOf("a"), { answer: handing(taskOf("b", { skill: "job@2.0.0" })) })).toEqual([...start, "defer b", "ack"]);
+  expect(await story(taskOf("a"), { answer: handing(taskOf("b", { effect: "once" })) })).toEqual([
+    ...start,
+    "run b",
+    "result b for next",
+    "ack",
+  ]);
+  expect(await story(taskOf("a"), { answer: handing(taskOf("b", { skill: "job@2.0.0" })) })).toEqual([
+    ...start,
+    "defer b",
+    "ack",
+  ]);
 });
 
 test("a once task whose reply came late is claimed again, and does not start if that is refused", async () => {
@@ -87,7 +102,10 @@ test("a none task that has queued is only checked, unless it has lost a worker",
   expect(await firstWord({})).toBe("claim a to check");
   const claims = [await firstWord({}, 2), await firstWord({ losses: 1 }), await firstWord({ effect: "idempotent" })];
   expect(claims).toEqual(Array(3).fill("claim a"));
-  expect(await story(taskOf("a", { dispatchedAt: 0 }), { answer: () => ({ instruction: "drop" }) })).toEqual(["claim a to check", "ack"]);
+  expect(await story(taskOf("a", { dispatchedAt: 0 }), { answer: () => ({ instruction: "drop" }) })).toEqual([
+    "claim a to check",
+    "ack",
+  ]);
 });
 
 test("a copy of a skill's context has its signal", async () => {

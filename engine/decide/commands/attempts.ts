@@ -61,7 +61,9 @@ export function claim(decision: DecisionBuilder, { data }: CommandOf<"claim">): 
   // A second copy in the queue does no work. The broker redelivers the first if its worker dies.
   if (earlier && earlier.taskSeq !== data.taskSeq) return "drop";
   if (earlier && earlier.delivery >= data.delivery) return "superseded";
-  if (earlier && !loseWorker(decision, step)) return "drop";
+  const mayRunUnclaimed = skill.effect === "none" && step.status === "queued" && step.losses === 0;
+  const isLost = earlier || (mayRunUnclaimed && data.delivery > 1 && data.countsUnclaimed);
+  if (isLost && !loseWorker(decision, step)) return "drop";
   if (refuses(decision, step, ruleOnCall(decision, step, { skill, role: step.dispatch.role }))) return "drop";
   if (step.status === "claimed" && !earlier) {
     keepLease(decision, step);
@@ -73,8 +75,7 @@ export function claim(decision: DecisionBuilder, { data }: CommandOf<"claim">): 
     dispatch(decision, step.id);
     return "drop";
   }
-  const mayRunUnclaimed = skill.effect === "none" && data.delivery === 1 && step.losses === 0 && !earlier;
-  return data.checkOnly && mayRunUnclaimed ? "proceed" : grant(decision, step, data);
+  return data.checkOnly && mayRunUnclaimed && data.delivery === 1 ? "proceed" : grant(decision, step, data);
 }
 
 function keepForReuse(decision: DecisionBuilder, step: Step): void {

@@ -84,7 +84,7 @@ export class TaskRequests {
 
   private async claim(role: string, request: Request<"claim">): Promise<ClaimReply> {
     const { runId, step, taskSeq, delivery, progress, withInput, checkOnly } = request;
-    const data = { ...holderOf(request), taskSeq, delivery, checkOnly };
+    const data = { ...holderOf(request), taskSeq, delivery, checkOnly, countsUnclaimed: delivery > 1 || undefined };
     const { run, reply } = await this.act(role, request, () => ({ type: "claim", data }));
     if (reply?.instruction !== "proceed")
       return {
