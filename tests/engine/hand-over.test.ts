@@ -9,6 +9,7 @@ const team = await teamOf({
   roles: { clerk: { serves: ["read", "save", "pay"] }, other: { serves: ["far"] } },
   workflows: {
     saving: chain("read", "save", "save"),
+    resaving: chain("save", "save"),
     paying: chain("read", "pay"),
     apart: chain("read", "far"),
     forking: { steps: { ...chain("read", "save").steps, side: { skill: "save", needs: ["s0"] } } },
@@ -86,10 +87,10 @@ describe("a task that was handed over", () => {
   });
 
   test("is not touched by a second copy of its carrier, and nobody else acks its message", () => {
-    const { run, first } = begun("saving");
+    const { run, first } = begun("resaving");
     const holder = run.pull("s0", { delivery: 2 });
     holder.claim();
-    holder.succeedForNext();
+    expect(holder.succeedForNext()?.holder.step).toBe("s1");
     const { n } = run.state;
     expect(run.pull("s0", { taskSeq: 2, delivery: 3 }).claim()).toBe("drop");
     const told = [first.claim(), first.succeed(), first.fail(), first.defer(), first.call("far").instruction];
