@@ -21,12 +21,16 @@ export function rootOf(tree: MerkleTree): string {
 }
 
 export function treeOf(leaves: readonly Leaf[], isShown: (leaf: Leaf) => boolean = () => true): MerkleTree {
-  const [first] = leaves;
-  if (!first) return NOTHING;
-  if (leaves.length === 1) return isShown(first) ? first : rootOf(first);
-  const middle = Math.ceil(leaves.length / 2);
-  const halves: MerkleTree = [treeOf(leaves.slice(0, middle), isShown), treeOf(leaves.slice(middle), isShown)];
-  return halves.every((half) => typeof half === "string") ? rootOf(halves) : halves;
+  const branch = (from: number, to: number): MerkleTree => {
+    if (to - from === 1) {
+      const leaf = leaves[from] as Leaf;
+      return isShown(leaf) ? leaf : rootOf(leaf);
+    }
+    const middle = from + Math.ceil((to - from) / 2);
+    const halves: MerkleTree = [branch(from, middle), branch(middle, to)];
+    return typeof halves[0] === "string" && typeof halves[1] === "string" ? rootOf(halves) : halves;
+  };
+  return leaves.length > 0 ? branch(0, leaves.length) : NOTHING;
 }
 
 /** The leaves that a tree shows, in order, and whether it hides any. */

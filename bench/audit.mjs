@@ -119,8 +119,6 @@ async function measure(name, ...args) {
 async function fill(dev, dataDir) {
   const nc = await connectBus({ url: dev.natsUrl, seed: new Keyring(join(dataDir, "keys")).gateway(), name: "bench" });
   const streams = await Streams.open(nc);
-  // These runs have their answers, so their tasks must not go out.
-  await streams.manager.consumers.pause("EVENTS", "dispatcher", new Date(Date.now() + 86_400_000));
   const source = runs();
   let last;
   const lane = async () => {

@@ -15,12 +15,9 @@ const Packed = z.object({
 });
 type Packed = z.infer<typeof Packed>;
 
-const SHARED_FIELDS = ["input", "output"] as const;
-type SharedField = (typeof SHARED_FIELDS)[number];
-
 const PackedEvent = Packed.extend({
   /** Where a payload's field is stored, as in `{"input": "5.output"}`. No user's data stands here, so none is mistaken. */
-  same: z.partialRecord(z.enum(SHARED_FIELDS), z.string()).optional(),
+  same: z.partialRecord(z.enum(["input", "output"]), z.string()).optional(),
 });
 type PackedEvent = z.infer<typeof PackedEvent>;
 
@@ -45,12 +42,13 @@ const SHARED_LENGTH_MIN = 32;
 function isSameJson(left: unknown, right: unknown): boolean {
   if (left === right) return true;
   if (typeof left !== "object" || typeof right !== "object" || !left || !right) return false;
-  if ("toJSON" in left || "toJSON" in right) return false;
   if (Array.isArray(left) || Array.isArray(right)) {
     if (!Array.isArray(left) || !Array.isArray(right) || left.length !== right.length) return false;
     for (let at = 0; at < left.length; at++) if (!isSameJson(left[at], right[at])) return false;
     return true;
   }
+  // Anything else, such as a date, may hold what its keys do not show.
+  if (Object.getPrototypeOf(left) !== Object.prototype || Object.getPrototypeOf(right) !== Object.prototype) return false;
   const names = Object.keys(right);
   let count = 0;
   for (const name in left)
@@ -100,23 +98,21 @@ function unpack({ type, data, payload, whole }: Packed, usual: Usual | undefined
 
 interface Written {
   value: unknown;
-  n: number;
-  name: SharedField;
+  place: string;
 }
 
-/** Leaves out an input or an output that an earlier event has, and notes in `written` those that stay. */
+/** Leaves out an input or an output that an earlier event has, and notes in `written` one that stays. */
 function share(event: PackedEvent, n: number, written: Written[]): void {
-  for (const name of SHARED_FIELDS) {
-    const { payload } = event;
-    if (!isRecord(payload)) return;
-    const value = payload[name];
-    if (typeof value === "string" ? value.length < SHARED_LENGTH_MIN : typeof value !== "object" || !value) continue;
-    const earlier = written.find((each) => each.n < n && isSameJson(each.value, value));
-    if (earlier) {
-      event.same = { ...event.same, [name]: `${earlier.n}.${earlier.name}` };
-      event.payload = without(payload, { [name]: value });
-    } else if (written.push({ value, n, name }) > COMPARED_MAX) written.shift();
-  }
+  const { payload } = event;
+  if (!isRecord(payload)) return;
+  const isInput = payload.input !== undefined;
+  const value = isInput ? payload.input : payload.output;
+  if (typeof value === "string" ? value.length < SHARED_LENGTH_MIN : typeof value !== "object" || !value) return;
+  const earlier = written.find((each) => isSameJson(each.value, value));
+  if (earlier) {
+    event.same = isInput ? { input: earlier.place } : { output: earlier.place };
+    event.payload = without(payload, isInput ? { input: value } : { output: value });
+  } else if (written.push({ value, place: `${n}.${isInput ? "input" : "output"}` }) > COMPARED_MAX) written.shift();
 }
 
 export function packCommit(stored: StoredEvent[], { n, at, prev, salt, basis }: Envelope): PackedCommit {
