@@ -48,7 +48,8 @@ function isSameJson(left: unknown, right: unknown): boolean {
     return true;
   }
   // Anything else, such as a date, may hold what its keys do not show.
-  if (Object.getPrototypeOf(left) !== Object.prototype || Object.getPrototypeOf(right) !== Object.prototype) return false;
+  if (Object.getPrototypeOf(left) !== Object.prototype || Object.getPrototypeOf(right) !== Object.prototype)
+    return false;
   const names = Object.keys(right);
   let count = 0;
   for (const name in left)

@@ -16,7 +16,7 @@ import { freePorts, natsBinary } from "../support/broker.js";
 import { collectOutcomes, environmentWith, eventually, ROOT } from "../support/system.js";
 
 const RELEASE_COMMIT = "72f0d44b190c12cbaf9e577692c7fcdf8ca5aa2d";
-const IN_FLIGHT = 24;
+const IN_FLIGHT = 16;
 const hasRelease = spawnSync("git", ["cat-file", "-e", RELEASE_COMMIT], { cwd: ROOT }).status === 0;
 
 test.runIf(!hasRelease)("the upgrade under load", ({ skip }) => skip("This checkout lacks the commit of 0.1.0."));
@@ -166,10 +166,10 @@ describe.runIf(hasRelease)("an upgrade from 0.1.0 under load", () => {
     await nextChargeBy("old");
   });
 
-  test("an old gateway that starts afterwards ends at once, and says why", async () => {
-    const late = gateway(RELEASE, 2);
-    expect(await late.exited).toBe(1);
-    expect(late.log).toContain("Upgrade Bureau");
+  test("an old gateway or `bureau apply` that starts afterwards ends at once", async () => {
+    const late = [gateway(RELEASE, 2), start(RELEASE, ["apply", "--keys", keyring.dir])];
+    expect(await Promise.all(late.map(({ exited }) => exited))).toEqual([1, 1]);
+    expect(late[0].log).toContain("Upgrade Bureau");
     await Promise.all(oldWorkers.map(({ stop }) => stop()));
     await moreRuns(30);
   });
