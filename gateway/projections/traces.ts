@@ -38,6 +38,7 @@ function pathsIn(output: unknown): string[] {
 function documentTraces({ data, sealed }: StoredEvent): string[] {
   const payload = fieldsOf(sealed?.payload);
   const { chunksRead, output } = fieldsOf(payload.candidate ?? payload);
+  if (chunksRead === undefined && output === undefined) return [];
   const versions = Array.isArray(chunksRead) ? chunksRead.flatMap((id) => parseChunkId(id)?.version ?? []) : [];
   const skill = output === undefined ? "" : String(fieldsOf(data).skill);
   const paths = skill.startsWith("knowledge.") ? pathsIn(output) : [];
@@ -63,21 +64,23 @@ export function keyGivenBy({ type, sealed }: StoredEvent): string | undefined {
 
 /** The answers of other runs that this event's decision rested on, by key. */
 export function answersTakenBy({ sealed }: StoredEvent): Array<[key: string, answer: unknown]> {
-  return Object.entries(sealed?.basis?.facts ?? {}).flatMap(([question, answer]) => {
+  const facts = sealed?.basis?.facts ?? {};
+  const taken: Array<[string, unknown]> = [];
+  for (const question in facts) {
     const key = TAKING.exec(question)?.[1];
-    return key ? [[key, answer] as [string, unknown]] : [];
-  });
+    if (key) taken.push([key, facts[question]]);
+  }
+  return taken;
 }
 
 export function answerTraces(event: StoredEvent): string[] {
   const retryOf = event.type === "run.started" ? fieldsOf(event.data).retryOf : undefined;
   const given = keyGivenBy(event);
-  return [
-    ...answersTakenBy(event).map(([key]) => trace.took(key)),
-    ...(typeof retryOf === "string" ? [trace.took(retryOf)] : []),
-    ...(given ? [trace.gave(given)] : []),
-    ...(given && event.type === "draft.accepted" ? [trace.drafted(given)] : []),
-  ];
+  const traces = answersTakenBy(event).map(([key]) => trace.took(key));
+  if (typeof retryOf === "string") traces.push(trace.took(retryOf));
+  if (given) traces.push(trace.gave(given));
+  if (given && event.type === "draft.accepted") traces.push(trace.drafted(given));
+  return traces;
 }
 
 /** It takes the events as stored, since erasure must also find a run that the codec refuses. */

@@ -22,9 +22,9 @@ export function alertsOfCommit(commit: Commit): Alert[] {
 }
 
 export function alertsOfRunEvents(run: Run, events: Recorded<RunEvent>[]): Alert[] {
-  return events.flatMap((event) =>
-    alertsOf(run, event).map(
-      (notice): Alert => ({ format: 1, id: `${run.id}.${event.n}`, at: event.at, runId: run.id, ...notice }),
-    ),
-  );
+  const alerts: Alert[] = [];
+  for (const event of events)
+    for (const notice of alertsOf(run, event))
+      alerts.push({ format: 1, id: `${run.id}.${event.n}`, at: event.at, runId: run.id, ...notice });
+  return alerts;
 }

@@ -11,11 +11,10 @@ function expiredSources(output: unknown): string[] {
 
 /** The id is the document's, so that it raises one alert however many searches find it. */
 export function expiryAlerts(commit: Commit, events: RunEvent[]): Alert[] {
-  const paths = events.flatMap((event) =>
-    event.type === "step.succeeded" && event.data.skill?.startsWith("knowledge.search@")
-      ? expiredSources(event.payload.output)
-      : [],
-  );
+  const paths: string[] = [];
+  for (const event of events)
+    if (event.type === "step.succeeded" && event.data.skill?.startsWith("knowledge.search@"))
+      paths.push(...expiredSources(event.payload.output));
   const at = commit.events[0]?.at ?? 0;
   return paths.map((path) => {
     const [cause, message] = [`document_expired:${path}`, `${path} has expired, and searches still find it.`];
