@@ -121,7 +121,7 @@ export class TaskRunner {
 
   private async take(first: Task, delivery: Delivery, handOverMs: number): Promise<Settlement> {
     const nonce = this.nonceStart + (this.taken++).toString(36);
-    const hold: Hold = { delivery, nonce, until: performance.now() + handOverMs };
+    const hold: Hold = { delivery, nonce, until: steadyNow() + handOverMs };
     let reply = await this.perform(first, hold);
     while (reply.next) reply = await this.perform(reply.next, hold);
     return settlementOf(reply.instruction);
@@ -171,7 +171,7 @@ export class TaskRunner {
     lease.end();
 
     // A skill that has outlived its time-out has not freed the slot.
-    const isFree = hasEnded && performance.now() < hold.until && this.options.takesNext?.();
+    const isFree = hasEnded && steadyNow() < hold.until && this.options.takesNext?.();
     hold.reportedAt = steadyNow();
     const reply = result
       ? await report(gateway, result, isFree ? delivery : undefined)
