@@ -24,7 +24,9 @@ async function startCluster(dir, identities, replicas, syncAlways) {
   for (const [at, port] of ports.entries()) {
     const cluster = { name: "bench", serverName: `broker-${at + 1}`, port, routes };
     const folder = join(dir, cluster.serverName);
-    brokers.push(await startBroker({ binary, dir: folder, port: 0, identities, syncAlways, cluster }));
+    brokers.push(
+      await startBroker({ binary, env: process.env, dir: folder, port: 0, identities, syncAlways, cluster }),
+    );
   }
   return brokers;
 }

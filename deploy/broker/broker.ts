@@ -30,6 +30,8 @@ export interface BrokerOptions {
   /** Flush to disk before each acknowledgement, as it does by default. */
   syncAlways?: boolean;
   cluster?: ClusterOptions;
+  /** Bureau adds its settings for Go to these. Without them, the server has this process's variables as they are. */
+  env?: NodeJS.ProcessEnv;
 }
 
 export interface Broker extends BrokerProcess {
@@ -54,7 +56,7 @@ export async function startBroker(options: BrokerOptions): Promise<Broker> {
 
   await claimBrokerFolder(dir);
   await configure(options.identities);
-  const server = await spawnBroker(options.binary, file, join(dir, "nats.log"), Boolean(options.cluster));
+  const server = await spawnBroker(options.binary, file, join(dir, "nats.log"), Boolean(options.cluster), options.env);
   const url = `nats://${HOST}:${server.port}`;
   try {
     await recordBroker(dir, { url, seed, pid: server.pid });

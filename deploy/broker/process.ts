@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { createWriteStream } from "node:fs";
+import { totalmem } from "node:os";
 import { createInterface } from "node:readline";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import { type RunningProcess, stopChild } from "../running-process.js";
@@ -19,15 +20,26 @@ process.once("exit", () => {
   for (const child of running) child.kill();
 });
 
+/**
+ * The server keeps a subject for each run in memory, and each garbage collection walks them all. So it collects a
+ * quarter as often as Go would, until it has half of the machine's memory.
+ */
+function withGoSettings(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
+  return { GOGC: "400", GOMEMLIMIT: String(Math.floor(memoryBytes / 2)), ...env };
+}
+
 /** Resolves when the server listens, and for a cluster member also on its route port. */
 export function spawnBroker(
   binary: string,
   config: string,
   logFile: string,
   clustered: boolean,
+  env?: NodeJS.ProcessEnv,
 ): Promise<BrokerProcess> {
   // Detached, so that Ctrl-C reaches only the launcher, which stops the broker after the workers have drained.
   const child = spawn(binary, ["--config", config], {
+    env: env && withGoSettings(env),
     detached: true,
     windowsHide: true,
     stdio: ["ignore", "ignore", "pipe"],

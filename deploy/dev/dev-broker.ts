@@ -32,6 +32,7 @@ export async function useExternalBroker(url: string, manifest: Manifest, keyring
 
 interface OwnBroker {
   binary: string;
+  env: NodeJS.ProcessEnv;
   dataDir: string;
   port: number;
   manifest: Manifest;
@@ -46,7 +47,7 @@ async function stopOnceItCanWrite(broker: Broker, dataDir: string, signal: Abort
 }
 
 export async function runOwnBroker(supervisor: Supervisor, options: OwnBroker): Promise<DevBroker> {
-  const { binary, dataDir, manifest, keyring } = options;
+  const { binary, env, dataDir, manifest, keyring } = options;
   // No client is let in until the record has said which are revoked.
   let identities = identitiesOf(manifest, keyring, []);
   let broker: Broker | undefined;
@@ -55,6 +56,7 @@ export async function runOwnBroker(supervisor: Supervisor, options: OwnBroker): 
     supervisor.keep("broker", settings.broker.fsync, async (signal) => {
       broker = await startBroker({
         binary,
+        env,
         dir: join(dataDir, "broker"),
         port: broker?.port ?? options.port,
         identities,

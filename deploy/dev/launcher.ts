@@ -137,7 +137,8 @@ export class DevSystem {
     const { keyring, dataDir } = this;
     const { manifest } = this.team;
     if (natsUrl) return useExternalBroker(natsUrl, manifest, keyring);
-    return runOwnBroker(this.supervisor, { binary: await findBroker(), dataDir, port, manifest, keyring });
+    const env = this.options.environment;
+    return runOwnBroker(this.supervisor, { binary: await findBroker(), env, dataDir, port, manifest, keyring });
   }
 
   private holdsSecretsOf({ name, tokenHash, revoked }: ClientRecord): boolean {
