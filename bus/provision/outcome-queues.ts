@@ -59,26 +59,29 @@ function look({ manager }: Streams): Promise<StreamInfo | undefined> {
 export async function provisionOutcomes(bus: Streams, settings: OutcomeSettings): Promise<void> {
   const retention = retentionOf(settings);
   const info = await look(bus);
-  if (info && (!isOpen(info) || info.config.retention !== retention)) await replaceOutcomes(bus, settings);
+  const isToReplace = info && (!isOpen(info) || info.config.retention !== retention);
+  if (isToReplace) await underLease(bus, (isHeld) => replace(bus, settings, isHeld));
   else await ensureStream(bus.manager, streamOf(settings, retention));
 }
 
-/** Also finishes what a crash interrupted. The new stream has no consumers yet. */
-export async function replaceOutcomes(bus: Streams, settings: OutcomeSettings): Promise<void> {
-  const { manager } = bus;
-  await underLease(bus, async (isHeld) => {
-    const wanted = retentionOf(settings);
-    const old = await look(bus);
-    const emptied = old && old.config.retention !== wanted && (await closeAndDrain(bus, old).catch(() => undefined));
-    if (emptied && isHeld()) await manager.streams.delete(streams.outcomes).catch(() => {});
-    const retention = (await look(bus))?.config.retention ?? wanted;
-    // The numbering goes on, or a late ack of an earlier outcome could be taken for that of a new one.
-    await ensureStream(
-      manager,
-      streamOf(settings, retention),
-      emptied ? { first_seq: emptied.state.last_seq + 1 } : {},
-    );
+/** Finishes a replacement that a crash interrupted. One that is only under way may have newer settings than these. */
+export function reviveOutcomes(bus: Streams, settings: OutcomeSettings): Promise<void> {
+  return underLease(bus, async (isHeld) => {
+    const info = await look(bus);
+    if (!info || !isOpen(info)) await replace(bus, settings, isHeld);
   });
+}
+
+/** Leaves the stream open, whether it is the old one or a new one, which has no consumers yet. */
+async function replace(bus: Streams, settings: OutcomeSettings, isHeld: () => boolean): Promise<void> {
+  const { manager } = bus;
+  const wanted = retentionOf(settings);
+  const old = await look(bus);
+  const emptied = old && old.config.retention !== wanted && (await closeAndDrain(bus, old).catch(() => undefined));
+  if (emptied && isHeld()) await manager.streams.delete(streams.outcomes).catch(() => {});
+  const retention = (await look(bus))?.config.retention ?? wanted;
+  // The numbering goes on, or a late ack of an earlier outcome could be taken for that of a new one.
+  await ensureStream(manager, streamOf(settings, retention), emptied ? { first_seq: emptied.state.last_seq + 1 } : {});
 }
 
 /** Two at once could delete the stream that the other had just made. The broker removes the consumer when it lapses. */

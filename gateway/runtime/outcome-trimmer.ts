@@ -2,7 +2,7 @@ import type { StreamInfo } from "@nats-io/jetstream";
 import { unlessMissing } from "../../bus/connection/missing.js";
 import { whenAvailable } from "../../bus/connection/requester.js";
 import type { Streams } from "../../bus/connection/streams.js";
-import { isOpen, OUTCOME_ACK_WAIT_MS, replaceOutcomes, routeOutcomes } from "../../bus/provision/outcome-queues.js";
+import { isOpen, OUTCOME_ACK_WAIT_MS, reviveOutcomes, routeOutcomes } from "../../bus/provision/outcome-queues.js";
 import {
   bringBack,
   keepsAcked,
@@ -49,7 +49,7 @@ export class OutcomeTrimmer {
   private async round(): Promise<void> {
     const { bus, control } = this;
     const info = await unlessMissing(outcomesInfo(bus));
-    if (!info || !isOpen(info)) return replaceOutcomes(bus, control.team.manifest.settings.broker);
+    if (!info || !isOpen(info)) return reviveOutcomes(bus, control.team.manifest.settings.broker);
     const cap = info.config.max_msgs_per_subject;
     for (const client of control.state.clients.keys()) {
       if (info.state.subjects?.[subjects.outcomeAside(client)]) await bringBack(bus, info, client);

@@ -1,6 +1,7 @@
 import { expect, onTestFinished, test } from "vitest";
 import { Streams } from "../../../bus/connection/streams.js";
 import { handQueuesTo } from "../../../bus/provision/client-queues.js";
+import { reviveOutcomes } from "../../../bus/provision/outcome-queues.js";
 import { outcomeConsumer, rewriteOutcomes } from "../../../bus/queues/acked-outcomes.js";
 import { firstStoredAt, storedMessages } from "../../../bus/queues/rewrite.js";
 import { OutcomeTrimmer } from "../../../gateway/runtime/outcome-trimmer.js";
@@ -166,6 +167,9 @@ test("a work queue stays while an outcome waits in it, and is replaced under loa
   expect([...accepted.keys(), "last"].filter((text) => !client.heard.includes(text))).toEqual([]);
   expect(new Set(accepted.values()).size).toBe(accepted.size);
 
+  // A gateway that saw the stream closed, and still has the earlier team in force.
+  await reviveOutcomes(bus, broker.settings);
+  expect((await info()).config.retention).toBe("limits");
   await provisionAll(broker.nc, broker.settings);
   expect((await info()).config.retention).toBe("workqueue");
 }, 30_000);
