@@ -37,17 +37,20 @@ async function withoutBroker(scene, restore) {
   return recovery(scene);
 }
 
-/** Its own answer to a new run names the cause. */
-function refuses({ balancer, traffic }, gateway, code) {
-  // An order that the shop has placed, so that it is no new run should the gateway take it.
-  const [key, { workflow, input }] = traffic.orders.entries().next().value;
-  const ask = () => balancer.ask(gateway, "shop", "POST", "/v1/runs", { key, workflow, input });
-  return until(`${gateway.name} answers ${code}`, async () => (await ask())?.code === code);
-}
-
 function saysUnready({ balancer }, gateway, pattern) {
   const problems = async () => (await balancer.readiness(gateway))?.problems ?? [];
   return until(`${gateway.name} says ${pattern}`, async () => pattern.test((await problems()).join()));
+}
+
+/** Its readiness gives the cause, and then it refuses a new run with that cause's code. */
+async function refuses(scene, gateway, pattern, code) {
+  await saysUnready(scene, gateway, pattern);
+  const order = { workflow: "errand", input: { order: "refused" } };
+  await until(`${gateway.name} answers ${code}`, async () => {
+    const answer = await scene.balancer.ask(gateway, "shop", "POST", "/v1/runs", order);
+    if (answer?.ok) throw new Error(`${gateway.name} took a run.`);
+    return answer?.code === code;
+  });
 }
 
 /**
@@ -211,9 +214,8 @@ const jumpGateway = (offsetMs) => async (scene) => {
   const gateway = scene.pick(scene.fleet.gateways);
   await gateway.setClock(offsetMs);
   scene.fleet.network.reset(gateway.name);
-  const says = saysUnready(scene, gateway, offsetMs > 0 ? /3600 s ahead/ : /3600 s behind/);
-  const placeOrder = says.then(() => refuses(scene, gateway, "CLOCK_SKEWED"));
-  return takeOver(scene, placeOrder).finally(() => gateway.setClock(0));
+  const finding = offsetMs > 0 ? /3600 s ahead/ : /3600 s behind/;
+  return takeOver(scene, refuses(scene, gateway, finding, "CLOCK_SKEWED")).finally(() => gateway.setClock(0));
 };
 
 /** A worker's lease must lapse whatever its clock does, so it is cut off too. */
@@ -233,7 +235,7 @@ async function jumpAllButBroker(scene) {
   const { gateways, workers } = scene.fleet;
   const setClocks = (offsetMs) => Promise.all([...gateways, ...workers].map((member) => member.setClock(offsetMs)));
   await setClocks(scene.pick([HOUR_MS, -HOUR_MS]));
-  await Promise.all([sleep(scene.holdMs), ...gateways.map((gateway) => refuses(scene, gateway, "CLOCK_SKEWED"))]);
+  await Promise.all([sleep(scene.holdMs), ...gateways.map((gateway) => refuses(scene, gateway, /3600 s/, "CLOCK_SKEWED"))]);
   await setClocks(0);
   return recovery(scene);
 }
@@ -263,7 +265,7 @@ async function fillBroker(scene) {
     });
     await until("a write fails", () => hasFailed);
     if (brokers.length > 1) return takeOver(scene);
-    await Promise.all([sleep(scene.holdMs), ...gateways.map((gateway) => refuses(scene, gateway, "STORAGE_FULL"))]);
+    await Promise.all([sleep(scene.holdMs), ...gateways.map((gateway) => refuses(scene, gateway, /stopped writing/, "STORAGE_FULL"))]);
   });
   await broker.restart();
   return measured ?? recovery(scene);
@@ -271,10 +273,7 @@ async function fillBroker(scene) {
 
 function fillGateway(scene) {
   const gateway = scene.pick(scene.fleet.gateways);
-  return whileFull(gateway, async () => {
-    await saysUnready(scene, gateway, /gateway's disk is full/);
-    return takeOver(scene, refuses(scene, gateway, "STORAGE_FULL"));
-  });
+  return whileFull(gateway, () => takeOver(scene, refuses(scene, gateway, /gateway's disk is full/, "STORAGE_FULL")));
 }
 
 /** A name's first word is its kind. */

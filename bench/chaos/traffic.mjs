@@ -33,9 +33,10 @@ export class Traffic {
     return this.#endedAt.length;
   }
 
-  /** Runs a second between faults: the median, since a backlog that drains is faster. */
+  /** Runs a second between faults: the median of late, since a backlog that drains is faster. */
   get usualRate() {
-    return this.#calmRates.toSorted((a, b) => a - b)[(this.#calmRates.length - 1) >> 1];
+    const latest = this.#calmRates.slice(-5).sort((a, b) => a - b);
+    return latest[(latest.length - 1) >> 1];
   }
 
   /** Resolves when the last has ended. */
