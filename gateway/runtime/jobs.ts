@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger } from "../../telemetry/log.js";
 import { explain } from "./explain.js";
@@ -9,6 +10,8 @@ const PAUSE_MS = 300;
 
 /** Repeats each job until the signal. While the broker is away, each try fails and the next one comes. */
 export function repeat(jobs: Job[], until: AbortSignal, log: Logger): Promise<unknown> {
+  // Each job listens to it while it pauses.
+  setMaxListeners(0, until);
   const keepUp = async (job: Job): Promise<void> => {
     while (!until.aborted) {
       await (async () => job())().catch((error: unknown) => until.aborted || explain(log, error));
