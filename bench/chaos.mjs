@@ -17,7 +17,7 @@ import { readOptions } from "./chaos/options.mjs";
 import { review, Shop } from "./chaos/people.mjs";
 import { Traffic } from "./chaos/traffic.mjs";
 
-/** With no run ending for this long, those that are left count as lost. */
+/** With no run ending for this long, it gives up. */
 const STALL_MS = 150_000;
 const WARM_UP_RUNS = 600;
 
@@ -87,7 +87,7 @@ function judge(accepted, orders, effects) {
       effects.has(`reserve ${key}`) !== (workflow === "booking") ||
       effects.has(`refund ${key}`) !== Boolean(input.doomed));
   return {
-    lost: [...accepted].filter((key) => !orders.get(key).outcome),
+    unfinished: [...accepted].filter((key) => !orders.get(key).outcome),
     onceRepeated: [...effects].filter(([, count]) => count > 1).map(([line]) => line),
     wrong: [...orders].filter(isWrong).map(([key, { outcome }]) => `${key} ${JSON.stringify(outcome)}`),
   };
@@ -131,7 +131,9 @@ async function storm(fleet) {
   await nc.close();
 
   const seconds = Math.round((performance.now() - startedAt) / 1000);
-  const flaws = { ...judge(shop.accepted, traffic.orders, ledger.read()), forgotten };
+  const { unfinished, ...found } = judge(shop.accepted, traffic.orders, ledger.read());
+  // After an error, the runs that were open had no time to end.
+  const flaws = { [error ? "unfinished" : "lost"]: unfinished, ...found, forgotten };
   const diedUnasked = fleet.members.filter((member) => member.hasDiedUnasked).map(({ name }) => name);
   const record = error ? undefined : await verifyRecord(fleet);
   // Each key is one run, and each retried dead letter one more.

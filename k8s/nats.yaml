@@ -21,6 +21,8 @@ podTemplate:
       securityContext:
         { runAsNonRoot: true, runAsUser: 1000, fsGroup: 1000, seccompProfile: { type: RuntimeDefault } }
 container:
+  # A cluster of 2.15 may never come back after all of its servers lose power: see docs/durability.md.
+  image: { tag: 2.14.10-alpine }
   merge: &restricted
     securityContext: { allowPrivilegeEscalation: false, capabilities: { drop: [ALL] } }
 reloader:

@@ -235,7 +235,10 @@ async function jumpAllButBroker(scene) {
   const { gateways, workers } = scene.fleet;
   const setClocks = (offsetMs) => Promise.all([...gateways, ...workers].map((member) => member.setClock(offsetMs)));
   await setClocks(scene.pick([HOUR_MS, -HOUR_MS]));
-  await Promise.all([sleep(scene.holdMs), ...gateways.map((gateway) => refuses(scene, gateway, /3600 s/, "CLOCK_SKEWED"))]);
+  await Promise.all([
+    sleep(scene.holdMs),
+    ...gateways.map((gateway) => refuses(scene, gateway, /3600 s/, "CLOCK_SKEWED")),
+  ]);
   await setClocks(0);
   return recovery(scene);
 }
@@ -265,7 +268,10 @@ async function fillBroker(scene) {
     });
     await until("a write fails", () => hasFailed);
     if (brokers.length > 1) return takeOver(scene);
-    await Promise.all([sleep(scene.holdMs), ...gateways.map((gateway) => refuses(scene, gateway, /stopped writing/, "STORAGE_FULL"))]);
+    await Promise.all([
+      sleep(scene.holdMs),
+      ...gateways.map((gateway) => refuses(scene, gateway, /stopped writing/, "STORAGE_FULL")),
+    ]);
   });
   await broker.restart();
   return measured ?? recovery(scene);
