@@ -13,7 +13,6 @@ import type { Logger } from "../telemetry/log.js";
 import type { Tracer } from "../telemetry/tracing.js";
 import { ControlLog } from "./control/control-log.js";
 import { Definitions } from "./control/definitions.js";
-import { fenceEarlierGateways, outwaitEarlierGateways } from "./control/succession.js";
 import { Workforce } from "./control/workforce.js";
 import { BookmarkFile } from "./health/bookmarks.js";
 import type { LogWatch } from "./health/log-watch.js";
@@ -36,8 +35,6 @@ export interface RuntimeOptions extends Pick<World, "site" | "policyFunctions" |
   storage: StorageFacts;
   onDecision: DecisionListener;
   raise: Raise;
-  /** Hears whether a gateway of an earlier release keeps this one waiting. */
-  onUpgradeWait(isWaiting: boolean): Promise<void>;
   log: Logger;
   tracer: Tracer;
   /** Aborts when the gateway begins to stop, so that long waits return. */
@@ -84,8 +81,6 @@ export async function assembleRuntime(streams: Streams, options: RuntimeOptions)
   const definitions = new Definitions(blobs);
   const unwatched = new EventLog(streams, blobs);
   const origin = await originOf(unwatched, log);
-  await outwaitEarlierGateways(unwatched, options.onUpgradeWait);
-  await fenceEarlierGateways(unwatched, new ControlLog(unwatched, definitions));
   const dispatched = await openDispatchCursor(streams);
   const lastSeq = async (): Promise<number> => {
     const seq = await unwatched.lastSeq(">");

@@ -5,10 +5,13 @@ import { connectBus } from "../bus/connection/connect.js";
 import { outlastOutage } from "../bus/connection/outages.js";
 import { relayReads } from "../bus/connection/relay.js";
 import { Streams } from "../bus/connection/streams.js";
+import { EventLog } from "../bus/log/event-log.js";
 import { messageOf } from "../contracts/errors/errors.js";
 import type { PolicyFunction } from "../contracts/team/policy.js";
 import { assembleFeatures, type FeatureOptions } from "./assemble-features.js";
 import { assembleRuntime, type RuntimeOptions } from "./assemble-runtime.js";
+import { ControlLog } from "./control/control-log.js";
+import { succeedEarlierGateways } from "./control/succession.js";
 import { TeamAlerts } from "./features/alerts/team-alerts.js";
 import { heldKeys } from "./features/audit/record/held-keys.js";
 import { catalogFacts } from "./features/knowledge/catalog-hooks.js";
@@ -100,7 +103,6 @@ async function live(options: GatewayOptions): Promise<Life> {
     assembleRuntime(streams, {
       ...{ ...options, policyFunctions, closing },
       raise: (alert) => alerts.raise(alert),
-      onUpgradeWait: (isWaiting) => standby.note(isWaiting),
       fetchFacts: () => catalogFacts(catalog),
       onDecision: (decision, facts) => counters.countDecision(decision, facts),
     }),
@@ -127,7 +129,18 @@ async function live(options: GatewayOptions): Promise<Life> {
     log,
   );
   // Nothing is decided without the breakers and kept answers, and nothing is listed from half a log.
-  for (const projection of projections.all) await outlastOutage(() => projection.caughtUp(Number.POSITIVE_INFINITY));
+  const catchUp = async (): Promise<void> => {
+    for (const projection of projections.all) await outlastOutage(() => projection.caughtUp(Number.POSITIVE_INFINITY));
+  };
+  // In an upgrade, the earlier gateways serve for as long as this takes.
+  await catchUp();
+  const unwatched = new EventLog(streams, runtime.events.blobs);
+  await outlastOutage(() =>
+    succeedEarlierGateways(unwatched, new ControlLog(unwatched, runtime.definitions), (isAtWork) =>
+      standby.note(isAtWork),
+    ),
+  );
+  await catchUp();
   const http = createHttpServer({ ...runtime, ...features }, options.trustedProxies);
   await standby.close();
   const url = await listen(http, standby.address);

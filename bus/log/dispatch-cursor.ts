@@ -22,16 +22,22 @@ export async function saveDispatchCursor(bus: Streams, through: number): Promise
   await bus.publish(SAVED.subject, JSON.stringify({ format: 1, through }), { id: randomUUID() });
 }
 
-/** Brings the saved cursor in line with the log, which may be a release's or have lost its end. Call it before any append. */
+/** Moves back a cursor that lies beyond a log that has lost its end. Call it before any append. */
 export async function openDispatchCursor(bus: Streams): Promise<number> {
-  const { consumers } = bus.manager;
   const saved = await dispatchCursor(bus);
-  const first = await whenAvailable(unlessMissing(consumers.info(streams.events, FIRST_DISPATCHER)));
   const { state } = await whenAvailable(bus.manager.streams.info(streams.events));
-  const cursor = Math.min(Math.max(saved, first?.ack_floor.stream_seq ?? 0), state.last_seq);
-  if (cursor !== saved) await saveDispatchCursor(bus, cursor);
-  if (first) await whenAvailable(unlessMissing(consumers.delete(streams.events, FIRST_DISPATCHER)));
-  return cursor;
+  if (saved > state.last_seq) await saveDispatchCursor(bus, state.last_seq);
+  return Math.min(saved, state.last_seq);
+}
+
+/** Call it once the gateways of 0.1.0 have stopped. */
+export async function inheritDispatchCursor(bus: Streams): Promise<void> {
+  const { consumers } = bus.manager;
+  const first = await whenAvailable(unlessMissing(consumers.info(streams.events, FIRST_DISPATCHER)));
+  if (!first) return;
+  await saveDispatchCursor(bus, first.ack_floor.stream_seq);
+  await openDispatchCursor(bus);
+  await whenAvailable(unlessMissing(consumers.delete(streams.events, FIRST_DISPATCHER)));
 }
 
 /**

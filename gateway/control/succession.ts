@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { earlierGateways } from "../../bus/log/dispatch-cursor.js";
+import { earlierGateways, inheritDispatchCursor } from "../../bus/log/dispatch-cursor.js";
 import type { EventLog } from "../../bus/log/event-log.js";
 import { CONTROL_CHAIN } from "../../contracts/events/commit.js";
 import type { ControlLog } from "./control-log.js";
@@ -16,9 +16,7 @@ async function isFenced(log: EventLog): Promise<boolean> {
   return false;
 }
 
-/** Returns once no gateway of 0.1.0 is at work. `onLook` hears each time whether one is. */
-export async function outwaitEarlierGateways(log: EventLog, onLook: (isAtWork: boolean) => unknown): Promise<void> {
-  if (await isFenced(log)) return;
+async function outwaitEarlierGateways(log: EventLog, onLook: (isAtWork: boolean) => unknown): Promise<void> {
   for (let quietSince = performance.now(); performance.now() - quietSince < QUIET_MS; await sleep(POLL_MS)) {
     const found = await earlierGateways(log.streams);
     await onLook(found === "at work");
@@ -27,7 +25,15 @@ export async function outwaitEarlierGateways(log: EventLog, onLook: (isAtWork: b
   }
 }
 
-export async function fenceEarlierGateways(log: EventLog, control: ControlLog): Promise<void> {
-  if (await isFenced(log)) return;
-  await control.change(({ upgradedTo }) => (upgradedTo ? [] : [{ type: "log.upgraded", data: { format: 2 } }]));
+/** Returns once no gateway of 0.1.0 is at work, or can be again. `onLook` hears each time whether one still is. */
+export async function succeedEarlierGateways(
+  log: EventLog,
+  control: ControlLog,
+  onLook: (isAtWork: boolean) => unknown,
+): Promise<void> {
+  if (!(await isFenced(log))) {
+    await outwaitEarlierGateways(log, onLook);
+    await control.change(({ upgradedTo }) => (upgradedTo ? [] : [{ type: "log.upgraded", data: { format: 2 } }]));
+  }
+  await inheritDispatchCursor(log.streams);
 }

@@ -2,7 +2,12 @@ import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Blobs } from "../../../bus/blobs/blobs.js";
 import { unavailable } from "../../../bus/connection/requester.js";
 import { Streams } from "../../../bus/connection/streams.js";
-import { dispatchCursor, openDispatchCursor, saveDispatchCursor } from "../../../bus/log/dispatch-cursor.js";
+import {
+  dispatchCursor,
+  inheritDispatchCursor,
+  openDispatchCursor,
+  saveDispatchCursor,
+} from "../../../bus/log/dispatch-cursor.js";
 import { EventLog } from "../../../bus/log/event-log.js";
 import { linkTo, NO_CHAIN } from "../../../gateway/control/chains.js";
 import { Outbox } from "../../../gateway/runtime/outbox.js";
@@ -95,6 +100,7 @@ test("the cursor starts where the dispatcher of 0.1.0 had acked everything", asy
   await bus.manager.consumers.add("EVENTS", { durable_name: "dispatcher", ack_policy: "explicit" });
   const consumer = await bus.js.consumers.get("EVENTS", "dispatcher");
   for await (const message of await consumer.fetch({ max_messages: 4 })) if (message.seq !== 3) await message.ackAck();
-  expect([await openDispatchCursor(bus), await dispatchCursor(bus)]).toEqual([2, 2]);
+  await inheritDispatchCursor(bus);
+  expect(await openDispatchCursor(bus)).toBe(2);
   expect(await bus.manager.consumers.list("EVENTS").next()).toEqual([]);
 });
