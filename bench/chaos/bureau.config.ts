@@ -54,8 +54,8 @@ export default defineTeam({
   ],
   setup: { cashier: ({ secrets }) => ({ ledger: secrets.LEDGER }) },
   roles: {
-    cashier: { serves: ["reserve", "pay", "refund"], secrets: ["LEDGER"], concurrency: 32 },
-    clerk: { serves: ["quote", "ship", "errand"], calls: ["pay"], concurrency: 64 },
+    cashier: { serves: ["reserve", "pay", "refund"], secrets: ["LEDGER"], concurrency: 128 },
+    clerk: { serves: ["quote", "ship", "errand"], calls: ["pay"], concurrency: 128 },
     shop: { calls: ["*"], rateLimit: "none" },
   },
   clients: { shop: { role: "shop" } },
