@@ -50,7 +50,9 @@ export async function stayWithMajority(nc: NatsConnection): Promise<void> {
       !server || reachesJetStream(nc),
       rounds > 0 ? listConnections(nc, { limit: 1 }, ROUND_MS) : sleep(ROUND_MS, [], { ref: false }),
     ]);
-    rounds = isServed || server !== nc.info?.server_id ? 0 : rounds + 1;
+    // When not even its own server was heard, the event loop was blocked or the link is down, which pings will show.
+    const heardNobody = rounds > 0 && reached.length === 0;
+    rounds = isServed || heardNobody || server !== nc.info?.server_id ? 0 : rounds + 1;
     if (rounds < (reached.length > 1 ? ROUNDS_MAX.inCompany : ROUNDS_MAX.alone)) continue;
     rounds = 0;
     await nc.reconnect();

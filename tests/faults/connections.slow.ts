@@ -1,10 +1,11 @@
 import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
 import { connectBus } from "../../bus/connection/connect.js";
 import { GATEWAY_CONNECTIONS, SilentGateways, stayAudible } from "../../gateway/health/silent-gateways.js";
 import { createLogger } from "../../telemetry/log.js";
-import { startTestBroker, type TestBroker } from "../support/broker.js";
+import { startTestBroker, startTestCluster, type TestBroker } from "../support/broker.js";
 import { eventually } from "../support/system.js";
 
 let broker: TestBroker;
@@ -73,4 +74,19 @@ test("a connection comes back although the clock was set back", async () => {
   reset();
   await eventually(hasReconnected);
   await nc.flush();
+});
+
+test("a worker that blocks its event loop again and again keeps its server", async () => {
+  const cluster = await startTestCluster({ roles: ["clerk"] });
+  onTestFinished(cluster.stop);
+  const nc = await connectBus({ url: cluster.url, seed: cluster.seeds.roles.clerk, name: "worker", failsOver: true });
+  const connectionOf = () => `${nc.info?.server_id} ${nc.info?.client_id}`;
+  const first = connectionOf();
+  for (const blockMs of [1100, 1100, 1100, 1100, 6000]) {
+    await sleep(0);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, blockMs);
+  }
+  await nc.flush();
+  expect(connectionOf()).toBe(first);
+  await nc.close();
 });
