@@ -68,6 +68,7 @@ export class Shop {
       if (run.status === "needs_human_review") await sleep(1000, undefined, { signal: this.signal });
       run = await (hasEnded(run) ? this.#retry(run) : this.http("GET", `/v1/runs/${run.runId}?wait=20`));
     }
+    if (!run.ok) console.error(`${key} was accepted, and now gives ${run.code}`);
     return run.ok ? run : undefined;
   }
 }

@@ -7,8 +7,8 @@ export const ROUTE_PINGS = { ping_interval: "1s", ping_max: 3 };
 /** Every account may ask this about itself, and each server in reach answers. */
 const CONNECTIONS = "$SYS.REQ.ACCOUNT.PING.CONNZ";
 const ROUND_MS = 1000;
-/** Rounds without JetStream. An election may take 9 s, and moving helps only if this server is on the wrong side. */
-const ROUNDS_MAX = { alone: 2, inCompany: 10 };
+/** With no other server in reach, and with no JetStream, which an election takes away for up to 9 s wherever one goes. */
+const ROUNDS_MAX = { alone: 2, unserved: 10 };
 
 export interface ServerConnections {
   server_id: string;
@@ -34,7 +34,7 @@ export async function listConnections(
   return servers;
 }
 
-/** Only the leader of a majority says yes. A key that may not ask learns nothing against its server. */
+/** Only the cluster's leader says yes. A key that may not ask learns nothing against its server. */
 function reachesJetStream(nc: NatsConnection): Promise<boolean> {
   return nc.request("$JS.API.INFO", "", { timeout: ROUND_MS }).then(
     (reply) => !reply.json<{ error?: object }>().error,
@@ -44,17 +44,23 @@ function reachesJetStream(nc: NatsConnection): Promise<boolean> {
 
 /** A server that is cut off from its cluster still answers pings, so the client library would stay with it for ever. */
 export async function stayWithMajority(nc: NatsConnection): Promise<void> {
-  for (let rounds = 0; !nc.isClosed(); ) {
+  let rounds = { alone: 0, unserved: 0 };
+  while (!nc.isClosed()) {
     const server = nc.info?.cluster && nc.info.server_id;
-    const [isServed, reached] = await Promise.all([
+    const [isServed, { length: reached }] = await Promise.all([
       !server || reachesJetStream(nc),
-      rounds > 0 ? listConnections(nc, { limit: 1 }, ROUND_MS) : sleep(ROUND_MS, [], { ref: false }),
+      server ? listConnections(nc, { limit: 1 }, ROUND_MS) : sleep(ROUND_MS, [], { ref: false }),
     ]);
     // When not even its own server was heard, the event loop was blocked or the link is down, which pings will show.
-    const heardNobody = rounds > 0 && reached.length === 0;
-    rounds = isServed || heardNobody || server !== nc.info?.server_id ? 0 : rounds + 1;
-    if (rounds < (reached.length > 1 ? ROUNDS_MAX.inCompany : ROUNDS_MAX.alone)) continue;
-    rounds = 0;
+    const counts = reached > 0 && server === nc.info?.server_id;
+    // One that was the leader still says yes for a while.
+    const isAlone = reached === 1 && (!isServed || nc.getServers().length > 1);
+    rounds = {
+      alone: counts && isAlone ? rounds.alone + 1 : 0,
+      unserved: counts && !isServed ? rounds.unserved + 1 : 0,
+    };
+    if (rounds.alone < ROUNDS_MAX.alone && rounds.unserved < ROUNDS_MAX.unserved) continue;
+    rounds = { alone: 0, unserved: 0 };
     await nc.reconnect();
   }
 }

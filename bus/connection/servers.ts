@@ -66,12 +66,21 @@ export interface Servers {
 /** A leader hears from each follower every second. */
 const SILENCE_MS = 5000;
 
-function isDown({ offline, current, active }: PeerInfo): boolean {
+/** A follower stands for election after 4 s at the least. This leaves time to notice, and for what was confirmed to lapse. */
+const DEPOSED_MS = 2500;
+
+function isSilent({ current, active }: PeerInfo, forMs: number): boolean {
   // One that its leader has never heard from has no age.
-  return offline || millis(active) > SILENCE_MS || (!current && !active);
+  return millis(active) > forMs || (!current && !active);
 }
 
 export function serversOf({ config, cluster }: StreamInfo): Servers {
-  const down = (cluster?.replicas ?? []).filter(isDown).map(({ name }) => name);
+  const down = (cluster?.replicas ?? []).filter((peer) => peer.offline || isSilent(peer, SILENCE_MS)).map(({ name }) => name);
   return { expected: config.num_replicas, down, leader: cluster?.leader };
+}
+
+/** A leader that is cut off goes on answering reads for up to 20 s, while the others elect another and write on. */
+export function mayBeDeposed({ config, cluster }: StreamInfo): boolean {
+  const followers = (cluster?.replicas ?? []).filter((peer) => !isSilent(peer, DEPOSED_MS));
+  return (followers.length + 1) * 2 <= config.num_replicas;
 }

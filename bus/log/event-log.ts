@@ -13,6 +13,9 @@ import { GroupWriter } from "./group-writer.js";
 
 /** Has a say before each append, and hears how it went. */
 export interface AppendWatch {
+  /** Whether the log is known to be whole, and its leader to be the real one. `prove` waits for that, or throws. */
+  isProved: boolean;
+  prove(): Promise<void>;
   /** Whether the broker stores commits faster in groups. */
   readonly favoursGroups: boolean;
   /** Throws or rejects unless this process may decide and sign. */
@@ -133,6 +136,7 @@ export class EventLog {
 
   /** The leader's word on where a chain ends. ">" asks about the whole stream. */
   async lastSeq(chain: string): Promise<number> {
+    if (this.watch && !this.watch.isProved) await this.watch.prove();
     return (await this.streams.last(streams.events, filterOf(chain)))?.seq ?? 0;
   }
 

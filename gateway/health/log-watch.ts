@@ -1,7 +1,8 @@
-import { whenAvailable } from "../../bus/connection/requester.js";
+import { unavailable, whenAvailable } from "../../bus/connection/requester.js";
 import {
   flushesAlways,
   flushesBatchesWhole,
+  mayBeDeposed,
   type Servers,
   serversOf,
   unsyncedError,
@@ -153,6 +154,7 @@ export class LogWatch implements AppendWatch {
     const info = await whenAvailable(this.bus.manager.streams.info(streams.events));
     this.clock.compare(Date.parse(info.ts ?? ""), performance.now() - askedAt);
     this.servers = serversOf(info);
+    if (mayBeDeposed(info)) throw unavailable("The log's leader has lost touch with its cluster.");
     this.noteEnd(info.state.last_seq);
     this.favoursGroups = this.flushes === true && flushesBatchesWhole(this.bus.nc, info);
     if (this.breaks.provedAfter === count && info.state.last_seq >= (furthest?.seq ?? 0)) return;

@@ -85,6 +85,14 @@ export class RunStore {
 
   /** The run with every decision acknowledged before the call. */
   async refresh(runId: string): Promise<RunState> {
+    const state = await this.read(runId);
+    if (state.run || !this.log.streams.nc.info?.cluster) return state;
+    // As a partition heals, a deposed leader answers beside the real one for a moment, and knows no newer run.
+    await sleep(REREAD_MS);
+    return this.read(runId);
+  }
+
+  private async read(runId: string): Promise<RunState> {
     const known = this.known(runId) ?? NO_RUN;
     const commits = await this.log.read(runId, known.seq, { confirmed: true }).catch((error: unknown) => {
       throw hasCode(error, "EVENT_MALFORMED") ? this.quarantine(runId, error) : error;
