@@ -322,5 +322,7 @@ export async function inflict(name, scene) {
       const readiness = await scene.balancer.readiness(gateway);
       return readiness?.ready && readiness.broker.status === "ok";
     });
+  // A node that returns may force another election, which must not pass for the usual rate.
+  if (scene.fleet.brokers.length > 1) await recovery(scene, 4000);
   return measured;
 }

@@ -75,7 +75,9 @@ function isSilent({ current, active }: PeerInfo, forMs: number): boolean {
 }
 
 export function serversOf({ config, cluster }: StreamInfo): Servers {
-  const down = (cluster?.replicas ?? []).filter((peer) => peer.offline || isSilent(peer, SILENCE_MS)).map(({ name }) => name);
+  const down = (cluster?.replicas ?? [])
+    .filter((peer) => peer.offline || isSilent(peer, SILENCE_MS))
+    .map(({ name }) => name);
   return { expected: config.num_replicas, down, leader: cluster?.leader };
 }
 
