@@ -11,6 +11,7 @@ import { endOf, linkTo } from "../control/chains.js";
 import type { Definitions } from "../control/definitions.js";
 import { GatewayQuestions, Unanswered, type World } from "./questions.js";
 import { NO_RUN, type RunState, type RunStore } from "./run-store.js";
+import { Turns } from "./turns.js";
 
 interface Action {
   /** May throw a coded error, which stands only if the run proves to be current. */
@@ -27,6 +28,7 @@ export type DecisionListener = (decision: Decision, facts: Facts) => void;
 /** The one way in: load the run, decide, append with the expected last sequence. */
 export class RunHandler {
   private readonly mutex = new KeyedMutex();
+  private readonly turns = new Turns();
 
   constructor(
     private readonly log: EventLog,
@@ -47,6 +49,7 @@ export class RunHandler {
 
   act(runId: string, action: Action): Promise<Decision> {
     return this.mutex.run(runId, async () => {
+      await this.turns.take();
       const questions = new GatewayQuestions(this.world, this.store);
       const assumed = this.store.cached(runId) ?? (action.expectsNew ? NO_RUN : undefined);
       let state = assumed ?? (await this.store.refresh(runId));
@@ -104,6 +107,7 @@ export class RunHandler {
       this.store.remember(runId, { head, seq, run, bytes: state.bytes + commit.bytes });
     };
     if (!(await this.log.append(runId, linkTo(runId, state, events, facts.now, basis), state.seq, keep))) return false;
+    if (run.end) this.store.release(runId);
     this.onDecision(decision, facts);
     return true;
   }

@@ -20,14 +20,16 @@ export interface RunState extends ChainEnd {
 
 export const NO_RUN: RunState = { ...NO_CHAIN, run: undefined, bytes: 0 };
 
-const OPEN_BYTES_MAX = 96 * 1024 * 1024;
-const ENDED_BYTES_MAX = 4 * 1024 * 1024;
+const OPEN_BYTES_MAX = 48 * 1024 * 1024;
+const ENDED_BYTES_MAX = 2 * 1024 * 1024;
+/** A longer backlog is read back from the log as its turn comes. */
+const RUNS_MAX = 4096;
 /** Enough to outlast a read of the log. */
 const HEARD_MAX = 4096;
 const REREAD_MS = 200;
 
 function cacheOf(maxSize: number): LRUCache<string, RunState> {
-  return new LRUCache({ maxSize, sizeCalculation: ({ bytes }) => Math.min(bytes, maxSize / 2) });
+  return new LRUCache({ max: RUNS_MAX, maxSize, sizeCalculation: ({ bytes }) => Math.min(bytes, maxSize / 2) });
 }
 
 /** Runs as this gateway last saw them. Anything here may lag, and only the log's leader can confirm it. */
@@ -35,7 +37,7 @@ export class RunStore {
   // Apart, so that a stream of finished runs cannot push out those under way, nor grow to their allowance.
   private readonly open = cacheOf(OPEN_BYTES_MAX);
   private readonly ended = cacheOf(ENDED_BYTES_MAX);
-  /** By run, the place of the last commit that another gateway told of. */
+  /** By run, the place of a late commit that is not cached. An earlier state that is read meanwhile is stale. */
   private readonly heard = new LRUCache<string, number>({ max: HEARD_MAX });
   private readonly changes = new EventEmitter().setMaxListeners(0);
 
@@ -76,6 +78,14 @@ export class RunStore {
     if (known) known.isStale = true;
     const isAwaited = this.changes.emit(runId);
     if (known && isSettled && !isAwaited) this.forget(runId);
+  }
+
+  /** Lets go of a run that has just ended here. Few are asked for again, and garbage costs least while it is young. */
+  release(runId: string): void {
+    const state = this.ended.peek(runId);
+    if (!state || state.run?.open.size) return;
+    this.heard.set(runId, Math.max(state.seq, this.heard.peek(runId) ?? 0));
+    this.ended.delete(runId);
   }
 
   forget(runId: string): void {

@@ -1,6 +1,6 @@
+import { readFileSync } from "node:fs";
+import { createRequire } from "node:module";
 import { crc32 } from "node:zlib";
-import { Jieba } from "@node-rs/jieba";
-import { dict } from "@node-rs/jieba/dict.js";
 import { stemmer } from "stemmer";
 import { countsOf } from "../../contracts/values/collections.js";
 import { lazy } from "../../contracts/values/functions.js";
@@ -38,7 +38,12 @@ const RUNS = /(\p{Script=Han}+)|(?:(?!\p{Script=Han})[\p{L}\p{N}\p{M}])+/gu;
 const CODE = /(?<![a-z\d])([a-z]{1,8})([-_]?)(\d[a-z\d]*)/g;
 const STEMMED_LENGTH_MAX = 40;
 
-const segmenter = lazy(() => Jieba.withDict(dict));
+// Loaded at the first Chinese text, since a gateway may never meet any.
+const segmenter = lazy(() => {
+  const require = createRequire(import.meta.url);
+  const { Jieba }: typeof import("@node-rs/jieba") = require("@node-rs/jieba");
+  return Jieba.withDict(readFileSync(require.resolve("@node-rs/jieba/dict.txt")));
+});
 
 function* runsOf(text: string): Generator<{ run: string; isHan: boolean }> {
   for (const [run, han] of plain(text).matchAll(RUNS)) yield { run, isHan: han !== undefined };
