@@ -1,4 +1,3 @@
-import { randomBytes } from "node:crypto";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Blobs } from "../bus/blobs/blobs.js";
@@ -13,6 +12,7 @@ import type { Logger } from "../telemetry/log.js";
 import type { Tracer } from "../telemetry/tracing.js";
 import { ControlLog } from "./control/control-log.js";
 import { Definitions } from "./control/definitions.js";
+import { Peers } from "./control/peers.js";
 import { Workforce } from "./control/workforce.js";
 import { BookmarkFile } from "./health/bookmarks.js";
 import type { LogWatch } from "./health/log-watch.js";
@@ -43,8 +43,6 @@ export interface RuntimeOptions extends Pick<World, "site" | "policyFunctions" |
 
 /** Only the files beside this one see it whole. Each part declares what it uses. */
 export interface Runtime extends Pick<RuntimeOptions, "site" | "raise" | "log" | "tracer" | "closing"> {
-  /** Tells this life of this gateway from any other. */
-  id: string;
   /** Tells this log from any other. */
   origin: string;
   events: EventLog;
@@ -53,6 +51,7 @@ export interface Runtime extends Pick<RuntimeOptions, "site" | "raise" | "log" |
   control: ControlLog;
   definitions: Definitions;
   workforce: Workforce;
+  peers: Peers;
   projections: Projections;
   store: RunStore;
   handler: RunHandler;
@@ -102,15 +101,15 @@ export async function assembleRuntime(streams: Streams, options: RuntimeOptions)
   });
   const world: World = { ...options, control, schedule: projections.schedule };
   const handler = new RunHandler(events, store, definitions, world, options.onDecision);
-  const id = randomBytes(6).toString("hex");
-  const dispatcher = new Dispatcher(events, store, definitions, handler, control, options.tracer, id);
+  const peers = new Peers();
+  const dispatcher = new Dispatcher(events, store, definitions, handler, control, options.tracer, peers.id);
   const outbox = new Outbox(events, watch, (commit) => dispatcher.dispatch(commit), log, dispatched);
   const storage = new Storage(streams, options.storage);
   const workforce = new Workforce(streams);
   const admission = new Admission(control, workforce, handler, storage);
   return {
     ...options,
-    id,
+    peers,
     origin,
     events,
     watch,

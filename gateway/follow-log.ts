@@ -7,9 +7,9 @@ import { explain } from "./runtime/explain.js";
 
 /** Has each commit reach the projections and be dispatched, whichever gateway made it. Returns what ends that. */
 export function followLog(runtime: Runtime, { onCommit }: GatewayFeatures): () => Promise<void> {
-  const { events, outbox, watch, id, log } = runtime;
+  const { events, outbox, watch, peers, log } = runtime;
   const feed = new Feed({ ...runtime, onCommit });
-  const exchange = new ReceiptExchange(events.streams.nc, id, watch, (receipt) => {
+  const exchange = new ReceiptExchange(events.streams.nc, peers, watch, (receipt) => {
     outbox.noteDone(receipt.seq);
     feed.hear(receipt);
   });

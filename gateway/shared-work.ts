@@ -28,10 +28,10 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
     workforce,
     taskHooks,
     closing,
-    runtime.id,
+    runtime.peers.id,
   );
   const subscriptions = await Promise.all([
-    outlastOutage(() => serveWorkers(nc, tasks, runtime.id, log)),
+    outlastOutage(() => serveWorkers(nc, tasks, runtime.peers.id, log)),
     outlastOutage(() => serveClients({ ...runtime, nc, operations })),
   ]);
   const ender = new AbortController();

@@ -1,9 +1,10 @@
-import { JetStreamApiError, type JetStreamManager } from "@nats-io/jetstream";
+import { JetStreamApiError, type JetStreamManager, type PriorityPolicy } from "@nats-io/jetstream";
 import { nanos } from "@nats-io/transport-node";
 import pMap from "p-map";
 import { clientOfNatsName, consumers, streams, subjects } from "../../contracts/runtime/subjects.js";
 import type { Streams } from "../connection/streams.js";
 import { HELD_MAX } from "../queues/bulk-acks.js";
+import { RANKED_GROUP } from "../queues/puller.js";
 import { ensureConsumer, ensureStream } from "./ensure.js";
 import { routeOutcomes } from "./outcome-queues.js";
 import { GATEWAY_ACK_WAIT_MS, pullConsumer, workQueue } from "./stream-settings.js";
@@ -24,6 +25,8 @@ const SUBMISSION_BYTES = { all: 1024 * MIB, most: 128 * MIB, least: 16 * MIB, on
 const NO_ROOM = [10047, 10005];
 /** Each creation passes through a cluster's one meta leader. */
 const CLIENTS_AT_ONCE = 8;
+
+const INTAKE = { ...pullConsumer(consumers.intake, GATEWAY_ACK_WAIT_MS), max_ack_pending: UNACKED_SUBMISSIONS_MAX };
 
 /** A power of two, so that most new clients leave the others' caps alone. */
 function shareOf(clients: number): number {
@@ -50,10 +53,7 @@ export async function provisionClients(bus: Streams, natsNames: string[], settin
     if (bytesMax / 2 < SUBMISSION_BYTES.onSmallDisk) throw refusal;
   }
   const provisionConsumers = async (natsName: string): Promise<void> => {
-    await ensureConsumer(jsm, submissionsOf(natsName), {
-      ...pullConsumer(consumers.intake, GATEWAY_ACK_WAIT_MS),
-      max_ack_pending: UNACKED_SUBMISSIONS_MAX,
-    });
+    await ensureConsumer(jsm, submissionsOf(natsName), INTAKE);
     await routeOutcomes(bus, natsName);
   };
   await pMap(natsNames, provisionConsumers, { concurrency: CLIENTS_AT_ONCE });
@@ -79,6 +79,12 @@ async function provisionSubmissions(
     });
   }
   return refusal;
+}
+
+/** From then on every pull must give its rank, which a gateway of 0.1.0 does not. So this is left to the gateways. */
+export function rankIntake(jsm: JetStreamManager, client: string): Promise<void> {
+  const ranked = { priority_policy: "prioritized" as PriorityPolicy, priority_groups: [RANKED_GROUP] };
+  return ensureConsumer(jsm, streams.submissions(client), { ...INTAKE, ...ranked });
 }
 
 /** Hands a client's queues to one key. Any other can then neither submit, nor receive or acknowledge an outcome. */

@@ -34,6 +34,8 @@ interface PullOptions {
   slots: number;
   /** How often to tell the broker that the messages in hand are still being worked on. */
   keepAliveMs?: number;
+  /** Where the consumer ranks its pullers, one gets only what those of a lower rank have no slot for. */
+  rank?(): number;
   /** Must not reject. */
   handle(delivery: Delivery): Promise<Settlement>;
   /** The consumer did not answer a pull, or is gone. */
@@ -45,6 +47,8 @@ const PULL_MS = 3000;
 const PULL_GRACE_MS = 1000;
 const PAUSE_MS = 200;
 const EXPIRED = 408;
+const RANK_MAX = 9;
+export const RANKED_GROUP = "ranked";
 const REPLIES = { ack: "+ACK", retry: `-NAK {"delay":${nanos(PAUSE_MS)}}` };
 
 /** For a delivery that its handler left. */
@@ -105,7 +109,7 @@ export class Puller {
   }
 
   private pull(): void {
-    const { nc, stream, consumer, slots, onTrouble } = this.options;
+    const { nc, stream, consumer, slots, rank, onTrouble } = this.options;
     let left = slots - this.inHand.size - this.asked;
     const isWorthAsking = left > 0 && (this.asked === 0 || left >= slots / 2);
     if (this.stopped || nc.isClosed() || !isWorthAsking || steadyNow() < this.pausedUntil) return;
@@ -135,7 +139,8 @@ export class Puller {
     });
     this.openPulls.add(end);
     this.asked += left;
-    const request = JSON.stringify({ batch: left, expires: nanos(PULL_MS) });
+    const ranked = rank && { group: RANKED_GROUP, priority: Math.min(rank(), RANK_MAX) };
+    const request = JSON.stringify({ batch: left, expires: nanos(PULL_MS), ...ranked });
     nc.publish(`$JS.API.CONSUMER.MSG.NEXT.${stream}.${consumer}`, request, { reply: inbox });
   }
 

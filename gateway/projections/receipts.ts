@@ -1,5 +1,6 @@
 import type { NatsConnection } from "@nats-io/transport-node";
 import { publishBatched } from "../../bus/connection/publish-batched.js";
+import { senderOf } from "../../bus/connection/serve.js";
 import type { Recorded } from "../../contracts/events/codec.js";
 import type { Commit } from "../../contracts/events/commit.js";
 import type { RunEvent } from "../../contracts/events/run-events.js";
@@ -7,6 +8,7 @@ import { subjects } from "../../contracts/runtime/subjects.js";
 import { orElse } from "../../contracts/values/functions.js";
 import type { Run } from "../../engine/run/run.js";
 import { endOf } from "../control/chains.js";
+import { GREETING_MS, type Peers } from "../control/peers.js";
 import type { Bookmark } from "../health/bookmarks.js";
 import type { LogWatch } from "../health/log-watch.js";
 import { FORMAT } from "./projection.js";
@@ -35,13 +37,10 @@ export function receiptOf(commit: Commit, run?: Run, events: Recorded<RunEvent>[
 
 /** Each message wakes every other gateway, so a busy one sends no more often than this. */
 const GATHER_MS = 25;
-const GREETING_MS = 1000;
-const SILENCE_MS = 5 * GREETING_MS;
 const RECEIPTS_MAX = 256;
 
 /** How gateways tell each other of the commits that they have dispatched. A message may be lost: the log has it all. */
 export class ReceiptExchange {
-  private readonly peersHeardAt = new Map<string, number>();
   private readonly greeting = setInterval(() => this.send(), GREETING_MS);
   private unsent: Receipt[] = [];
   private sentAt = Number.NEGATIVE_INFINITY;
@@ -49,18 +48,15 @@ export class ReceiptExchange {
 
   constructor(
     private readonly nc: NatsConnection,
-    private readonly id: string,
+    private readonly peers: Peers,
     private readonly watch: Pick<LogWatch, "isProved">,
     hear: (receipt: Receipt) => void,
   ) {
     // Gateways whose projections differ, as during an upgrade, do not hear each other.
     nc.subscribe(subjects.receipts(FORMAT, "*"), {
       callback: (error, message) => {
-        const peer = message?.subject;
-        if (error || peer === subjects.receipts(FORMAT, id)) return;
-        const isNew = !this.peersHeardAt.has(peer);
-        this.peersHeardAt.set(peer, performance.now());
-        if (isNew) this.send();
+        if (error || senderOf(message) === peers.id) return;
+        if (peers.hear(senderOf(message))) this.send();
         if (watch.isProved) for (const receipt of message.json<Receipt[]>()) hear(receipt);
       },
     });
@@ -68,7 +64,7 @@ export class ReceiptExchange {
   }
 
   tell(receipt: Receipt): void {
-    if (this.peersHeardAt.size === 0) return;
+    if (this.peers.isAlone) return;
     if (this.unsent.push(receipt) === RECEIPTS_MAX) this.send();
     else this.timer ??= setTimeout(() => this.send(), Math.max(0, this.sentAt + GATHER_MS - performance.now()));
   }
@@ -79,15 +75,15 @@ export class ReceiptExchange {
   }
 
   private send(): void {
-    const { unsent, peersHeardAt } = this;
+    const { unsent, peers } = this;
     clearTimeout(this.timer);
     this.timer = undefined;
     this.unsent = [];
     this.sentAt = performance.now();
-    for (const [peer, heardAt] of peersHeardAt) if (this.sentAt - heardAt > SILENCE_MS) peersHeardAt.delete(peer);
+    peers.dropSilent();
     // After a break in contact, they may be of a log that has since lost them.
     const data = JSON.stringify(this.watch.isProved ? unsent : []);
     // One that is too large for a message is lost like any other.
-    orElse(() => publishBatched(this.nc, { subject: subjects.receipts(FORMAT, this.id), data }), undefined);
+    orElse(() => publishBatched(this.nc, { subject: subjects.receipts(FORMAT, peers.id), data }), undefined);
   }
 }

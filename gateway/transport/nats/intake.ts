@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { KeyedMutex } from "../../../bus/connection/keyed-mutex.js";
 import { senderOf } from "../../../bus/connection/serve.js";
 import type { EventLog } from "../../../bus/log/event-log.js";
-import { handQueuesTo } from "../../../bus/provision/client-queues.js";
+import { handQueuesTo, rankIntake } from "../../../bus/provision/client-queues.js";
 import { flushesEachWrite } from "../../../bus/provision/stream-settings.js";
 import { BulkAcks } from "../../../bus/queues/bulk-acks.js";
 import { type Delivery, Puller, type Settlement } from "../../../bus/queues/puller.js";
@@ -16,6 +16,8 @@ import { clientWithKey, natsNameOf } from "../../../engine/control.js";
 import { runIdOf } from "../../../engine/run/run.js";
 import type { Logger } from "../../../telemetry/log.js";
 import type { ControlLog } from "../../control/control-log.js";
+import type { Peers } from "../../control/peers.js";
+import type { LogWatch } from "../../health/log-watch.js";
 import type { Storage } from "../../health/storage.js";
 import type { Admission } from "../../runtime/admission.js";
 import { explain } from "../../runtime/explain.js";
@@ -42,6 +44,8 @@ interface IntakeParts {
   admission: Admission;
   storage: Storage;
   control: ControlLog;
+  peers: Peers;
+  watch: Pick<LogWatch, "favoursGroups">;
   events: EventLog;
   log: Logger;
   closing: AbortSignal;
@@ -52,6 +56,7 @@ export class Intake {
   private readonly pullers = new Map<string, { puller: Puller; acks: BulkAcks }>();
   /** By client, the NATS name that this gateway last handed its queues to. */
   private readonly holders = new Map<string, string>();
+  private readonly ranked = new Set<string>();
   private readonly waitingForRoom = new KeyedMutex();
 
   constructor(private readonly parts: IntakeParts) {}
@@ -61,11 +66,20 @@ export class Intake {
     const { control, events } = this.parts;
     this.pullFromAll();
     for (const client of control.state.clients.values()) {
+      if (this.rank() > 0 && !this.ranked.has(client.name)) {
+        await rankIntake(events.streams.manager, client.name);
+        this.ranked.add(client.name);
+      }
       const natsName = natsNameOf(client);
       if (natsName === (this.holders.get(client.name) ?? client.name)) continue;
       await handQueuesTo(events.streams, natsName);
       this.holders.set(client.name, natsName);
     }
+  }
+
+  /** Where commits go in groups, one gateway's large groups cost less than several small ones. So the oldest is filled first. */
+  private rank(): number {
+    return this.parts.watch.favoursGroups ? this.parts.peers.seniors : 0;
   }
 
   private pullFromAll(): void {
@@ -79,6 +93,7 @@ export class Intake {
         stream,
         consumer: consumers.intake,
         slots: SLOTS,
+        rank: () => this.rank(),
         keepAliveMs: 2000,
         handle: acks.around((delivery) =>
           this.take(client, delivery).catch((error: unknown) =>
