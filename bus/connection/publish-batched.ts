@@ -39,17 +39,22 @@ function flush(nc: NatsConnection, batch: Batch): void {
   }
 }
 
+/** Once the current callback, and all that it has set going without waiting for I/O, is done. */
+export function afterMicrotasks(work: () => void): void {
+  queueMicrotask(() => process.nextTick(work));
+}
+
 function batchOf(nc: NatsConnection): Batch {
   const waiting = batches.get(nc);
   if (waiting) return waiting;
   const batch: Batch = [];
   batches.set(nc, batch);
-  setImmediate(flush, nc, batch);
+  afterMicrotasks(() => flush(nc, batch));
   return batch;
 }
 
 /**
- * Publishes at the end of this turn of the event loop, so that a turn's messages share one write.
+ * Publishes once the current callback has run its course, so that its messages share one write.
  * The client library alone writes after each microtask. What it would refuse is thrown here, to the caller.
  */
 export function publishBatched(nc: NatsConnection, message: OutgoingMessage): void {

@@ -1,4 +1,5 @@
 import { randomBytes } from "node:crypto";
+import { afterMicrotasks } from "../connection/publish-batched.js";
 import type { Published, Streams, Write } from "../connection/streams.js";
 
 interface Waiting {
@@ -27,7 +28,7 @@ export class GroupWriter {
     if (write.data.length > GROUPED_LENGTH_MAX) return this.alone(write);
     if (!this.isWriting) {
       this.isWriting = true;
-      setImmediate(this.writeNext);
+      afterMicrotasks(this.writeNext);
     }
     return new Promise((settle) => void this.waiting.push({ write, settle }));
   }
@@ -39,7 +40,7 @@ export class GroupWriter {
   private readonly writeNext = (): void => {
     const group = this.waiting.splice(0, GROUP_MAX);
     this.isWriting = group.length > 0;
-    if (this.isWriting) void this.store(group).then(() => setImmediate(this.writeNext));
+    if (this.isWriting) void this.store(group).then(this.writeNext);
   };
 
   private async store(group: Waiting[]): Promise<unknown> {

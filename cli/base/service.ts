@@ -33,7 +33,7 @@ export interface Service {
 /** Runs a gateway or a worker until it is told to stop, or its launcher dies. */
 export async function runService(start: () => Promise<Service>): Promise<void> {
   // Left alone, V8 lets the heap grow to four times what is in use before it collects.
-  setFlagsFromString("--heap-growing-percent=40");
+  setFlagsFromString("--heap-growing-percent=50");
   process.once("disconnect", () => {
     endGroupOf(process.pid);
     process.exit(1);

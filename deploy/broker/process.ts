@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from "node:child_process";
 import { createWriteStream } from "node:fs";
-import { totalmem } from "node:os";
+import { availableParallelism, totalmem } from "node:os";
 import { createInterface } from "node:readline";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
 import { type RunningProcess, stopChild } from "../running-process.js";
@@ -26,7 +26,9 @@ process.once("exit", () => {
  */
 function withGoSettings(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
   const memoryBytes = Math.min(totalmem(), process.constrainedMemory() || Number.POSITIVE_INFINITY);
-  return { GOGC: "400", GOMEMLIMIT: String(Math.floor(memoryBytes / 2)), ...env };
+  // A stream that waits for its disk holds on to one of Go's processors for a while, and three streams do so at once.
+  const GOMAXPROCS = String(Math.max(8, availableParallelism()));
+  return { GOMAXPROCS, GOGC: "400", GOMEMLIMIT: String(Math.floor(memoryBytes / 2)), ...env };
 }
 
 /** Resolves when the server listens, and for a cluster member also on its route port. */

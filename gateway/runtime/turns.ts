@@ -1,4 +1,4 @@
-const PER_TURN = 8;
+const PER_TURN = 4;
 
 /**
  * Lets a few decisions start in each turn of the event loop. Nothing is sent or heard until a turn ends, so in a long one
