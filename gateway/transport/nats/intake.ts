@@ -23,7 +23,7 @@ import type { Admission } from "../../runtime/admission.js";
 import { explain } from "../../runtime/explain.js";
 import type { Sender, Submissions } from "../../runtime/submissions.js";
 
-const SLOTS = 64;
+const SLOTS = 128;
 const KEY_RETIRED = failure("UNAUTHENTICATED", "The NATS key that sent this has since been rotated or revoked.");
 
 /** NATS keeps a header's letter case as the sender wrote it. */
