@@ -12,14 +12,32 @@ const Saved = z.object({ format: z.literal(1), through: z.int() });
 /** Release 0.1.0 kept the cursor as the ack floor of this consumer of the log. */
 const FIRST_DISPATCHER = "dispatcher";
 
+async function savedCursor(bus: Streams): Promise<{ through: number; revision: number }> {
+  const stored = await bus.last(SAVED.stream, SAVED.subject);
+  if (!stored) return { through: 0, revision: 0 };
+  return { through: Saved.parse(JSON.parse(Buffer.from(stored.data).toString())).through, revision: stored.seq };
+}
+
+function textOf(through: number): string {
+  return JSON.stringify({ format: 1, through });
+}
+
 /** The place up to which every commit's tasks, outcomes and alerts have gone out. One that is too low only repeats some. */
 export async function dispatchCursor(bus: Streams): Promise<number> {
-  const stored = await bus.last(SAVED.stream, SAVED.subject);
-  return stored ? Saved.parse(JSON.parse(Buffer.from(stored.data).toString())).through : 0;
+  return (await savedCursor(bus)).through;
 }
 
 export async function saveDispatchCursor(bus: Streams, through: number): Promise<void> {
-  await bus.publish(SAVED.subject, JSON.stringify({ format: 1, through }), { id: randomUUID() });
+  await bus.publish(SAVED.subject, textOf(through), { id: randomUUID() });
+}
+
+/** Never moves it back, as a gateway that was cut off would. Returns where it then stands. */
+export async function advanceDispatchCursor(bus: Streams, through: number): Promise<number> {
+  for (;;) {
+    const saved = await savedCursor(bus);
+    if (saved.through >= through) return saved.through;
+    if ("seq" in (await bus.publish(SAVED.subject, textOf(through), { lastSeq: saved.revision }))) return through;
+  }
 }
 
 /** Moves back a cursor that lies beyond a log that has lost its end. Call it before any append. */

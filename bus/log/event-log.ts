@@ -126,7 +126,9 @@ export class EventLog {
     // A replica lags, or the log's last messages are gone. Its end is asked first, since it may grow meanwhile.
     const { state } = await whenAvailable(this.streams.manager.streams.info(streams.events));
     const first = await this.streams.first(streams.events, ">", from);
-    return { messages: first ? [first] : [], through: first?.seq ?? state.last_seq };
+    if (first) return { messages: [first], through: first.seq };
+    // In a cluster, the real leader may have named the end, and a deposed one found nothing. The next commit will tell.
+    return { messages: [], through: this.streams.nc.info?.cluster ? from - 1 : state.last_seq };
   }
 
   async last(chain: string): Promise<Commit | undefined> {

@@ -1,5 +1,5 @@
 import type { StreamMessage } from "../../bus/connection/streams.js";
-import { dispatchCursor, saveDispatchCursor } from "../../bus/log/dispatch-cursor.js";
+import { advanceDispatchCursor, dispatchCursor } from "../../bus/log/dispatch-cursor.js";
 import { chainOfSubject, type EventLog } from "../../bus/log/event-log.js";
 import { hasCode } from "../../contracts/errors/errors.js";
 import { type Commit, isRunChain } from "../../contracts/events/commit.js";
@@ -63,17 +63,19 @@ export class Outbox {
       let count = 0;
       while (count < TAKEN_AT_ONCE && seq + count <= overdue && isOwed(seq + count)) count++;
       const through = count > 0 ? await this.takeFromLog(seq, count, isOwed) : seq;
+      if (through < seq) return;
       seq = Math.max(seq, Math.min(through, seq + count - 1), this.cursor) + 1;
     }
   }
 
+  /** It also follows the others' cursor, or one lost receipt would make an unfit gateway keep every later place. */
   async save(): Promise<void> {
     const { cursor } = this;
-    if (cursor === this.savedCursor) return;
+    if (cursor === this.savedCursor && this.done.size === 0) return;
     // A cursor from a log that has lost its end would pass over the commits that take the lost places.
     await this.watch.prove();
-    await saveDispatchCursor(this.events.streams, cursor);
-    this.savedCursor = cursor;
+    this.savedCursor = await advanceDispatchCursor(this.events.streams, cursor);
+    this.adopt(this.savedCursor);
   }
 
   async drain(): Promise<void> {

@@ -3,6 +3,7 @@ import { Blobs } from "../../../bus/blobs/blobs.js";
 import { unavailable } from "../../../bus/connection/requester.js";
 import { Streams } from "../../../bus/connection/streams.js";
 import {
+  advanceDispatchCursor,
   dispatchCursor,
   inheritDispatchCursor,
   openDispatchCursor,
@@ -82,6 +83,43 @@ test("what another gateway has saved as dispatched is not sent again", async () 
   await saveDispatchCursor(bus, 4);
   await takeOverLater();
   expect(sent).toEqual(["e", "f"]);
+});
+
+test("a gateway that comes back does not move the saved cursor back, and sends nothing again", async () => {
+  const { outbox, sent, takeOverLater } = await outboxWith();
+  await outbox.send(commits[0]);
+  await saveDispatchCursor(bus, 6);
+  await outbox.save();
+  await takeOverLater();
+  expect([sent, await dispatchCursor(bus)]).toEqual([["a"], 6]);
+});
+
+test("of gateways that save at once, the furthest stands", async () => {
+  await Promise.all([5, 2, 3].map((through) => advanceDispatchCursor(bus, through)));
+  expect(await dispatchCursor(bus)).toBe(5);
+});
+
+test("a gateway that takes nothing over still gets past a receipt that it missed", async () => {
+  const { outbox } = await outboxWith();
+  for (const seq of [2, 3, 4, 5, 6]) outbox.noteDone(seq);
+  await saveDispatchCursor(bus, 3);
+  await outbox.save();
+  expect(outbox.lag).toBe(0);
+});
+
+test("commits that a cluster's deposed leader does not know are not taken for empty places", async () => {
+  const { outbox, sent, takeOver, takeOverLater } = await outboxWith();
+  // Stand-ins for that leader's answers. The stream's state still comes from the real one.
+  broker.nc.info.cluster = "healing";
+  const deposed = [
+    vi.spyOn(bus, "after").mockImplementation(async function* () {}),
+    vi.spyOn(bus, "first").mockResolvedValue(undefined),
+  ];
+  await takeOverLater();
+  expect(outbox.lag).toBe(6);
+  for (const answer of deposed) answer.mockRestore();
+  await takeOver();
+  expect(sent).toEqual([..."abcdef"]);
 });
 
 test("empty places are passed over, at the log's start, middle and end", async () => {
