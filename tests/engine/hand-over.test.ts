@@ -86,15 +86,29 @@ describe("a task that was handed over", () => {
     expect([run.status, rider?.succeed(), run.status]).toEqual(["running", "drop", "succeeded"]);
   });
 
-  test("is not touched by a second copy of its carrier, and nobody else acks its message", () => {
+  test("is not taken away by a second copy of its carrier, and nobody else acks its message", () => {
     const { run, first } = begun("resaving");
     const holder = run.pull("s0", { delivery: 2 });
     holder.claim();
     expect(holder.succeedForNext()?.holder.step).toBe("s1");
-    const { n } = run.state;
     expect(run.pull("s0", { taskSeq: 2, delivery: 3 }).claim()).toBe("drop");
+    expect([run.step("s1").status, run.step("s1").losses]).toEqual(["claimed", 0]);
+    const { n } = run.state;
     const told = [first.claim(), first.succeed(), first.fail(), first.defer(), first.call("far").instruction];
     expect([new Set(told), run.state.n]).toEqual([new Set(["superseded"]), n]);
+  });
+
+  test("is freed within seconds of its worker's death, if its queue was lost before the first result", () => {
+    const { run, first } = begun("saving");
+    run.office.execute(run.id, { type: "lose-queue", data: {} });
+    const rider = first.succeedForNext();
+    expect(run.pull("s0", { taskSeq: 2 }).claim(true)).toBe("drop");
+    run.office.advance(9000);
+    expect(rider?.claim()).toBe("proceed");
+    run.office.advance(9000);
+    expect(run.queued).toEqual([]);
+    run.office.advance(1000);
+    expect(run.task("s1")).toMatchObject({ attempt: 2, try: 1, losses: 1 });
   });
 
   test("is handed back by its own worker alone, and leaves no doubt", () => {

@@ -96,6 +96,15 @@ describe("after the task queues were lost", () => {
     expect(reasonOf(pay)).toBe("unknown_outcome");
   });
 
+  test("so does one that was claimed too late for that, once the refilled queue's copy is pulled", () => {
+    const run = new Office(team).submit("pay");
+    const worker = run.pull("$");
+    run.office.execute(run.id, { type: "lose-queue", data: {} });
+    expect([worker.claim(), run.pull("$", { taskSeq: 2 }).claim()]).toEqual(["proceed", "drop"]);
+    run.office.advance(10_000);
+    expect([reasonOf(run), divergencesOf(run)]).toEqual(["unknown_outcome", []]);
+  });
+
   test("a worker that is heard from keeps its task", () => {
     const { run, worker } = claimed("pay");
     for (let second = 0; second < 60; second++) {

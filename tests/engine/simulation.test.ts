@@ -5,7 +5,7 @@ import type { Case } from "./harness.js";
 import { Simulation, snapshot } from "./simulation.js";
 
 // For a longer search: SIMULATION_RUNS=5000 SIMULATION_SEED=2 npx vitest run tests/engine/simulation
-const numRuns = Number(process.env.SIMULATION_RUNS ?? 120);
+const numRuns = Number(process.env.SIMULATION_RUNS ?? 160);
 const seed = Number(process.env.SIMULATION_SEED ?? 1);
 
 const workflows = fc.array(fc.constantFrom("purchase", "letter", "errand", "agent"), { minLength: 1, maxLength: 3 });

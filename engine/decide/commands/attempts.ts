@@ -11,7 +11,7 @@ import { dispatch, isConfidentEnough, minConfidenceOf, primaryOf, routeOf } from
 import { backoffMs, failAttempt, loseWorker } from "../steps/failures.js";
 import { refuses, requiredRolesVerdict, ruleOnCall } from "../steps/rulings.js";
 import { succeedStep } from "../steps/step-ends.js";
-import { keepLease } from "./leases.js";
+import { dropSecondCopy, keepLease } from "./leases.js";
 
 /** The worker keeps the time-out. The gateway steps in only when it has heard nothing for this much longer. */
 const LEASE_GRACE_MS = 15_000;
@@ -58,8 +58,7 @@ export function claim(decision: DecisionBuilder, { data }: CommandOf<"claim">): 
   if (!step) return regain(decision, data);
   const skill = skillOf(decision, step);
   const earlier = step.status === "claimed" && !holds(step, data) ? step.claim : undefined;
-  // A second copy in the queue does no work. The broker redelivers the first if its worker dies.
-  if (earlier && earlier.taskSeq !== data.taskSeq) return "drop";
+  if (earlier && earlier.taskSeq !== data.taskSeq) return dropSecondCopy(decision, step);
   if (earlier && earlier.delivery >= data.delivery) return "superseded";
   const mayRunUnclaimed = skill.effect === "none" && step.status === "queued" && step.losses === 0;
   const isLost = earlier || (mayRunUnclaimed && data.delivery > 1 && data.countsUnclaimed);

@@ -5,6 +5,7 @@ import type { DecisionBuilder } from "../steps/decision-builder.js";
 import { dispatch } from "../steps/dispatch.js";
 import { loseWorker } from "../steps/failures.js";
 import { claim, grant, holds, liveAttempt } from "./attempts.js";
+import { dropSecondCopy } from "./leases.js";
 
 /*
  * A task that is handed over in the reply to a result is in no queue. It is a rider on the queue message that its
@@ -80,8 +81,7 @@ export function dropUnlessCarrying(decision: DecisionBuilder, command: Command):
   );
   if (!rider?.claim) return "drop";
   if (command.type !== "claim") return "superseded";
-  // A second copy in the queue carries nothing.
-  if (command.data.taskSeq !== rider.claim.taskSeq) return "drop";
+  if (command.data.taskSeq !== rider.claim.taskSeq) return dropSecondCopy(decision, rider);
   if (command.data.delivery <= rider.claim.delivery) return "superseded";
   if (loseWorker(decision, rider)) dispatch(decision, rider.id);
   return "drop";
