@@ -29,7 +29,10 @@ export const SERVER_REQUESTS = {
   drop: "$SYS.REQ.SERVER.*.KICK",
 };
 
-/** Reads only. The right to create a consumer would also reach the dispatcher's. */
+/** By which each account lists its own connections. A server exports it by itself, but after a reload passes on only one answer. */
+const OWN_CONNECTIONS = { service: "$SYS.REQ.ACCOUNT.*.CONNZ", response_type: "stream", account_token_position: 4 };
+
+/** Reads only. A consumer could have the broker deliver to any subject of the gateways' account. */
 const AUDITOR_CALLS = ["STREAM.INFO", "STREAM.MSG.GET", "DIRECT.GET"]
   .map((call) => `$JS.API.${call}.${streams.events}`)
   .concat(`$JS.API.DIRECT.GET.${streams.events}.>`);
@@ -49,7 +52,12 @@ const Identities = z.object({
 export function accountsOf(identities: BrokerIdentities, system = SYSTEM_ACCOUNT): Record<string, Account> {
   const { gateway, roles, clients } = parseOrRefuse(Identities, identities, "IDENTITIES_INVALID", "A broker identity");
   const accounts: Record<string, Account> = {
-    [system]: { exports: Object.values(SERVER_REQUESTS).map((service) => ({ service, accounts: [GATEWAY_ACCOUNT] })) },
+    [system]: {
+      exports: [
+        ...Object.values(SERVER_REQUESTS).map((service) => ({ service, accounts: [GATEWAY_ACCOUNT] })),
+        OWN_CONNECTIONS,
+      ],
+    },
     [GATEWAY_ACCOUNT]: gatewayAccount(gateway, system),
   };
   for (const [role, nkey] of Object.entries(roles)) {

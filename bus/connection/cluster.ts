@@ -45,6 +45,7 @@ function reachesJetStream(nc: NatsConnection): Promise<boolean> {
 /** A server that is cut off from its cluster still answers pings, so the client library would stay with it for ever. */
 export async function stayWithMajority(nc: NatsConnection): Promise<void> {
   let rounds = { alone: 0, unserved: 0 };
+  let heardOthersAt: unknown;
   while (!nc.isClosed()) {
     const server = nc.info?.cluster && nc.info.server_id;
     const [isServed, { length: reached }] = await Promise.all([
@@ -53,14 +54,16 @@ export async function stayWithMajority(nc: NatsConnection): Promise<void> {
     ]);
     // When not even its own server was heard, the event loop was blocked or the link is down, which pings will show.
     const counts = reached > 0 && server === nc.info?.server_id;
-    // One that was the leader still says yes for a while.
-    const isAlone = reached === 1 && (!isServed || nc.getServers().length > 1);
+    if (counts && reached > 1) heardOthersAt = server;
+    // One that was the leader still says yes for a while. One that has never passed on the others' answers proves nothing by that.
+    const isAlone = reached === 1 && (!isServed || heardOthersAt === server);
     rounds = {
       alone: counts && isAlone ? rounds.alone + 1 : 0,
       unserved: counts && !isServed ? rounds.unserved + 1 : 0,
     };
     if (rounds.alone < ROUNDS_MAX.alone && rounds.unserved < ROUNDS_MAX.unserved) continue;
     rounds = { alone: 0, unserved: 0 };
+    heardOthersAt = undefined;
     await nc.reconnect();
   }
 }

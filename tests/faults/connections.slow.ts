@@ -2,7 +2,9 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { listConnections } from "../../bus/connection/cluster.js";
 import { connectBus } from "../../bus/connection/connect.js";
+import { createNatsKey } from "../../bus/connection/keys.js";
 import { GATEWAY_CONNECTIONS, SilentGateways, stayAudible } from "../../gateway/health/silent-gateways.js";
 import { createLogger } from "../../telemetry/log.js";
 import { startTestBroker, startTestCluster, type TestBroker } from "../support/broker.js";
@@ -89,4 +91,27 @@ test("a worker that blocks its event loop again and again keeps its server", asy
   await nc.flush();
   expect(connectionOf()).toBe(first);
   await nc.close();
+});
+
+test("after the accounts are reloaded, every server still answers, and a worker keeps its own", async () => {
+  const cluster = await startTestCluster({ roles: ["clerk"] });
+  onTestFinished(cluster.stop);
+  const nc = await connectBus({ url: cluster.url, seed: cluster.seeds.roles.clerk, name: "worker", failsOver: true });
+  onTestFinished(() => nc.close());
+  const connectionOf = () => `${nc.info?.server_id} ${nc.info?.client_id}`;
+  const first = connectionOf();
+  const joiner = { publicKey: createNatsKey().publicKey, auditor: false };
+  for (const node of cluster.nodes) await node.reload({ ...cluster.identities, clients: { joiner } });
+  const namesSeenBy = async (asker) =>
+    (await listConnections(asker, {}, 1000)).map(({ connections = [] }) => connections.map(({ name }) => name));
+  for (const [asker, name] of [
+    [nc, "worker"],
+    [cluster.nc, "test"],
+  ]) {
+    const names = await eventually(() => namesSeenBy(asker).then((seen) => seen.length === 3 && seen), 8000);
+    expect(names.flat()).toEqual([name]);
+  }
+  // Longer than it takes to leave a server that is alone.
+  await sleep(3000);
+  expect(connectionOf()).toBe(first);
 });

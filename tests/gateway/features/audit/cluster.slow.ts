@@ -73,7 +73,7 @@ test("an erasure leaves nothing on any node, Raft logs included, and others' que
   const inRaftLogs = filesHolding(text, cluster.dir).filter((file) => file.includes("_js_"));
   expect(new Set(inRaftLogs.map((file) => file.split("/")[0])).size).toBe(3);
 
-  expect(await erase("mei")).toMatchObject({ ok: true, erased: { length: 4 } });
+  expect(await erase("mei")).toMatchObject({ ok: true, open: [], unfinished: [], erased: { length: 4 } });
   expect(filesHolding(text, cluster.dir)).toEqual([]);
   expect((await verifySystem(client)).findings).toEqual([]);
 
