@@ -37,24 +37,22 @@ export async function startWorkerOf(moduleUrl, settings) {
   return owned(child);
 }
 
+/** Nothing for a process that has ended, such as one that Redis forked. Its time then counts as its parent's. */
 function statOf(pid) {
-  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ");
-  return { parent: Number(fields[1]), cpuMs: (Number(fields[11]) + Number(fields[12])) * 10 };
+  try {
+    const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ").at(-1).split(" ").map(Number);
+    return { parent: fields[1], cpuMs: (fields[11] + fields[12] + fields[13] + fields[14]) * 10 };
+  } catch {
+    return undefined;
+  }
 }
 
-/** Linux only. */
-export function cpuMsOf(pid) {
-  return statOf(pid).cpuMs;
+function cpuMsOf(pid) {
+  return statOf(pid)?.cpuMs ?? 0;
 }
 
 function childrenOf(pid) {
-  return readdirSync("/proc").filter((name) => {
-    try {
-      return /^\d+$/.test(name) && statOf(name).parent === Number(pid);
-    } catch {
-      return false; // It ended meanwhile.
-    }
-  });
+  return readdirSync("/proc").filter((name) => /^\d+$/.test(name) && statOf(name)?.parent === Number(pid));
 }
 
 function familyOf(pid) {
