@@ -47,7 +47,8 @@ function statOf(pid) {
   }
 }
 
-function cpuMsOf(pid) {
+/** Linux only. */
+export function cpuMsOf(pid) {
   return statOf(pid)?.cpuMs ?? 0;
 }
 
