@@ -46,11 +46,14 @@ export class GroupWriter {
   private async store(group: Waiting[]): Promise<unknown> {
     if (group.length >= GROUP_MIN) {
       const writes = group.map(({ write }) => write);
-      const storing = this.bus.publishAtomically(randomBytes(6).toString("base64url"), writes);
-      const firstSeq = await storing.catch(() => "failed" as const);
-      if (firstSeq !== undefined) {
-        for (const [at, { settle }] of group.entries())
-          settle(firstSeq === "failed" ? (storing as Promise<never>) : { seq: firstSeq + at });
+      try {
+        const firstSeq = await this.bus.publishAtomically(randomBytes(6).toString("base64url"), writes);
+        if (firstSeq !== undefined) {
+          for (const [at, { settle }] of group.entries()) settle({ seq: firstSeq + at });
+          return;
+        }
+      } catch (error) {
+        for (const { settle } of group) settle(Promise.reject(error));
         return;
       }
     }

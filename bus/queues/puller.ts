@@ -7,18 +7,15 @@ export class Delivery {
   /** 1 for the first time that the broker hands the message out. */
   readonly count: number;
   readonly seq: number;
-  /** Counts the consumer's deliveries, so a gap shows a lost message. */
-  readonly position: number;
   /** When it was stored, in nanoseconds. */
   readonly storedAt: string;
 
   constructor(readonly message: Msg) {
     // The newer form of the ack subject has a domain and an account hash before the stream's name.
     const tokens = (message.reply ?? "").split(".");
-    const [count, seq, position, storedAt = ""] = tokens.slice(tokens.length === 9 ? 4 : 6);
+    const [count, seq, _position, storedAt = ""] = tokens.slice(tokens.length === 9 ? 4 : 6);
     this.count = Number(count);
     this.seq = Number(seq);
-    this.position = Number(position);
     this.storedAt = storedAt;
   }
 }
@@ -38,8 +35,6 @@ interface PullOptions {
   rank?(): number;
   /** Must not reject. */
   handle(delivery: Delivery): Promise<Settlement>;
-  /** The consumer did not answer a pull, or is gone. */
-  onTrouble?(): void;
 }
 
 /** Short, because a pull that a dead server took is noticed only when it should have expired. */
@@ -94,7 +89,6 @@ export class Puller {
 
   private readonly restart = (): void => {
     for (const end of this.openPulls) end();
-    this.options.onTrouble?.();
   };
 
   private tell({ message }: Delivery, word: string): void {
@@ -109,7 +103,7 @@ export class Puller {
   }
 
   private pull(): void {
-    const { nc, stream, consumer, slots, rank, onTrouble } = this.options;
+    const { nc, stream, consumer, slots, rank } = this.options;
     let left = slots - this.inHand.size - this.asked;
     const isWorthAsking = left > 0 && (this.asked === 0 || left >= slots / 2);
     if (this.stopped || nc.isClosed() || !isWorthAsking || steadyNow() < this.pausedUntil) return;
@@ -124,7 +118,6 @@ export class Puller {
       this.pausedUntil = steadyNow() + PAUSE_MS;
       setTimeout(() => this.pullSoon(), PAUSE_MS + 5).unref();
       end();
-      onTrouble?.();
     };
     const inbox = createInbox();
     const timer = setTimeout(fail, PULL_MS + PULL_GRACE_MS);

@@ -9,7 +9,7 @@ import { orElse } from "../../contracts/values/functions.js";
 import type { Run } from "../../engine/run/run.js";
 import { endOf } from "../control/chains.js";
 import { GREETING_MS, type Peers } from "../control/peers.js";
-import type { Bookmark } from "../health/bookmarks.js";
+import { type Bookmark, bookmarkOf } from "../health/bookmarks.js";
 import type { LogWatch } from "../health/log-watch.js";
 import { FORMAT } from "./projection.js";
 import { type ReadModelEntry, readModelEntryOf } from "./read-model.js";
@@ -24,13 +24,13 @@ export interface Receipt extends Bookmark {
 }
 
 export function receiptOf(commit: Commit, run?: Run, events: Recorded<RunEvent>[] = []): Receipt {
-  const { head, seq } = endOf(commit);
+  const { seq, chain, hash, at } = bookmarkOf(commit);
   return {
     seq,
-    chain: commit.chain,
-    n: head.n,
-    hash: head.hash,
-    at: commit.events[0]?.at ?? 0,
+    chain,
+    n: endOf(commit).head.n,
+    hash,
+    at,
     run: run && { schedule: scheduleEntryOf(run, events), readModel: readModelEntryOf(commit, run, events) },
   };
 }
