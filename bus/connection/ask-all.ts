@@ -1,4 +1,5 @@
 import { createInbox, type NatsConnection } from "@nats-io/transport-node";
+import { listenFor } from "./listen.js";
 
 const ROLL_CALL_MS = 1000;
 
@@ -14,13 +15,11 @@ export async function askAll<Report>(
   let isRollCalled = false;
   const replies = nc.subscribe(createInbox());
   const endIfDone = (): void => void (isRollCalled && reports.length === listeners && replies.unsubscribe());
-  const timers = [
-    setTimeout(() => replies.unsubscribe(), waitMs),
-    setTimeout(() => {
-      isRollCalled = true;
-      endIfDone();
-    }, ROLL_CALL_MS),
-  ];
+  const timer = setTimeout(() => replies.unsubscribe(), waitMs);
+  void listenFor(ROLL_CALL_MS).then(() => {
+    isRollCalled = true;
+    endIfDone();
+  });
   nc.publish(subject, JSON.stringify(request), { reply: replies.getSubject() });
   for await (const reply of replies) {
     // The broker's own word that nobody listens.
@@ -29,6 +28,6 @@ export async function askAll<Report>(
     else reports.push(reply.json());
     endIfDone();
   }
-  timers.forEach(clearTimeout);
+  clearTimeout(timer);
   return { listeners, reports };
 }

@@ -11,7 +11,7 @@ import { NodeTransport } from "@nats-io/transport-node/lib/node_transport.js";
 import { type BureauError, codedError, messageOf } from "../../contracts/errors/errors.js";
 import type { Dial } from "../../telemetry/dial.js";
 import type { Logger } from "../../telemetry/log.js";
-import { stayWithMajority } from "./cluster.js";
+import { failOver } from "./failover.js";
 import { publicKeyOf, seedBytes } from "./keys.js";
 
 interface BusOptions {
@@ -32,8 +32,8 @@ interface BusOptions {
 const RETRY_MS = 250;
 const JITTER_MS = 100;
 const ATTEMPTS_PER_WARNING = 40;
-/** Each ping waits for a timer that the last one set, so a blocked event loop misses one at most. */
-const QUICK = { pingInterval: 1000, maxPingOut: 3, timeout: 3000 };
+/** A silent server may be the next one tried. */
+const FAILOVER_TIMEOUT_MS = 3000;
 
 // The library has no option for this. It hands each transport the connection's options, which then carry `dial`.
 const dialDirectly = NodeTransport.prototype.dial;
@@ -67,10 +67,9 @@ export async function connectBus(options: BusOptions): Promise<NatsConnection> {
         ignoreAuthErrorAbort: true,
         pingInterval: 10_000,
         noAsyncTraces: true,
-        ...(failsOver && QUICK),
+        ...(failsOver && { timeout: FAILOVER_TIMEOUT_MS }),
       });
-      // It ends with the connection.
-      if (failsOver) stayWithMajority(nc).catch(() => {});
+      if (failsOver) failOver(nc);
       if (log) void logStatus(nc, log);
       return nc;
     } catch (cause) {

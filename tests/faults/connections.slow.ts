@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { type AddressInfo, connect, createServer, type Socket } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, onTestFinished, test, vi } from "vitest";
+import { askAll } from "../../bus/connection/ask-all.js";
 import { listConnections } from "../../bus/connection/cluster.js";
 import { connectBus } from "../../bus/connection/connect.js";
 import { createNatsKey } from "../../bus/connection/keys.js";
@@ -40,6 +41,20 @@ async function throughProxy(name: string, failsOver = false) {
     cut: () => sockets.map((socket) => socket.unpipe().pause()),
     hasReconnected: () => nc.info !== undefined && nc.info.client_id !== first,
   };
+}
+
+function block(ms: number) {
+  Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
+}
+
+/** Each timer is due when the block before it ends, so Node reads no socket in between. */
+async function blockRepeatedly(spans: number[]) {
+  await sleep(1);
+  for (const ms of spans) {
+    const due = sleep(ms - 50);
+    block(ms);
+    await due;
+  }
 }
 
 test("a silent gateway is put out of its queue group, and an idle gateway or a silent client is not", async () => {
@@ -82,15 +97,31 @@ test("a worker that blocks its event loop again and again keeps its server", asy
   const cluster = await startTestCluster({ roles: ["clerk"] });
   onTestFinished(cluster.stop);
   const nc = await connectBus({ url: cluster.url, seed: cluster.seeds.roles.clerk, name: "worker", failsOver: true });
+  onTestFinished(() => nc.close());
   const connectionOf = () => `${nc.info?.server_id} ${nc.info?.client_id}`;
   const first = connectionOf();
-  for (const blockMs of [1100, 1100, 1100, 1100, 6000]) {
-    await sleep(0);
-    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, blockMs);
-  }
+  await blockRepeatedly([1100, 1100, 1100, 1100, 1100, 6000]);
   await nc.flush();
   expect(connectionOf()).toBe(first);
-  await nc.close();
+
+  const listed = listConnections(nc, {}, 1000);
+  block(1100);
+  expect(await listed).toHaveLength(3);
+});
+
+test("a roll call counts every listener, although the asker's event loop is blocked", async () => {
+  for (const name of ["first", "second"]) {
+    const listener = await broker.asGateway();
+    listener.subscribe("roll", {
+      callback(_error, message) {
+        for (const answer of ["", JSON.stringify(name)]) message.respond(answer);
+      },
+    });
+    await listener.flush();
+  }
+  const asked = askAll(broker.nc, "roll", {}, 30_000);
+  block(1100);
+  expect((await asked).reports.toSorted()).toEqual(["first", "second"]);
 });
 
 test("after the accounts are reloaded, every server still answers, and a worker keeps its own", async () => {
