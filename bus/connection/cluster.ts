@@ -9,7 +9,9 @@ const CONNECTIONS = "$SYS.REQ.ACCOUNT.PING.CONNZ";
 
 export interface ServerConnections {
   server_id: string;
-  connections?: { cid: number; name?: string; in_msgs: number }[];
+  now: string;
+  /** Only one that has ended has `stop`. */
+  connections?: { cid: number; name?: string; in_msgs: number; stop?: string }[];
 }
 
 /** What the servers that answer within `waitMs` say of this account's connections. */

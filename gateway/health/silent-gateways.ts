@@ -12,11 +12,32 @@ const NAMES: unknown[] = Object.values(GATEWAY_CONNECTIONS);
 const LISTEN_MS = 700;
 const BEAT_MS = 500;
 const SILENT_ROUNDS_MAX = 3;
+const GLANCE_MS = 200;
+const LATEST_ENDED = { state: 1, sort: "stop" };
 
 /** The broker does not count pings among a connection's messages. Nobody listens to these. */
 export function stayAudible(nc: NatsConnection): void {
   const beat = setInterval(() => nc.isClosed() || nc.publish(subjects.heartbeat), BEAT_MS).unref();
   void nc.closed().then(() => clearInterval(beat));
+}
+
+/** Whether the broker has lost a gateway within `ms`, or hears nothing from one now. If it does not say, it may have. */
+export async function mayHaveLostGateway(nc: NatsConnection, ms: number): Promise<boolean> {
+  const before = await listConnections(nc, {}, LISTEN_MS);
+  const [after, ended] = await Promise.all([
+    listConnections(nc, {}, GLANCE_MS),
+    listConnections(nc, LATEST_ENDED, GLANCE_MS),
+  ]);
+  if (before.length === 0 || ended.length < before.length) return true;
+  const messagesNow = (server: string, cid: number): number =>
+    after.find(({ server_id }) => server_id === server)?.connections?.find((each) => each.cid === cid)?.in_msgs ?? 0;
+  return [...before, ...ended].some(({ server_id: server, now, connections = [] }) =>
+    connections
+      .filter(({ name }) => name === GATEWAY_CONNECTIONS.main)
+      .some(({ cid, in_msgs, stop }) =>
+        stop ? Date.parse(now) - Date.parse(stop) < ms : messagesNow(server, cid) <= in_msgs,
+      ),
+  );
 }
 
 /**

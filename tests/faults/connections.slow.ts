@@ -6,7 +6,12 @@ import { askAll } from "../../bus/connection/ask-all.js";
 import { listConnections } from "../../bus/connection/cluster.js";
 import { connectBus } from "../../bus/connection/connect.js";
 import { createNatsKey } from "../../bus/connection/keys.js";
-import { GATEWAY_CONNECTIONS, SilentGateways, stayAudible } from "../../gateway/health/silent-gateways.js";
+import {
+  GATEWAY_CONNECTIONS,
+  mayHaveLostGateway,
+  SilentGateways,
+  stayAudible,
+} from "../../gateway/health/silent-gateways.js";
 import { createLogger } from "../../telemetry/log.js";
 import { startTestBroker, startTestCluster, type TestBroker } from "../support/broker.js";
 import { eventually } from "../support/system.js";
@@ -73,6 +78,19 @@ test("a silent gateway is put out of its queue group, and an idle gateway or a s
   await eventually(() => patrol.dropAny().then(async () => !(await isListening("silent"))));
   await patrol.dropAny();
   expect([await isListening("idle"), idle.hasReconnected(), await isListening("client")]).toEqual([true, false, true]);
+});
+
+test("a gateway counts as lost while it is silent, and for a time after it has gone, and a client never does", async () => {
+  const own = await startTestBroker({ provision: false });
+  onTestFinished(own.stop);
+  const isLost = (ms = 60_000) => mayHaveLostGateway(own.nc, ms);
+  const gateway = await own.connect(own.seeds.gateway, GATEWAY_CONNECTIONS.main);
+  expect(await isLost()).toBe(true);
+  stayAudible(gateway);
+  await (await own.connect(own.seeds.gateway, "a client")).close();
+  await eventually(async () => !(await isLost()));
+  await gateway.close();
+  expect([await isLost(), await isLost(100)]).toEqual([true, false]);
 });
 
 test("a connection leaves a silent server, even with more written than the network takes", async () => {

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { StoredMsg } from "@nats-io/jetstream";
 import { unlessMissing } from "../../../../bus/connection/missing.js";
 import { SPENT } from "../../../../bus/connection/serve.js";
+import { flushesBatchesWhole } from "../../../../bus/connection/servers.js";
 import type { Streams } from "../../../../bus/connection/streams.js";
 import { rewriteOutcomes } from "../../../../bus/queues/acked-outcomes.js";
 import {
@@ -22,6 +23,7 @@ import { getOrInsert } from "../../../../contracts/values/collections.js";
 import { orElse } from "../../../../contracts/values/functions.js";
 import { natsNameOf } from "../../../../engine/control.js";
 import type { ControlLog } from "../../../control/control-log.js";
+import { mayHaveLostGateway } from "../../../health/silent-gateways.js";
 import type { RunHandler } from "../../../runtime/run-handler.js";
 import type { AuditParts } from "../record/audit-parts.js";
 import type { LabelPairs } from "./copies.js";
@@ -29,6 +31,8 @@ import type { LabelPairs } from "./copies.js";
 const DRAIN_MS = 20_000;
 /** A server that has a write applies it within a heartbeat, and then cuts its log. It does not say when it has. */
 const RAFT_CUT_MS = 2000;
+/** The broker gives up a batch 10 s after its last message. */
+const STAGED_MS = 10_500;
 
 function bucket(name: string, keeps: Rewrite["keeps"] = () => true): Rewrite {
   return { stream: `KV_${name}`, fillerSubject: `$KV.${name}.${FILLER}`, keeps };
@@ -75,6 +79,7 @@ export async function scrubBroker(parts: ScrubberParts, clients: string[], hasCa
   const failures = new Map<string, Set<string>>();
   const attempt = (stream: string, work: () => Promise<void>): Promise<unknown> =>
     work().catch((error: unknown) => getOrInsert(failures, messageOf(error), () => new Set()).add(stream));
+  const unstaged = attempt(streams.events, () => outlastHalfSentBatches(bus));
   const plans = [
     ...clients.map((client) => submissionsOf(parts, client)),
     ...queues(parts),
@@ -101,7 +106,14 @@ export async function scrubBroker(parts: ScrubberParts, clients: string[], hasCa
     await checkServers();
     await sleep(RAFT_CUT_MS);
   }
+  await unstaged;
   return [...failures].map(([reason, names]) => `${[...names].join(", ")} may still hold the data: ${reason}.`);
+}
+
+/** A lone broker stages a batch on disk until it is whole, which one from a gateway that failed may never be. */
+async function outlastHalfSentBatches({ nc, manager }: Streams): Promise<void> {
+  const takesBatches = flushesBatchesWhole(nc, await manager.streams.info(streams.events));
+  if (takesBatches && (await mayHaveLostGateway(nc, STAGED_MS))) await sleep(STAGED_MS);
 }
 
 function submissionsOf({ events, control }: ScrubberParts, client: string): Rewrite {

@@ -2,10 +2,13 @@ import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { jetstream, jetstreamManager } from "@nats-io/jetstream";
 import Database from "libsql";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { Blobs } from "../../../../bus/blobs/blobs.js";
+import { connectBus } from "../../../../bus/connection/connect.js";
 import { GatewayClient } from "../../../../bus/connection/gateway-client.js";
+import { type Header, publishBatched } from "../../../../bus/connection/publish-batched.js";
 import { Requester } from "../../../../bus/connection/requester.js";
+import { flushesBatchesWhole } from "../../../../bus/connection/servers.js";
 import { Streams } from "../../../../bus/connection/streams.js";
 import { EventLog } from "../../../../bus/log/event-log.js";
 import { linesOfFile } from "../../../../cli/audit/lines.js";
@@ -15,6 +18,7 @@ import { sha256 } from "../../../../contracts/values/json.js";
 import { runIdOf } from "../../../../engine/run/run.js";
 import { heldKeys } from "../../../../gateway/features/audit/record/held-keys.js";
 import { appendStub, settledRun, summaryOf } from "../../../../gateway/features/audit/record/stubs.js";
+import { GATEWAY_CONNECTIONS } from "../../../../gateway/health/silent-gateways.js";
 import { markOf } from "../../../../gateway/projections/marks.js";
 import { wordingsOf } from "../../../../knowledge/catalog/wordings.js";
 import { writeEdition } from "../../../../knowledge/edition.js";
@@ -394,6 +398,28 @@ describe("erase", () => {
     expect([runsIn(lines), verified(lines).findings]).toEqual([ids, []]);
     const { json } = await system.cli("audit", "erase", "--label", "customer=many");
     expect([json.ok, json.erased.sort()]).toEqual([true, ids]);
+  });
+
+  test("a decision that a failing gateway had half sent is gone from the broker's disk too", async (context) => {
+    const text = secret();
+    const { runId } = await run("text.echo", { text }, "hal");
+    const nc = await connectBus({
+      url: system.dev().natsUrl,
+      seed: system.keyring().gateway(),
+      name: GATEWAY_CONNECTIONS.main,
+    });
+    onTestFinished(() => nc.close());
+    const takesBatches = flushesBatchesWhole(nc, await manager.streams.info("EVENTS"));
+    context.skip(!takesBatches, "gateways send no batches to this version of the broker");
+    const headers: Header[] = [
+      ["Nats-Batch-Id", "half"],
+      ["Nats-Batch-Sequence", "1"],
+    ];
+    publishBatched(nc, { subject: `bureau.event.${runId}`, data: text, headers });
+    await eventually(() => filesHolding(text, system.dataDir).some((file) => file.includes("batches")));
+    await nc.close();
+    expect(await erase("hal")).toMatchObject({ ok: true, erased: [runId] });
+    expect(filesHolding(text, system.dataDir)).toEqual([]);
   });
 
   test("it needs a label", async () => {
