@@ -88,7 +88,9 @@ async function kill(scene) {
     await member.start();
   };
   const kinds = [fleet.brokers, fleet.gateways, fleet.workers];
-  await Promise.all(kinds.map((members) => crash(pick(members), randomBelow(1500), randomBelow(2000))));
+  const crashes = kinds.map((members) => crash(pick(members), randomBelow(1500), randomBelow(2000)));
+  if (fleet.brokers.length > 1) return takeOver(scene, ...crashes);
+  await Promise.all(crashes);
   return recovery(scene);
 }
 
