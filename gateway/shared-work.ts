@@ -1,4 +1,3 @@
-import { setMaxListeners } from "node:events";
 import { outlastOutage } from "../bus/connection/outages.js";
 import type { GatewayFeatures } from "./assemble-features.js";
 import type { Runtime } from "./assemble-runtime.js";
@@ -35,7 +34,6 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
     outlastOutage(() => serveClients({ ...runtime, nc, operations })),
   ]);
   const ender = new AbortController();
-  setMaxListeners(0, ender.signal);
   const onTicked = (runId: string): void => {
     const run = store.cached(runId)?.run;
     if (run) projections.update(run);

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { median } from "../speed/workload.mjs";
 
 const IN_FLIGHT = 200;
 /** A run that takes longer, as one under review does, makes way for a new one, up to `OPEN_MAX` in all. */
@@ -35,8 +36,7 @@ export class Traffic {
 
   /** Runs a second between faults: the median of late, since a backlog that drains is faster. */
   get usualRate() {
-    const latest = this.#calmRates.slice(-5).sort((a, b) => a - b);
-    return latest[(latest.length - 1) >> 1];
+    return median(this.#calmRates.slice(-5));
   }
 
   /** Resolves when the last has ended. */

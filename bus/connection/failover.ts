@@ -4,8 +4,9 @@ import { listConnections } from "./cluster.js";
 import { gatherReplies, listenFor } from "./listen.js";
 
 const ROUND_MS = 1000;
-/** With no other server in reach, and with no JetStream, which an election takes away for up to 9 s wherever one goes. */
+/** With no pong, with no other server in reach, and with no JetStream, which an election takes away for up to 9 s everywhere. */
 const ROUNDS_MAX = { silent: 3, alone: 2, unserved: 10 };
+const NO_ROUNDS = { alone: 0, unserved: 0 };
 
 /** Has the connection leave a server that is silent or cut off from its cluster. It ends with the connection. */
 export function failOver(nc: NatsConnection): void {
@@ -42,13 +43,18 @@ async function reachesJetStream(nc: NatsConnection): Promise<boolean> {
 
 /** A server that is cut off from its cluster still answers pings, so the client library would stay with it for ever. */
 async function stayWithMajority(nc: NatsConnection): Promise<void> {
-  let rounds = { alone: 0, unserved: 0 };
+  let rounds = NO_ROUNDS;
   let heardOthersAt: unknown;
   while (!nc.isClosed()) {
     const server = nc.info?.cluster && nc.info.server_id;
+    if (!server) {
+      rounds = NO_ROUNDS;
+      await sleep(ROUND_MS, undefined, { ref: false });
+      continue;
+    }
     const [isServed, { length: reached }] = await Promise.all([
-      !server || reachesJetStream(nc),
-      server ? listConnections(nc, { limit: 1 }, ROUND_MS) : sleep(ROUND_MS, [], { ref: false }),
+      reachesJetStream(nc),
+      listConnections(nc, { limit: 1 }, ROUND_MS),
     ]);
     // When not even its own server was heard, the link is down, which pings will show.
     const counts = reached > 0 && server === nc.info?.server_id;
@@ -60,7 +66,7 @@ async function stayWithMajority(nc: NatsConnection): Promise<void> {
       unserved: counts && !isServed ? rounds.unserved + 1 : 0,
     };
     if (rounds.alone < ROUNDS_MAX.alone && rounds.unserved < ROUNDS_MAX.unserved) continue;
-    rounds = { alone: 0, unserved: 0 };
+    rounds = NO_ROUNDS;
     heardOthersAt = undefined;
     await nc.reconnect();
   }

@@ -48,6 +48,15 @@ async function throughProxy(name: string, failsOver = false) {
   };
 }
 
+async function workerOnCluster() {
+  const cluster = await startTestCluster({ roles: ["clerk"] });
+  onTestFinished(cluster.stop);
+  const nc = await connectBus({ url: cluster.url, seed: cluster.seeds.roles.clerk, name: "worker", failsOver: true });
+  onTestFinished(() => nc.close());
+  const connectionOf = () => `${nc.info?.server_id} ${nc.info?.client_id}`;
+  return { cluster, nc, connectionOf, first: connectionOf() };
+}
+
 function block(ms: number) {
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, ms);
 }
@@ -112,12 +121,7 @@ test("a connection comes back although the clock was set back", async () => {
 });
 
 test("a worker that blocks its event loop again and again keeps its server", async () => {
-  const cluster = await startTestCluster({ roles: ["clerk"] });
-  onTestFinished(cluster.stop);
-  const nc = await connectBus({ url: cluster.url, seed: cluster.seeds.roles.clerk, name: "worker", failsOver: true });
-  onTestFinished(() => nc.close());
-  const connectionOf = () => `${nc.info?.server_id} ${nc.info?.client_id}`;
-  const first = connectionOf();
+  const { nc, connectionOf, first } = await workerOnCluster();
   await blockRepeatedly([1100, 1100, 1100, 1100, 1100, 6000]);
   await nc.flush();
   expect(connectionOf()).toBe(first);
@@ -143,12 +147,7 @@ test("a roll call counts every listener, although the asker's event loop is bloc
 });
 
 test("after the accounts are reloaded, every server still answers, and a worker keeps its own", async () => {
-  const cluster = await startTestCluster({ roles: ["clerk"] });
-  onTestFinished(cluster.stop);
-  const nc = await connectBus({ url: cluster.url, seed: cluster.seeds.roles.clerk, name: "worker", failsOver: true });
-  onTestFinished(() => nc.close());
-  const connectionOf = () => `${nc.info?.server_id} ${nc.info?.client_id}`;
-  const first = connectionOf();
+  const { cluster, nc, connectionOf, first } = await workerOnCluster();
   const joiner = { publicKey: createNatsKey().publicKey, auditor: false };
   for (const node of cluster.nodes) await node.reload({ ...cluster.identities, clients: { joiner } });
   const namesSeenBy = async (asker) =>
