@@ -33,6 +33,7 @@ export const COMMON_ERRORS: ErrorCode[] = [
   "RATE_LIMITED",
   "INTERNAL",
   "BROKER_UNAVAILABLE",
+  "STORAGE_FULL",
 ];
 
 export const NoInput = z.strictObject({});

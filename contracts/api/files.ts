@@ -11,7 +11,6 @@ export const FILE_OPERATIONS = {
     repeatable: "always",
     input: z.object({}),
     output: BlobRef,
-    errors: ["STORAGE_FULL"],
   },
   "files.get": {
     route: "GET /v1/runs/:runId/files/:blob",

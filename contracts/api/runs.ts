@@ -51,7 +51,7 @@ export type ChainCheck = z.infer<typeof ChainCheck>;
 /** Of any operation that reads a run. */
 export const RUN_ERRORS = ["RUN_NOT_FOUND", "RUN_REMOVED", "RUN_QUARANTINED"] as const;
 /** Of any operation that starts a run. */
-export const ADMISSION_ERRORS = ["OVERLOADED", "QUEUE_FULL", "STORAGE_FULL"] as const;
+export const ADMISSION_ERRORS = ["OVERLOADED", "QUEUE_FULL"] as const;
 export const SUBMISSION_ERRORS = [
   "IDEMPOTENCY_KEY_REUSED",
   "INPUT_INVALID",

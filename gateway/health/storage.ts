@@ -1,7 +1,7 @@
 import { statfs } from "node:fs/promises";
 import { writeErrorOf } from "../../bus/connection/servers.js";
 import type { Streams } from "../../bus/connection/streams.js";
-import { codedError } from "../../contracts/errors/errors.js";
+import { type BureauError, codedError, hasCode } from "../../contracts/errors/errors.js";
 
 export interface StorageFacts {
   /** What one replica of the broker may store. The broker tells an account only of its own limit. */
@@ -22,6 +22,10 @@ interface Disk {
   sizeBytes: number;
   freeBytes: number;
   hasRoom: boolean;
+}
+
+function storageFull(message: string): BureauError {
+  return codedError("STORAGE_FULL", message, { details: { retryAfter: 60 } });
 }
 
 export async function diskOf(dir: string): Promise<Disk> {
@@ -59,8 +63,13 @@ export class Storage {
   check(): void {
     const nearly = "The broker's storage is nearly full, so nothing new is accepted. Open runs still finish.";
     const message = this.failure ?? (this.isNearlyFull && nearly);
-    if (message) throw codedError("STORAGE_FULL", message, { details: { retryAfter: 60 } });
+    if (message) throw storageFull(message);
   }
+
+  /** After a failed write, a lone broker may stop answering reads too. The caller is then told the cause. */
+  readonly blame = (error: unknown): never => {
+    throw this.failure && hasCode(error, "BROKER_UNAVAILABLE") ? storageFull(this.failure) : error;
+  };
 
   /** `holder` is the server that has the log, which on a cluster need not be the one that the gateway is connected to. */
   async measure(replicas: number, holder: string | undefined): Promise<void> {

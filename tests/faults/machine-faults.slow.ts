@@ -88,6 +88,14 @@ test("when another program fills the disk, readiness says so, and the system rec
   team.open("open");
   publish(shop, "shop", "lost", "read", { tag: "x".repeat(100_000) }).catch(() => {});
   await eventually(async () => (await writeErrorOf(watcher).catch(() => undefined))?.includes("EVENTS"));
+  // A stand-in for a broker that then answers no reads either, as it sometimes does.
+  process.kill(broker, "SIGSTOP");
+  try {
+    await eventually(async () => /not confirmed/.test((await ready())?.body.problems.join()));
+    expect((await team.run("read", { tag: "unanswered" })).code).toBe("STORAGE_FULL");
+  } finally {
+    process.kill(broker, "SIGCONT");
+  }
 
   rmSync(filler);
   await eventually(() => (team.dev().pids.broker ?? broker) !== broker);

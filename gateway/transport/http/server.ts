@@ -7,6 +7,7 @@ import { RunId } from "../../../contracts/runtime/submission.js";
 import type { Callable } from "../../../contracts/team/skill.js";
 import { isRecord, parseMessage, sha256 } from "../../../contracts/values/json.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
+import type { Storage } from "../../health/storage.js";
 import { type Call, type Caller, callerOf, demand } from "../../operations/call.js";
 import type { Operations } from "../../operations/operations.js";
 import { explain } from "../../runtime/explain.js";
@@ -19,6 +20,7 @@ import { type StreamParts, streamRun } from "./stream-run.js";
 
 export interface HttpParts extends StreamParts {
   operations: Operations;
+  storage: Pick<Storage, "blame">;
   readiness(): Readiness;
   metrics(): Promise<string>;
   closing: AbortSignal;
@@ -27,7 +29,7 @@ export interface HttpParts extends StreamParts {
 async function authenticate(parts: HttpParts, { headers, ip }: FastifyRequest): Promise<Caller> {
   const token = /^Bearer +(\S+)/i.exec(headers.authorization ?? "")?.[1];
   if (!token) throw codedError("UNAUTHENTICATED", "Send a client's token as `Authorization: Bearer TOKEN`.");
-  await parts.control.confirm();
+  await parts.control.confirm().catch(parts.storage.blame);
   return callerOf(parts.control, parts.control.clientWithToken(sha256(token)), ip.replace(/^::ffff:(?=\d+\.)/, ""));
 }
 

@@ -37,7 +37,7 @@ interface ClientApiParts {
 export function serveClients(parts: ClientApiParts): Promise<Service> {
   const { nc, operations, control, storage, log, closing } = parts;
   const authenticate = async (sender: string): Promise<Caller> => {
-    await control.confirm();
+    await control.confirm().catch(storage.blame);
     return callerOf(control, clientWithKey(control.state, sender));
   };
   return serve({
