@@ -9,8 +9,8 @@ export function secret() {
     .replace(/\d/g, (digit) => "ghjkmnpqrt"[digit])}`;
 }
 
-/** The broker may remove a file between the listing and the read. */
-function unlessGone<T>(read: () => T, otherwise: T) {
+/** Another process may remove a file just before it is read. */
+export function unlessGone<T>(read: () => T, otherwise: T) {
   try {
     return read();
   } catch (error) {

@@ -11,6 +11,7 @@ import { connectBus } from "../../bus/connection/connect.js";
 import { startChild } from "../../deploy/dev/child.js";
 import { Keyring } from "../../deploy/keyring.js";
 import { natsBinary } from "./broker.js";
+import { unlessGone } from "./disk.js";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
 const MAIN = join(ROOT, "dist/cli/main.js");
@@ -91,7 +92,7 @@ export async function startSystem({ team, files = {}, env = {}, models = false }
     launcher.stderr?.on("data", (text) => {
       log += text;
     });
-    await eventually(() => hasEnded() || (existsSync(devFile) && dev().pid === launcher.pid), 600_000);
+    await eventually(() => hasEnded() || unlessGone(dev, {}).pid === launcher.pid, 600_000);
     if (hasEnded()) throw new Error(`bureau dev did not start:\n${log}`);
   };
   const halt = async (signal: NodeJS.Signals = "SIGINT") => {
