@@ -1,4 +1,5 @@
-import { createInbox, type Msg, type NatsConnection, nanos } from "@nats-io/transport-node";
+import { setTimeout as sleep } from "node:timers/promises";
+import { createInbox, type Msg, type NatsConnection, nanos, type Subscription } from "@nats-io/transport-node";
 import { steadyNow } from "../../telemetry/steady-clock.js";
 import { publishBatched } from "../connection/publish-batched.js";
 
@@ -54,7 +55,8 @@ export function acknowledge(nc: NatsConnection, { message }: Delivery): void {
 /** Takes only what it has slots for, which the client library's `consume` cannot do: it prefetches. */
 export class Puller {
   private readonly inHand = new Map<Delivery, Promise<void>>();
-  private readonly openPulls = new Set<() => void>();
+  /** By what ends each. */
+  private readonly openPulls = new Map<() => void, Subscription>();
   private readonly keepAlive: NodeJS.Timeout | undefined;
   private asked = 0;
   private refill: NodeJS.Immediate | undefined;
@@ -80,7 +82,10 @@ export class Puller {
   async drain(): Promise<void> {
     this.stopped = true;
     onReconnect(this.options.nc).delete(this.restart);
-    for (const end of this.openPulls) end();
+    // What the broker has already sent would otherwise wait out the ack wait, and count as a lost worker.
+    const arrived = Promise.allSettled([...this.openPulls.values()].map((subscription) => subscription.drain()));
+    await Promise.race([arrived, sleep(PULL_GRACE_MS, undefined, { ref: false })]);
+    for (const end of this.openPulls.keys()) end();
     await Promise.all(this.inHand.values());
     clearInterval(this.keepAlive);
     // The last acks leave at the end of this turn.
@@ -88,7 +93,7 @@ export class Puller {
   }
 
   private readonly restart = (): void => {
-    for (const end of this.openPulls) end();
+    for (const end of this.openPulls.keys()) end();
   };
 
   private tell({ message }: Delivery, word: string): void {
@@ -130,7 +135,7 @@ export class Puller {
         if (left === 0) end();
       },
     });
-    this.openPulls.add(end);
+    this.openPulls.set(end, subscription);
     this.asked += left;
     const ranked = rank && { group: RANKED_GROUP, priority: Math.min(rank(), RANK_MAX) };
     const request = JSON.stringify({ batch: left, expires: nanos(PULL_MS), ...ranked });
