@@ -68,9 +68,9 @@ export interface GatewayFeatures
 export function assembleFeatures(runtime: Runtime, options: FeatureOptions): GatewayFeatures {
   const { events, control, definitions, store, handler, workforce, admission, storage, watch, raise, closing } =
     runtime;
-  const { schedule, runs, ratings, audit: index } = runtime.projections;
+  const { agenda, runs, ratings, audit: index } = runtime.projections;
   const { streams, blobs } = events;
-  const { breakers } = schedule;
+  const { breakers } = agenda;
   const { catalog, counters, archiveDir } = options;
 
   const access = new AccessLog(events);
@@ -100,7 +100,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
     }),
     ...roleHandlers({ control, workforce, breakers }),
     ...clientHandlers({ control, streams, chatOffers: (team) => menuOf(team).offers }),
-    ...deploymentHandlers({ schedule, store, definitions }),
+    ...deploymentHandlers({ agenda, store, definitions }),
     ...chatHandlers({
       ...runtime,
       sessions: new Sessions(streams),

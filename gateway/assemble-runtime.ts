@@ -17,11 +17,11 @@ import { Workforce } from "./control/workforce.js";
 import { BookmarkFile } from "./health/bookmarks.js";
 import type { LogWatch } from "./health/log-watch.js";
 import { Storage, type StorageFacts } from "./health/storage.js";
+import { AgendaProjection } from "./projections/agenda-projection.js";
 import type { LogSource } from "./projections/projection.js";
 import { Projections } from "./projections/projections.js";
 import { ReadModel } from "./projections/read-model.js";
 import { recall } from "./projections/recall.js";
-import { ScheduleProjection } from "./projections/schedule-projection.js";
 import { Admission } from "./runtime/admission.js";
 import { Dispatcher } from "./runtime/dispatcher.js";
 import { Outbox } from "./runtime/outbox.js";
@@ -91,7 +91,7 @@ export async function assembleRuntime(streams: Streams, options: RuntimeOptions)
   const { projections, watch } = await recall(
     { bus: streams, log: unwatched, control: new ControlLog(unwatched, definitions) },
     new BookmarkFile(join(dataDir, "furthest.json"), origin),
-    () => new Projections(new ScheduleProjection(dataDir, source, definitions, raise), new ReadModel(dataDir, source)),
+    () => new Projections(new AgendaProjection(dataDir, source, definitions, raise), new ReadModel(dataDir, source)),
   );
   const events = new EventLog(streams, blobs, watch);
   const control = new ControlLog(events, definitions);
@@ -99,7 +99,7 @@ export async function assembleRuntime(streams: Streams, options: RuntimeOptions)
     projections.quarantine(runId);
     log.error({ run: runId, reason: messageOf(cause), ...traceOf(cause) }, "A run is quarantined");
   });
-  const world: World = { ...options, control, schedule: projections.schedule };
+  const world: World = { ...options, control, agenda: projections.agenda };
   const handler = new RunHandler(events, store, definitions, world, options.onDecision);
   const peers = new Peers();
   const dispatcher = new Dispatcher(events, store, definitions, handler, control, options.tracer, peers.id);

@@ -15,7 +15,7 @@ import { serveWorkers } from "./transport/nats/worker-api.js";
 async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: boolean): Promise<() => Promise<void>> {
   const { events, control, definitions, store, handler, workforce, projections, dispatcher, outbox, log, closing } =
     runtime;
-  const { schedule } = projections;
+  const { agenda } = projections;
   const { operations, submissions, taskHooks } = features;
   const { nc } = events.streams;
   const tasks = new TaskRequests(
@@ -38,16 +38,16 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
     const run = store.cached(runId)?.run;
     if (run) projections.update(run);
   };
-  const scheduler = isRestoring ? undefined : new Scheduler({ ...runtime, schedule, onTicked });
+  const scheduler = isRestoring ? undefined : new Scheduler({ ...runtime, agenda, onTicked });
   const intake = new Intake({ ...runtime, submissions });
   const trimmer = new OutcomeTrimmer(events.streams, control);
   const jobs: Job[] = isRestoring
-    ? [tickerOfNewRuns(schedule, handler)]
+    ? [tickerOfNewRuns(agenda, handler)]
     : [
         () => intake.followClients(),
         () => trimmer.trim(),
-        () => refillQueues(events.streams, control.team.manifest, schedule, dispatcher, log),
-        recoveryTicks(control, schedule, handler, log),
+        () => refillQueues(events.streams, control.team.manifest, agenda, dispatcher, log),
+        recoveryTicks(control, agenda, handler, log),
         ...features.jobs(ender.signal),
       ];
   const repeating = repeat([...jobs, () => outbox.takeOver(ender.signal)], ender.signal, log);

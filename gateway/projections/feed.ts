@@ -61,7 +61,7 @@ export class Feed {
   hear(receipt: Receipt): void {
     const { store, watch } = this.parts;
     watch.see(receipt);
-    if (receipt.run) store.noteCommit(receipt.chain, receipt.seq, { isSettled: !receipt.run.schedule.pending });
+    if (receipt.run) store.noteCommit(receipt.chain, receipt.seq, { isSettled: !receipt.run.agenda.pending });
     this.take(receipt);
   }
 
@@ -165,14 +165,14 @@ export class Feed {
   /** It waits only where a failure must be counted. */
   private fold(receipt: Receipt): Promise<void> | undefined {
     const { projections, onCommit } = this.parts;
-    const { schedule, readModel } = projections;
+    const { agenda, readModel } = projections;
     const { seq, chain, n, hash, run } = receipt;
     const finish = (): undefined => {
       if (run && readModel.cursor < seq) readModel.projectRun(receipt, run.readModel);
       onCommit([seq, chain, n, hash]);
       this.reach(seq, receipt);
     };
-    const counting = run && schedule.cursor < seq ? schedule.projectRun(receipt, run.schedule) : undefined;
+    const counting = run && agenda.cursor < seq ? agenda.projectRun(receipt, run.agenda) : undefined;
     return counting ? counting.then(finish) : finish();
   }
 

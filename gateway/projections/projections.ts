@@ -1,11 +1,11 @@
 import type { BureauError } from "../../contracts/errors/errors.js";
 import type { Run } from "../../engine/run/run.js";
+import type { AgendaProjection } from "./agenda-projection.js";
 import { AuditIndex } from "./audit-index.js";
 import type { Projection } from "./projection.js";
 import { Ratings } from "./ratings.js";
 import type { ReadModel } from "./read-model.js";
 import { RunList } from "./run-list.js";
-import type { ScheduleProjection } from "./schedule-projection.js";
 
 /** What a gateway derives from the log. Each file has its own cursor, so one can be rebuilt without the other. */
 export class Projections {
@@ -15,17 +15,17 @@ export class Projections {
   readonly all: Projection[];
 
   constructor(
-    readonly schedule: ScheduleProjection,
+    readonly agenda: AgendaProjection,
     readonly readModel: ReadModel,
   ) {
-    this.all = [schedule, readModel];
+    this.all = [agenda, readModel];
     this.runs = new RunList(readModel);
     this.ratings = new Ratings(readModel);
     this.audit = new AuditIndex(readModel, () => this.each("scrub"));
   }
 
   get fault(): BureauError | undefined {
-    return this.schedule.fault ?? this.readModel.fault;
+    return this.agenda.fault ?? this.readModel.fault;
   }
 
   each(action: "flush" | "scrub" | "close"): void {
@@ -34,7 +34,7 @@ export class Projections {
 
   /** For a run that is listed already, ahead of the feed. */
   update(run: Run): void {
-    this.schedule.update(run);
+    this.agenda.update(run);
     this.readModel.update(run);
   }
 

@@ -11,16 +11,16 @@ import { endOf } from "../control/chains.js";
 import { GREETING_MS, type Peers } from "../control/peers.js";
 import { type Bookmark, bookmarkOf } from "../health/bookmarks.js";
 import type { LogWatch } from "../health/log-watch.js";
+import { type AgendaEntry, agendaEntryOf } from "./agenda-projection.js";
 import { FORMAT } from "./projection.js";
 import { type ReadModelEntry, readModelEntryOf } from "./read-model.js";
-import { type ScheduleEntry, scheduleEntryOf } from "./schedule-projection.js";
 
 /** All that a gateway needs of a commit that it did not make. Like the projections, it holds nobody's text. */
 export interface Receipt extends Bookmark {
   /** The position of the commit's last event in its chain. */
   n: number;
   /** Only for a run's decision. Any other commit is read from the log. */
-  run?: { schedule: ScheduleEntry; readModel: ReadModelEntry };
+  run?: { agenda: AgendaEntry; readModel: ReadModelEntry };
 }
 
 export function receiptOf(commit: Commit, run?: Run, events: Recorded<RunEvent>[] = []): Receipt {
@@ -31,7 +31,7 @@ export function receiptOf(commit: Commit, run?: Run, events: Recorded<RunEvent>[
     n: endOf(commit).head.n,
     hash,
     at,
-    run: run && { schedule: scheduleEntryOf(run, events), readModel: readModelEntryOf(commit, run, events) },
+    run: run && { agenda: agendaEntryOf(run, events), readModel: readModelEntryOf(commit, run, events) },
   };
 }
 

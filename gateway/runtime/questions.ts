@@ -8,15 +8,15 @@ import { activeProfile, doubtOf } from "../../engine/control.js";
 import type { Questions } from "../../engine/facts.js";
 import { askFunction } from "../../engine/permissions/conditions.js";
 import type { ControlLog } from "../control/control-log.js";
+import type { Agenda } from "./agenda.js";
 import type { RunState, RunStore } from "./run-store.js";
-import type { Schedule } from "./schedule.js";
 
 export type FetchedFacts = Pick<Questions, "knowledgeRevision" | "requiredRoles">;
 
 /** Where a decision's questions find their answers. */
 export interface World {
   control: ControlLog;
-  schedule: Pick<Schedule, "breakers" | "keptAnswer">;
+  agenda: Pick<Agenda, "breakers" | "keptAnswer">;
   site: Site;
   policyFunctions: ReadonlyMap<string, PolicyFunction>;
   /** Hook: the facts that are kept outside the log. It is called only when a decision asks for one. */
@@ -29,13 +29,13 @@ export class Unanswered {
 }
 
 export function passageThrough(
-  { control, schedule }: Pick<World, "control" | "schedule">,
+  { control, agenda }: Pick<World, "control" | "agenda">,
   team: Manifest,
   skill: string,
   task: string,
 ): Passage {
   const timeoutMs = own(team.skills, skill)?.timeoutMs ?? 0;
-  return passageOf(schedule.breakers.get(skill), control.state.probes.get(skill), { task, now: Date.now(), timeoutMs });
+  return passageOf(agenda.breakers.get(skill), control.state.probes.get(skill), { task, now: Date.now(), timeoutMs });
 }
 
 /** The answers for one message. */
@@ -79,7 +79,7 @@ export class GatewayQuestions implements Questions {
 
   /** Read from the run that gave it, so that it goes when that run is erased. */
   private keptAnswer(key: string): StepAnswer | null {
-    const kept = this.world.schedule.keptAnswer(key);
+    const kept = this.world.agenda.keptAnswer(key);
     if (!kept) return null;
     const answer = (this.fetched.get(kept.run) ?? this.store.cached(kept.run))?.run?.steps.get(kept.step)?.answer;
     if (answer || this.fetched.has(kept.run)) return answer ?? null;

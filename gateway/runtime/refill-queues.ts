@@ -8,9 +8,9 @@ import { reviveTasks } from "../../bus/provision/task-queues.js";
 import { streams } from "../../contracts/runtime/subjects.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import type { Logger } from "../../telemetry/log.js";
+import type { Agenda } from "./agenda.js";
 import type { Dispatcher } from "./dispatcher.js";
 import { explain } from "./explain.js";
-import type { Schedule } from "./schedule.js";
 
 /** In the stream's metadata, with the time of its creation, so that a late mark cannot vouch for a newer stream. */
 const FILLED = "bureau.filled";
@@ -23,7 +23,7 @@ const RUNS_AT_ONCE = 64;
 export async function refillQueues(
   { manager }: Streams,
   team: Manifest,
-  schedule: Schedule,
+  agenda: Agenda,
   dispatcher: Dispatcher,
   log: Logger,
 ): Promise<void> {
@@ -33,11 +33,11 @@ export async function refillQueues(
   // Also when the stream is there, since the gateway that made it may have died before it made the consumers.
   if (flushesEachWrite(settings)) await reviveTasks(manager, settings);
   if (!stream) return;
-  await schedule.current();
+  await agenda.current();
   const requeue = (runId: string): Promise<void> =>
     dispatcher.requeue(runId).catch((error: unknown) => {
       if (explain(log, error, runId).retryable) throw error;
     });
-  await pMap(schedule.openRuns(), requeue, { concurrency: RUNS_AT_ONCE });
+  await pMap(agenda.openRuns(), requeue, { concurrency: RUNS_AT_ONCE });
   await whenAvailable(manager.streams.update(streams.tasks, { metadata: { [FILLED]: stream.created } }));
 }

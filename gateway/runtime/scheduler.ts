@@ -2,18 +2,18 @@ import type { Logger } from "../../telemetry/log.js";
 import { steadyNow } from "../../telemetry/steady-clock.js";
 import type { ControlLog } from "../control/control-log.js";
 import type { Workforce } from "../control/workforce.js";
+import type { Agenda, Hold } from "./agenda.js";
 import { explain } from "./explain.js";
 import { passageThrough } from "./questions.js";
 import type { RunHandler } from "./run-handler.js";
-import type { Hold, Schedule } from "./schedule.js";
 
 interface SchedulerParts {
-  schedule: Schedule;
+  agenda: Agenda;
   handler: RunHandler;
   control: ControlLog;
   workforce: Workforce;
   log: Logger;
-  /** The feed may lag, and until it catches up the schedule would call for the same tick again. */
+  /** The feed may lag, and until it catches up the agenda would call for the same tick again. */
   onTicked(runId: string): void;
 }
 
@@ -24,7 +24,7 @@ const SWEEP_MS = 30_000;
 /** As often as backlogs are measured, so that the same room is not given away twice. */
 const REFILL_MS = 300;
 
-/** There are no timer messages. A run that the schedule shows as due, or as held for no reason, gets a harmless tick. */
+/** There are no timer messages. A run that the agenda shows as due, or as held for no reason, gets a harmless tick. */
 export class Scheduler {
   private readonly ticking = new Map<string, Promise<void>>();
   private readonly timer = setInterval(() => this.pass(), PASS_MS);
@@ -41,14 +41,14 @@ export class Scheduler {
   }
 
   private pass(): void {
-    const { schedule, control, log } = this.parts;
+    const { agenda, control, log } = this.parts;
     try {
       if (!control.isConfirmed) return;
-      for (const runId of schedule.dueRuns(Date.now(), TICKS_MAX)) this.tick(runId);
-      const holdSets = schedule.holdSets();
+      for (const runId of agenda.dueRuns(Date.now(), TICKS_MAX)) this.tick(runId);
+      const holdSets = agenda.holdSets();
       for (const holds of holdSets) {
         const room = Math.max(...holds.map((hold) => this.roomPast(hold)));
-        if (room > 0) for (const runId of schedule.runsHeldBy(holds, room)) this.tick(runId);
+        if (room > 0) for (const runId of agenda.runsHeldBy(holds, room)) this.tick(runId);
       }
       this.refillQueues();
       this.sweep(holdSets);
@@ -59,15 +59,15 @@ export class Scheduler {
 
   /** Deferred tasks are woken only as their queue has room, so a role with no workers costs nothing while it waits. */
   private refillQueues(): void {
-    const { schedule, control, workforce } = this.parts;
+    const { agenda, control, workforce } = this.parts;
     if (steadyNow() < this.refilledAt + REFILL_MS) return;
     this.refilledAt = steadyNow();
-    for (const role of schedule.awaitedQueues()) {
+    for (const role of agenda.awaitedQueues()) {
       const room = Math.min(
         control.team.manifest.settings.broker.queuedTasksMax - workforce.backlogOf(role),
         TICKS_MAX,
       );
-      if (room > 0) for (const runId of schedule.runsWaitingForRoom(role, Date.now(), room)) this.tick(runId);
+      if (room > 0) for (const runId of agenda.runsWaitingForRoom(role, Date.now(), room)) this.tick(runId);
     }
   }
 
@@ -79,13 +79,13 @@ export class Scheduler {
   }
 
   private sweep(holdSets: Hold[][]): void {
-    const { schedule, control } = this.parts;
+    const { agenda, control } = this.parts;
     const isDue = control.team.hash !== this.sweptTeam || steadyNow() > this.sweptAt + SWEEP_MS;
     if (isDue && this.toSweep.length === 0) {
-      this.toSweep = holdSets.flatMap((holds) => schedule.runsHeldBy(holds, -1));
+      this.toSweep = holdSets.flatMap((holds) => agenda.runsHeldBy(holds, -1));
       this.sweptAt = steadyNow();
       this.sweptTeam = control.team.hash;
-      schedule.dropExpiredAnswers();
+      agenda.dropExpiredAnswers();
     }
     for (const runId of this.toSweep.splice(0, Math.max(0, TICKS_MAX / 4 - this.ticking.size))) this.tick(runId);
   }
@@ -105,9 +105,9 @@ export class Scheduler {
 }
 
 /** In place of the scheduler, for a gateway that must leave earlier runs alone. */
-export function tickerOfNewRuns(schedule: Schedule, handler: RunHandler): () => Promise<void> {
-  const { cursor } = schedule;
+export function tickerOfNewRuns(agenda: Agenda, handler: RunHandler): () => Promise<void> {
+  const { cursor } = agenda;
   return async () => {
-    for (const id of schedule.dueRuns(Date.now(), -1, cursor)) await handler.execute(id, { type: "tick", data: {} });
+    for (const id of agenda.dueRuns(Date.now(), -1, cursor)) await handler.execute(id, { type: "tick", data: {} });
   };
 }

@@ -4,7 +4,7 @@ import { resolveSkill, type ServedSkill, skillsCalledBy, skillsOfTarget } from "
 import { ROOT } from "../../../engine/run/run.js";
 import type { Definitions } from "../../control/definitions.js";
 import type { Handlers } from "../../operations/call.js";
-import type { ScheduleProjection } from "../../projections/schedule-projection.js";
+import type { AgendaProjection } from "../../projections/agenda-projection.js";
 import type { RunStore } from "../../runtime/run-store.js";
 
 /** Each "role skill@version" that a run of this target may still be sent to, by its steps, calls or fallbacks. */
@@ -21,19 +21,19 @@ function reachOf(definition: Manifest, target: string): string[] {
 }
 
 interface DeploymentParts {
-  schedule: ScheduleProjection;
+  agenda: AgendaProjection;
   store: RunStore;
   definitions: Definitions;
 }
 
 export function deploymentHandlers(parts: DeploymentParts): Handlers<typeof DEPLOYMENT_OPERATIONS> {
-  const { schedule, store, definitions } = parts;
+  const { agenda, store, definitions } = parts;
   return {
     async "deployment.needs"(_input) {
-      await schedule.caughtUp(10_000);
+      await agenda.caughtUp(10_000);
       const reaches = new Map<string, string[]>();
       const counts = new Map<string, number>();
-      for (const runId of schedule.openRuns()) {
+      for (const runId of agenda.openRuns()) {
         const run = await store.load(runId);
         const target = run?.steps.get(ROOT)?.target;
         if (!run || !target || run.open.size === 0) continue;

@@ -5,7 +5,7 @@ import { matrixOf } from "../../../team/matrix.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Workforce } from "../../control/workforce.js";
 import type { Handlers } from "../../operations/call.js";
-import type { Schedule } from "../../runtime/schedule.js";
+import type { Agenda } from "../../runtime/agenda.js";
 import { roleViews } from "./role-views.js";
 
 function checkServing(control: ControlLog, role: string): void {
@@ -16,7 +16,7 @@ function checkServing(control: ControlLog, role: string): void {
 interface RoleParts {
   control: ControlLog;
   workforce: Workforce;
-  breakers: Schedule["breakers"];
+  breakers: Agenda["breakers"];
 }
 
 export function roleHandlers({ control, workforce, breakers }: RoleParts): Handlers<typeof ROLE_OPERATIONS> {

@@ -2,11 +2,11 @@ import type { RoleView } from "../../../contracts/runtime/views.js";
 import { servedVersions } from "../../../engine/registry.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Workforce } from "../../control/workforce.js";
-import type { Schedule } from "../../runtime/schedule.js";
+import type { Agenda } from "../../runtime/agenda.js";
 export async function roleViews(
   control: ControlLog,
   workforce: Workforce,
-  breakers: Schedule["breakers"],
+  breakers: Agenda["breakers"],
 ): Promise<RoleView[]> {
   await workforce.measure();
   const { manifest } = control.team;

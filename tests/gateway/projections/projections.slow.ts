@@ -15,8 +15,8 @@ afterAll(() => team?.stop());
 const fileOf = (name) => join(team.dataDir, "gateway", name);
 const listed = async (query = "") => (await team.http("GET", `/v1/runs?${query}`)).body.runs;
 
-function scheduled() {
-  const db = new Database(fileOf("schedule.db"));
+function onAgenda() {
+  const db = new Database(fileOf("agenda.db"));
   const rows = db.prepare("SELECT id FROM pending").all();
   db.close();
   return rows.map(({ id }) => id);
@@ -27,34 +27,31 @@ function replace(name, bytes) {
   writeFileSync(fileOf(name), bytes);
 }
 
-test("the schedule holds a run only while it has work left", async () => {
+test("the agenda holds a run only while it has work left", async () => {
   const { runId, reviews } = await team.run("approval", { tag: "brief" });
-  await eventually(() => scheduled().includes(runId));
+  await eventually(() => onAgenda().includes(runId));
   await team.decide(reviews[0].id, { action: "approve" });
   await team.until(runId);
-  await eventually(() => scheduled().length === 0);
+  await eventually(() => onAgenda().length === 0);
   expect(await listed()).toMatchObject([{ runId, status: "succeeded" }]);
 });
 
-test.each(["schedule.db", "index.db"])(
-  "%s is rebuilt by itself, with every list, breaker and held run",
-  async (name) => {
-    for (let failures = 0; failures < 3; failures++) await team.run("one-lookup", { tag: "stuck", ms: 5000 });
-    const breakers = await eventually(async () => (await team.role("clerk")).breakers[0]);
-    await team.http("POST", "/v1/roles/clerk/pause");
-    const held = await team.start("read", { tag: name });
-    const before = await listed();
-    await team.halt();
-    replace(name, "not a database".repeat(500));
-    await team.launch();
+test.each(["agenda.db", "index.db"])("%s is rebuilt by itself, with every list, breaker and held run", async (name) => {
+  for (let failures = 0; failures < 3; failures++) await team.run("one-lookup", { tag: "stuck", ms: 5000 });
+  const breakers = await eventually(async () => (await team.role("clerk")).breakers[0]);
+  await team.http("POST", "/v1/roles/clerk/pause");
+  const held = await team.start("read", { tag: name });
+  const before = await listed();
+  await team.halt();
+  replace(name, "not a database".repeat(500));
+  await team.launch();
 
-    expect(await listed()).toEqual(before);
-    expect((await team.role("clerk")).breakers).toEqual([breakers]);
-    await team.http("POST", "/v1/breakers/primary/reset");
-    await team.http("POST", "/v1/roles/clerk/resume");
-    expect((await team.until(held)).status).toBe("succeeded");
-  },
-);
+  expect(await listed()).toEqual(before);
+  expect((await team.role("clerk")).breakers).toEqual([breakers]);
+  await team.http("POST", "/v1/breakers/primary/reset");
+  await team.http("POST", "/v1/roles/clerk/resume");
+  expect((await team.until(held)).status).toBe("succeeded");
+});
 
 test("a run that cannot be folded is listed as quarantined, and stops no other", async () => {
   const { runId } = await team.run("approval", { tag: "poisoned" });
@@ -71,5 +68,5 @@ test("a run that cannot be folded is listed as quarantined, and stops no other",
   expect(team.log()).toContain("A run is quarantined");
   expect((await team.run("read", { tag: "after" })).status).toBe("succeeded");
   // It stays due, in case an upgrade mends it.
-  await eventually(() => scheduled().includes(runId));
+  await eventually(() => onAgenda().includes(runId));
 });

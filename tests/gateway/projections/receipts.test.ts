@@ -20,7 +20,7 @@ function tablesIn(dir) {
   };
   return Object.fromEntries([
     ...read("index.db", ["runs", "labels", "traces", "ratings"]),
-    ...read("schedule.db", ["pending", "breakers", "answers"]),
+    ...read("agenda.db", ["pending", "breakers", "answers"]),
   ]);
 }
 

@@ -8,7 +8,7 @@ test("no task passes a breaker unprobed as its wait runs out", () => {
   // A stand-in for the gateway's parts, with one open breaker.
   const questions = new GatewayQuestions({
     control: { team: { manifest: { skills: {} } }, state: { probes: new Map() } },
-    schedule: { breakers: new Map([[SKILL, { failing: [], openUntil: OPEN_UNTIL }]]) },
+    agenda: { breakers: new Map([[SKILL, { failing: [], openUntil: OPEN_UNTIL }]]) },
   });
   const clock = vi.spyOn(Date, "now").mockReturnValue(OPEN_UNTIL);
   onTestFinished(() => clock.mockRestore());

@@ -376,7 +376,7 @@ describe("erase", () => {
     };
     // Until the next commit is saved, a bookmark names the stub.
     await expect.poll(() => tablesHolding("index.db"), { timeout: 10_000 }).toEqual(["removed"]);
-    await expect.poll(() => tablesHolding("schedule.db"), { timeout: 10_000 }).toEqual([]);
+    await expect.poll(() => tablesHolding("agenda.db"), { timeout: 10_000 }).toEqual([]);
   });
 
   test("the task of a cancelled run leaves its queue, and another customer's stays", async () => {

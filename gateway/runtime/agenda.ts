@@ -13,7 +13,7 @@ export interface AnswerPlace {
 }
 
 /** All that deciding needs to know across runs. It follows the log, and may lag. */
-export interface Schedule {
+export interface Agenda {
   /** The last commit that it holds. */
   readonly cursor: number;
   readonly breakers: ReadonlyMap<string, Breaker>;

@@ -9,8 +9,8 @@ import { queueWaitOf, wakeAt } from "../../engine/run/due-times.js";
 import { type Run, stepOf, stepsIn } from "../../engine/run/run.js";
 import type { Definitions } from "../control/definitions.js";
 import type { Bookmark } from "../health/bookmarks.js";
-import type { AnswerPlace, Hold, Schedule } from "../runtime/schedule.js";
-import { type ChangedRun, type LogSource, Projection, rowsIn, type Sql } from "./projection.js";
+import type { Agenda, AnswerPlace, Hold } from "../runtime/agenda.js";
+import { type ChangedRun, type LogSource, Projection, removeDatabase, rowsIn, type Sql } from "./projection.js";
 
 const QUARANTINE_RETRY_MS = 60_000;
 
@@ -37,8 +37,8 @@ const UPSERT = `
 /** A run's columns, after its id and place. A run with no work left has none. */
 type Pending = Array<string | number | null> | undefined;
 
-/** What a run's commit changes in the schedule. */
-export interface ScheduleEntry {
+/** What a run's commit changes in the agenda. */
+export interface AgendaEntry {
   /** The run's last event that `pending` takes in. */
   n: number;
   pending: Pending;
@@ -60,8 +60,8 @@ function pendingOf(run: Run): Pending {
   return [run.startedAt, Number(isOpen), dueAt ?? null, held, queue?.role ?? null, queue?.at ?? null];
 }
 
-export function scheduleEntryOf(run: Run, events: RunEvent[]): ScheduleEntry {
-  const entry: ScheduleEntry = { n: run.n, pending: pendingOf(run) };
+export function agendaEntryOf(run: Run, events: RunEvent[]): AgendaEntry {
+  const entry: AgendaEntry = { n: run.n, pending: pendingOf(run) };
   const add = <Item>(list: Item[] = [], item: Item): Item[] => {
     list.push(item);
     return list;
@@ -83,7 +83,7 @@ export function scheduleEntryOf(run: Run, events: RunEvent[]): ScheduleEntry {
 }
 
 /** Due times, holds, breakers and the places of kept answers. */
-export class ScheduleProjection extends Projection<Pending> implements Schedule {
+export class AgendaProjection extends Projection<Pending> implements Agenda {
   readonly breakers: Map<string, Breaker>;
 
   constructor(
@@ -92,7 +92,9 @@ export class ScheduleProjection extends Projection<Pending> implements Schedule 
     private readonly definitions: Definitions,
     private readonly raise: Raise,
   ) {
-    super(join(dir, "schedule.db"), TABLES, source);
+    super(join(dir, "agenda.db"), TABLES, source);
+    // Its name in 0.1.0. No erasure would reach what is left there.
+    removeDatabase(join(dir, "schedule.db"));
     const rows = this.select<{ skill: string; state: string }>("SELECT * FROM breakers");
     this.breakers = new Map(rows.map(({ skill, state }) => [skill, JSON.parse(state)]));
   }
@@ -148,7 +150,7 @@ export class ScheduleProjection extends Projection<Pending> implements Schedule 
   }
 
   /** It waits only where a failure must be counted. */
-  projectRun(place: Bookmark, entry: ScheduleEntry): Promise<void> | undefined {
+  projectRun(place: Bookmark, entry: AgendaEntry): Promise<void> | undefined {
     const { chain: id, seq, at } = place;
     const { n, pending, isFirst, answered = [], kept = [], failed } = entry;
     for (const skill of answered) this.setBreaker(skill, afterSuccess(this.breakers.get(skill), at));
@@ -177,10 +179,7 @@ export class ScheduleProjection extends Projection<Pending> implements Schedule 
     ];
   }
 
-  private async countFailures(
-    { chain, seq, at }: Bookmark,
-    failed: NonNullable<ScheduleEntry["failed"]>,
-  ): Promise<void> {
+  private async countFailures({ chain, seq, at }: Bookmark, failed: NonNullable<AgendaEntry["failed"]>): Promise<void> {
     for (const { skill, step, definition } of failed) {
       const { settings } = await this.definitions.get(definition);
       const before = this.breakers.get(skill);
