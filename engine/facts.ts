@@ -14,6 +14,8 @@ export interface Questions {
   paused(role: string): boolean;
   /** False for the one task that probes a breaker. */
   breakerOpen(skill: string, task: string): boolean;
+  /** Whether the place that a run took in the line of a key has come to the front. */
+  hasTurn(runId: string, place: number): boolean;
   /** Changes whenever the knowledge base does. */
   knowledgeRevision(): number;
   cachedAnswer(key: string): StepAnswer | null;
@@ -41,6 +43,7 @@ export interface Facts {
 export const USUAL_ANSWERS: Partial<Record<Question, unknown>> = {
   paused: false,
   breakerOpen: false,
+  hasTurn: false,
   cachedAnswer: null,
   lastValidDraft: null,
   requiredRoles: null,

@@ -74,7 +74,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
   const { catalog, counters, archiveDir } = options;
 
   const access = new AccessLog(events);
-  const visible = new VisibleRuns(store, definitions, control);
+  const visible = new VisibleRuns(store, definitions, control, agenda.keys);
   const systemRuns = new SystemRuns(PATROL_CLIENT, handler, store, control, workforce);
   const files = new ClientFiles(blobs, lenderOfOriginals(catalog, control));
   const beforeSubmit: SubmissionHook = (client, submission) => screenNames({ control, catalog }, client, submission);

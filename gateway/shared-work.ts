@@ -2,6 +2,7 @@ import { outlastOutage } from "../bus/connection/outages.js";
 import type { GatewayFeatures } from "./assemble-features.js";
 import type { Runtime } from "./assemble-runtime.js";
 import { type Job, repeat } from "./runtime/jobs.js";
+import { KeyTurns } from "./runtime/key-turns.js";
 import { OutcomeTrimmer } from "./runtime/outcome-trimmer.js";
 import { recoveryTicks } from "./runtime/recovery-ticks.js";
 import { refillQueues } from "./runtime/refill-queues.js";
@@ -39,6 +40,7 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
     if (run) projections.update(run);
   };
   const scheduler = isRestoring ? undefined : new Scheduler({ ...runtime, agenda, onTicked });
+  const turns = isRestoring ? undefined : new KeyTurns(agenda.keys, handler, log);
   const intake = new Intake({ ...runtime, submissions });
   const trimmer = new OutcomeTrimmer(events.streams, control);
   const jobs: Job[] = isRestoring
@@ -46,6 +48,7 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
     : [
         () => intake.followClients(),
         () => trimmer.trim(),
+        async () => turns?.pass(),
         () => refillQueues(events.streams, control.team.manifest, agenda, dispatcher, log),
         recoveryTicks(control, agenda, handler, log),
         ...features.jobs(ender.signal),
@@ -54,7 +57,7 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
   return async () => {
     ender.abort();
     for (const subscription of subscriptions) subscription.unsubscribe();
-    await Promise.all([intake.stop(), scheduler?.stop(), repeating]);
+    await Promise.all([intake.stop(), scheduler?.stop(), turns?.stop(), repeating]);
     await outbox.drain();
   };
 }

@@ -16,6 +16,7 @@ import { type Run, stepOf } from "../engine/run/run.js";
 import { callablesOfRole } from "../gateway/runtime/tasks/callables.js";
 import type { Team } from "../team/load.js";
 import type { GatewayLink } from "../workers/tasks/task-client.js";
+import { MemoryKeyLines } from "./memory-key-lines.js";
 
 function asJson<T>(value: T): T {
   return JSON.parse(JSON.stringify(value ?? null));
@@ -26,6 +27,7 @@ export class MemoryGateway implements GatewayLink {
   readonly runs = new Map<string, Run>();
   private readonly files = new Map<string, Uint8Array>();
   private readonly kept = new Map<string, { answer: StepAnswer | undefined; expiresAt: number }>();
+  private readonly keys = new MemoryKeyLines();
   /** The tokens of tasks in hand, and of those among them that only wait for a child. */
   private readonly inHand = new Set<string>();
   private readonly awaiting = new Set<string>();
@@ -52,11 +54,14 @@ export class MemoryGateway implements GatewayLink {
     this.awaiting.clear();
     this.changes.emit("commit");
     for (const task of tasksOf(run, this.team.manifest, events)) this.hand(asJson(task));
+    this.keys.note(runId, events);
+    if (run.places) queueMicrotask(() => this.giveTurns());
     return reply;
   }
 
   /** Resolves when nothing more can happen until time passes, or a person acts. */
   async rest(): Promise<void> {
+    this.giveTurns();
     while ([...this.inHand].some((token) => !this.awaiting.has(token))) await once(this.changes, "rest");
   }
 
@@ -126,6 +131,10 @@ export class MemoryGateway implements GatewayLink {
     }
   }
 
+  private giveTurns(): void {
+    for (let next = this.keys.next(); next; next = this.keys.next()) this.execute(next, { type: "tick", data: {} });
+  }
+
   private hand(task: Task): void {
     this.inHand.add(task.token);
     void this.work(task).finally(() => {
@@ -143,6 +152,7 @@ export class MemoryGateway implements GatewayLink {
       site: () => this.site,
       paused: () => false,
       breakerOpen: () => false,
+      hasTurn: (...about) => this.keys.hasTurn(...about),
       knowledgeRevision: () => 0,
       cachedAnswer: kept,
       lastValidDraft: kept,

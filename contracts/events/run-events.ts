@@ -182,6 +182,10 @@ export const RunEvent = z.discriminatedUnion("type", [
   message("attempt.deferred", { step, reason: DeferReason, until: number }),
   message("attempt.held", { step, reason: HoldReason, on: text }),
   message("attempt.released", { step }),
+  // `step` waits for the key of `holder`: itself, or a workflow around a compensation. The key's hash could be guessed.
+  message("key.requested", { step, place: number, holder: text, workflow: text, max: number }, z.object({ key: text })),
+  message("key.granted", { step, place: number }),
+  message("key.released", { holder: text, place: number }, z.object({ key: text })),
   message("answer.cached", { step, expiresAt: number }, z.object({ key: text })),
   message("review.requested", ReviewRequest.shape, z.object({ message: text })),
   message("review.escalated", { step, review: number }),

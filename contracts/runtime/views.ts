@@ -71,9 +71,13 @@ export type ReviewView = z.infer<typeof ReviewView>;
 
 export const Waiting = z.object({
   step: z.string(),
-  for: z.enum(["worker", "result", "retry", "queue", "paused", "breaker", "review", "late_result"]),
+  for: z.enum(["worker", "result", "retry", "queue", "paused", "breaker", "key", "review", "late_result"]),
   role: z.string().optional(),
   reviewId: z.string().optional(),
+  behind: z
+    .array(z.string())
+    .optional()
+    .describe("Some of the runs that hold the key, of those that the viewer may see."),
   message: z.string(),
 });
 export type Waiting = z.infer<typeof Waiting>;

@@ -67,6 +67,13 @@ export function kindOf(spec: z.infer<typeof Kinds>): (typeof WRITTEN_KINDS)[numb
   return WRITTEN_KINDS.find((kind) => spec[kind] !== undefined) ?? "skill";
 }
 
+export const Concurrency = z.strictObject({
+  /** A template that sees `input`, `run` and `client`, and gives text or a number. */
+  key: z.string().min(1),
+  max: z.number().int().min(1).max(LIMITS.keyHolders).default(1),
+});
+export type Concurrency = z.infer<typeof Concurrency>;
+
 export const Workflow = z.strictObject({
   description: z.string().optional(),
   /** JSON Schema. Without it, the steps' own contracts are the only check. */
@@ -77,6 +84,8 @@ export const Workflow = z.strictObject({
   output: Template.default(null),
   /** Runs on the wall clock. Without it, the team's default holds, which stands still while people decide. */
   deadline: Duration.optional(),
+  /** At most `max` runs at a time for each key. The others wait in order. */
+  concurrency: Concurrency.optional(),
   chat: ChatSpec.optional(),
 });
 export type Workflow = z.infer<typeof Workflow>;

@@ -11,6 +11,8 @@ export const LIMITS = {
   keyLength: 256,
   workflowSteps: 500,
   fanOut: 2000,
+  /** Runs that may hold one concurrency key together. */
+  keyHolders: 1000,
   runSteps: 10_000,
   /** The inputs of all of a run's steps together. */
   runInputBytes: 128 * 1024 * 1024,

@@ -14,6 +14,7 @@ import { linkRetry, submit } from "./commands/submit.js";
 import { deferOutcome, tick } from "./commands/tick.js";
 import { undoUnfinishedCalls, windDown } from "./steps/compensation.js";
 import { DecisionBuilder } from "./steps/decision-builder.js";
+import { releaseKeys } from "./steps/keys.js";
 import { heedRecovery, restore } from "./steps/recovery.js";
 import { stopRun } from "./steps/step-ends.js";
 import { advance } from "./steps/workflows.js";
@@ -118,6 +119,7 @@ export function decide(runId: string, run: Run | undefined, command: Command, fa
     followThrough(decision, settled);
     if (ended && reply.instruction === "drop") handedOver = handOver(decision, ended, reporter);
   }
+  if (decision.run.places) releaseKeys(decision);
   const { events, answers } = decision;
   return {
     events,

@@ -76,5 +76,7 @@ export function fork(run: Run): Run {
     retriedAs: run.retriedAs,
     restored: run.restored,
     retriedBy: run.retriedBy,
+    places: run.places,
+    hadTurn: run.hadTurn,
   } satisfies Whole<Run>;
 }

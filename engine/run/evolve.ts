@@ -216,6 +216,17 @@ function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" 
     case "attempt.released":
       become("released");
       break;
+    case "key.requested": {
+      const { place: n, holder, workflow } = event.data;
+      become("held", { hold: { reason: "key", on: workflow } });
+      run.places = [...(run.places ?? []), { n, holder, key: event.payload.key, waiter: step.id }];
+      break;
+    }
+    case "key.granted":
+      become("running");
+      run.places = run.places?.map((place) => (place.n === event.data.place ? { ...place, waiter: undefined } : place));
+      run.hadTurn = true;
+      break;
     case "review.requested":
       become("review", { review: { ...event.data, ...event.payload, n: run.n, requestedAt: at, escalated: false } });
       run.reviewers = [...new Set([...run.reviewers, ...(event.data.reviewers ?? ["*"])])];
@@ -271,6 +282,9 @@ export function apply(id: string, run: Run | undefined, event: RunEvent, at: num
       }
       break;
     case "run.rated":
+      break;
+    case "key.released":
+      run.places = run.places?.filter(({ n }) => n !== event.data.place);
       break;
     case "outcome.requested":
       run.submissionSeq = event.data.submissionSeq;

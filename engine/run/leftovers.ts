@@ -17,6 +17,12 @@ export function stepsInDoubt(run: Run, definition: Manifest): Step[] {
   );
 }
 
+/** A fan-out's compensation belongs to each of its items. */
+export function isStillToUndo(run: Run, definition: Manifest, step: Step): boolean {
+  if (!step.tookEffectAt || step.kind === "each") return false;
+  return Boolean(specOf(run, definition, step)?.compensate) && !run.steps.has(compensationId(step));
+}
+
 export function stepsNotUndone(run: Run): string[] {
   const failed = [...run.steps.values()].filter(
     ({ origin, status }) => origin === "compensation" && status === "failed",

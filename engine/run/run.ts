@@ -78,9 +78,22 @@ export interface Step extends Omit<StepStart, "step"> {
   /** When its backoff, its lease or the wait for its late result ends. */
   dueAt?: number;
   deferredFor?: DeferReason;
-  hold?: { reason: HoldReason; on: string };
+  /** `on` is a role, a skill version, or the workflow whose key it waits for. */
+  hold?: { reason: HoldReason | "key"; on: string };
   review?: OpenReview;
   candidate?: StepAnswer;
+}
+
+/** A workflow's place in the line of its concurrency key. */
+export interface Place {
+  /** The position of the event that asked for it. */
+  n: number;
+  /** The workflow's step. */
+  holder: string;
+  /** A hash of the workflow's name and its key. */
+  key: string;
+  /** The step that is held until its turn. */
+  waiter?: string;
 }
 
 export interface Run {
@@ -109,6 +122,8 @@ export interface Run {
   /** It was accepted before the log was restored or cut, and may have done more than its events say. */
   restored?: Doubt;
   retriedBy?: string;
+  places?: readonly Place[];
+  hadTurn?: boolean;
 }
 
 /** The id is the idempotency record: the same client and key always name the same run. */
@@ -170,8 +185,9 @@ export function compensationId(step: Pick<Step, "id">): string {
 }
 
 /** A run that failed in the decision that started it, before any worker or person had a part in it. */
-export function isRefusal({ end, stop, startedAt, steps }: Run): boolean {
-  if (end?.status !== "failed" || end.at !== startedAt || hasCode(stop?.error, "REVIEW_REJECTED")) return false;
+export function isRefusal({ end, stop, startedAt, steps, hadTurn }: Run): boolean {
+  if (hadTurn || end?.status !== "failed" || end.at !== startedAt || hasCode(stop?.error, "REVIEW_REJECTED"))
+    return false;
   return [...steps.values()].every(
     ({ claim, errors, source }) => !claim && errors.length === 0 && source !== "worker" && source !== "person",
   );

@@ -12,6 +12,8 @@ function waitOf(run: Run, step: Step, forRecord: boolean): Pick<Waiting, "for" |
     return { for: "review", reviewId, message: `review ${reviewId} (${step.review.reason})` };
   }
   if (step.hold?.reason === "paused") return { for: "paused", message: `role ${step.hold.on} to be resumed` };
+  if (step.hold?.reason === "key")
+    return { for: "key", message: `its turn, behind earlier runs of ${step.hold.on} with the same key` };
   if (step.hold) return { for: "breaker", message: `the breaker of ${step.hold.on} to close` };
   if (step.deferredFor === "queue_full") return { for: "queue", message: `room in the queue of role ${role}` };
   if (step.deferredFor === "patrol") return { for: "retry", message: "the patrol, before its retry" };

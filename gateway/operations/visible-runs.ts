@@ -2,17 +2,20 @@ import { redact } from "../../audit/chain.js";
 import type { EventLog } from "../../bus/log/event-log.js";
 import { hasCode } from "../../contracts/errors/errors.js";
 import type { StoredEvent } from "../../contracts/events/commit.js";
-import type { RunView } from "../../contracts/runtime/views.js";
+import type { RunView, Waiting } from "../../contracts/runtime/views.js";
 import { runNotFound } from "../../engine/decide/decide.js";
 import { type Run, statusOf } from "../../engine/run/run.js";
 import { maySee, runView, type Viewing } from "../../engine/run/views.js";
 import type { ControlLog } from "../control/control-log.js";
 import type { Definitions } from "../control/definitions.js";
 import type { Visibility } from "../projections/visibility.js";
+import type { KeyLines } from "../runtime/agenda.js";
 import type { RunStore } from "../runtime/run-store.js";
 import type { Call, Caller } from "./call.js";
 
 const WAIT_MAX_S = 300;
+/** Each holder of a key that a view names is one more run to load. */
+const NAMED_MAX = 5;
 
 /** Runs as a caller may see them. */
 export class VisibleRuns {
@@ -20,6 +23,7 @@ export class VisibleRuns {
     private readonly store: RunStore,
     private readonly definitions: Definitions,
     private readonly control: ControlLog,
+    private readonly keys: Pick<KeyLines, "holdersOf">,
   ) {}
 
   /** The run as it stands now. One that the caller may not see is as good as absent. */
@@ -42,7 +46,24 @@ export class VisibleRuns {
   async viewAfter({ caller, signal }: Call, run: Run, waitSeconds: number): Promise<RunView> {
     const waitMs = Math.min(waitSeconds, WAIT_MAX_S) * 1000;
     const later = await this.store.until(run, (now) => statusOf(now) !== "running", waitMs, signal);
-    return runView(await this.viewing(caller, later));
+    const view = runView(await this.viewing(caller, later));
+    if (later.places) await this.nameHolders(caller, later, view.waitingFor);
+    return view;
+  }
+
+  /** Says which runs hold the keys that the steps wait for, as far as the caller may see them. */
+  private async nameHolders(caller: Caller, run: Run, waits: Waiting[]): Promise<void> {
+    const seen = async (runId: string): Promise<string[]> => {
+      const holder = runId === run.id ? undefined : await this.store.load(runId).catch(() => undefined);
+      return holder && maySee({ run: holder, team: this.control.team.manifest, viewer: caller }) ? [runId] : [];
+    };
+    for (const { waiter, key } of run.places?.filter(({ waiter }) => waiter).slice(0, NAMED_MAX) ?? []) {
+      const wait = waits.find(({ step }) => step === waiter);
+      const behind = (await Promise.all(this.keys.holdersOf(key).slice(0, NAMED_MAX).map(seen))).flat();
+      if (!wait || behind.length === 0) continue;
+      wait.behind = behind;
+      wait.message += ` The key is held by ${behind.join(", ")}.`;
+    }
   }
 }
 

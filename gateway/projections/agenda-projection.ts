@@ -5,11 +5,13 @@ import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { Stub } from "../../contracts/events/signed-events.js";
 import type { Raise } from "../../contracts/team/alerts.js";
 import { afterFailure, afterSuccess, type Breaker } from "../../engine/breaker.js";
+import { type KeyMove, keyMovesOf } from "../../engine/key-lines.js";
 import { queueWaitOf, wakeAt } from "../../engine/run/due-times.js";
 import { type Run, stepOf, stepsIn } from "../../engine/run/run.js";
 import type { Definitions } from "../control/definitions.js";
 import type { Bookmark } from "../health/bookmarks.js";
 import type { Agenda, AnswerPlace, Hold } from "../runtime/agenda.js";
+import { KEY_TABLES, KeyLineTables } from "./key-lines.js";
 import { type ChangedRun, type LogSource, Projection, removeDatabase, rowsIn, type Sql } from "./projection.js";
 
 const QUARANTINE_RETRY_MS = 60_000;
@@ -47,11 +49,14 @@ export interface AgendaEntry {
   answered?: string[];
   failed?: Array<{ skill: string; step: string; definition: string }>;
   kept?: Array<[key: string, step: string, expiresAt: number | null]>;
+  keyMoves?: KeyMove[];
 }
 
 function pendingOf(run: Run): Pending {
   const standing = run.standing > 0 ? stepsIn(run, run.open) : [];
-  const holds = [...new Set(standing.flatMap(({ hold }) => (hold ? JSON.stringify(hold) : [])))].sort();
+  const holds = [
+    ...new Set(standing.flatMap(({ hold }) => (hold && hold.reason !== "key" ? JSON.stringify(hold) : []))),
+  ].sort();
   const queue = queueWaitOf(run);
   const dueAt = wakeAt(run, { forQueues: !queue });
   const isOpen = !run.end || dueAt !== undefined || standing.some(({ review, hold }) => review || hold);
@@ -79,12 +84,15 @@ export function agendaEntryOf(run: Run, events: RunEvent[]): AgendaEntry {
     if (event.type === "answer.cached") keep(event.payload.key, event.data.step, event.data.expiresAt);
     if (event.type === "draft.accepted") keep(event.payload.restoreKey, event.data.step, null);
   }
+  const keyMoves = run.places && keyMovesOf(events);
+  if (keyMoves?.length) entry.keyMoves = keyMoves;
   return entry;
 }
 
-/** Due times, holds, breakers and the places of kept answers. */
+/** Due times, holds, breakers, the lines of keys and the places of kept answers. */
 export class AgendaProjection extends Projection<Pending> implements Agenda {
   readonly breakers: Map<string, Breaker>;
+  readonly keys: KeyLineTables;
 
   constructor(
     dir: string,
@@ -92,7 +100,8 @@ export class AgendaProjection extends Projection<Pending> implements Agenda {
     private readonly definitions: Definitions,
     private readonly raise: Raise,
   ) {
-    super(join(dir, "agenda.db"), TABLES, source);
+    super(join(dir, "agenda.db"), TABLES + KEY_TABLES, source);
+    this.keys = new KeyLineTables(this);
     // Its name in 0.1.0. No erasure would reach what is left there.
     removeDatabase(join(dir, "schedule.db"));
     const rows = this.select<{ skill: string; state: string }>("SELECT * FROM breakers");
@@ -156,6 +165,7 @@ export class AgendaProjection extends Projection<Pending> implements Agenda {
     for (const skill of answered) this.setBreaker(skill, afterSuccess(this.breakers.get(skill), at));
     for (const [key, step, expiresAt] of kept)
       this.write(["REPLACE INTO answers VALUES (?, ?, ?, ?)", [key, id, step, expiresAt]]);
+    if (entry.keyMoves) this.keys.project(id, seq, entry.keyMoves);
     this.noteRun({ id, seq: isFirst ? seq : 0, n, row: pending });
     return failed && this.countFailures(place, failed);
   }
@@ -166,6 +176,7 @@ export class AgendaProjection extends Projection<Pending> implements Agenda {
 
   projectStub({ chain }: Commit, { reason }: Stub): void {
     this.write(["DELETE FROM pending WHERE id = ?", [chain]], ["DELETE FROM answers WHERE run = ?", [chain]]);
+    this.keys.forget(chain);
     // Any run may have cached an answer about the customer, and none is hard to make again.
     if (reason === "erasure") this.write(["DELETE FROM answers WHERE expires_at IS NOT NULL", []]);
   }

@@ -54,6 +54,8 @@ export class Feed {
     const state = this.parts.store.cached(commit.chain);
     const run = state?.seq === commit.seq ? state.run : undefined;
     const receipt = receiptOf(commit, run, run && runEventsOf(commit));
+    const keyMoves = receipt.run?.agenda.keyMoves;
+    if (keyMoves) this.parts.projections.agenda.keys.noteOwn(keyMoves);
     this.take(receipt, run ? undefined : commit);
     return receipt;
   }

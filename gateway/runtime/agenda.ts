@@ -12,11 +12,29 @@ export interface AnswerPlace {
   step: string;
 }
 
+/** A place that has come to the front of its key's line, and whose run has not taken it yet. */
+export interface Turn {
+  run: string;
+  /** When this gateway is to tick the run, by the steady clock. */
+  dueAt: number;
+}
+
+/** Who holds each concurrency key, and who waits for it. */
+export interface KeyLines {
+  /** Hook: a turn may have come. */
+  onStirred: (() => void) | undefined;
+  hasTurn(run: string, place: number): boolean;
+  openTurns(): Iterable<Turn>;
+  holdersOf(key: string): string[];
+  waitingByWorkflow(): Map<string, number>;
+}
+
 /** All that deciding needs to know across runs. It follows the log, and may lag. */
 export interface Agenda {
   /** The last commit that it holds. */
   readonly cursor: number;
   readonly breakers: ReadonlyMap<string, Breaker>;
+  readonly keys: KeyLines;
   /** Waits until it holds every commit acknowledged before the call. */
   current(): Promise<void>;
   keptAnswer(key: string): AnswerPlace | undefined;

@@ -16,7 +16,7 @@ export type FetchedFacts = Pick<Questions, "knowledgeRevision" | "requiredRoles"
 /** Where a decision's questions find their answers. */
 export interface World {
   control: ControlLog;
-  agenda: Pick<Agenda, "breakers" | "keptAnswer">;
+  agenda: Pick<Agenda, "breakers" | "keys" | "keptAnswer">;
   site: Site;
   policyFunctions: ReadonlyMap<string, PolicyFunction>;
   /** Hook: the facts that are kept outside the log. It is called only when a decision asks for one. */
@@ -64,6 +64,8 @@ export class GatewayQuestions implements Questions {
       control.change(() => (passage() === "needs-probe" ? [{ type: "breaker.probed", data: { skill, task } }] : [])),
     );
   };
+
+  hasTurn: Questions["hasTurn"] = (...about) => this.world.agenda.keys.hasTurn(...about);
 
   knowledgeRevision: Questions["knowledgeRevision"] = () => this.fetchedFacts().knowledgeRevision();
 

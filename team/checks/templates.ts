@@ -27,9 +27,19 @@ export class TemplateCheck {
     const { confirm, reply } = this.workflow.chat ?? {};
     this.checkReads({ confirm }, problems.at("chat"), { input: variables.input ?? UNKNOWN });
     this.checkReads({ reply }, problems.at("chat"), { output: this.shapeOfOutput() });
+    const { steps: _steps, ...atStart } = variables;
+    this.checkKey(problems.at("concurrency", "key"), atStart);
     const ofSteps = { ...variables, feedback: fieldsNamed("round", "reasons", "draft") };
     for (const [name, step] of Object.entries(this.workflow.steps))
       this.checkStep(step, problems.at("steps", name), ofSteps);
+  }
+
+  private checkKey(problems: Problems, variables: VariableShapes): void {
+    const key = this.workflow.concurrency?.key ?? "";
+    // It would be one key for all runs.
+    if (/^(input|run|client)[.[]/.test(key) && !key.includes("${"))
+      problems.error("EXPRESSION_INVALID", `is fixed text. Write "\${${key}}" to read the field`);
+    this.checkReads(key, problems, variables);
   }
 
   private variables(): VariableShapes {

@@ -76,5 +76,6 @@ export function compileWorkflow(written: unknown, problems: Problems): Workflow 
   const plain = isRecord(written) ? { ...written, input: inputSchemaOf(written.input, problems.at("input")) } : written;
   const workflow = parseAt(Workflow, plain, problems);
   for (const text of textsIn(workflow?.output, problems.at("output"))) readsOf(text);
+  for (const text of textsIn(workflow?.concurrency, problems.at("concurrency"))) readsOf(text);
   return workflow && withNeeds(workflow, problems);
 }

@@ -23,6 +23,7 @@ import { retryCommandOf } from "../../engine/run/inheritance.js";
 import { type Run, runIdOf, statusOf, stepOf } from "../../engine/run/run.js";
 import { runView } from "../../engine/run/views.js";
 import { compileTeam } from "../../team/load.js";
+import { MemoryKeyLines } from "../../testkit/memory-key-lines.js";
 
 /**
  * The engine with no broker, no workers and a clock that moves only when told to.
@@ -65,6 +66,7 @@ export class Office {
   readonly clients = new Map<string, ClientProfile | null>();
   /** Overrides any other answer. */
   readonly questions: Partial<Questions> = {};
+  keys = new MemoryKeyLines();
   private readonly kept = new Map<string, { runId: string; step: string; expiresAt: number }>();
   private serial = 0;
 
@@ -97,6 +99,7 @@ export class Office {
       site: () => ({ environment: "test", region: null }),
       paused: (role) => this.paused.has(role),
       breakerOpen: (id) => this.openBreakers.has(id),
+      hasTurn: (...about) => this.keys.hasTurn(...about),
       knowledgeRevision: () => 0,
       cachedAnswer: keptAnswer,
       lastValidDraft: keptAnswer,
@@ -132,6 +135,7 @@ export class Office {
     chain.push(events);
     this.chains.set(runId, chain);
     this.runs.set(runId, decided.run);
+    this.keys.note(runId, decided.events);
     for (const event of decided.events) this.note(decided.run, event);
   }
 

@@ -110,7 +110,8 @@ function overdueClaim(decision: DecisionBuilder, holder: Holder): Step | undefin
   const step = decision.run.steps.get(holder.step);
   if (!step?.unsettled || !holds(step, holder)) return undefined;
   const isOnce = skillOf(decision, step).effect === "once";
-  const matters = decision.run.open.has(step.id) ? isOnce : isOnce || decision.spec(step)?.compensate;
+  const { open, awaited } = decision.run;
+  const matters = isOnce || awaited.has(step.id) || (!open.has(step.id) && decision.spec(step)?.compensate);
   return matters ? step : undefined;
 }
 

@@ -5,6 +5,8 @@ import { waitingFor } from "../../run/waits.js";
 import type { DecisionBuilder } from "../steps/decision-builder.js";
 import { dispatch } from "../steps/dispatch.js";
 import { loseWorker } from "../steps/failures.js";
+import { takesTurn } from "../steps/keys.js";
+import { proceed } from "../steps/launch.js";
 import { failStep, stopRun } from "../steps/step-ends.js";
 import { expireOrEscalate } from "./reviews.js";
 
@@ -37,7 +39,9 @@ export function tick(decision: DecisionBuilder): void {
     const step = decision.step(id);
     if (isDue(step.deadlineAt)) failAtDeadline(decision, id);
     else if (step.review) expireOrEscalate(decision, step, step.review);
-    else if (step.hold || (isDue(stepDueAt(step)) && (step.status === "backoff" || loseWorker(decision, step)))) {
+    else if (step.hold?.reason === "key") {
+      if (takesTurn(decision, step)) proceed(decision, decision.step(id));
+    } else if (step.hold || (isDue(stepDueAt(step)) && (step.status === "backoff" || loseWorker(decision, step)))) {
       dispatch(decision, id);
     }
   }

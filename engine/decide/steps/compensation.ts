@@ -1,4 +1,4 @@
-import { ifAny, stepsInDoubt } from "../../run/leftovers.js";
+import { ifAny, isStillToUndo, stepsInDoubt } from "../../run/leftovers.js";
 import { compensationId, enclosed, type Run, type Step, UNDO } from "../../run/run.js";
 import { compensationInput } from "../../run/values.js";
 import type { DecisionBuilder } from "./decision-builder.js";
@@ -10,15 +10,7 @@ function lastToUndo(decision: DecisionBuilder, steps: Iterable<Step>): Step | un
   let last: Step | undefined;
   for (const step of steps) {
     const isLater = (step.tookEffectAt ?? 0) > (last?.tookEffectAt ?? 0);
-    // A fan-out's compensation belongs to each of its items.
-    if (
-      isLater &&
-      step.kind !== "each" &&
-      decision.spec(step)?.compensate &&
-      !decision.run.steps.has(compensationId(step))
-    ) {
-      last = step;
-    }
+    if (isLater && isStillToUndo(decision.run, decision.definition, step)) last = step;
   }
   return last;
 }

@@ -12,6 +12,7 @@ import type { DecisionBuilder } from "./decision-builder.js";
 import { dispatch } from "./dispatch.js";
 import { requestReview } from "./failures.js";
 import { inherits } from "./inherited-steps.js";
+import { waitsForKey } from "./keys.js";
 import { doubtsAfterRestore } from "./recovery.js";
 import { refuses, ruleOnGrants } from "./rulings.js";
 import { failStep } from "./step-ends.js";
@@ -91,14 +92,27 @@ export function openStep(decision: DecisionBuilder, placement: Placement, makeIn
   }
 }
 
+function hasItsKeys(decision: DecisionBuilder, step: Step): boolean {
+  try {
+    return !waitsForKey(decision, step);
+  } catch (error) {
+    if (!isBureauError(error)) throw error;
+    const message = `The concurrency key of ${step.target} cannot be made. ${error.message}`;
+    failStep(decision, step.id, { ...toFailure(error), message });
+    return false;
+  }
+}
+
 /** How each kind of step starts. */
 const STARTS: Record<StepKind, (decision: DecisionBuilder, step: Step) => void> = {
-  skill: (decision, { id }) => dispatch(decision, id),
+  skill(decision, step) {
+    if (step.origin !== "compensation" || hasItsKeys(decision, step)) dispatch(decision, step.id);
+  },
   workflow(decision, step) {
     const schema = workflowOf(decision.definition, step).input;
     const fault = schema && violation(schema, step.input, "INPUT_INVALID", `The input of ${step.target}`);
     if (fault) failStep(decision, step.id, fault);
-    else decision.stirred.add(step.id);
+    else if (hasItsKeys(decision, step)) decision.stirred.add(step.id);
   },
   each: (decision, { id }) => decision.stirred.add(id),
   review: (decision, step) => requestReview(decision, step, "step", decision.spec(step)?.review?.message ?? ""),

@@ -1,17 +1,26 @@
 import type { Failure } from "../../../contracts/errors/errors.js";
 import type { AnswerSource, StepAnswer } from "../../../contracts/events/run-events.js";
+import { changesSomething } from "../../registry.js";
 import { isAwaited, lineage, ROOT, type Step, stepsIn } from "../../run/run.js";
+import { skillNamed } from "../../run/values.js";
 import type { DecisionBuilder } from "./decision-builder.js";
+import { worksUnderKey } from "./keys.js";
 
 function cancelChildren(decision: DecisionBuilder, { children, openChildren }: Step): void {
   if (openChildren === 0) return;
   for (const child of stepsIn(decision.run, children).filter(isAwaited)) cancelStep(decision, child.id);
 }
 
-/** Compensation waits for a claimed step, so that it still runs in reverse order if that step succeeds. */
+/**
+ * Compensation waits for a claimed step, so that it still runs in reverse order if that step succeeds. So does the next
+ * holder of a key, while the step may still act.
+ */
 function lateResultDueAt(decision: DecisionBuilder, id: string): number | undefined {
   const step = decision.step(id);
-  return step.status === "claimed" && decision.spec(step)?.compensate ? step.dueAt : undefined;
+  if (step.status !== "claimed") return undefined;
+  const actsUnderKey =
+    worksUnderKey(decision.run, step) && changesSomething(skillNamed(decision.definition, step.dispatch?.skill));
+  return actsUnderKey || decision.spec(step)?.compensate ? step.dueAt : undefined;
 }
 
 function cancelStep(decision: DecisionBuilder, id: string): void {
