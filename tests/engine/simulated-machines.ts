@@ -1,6 +1,8 @@
 import { runEventsOf } from "../../contracts/events/codec.js";
 import type { RunEvent } from "../../contracts/events/run-events.js";
+import type { Questions } from "../../engine/facts.js";
 import { ClockCheck } from "../../gateway/health/clock.js";
+import { MemoryKeyLines } from "../../testkit/memory-key-lines.js";
 import { type Decided, Office } from "./harness.js";
 
 /** What ails a machine. One that is deaf gets nothing, and nothing that a mute one sends arrives. */
@@ -32,6 +34,9 @@ export class Gateway {
   readonly pending: Pending[] = [];
   /** By place in the log, the commits that it is dispatching. */
   readonly underWay = new Map<number, { isOwn: boolean; effects?: Array<() => void> }>();
+  /** The lines of keys, as far as it has folded the log. */
+  readonly keys = new MemoryKeyLines();
+  folded = 0;
   private readonly done = new Set<number>();
 
   /** Every place up to `cursor` is dispatched. */
@@ -46,6 +51,13 @@ export class Gateway {
 
   get isFit() {
     return !this.ailment && !this.isSkewed;
+  }
+
+  fold(log: Commit[], most: number) {
+    for (const { runId, events } of log.slice(this.folded, this.folded + most)) {
+      this.keys.note(runId, events);
+      this.folded++;
+    }
   }
 
   noteDone(place: number) {
@@ -71,6 +83,10 @@ export class LoggedOffice extends Office {
   isFull = false;
   /** The gateway that is appending. Nobody dispatches a commit from memory without one. */
   author: Gateway | undefined;
+  override readonly questions: Partial<Questions> = {
+    hasTurn: (...about) => this.author?.keys.hasTurn(...about) ?? false,
+  };
+  afterCommit = () => {};
   private synced = { commits: 0, savedCursor: 0 };
 
   override record(runId: string, decided: Decided, at?: number) {
@@ -79,6 +95,7 @@ export class LoggedOffice extends Office {
     const events = runEventsOf({ events: this.chains.get(runId)?.at(-1) ?? [] });
     const place = this.log.push({ runId, events });
     this.author?.underWay.set(place, { isOwn: true });
+    this.afterCommit();
   }
 
   isCurrent({ runId, commits }: Pending) {

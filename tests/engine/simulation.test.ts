@@ -20,6 +20,7 @@ function checkRun(world: Simulation, run: Case) {
   const events = run.events();
   expect(events.filter(({ type }) => /^run\.(succeeded|failed|cancelled)$/.test(type))).toHaveLength(1);
   expect([...run.state.open, ...run.state.awaited]).toEqual([]);
+  expect(run.state.places ?? []).toEqual([]);
   expect(snapshot(world.office.replayed(run.id))).toBe(snapshot(run.state));
   expect(events.flatMap((event, at) => chainFault(event, events[at - 1] ?? EMPTY_CHAIN) ?? [])).toEqual([]);
 
@@ -41,11 +42,10 @@ function checkPayments(world: Simulation, run: Case) {
   }
 }
 
-test("whatever fails, or is lost, repeated or reordered, each run ends once, acts once, and replays", {
-  timeout: numRuns * 2000,
-}, () => {
+/** Checks that many histories, and gives all that happened in them. */
+function tryHistories(mixes: typeof workflows, count: number) {
   const seen = new Set<string>();
-  const holds = fc.property(workflows, choices, (names, storm) => {
+  const holds = fc.property(mixes, choices, (names, storm) => {
     const world = new Simulation(storm);
     world.play(names);
     for (const fault of world.met) seen.add(fault);
@@ -57,7 +57,14 @@ test("whatever fails, or is lost, repeated or reordered, each run ends once, act
         seen.add(type).add(data.reason ?? data.source ?? (data.carrier && "handed over"));
     }
   });
-  fc.assert(holds, { seed, numRuns, endOnFailure: true });
+  fc.assert(holds, { seed, numRuns: count, endOnFailure: true });
+  return seen;
+}
+
+test("whatever fails, or is lost, repeated or reordered, each run ends once, acts once, and replays", {
+  timeout: numRuns * 2000,
+}, () => {
+  const seen = tryHistories(workflows, numRuns);
 
   // Or else the storm was too mild to prove anything.
   expect([...seen]).toEqual(
@@ -70,6 +77,15 @@ test("whatever fails, or is lost, repeated or reordered, each run ends once, act
       ...["gateway clock ahead", "gateway clock back", "every clock ahead", "every clock back"],
       ...["gateway disk full", "broker disk full"],
     ]),
+  );
+});
+
+test("through the same faults, no more runs are at work under a key than its max, and each gets its turn", {
+  timeout: numRuns * 2000,
+}, () => {
+  const crowds = fc.array(fc.constantFrom("booth", "lobby", "tour"), { minLength: 2, maxLength: 4 });
+  expect([...tryHistories(crowds, Math.ceil(numRuns / 3))]).toEqual(
+    expect.arrayContaining(["booth full", "lobby full", "turn given while behind", "run.cancelled", "run.retried"]),
   );
 });
 

@@ -8,7 +8,7 @@ import { canonical } from "../../contracts/values/canonical.js";
 import { decide } from "../../engine/decide/decide.js";
 import { screen } from "../../engine/decide/screen.js";
 import { callsForOutcome, queuedTasksOf, tasksOf } from "../../engine/run/effects.js";
-import type { Run, Step } from "../../engine/run/run.js";
+import { enclosed, type Run, type Step } from "../../engine/run/run.js";
 import { Case, OUTAGE, skill, teamOf } from "./harness.js";
 import {
   type Ailment,
@@ -22,6 +22,13 @@ import {
 
 const HOUR_MS = 3_600_000;
 const item = { item: "${item}" };
+
+const payAndSave = {
+  pay: { skill: "pay", compensate: { skill: "refund" } },
+  save: { skill: "save", needs: ["pay"] },
+};
+/** By workflow, how many may be at work together. Each has one key. */
+const KEY_MAX = { booth: 1, lobby: 2 };
 
 export const simulatedTeam = await teamOf({
   skills: [
@@ -48,6 +55,15 @@ export const simulatedTeam = await teamOf({
         draft: { skill: "read" },
         check: { skill: "read", checks: { draft: "draft", revisions: 1, restoreKey: "any" } },
         send: { skill: "send", needs: ["draft"], minConfidence: 0.5 },
+      },
+    },
+    booth: { concurrency: { key: "one", max: KEY_MAX.booth }, steps: payAndSave },
+    lobby: { concurrency: { key: "one", max: KEY_MAX.lobby }, steps: payAndSave },
+    tour: {
+      steps: {
+        lobbies: { workflow: "lobby", forEach: "[1, 2]" },
+        booth: { workflow: "booth" },
+        last: { skill: "read", needs: ["booth"], onFailure: { retries: 0, then: "fail" } },
       },
     },
     errand: { steps: { agent: { skill: "agent" }, order: { workflow: "purchase" } } },
@@ -111,7 +127,20 @@ export class Simulation {
     return [...this.office.runs.keys()].map((id) => new Case(this.office, id));
   }
 
+  /** It goes by the steps that are under way, and not by what the engine says of places. */
+  private checkKeys() {
+    for (const [workflow, max] of Object.entries(KEY_MAX)) {
+      const atWork = [...this.office.runs.values()].flatMap((run) => {
+        const isBusy = ({ id, hold }: Step) => run.awaited.has(id) || (run.open.has(id) && hold?.reason !== "key");
+        return [...run.steps.values()].filter((step) => step.target === workflow && enclosed(run, step).some(isBusy));
+      });
+      assert.ok(atWork.length <= max, `${atWork.length} are at work in ${workflow}`);
+      if (atWork.length === max) this.met.add(`${workflow} full`);
+    }
+  }
+
   play(workflows: string[]) {
+    if (workflows.some((name) => name === "tour" || name in KEY_MAX)) this.office.afterCommit = () => this.checkKeys();
     for (const [at, name] of workflows.entries()) this.office.submit(name, {}, { key: `key${at}`, submissionSeq: 1 });
     this.office.sync();
     const anyGateway = () => this.pick(this.gateways) as Gateway;
@@ -309,7 +338,9 @@ export class Simulation {
 
     const before = this.oneIn(15) && snapshot(run);
     const at = office.now + gateway.clockAheadMs;
-    const decided = this.refusable(() => decide(runId, run, request(run), { ...office.factsFor(run), now: at }));
+    const decided = this.as(gateway, () =>
+      this.refusable(() => decide(runId, run, request(run), { ...office.factsFor(run), now: at })),
+    );
     if (before) assert.equal(snapshot(run), before, "deciding changed the run that it was given");
     const reply = () => {
       if (this.oneIn(10) || !isHeard(gateway.ailment) || !from || !this.workers.has(from)) return;
@@ -364,6 +395,10 @@ export class Simulation {
     if (this.oneIn(20)) office.sync();
     if (gateway.takeOver(office.savedCursor, office.log.length) > 0) this.met.add("taken over");
     office.savedCursor = gateway.cursor;
+    gateway.fold(office.log, this.pick([Infinity, 1, 4]) ?? 0);
+    const next = gateway.keys.next();
+    if (next) this.network.push({ runId: next, request: () => ({ type: "tick", data: {} }) });
+    if (next && gateway.folded < office.log.length) this.met.add("turn given while behind");
     if (!this.oneIn(2) && this.cases.some(({ state }) => [...state.steps.values()].some(({ hold }) => hold)))
       this.tick();
     if (!this.isQueueLost) return;

@@ -15,8 +15,8 @@ interface LedgerLine {
 export type Team = Awaited<ReturnType<typeof startTeam>>;
 
 /** A real system whose skills write what they do to a file, and can be held at gates. */
-export async function startTeam(settings: object, env = {}) {
-  const files = { "settings.json": JSON.stringify(settings) };
+export async function startTeam(settings: object, env = {}, more = {}) {
+  const files = { "settings.json": JSON.stringify(settings), ...more };
   const system = await startSystem({ team: "tests/teams/durability", files, env });
   const ledger = (): LedgerLine[] => {
     const file = join(system.dir, ".ledger");

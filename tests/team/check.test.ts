@@ -111,6 +111,19 @@ describe("YAML as authors write it", () => {
     expect(await mistakesIn(shopWith(edited(file, from, to)))).toEqual([expect.stringMatching(expected)]);
   });
 
+  test.each([
+    ['key: "${input.employe}"', "FIELD_UNKNOWN"],
+    ['key: "${steps.ask}"', "FIELD_UNKNOWN"],
+    ['key: "${input.employee +}"', "EXPRESSION_INVALID"],
+    ["key: input.employee", "EXPRESSION_INVALID"],
+    ["key: all, max: 0", "DEFINITION_INVALID"],
+  ])("names the line of a workflow's concurrency with %s", async (words, code) => {
+    const text = `input: { employee: string }\nconcurrency: { ${words} }\nsteps: { ask: { review: {} } }\n`;
+    expect(await mistakesIn(shopWith({ "workflows/hire.yaml": text }))).toEqual([
+      expect.stringContaining(`hire.yaml:2 ${code}`),
+    ]);
+  });
+
   test("names a policy that Notepad saved as text", async () => {
     expect(await mistakesIn(shopWith({ "policies/more.yaml.txt": "" }))).toEqual([
       expect.stringContaining("FILE_IGNORED"),

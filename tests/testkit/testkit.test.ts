@@ -105,3 +105,20 @@ test("the client's types come from the team", async () => {
   );
   expect(stdout).toBe("");
 });
+
+test("runs of one concurrency key take turns, also when a skill starts them", async () => {
+  const each = defineSkill({ ...plain, name: "each", run: (input, ctx) => ctx.call("gate", input) });
+  const office = await testTeam({
+    name: "turns",
+    knowledge: false,
+    skills: [each],
+    roles: { caller: { serves: ["each"], calls: ["gate"] } },
+    workflows: { gate: { concurrency: { key: "${input.n}" }, steps: { ask: { review: {} } }, output: { n: 1 } } },
+  });
+  const first = await office.run("gate", { n: 7 });
+  const second = await office.run("each", { n: 7 });
+  expect([first.status, second.waitingFor[0].for]).toEqual(["needs_human_review", "key"]);
+  await office.review(first.reviews[0].id, { action: "approve" });
+  const [{ id }] = office.get(second.runId).reviews;
+  expect((await office.review(id, { action: "approve" })).output).toEqual({ n: 1 });
+});
