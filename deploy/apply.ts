@@ -9,6 +9,7 @@ import { provisionClients } from "../bus/provision/client-queues.js";
 import { provision, provisionSettingsOf } from "../bus/provision/provision.js";
 import type { ControlEvent } from "../contracts/events/control-events.js";
 import { type Deployment, type Manifest, servingRoles } from "../contracts/team/manifest.js";
+import { profileOf } from "../contracts/team/role.js";
 import { canonical } from "../contracts/values/canonical.js";
 import { own } from "../contracts/values/json.js";
 import { applyControl, type ClientRecord, type ControlState, emptyControl, natsNameOf } from "../engine/control.js";
@@ -42,7 +43,8 @@ export function identitiesOf(manifest: Manifest, keyring: Keyring, clients?: Ite
 }
 
 function clientChanges({ clients }: ControlState, manifest: Manifest, keyring: Keyring, by: string): ControlEvent[] {
-  const changes = Object.entries(manifest.clients).flatMap(([name, payload]): ControlEvent[] => {
+  const changes = Object.entries(manifest.clients).flatMap(([name, client]): ControlEvent[] => {
+    const payload = profileOf(client);
     const known = clients.get(name);
     if (!known)
       return [

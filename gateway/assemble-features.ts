@@ -31,6 +31,8 @@ import { clientHandlers } from "./features/team/client-handlers.js";
 import { deploymentHandlers } from "./features/team/deployment-handlers.js";
 import { roleHandlers } from "./features/team/role-handlers.js";
 import { roleViews } from "./features/team/role-views.js";
+import { addWebhookGauges, webhookHandlers } from "./features/webhooks/webhook-handlers.js";
+import { WebhookSender } from "./features/webhooks/webhook-sender.js";
 import { readinessOf } from "./health/readiness.js";
 import type { Handlers } from "./operations/call.js";
 import { Operations } from "./operations/operations.js";
@@ -48,6 +50,8 @@ export interface FeatureOptions {
   catalog: CatalogStore;
   counters: Counters;
   signers: HeldKeys;
+  /** The variables that alert channels and webhooks name. */
+  secrets: Record<string, string>;
   archiveDir?: string;
   /** Where the folders that are registered for the patrol start from. */
   teamDir?: string;
@@ -87,8 +91,11 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
   const audit = { events, checkpointer, index, definitions, catalog, control, handler, access };
   const folder = archiveDir ? new ArchiveFolder(archiveDir, audit) : undefined;
 
+  const webhooks = { ...runtime, deliveries: runtime.projections.deliveries, secrets: options.secrets };
+
   const handlers: Handlers = {
     ...runHandlers({ ...runtime, submissions, runs, visible }),
+    ...webhookHandlers({ ...webhooks, visible }),
     ...reviewHandlers({ handler, store, files, runs, visible }),
     ...fileHandlers({
       files,
@@ -122,7 +129,10 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
   const gauges: GaugeSources = {
     ...{ bus: streams, control, runs, storage, watch, outbox: runtime.outbox },
     roles: () => roleViews(control, workforce, breakers),
-    addOthers: (add) => addKnowledgeGauges(catalog, control, runtime.site, add),
+    async addOthers(add) {
+      addWebhookGauges(webhooks, add);
+      await addKnowledgeGauges(catalog, control, runtime.site, add);
+    },
   };
 
   return {
@@ -142,10 +152,13 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
       },
     },
     jobs(until) {
+      const sender = new WebhookSender(webhooks, until);
       const rereader = new Rereader(knowledge, until);
       return [
         () => patrol.patrolIfDue(closing),
         () => rereader.rereadIfDue(),
+        async () => sender.pass(),
+        () => sender.ended(),
         ...auditJobs({ ...runtime, ...audit, folder }),
       ];
     },

@@ -7,6 +7,7 @@ import { relayReads } from "../bus/connection/relay.js";
 import { Streams } from "../bus/connection/streams.js";
 import { EventLog } from "../bus/log/event-log.js";
 import { messageOf } from "../contracts/errors/errors.js";
+import { webhookProblems } from "../contracts/team/gateway-variables.js";
 import type { PolicyFunction } from "../contracts/team/policy.js";
 import { assembleFeatures, type FeatureOptions } from "./assemble-features.js";
 import { assembleRuntime, type RuntimeOptions } from "./assemble-runtime.js";
@@ -28,7 +29,7 @@ import { admitsAuditor } from "./transport/nats/client-api.js";
 
 interface GatewayOptions
   extends Pick<RuntimeOptions, "dataDir" | "site" | "storage" | "log" | "tracer">,
-    Pick<FeatureOptions, "archiveDir" | "teamDir"> {
+    Pick<FeatureOptions, "archiveDir" | "teamDir" | "secrets"> {
   natsUrl: string;
   seed: string;
   host: string;
@@ -38,8 +39,6 @@ interface GatewayOptions
   isRestoring?: boolean;
   signingKeysFile?: string;
   trustedProxies: string[];
-  /** The variables that alert channels name. */
-  secrets: Record<string, string>;
   /** Called for each team that is deployed. */
   loadPolicyFunctions(): Promise<Record<string, PolicyFunction>>;
 }
@@ -115,6 +114,8 @@ async function live(options: GatewayOptions): Promise<Life> {
   control.onDeploy = async ({ hash, manifest }) => {
     await alerts.adopt(manifest.settings.alerts);
     await adoptPolicyFunctions(policyFunctions, options);
+    for (const { client, problem } of webhookProblems(manifest, secrets))
+      log.error({ client }, `Outcomes wait, since this gateway cannot use the webhook of ${client}: ${problem}`);
     log.info({ team: manifest.name, hash }, "A team is in force");
   };
   await outlastOutage(() => control.refresh());

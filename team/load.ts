@@ -8,7 +8,7 @@ import { isBuiltinRole } from "../contracts/team/builtin.js";
 import type { Lock } from "../contracts/team/lock.js";
 import { type Deployment, type Manifest, Settings } from "../contracts/team/manifest.js";
 import { Policy, type PolicyFunction } from "../contracts/team/policy.js";
-import { ClientProfile, Role } from "../contracts/team/role.js";
+import { DeclaredClient, Role } from "../contracts/team/role.js";
 import { WorkflowName } from "../contracts/team/workflow.js";
 import { canonical } from "../contracts/values/canonical.js";
 import { sha256 } from "../contracts/values/json.js";
@@ -93,7 +93,7 @@ function compileManifest({ definition }: TeamCode, options: z.infer<typeof Optio
     name,
     skills: compileSkills([...(knowledge ? KNOWLEDGE_SKILLS : []), ...(definition.skills ?? [])], problems),
     roles: compileSection(roles, Name, Role, problems.at("roles")),
-    clients: compileSection({ ...callers, ...sources.clients }, Name, ClientProfile, problems.at("clients")),
+    clients: compileSection({ ...callers, ...sources.clients }, Name, DeclaredClient, problems.at("clients")),
     workflows: compileSection(workflows, WorkflowName, compileWorkflow, problems.at("workflows")),
     policies: Object.values(compileSection(sources.policies, z.string(), Policy, problems.at("policies"))),
     settings: { patrol, timeZone, deadline, breaker, broker, alerts, audit },

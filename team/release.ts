@@ -1,4 +1,5 @@
 import { codedError } from "../contracts/errors/errors.js";
+import { webhookProblems } from "../contracts/team/gateway-variables.js";
 import { advise } from "./checks/advice.js";
 import { checkCompatibility, checkLock } from "./checks/lock.js";
 import type { Team } from "./load.js";
@@ -14,13 +15,23 @@ interface ReleaseReport {
   policyTests: { passed: number; failed: number };
 }
 
-/** What a team must pass beyond being able to run: its lock, its earlier contracts and its policy tests. */
-export async function checkRelease(team: Team): Promise<ReleaseReport> {
+/**
+ * What a team must pass beyond being able to run: its lock, its earlier contracts and its policy tests. Given the
+ * environment, it also warns of what a gateway there would lack.
+ */
+export async function checkRelease(
+  team: Team,
+  environment?: Record<string, string | undefined>,
+): Promise<ReleaseReport> {
   const findings = new Problems(team.locate);
   const now = await snapshotOf(team, findings);
   checkLock(team.lock, now, findings);
   checkCompatibility(team.lock, now, findings);
   advise(team, findings);
+  for (const { client, problem } of environment ? webhookProblems(team.manifest, environment) : [])
+    findings
+      .at("clients", client, "webhook")
+      .warn("WEBHOOK_UNUSABLE", `here ${problem}. Outcomes wait while that is so for the gateway`);
   const { problems: failures, ...policyTests } = await runPolicyTests(team);
   const problems = [...team.warnings, ...findings.found, ...failures];
   return { ok: problems.every(({ severity }) => severity !== "error"), problems, policyTests };

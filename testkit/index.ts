@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { z } from "zod";
 import { codedError, parseOrRefuse } from "../contracts/errors/errors.js";
 import type { ReviewDecision } from "../contracts/runtime/submission.js";
-import type { RunView, SkillResult } from "../contracts/runtime/views.js";
+import type { Outcome, RunView, SkillResult } from "../contracts/runtime/views.js";
 import type { Skill } from "../contracts/team/skill.js";
 import type { TeamDefinition } from "../contracts/team/team.js";
 import { own } from "../contracts/values/json.js";
@@ -34,6 +34,8 @@ export interface TestTeam {
   /** Moves the clock, and lets whatever comes due happen. */
   advance(duration: string | number): Promise<void>;
   get(runId: string): RunView;
+  /** What has been posted to clients' webhooks so far, in order. Nothing leaves the process, and no secret is needed. */
+  webhooks(): Array<{ client: string; id: string; body: Outcome }>;
 }
 
 /** A team in this process, with the real engine and interceptor and no broker. Give its folder, or its definition alone. */
@@ -62,6 +64,7 @@ export async function testTeam(source: string | TeamDefinition, options: TestOpt
 
   return {
     get,
+    webhooks: () => [...gateway.posted],
     async run(workflow, input = {}, { as: client = "admin", ...rest } = {}) {
       const profile = own(manifest.clients, client);
       if (!profile) throw codedError("CLIENT_NOT_FOUND", `The team has no client called ${client}.`);

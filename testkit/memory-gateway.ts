@@ -3,15 +3,19 @@ import { EventEmitter, once } from "node:events";
 import { codedError } from "../contracts/errors/errors.js";
 import type { Command } from "../contracts/events/commands.js";
 import type { StepAnswer } from "../contracts/events/run-events.js";
+import type { Outcome } from "../contracts/runtime/views.js";
 import { type CallReply, type Parts, type Task, TaskRequest } from "../contracts/runtime/work.js";
 import type { Site } from "../contracts/team/policy.js";
+import { profileOf } from "../contracts/team/role.js";
 import { own, sha256 } from "../contracts/values/json.js";
 import { decide } from "../engine/decide/decide.js";
 import { screen } from "../engine/decide/screen.js";
 import type { Facts } from "../engine/facts.js";
 import { askFunction } from "../engine/permissions/conditions.js";
+import { deliveryIdOf } from "../engine/run/delivery.js";
 import { wakeAt } from "../engine/run/due-times.js";
 import { tasksOf } from "../engine/run/effects.js";
+import { outcomeMessage } from "../engine/run/outcome-message.js";
 import { type Run, stepOf } from "../engine/run/run.js";
 import { callablesOfRole } from "../gateway/runtime/tasks/callables.js";
 import type { Team } from "../team/load.js";
@@ -25,6 +29,8 @@ function asJson<T>(value: T): T {
 /** The real engine behind the worker protocol, with runs in memory and a clock that moves only when told to. */
 export class MemoryGateway implements GatewayLink {
   readonly runs = new Map<string, Run>();
+  /** What would have been posted to clients' webhooks, in order. */
+  readonly posted: Array<{ client: string; id: string; body: Outcome }> = [];
   private readonly files = new Map<string, Uint8Array>();
   private readonly kept = new Map<string, { answer: StepAnswer | undefined; expiresAt: number }>();
   private readonly keys = new MemoryKeyLines();
@@ -56,6 +62,7 @@ export class MemoryGateway implements GatewayLink {
     for (const task of tasksOf(run, this.team.manifest, events)) this.hand(asJson(task));
     this.keys.note(runId, events);
     if (run.places) queueMicrotask(() => this.giveTurns());
+    if (events.some(({ type }) => type === "webhook.queued")) this.deliver(runId);
     return reply;
   }
 
@@ -135,6 +142,19 @@ export class MemoryGateway implements GatewayLink {
     for (let next = this.keys.next(); next; next = this.keys.next()) this.execute(next, { type: "tick", data: {} });
   }
 
+  /** Stands in for a receiver that takes each outcome at the first try. */
+  private deliver(runId: string): void {
+    this.execute(runId, { type: "claim-delivery", data: {} });
+    const run = this.runs.get(runId) as Run;
+    if (!run.delivery) return;
+    const { manifest } = this.team;
+    const { client, role } = run.start;
+    const { seq, claim = 0 } = run.delivery;
+    const body = outcomeMessage({ run, definition: manifest, team: manifest, viewer: { name: client, role } }, seq);
+    this.posted.push({ client, id: deliveryIdOf(run, run.delivery), body: JSON.parse(body) });
+    this.execute(runId, { type: "settle-delivery", data: { seq, claim } });
+  }
+
   private hand(task: Task): void {
     this.inHand.add(task.token);
     void this.work(task).finally(() => {
@@ -148,7 +168,10 @@ export class MemoryGateway implements GatewayLink {
     const kept = (key: string): StepAnswer | null =>
       ((this.kept.get(key)?.expiresAt ?? 0) > now && this.kept.get(key)?.answer) || null;
     const questions: Facts["questions"] = {
-      client: (name) => own(team.manifest.clients, name) ?? null,
+      client(name) {
+        const declared = own(team.manifest.clients, name);
+        return declared ? profileOf(declared) : null;
+      },
       site: () => this.site,
       paused: () => false,
       breakerOpen: () => false,

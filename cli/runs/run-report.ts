@@ -1,7 +1,7 @@
 import type { Command } from "commander";
 import type { Run } from "../../client/types.js";
 import { isBureauError, toFailure } from "../../contracts/errors/errors.js";
-import { isFinished, type RunView } from "../../contracts/runtime/views.js";
+import { type DeliveryView, isFinished, type RunView } from "../../contracts/runtime/views.js";
 import { describeFailure, factLines, failIf, print, tableOf } from "../base/output.js";
 
 const STEPS_NAMED = 5;
@@ -37,6 +37,12 @@ function standing(run: RunView): string[] {
   ];
 }
 
+function describeDelivery({ status, attempts, reason, nextAttemptAt, endedAt }: DeliveryView): string {
+  const tries = `${attempts} ${attempts === 1 ? "try" : "tries"}`;
+  const when = endedAt ? ` at ${endedAt}` : nextAttemptAt ? `, next at ${nextAttemptAt} or later` : "";
+  return `${status} after ${tries}${reason ? ` (${reason})` : ""}${when}`;
+}
+
 export function describeRun(run: RunView): string {
   const facts = {
     Workflow: run.workflow,
@@ -48,6 +54,7 @@ export function describeRun(run: RunView): string {
       .join(" "),
     "Retry of": run.retryOf,
     "Retried as": run.retriedAs,
+    Webhook: run.webhook && describeDelivery(run.webhook),
     Withheld: run.withheld?.join(", "),
   };
   return [

@@ -23,7 +23,8 @@ function withFilters(command: Command): Command {
     .option("--code <code>", "ended by this error")
     .option("--since <time>", "started on or after this day or time")
     .option("--until <time>", "started before this day or time")
-    .option("--dead-letters", "whose task kept killing its worker");
+    .option("--dead-letters", "whose task kept killing its worker")
+    .option("--undelivered", "whose outcome could not be delivered to a webhook");
 }
 
 export async function idsOf(client: BureauClient, filter: Filter, statuses: RunStatus[]): Promise<string[]> {
@@ -40,7 +41,7 @@ export async function idsOf(client: BureauClient, filter: Filter, statuses: RunS
 }
 
 function bulk(
-  action: "cancel" | "retry",
+  action: "cancel" | "retry" | "resend",
   statuses: RunStatus[],
 ): (named: string[], filter: Filter & { all?: boolean }, command: Command) => Promise<void> {
   return async (named, { all, ...filter }, command) => {
@@ -51,11 +52,13 @@ function bulk(
     const act = (runId: string): Promise<RunView | Skipped> =>
       impatient.call(`runs.${action}`, { runId }).catch((error: unknown) => {
         // `--all` also finds refused submissions, which are listed as failed, and runs that end meanwhile.
-        if (all && hasCode(error, "RUN_NOT_RETRYABLE", "RUN_FINISHED")) return { skipped: error.message };
+        if (all && hasCode(error, "RUN_NOT_RETRYABLE", "RUN_FINISHED", "WEBHOOK_NOT_DECLARED", "NO_OUTCOME_YET"))
+          return { skipped: error.message };
         throw error;
       });
     const describe = (done: RunView | Skipped): string => {
       if ("skipped" in done) return `skipped: ${done.skipped}`;
+      if (action === "resend") return `queued as ${done.webhook?.id}`;
       if (action === "cancel") return [done.status, ...describeEffects(done)].join("\n  ");
       return done.retryOf ? `retried as ${done.runId}` : done.status;
     };
@@ -111,4 +114,7 @@ export function registerRuns(program: Command): void {
   withFilters(runs.command("retry [run...]").description("Start linked runs that reuse what failed runs finished"))
     .option("--all", "every failed run that matches")
     .action(bulk("retry", ["failed"]));
+  withFilters(runs.command("resend [run...]").description("Send runs' outcomes to their clients' webhooks again"))
+    .option("--all", "every run that matches, and has an outcome")
+    .action(bulk("resend", ["succeeded", "failed", "cancelled", "needs_human_review"]));
 }

@@ -26,7 +26,7 @@ async function report(team: Team, command: Command): Promise<void> {
   const { matrixOf } = await import("../../team/matrix.js");
   const { describeProblem } = await import("../../team/source/problems.js");
   const { manifest, hash, lock } = team;
-  const { ok, problems, policyTests } = await checkRelease(team);
+  const { ok, problems, policyTests } = await checkRelease(team, process.env);
   const matrix = matrixOf(manifest);
   print(command, { ok, hash, locked: Boolean(lock), problems, policyTests, matrix }, () =>
     [

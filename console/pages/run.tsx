@@ -3,7 +3,7 @@ import { useEffect } from "preact/hooks";
 import type { ChainCheck } from "../../contracts/api/runs.js";
 import type { StoredEvent } from "../../contracts/events/commit.js";
 import { isFinished } from "../../contracts/runtime/run-status.js";
-import type { RunView } from "../../contracts/runtime/views.js";
+import type { DeliveryView, RunView } from "../../contracts/runtime/views.js";
 import { call, type ShownProgress } from "../base/api.js";
 import { duration, isRecord, time } from "../base/format.js";
 import { useAction, useLoad } from "../base/hooks.js";
@@ -30,9 +30,25 @@ function Chain({ check: { events, fault } }: { check: ChainCheck }): VNode {
   );
 }
 
+function Delivery({ delivery: { status, attempts, reason, nextAttemptAt } }: { delivery: DeliveryView }): VNode {
+  const notes = [
+    t(`Tries: ${attempts}`, `已尝试 ${attempts} 次`),
+    reason,
+    nextAttemptAt && t(`Next: ${time(nextAttemptAt)}`, `下次：${time(nextAttemptAt)}`),
+  ];
+  return (
+    <>
+      <Badge code={`webhook_${status}`} />
+      <small>{notes.filter(Boolean).join(" · ")}</small>
+    </>
+  );
+}
+
 function Events({ events }: { events: StoredEvent[] }): VNode {
   const about = ({ data }: StoredEvent): string =>
-    isRecord(data) ? [data.step, data.rule, data.code, data.action, data.by].filter(Boolean).join(" · ") : "";
+    isRecord(data)
+      ? [data.step, data.rule, data.code, data.action, data.reason, data.by].filter(Boolean).join(" · ")
+      : "";
   return (
     <details>
       <summary>{t("Every event", "全部事件")}</summary>
@@ -81,7 +97,10 @@ function RunDetail({ run, progress, reload }: { run: RunView; progress?: ShownPr
   const record = useLoad(runId, () =>
     Promise.all([call("runs.graph", { runId }), call("runs.events", { runId }), call("runs.verify", { runId })]),
   );
-  useEffect(() => void (record.value && record.reload()), [run.seq, steps.length, Boolean(record.value)]);
+  useEffect(
+    () => void (record.value && record.reload()),
+    [run.seq, steps.length, JSON.stringify(run.webhook), Boolean(record.value)],
+  );
   const [{ nodes = [] } = {}, { events = [] } = {}, check] = record.value ?? [];
   const action = useAction();
   const isMine = mayHandle(useMe(), run);
@@ -91,6 +110,7 @@ function RunDetail({ run, progress, reload }: { run: RunView; progress?: ShownPr
         confirm(cancelQuestion(await call("runs.get", { runId }))) && call("runs.cancel", { runId }).then(reload),
     );
   const retry = (): unknown => action.run(async () => navigate(`/runs/${(await call("runs.retry", { runId })).runId}`));
+  const resend = (): unknown => action.run(() => call("runs.resend", { runId }).then(reload));
   const step = steps.find(({ id }) => id === currentQuery().step) ?? steps.find(({ error }) => error) ?? steps[0];
   const picking = { steps, picked: step?.id, onPick: (id: string) => changeQuery({ step: id }) };
   const linkTo = (id?: string): VNode | undefined => (id ? <a href={`/runs/${id}`}>{id.slice(0, 8)}</a> : undefined);
@@ -107,6 +127,11 @@ function RunDetail({ run, progress, reload }: { run: RunView; progress?: ShownPr
             {t("Retry the run", "重试运行")}
           </button>
         )}
+        {isMine && run.webhook && status !== "running" && (
+          <button type="button" disabled={action.isBusy} onClick={resend}>
+            {t("Send the outcome again", "重新发送结果")}
+          </button>
+        )}
       </Heading>
       {/* Above all that loads late or changes as the run goes on, which would move the cards. */}
       <ReviewCards reviews={run.reviews} onDecided={reload} />
@@ -119,6 +144,7 @@ function RunDetail({ run, progress, reload }: { run: RunView; progress?: ShownPr
             [t("Started", "开始时间"), time(run.startedAt)],
             [t("Took", "耗时"), run.durationMs !== undefined && duration(run.durationMs)],
             [t("Hash chain", "哈希链"), check && <Chain key="chain" check={check} />],
+            [t("Webhook", "Webhook"), run.webhook && <Delivery key="webhook" delivery={run.webhook} />],
             [t("Retry of", "重试自"), linkTo(run.retryOf)],
             [t("Retried as", "已重试为"), linkTo(run.retriedAs)],
             [

@@ -11,9 +11,10 @@ export function useRun(runId: string): Loading<RunView> & { progress?: ShownProg
   const [hasEnded, setEnded] = useState(false);
   const [progress, setProgress] = useState<ShownProgress>();
   const run = useLoad(runId, () => call("runs.get", { runId }), hasEnded ? undefined : POLL_MS);
-  const { value: { status } = {}, reload } = run;
+  const { value: { status, webhook } = {}, reload } = run;
+  const isOver = status !== undefined && isFinished(status) && webhook?.status !== "pending";
+  useEffect(() => setEnded(isOver), [isOver]);
   useEffect(() => {
-    setEnded(status !== undefined && isFinished(status));
     if (status !== "running") return;
     const stop = new AbortController();
     // Polling goes on if the stream breaks, and reports the failure.

@@ -11,10 +11,12 @@ import { PATROL_OPERATIONS } from "./patrol.js";
 import { REVIEW_OPERATIONS } from "./reviews.js";
 import { ROLE_OPERATIONS } from "./roles.js";
 import { RUN_OPERATIONS } from "./runs.js";
+import { WEBHOOK_OPERATIONS } from "./webhooks.js";
 
 /** Routes, NATS requests, the API descriptions and the client all come from this table. */
 export const OPERATIONS = {
   ...RUN_OPERATIONS,
+  ...WEBHOOK_OPERATIONS,
   ...CHAT_OPERATIONS,
   ...REVIEW_OPERATIONS,
   ...ROLE_OPERATIONS,

@@ -27,6 +27,8 @@ export const RunQuery = z.strictObject({
   until: Instant.optional(),
   /** Runs whose task kept killing its worker, and that nobody has retried. */
   deadLetters: Flag.optional(),
+  /** Runs whose outcome could not be delivered to a webhook, and is no longer tried. */
+  undelivered: Flag.optional(),
   /** The `next` of an earlier page. */
   before: Count.optional(),
   limit: Count.min(1).max(1000).default(50),

@@ -46,6 +46,8 @@ export const ERRORS = {
   RUN_NOT_FOUND: final("Check the id. A run that the client may not see is not found", 404),
   RUN_FINISHED: final("The run has ended or is stopping. Read its outcome", 409),
   RUN_NOT_RETRYABLE: final("Retry only a run that was accepted and failed. Retryable while it still compensates", 409),
+  WEBHOOK_NOT_DECLARED: final("Give the run's client a `webhook` in the team", 409),
+  NO_OUTCOME_YET: final("Wait until the run ends or needs a person", 409),
   RUN_REMOVED: final("The run was archived or erased, and does not run again", 410),
   RUN_QUARANTINED: final("The run's events cannot be read or folded. The gateway's log says why", 500),
   EVENT_MALFORMED: final("A stored event is damaged. Run `bureau audit verify`", 500),

@@ -42,6 +42,17 @@ export const Command = z.discriminatedUnion("type", [
   ),
   message("defer", { step: text, attempt: number, reason: DeferReason, nonce: text.optional() }),
   message("defer-outcome", {}),
+  message("claim-delivery", {}),
+  // `claim` is the position of the try's event. Without `failure`, the webhook has taken the outcome.
+  message("settle-delivery", {
+    seq: number,
+    claim: number,
+    failure: text.optional(),
+    isFinal: flag.optional(),
+    retryAfterMs: number.optional(),
+  }),
+  message("expire-delivery", { reason: text }),
+  message("resend", { by: text }),
   message(
     "review",
     // Unless it `checksFit`, a review step takes any correction.

@@ -159,6 +159,13 @@ export const RunEvent = z.discriminatedUnion("type", [
   message("outcome.requested", { submissionSeq: number }),
   message("outcome.deferred", { until: number }),
   message("outcome.resent", {}),
+  // `seq` is that of the outcome. `by` has asked for it to be sent again.
+  message("webhook.queued", { seq: number, by: text.optional() }),
+  message("webhook.attempted", { leaseUntil: number }),
+  message("webhook.failed", { reason: text, retryAt: number }),
+  message("webhook.delivered", { seq: number }),
+  message("webhook.abandoned", { reason: text }),
+  message("webhook.dropped", { reason: z.enum(["superseded", "revoked", "undeclared"]) }),
   message("step.started", StepStart.shape, z.object({ input: z.unknown().optional() })),
   message("step.skipped", { step, parent: text, name: text }),
   message("step.succeeded", { step, source: AnswerSource, skill: text.optional() }, StepAnswer),

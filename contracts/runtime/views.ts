@@ -120,6 +120,18 @@ export const Outcome = z.object({
 });
 export type Outcome = z.infer<typeof Outcome>;
 
+export const DeliveryView = z.object({
+  id: z.string().describe("The `webhook-id` of every try."),
+  status: z
+    .enum(["pending", "delivered", "abandoned", "dropped"])
+    .describe("An outcome is `abandoned` when its tries have failed, and `dropped` when it is no longer owed."),
+  attempts: z.number(),
+  reason: z.string().optional().describe("Why the last try failed, or why the outcome was dropped."),
+  nextAttemptAt: z.string().optional().describe("At the earliest."),
+  endedAt: z.string().optional(),
+});
+export type DeliveryView = z.infer<typeof DeliveryView>;
+
 export const RunView = Outcome.extend({
   workflow: z.string(),
   client: z.string(),
@@ -128,6 +140,7 @@ export const RunView = Outcome.extend({
   startedAt: z.string(),
   durationMs: z.number().optional(),
   retriedAs: z.string().optional(),
+  webhook: DeliveryView.optional().describe("The delivery of the latest outcome to the client's webhook."),
   waitingFor: z.array(Waiting),
   reviews: z.array(ReviewView),
   steps: z.array(StepView),

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { Duration, Name } from "../values/primitives.js";
+import { Duration, Name, VariableName } from "../values/primitives.js";
 
 export const AlertKind = z.enum([
   "review_overdue",
@@ -33,10 +33,6 @@ export type Alert = z.infer<typeof Alert>;
 export const ALERT_MEMORY_MS = 7 * 24 * 3_600_000;
 
 export const alertBuckets = { recent: "alerts", forever: "alerts-once" };
-
-const VariableName = z
-  .string()
-  .regex(/^[A-Za-z_][A-Za-z0-9_]*$/, "give the name of an environment variable, not its value");
 
 /** Refusals are routine, so a channel gets `denied` only by listing it. */
 const Kinds = z

@@ -7,7 +7,7 @@ import { Duration, type JsonSchema } from "../values/primitives.js";
 import { AlertSettings } from "./alerts.js";
 import type { Pins } from "./lock.js";
 import { type Policy, TimeZone } from "./policy.js";
-import type { ClientProfile, Role } from "./role.js";
+import type { DeclaredClient, Role } from "./role.js";
 import type { Workflow } from "./workflow.js";
 
 export const AuditSettings = z.strictObject({
@@ -69,7 +69,7 @@ export interface Manifest {
   skills: Record<string, SkillSpec>;
   workflows: Record<string, Workflow>;
   roles: Record<string, Role>;
-  clients: Record<string, ClientProfile>;
+  clients: Record<string, DeclaredClient>;
   policies: Policy[];
   settings: Settings;
   /** From the lock: by knowledge path, the SHA-256 of the file. Empty without a lock. */

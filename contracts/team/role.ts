@@ -3,6 +3,7 @@ import { Reference } from "../skills/contract.js";
 import type { Access } from "../skills/scope.js";
 import { KnowledgePath } from "../values/paths.js";
 import { Duration, listOf, Name, type OneOrMore } from "../values/primitives.js";
+import { Webhook } from "./webhook.js";
 
 export const DataField = z
   .string()
@@ -82,3 +83,12 @@ export type Role = z.infer<typeof Role>;
 
 export const ClientProfile = z.strictObject({ role: Name, attributes: z.record(z.string(), z.json()).default({}) });
 export type ClientProfile = z.infer<typeof ClientProfile>;
+
+/** A client as a team declares it. One that is added at run time cannot name an address. */
+export const DeclaredClient = ClientProfile.extend({ webhook: Webhook.optional() });
+export type DeclaredClient = z.infer<typeof DeclaredClient>;
+
+/** What policies and the record know of a client. */
+export function profileOf({ role, attributes }: ClientProfile): ClientProfile {
+  return { role, attributes };
+}

@@ -5,7 +5,7 @@ import type { KnowledgeSettings } from "../knowledge/settings.js";
 import type { Models } from "../skills/language-model.js";
 import type { Settings } from "./manifest.js";
 import type { Policy } from "./policy.js";
-import type { ClientProfile, Role } from "./role.js";
+import type { DeclaredClient, Role } from "./role.js";
 import type { Skill, SkillLog } from "./skill.js";
 import type { Workflow } from "./workflow.js";
 
@@ -29,7 +29,7 @@ export interface TeamDefinition extends z.input<typeof Settings> {
   /** By role: makes what its skills get as `ctx.deps`, once in each worker. */
   setup?: Record<string, (context: SetupContext) => unknown>;
   roles?: Record<string, z.input<typeof Role>>;
-  clients?: Record<string, z.input<typeof ClientProfile>>;
+  clients?: Record<string, z.input<typeof DeclaredClient>>;
   workflows?: Record<string, WorkflowDefinition>;
   policies?: Array<z.input<typeof Policy>>;
   /** False leaves out the knowledge base, with its roles, workflows and models. */

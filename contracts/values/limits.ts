@@ -23,3 +23,9 @@ export const LIMITS = {
 
 /** Larger messages travel in pieces, to stay under the broker's default of 1 MiB. */
 export const MESSAGE_BYTES_MAX = 512 * 1024;
+
+/** The message whole, or its smaller form when that would not fit. */
+export function fitting<T>(whole: T, smaller: () => T): string {
+  const text = JSON.stringify(whole);
+  return Buffer.byteLength(text) <= MESSAGE_BYTES_MAX ? text : JSON.stringify(smaller());
+}

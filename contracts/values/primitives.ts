@@ -40,3 +40,7 @@ export function listOf<Entry extends z.ZodType>(
 }
 
 export const Hash = z.string().regex(/^[0-9a-f]{64}$/, "is not a SHA-256 hash");
+
+export const VariableName = z
+  .string()
+  .regex(/^[A-Za-z_][A-Za-z0-9_]*$/, "give the name of an environment variable, not its value");

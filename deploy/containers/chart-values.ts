@@ -1,7 +1,7 @@
 import { accountsOf, type BrokerIdentities } from "../../bus/connection/accounts.js";
 import { ROUTE_PINGS } from "../../bus/connection/cluster.js";
-import { alertSecretNames } from "../../contracts/team/alerts.js";
 import { traitsOf } from "../../contracts/team/builtin.js";
+import { gatewaySecretNames } from "../../contracts/team/gateway-variables.js";
 import type { Role } from "../../contracts/team/role.js";
 import { skillsCoveredBy } from "../../engine/registry.js";
 import type { Team } from "../../team/load.js";
@@ -31,12 +31,12 @@ export function chartValuesOf(team: Team, image: string): object {
     };
     return [name, values];
   });
-  const sendsAlerts = alertSecretNames(team.manifest.settings.alerts).length > 0;
+  const sendsOut = gatewaySecretNames(team.manifest).length > 0;
   return {
     team: team.manifest.name,
     teamHash: team.hash,
     image,
-    gateway: { network: sendsAlerts ? "any" : "none" },
+    gateway: { network: sendsOut ? "any" : "none" },
     roles: Object.fromEntries(roles),
   };
 }

@@ -1,7 +1,7 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { alertSecretNames } from "../../contracts/team/alerts.js";
 import { traitsOf } from "../../contracts/team/builtin.js";
+import { gatewaySecretNames } from "../../contracts/team/gateway-variables.js";
 import { servingRoles } from "../../contracts/team/manifest.js";
 import type { Team } from "../../team/load.js";
 import type { Keyring } from "../keyring.js";
@@ -31,7 +31,7 @@ export function processSecretsOf(
     const { secrets = [], optionalSecrets = [] } = manifest.roles[name] ?? {};
     return [`worker-${name}`, gather(keyring.role(name), secrets, traitsOf(name).index ? OF_STORE : optionalSecrets)];
   });
-  const gateway = gather(keyring.gateway(), alertSecretNames(manifest.settings.alerts));
+  const gateway = gather(keyring.gateway(), gatewaySecretNames(manifest));
   return { variables: { gateway, ...Object.fromEntries(workers) }, missing: [...missing] };
 }
 

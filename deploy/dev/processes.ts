@@ -1,6 +1,6 @@
 import { join } from "node:path";
-import { alertSecretNames } from "../../contracts/team/alerts.js";
 import { isBuiltinRole, traitsOf } from "../../contracts/team/builtin.js";
+import { gatewaySecretNames } from "../../contracts/team/gateway-variables.js";
 import { hashOf } from "../../contracts/values/json.js";
 import type { Team } from "../../team/load.js";
 import { hiddenPathsFor, type Places } from "../../workers/confinement/secret-places.js";
@@ -73,7 +73,7 @@ function plan(
 }
 
 export function gatewayPlan(inputs: PlanInputs): ProcessPlan {
-  const variables = [...OF_GATEWAY, ...alertSecretNames(inputs.team.manifest.settings.alerts)];
+  const variables = [...OF_GATEWAY, ...gatewaySecretNames(inputs.team.manifest)];
   const { keyring, dataDir } = inputs;
   const audit = ["--signing-keys", keyring.signingKeysFile, "--archive", join(dataDir, "archive")];
   const duties = inputs.isRestoring ? ["--restoring"] : [];

@@ -7,6 +7,7 @@ import type { Facts } from "../facts.js";
 import type { Run } from "../run/run.js";
 import { claim, defer, fail, succeed } from "./commands/attempts.js";
 import { call, releaseOrRecallParents, replyToCall } from "./commands/calls.js";
+import { claimDelivery, expireDelivery, queueDelivery, resend, settleDelivery } from "./commands/deliveries.js";
 import { dropUnlessCarrying, handBack, handOver, handOverAgain, heldAlone } from "./commands/hand-over.js";
 import { shortenLeases } from "./commands/leases.js";
 import { resolveReview } from "./commands/reviews.js";
@@ -77,6 +78,18 @@ function obey(decision: DecisionBuilder, command: Command): Instruction | undefi
     case "defer-outcome":
       deferOutcome(decision);
       break;
+    case "claim-delivery":
+      claimDelivery(decision);
+      break;
+    case "settle-delivery":
+      settleDelivery(decision, command);
+      break;
+    case "expire-delivery":
+      expireDelivery(decision, command.data.reason);
+      break;
+    case "resend":
+      resend(decision, command.data.by);
+      break;
     case "tick":
       tick(decision);
       break;
@@ -120,6 +133,7 @@ export function decide(runId: string, run: Run | undefined, command: Command, fa
     if (ended && reply.instruction === "drop") handedOver = handOver(decision, ended, reporter);
   }
   if (decision.run.places) releaseKeys(decision);
+  queueDelivery(decision);
   const { events, answers } = decision;
   return {
     events,

@@ -45,6 +45,11 @@ export function alertsOf(run: Run, event: RunEvent): AlertNotice[] {
       const isDeadLetter = hasCode(event.payload, "DEAD_LETTER") && losses > 0;
       return isDeadLetter ? [alert("dead_letter", target, `A task of ${target} keeps losing its worker.`)] : [];
     }
+    case "webhook.abandoned": {
+      const { client } = run.start;
+      const message = `An outcome could not be delivered to the webhook of ${client} (${event.data.reason}). Send it again with \`bureau runs resend\`.`;
+      return [alert("dead_letter", `webhook:${client}`, message)];
+    }
     case "run.failed":
     case "run.cancelled":
       return (event.data.inDoubt ?? []).slice(0, 1).map((id) => {

@@ -73,6 +73,7 @@ export function fork(run: Run): Run {
     end: run.end,
     submissionSeq: run.submissionSeq,
     outcome: run.outcome,
+    delivery: run.delivery,
     retriedAs: run.retriedAs,
     restored: run.restored,
     retriedBy: run.retriedBy,

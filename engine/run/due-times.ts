@@ -1,5 +1,7 @@
 import { type Run, type Step, stepOf, stepsIn } from "./run.js";
 
+const OUTCOME_RETRY_MS = { first: 1000, most: 3_600_000 };
+
 export function stepDueAt(step: Step): number | undefined {
   // A parent's lease stands still while it awaits a child.
   return step.status === "claimed" && step.openChildren > 0 ? undefined : step.dueAt;
@@ -30,7 +32,14 @@ export function wakeAt(run: Run, { forQueues = true } = {}): number | undefined 
   return first === Infinity ? undefined : first;
 }
 
-/** Ended, with no step open and nothing left for a tick to do. */
+/** The pause before an outcome is sent again, after this many earlier pauses. */
+export function outcomePauseMs(pauses: number): number {
+  return Math.min(OUTCOME_RETRY_MS.first * 2 ** pauses, OUTCOME_RETRY_MS.most);
+}
+
+/** Ended, with no step open, no outcome owed to a webhook, and nothing left for a tick to do. */
 export function isSettled(run: Run): boolean {
-  return run.end !== undefined && run.open.size === 0 && wakeAt(run) === undefined;
+  return (
+    run.end !== undefined && run.open.size === 0 && run.delivery?.status !== "pending" && wakeAt(run) === undefined
+  );
 }

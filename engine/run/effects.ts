@@ -59,9 +59,14 @@ export function queuedTasksOf(run: Run, definition: Manifest): Task[] {
   return stepsIn(run, run.open).flatMap(({ id, status }) => (status === "queued" && taskOf(run, definition, id)) || []);
 }
 
-/** Whether a decision has news for a client that listens over NATS. */
+/** Whether a decision has ended the run, or made it wait for a person. */
+export function hasNews(run: Run, events: readonly RunEvent[]): boolean {
+  const news = run.end ? `run.${run.end.status}` : "review.requested";
+  return statusOf(run) !== "running" && events.some(({ type }) => type === news);
+}
+
+/** Whether a decision calls for an outcome to a client that listens over NATS. */
 export function callsForOutcome(run: Run, events: readonly RunEvent[]): boolean {
   if (run.submissionSeq === undefined || statusOf(run) === "running") return false;
-  const news = run.end ? `run.${run.end.status}` : "review.requested";
-  return events.some(({ type }) => type === news || type === "outcome.requested" || type === "outcome.resent");
+  return hasNews(run, events) || events.some(({ type }) => type === "outcome.requested" || type === "outcome.resent");
 }

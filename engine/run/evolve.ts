@@ -4,6 +4,7 @@ import type { EventOf, RunEvent, StepStart } from "../../contracts/events/run-ev
 import type { StepStatus } from "../../contracts/runtime/views.js";
 import { own } from "../../contracts/values/json.js";
 import { copyOfStep, fork } from "./copies.js";
+import { deliveryAfter } from "./delivery.js";
 import { isAwaited, isCall, isStanding, type Run, type Step, stepOf, stepsIn } from "./run.js";
 
 const ENDED: ReadonlySet<StepStatus> = new Set(["succeeded", "failed", "skipped", "cancelled"]);
@@ -294,6 +295,14 @@ export function apply(id: string, run: Run | undefined, event: RunEvent, at: num
       break;
     case "outcome.resent":
       run.outcome = { deferrals: run.outcome.deferrals };
+      break;
+    case "webhook.queued":
+    case "webhook.attempted":
+    case "webhook.failed":
+    case "webhook.delivered":
+    case "webhook.abandoned":
+    case "webhook.dropped":
+      run.delivery = deliveryAfter(run, event, at);
       break;
     case "step.started":
       add(run, event.data, "input" in event.payload ? event.payload.input : run.request.input, at);

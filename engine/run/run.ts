@@ -13,7 +13,7 @@ import type {
   StepAnswer,
   StepStart,
 } from "../../contracts/events/run-events.js";
-import type { RunStatus, StepStatus } from "../../contracts/runtime/views.js";
+import type { DeliveryView, RunStatus, StepStatus } from "../../contracts/runtime/views.js";
 import { hashOf } from "../../contracts/values/json.js";
 
 export const ROOT = "$";
@@ -96,6 +96,18 @@ export interface Place {
   waiter?: string;
 }
 
+/** The way of a run's latest outcome to its client's webhook. */
+export interface Delivery extends Pick<DeliveryView, "status" | "attempts" | "reason"> {
+  /** The outcome's. */
+  seq: number;
+  queuedAt: number;
+  /** While it is pending: when its pause, or the lease of the try on its way, ends. */
+  dueAt?: number;
+  /** The position of the event that claimed that try. */
+  claim?: number;
+  endedAt?: number;
+}
+
 export interface Run {
   id: string;
   /** Events so far. */
@@ -118,6 +130,7 @@ export interface Run {
   /** The last submission that asked for outcomes over NATS. */
   submissionSeq?: number;
   outcome: { deferrals: number; dueAt?: number };
+  delivery?: Delivery;
   retriedAs?: string;
   /** It was accepted before the log was restored or cut, and may have done more than its events say. */
   restored?: Doubt;

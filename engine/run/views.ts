@@ -6,6 +6,7 @@ import { mayReview } from "../permissions/interceptor.js";
 import { coversField, scopeOf, withhold } from "../permissions/scope.js";
 import { roleOf, splitReference } from "../registry.js";
 import { choicesOf } from "./corrections.js";
+import { deliveryView } from "./delivery.js";
 import { effectsThatStay, ifAny, stepsInDoubt, stepsNotUndone } from "./leftovers.js";
 import {
   isCall,
@@ -166,6 +167,7 @@ export function runView(viewing: Viewing): RunView {
     startedAt: new Date(run.startedAt).toISOString(),
     durationMs: run.end && run.end.at - run.startedAt,
     retriedAs: run.retriedAs,
+    webhook: deliveryView(run),
     waitingFor: waitingFor(run),
     reviews: reviewsOf(viewing),
     steps: steps.map((step) => stepView(viewing, step)),

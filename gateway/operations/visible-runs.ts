@@ -11,7 +11,7 @@ import type { Definitions } from "../control/definitions.js";
 import type { Visibility } from "../projections/visibility.js";
 import type { KeyLines } from "../runtime/agenda.js";
 import type { RunStore } from "../runtime/run-store.js";
-import type { Call, Caller } from "./call.js";
+import { type Call, type Caller, demand } from "./call.js";
 
 const WAIT_MAX_S = 300;
 /** Each holder of a key that a view names is one more run to load. */
@@ -34,6 +34,13 @@ export class VisibleRuns {
     });
     const viewing = run && (await this.viewing(caller, run));
     if (!viewing || !maySee(viewing)) throw runNotFound(runId);
+    return viewing;
+  }
+
+  /** Only an operator may act on another client's run. */
+  async getOwn(caller: Caller, runId: string, acting: string): Promise<Viewing> {
+    const viewing = await this.get(caller, runId);
+    if (viewing.run.start.client !== caller.name) demand(caller, `${acting} another client's run`, "operate");
     return viewing;
   }
 

@@ -11,6 +11,7 @@ import { type Run, stepOf, stepsIn } from "../../engine/run/run.js";
 import type { Definitions } from "../control/definitions.js";
 import type { Bookmark } from "../health/bookmarks.js";
 import type { Agenda, AnswerPlace, Hold } from "../runtime/agenda.js";
+import { DELIVERY_TABLES, type DeliveryRow, deliveryRowOf, deliveryWrite } from "./deliveries.js";
 import { KEY_TABLES, KeyLineTables } from "./key-lines.js";
 import { type ChangedRun, type LogSource, Projection, removeDatabase, rowsIn, type Sql } from "./projection.js";
 
@@ -45,6 +46,7 @@ export interface AgendaEntry {
   n: number;
   pending: Pending;
   isFirst?: true;
+  delivery?: DeliveryRow;
   /** Skills that have answered, and those whose failure counts against their breaker. */
   answered?: string[];
   failed?: Array<{ skill: string; step: string; definition: string }>;
@@ -67,6 +69,7 @@ function pendingOf(run: Run): Pending {
 
 export function agendaEntryOf(run: Run, events: RunEvent[]): AgendaEntry {
   const entry: AgendaEntry = { n: run.n, pending: pendingOf(run) };
+  if (run.delivery) entry.delivery = deliveryRowOf(run);
   const add = <Item>(list: Item[] = [], item: Item): Item[] => {
     list.push(item);
     return list;
@@ -100,7 +103,7 @@ export class AgendaProjection extends Projection<Pending> implements Agenda {
     private readonly definitions: Definitions,
     private readonly raise: Raise,
   ) {
-    super(join(dir, "agenda.db"), TABLES + KEY_TABLES, source);
+    super(join(dir, "agenda.db"), TABLES + KEY_TABLES + DELIVERY_TABLES, source);
     this.keys = new KeyLineTables(this);
     // Its name in 0.1.0. No erasure would reach what is left there.
     removeDatabase(join(dir, "schedule.db"));
@@ -166,6 +169,7 @@ export class AgendaProjection extends Projection<Pending> implements Agenda {
     for (const [key, step, expiresAt] of kept)
       this.write(["REPLACE INTO answers VALUES (?, ?, ?, ?)", [key, id, step, expiresAt]]);
     if (entry.keyMoves) this.keys.project(id, seq, entry.keyMoves);
+    if (entry.delivery) this.write(deliveryWrite(id, n, entry.delivery));
     this.noteRun({ id, seq: isFirst ? seq : 0, n, row: pending });
     return failed && this.countFailures(place, failed);
   }
@@ -177,6 +181,7 @@ export class AgendaProjection extends Projection<Pending> implements Agenda {
   projectStub({ chain }: Commit, { reason }: Stub): void {
     this.write(["DELETE FROM pending WHERE id = ?", [chain]], ["DELETE FROM answers WHERE run = ?", [chain]]);
     this.keys.forget(chain);
+    this.write(deliveryWrite(chain, Number.MAX_SAFE_INTEGER, []));
     // Any run may have cached an answer about the customer, and none is hard to make again.
     if (reason === "erasure") this.write(["DELETE FROM answers WHERE expires_at IS NOT NULL", []]);
   }

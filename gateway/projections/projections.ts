@@ -2,6 +2,7 @@ import type { BureauError } from "../../contracts/errors/errors.js";
 import type { Run } from "../../engine/run/run.js";
 import type { AgendaProjection } from "./agenda-projection.js";
 import { AuditIndex } from "./audit-index.js";
+import { Deliveries } from "./deliveries.js";
 import type { Projection } from "./projection.js";
 import { Ratings } from "./ratings.js";
 import type { ReadModel } from "./read-model.js";
@@ -11,6 +12,7 @@ import { RunList } from "./run-list.js";
 export class Projections {
   readonly runs: RunList;
   readonly ratings: Ratings;
+  readonly deliveries: Deliveries;
   readonly audit: AuditIndex;
   readonly all: Projection[];
 
@@ -20,6 +22,7 @@ export class Projections {
   ) {
     this.all = [agenda, readModel];
     this.runs = new RunList(readModel);
+    this.deliveries = new Deliveries(agenda);
     this.ratings = new Ratings(readModel);
     this.audit = new AuditIndex(readModel, () => this.each("scrub"));
   }

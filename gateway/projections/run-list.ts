@@ -8,7 +8,8 @@ import { type Visibility, visibleTo } from "./visibility.js";
 export const RUN_TABLES = `
   CREATE TABLE IF NOT EXISTS runs (
     seq INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, workflow TEXT, client TEXT, role TEXT, on_behalf_of TEXT,
-    started_at INTEGER, status TEXT, code TEXT, reviewers TEXT, in_review INTEGER, retried INTEGER, overdue INTEGER
+    started_at INTEGER, status TEXT, code TEXT, reviewers TEXT, in_review INTEGER, retried INTEGER, overdue INTEGER,
+    undelivered INTEGER
   );
   CREATE INDEX IF NOT EXISTS runs_by_client ON runs (client);
   CREATE INDEX IF NOT EXISTS runs_by_workflow ON runs (workflow);
@@ -16,13 +17,15 @@ export const RUN_TABLES = `
   CREATE INDEX IF NOT EXISTS runs_by_code ON runs (code) WHERE code IS NOT NULL;
   CREATE INDEX IF NOT EXISTS runs_by_person ON runs (on_behalf_of) WHERE on_behalf_of IS NOT NULL;
   CREATE INDEX IF NOT EXISTS runs_in_review ON runs (in_review) WHERE in_review = 1;
+  CREATE INDEX IF NOT EXISTS runs_undelivered ON runs (undelivered) WHERE undelivered = 1;
   CREATE TABLE IF NOT EXISTS labels (label TEXT, run TEXT, PRIMARY KEY (label, run)) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS labels_by_run ON labels (run);`;
 
 const UPSERT = `
-  INSERT INTO runs ${rowsIn(13)}
+  INSERT INTO runs ${rowsIn(14)}
   ON CONFLICT (id) DO UPDATE SET status = excluded.status, code = excluded.code, reviewers = excluded.reviewers,
-    in_review = excluded.in_review, retried = excluded.retried, overdue = excluded.overdue`;
+    in_review = excluded.in_review, retried = excluded.retried, overdue = excluded.overdue,
+    undelivered = excluded.undelivered`;
 
 /** A list waits this long for the feed, and then shows what it has. */
 const LAG_MS = 500;
@@ -31,6 +34,7 @@ const COUNTED = {
   inReview: "in_review = 1",
   overdue: "in_review = 1 AND overdue = 1",
   deadLetters: "code = 'DEAD_LETTER' AND retried = 0",
+  undelivered: "undelivered = 1",
   quarantined: "status = 'quarantined'",
 };
 
@@ -53,6 +57,7 @@ export function listingOf(run: Run): Listing {
     Number(reviews.length > 0),
     Number(run.retriedAs !== undefined),
     Number(reviews.some(({ escalated }) => escalated)),
+    Number(run.delivery?.status === "abandoned"),
   ];
 }
 
@@ -71,6 +76,7 @@ function conditionsOf(query: RunQuery): Sql[] {
     ...given("started_at < ?", query.until),
     ...given("seq < ?", query.before),
     ...given("code = 'DEAD_LETTER' AND retried = ?", query.deadLetters ? 0 : undefined),
+    ...(query.undelivered ? [[COUNTED.undelivered, []] satisfies Sql] : []),
     ...query.label.map((pair): Sql => ["id IN (SELECT run FROM labels WHERE label = ?)", [markOf(...pair)]]),
   ];
 }

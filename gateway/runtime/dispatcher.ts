@@ -4,14 +4,13 @@ import { type Recorded, runEventsOf } from "../../contracts/events/codec.js";
 import { type Commit, isRunChain } from "../../contracts/events/commit.js";
 import type { DeferReason, RunEvent } from "../../contracts/events/run-events.js";
 import { subjects } from "../../contracts/runtime/subjects.js";
-import type { Outcome } from "../../contracts/runtime/views.js";
 import type { Task } from "../../contracts/runtime/work.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
-import { MESSAGE_BYTES_MAX } from "../../contracts/values/limits.js";
+import { fitting } from "../../contracts/values/limits.js";
 import { activeProfile } from "../../engine/control.js";
 import { callsForOutcome, queuedTasksOf, tasksOf } from "../../engine/run/effects.js";
+import { outcomeMessage } from "../../engine/run/outcome-message.js";
 import { type Run, stepOf } from "../../engine/run/run.js";
-import { outcomeOf } from "../../engine/run/views.js";
 import { messagingAttributes, type Tracer } from "../../telemetry/tracing.js";
 import type { ControlLog } from "../control/control-log.js";
 import type { Definitions } from "../control/definitions.js";
@@ -24,22 +23,6 @@ export interface DispatchHooks {
   /** These two hear of each commit at least once, on one gateway. The first is for those that belong to no run. */
   onCommit(commit: Commit): unknown;
   onRunCommit(commit: Commit, run: Run, events: Recorded<RunEvent>[]): unknown;
-}
-
-/** The message whole, or its smaller form when that would not fit. */
-function fitting<T>(whole: T, smaller: () => T): string {
-  const text = JSON.stringify(whole);
-  return Buffer.byteLength(text) <= MESSAGE_BYTES_MAX ? text : JSON.stringify(smaller());
-}
-
-function abridged({ output, error, waitingFor, ...outcome }: Outcome): Outcome {
-  return {
-    ...outcome,
-    outputOmitted: output !== undefined || undefined,
-    error: error && { ...error, message: error.message.slice(0, 2000), details: undefined },
-    waitingFor: waitingFor?.slice(0, 100),
-    effectsThatStay: outcome.effectsThatStay?.map((effect) => ({ ...effect, steps: effect.steps.slice(0, 100) })),
-  };
 }
 
 /** Sends out the tasks and the outcome that a commit calls for. A repeat changes nothing. */
@@ -109,8 +92,7 @@ export class Dispatcher {
     const { control, handler } = this;
     const { client: name, role } = run.start;
     const viewer = { name, role: activeProfile(control.state, name)?.role ?? role };
-    const outcome = outcomeOf({ run, definition, team: control.team.manifest, viewer });
-    const message = fitting(outcome, () => abridged(outcome));
+    const message = outcomeMessage({ run, definition, team: control.team.manifest, viewer });
     if ("seq" in (await this.send(run, subjects.outcome(name), `${run.id}.${seq}`, () => message))) return;
     await handler.execute(run.id, { type: "defer-outcome", data: {} });
   }

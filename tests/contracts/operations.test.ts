@@ -9,7 +9,7 @@ export default defineTeam({
   name: "operations",
   roles: { owner: { calls: ["*"], knowledge: { read: ["/"], write: ["/"] }, sees: ["*"], limits: { pdfPages: 9 },
     may: ["operate", "audit", "manage-clients", "read-originals", "erase"] } },
-  clients: { owner: { role: "owner" } },
+  clients: { owner: { role: "owner", webhook: { urlEnv: "UNSET_HOOK", secretEnv: "UNSET_SECRET" } } },
   workflows: { vetted: { steps: { check: { review: { message: "Well?" } } }, output: "\${input}" } },
 });`;
 
@@ -64,6 +64,8 @@ test("every operation answers as it is declared, with no field more or less", as
   expect((await call("reviews.list", {}, "reviewer")).reviews).toHaveLength(1);
   const { output } = await call("runs.get", { runId: (await decide(waiting, "approve")).runId, wait: 60 });
   await call("files.get", { runId: waiting.runId, blob: output.kept.$blob });
+  await call("runs.resend", { runId: waiting.runId });
+  expect((await call("webhooks.list")).webhooks[0]).toHaveProperty("oldestAt");
   const rejected = await decide(await start("vetted", {}), "reject");
   await call("runs.cancel", { runId: (await call("runs.retry", { runId: rejected.runId, wait: 60 })).runId });
   expect((await call("runs.list", { limit: 5 })).next).toBeDefined();

@@ -9,7 +9,7 @@ import { packCommit, unpackCommit } from "../../contracts/events/packed-commit.j
 import { type ReviewAction, RunEvent } from "../../contracts/events/run-events.js";
 import type { WorkResult } from "../../contracts/runtime/work.js";
 import type { Deployment } from "../../contracts/team/manifest.js";
-import type { ClientProfile } from "../../contracts/team/role.js";
+import { type ClientProfile, profileOf } from "../../contracts/team/role.js";
 import type { Skill } from "../../contracts/team/skill.js";
 import type { TeamDefinition } from "../../contracts/team/team.js";
 import { decide } from "../../engine/decide/decide.js";
@@ -84,7 +84,8 @@ export class Office {
   }
 
   profileOf(name: string) {
-    return (this.clients.has(name) ? this.clients.get(name) : this.team.manifest.clients[name]) ?? null;
+    const client = this.clients.has(name) ? this.clients.get(name) : this.team.manifest.clients[name];
+    return client ? profileOf(client) : null;
   }
 
   factsFor(run?: Run): Facts {

@@ -6,6 +6,7 @@ import type { Command } from "commander";
 import semver from "semver";
 import { messageOf } from "../../../contracts/errors/errors.js";
 import type { KnowledgeRuntime, KnowledgeSettings } from "../../../contracts/knowledge/settings.js";
+import { webhookProblems } from "../../../contracts/team/gateway-variables.js";
 import { installedNatsServer, NATS_VERSION } from "../../../deploy/broker/nats-binary.js";
 import { isolationIn } from "../../../deploy/dev/isolation.js";
 import { diskOf } from "../../../gateway/health/storage.js";
@@ -96,12 +97,16 @@ async function qdrantFindings({ qdrantUrl, qdrantApiKey }: KnowledgeRuntime): Pr
 }
 
 function secretFindings({ manifest }: Team): Finding[] {
-  return Object.entries(manifest.roles).flatMap(([name, { secrets }]) => {
+  const ofRoles = Object.entries(manifest.roles).flatMap(([name, { secrets }]) => {
     const missing = secrets.filter((secret) => process.env[secret] === undefined);
     return missing.length > 0
       ? warning("secrets", `role ${name} lacks ${missing.join(", ")}`, "Set them where its workers start.")
       : [];
   });
+  const ofWebhooks = webhookProblems(manifest, process.env).map(({ client, problem }) =>
+    warning("secrets", `the webhook of ${client}: ${problem}`, "Mend that where the gateway starts."),
+  );
+  return [...ofRoles, ...ofWebhooks];
 }
 
 export async function machineFindings(options: { config?: string }, command: Command): Promise<Finding[]> {

@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { Readiness } from "../../../contracts/api/deployment.js";
 import type { Input } from "../../../contracts/api/operations.js";
+import type { WebhookView } from "../../../contracts/api/webhooks.js";
 import { hasCode, toFailure } from "../../../contracts/errors/errors.js";
 import type { RoleView } from "../../../contracts/runtime/views.js";
 import { DAY_MS } from "../../../contracts/values/days.js";
@@ -29,6 +30,17 @@ function roleFindings({ name, state, backlog, paused, breakers }: RoleView): Fin
         `Mend the cause, then \`bureau roles reset-breaker ${skill}\`.`,
       ),
     ),
+  ];
+}
+
+const WEBHOOK_LATE_MS = 300_000;
+
+function webhookFindings({ client, waiting, oldestAt, problem }: WebhookView): Finding[] {
+  const name = `webhook of ${client}`;
+  if (problem) return [fault(name, `${problem}, and ${waiting} outcomes wait`, "Mend that, and restart the gateway.")];
+  if (!oldestAt || Date.now() - Date.parse(oldestAt) < WEBHOOK_LATE_MS) return [];
+  return [
+    warning(name, `${waiting} outcomes wait, since ${oldestAt}`, "`bureau runs show RUN` says why a try failed."),
   ];
 }
 
@@ -67,10 +79,12 @@ export async function systemFindings(command: Command): Promise<Finding[]> {
       return [fault("gateway", problems.join(" "), "Check the broker's health and its disk, and both clocks.")];
     const count = async (query: Input<"runs.list">): Promise<number> =>
       (await client.call("runs.list", { ...query, limit: 1000 })).runs.length;
-    const [{ roles }, quarantined, dead] = await Promise.all([
+    const [{ roles }, { webhooks }, quarantined, dead, undelivered] = await Promise.all([
       client.call("roles.list", {}),
+      client.call("webhooks.list", {}),
       count({ status: "quarantined" }),
       count({ deadLetters: true }),
+      count({ undelivered: true }),
     ]);
     return [
       well("gateway", "ready"),
@@ -88,6 +102,16 @@ export async function systemFindings(command: Command): Promise<Finding[]> {
         ? [fault("search", `fails for want of a model: ${search.reason}`, "Mend or replace the model, and restart.")]
         : []),
       ...roles.flatMap(roleFindings),
+      ...webhooks.flatMap(webhookFindings),
+      ...(undelivered > 0
+        ? [
+            warning(
+              "webhooks",
+              `${undelivered} outcomes were given up on`,
+              "Mend the receiver, then `bureau runs resend --all --undelivered`.",
+            ),
+          ]
+        : []),
       ...(quarantined > 0
         ? [fault("runs", `${quarantined} quarantined`, "The gateway's log names the cause for each.")]
         : []),

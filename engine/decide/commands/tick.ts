@@ -1,5 +1,5 @@
 import { failure } from "../../../contracts/errors/errors.js";
-import { runDeadlineAt, stepDueAt } from "../../run/due-times.js";
+import { outcomePauseMs, runDeadlineAt, stepDueAt } from "../../run/due-times.js";
 import { isAwaited, stepsIn } from "../../run/run.js";
 import { waitingFor } from "../../run/waits.js";
 import type { DecisionBuilder } from "../steps/decision-builder.js";
@@ -10,7 +10,6 @@ import { proceed } from "../steps/launch.js";
 import { failStep, stopRun } from "../steps/step-ends.js";
 import { expireOrEscalate } from "./reviews.js";
 
-const OUTCOME_RETRY_MS = { first: 1000, most: 3_600_000 };
 const OUTCOME_WAITS_MS = 7 * 86_400_000;
 
 function failAtDeadline(decision: DecisionBuilder, id: string): void {
@@ -56,6 +55,6 @@ export function tick(decision: DecisionBuilder): void {
 export function deferOutcome(decision: DecisionBuilder): void {
   const { outcome, end } = decision.run;
   if (outcome.dueAt !== undefined || (end && end.at + OUTCOME_WAITS_MS < decision.now)) return;
-  const until = decision.now + Math.min(OUTCOME_RETRY_MS.first * 2 ** outcome.deferrals, OUTCOME_RETRY_MS.most);
+  const until = decision.now + outcomePauseMs(outcome.deferrals);
   decision.emit({ type: "outcome.deferred", data: { until } });
 }

@@ -1,9 +1,9 @@
 import { Socket } from "node:net";
-import { unescape as percentDecode } from "node:querystring";
 import { z } from "zod";
-import { codedError, messageOf } from "../../../contracts/errors/errors.js";
+import { codedError } from "../../../contracts/errors/errors.js";
 import type { AlertChannel } from "../../../contracts/team/alerts.js";
 import type { Logger } from "../../../telemetry/log.js";
+import { postJson } from "../../runtime/post-json.js";
 import { clip, type Digest, textOf, titleOf } from "./digest.js";
 
 /** Resolves when the channel has accepted the message. Its errors are logged, so they never hold the address. */
@@ -80,24 +80,9 @@ async function openSmtp(url: URL, { from, to }: Smtp, log: Logger): Promise<Send
   };
 }
 
-function openWebhook(address: URL, format: Format): Send {
-  const url = new URL(address);
-  const headers = new Headers({ "content-type": "application/json" });
-  // fetch refuses an address with credentials, in an error that repeats them.
-  if (url.username || url.password) {
-    const credentials = percentDecode(`${url.username}:${url.password}`);
-    headers.set("authorization", `Basic ${Buffer.from(credentials).toString("base64")}`);
-    url.username = "";
-    url.password = "";
-  }
+function openWebhook(url: URL, format: Format): Send {
   return async (digest, signal) => {
-    const body = JSON.stringify(BODIES[format](digest));
-    // A followed redirect becomes a GET with no body, whose success would pass for delivery.
-    const response = await fetch(url, { method: "POST", headers, body, signal, redirect: "manual" }).catch(
-      (error: Error) => {
-        throw new Error(messageOf(error.cause ?? error));
-      },
-    );
+    const response = await postJson(url, JSON.stringify(BODIES[format](digest)), signal);
     if (response.ok && format === "wecom") return checkWecom(response);
     await response.body?.cancel();
     if (!response.ok) throw new Error(`the webhook answered ${response.status}`);

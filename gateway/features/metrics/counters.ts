@@ -4,6 +4,7 @@ import type { Decision } from "../../../engine/decide/decide.js";
 import type { Facts } from "../../../engine/facts.js";
 import { ROOT, type Run, stepOf } from "../../../engine/run/run.js";
 
+const DELIVERY_RESULTS = new Set(["webhook.delivered", "webhook.failed", "webhook.abandoned", "webhook.dropped"]);
 const SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300];
 
 /** Counts the decisions that this gateway made, so that a sum over gateways counts each once. */
@@ -13,6 +14,12 @@ export class Counters {
   private readonly calls = this.counter("bureau_skill_calls_total", "Calls allowed", "skill", "role");
   private readonly errors = this.counter("bureau_skill_errors_total", "Attempts failed", "skill", "code");
   private readonly denials = this.counter("bureau_denials_total", "Calls and operations refused", "rule");
+  private readonly deliveries = this.counter(
+    "bureau_webhook_results_total",
+    "What came of outcomes for webhooks",
+    "client",
+    "result",
+  );
   private readonly latency = this.histogram("bureau_skill_duration_seconds", "From dispatch to result", "skill");
   private readonly searches = this.histogram("kb_search_duration_seconds", "From a search's dispatch to its result");
 
@@ -28,6 +35,8 @@ export class Counters {
     for (const event of events) {
       if (event.type === "call.allowed") this.calls.inc({ skill: event.data.skill, role: event.data.role });
       else if (event.type === "call.denied") this.countDenial(event.data.rule);
+      else if (DELIVERY_RESULTS.has(event.type))
+        this.deliveries.inc({ client: run.start.client, result: event.type.slice("webhook.".length) });
       else if (event.type === "attempt.failed") {
         this.errors.inc({ skill: event.data.skill, code: event.data.code });
         this.time(run, event.data.step, event.data.skill, at);

@@ -76,6 +76,7 @@ function addRuns({ runs, storage }: GaugeSources, add: AddGauge): void {
   add("bureau_reviews_waiting", "Runs that wait for a person", [runs.count("inReview")]);
   add("bureau_reviews_overdue", "Those that have waited past their escalation", [runs.count("overdue")]);
   add("bureau_dead_letters", "Dead letters that nobody has retried", [runs.count("deadLetters")]);
+  add("bureau_webhook_undelivered", "Outcomes that were given up on, and not sent again", [runs.count("undelivered")]);
   add("bureau_runs_quarantined", "Runs that cannot be continued", [runs.count("quarantined")]);
   add("bureau_storage_used_bytes", "What one replica of the broker stores", [storage.usedBytes]);
   if (storage.limitBytes) add("bureau_storage_limit_bytes", "What it may store", [storage.limitBytes]);

@@ -9,9 +9,9 @@ import type { RunView } from "../../../contracts/runtime/views.js";
 import { own } from "../../../contracts/values/json.js";
 import { resolveForCaller, splitReference } from "../../../engine/registry.js";
 import { graphOf } from "../../../engine/run/graph.js";
-import { skillResultOf, type Viewing } from "../../../engine/run/views.js";
+import { skillResultOf } from "../../../engine/run/views.js";
 import type { ControlLog } from "../../control/control-log.js";
-import { type Call, demand, type Handlers } from "../../operations/call.js";
+import type { Call, Handlers } from "../../operations/call.js";
 import { redactedEvents, type VisibleRuns, visibilityOf } from "../../operations/visible-runs.js";
 import type { RunList } from "../../projections/run-list.js";
 import type { Admission } from "../../runtime/admission.js";
@@ -49,12 +49,6 @@ export function runHandlers(parts: RunParts): Handlers<typeof RUN_OPERATIONS> {
     return visible.viewAfter(call, run, wait);
   }
 
-  async function ownRun(call: Call, runId: string, what: string): Promise<Viewing> {
-    const viewing = await visible.get(call.caller, runId);
-    if (viewing.run.start.client !== call.caller.name) demand(call.caller, `${what} another client's run`, "operate");
-    return viewing;
-  }
-
   return {
     "runs.start": start,
     async "skills.invoke"({ name, version, ...rest }, call) {
@@ -74,19 +68,19 @@ export function runHandlers(parts: RunParts): Handlers<typeof RUN_OPERATIONS> {
       return { events: (await redactedEvents(events, runId)).events.filter(({ n }) => n > after) };
     },
     async "runs.cancel"({ runId, wait }, call) {
-      await ownRun(call, runId, "cancelling");
+      await visible.getOwn(call.caller, runId, "cancelling");
       const { run } = await handler.execute(runId, { type: "cancel", data: { by: call.caller.name } });
       return visible.viewAfter(call, run, wait);
     },
     async "runs.retry"({ runId, wait }, call) {
-      const { run: failed } = await ownRun(call, runId, "retrying");
+      const { run: failed } = await visible.getOwn(call.caller, runId, "retrying");
       if (!failed.retriedAs) admission.check(call.caller.name, failed.start.workflow);
       const { run } = await handler.execute(runId, { type: "retry", data: { by: call.caller.name } });
       return visible.viewAfter(call, await handler.successorOf(run), wait);
     },
     async "runs.rate"({ runId, ...rating }, call) {
       const { caller } = call;
-      await ownRun(call, runId, "rating");
+      await visible.getOwn(call.caller, runId, "rating");
       admission.checkRate(caller.name);
       await handler.execute(runId, { type: "rate", data: { by: caller.name }, payload: rating });
       return { runId, ...rating };
