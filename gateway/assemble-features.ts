@@ -30,7 +30,7 @@ import { runHandlers } from "./features/runs/run-handlers.js";
 import { clientHandlers } from "./features/team/client-handlers.js";
 import { deploymentHandlers } from "./features/team/deployment-handlers.js";
 import { roleHandlers } from "./features/team/role-handlers.js";
-import { roleViews } from "./features/team/role-views.js";
+import { keyedWorkflows, roleViews } from "./features/team/role-views.js";
 import { addWebhookGauges, webhookHandlers } from "./features/webhooks/webhook-handlers.js";
 import { WebhookSender } from "./features/webhooks/webhook-sender.js";
 import { readinessOf } from "./health/readiness.js";
@@ -74,7 +74,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
     runtime;
   const { agenda, runs, ratings, audit: index } = runtime.projections;
   const { streams, blobs } = events;
-  const { breakers } = agenda;
+  const roles = { control, workforce, agenda };
   const { catalog, counters, archiveDir } = options;
 
   const access = new AccessLog(events);
@@ -105,7 +105,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
       visible,
       isWithheld: (blob) => catalog.refresh().then(() => catalog.isOriginal(blob)),
     }),
-    ...roleHandlers({ control, workforce, breakers }),
+    ...roleHandlers(roles),
     ...clientHandlers({ control, streams, chatOffers: (team) => menuOf(team).offers }),
     ...deploymentHandlers({ agenda, store, definitions }),
     ...chatHandlers({
@@ -128,7 +128,8 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
   };
   const gauges: GaugeSources = {
     ...{ bus: streams, control, runs, storage, watch, outbox: runtime.outbox },
-    roles: () => roleViews(control, workforce, breakers),
+    roles: () => roleViews(roles),
+    keys: () => keyedWorkflows(roles),
     async addOthers(add) {
       addWebhookGauges(webhooks, add);
       await addKnowledgeGauges(catalog, control, runtime.site, add);

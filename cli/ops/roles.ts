@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import type { RoleView, TaskState } from "../../contracts/runtime/views.js";
 import { examples } from "../base/arguments.js";
 import { chosen, forEachOf } from "../base/bulk.js";
 import { connect } from "../base/connection.js";
@@ -9,14 +10,34 @@ interface Options {
   reason?: string;
 }
 
+const STATES: Record<TaskState, string> = {
+  queued: "queued or in hand",
+  paused: "paused",
+  breaker: "behind a breaker",
+  no_room: "without room in the queue",
+  retry: "to be retried",
+  version: "without their version",
+};
+
+function rowOf({ name, state, workers, backlog, tasks, breakers }: RoleView): Array<string | number | null> {
+  if (state === "caller") return [name, state, null, null, null, null];
+  const parts = Object.entries(STATES).flatMap(([why, words]) => {
+    const count = tasks[why as TaskState];
+    return count > 0 ? `${count} ${words}` : [];
+  });
+  const open = breakers.map(({ skill }) => skill);
+  return [name, state.replace("_", " "), workers, backlog, open.join(", ") || null, parts.join(", ") || null];
+}
+
 async function list(_options: object, command: Command): Promise<void> {
-  const { roles } = await connect(command).call("roles.list", {});
-  const rows = roles.map(({ name, state, workers, backlog, breakers }) =>
-    state === "caller"
-      ? [name, state, null, null, null]
-      : [name, state.replace("_", " "), workers, backlog, breakers.map(({ skill }) => skill).join(", ") || null],
+  const { roles, keys } = await connect(command).call("roles.list", {});
+  const waits = keys.map(({ workflow, waiting }) => [workflow, waiting]);
+  print(command, { roles, keys }, () =>
+    [
+      table(["ROLE", "STATE", "WORKERS", "BACKLOG", "OPEN BREAKERS", "TASKS"], roles.map(rowOf)),
+      ...(keys.length > 0 ? [table(["WORKFLOW", "WAITING FOR THEIR KEY"], waits)] : []),
+    ].join("\n\n"),
   );
-  print(command, { roles }, () => table(["ROLE", "STATE", "WORKERS", "BACKLOG", "OPEN BREAKERS"], rows));
 }
 
 function change(action: "pause" | "resume"): (named: string[], options: Options, command: Command) => Promise<void> {

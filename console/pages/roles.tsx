@@ -1,6 +1,6 @@
 import type { VNode } from "preact";
 import { useState } from "preact/hooks";
-import type { RoleView } from "../../contracts/runtime/views.js";
+import type { KeyedWorkflow, RoleView, TaskState } from "../../contracts/runtime/views.js";
 import { call } from "../base/api.js";
 import { time } from "../base/format.js";
 import { submitting, useAction, useLoad } from "../base/hooks.js";
@@ -10,8 +10,42 @@ import { Badge, Heading, Table } from "../components/layout.js";
 import { Matrix } from "../components/matrix.js";
 import { Loaded, Problem } from "../components/states.js";
 
+function Backlog({ role: { backlog, tasks } }: { role: RoleView }): VNode {
+  const words: Record<TaskState, string> = {
+    queued: t("Queued or in hand", "排队或处理中"),
+    paused: t("Held by the pause", "因暂停而挂起"),
+    breaker: t("Held by a breaker", "因熔断而挂起"),
+    no_room: t("No room in the queue", "等待队列空位"),
+    retry: t("Waiting for a retry", "等待重试"),
+    version: t("Waiting for a version", "等待所需版本"),
+  };
+  return (
+    <td class="backlog">
+      {backlog}
+      {(Object.keys(words) as TaskState[])
+        .filter((state) => tasks[state] > 0)
+        .map((state) => (
+          <small key={state}>{words[state] + t(": ", "：") + tasks[state]}</small>
+        ))}
+    </td>
+  );
+}
+
+function Keys({ keys }: { keys: KeyedWorkflow[] }): VNode {
+  return (
+    <Table head={[t("Workflow", "工作流"), t("Runs waiting for their key", "等待并发键的运行")]}>
+      {keys.map(({ workflow, waiting }) => (
+        <tr key={workflow}>
+          <th scope="row">{workflow}</th>
+          <td>{waiting}</td>
+        </tr>
+      ))}
+    </Table>
+  );
+}
+
 function RoleRow({ role, onChange }: { role: RoleView; onChange(): void }): VNode {
-  const { name, description, state, paused, workers, backlog, breakers } = role;
+  const { name, description, state, paused, workers, breakers } = role;
   const operates = may(useMe(), "operate");
   const [isAsking, setAsking] = useState(false);
   const { run, isBusy, error } = useAction();
@@ -44,7 +78,7 @@ function RoleRow({ role, onChange }: { role: RoleView; onChange(): void }): VNod
         <Problem error={error} />
       </td>
       <td>{workers}</td>
-      <td>{backlog}</td>
+      <Backlog role={role} />
       <td class="end">
         {operates && paused && button(t("Resume", "恢复"), () => act(call("roles.resume", { role: name })))}
         {operates && !paused && !isAsking && button(t("Pause…", "暂停…"), () => setAsking(true))}
@@ -85,6 +119,7 @@ export function Roles(): VNode {
           </Table>
         )}
       </Loaded>
+      {live.value?.keys.length ? <Keys keys={live.value.keys} /> : null}
       <Loaded from={matrix}>{({ roles }) => <Matrix roles={roles} />}</Loaded>
     </>
   );

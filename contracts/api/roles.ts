@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { RoleView } from "../runtime/views.js";
+import { KeyedWorkflow, RoleView } from "../runtime/views.js";
 import { Role } from "../team/role.js";
 import { Name } from "../values/primitives.js";
 import { type Declarations, NoInput } from "./declaration.js";
@@ -21,10 +21,10 @@ const Pause = z.object({ role: z.string(), paused: z.boolean() });
 export const ROLE_OPERATIONS = {
   "roles.list": {
     route: "GET /v1/roles",
-    summary: "Shows each role's workers, backlog, state and open breakers",
+    summary: "Shows each role's workers, backlog, state and open breakers, and the runs that wait for a key",
     needs: ["operate", "audit"],
     input: NoInput,
-    output: z.object({ roles: z.array(RoleView) }),
+    output: z.object({ roles: z.array(RoleView), keys: z.array(KeyedWorkflow) }),
   },
   "roles.pause": {
     route: "POST /v1/roles/:role/pause",

@@ -171,6 +171,16 @@ export const SkillResult = z.object({
 });
 export type SkillResult = z.infer<typeof SkillResult>;
 
+const RoleTasks = z.object({
+  queued: z.number().describe("At the broker, or in a worker's hand. Only these can use more workers."),
+  paused: z.number().describe("Held while the role is paused."),
+  breaker: z.number().describe("Held while their skill's breaker is open."),
+  no_room: z.number().describe("Waiting for room in the queue."),
+  retry: z.number().describe("Waiting to be tried again."),
+  version: z.number().describe("Waiting for a worker that has their version of the skill."),
+});
+export type TaskState = keyof z.infer<typeof RoleTasks>;
+
 export const RoleView = z.object({
   name: z.string(),
   description: z.string().optional(),
@@ -178,10 +188,17 @@ export const RoleView = z.object({
     .enum(["working", "no_workers", "paused", "caller"])
     .describe("A `caller` serves no skill, so it has no workers."),
   workers: z.number(),
-  backlog: z.number().describe("Tasks that are waiting or in hand."),
+  backlog: z.number().describe("Tasks that are waiting, for whatever reason, or in hand."),
+  tasks: RoleTasks.describe("The backlog, by what its tasks wait for."),
   paused: z.object({ by: z.string(), reason: z.string().optional() }).optional(),
   breakers: z.array(z.object({ skill: z.string(), openUntil: z.string() })),
   serves: z.array(z.string()),
   calls: z.array(z.string()),
 });
 export type RoleView = z.infer<typeof RoleView>;
+
+export const KeyedWorkflow = z.object({
+  workflow: z.string(),
+  waiting: z.number().describe("Runs and child workflows that wait for their concurrency key."),
+});
+export type KeyedWorkflow = z.infer<typeof KeyedWorkflow>;

@@ -8,10 +8,20 @@ groups:
         labels: { severity: critical }
         annotations: { summary: No gateway answers a scrape }
       - alert: BureauBacklogWithoutWorker
-        expr: max by (role) (bureau_role_backlog) > 0 and max by (role) (bureau_role_workers) == 0
+        expr: max by (role) (bureau_role_tasks{state="queued"}) > 0 and max by (role) (bureau_role_workers) == 0
         for: 5m
         labels: { severity: critical }
         annotations: { summary: "Role {{ $labels.role }} has tasks and no worker" }
+      - alert: BureauTasksHeld
+        expr: max by (role, state) (bureau_role_tasks{state=~"paused|no_room|version"}) > 0
+        for: 1h
+        labels: { severity: warning }
+        annotations: { summary: "Role {{ $labels.role }} has had tasks set aside for an hour: {{ $labels.state }}" }
+      - alert: BureauKeyLineLong
+        expr: max by (workflow) (bureau_runs_waiting_for_key) > 1000
+        for: 1h
+        labels: { severity: warning }
+        annotations: { summary: "Over 1,000 runs of {{ $labels.workflow }} wait for their key" }
       - alert: BureauBreakerOpen
         expr: max by (skill) (bureau_breaker_open) > 0
         for: 1m

@@ -6,6 +6,7 @@ import type { Stub } from "../../contracts/events/signed-events.js";
 import type { Raise } from "../../contracts/team/alerts.js";
 import { afterFailure, afterSuccess, type Breaker } from "../../engine/breaker.js";
 import { type KeyMove, keyMovesOf } from "../../engine/key-lines.js";
+import { type SetAside, setAsideOf } from "../../engine/run/backlog.js";
 import { queueWaitOf, wakeAt } from "../../engine/run/due-times.js";
 import { type Run, stepOf, stepsIn } from "../../engine/run/run.js";
 import type { Definitions } from "../control/definitions.js";
@@ -21,11 +22,12 @@ const QUARANTINE_RETRY_MS = 60_000;
 const TABLES = `
   CREATE TABLE IF NOT EXISTS pending (
     id TEXT PRIMARY KEY, seq INTEGER, started_at INTEGER, is_open INTEGER, wake_at INTEGER, holds TEXT, queue TEXT,
-    queue_at INTEGER
+    queue_at INTEGER, set_aside TEXT
   ) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS pending_due ON pending (wake_at) WHERE wake_at IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pending_queued ON pending (queue, queue_at) WHERE queue IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pending_held ON pending (holds, seq) WHERE holds IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS pending_set_aside ON pending (set_aside) WHERE set_aside IS NOT NULL;
   CREATE TABLE IF NOT EXISTS breakers (skill TEXT PRIMARY KEY, state TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, run TEXT NOT NULL, step TEXT NOT NULL, expires_at INTEGER);
   CREATE INDEX IF NOT EXISTS answers_expiring ON answers (expires_at) WHERE expires_at IS NOT NULL;
@@ -33,9 +35,9 @@ const TABLES = `
 `;
 
 const UPSERT = `
-  INSERT INTO pending ${rowsIn(8)} ON CONFLICT (id) DO UPDATE SET started_at = excluded.started_at,
+  INSERT INTO pending ${rowsIn(9)} ON CONFLICT (id) DO UPDATE SET started_at = excluded.started_at,
     is_open = excluded.is_open, wake_at = excluded.wake_at, holds = excluded.holds, queue = excluded.queue,
-    queue_at = excluded.queue_at`;
+    queue_at = excluded.queue_at, set_aside = excluded.set_aside`;
 
 /** A run's columns, after its id and place. A run with no work left has none. */
 type Pending = Array<string | number | null> | undefined;
@@ -64,7 +66,9 @@ function pendingOf(run: Run): Pending {
   const isOpen = !run.end || dueAt !== undefined || standing.some(({ review, hold }) => review || hold);
   if (!isOpen && !queue) return undefined;
   const held = holds.length > 0 ? `[${holds.join()}]` : null;
-  return [run.startedAt, Number(isOpen), dueAt ?? null, held, queue?.role ?? null, queue?.at ?? null];
+  const setAside = setAsideOf(run);
+  const counts = setAside ? JSON.stringify(setAside) : null;
+  return [run.startedAt, Number(isOpen), dueAt ?? null, held, queue?.role ?? null, queue?.at ?? null, counts];
 }
 
 export function agendaEntryOf(run: Run, events: RunEvent[]): AgendaEntry {
@@ -149,9 +153,16 @@ export class AgendaProjection extends Projection<Pending> implements Agenda {
     return this.ids("SELECT id FROM pending WHERE holds = ? ORDER BY seq LIMIT ?", [JSON.stringify(holds), limit]);
   }
 
+  tasksSetAside(): SetAside[] {
+    const sql = "SELECT set_aside, count(*) AS runs FROM pending WHERE set_aside IS NOT NULL GROUP BY set_aside";
+    return this.select<{ set_aside: string; runs: number }>(sql).flatMap(({ set_aside, runs }) =>
+      (JSON.parse(set_aside) as SetAside[]).map(([role, state, count]): SetAside => [role, state, count * runs]),
+    );
+  }
+
   /** The run is tried again now and then, in case an upgrade has mended it. */
   quarantine(runId: string): void {
-    const row = [runId, 0, null, 0, Date.now() + QUARANTINE_RETRY_MS, null, null, null];
+    const row = [runId, 0, null, 0, Date.now() + QUARANTINE_RETRY_MS, null, null, null, null];
     this.write([UPSERT, [JSON.stringify([row])]]);
   }
 

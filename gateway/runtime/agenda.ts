@@ -1,5 +1,6 @@
 import type { HoldReason } from "../../contracts/events/run-events.js";
 import type { Breaker } from "../../engine/breaker.js";
+import type { SetAside } from "../../engine/run/backlog.js";
 
 export interface Hold {
   reason: HoldReason;
@@ -45,6 +46,8 @@ export interface Agenda {
   /** The roles for whose queues some run waits. */
   awaitedQueues(): string[];
   runsWaitingForRoom(role: string, now: number, limit: number): string[];
+  /** The tasks that are in no queue. A role and a state may come more than once. */
+  tasksSetAside(): SetAside[];
   /** Each distinct set of things that some run is held by. */
   holdSets(): Hold[][];
   runsHeldBy(holds: Hold[], limit: number): string[];

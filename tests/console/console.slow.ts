@@ -371,6 +371,8 @@ describe.skipIf(!CHROMIUM)("the console (skipped where Chromium is not on PATH)"
     await sees(auditor, "admin: Stocktaking");
     await auditor.getByTitle("clerk serves refund.pay@1.0.0").waitFor();
     expect(await auditor.getByRole("button", { name: /Pause|Resume/ }).count()).toBe(0);
+    await system.start("refund.pay", { amount: 1 });
+    await sees(auditor, "Held by the pause: 1");
     await press(page, "Resume");
     await clerk.getByText("Working").waitFor();
   });

@@ -22,10 +22,18 @@ const buckets = (fast) => ({
 /** For each alert, series a minute apart that must fire it, and series just short of that which must not. */
 const CASES = {
   BureauSilent: ["1 stale", steady(1)].map((values) => ({ bureau_broker_up: values })),
-  BureauBacklogWithoutWorker: [0, 1].map((workers) => ({
-    'bureau_role_backlog{role="a"}': steady(3),
+  BureauBacklogWithoutWorker: [
+    ["queued", 0],
+    ["queued", 1],
+    ["paused", 0],
+  ].map(([state, workers]) => ({
+    [`bureau_role_tasks{role="a",state="${state}"}`]: steady(3),
     'bureau_role_workers{role="a"}': steady(workers),
   })),
+  BureauTasksHeld: ["paused", "queued"].map((state) => ({
+    [`bureau_role_tasks{role="a",state="${state}"}`]: steady(1),
+  })),
+  BureauKeyLineLong: [1001, 1000].map((runs) => ({ 'bureau_runs_waiting_for_key{workflow="a"}': steady(runs) })),
   BureauBreakerOpen: [steady(1), "1 stale"].map((values) => ({ 'bureau_breaker_open{skill="a"}': values })),
   BureauReviewOverdue: [1, 0].map((count) => ({ bureau_reviews_overdue: steady(count) })),
   BureauStorageNearlyFull: [81, 79].map((used) => ({

@@ -139,7 +139,7 @@ describe.concurrent("on a real system", () => {
 
     const keys = range(QUEUE_MAX + 10).map((at) => `queued-${at}`);
     for (const key of keys) await publish(shop, "shop", key, "unstaffed", { tag: key });
-    await eventually(async () => (await team.role("vacant")).backlog === QUEUE_MAX);
+    await eventually(async () => (await team.role("vacant")).tasks.queued === QUEUE_MAX);
     const refused = await team.http("POST", "/v1/runs", { body: { workflow: "unstaffed", input: { tag: "extra" } } });
     expect([refused.status, refused.body.code, refused.headers.get("retry-after")]).toEqual([429, "QUEUE_FULL", "5"]);
     expect((await team.run("read", { tag: "unhindered" })).status).toBe("succeeded");

@@ -8,8 +8,8 @@ import { DAY_MS } from "../../../contracts/values/days.js";
 import { connect } from "../../base/connection.js";
 import { type Finding, fault, warning, well } from "./finding.js";
 
-function roleFindings({ name, state, backlog, paused, breakers }: RoleView): Finding[] {
-  const idle = backlog > 0 ? fault : warning;
+function roleFindings({ name, state, backlog, tasks, paused, breakers }: RoleView): Finding[] {
+  const idle = tasks.queued > 0 ? fault : warning;
   return [
     ...(state === "no_workers"
       ? [

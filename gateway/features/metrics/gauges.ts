@@ -3,7 +3,7 @@ import type { Streams } from "../../../bus/connection/streams.js";
 import { oldestUnacked, outcomeConsumer, outcomesInfo } from "../../../bus/queues/acked-outcomes.js";
 import { firstStoredAt } from "../../../bus/queues/rewrite.js";
 import { streams, subjects } from "../../../contracts/runtime/subjects.js";
-import type { RoleView } from "../../../contracts/runtime/views.js";
+import type { KeyedWorkflow, RoleView } from "../../../contracts/runtime/views.js";
 import { natsNameOf } from "../../../engine/control.js";
 import type { AddGauge, Sample } from "../../../telemetry/gauge.js";
 import type { ControlLog } from "../../control/control-log.js";
@@ -20,6 +20,7 @@ export interface GaugeSources {
   storage: Storage;
   watch: LogWatch;
   roles(): Promise<RoleView[]>;
+  keys(): KeyedWorkflow[];
   /** Hook: the gauges of other features. */
   addOthers(add: AddGauge): Promise<void>;
 }
@@ -57,8 +58,15 @@ async function addQueues(sources: GaugeSources, add: AddGauge): Promise<void> {
     roles.map((role) => [value(role), { role: role.name }]);
   add("bureau_role_backlog", "Tasks waiting or in hand", ...byRole(({ backlog }) => backlog));
   add(
+    "bureau_role_tasks",
+    "The same, by what they wait for",
+    ...roles.flatMap(({ name: role, tasks }) =>
+      Object.entries(tasks).map(([state, count]): Sample => [count, { role, state }]),
+    ),
+  );
+  add(
     "bureau_role_oldest_task_seconds",
-    "The age of the oldest of those",
+    "The age of the oldest that is queued",
     ...byRole(({ name }) => tasks.get(subjects.task(name)) ?? 0),
   );
   add("bureau_role_workers", "Workers heard from lately", ...byRole(({ workers }) => workers));
@@ -72,7 +80,9 @@ async function addQueues(sources: GaugeSources, add: AddGauge): Promise<void> {
   add("bureau_client_oldest_outcome_seconds", "The age of the oldest outcome that the client has not acked", ...unread);
 }
 
-function addRuns({ runs, storage }: GaugeSources, add: AddGauge): void {
+function addRuns({ runs, storage, keys }: GaugeSources, add: AddGauge): void {
+  const waits = keys().map(({ workflow, waiting }): Sample => [waiting, { workflow }]);
+  add("bureau_runs_waiting_for_key", "Runs that wait for their concurrency key", ...waits);
   add("bureau_reviews_waiting", "Runs that wait for a person", [runs.count("inReview")]);
   add("bureau_reviews_overdue", "Those that have waited past their escalation", [runs.count("overdue")]);
   add("bureau_dead_letters", "Dead letters that nobody has retried", [runs.count("deadLetters")]);

@@ -3,25 +3,18 @@ import { codedError } from "../../../contracts/errors/errors.js";
 import { refersTo, roleOf } from "../../../engine/registry.js";
 import { matrixOf } from "../../../team/matrix.js";
 import type { ControlLog } from "../../control/control-log.js";
-import type { Workforce } from "../../control/workforce.js";
 import type { Handlers } from "../../operations/call.js";
-import type { Agenda } from "../../runtime/agenda.js";
-import { roleViews } from "./role-views.js";
+import { keyedWorkflows, type RoleParts, roleViews } from "./role-views.js";
 
 function checkServing(control: ControlLog, role: string): void {
   if (roleOf(control.team.manifest, role)?.serves.length) return;
   throw codedError("ROLE_NOT_FOUND", `No role called ${role} serves a skill.`);
 }
 
-interface RoleParts {
-  control: ControlLog;
-  workforce: Workforce;
-  breakers: Agenda["breakers"];
-}
-
-export function roleHandlers({ control, workforce, breakers }: RoleParts): Handlers<typeof ROLE_OPERATIONS> {
+export function roleHandlers(parts: RoleParts): Handlers<typeof ROLE_OPERATIONS> {
+  const { control, agenda } = parts;
   return {
-    "roles.list": async () => ({ roles: await roleViews(control, workforce, breakers) }),
+    "roles.list": async () => ({ roles: await roleViews(parts), keys: keyedWorkflows(parts) }),
     async "roles.pause"({ role, reason }, { caller }) {
       checkServing(control, role);
       await control.changeEverywhere(({ paused }) =>
@@ -40,7 +33,7 @@ export function roleHandlers({ control, workforce, breakers }: RoleParts): Handl
     },
     "roles.matrix": async () => ({ roles: matrixOf(control.team.manifest) }),
     async "breakers.reset"({ skill: reference }, { caller }) {
-      const known = new Set([...Object.keys(control.team.manifest.skills), ...breakers.keys()]);
+      const known = new Set([...Object.keys(control.team.manifest.skills), ...agenda.breakers.keys()]);
       const skills = [...known].filter((id) => refersTo(reference, id));
       if (skills.length === 0) throw codedError("SKILL_NOT_FOUND", `No skill is called ${JSON.stringify(reference)}.`);
       await control.change(() => skills.map((skill) => ({ type: "breaker.reset", data: { by: caller.name, skill } })));
