@@ -42,17 +42,28 @@ function checkPayments(world: Simulation, run: Case) {
   }
 }
 
+/** The webhook has taken the final outcome unless that was given up on, and an id never names two outcomes. */
+function checkDelivery({ posted }: Simulation, run: Case) {
+  const { webhook, status, seq } = run.view();
+  const taken = posted.filter(({ id }) => id === webhook.id).map(({ outcome }) => `${outcome.status} ${outcome.seq}`);
+  expect(taken.filter((each) => each !== `${status} ${seq}`)).toEqual([]);
+  if (webhook.status === "abandoned") return;
+  expect(webhook.status).toBe("delivered");
+  expect(taken).not.toEqual([]);
+}
+
 /** Checks that many histories, and gives all that happened in them. */
-function tryHistories(mixes: typeof workflows, count: number) {
+function tryHistories(mixes: typeof workflows, count: number, as?: string) {
   const seen = new Set<string>();
   const holds = fc.property(mixes, choices, (names, storm) => {
     const world = new Simulation(storm);
-    world.play(names);
+    world.play(names, as);
     for (const fault of world.met) seen.add(fault);
     expect(repeatedEffects(world)).toEqual([]);
     for (const run of world.cases) {
       checkRun(world, run);
       checkPayments(world, run);
+      if (as === "hooked") checkDelivery(world, run);
       for (const { type, data } of run.events())
         seen.add(type).add(data.reason ?? data.source ?? (data.carrier && "handed over"));
     }
@@ -86,6 +97,14 @@ test("through the same faults, no more runs are at work under a key than its max
   const crowds = fc.array(fc.constantFrom("booth", "lobby", "tour"), { minLength: 2, maxLength: 4 });
   expect([...tryHistories(crowds, Math.ceil(numRuns / 3))]).toEqual(
     expect.arrayContaining(["booth full", "lobby full", "turn given while behind", "run.cancelled", "run.retried"]),
+  );
+});
+
+test("through the same faults, each outcome reaches its client's webhook or is given up on the record", {
+  timeout: numRuns * 2000,
+}, () => {
+  expect([...tryHistories(workflows, Math.ceil(numRuns / 5), "hooked")]).toEqual(
+    expect.arrayContaining(["webhook.delivered", "webhook.failed", "webhook.abandoned", "superseded"]),
   );
 });
 

@@ -7,9 +7,11 @@ import type { CallReply, ResultReply, Task, WorkResult } from "../../contracts/r
 import { canonical } from "../../contracts/values/canonical.js";
 import { decide } from "../../engine/decide/decide.js";
 import { screen } from "../../engine/decide/screen.js";
+import { deliveryIdOf } from "../../engine/run/delivery.js";
 import { callsForOutcome, queuedTasksOf, tasksOf } from "../../engine/run/effects.js";
+import { outcomeMessage } from "../../engine/run/outcome-message.js";
 import { enclosed, type Run, type Step } from "../../engine/run/run.js";
-import { Case, OUTAGE, skill, teamOf } from "./harness.js";
+import { Case, type Decided, OUTAGE, skill, teamOf } from "./harness.js";
 import {
   type Ailment,
   type Commit,
@@ -42,6 +44,7 @@ export const simulatedTeam = await teamOf({
     clerk: { serves: ["read", "spare", "save", "pay", "refund", "send"], onFailure: { retries: 1 } },
     agent: { serves: ["agent"], calls: ["send", "read"] },
   },
+  clients: { hooked: { role: "admin", webhook: { urlEnv: "HOOK", secretEnv: "SECRET", giveUpAfter: "1m" } } },
   workflows: {
     purchase: {
       steps: {
@@ -94,6 +97,8 @@ interface Message {
   runId: string;
   request: Request;
   from?: Worker;
+  /** For a gateway that has asked this itself, once the decision is stored and it has heard so. */
+  onDecided?(decided: Decided): void;
 }
 
 /**
@@ -107,6 +112,8 @@ export class Simulation {
   /** What `once` skills really did, which the engine never sees: "+" for an effect, "-" for its undoing. */
   readonly ledger = new Map<string, string>();
   readonly outcomes: Outcome[] = [];
+  /** What the webhook of the client "hooked" has taken. */
+  readonly posted: Array<{ id: string; outcome: Outcome }> = [];
   /** The faults that got in the way of something. */
   readonly met = new Set<string>();
   private readonly queue = new Set<Queued>();
@@ -139,9 +146,10 @@ export class Simulation {
     }
   }
 
-  play(workflows: string[]) {
+  play(workflows: string[], as = "admin") {
     if (workflows.some((name) => name === "tour" || name in KEY_MAX)) this.office.afterCommit = () => this.checkKeys();
-    for (const [at, name] of workflows.entries()) this.office.submit(name, {}, { key: `key${at}`, submissionSeq: 1 });
+    for (const [at, name] of workflows.entries())
+      this.office.submit(name, {}, { as, key: `key${at}`, submissionSeq: 1 });
     this.office.sync();
     const anyGateway = () => this.pick(this.gateways) as Gateway;
     const moves = [
@@ -154,6 +162,7 @@ export class Simulation {
       ...Array(2).fill(() => this.wait(this.pick([100, 100, 2000, 2000, 4000, 25_000]) ?? 0)),
       ...Array(2).fill(() => this.keepUp(anyGateway())),
       ...Array(2).fill(() => this.disturb()),
+      ...Array(as === "hooked" ? 4 : 0).fill(() => this.post()),
       () => (this.oneIn(2) ? this.heal() : this.afflict(anyGateway())),
     ];
     while (this.isStormy) this.pick(moves)();
@@ -190,6 +199,7 @@ export class Simulation {
       for (const queued of this.idleTasks()) this.deliver(queued);
       for (const worker of this.workers) this.work(worker);
       this.review();
+      this.post();
       for (const gateway of this.gateways) while (this.carry(gateway) || this.store(gateway));
       // Longer than any worker's script, so that only waiting is left.
       quiet = recorded() === before ? quiet + 1 : 0;
@@ -199,8 +209,9 @@ export class Simulation {
         [],
         "a step waits for a task that is in no queue",
       );
-      if (office.nextWake() === Infinity) return;
-      this.wait(office.nextWake() - office.now);
+      const wakeAt = Math.min(office.nextWake(), ...this.cases.map(({ state }) => state.delivery?.dueAt ?? Infinity));
+      if (wakeAt === Infinity) return;
+      this.wait(wakeAt - office.now);
       quiet = 0;
     }
     const endings = this.cases.map((run) =>
@@ -343,6 +354,7 @@ export class Simulation {
     );
     if (before) assert.equal(snapshot(run), before, "deciding changed the run that it was given");
     const reply = () => {
+      if (decided) message.onDecided?.(decided);
       if (this.oneIn(10) || !isHeard(gateway.ailment) || !from || !this.workers.has(from)) return;
       if (from.asking !== request || !hears(from.ailment)) return;
       const next = decided?.handedOver ? new Case(office, runId).task(decided.handedOver) : undefined;
@@ -424,6 +436,24 @@ export class Simulation {
     const isReceiptHeard = ({ ailment }: Gateway) => entry.isOwn && hears(ailment) && !this.oneIn(10);
     for (const each of this.gateways) if (each === gateway || isReceiptHeard(each)) each.noteDone(place);
     return true;
+  }
+
+  /** A gateway claims a try at an outcome that is due. The receiver may refuse it, and the gateway may die at any point. */
+  private post() {
+    const due = this.cases.filter(({ state }) => (state.delivery?.dueAt ?? Infinity) <= this.office.now);
+    const { id: runId, definition } = (due.length > 0 && this.pick(due)) || {};
+    if (!runId) return;
+    const onDecided = ({ events, run }: Decided) => {
+      if (!events.some(({ type }) => type === "webhook.attempted") || this.oneIn(8)) return;
+      const { seq, claim } = run.delivery;
+      const viewing = { run, definition, team: definition, viewer: { name: "hooked", role: "admin" } };
+      const failure = this.oneIn(2) ? "answered 500" : undefined;
+      if (!failure)
+        this.posted.push({ id: deliveryIdOf(run, run.delivery), outcome: JSON.parse(outcomeMessage(viewing, seq)) });
+      if (this.oneIn(8)) return;
+      this.network.push({ runId, request: () => ({ type: "settle-delivery", data: { seq, claim, failure } }) });
+    };
+    this.network.push({ runId, request: () => ({ type: "claim-delivery", data: {} }), onDecided });
   }
 
   private enqueue(task: Task) {
