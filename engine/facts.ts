@@ -16,6 +16,8 @@ export interface Questions {
   breakerOpen(skill: string, task: string): boolean;
   /** Whether the place that a run took in the line of a key has come to the front. */
   hasTurn(runId: string, place: number): boolean;
+  /** When the role last had a worker, which is now if it has one. */
+  staffedUntil(role: string): number;
   /** Changes whenever the knowledge base does. */
   knowledgeRevision(): number;
   cachedAnswer(key: string): StepAnswer | null;

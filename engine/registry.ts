@@ -105,3 +105,7 @@ export function changesSomething({ effect, model }: SkillSpec): boolean {
 export function unknownTarget(reference: string): BureauError {
   return codedError("WORKFLOW_NOT_FOUND", `No workflow or served skill is called ${JSON.stringify(reference)}.`);
 }
+
+export function callCapOf(team: Manifest, role: string): number | undefined {
+  return roleOf(team, role)?.callsPerSecond;
+}

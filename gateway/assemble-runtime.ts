@@ -24,6 +24,8 @@ import { ReadModel } from "./projections/read-model.js";
 import { recall } from "./projections/recall.js";
 import { Admission } from "./runtime/admission.js";
 import { Dispatcher } from "./runtime/dispatcher.js";
+import { explain } from "./runtime/explain.js";
+import { Feeders } from "./runtime/flow/feeders.js";
 import { Outbox } from "./runtime/outbox.js";
 import type { World } from "./runtime/questions.js";
 import { type DecisionListener, RunHandler } from "./runtime/run-handler.js";
@@ -55,6 +57,7 @@ export interface Runtime extends Pick<RuntimeOptions, "site" | "raise" | "log" |
   projections: Projections;
   store: RunStore;
   handler: RunHandler;
+  feeders: Feeders;
   dispatcher: Dispatcher;
   outbox: Outbox;
   admission: Admission;
@@ -99,13 +102,21 @@ export async function assembleRuntime(streams: Streams, options: RuntimeOptions)
     projections.quarantine(runId);
     log.error({ run: runId, reason: messageOf(cause), ...traceOf(cause) }, "A run is quarantined");
   });
-  const world: World = { ...options, control, agenda: projections.agenda };
+  const workforce = new Workforce(streams);
+  const world: World = { ...options, control, workforce, agenda: projections.agenda };
   const handler = new RunHandler(events, store, definitions, world, options.onDecision);
   const peers = new Peers();
-  const dispatcher = new Dispatcher(events, store, definitions, handler, control, options.tracer, peers.id);
+  const feeders = new Feeders({
+    bus: streams,
+    control,
+    store,
+    peers,
+    closing,
+    onError: (error) => explain(log, error),
+  });
+  const dispatcher = new Dispatcher(events, store, definitions, handler, control, feeders, options.tracer, peers.id);
   const outbox = new Outbox(events, watch, (commit) => dispatcher.dispatch(commit), log, dispatched);
   const storage = new Storage(streams, options.storage);
-  const workforce = new Workforce(streams);
   const admission = new Admission(control, workforce, handler, storage);
   return {
     ...options,
@@ -120,6 +131,7 @@ export async function assembleRuntime(streams: Streams, options: RuntimeOptions)
     projections,
     store,
     handler,
+    feeders,
     dispatcher,
     outbox,
     admission,

@@ -154,7 +154,11 @@ async function live(options: GatewayOptions): Promise<Life> {
     [
       () => silent.dropAny(),
       () => storage.measure(control.team.manifest.settings.broker.replicas, watch.servers.leader).catch(() => {}),
-      () => workforce.measure().catch(() => {}),
+      () =>
+        workforce.measure().then(
+          () => runtime.feeders.follow(workforce),
+          () => {},
+        ),
       () => watch.share(),
       () => outbox.save(),
     ],

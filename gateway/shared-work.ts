@@ -26,6 +26,7 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
     events,
     control,
     workforce,
+    runtime.feeders,
     taskHooks,
     closing,
     runtime.peers.id,

@@ -176,6 +176,7 @@ export class MemoryGateway implements GatewayLink {
       paused: () => false,
       breakerOpen: () => false,
       hasTurn: (...about) => this.keys.hasTurn(...about),
+      staffedUntil: () => now,
       knowledgeRevision: () => 0,
       cachedAnswer: kept,
       lastValidDraft: kept,

@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
-import { type JetStreamManager, StorageType } from "@nats-io/jetstream";
+import { type JetStreamManager, StorageType, type StreamInfo } from "@nats-io/jetstream";
 import { isBureauError } from "../../contracts/errors/errors.js";
-import { streams, subjects } from "../../contracts/runtime/subjects.js";
+import { consumers, streams, subjects } from "../../contracts/runtime/subjects.js";
 import { unlessMissing } from "../connection/missing.js";
-import { ensureConsumer, ensureStream, persist } from "./ensure.js";
+import { type ConsumerSettings, ensureConsumer, ensureStream, persist } from "./ensure.js";
 import { CAPPED_EACH, type Durability, flushesEachWrite, pullConsumer, workQueue } from "./stream-settings.js";
 
 interface TaskSettings extends Durability {
@@ -57,21 +57,23 @@ export async function reviveTasks(jsm: JetStreamManager, settings: TaskSettings)
 
 async function ensureTasks(jsm: JetStreamManager, settings: TaskSettings, storage: StorageType): Promise<void> {
   const queue = {
-    ...workQueue(streams.tasks, subjects.task("*"), settings.replicas),
+    ...workQueue(streams.tasks, subjects.task(">"), settings.replicas),
+    allow_direct: true,
     ...CAPPED_EACH,
     max_msgs_per_subject: settings.queuedTasksMax,
     storage,
   };
   // Sequences never repeat, or a worker's ack of a task from a lost stream would remove another from the new one.
   await ensureStream(jsm, queue, storage === StorageType.Memory ? { first_seq: Date.now() * 1000 } : {});
-  await Promise.all(
-    settings.roles.map((role) =>
-      ensureConsumer(jsm, streams.tasks, {
-        ...pullConsumer(role, settings.ackWaitMs),
-        filter_subject: subjects.task(role),
-        // The queue's own cap is the limit. A second one would stall a role that has many slots.
-        max_ack_pending: -1,
-      }),
-    ),
-  );
+  const ofRole = (role: string): ConsumerSettings[] => [
+    // The queue's own cap is the limit. A second one would stall a role that has many slots.
+    { ...pullConsumer(role, settings.ackWaitMs), filter_subject: subjects.task(role), max_ack_pending: -1 },
+    { ...pullConsumer(consumers.lanes(role), settings.ackWaitMs), filter_subject: subjects.lanes(role) },
+  ];
+  await Promise.all(settings.roles.flatMap(ofRole).map((consumer) => ensureConsumer(jsm, streams.tasks, consumer)));
+}
+
+/** False for a stream that an earlier version has set up, which takes no task into a lane. */
+export function hasLanes({ config }: StreamInfo): boolean {
+  return config.subjects.includes(subjects.task(">")) && config.allow_direct;
 }

@@ -158,6 +158,8 @@ export const RunEvent = z.discriminatedUnion("type", [
   message("run.rated", { by: text, rating: number.optional() }, Feedback),
   message("outcome.requested", { submissionSeq: number }),
   message("outcome.deferred", { until: number }),
+  // The run waited for a role's `callsPerSecond` between these times.
+  message("deadline.extended", { from: number, until: number }),
   message("outcome.resent", {}),
   // `seq` is that of the outcome. `by` has asked for it to be sent again.
   message("webhook.queued", { seq: number, by: text.optional() }),

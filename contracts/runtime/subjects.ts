@@ -17,6 +17,12 @@ export const subjects = {
   /** Skills' progress reports. They are not stored. */
   progress: (client: string): string => `bureau.progress.${client}`,
   task: (role: string): string => `bureau.task.${role}`,
+  /** Where a client's tasks wait for their turn in the role's queue. Those that a skill awaits have a lane of their own. */
+  lane: (role: string, client: string, isAwaited: boolean): string =>
+    `bureau.task.${role}.${client}${isAwaited ? ".call" : ""}`,
+  lanes: (role: string): string => `bureau.task.${role}.>`,
+  /** Where a gateway tells the others whose tasks it sends, and which queues it feeds. */
+  feeders: (gateway: string): string => `bureau.feeders.${gateway}`,
   work: (role: string): string => `bureau.work.${role}`,
   /** The same, for one gateway alone. */
   workAt: (role: string, gateway: string): string => `bureau.work.${role}.${gateway}`,
@@ -46,7 +52,12 @@ export const streams = {
 };
 
 /** A role's consumer on TASKS and a client's on OUTCOMES carry the role's name or the client's NATS name. */
-export const consumers = { intake: "intake", outcomesLease: "outcomes-lease" };
+export const consumers = {
+  intake: "intake",
+  outcomesLease: "outcomes-lease",
+  /** Nobody pulls from it. Its lag is what waits in the role's lanes, for an autoscaler. */
+  lanes: (role: string): string => `${role}_lanes`,
+};
 
 export const buckets = {
   catalog: "catalog",

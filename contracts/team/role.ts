@@ -75,6 +75,8 @@ export const Role = z.strictObject({
   concurrency: z.number().int().min(1).max(1000).default(16),
   /** New runs a second, for each client of this role on each gateway. */
   rateLimit: z.union([z.number().positive(), z.literal("none")], 'use a number above 0, or "none"').default(200),
+  /** Skills that its workers may start in a second, all together. */
+  callsPerSecond: z.number().positive().optional(),
   /** Pause this role while a document in its scope is damaged. */
   pauseOnDamage: z.boolean().default(false),
   onFailure: FailurePolicy.default({}),

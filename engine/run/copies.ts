@@ -68,6 +68,7 @@ export function fork(run: Run): Run {
     standing: run.standing,
     inputBytes: run.inputBytes,
     deadline: run.deadline,
+    creditedUntil: run.creditedUntil,
     reviewers: run.reviewers,
     stop: run.stop,
     end: run.end,

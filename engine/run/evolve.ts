@@ -282,6 +282,10 @@ export function apply(id: string, run: Run | undefined, event: RunEvent, at: num
         run.deadline = { at: at + run.start.allowanceMs, fixed: false, stoodAt: run.standing > 0 ? at : undefined };
       }
       break;
+    case "deadline.extended":
+      run.deadline = { ...run.deadline, at: run.deadline.at + event.data.until - event.data.from };
+      run.creditedUntil = event.data.until;
+      break;
     case "run.rated":
       break;
     case "key.released":

@@ -123,6 +123,8 @@ export interface Run {
   standing: number;
   inputBytes: number;
   deadline: { at: number; fixed: boolean; stoodAt?: number };
+  /** Waits for a role's cap up to this time have been added to the deadline. */
+  creditedUntil?: number;
   /** The reviewers asked so far. "*" is any role that may review. */
   reviewers: readonly string[];
   stop?: { as: "failed" | "cancelled"; error: Failure };

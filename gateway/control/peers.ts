@@ -13,6 +13,11 @@ export class Peers {
     return this.heardAt.size === 0;
   }
 
+  /** All gateways, with this one. */
+  get count(): number {
+    return this.heardAt.size + 1;
+  }
+
   /** How many have been running for longer. */
   get seniors(): number {
     return [...this.heardAt.keys()].filter((id) => id < this.id).length;

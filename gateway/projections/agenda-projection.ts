@@ -11,7 +11,7 @@ import { queueWaitOf, wakeAt } from "../../engine/run/due-times.js";
 import { type Run, stepOf, stepsIn } from "../../engine/run/run.js";
 import type { Definitions } from "../control/definitions.js";
 import type { Bookmark } from "../health/bookmarks.js";
-import type { Agenda, AnswerPlace, Hold } from "../runtime/agenda.js";
+import type { Agenda, AnswerPlace, AwaitedLane, HoldSet } from "../runtime/agenda.js";
 import { DELIVERY_TABLES, type DeliveryRow, deliveryRowOf, deliveryWrite } from "./deliveries.js";
 import { KEY_TABLES, KeyLineTables } from "./key-lines.js";
 import { type ChangedRun, type LogSource, Projection, removeDatabase, rowsIn, type Sql } from "./projection.js";
@@ -22,11 +22,11 @@ const QUARANTINE_RETRY_MS = 60_000;
 const TABLES = `
   CREATE TABLE IF NOT EXISTS pending (
     id TEXT PRIMARY KEY, seq INTEGER, started_at INTEGER, is_open INTEGER, wake_at INTEGER, holds TEXT, queue TEXT,
-    queue_at INTEGER, set_aside TEXT
+    queue_at INTEGER, set_aside TEXT, client TEXT
   ) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS pending_due ON pending (wake_at) WHERE wake_at IS NOT NULL;
-  CREATE INDEX IF NOT EXISTS pending_queued ON pending (queue, queue_at) WHERE queue IS NOT NULL;
-  CREATE INDEX IF NOT EXISTS pending_held ON pending (holds, seq) WHERE holds IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS pending_queued ON pending (queue, client, queue_at) WHERE queue IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS pending_held ON pending (holds, client, seq) WHERE holds IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pending_set_aside ON pending (set_aside) WHERE set_aside IS NOT NULL;
   CREATE TABLE IF NOT EXISTS breakers (skill TEXT PRIMARY KEY, state TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, run TEXT NOT NULL, step TEXT NOT NULL, expires_at INTEGER);
@@ -35,9 +35,9 @@ const TABLES = `
 `;
 
 const UPSERT = `
-  INSERT INTO pending ${rowsIn(9)} ON CONFLICT (id) DO UPDATE SET started_at = excluded.started_at,
+  INSERT INTO pending ${rowsIn(10)} ON CONFLICT (id) DO UPDATE SET started_at = excluded.started_at,
     is_open = excluded.is_open, wake_at = excluded.wake_at, holds = excluded.holds, queue = excluded.queue,
-    queue_at = excluded.queue_at, set_aside = excluded.set_aside`;
+    queue_at = excluded.queue_at, set_aside = excluded.set_aside, client = excluded.client`;
 
 /** A run's columns, after its id and place. A run with no work left has none. */
 type Pending = Array<string | number | null> | undefined;
@@ -66,9 +66,10 @@ function pendingOf(run: Run): Pending {
   const isOpen = !run.end || dueAt !== undefined || standing.some(({ review, hold }) => review || hold);
   if (!isOpen && !queue) return undefined;
   const held = holds.length > 0 ? `[${holds.join()}]` : null;
+  const client = held || queue ? run.start.client : null;
   const setAside = setAsideOf(run);
   const counts = setAside ? JSON.stringify(setAside) : null;
-  return [run.startedAt, Number(isOpen), dueAt ?? null, held, queue?.role ?? null, queue?.at ?? null, counts];
+  return [run.startedAt, Number(isOpen), dueAt ?? null, held, queue?.role ?? null, queue?.at ?? null, counts, client];
 }
 
 export function agendaEntryOf(run: Run, events: RunEvent[]): AgendaEntry {
@@ -136,21 +137,24 @@ export class AgendaProjection extends Projection<Pending> implements Agenda {
     ]);
   }
 
-  awaitedQueues(): string[] {
-    return this.ids("SELECT DISTINCT queue AS id FROM pending WHERE queue IS NOT NULL");
+  awaitedLanes(): AwaitedLane[] {
+    return this.select("SELECT DISTINCT queue AS role, client FROM pending WHERE queue IS NOT NULL");
   }
 
-  runsWaitingForRoom(role: string, now: number, limit: number): string[] {
-    const sql = "SELECT id FROM pending WHERE queue = ? AND queue_at <= ? ORDER BY queue_at LIMIT ?";
-    return this.ids(sql, [role, now, limit]);
+  runsWaitingForRoom({ role, client }: AwaitedLane, now: number, limit: number): string[] {
+    const sql = "SELECT id FROM pending WHERE queue = ? AND client = ? AND queue_at <= ? ORDER BY queue_at LIMIT ?";
+    return this.ids(sql, [role, client, now, limit]);
   }
 
-  holdSets(): Hold[][] {
-    return this.ids("SELECT DISTINCT holds AS id FROM pending WHERE holds IS NOT NULL").map((each) => JSON.parse(each));
+  holdSets(): HoldSet[] {
+    const sql = "SELECT DISTINCT holds, client FROM pending WHERE holds IS NOT NULL";
+    const rows = this.select<{ holds: string; client: string }>(sql);
+    return rows.map(({ holds, client }) => ({ holds: JSON.parse(holds), client }));
   }
 
-  runsHeldBy(holds: Hold[], limit: number): string[] {
-    return this.ids("SELECT id FROM pending WHERE holds = ? ORDER BY seq LIMIT ?", [JSON.stringify(holds), limit]);
+  runsHeldBy({ holds, client }: HoldSet, limit: number): string[] {
+    const sql = "SELECT id FROM pending WHERE holds = ? AND client = ? ORDER BY seq LIMIT ?";
+    return this.ids(sql, [JSON.stringify(holds), client, limit]);
   }
 
   tasksSetAside(): SetAside[] {
@@ -162,7 +166,7 @@ export class AgendaProjection extends Projection<Pending> implements Agenda {
 
   /** The run is tried again now and then, in case an upgrade has mended it. */
   quarantine(runId: string): void {
-    const row = [runId, 0, null, 0, Date.now() + QUARANTINE_RETRY_MS, null, null, null, null];
+    const row = [runId, 0, null, 0, Date.now() + QUARANTINE_RETRY_MS, null, null, null, null, null];
     this.write([UPSERT, [JSON.stringify([row])]]);
   }
 

@@ -48,17 +48,18 @@ export class Admission {
   }
 
   check(client: string, target: string): void {
-    this.checkRoom(target);
+    this.checkRoom(client, target);
     this.checkRate(client);
   }
 
-  checkRoom(target: string): void {
+  /** A client meets only its own backlog. */
+  checkRoom(client: string, target: string): void {
     const { manifest } = this.control.team;
     this.storage.check();
     if (this.handler.load > LOAD_MAX) throw tooMany("OVERLOADED", "The gateway is too busy for new runs.", 1000);
     const full = rolesOfTarget(manifest, target).find(
-      (role) => this.workforce.backlogOf(role) >= manifest.settings.broker.queuedTasksMax,
+      (role) => this.workforce.inLanes(role, client) >= manifest.settings.broker.queuedTasksMax,
     );
-    if (full) throw tooMany("QUEUE_FULL", `The queue of role ${full} is full.`, 5000);
+    if (full) throw tooMany("QUEUE_FULL", `Client ${client} has too many tasks waiting for role ${full}.`, 5000);
   }
 }

@@ -7,6 +7,17 @@ export interface Hold {
   on: string;
 }
 
+/** All that some of a client's runs are held by. */
+export interface HoldSet {
+  holds: Hold[];
+  client: string;
+}
+
+export interface AwaitedLane {
+  role: string;
+  client: string;
+}
+
 /** The step that gave a kept answer. */
 export interface AnswerPlace {
   run: string;
@@ -43,12 +54,11 @@ export interface Agenda {
   /** Those that have work left, which a finished run has while it compensates or notifies. */
   openRuns(startedBy?: number): string[];
   dueRuns(now: number, limit: number, startedAfterSeq?: number): string[];
-  /** The roles for whose queues some run waits. */
-  awaitedQueues(): string[];
-  runsWaitingForRoom(role: string, now: number, limit: number): string[];
+  /** The lanes in which some run waits for room. */
+  awaitedLanes(): AwaitedLane[];
+  runsWaitingForRoom(lane: AwaitedLane, now: number, limit: number): string[];
+  holdSets(): HoldSet[];
+  runsHeldBy(set: HoldSet, limit: number): string[];
   /** The tasks that are in no queue. A role and a state may come more than once. */
   tasksSetAside(): SetAside[];
-  /** Each distinct set of things that some run is held by. */
-  holdSets(): Hold[][];
-  runsHeldBy(holds: Hold[], limit: number): string[];
 }

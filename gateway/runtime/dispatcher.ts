@@ -8,12 +8,14 @@ import type { Task } from "../../contracts/runtime/work.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import { fitting } from "../../contracts/values/limits.js";
 import { activeProfile } from "../../engine/control.js";
+import { callCapOf } from "../../engine/registry.js";
 import { callsForOutcome, queuedTasksOf, tasksOf } from "../../engine/run/effects.js";
 import { outcomeMessage } from "../../engine/run/outcome-message.js";
-import { type Run, stepOf } from "../../engine/run/run.js";
+import { lineage, type Run, stepOf } from "../../engine/run/run.js";
 import { messagingAttributes, type Tracer } from "../../telemetry/tracing.js";
 import type { ControlLog } from "../control/control-log.js";
 import type { Definitions } from "../control/definitions.js";
+import type { Feeders } from "./flow/feeders.js";
 import type { RunHandler } from "./run-handler.js";
 import type { RunStore } from "./run-store.js";
 
@@ -35,6 +37,7 @@ export class Dispatcher {
     private readonly definitions: Definitions,
     private readonly handler: RunHandler,
     private readonly control: ControlLog,
+    private readonly feeders: Feeders,
     private readonly tracer: Tracer,
     private readonly gatewayId: string,
   ) {}
@@ -64,27 +67,40 @@ export class Dispatcher {
   }
 
   private async sendTask(run: Run, task: Task): Promise<void> {
-    const { step, attempt, role, token } = task;
+    const { step, attempt, role } = task;
     const defer = async (reason: DeferReason): Promise<void> =>
       void (await this.handler.execute(run.id, { type: "defer", data: { step, attempt, reason } }));
     const held = stepOf(run, step).errors.length > 0 && (await this.hooks.holdRetry(run, task));
     if (held) return defer(held);
+    // Without its input, no worker can start it before it has claimed it.
+    if (callCapOf(this.control.team.manifest, role) !== undefined) task.input = undefined;
     const make = (traceparent?: string): string => {
       task.traceparent = traceparent;
       task.gateway = this.gatewayId;
       return fitting(task, () => ({ ...task, input: undefined }));
     };
-    if (!("seq" in (await this.send(run, subjects.task(role), `${run.id}.${token}`, make)))) await defer("queue_full");
+    const isAwaited = lineage(run, stepOf(run, step)).some(({ origin }) => origin === "call");
+    const lane = subjects.lane(role, run.start.client, isAwaited);
+    const publish = (subject: string, id: string): Promise<Published> =>
+      this.send(run, subject, id, make, subjects.task(role));
+    if (!(await this.feeders.of(role).send(task, lane, publish))) await defer("queue_full");
   }
 
   /** Publishes inside the run's trace, if it has one. */
-  private send(run: Run, subject: string, id: string, make: (traceparent?: string) => string): Promise<Published> {
+  private send(
+    run: Run,
+    subject: string,
+    id: string,
+    make: (traceparent?: string) => string,
+    destination = subject,
+  ): Promise<Published> {
     const bus = this.events.streams;
     const parent = run.request.traceparent;
     if (!parent) return bus.publish(subject, make(), { id });
-    const attributes = { ...messagingAttributes("send", subject), "bureau.run.id": run.id };
-    return this.tracer.within({ name: `send ${subject}`, kind: "PRODUCER", parent, attributes }, ({ traceparent }) =>
-      bus.publish(subject, make(traceparent), { id }),
+    const attributes = { ...messagingAttributes("send", destination), "bureau.run.id": run.id };
+    return this.tracer.within(
+      { name: `send ${destination}`, kind: "PRODUCER", parent, attributes },
+      ({ traceparent }) => bus.publish(subject, make(traceparent), { id }),
     );
   }
 

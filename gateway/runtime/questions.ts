@@ -8,6 +8,7 @@ import { activeProfile, doubtOf } from "../../engine/control.js";
 import type { Questions } from "../../engine/facts.js";
 import { askFunction } from "../../engine/permissions/conditions.js";
 import type { ControlLog } from "../control/control-log.js";
+import type { Workforce } from "../control/workforce.js";
 import type { Agenda } from "./agenda.js";
 import type { RunState, RunStore } from "./run-store.js";
 
@@ -17,6 +18,7 @@ export type FetchedFacts = Pick<Questions, "knowledgeRevision" | "requiredRoles"
 export interface World {
   control: ControlLog;
   agenda: Pick<Agenda, "breakers" | "keys" | "keptAnswer">;
+  workforce: Pick<Workforce, "staffedUntil">;
   site: Site;
   policyFunctions: ReadonlyMap<string, PolicyFunction>;
   /** Hook: the facts that are kept outside the log. It is called only when a decision asks for one. */
@@ -66,6 +68,8 @@ export class GatewayQuestions implements Questions {
   };
 
   hasTurn: Questions["hasTurn"] = (...about) => this.world.agenda.keys.hasTurn(...about);
+
+  staffedUntil: Questions["staffedUntil"] = (role) => this.world.workforce.staffedUntil(role);
 
   knowledgeRevision: Questions["knowledgeRevision"] = () => this.fetchedFacts().knowledgeRevision();
 

@@ -4,7 +4,7 @@ import { whenAvailable } from "../../bus/connection/requester.js";
 import type { Streams } from "../../bus/connection/streams.js";
 import { provisionSettingsOf } from "../../bus/provision/provision.js";
 import { flushesEachWrite } from "../../bus/provision/stream-settings.js";
-import { reviveTasks } from "../../bus/provision/task-queues.js";
+import { hasLanes, reviveTasks } from "../../bus/provision/task-queues.js";
 import { streams } from "../../contracts/runtime/subjects.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import type { Logger } from "../../telemetry/log.js";
@@ -29,6 +29,7 @@ export async function refillQueues(
 ): Promise<void> {
   const settings = provisionSettingsOf(team);
   const stream = await whenAvailable(unlessMissing(manager.streams.info(streams.tasks)));
+  if (stream && !hasLanes(stream)) await reviveTasks(manager, settings);
   if (stream && stream.config.metadata?.[FILLED] === stream.created) return;
   // Also when the stream is there, since the gateway that made it may have died before it made the consumers.
   if (flushesEachWrite(settings)) await reviveTasks(manager, settings);

@@ -2,7 +2,7 @@ import type { Logger } from "../../telemetry/log.js";
 import { steadyNow } from "../../telemetry/steady-clock.js";
 import type { ControlLog } from "../control/control-log.js";
 import type { Workforce } from "../control/workforce.js";
-import type { Agenda, Hold } from "./agenda.js";
+import type { Agenda, Hold, HoldSet } from "./agenda.js";
 import { explain } from "./explain.js";
 import { passageThrough } from "./questions.js";
 import type { RunHandler } from "./run-handler.js";
@@ -17,6 +17,9 @@ interface SchedulerParts {
   onTicked(runId: string): void;
 }
 
+/** Lists at most so many of one client's runs that may go on. */
+type Wakeable = (most: number) => string[];
+
 const PASS_MS = 100;
 const TICKS_MAX = 128;
 /** A held run is also ticked this often, in case a fallback has come back or a grant has gone. */
@@ -29,6 +32,7 @@ export class Scheduler {
   private readonly ticking = new Map<string, Promise<void>>();
   private readonly timer = setInterval(() => this.pass(), PASS_MS);
   private toSweep: string[] = [];
+  private passes = 0;
   private refilledAt = 0;
   private sweptAt = 0;
   private sweptTeam = "";
@@ -46,29 +50,36 @@ export class Scheduler {
       if (!control.isConfirmed) return;
       for (const runId of agenda.dueRuns(Date.now(), TICKS_MAX)) this.tick(runId);
       const holdSets = agenda.holdSets();
-      for (const holds of holdSets) {
-        const room = Math.max(...holds.map((hold) => this.roomPast(hold)));
-        if (room > 0) for (const runId of agenda.runsHeldBy(holds, room)) this.tick(runId);
-      }
-      this.refillQueues();
+      this.tickInTurn([...holdSets.flatMap((set) => this.released(set)), ...this.refills()]);
       this.sweep(holdSets);
     } catch (error) {
       explain(log, error);
     }
   }
 
-  /** Deferred tasks are woken only as their queue has room, so a role with no workers costs nothing while it waits. */
-  private refillQueues(): void {
+  /** Shares the ticks among the lists, so that one client's many runs do not come before another's few. */
+  private tickInTurn(lists: Wakeable[]): void {
+    const share = Math.ceil(TICKS_MAX / lists.length);
+    const first = this.passes++ % lists.length;
+    const runs = [...lists.slice(first), ...lists.slice(0, first)].map((list) => list(share));
+    for (let at = 0; runs.some(({ length }) => at < length); at++)
+      for (const runId of runs.flatMap((each) => each[at] ?? [])) this.tick(runId);
+  }
+
+  private released(set: HoldSet): Wakeable[] {
+    const room = Math.max(...set.holds.map((hold) => this.roomPast(hold)));
+    return room > 0 ? [(most) => this.parts.agenda.runsHeldBy(set, Math.min(most, room))] : [];
+  }
+
+  /** Deferred tasks are woken only as their lane has room, so a role with no workers costs nothing while it waits. */
+  private refills(): Wakeable[] {
     const { agenda, control, workforce } = this.parts;
-    if (steadyNow() < this.refilledAt + REFILL_MS) return;
+    if (steadyNow() < this.refilledAt + REFILL_MS) return [];
     this.refilledAt = steadyNow();
-    for (const role of agenda.awaitedQueues()) {
-      const room = Math.min(
-        control.team.manifest.settings.broker.queuedTasksMax - workforce.backlogOf(role),
-        TICKS_MAX,
-      );
-      if (room > 0) for (const runId of agenda.runsWaitingForRoom(role, Date.now(), room)) this.tick(runId);
-    }
+    return agenda.awaitedLanes().flatMap((lane): Wakeable[] => {
+      const room = control.team.manifest.settings.broker.queuedTasksMax - workforce.inLanes(lane.role, lane.client);
+      return room > 0 ? [(most) => agenda.runsWaitingForRoom(lane, Date.now(), Math.min(most, room))] : [];
+    });
   }
 
   /** How many of the runs that it holds may go on. */
@@ -78,11 +89,11 @@ export class Scheduler {
     return { pass: TICKS_MAX, "needs-probe": 1, blocked: 0 }[passageThrough(this.parts, control.team.manifest, on, "")];
   }
 
-  private sweep(holdSets: Hold[][]): void {
+  private sweep(holdSets: HoldSet[]): void {
     const { agenda, control } = this.parts;
     const isDue = control.team.hash !== this.sweptTeam || steadyNow() > this.sweptAt + SWEEP_MS;
     if (isDue && this.toSweep.length === 0) {
-      this.toSweep = holdSets.flatMap((holds) => agenda.runsHeldBy(holds, -1));
+      this.toSweep = holdSets.flatMap((set) => agenda.runsHeldBy(set, -1));
       this.sweptAt = steadyNow();
       this.sweptTeam = control.team.hash;
       agenda.dropExpiredAnswers();

@@ -99,6 +99,7 @@ export class Office {
       client: (name) => this.profileOf(name),
       site: () => ({ environment: "test", region: null }),
       paused: (role) => this.paused.has(role),
+      staffedUntil: () => this.now,
       breakerOpen: (id) => this.openBreakers.has(id),
       hasTurn: (...about) => this.keys.hasTurn(...about),
       knowledgeRevision: () => 0,

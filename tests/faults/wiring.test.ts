@@ -139,14 +139,19 @@ describe.concurrent("on a real system", () => {
 
     const keys = range(QUEUE_MAX + 10).map((at) => `queued-${at}`);
     for (const key of keys) await publish(shop, "shop", key, "unstaffed", { tag: key });
-    await eventually(async () => (await team.role("vacant")).tasks.queued === QUEUE_MAX);
-    const refused = await team.http("POST", "/v1/runs", { body: { workflow: "unstaffed", input: { tag: "extra" } } });
+    // The queue has the task of the run that ended, and the client's lane is full.
+    await eventually(async () => (await team.role("vacant")).tasks.queued === 1 + QUEUE_MAX);
+    const body = { workflow: "unstaffed", input: { tag: "extra" } };
+    const refused = await team.http("POST", "/v1/runs", { as: "shop", body });
+    const ofOther = await team.start("unstaffed", { tag: "other" });
+    await eventually(async () => (await team.role("vacant")).tasks.queued === 2 + QUEUE_MAX);
     expect([refused.status, refused.body.code, refused.headers.get("retry-after")]).toEqual([429, "QUEUE_FULL", "5"]);
     expect((await team.run("read", { tag: "unhindered" })).status).toBe("succeeded");
 
     team.open("staffed");
     await team.addWorker("vacant");
     await Promise.all(keys.map((key) => outcomeOf(key, "succeeded")));
+    expect((await team.until(ofOther)).status).toBe("succeeded");
   });
 
   test("a client that never reads holds up nobody, and gets everything when it does", async () => {

@@ -6,6 +6,7 @@ import type { SkillSpec } from "../../../contracts/team/manifest.js";
 import { canReachOnce } from "../../registry.js";
 import { type Dispatch, type Step, stepsIn } from "../../run/run.js";
 import { skillNamed } from "../../run/values.js";
+import { creditCapWait } from "../steps/cap-waits.js";
 import type { DecisionBuilder } from "../steps/decision-builder.js";
 import { dispatch, isConfidentEnough, minConfidenceOf, primaryOf, routeOf } from "../steps/dispatch.js";
 import { backoffMs, failAttempt, loseWorker } from "../steps/failures.js";
@@ -40,6 +41,7 @@ export function grant(
   { nonce, taskSeq, delivery }: Claim,
   carrier?: string,
 ): Instruction {
+  creditCapWait(decision, step);
   const leaseUntil = decision.now + skillOf(decision, step).timeoutMs + LEASE_GRACE_MS;
   decision.emit({ type: "attempt.claimed", data: { step: step.id, nonce, taskSeq, delivery, leaseUntil, carrier } });
   return "proceed";

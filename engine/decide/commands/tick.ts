@@ -2,6 +2,7 @@ import { failure } from "../../../contracts/errors/errors.js";
 import { outcomePauseMs, runDeadlineAt, stepDueAt } from "../../run/due-times.js";
 import { isAwaited, stepsIn } from "../../run/run.js";
 import { waitingFor } from "../../run/waits.js";
+import { creditCapWait } from "../steps/cap-waits.js";
 import type { DecisionBuilder } from "../steps/decision-builder.js";
 import { dispatch } from "../steps/dispatch.js";
 import { loseWorker } from "../steps/failures.js";
@@ -32,6 +33,8 @@ function passRunDeadline(decision: DecisionBuilder): void {
 /** Does whatever has come due. It is harmless at any time. */
 export function tick(decision: DecisionBuilder): void {
   const isDue = (time: number | undefined): boolean => time !== undefined && time <= decision.now;
+  if (isDue(runDeadlineAt(decision.run)))
+    for (const step of stepsIn(decision.run, decision.run.open)) creditCapWait(decision, step);
   if (isDue(runDeadlineAt(decision.run))) passRunDeadline(decision);
   for (const id of [...decision.run.open]) {
     if (!decision.run.open.has(id)) continue;

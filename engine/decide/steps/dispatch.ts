@@ -7,6 +7,7 @@ import { resolveSkill, type ServedSkill } from "../../registry.js";
 import type { Step } from "../../run/run.js";
 import { skillNamed } from "../../run/values.js";
 import { violation } from "../../schemas.js";
+import { creditCapWait } from "./cap-waits.js";
 import type { DecisionBuilder } from "./decision-builder.js";
 import { type CallRuling, callRecord, refuses, ruleOnCall } from "./rulings.js";
 import { failStep, succeedStep } from "./step-ends.js";
@@ -63,6 +64,7 @@ function termsOf(
 /** Sends a skill step to its role's queue, answers it from the cache, holds it, or refuses it. */
 export function dispatch(decision: DecisionBuilder, id: string): void {
   const step = decision.step(id);
+  creditCapWait(decision, step);
   const primary = primaryOf(decision, step);
   const admitted = admit(decision, step, primary);
   if (!admitted) return;

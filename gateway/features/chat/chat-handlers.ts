@@ -57,7 +57,7 @@ export function chatHandlers(parts: ChatParts): Handlers<typeof CHAT_OPERATIONS>
         const scores = await meaning;
         if (scores) turn = turn.withMeaning(scores);
       }
-      if ("input" in turn.move) admission.checkRoom(turn.move.intent);
+      if ("input" in turn.move) admission.checkRoom(caller.name, turn.move.intent);
       return turn;
     };
     const move = await sessions.move({

@@ -83,7 +83,7 @@ export class EmbeddingScorer {
   }
 
   private embed(texts: string[], waitMs: number, labels?: Labels): Promise<z.output<typeof knowledgeEmbed.output>> {
-    this.parts.admission.checkRoom(knowledgeEmbed.name);
+    this.parts.admission.checkRoom(CHAT_CLIENT, knowledgeEmbed.name);
     // By such a key and its labels, an erasure knows a session's runs.
     const owner = { client: CHAT_CLIENT, labels, key: labels && `chat:${randomUUID()}` };
     return this.parts.systemRuns.call(knowledgeEmbed, { texts }, { signal: this.parts.closing, waitMs }, owner);

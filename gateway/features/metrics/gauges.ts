@@ -49,7 +49,7 @@ async function unreadAges({ bus, control }: GaugeSources): Promise<Sample[]> {
 
 async function addQueues(sources: GaugeSources, add: AddGauge): Promise<void> {
   const [tasks, unread, views] = await Promise.all([
-    oldestIn(sources.bus, streams.tasks, subjects.task("*")),
+    oldestIn(sources.bus, streams.tasks, subjects.task(">")),
     unreadAges(sources),
     sources.roles(),
   ]);
@@ -67,7 +67,12 @@ async function addQueues(sources: GaugeSources, add: AddGauge): Promise<void> {
   add(
     "bureau_role_oldest_task_seconds",
     "The age of the oldest that is queued",
-    ...byRole(({ name }) => tasks.get(subjects.task(name)) ?? 0),
+    ...byRole(({ name }) =>
+      Math.max(
+        0,
+        ...[...tasks].flatMap(([subject, age]) => (`${subject}.`.startsWith(`${subjects.task(name)}.`) ? age : [])),
+      ),
+    ),
   );
   add("bureau_role_workers", "Workers heard from lately", ...byRole(({ workers }) => workers));
   add("bureau_role_paused", "1 while the role is paused", ...byRole(({ paused }) => Number(paused !== undefined)));

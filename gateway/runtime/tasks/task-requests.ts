@@ -14,16 +14,19 @@ import {
 import { blobsIn, isRecord } from "../../../contracts/values/json.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
 import { natsNameOf } from "../../../engine/control.js";
+import { holds } from "../../../engine/decide/commands/attempts.js";
 import type { Decision } from "../../../engine/decide/decide.js";
 import { screen } from "../../../engine/decide/screen.js";
 import type { Facts } from "../../../engine/facts.js";
-import { roleOf } from "../../../engine/registry.js";
+import { callCapOf, roleOf } from "../../../engine/registry.js";
 import { taskOf } from "../../../engine/run/effects.js";
 import { lineage, type Run, stepOf } from "../../../engine/run/run.js";
 import { steadyNow } from "../../../telemetry/steady-clock.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Definitions } from "../../control/definitions.js";
 import type { Workforce } from "../../control/workforce.js";
+import { notYet } from "../flow/call-cap.js";
+import type { Feeders } from "../flow/feeders.js";
 import type { RunHandler } from "../run-handler.js";
 import type { RunStore } from "../run-store.js";
 import { callablesOfRole } from "./callables.js";
@@ -60,6 +63,7 @@ export class TaskRequests {
     private readonly events: EventLog,
     private readonly control: ControlLog,
     private readonly workforce: Workforce,
+    private readonly feeders: Feeders,
     private readonly hooks: TaskHooks,
     private readonly closing: AbortSignal,
     private readonly gatewayId: string,
@@ -82,10 +86,37 @@ export class TaskRequests {
       await checkTaskFiles(this.events.blobs, await this.held(role, request), names);
   }
 
-  private async claim(role: string, request: Request<"claim">): Promise<ClaimReply> {
-    const { runId, step, taskSeq, delivery, progress, withInput, checkOnly } = request;
+  /** Under a role's cap, a claim that lets a skill start waits for its time. Heartbeats and refusals do not. */
+  private async decideClaim(role: string, request: Request<"claim">): Promise<Decision> {
+    const { runId, step, taskSeq, delivery } = request;
+    const { manifest } = this.control.team;
+    const cap = callCapOf(manifest, role);
+    // Off the record, the first heartbeat would look like a start.
+    const checkOnly = cap === undefined ? request.checkOnly : undefined;
     const data = { ...holderOf(request), taskSeq, delivery, checkOnly, countsUnclaimed: delivery > 1 || undefined };
-    const { run, reply } = await this.act(role, request, () => ({ type: "claim", data }));
+    const decideNow = (): Promise<Decision> => this.act(role, request, () => ({ type: "claim", data }));
+    if (cap === undefined) return decideNow();
+    const mustWait = notYet(role);
+    let wasHeld = false;
+    try {
+      return await this.handler.act(runId, {
+        command(run) {
+          wasHeld = holds(stepHeld(run, role, request).step, data);
+          return { type: "claim", data };
+        },
+        vet({ run }) {
+          if (!wasHeld && holds(stepOf(run, step), data)) throw mustWait;
+        },
+      });
+    } catch (error) {
+      if (error !== mustWait) throw error;
+      return this.feeders.of(role).cap.atNextStart(cap, data, manifest.settings.broker.ackWait, decideNow);
+    }
+  }
+
+  private async claim(role: string, request: Request<"claim">): Promise<ClaimReply> {
+    const { runId, step, progress, withInput } = request;
+    const { run, reply } = await this.decideClaim(role, request);
     if (reply?.instruction !== "proceed")
       return {
         instruction: reply?.instruction ?? "drop",
@@ -104,9 +135,11 @@ export class TaskRequests {
   }
 
   private async result(role: string, request: Request<"result">): Promise<ResultReply> {
-    const { step, attempt, nonce, next, result } = request;
+    const { runId, step, attempt, nonce, next, result } = request;
     await this.checkFilesIn(role, request, result);
-    const reporter = { step, attempt, nonce, next };
+    const client = next && (await this.store.load(runId))?.start.client;
+    const mayHandOver = client !== undefined && (await this.feeders.of(role).mayHandOver(client));
+    const reporter = { step, attempt, nonce, next: mayHandOver ? next : undefined };
     const { run, reply, handedOver } = await this.act(role, request, (before, facts) =>
       screen(before, reporter, result, facts),
     );

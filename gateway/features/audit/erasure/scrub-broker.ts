@@ -7,6 +7,7 @@ import type { Streams } from "../../../../bus/connection/streams.js";
 import { rewriteOutcomes } from "../../../../bus/queues/acked-outcomes.js";
 import {
   demandEveryServer,
+  dropUnkept,
   FILLER,
   holdsWithin,
   type Rewrite,
@@ -93,6 +94,8 @@ export async function scrubBroker(parts: ScrubberParts, clients: string[], hasCa
     await attempt(stream, async () => {
       const info = await unlessMissing(bus.manager.streams.info(stream));
       const plan = plans.find((each) => each.stream === stream);
+      // First, or an erased run's task might move from its lane to beyond what is rewritten.
+      if (info && plan && stream === streams.tasks) await dropUnkept(bus, plan, info.state.last_seq);
       if (info && plan) await (stream === streams.outcomes ? rewriteOutcomes : rewrite)(bus, plan);
       if (info && info.config.num_replicas > 1 && info.state.last_seq > 0) replicated.push(stream);
     });

@@ -1,0 +1,67 @@
+import { streams, subjects } from "../../contracts/runtime/subjects.js";
+import type { Task } from "../../contracts/runtime/work.js";
+import { whenAvailable } from "../connection/requester.js";
+import type { StreamMessage, Streams } from "../connection/streams.js";
+
+/*
+ * A role's workers pull from its queue, which is kept short. What does not fit waits in the same stream, in a lane of
+ * its client's. So a task is at the broker all the time, and whatever refills or scrubs the stream reaches it.
+ */
+
+export interface Lane {
+  subject: string;
+  role: string;
+  client: string;
+  count: number;
+}
+
+export interface QueueState {
+  /** Tasks that no worker has been given. */
+  waiting: number;
+  inHand: number;
+  /** Counts every delivery so far. */
+  delivered: number;
+}
+
+const TIMEOUT_MS = 2500;
+const decoder = new TextDecoder();
+
+/** The broker drops a second message with this id, so several gateways may move one task. */
+export function messageIdOf({ runId, token }: Task): string {
+  return `${runId}.${token}`;
+}
+
+export function taskIn({ data }: StreamMessage): Task {
+  return JSON.parse(decoder.decode(data));
+}
+
+/** By subject, how many tasks there are. */
+export async function countTasks({ manager }: Streams, filter: string): Promise<Record<string, number>> {
+  return (await whenAvailable(manager.streams.info(streams.tasks, { subjects_filter: filter }))).state.subjects ?? {};
+}
+
+export function lanesIn(counts: Record<string, number>): Lane[] {
+  return Object.entries(counts).flatMap(([subject, count]) => {
+    const [role = "", client] = subject.slice(subjects.task("").length).split(".");
+    return client ? { subject, role, client, count } : [];
+  });
+}
+
+export async function queueStateOf({ manager }: Streams, role: string): Promise<QueueState> {
+  const info = await whenAvailable(manager.consumers.info(streams.tasks, role));
+  return { waiting: info.num_pending, inHand: info.num_ack_pending, delivered: info.delivered.consumer_seq };
+}
+
+export async function headOf(bus: Streams, { subject }: Lane, count: number): Promise<StreamMessage[]> {
+  return (await bus.after(streams.tasks, subject, 0, count).next()).value ?? [];
+}
+
+/** Removes a lane's tasks up to and with this one. */
+export async function removeThrough({ manager }: Streams, { subject, seq }: StreamMessage): Promise<void> {
+  await whenAvailable(manager.streams.purge(streams.tasks, { filter: subject, seq: seq + 1 }));
+}
+
+/** Says for a task's worker that it is still in hand. */
+export async function keepInHand(bus: Streams, role: string, taskSeq: number, delivery: number): Promise<void> {
+  await bus.requester.request(`$JS.ACK.${streams.tasks}.${role}.${delivery}.${taskSeq}.0.0.0`, "+WPI", TIMEOUT_MS);
+}
