@@ -1,7 +1,7 @@
 import type { Failure } from "../contracts/errors/errors.js";
 import type { StepAnswer } from "../contracts/events/run-events.js";
 import type { RunStatus, StepStatus } from "../contracts/runtime/views.js";
-import { ROOT, type Run, statusOf } from "../engine/run/run.js";
+import { labelsOf, ROOT, type Run, statusOf } from "../engine/run/run.js";
 
 export interface StepSnapshot extends Partial<StepAnswer> {
   id: string;
@@ -46,7 +46,7 @@ export function snapshotOf(run: Run): Snapshot {
     workflow: start.workflow,
     client: start.client,
     onBehalfOf: request.onBehalfOf,
-    labels: request.labels,
+    labels: labelsOf(run),
     input: request.input,
     output: status === "succeeded" ? run.steps.get(ROOT)?.answer?.output : undefined,
     error: run.stop?.error,

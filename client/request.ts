@@ -27,7 +27,7 @@ function queryString(fields: Map<string, unknown>): string {
 export function requestFor(name: OperationName, input: object = {}): Request {
   const found = Object.hasOwn(ROUTES, name) && ROUTES[name];
   if (!found) throw codedError("ROUTE_NOT_FOUND", `No operation is called ${JSON.stringify(name)}.`);
-  const { route, repeatable, isDownload } = found;
+  const { route, repeatable, body: whole, isDownload } = found;
   const [method = "", pattern = ""] = route.split(" ");
   const file = isFile(input) ? input : undefined;
   const fields = new Map<string, unknown>(file ? [] : Object.entries(input));
@@ -40,11 +40,12 @@ export function requestFor(name: OperationName, input: object = {}): Request {
     return { method, path: path + queryString(fields), headers: {}, isRepeatable: true, isDownload };
   const json = Object.fromEntries(fields);
   requireJson(json, "INPUT_INVALID", "The request");
+  if (whole) fields.delete(whole);
   return {
     method,
-    path,
+    path: whole ? path + queryString(fields) : path,
     headers: { "content-type": file ? "application/octet-stream" : "application/json" },
-    body: file ?? JSON.stringify(json),
+    body: file ?? JSON.stringify(whole ? json[whole] : json),
     isRepeatable: repeatable === "always" || (repeatable === "with-key" && json.key !== undefined),
     isDownload,
   };

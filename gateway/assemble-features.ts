@@ -27,6 +27,7 @@ import { type GaugeSources, gaugesOf } from "./features/metrics/gauges.js";
 import { fileHandlers } from "./features/runs/file-handlers.js";
 import { reviewHandlers } from "./features/runs/review-handlers.js";
 import { runHandlers } from "./features/runs/run-handlers.js";
+import { signalHandlers } from "./features/runs/signal-handlers.js";
 import { clientHandlers } from "./features/team/client-handlers.js";
 import { deploymentHandlers } from "./features/team/deployment-handlers.js";
 import { roleHandlers } from "./features/team/role-handlers.js";
@@ -96,6 +97,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
   const handlers: Handlers = {
     ...runHandlers({ ...runtime, submissions, runs, visible }),
     ...webhookHandlers({ ...webhooks, visible }),
+    ...signalHandlers({ ...runtime, files, runs }),
     ...reviewHandlers({ handler, store, files, runs, visible }),
     ...fileHandlers({
       files,

@@ -3,17 +3,20 @@ import type { Manifest } from "../contracts/team/manifest.js";
 import { coveringEntry } from "../engine/registry.js";
 
 export function matrixOf({ roles, skills, workflows, clients }: Manifest): MatrixRow[] {
-  return Object.entries(roles).map(([role, { serves, calls, knowledge, data, rows, may, sees, limits, network }]) => ({
-    role,
-    clients: Object.keys(clients).filter((name) => clients[name]?.role === role),
-    serves: Object.keys(skills).filter((id) => coveringEntry(serves, id)),
-    calls: [...Object.keys(skills), ...Object.keys(workflows)].filter((target) => coveringEntry(calls, target)),
-    knowledge,
-    data,
-    rows,
-    may,
-    sees,
-    limits,
-    network,
-  }));
+  return Object.entries(roles).map(
+    ([role, { serves, calls, signals = [], knowledge, data, rows, may, sees, limits, network }]) => ({
+      role,
+      clients: Object.keys(clients).filter((name) => clients[name]?.role === role),
+      serves: Object.keys(skills).filter((id) => coveringEntry(serves, id)),
+      calls: [...Object.keys(skills), ...Object.keys(workflows)].filter((target) => coveringEntry(calls, target)),
+      signals,
+      knowledge,
+      data,
+      rows,
+      may,
+      sees,
+      limits,
+      network,
+    }),
+  );
 }

@@ -9,7 +9,7 @@ import { own } from "../contracts/values/json.js";
 import { requireJson } from "../contracts/values/json-values.js";
 import { Duration } from "../contracts/values/primitives.js";
 import { runNotFound } from "../engine/decide/decide.js";
-import { runIdOf, statusOf } from "../engine/run/run.js";
+import { type Run, runIdOf, statusOf, stepsIn } from "../engine/run/run.js";
 import { runView, skillResultOf } from "../engine/run/views.js";
 import { EVERYTHING } from "../team/compile/builtin.js";
 import { compileTeam, loadTeam } from "../team/load.js";
@@ -24,18 +24,25 @@ export interface TestOptions extends StandInOptions {
 }
 
 export interface TestTeam {
-  /** Returns when the run has finished or needs a person. The clock jumps over each wait for a retry. */
+  /** Returns when the run has finished, needs a person, or waits for a timer or a signal. The clock jumps over retries. */
   run(
     workflow: string,
     input?: unknown,
-    options?: { as?: string; onBehalfOf?: string; address?: string },
+    options?: { as?: string; onBehalfOf?: string; address?: string; labels?: Record<string, string> },
   ): Promise<RunView>;
   review(reviewId: string, decision: ReviewDecision, options?: { as?: string }): Promise<RunView>;
+  /** A signal that is refused throws. */
+  signal(runId: string, name: string, payload?: unknown, options?: { as?: string; key?: string }): Promise<RunView>;
   /** Moves the clock, and lets whatever comes due happen. */
   advance(duration: string | number): Promise<void>;
   get(runId: string): RunView;
   /** What has been posted to clients' webhooks so far, in order. Nothing leaves the process, and no secret is needed. */
   webhooks(): Array<{ client: string; id: string; body: Outcome }>;
+}
+
+function goesOnByItself(run: Run): boolean {
+  const isRetrying = run.awaited.size > 0 || stepsIn(run, run.open).some(({ status }) => status === "backoff");
+  return statusOf(run) === "running" && (run.standing === 0 || isRetrying);
 }
 
 /** A team in this process, with the real engine and interceptor and no broker. Give its folder, or its definition alone. */
@@ -56,7 +63,7 @@ export async function testTeam(source: string | TeamDefinition, options: TestOpt
     return runView({ run, definition: manifest, team: manifest, viewer });
   };
   const settle = async (runId: string): Promise<RunView> => {
-    const isRunning = (): boolean => [gateway.runs.get(runId)].some((run) => run && statusOf(run) === "running");
+    const isRunning = (): boolean => [gateway.runs.get(runId)].some((run) => run && goesOnByItself(run));
     do await gateway.rest();
     while (isRunning() && gateway.tick(Number.POSITIVE_INFINITY));
     return get(runId);
@@ -82,6 +89,11 @@ export async function testTeam(source: string | TeamDefinition, options: TestOpt
         data: { review: Number(review), action, by, checksFit: true },
         payload,
       });
+      return settle(runId);
+    },
+    async signal(runId, name, payload, { as: by = "admin", key } = {}) {
+      requireJson({ payload }, "INPUT_INVALID", "The request");
+      gateway.execute(runId, { type: "signal", data: { name, by }, payload: { key, value: payload ?? {} } });
       return settle(runId);
     },
     async advance(duration) {

@@ -1,14 +1,15 @@
 import { randomUUID } from "node:crypto";
 import { EventEmitter, once } from "node:events";
-import { codedError } from "../contracts/errors/errors.js";
+import { setImmediate } from "node:timers/promises";
+import { codedError, parseOrRefuse } from "../contracts/errors/errors.js";
 import type { Command } from "../contracts/events/commands.js";
 import type { StepAnswer } from "../contracts/events/run-events.js";
 import type { Outcome } from "../contracts/runtime/views.js";
-import { type CallReply, type Parts, type Task, TaskRequest } from "../contracts/runtime/work.js";
+import { type AnswersReply, type CallReply, type Parts, type Task, TaskRequest } from "../contracts/runtime/work.js";
 import type { Site } from "../contracts/team/policy.js";
 import { profileOf } from "../contracts/team/role.js";
 import { own, sha256 } from "../contracts/values/json.js";
-import { decide } from "../engine/decide/decide.js";
+import { type Decision, decide } from "../engine/decide/decide.js";
 import { screen } from "../engine/decide/screen.js";
 import type { Facts } from "../engine/facts.js";
 import { askFunction } from "../engine/permissions/conditions.js";
@@ -17,10 +18,13 @@ import { wakeAt } from "../engine/run/due-times.js";
 import { tasksOf } from "../engine/run/effects.js";
 import { outcomeMessage } from "../engine/run/outcome-message.js";
 import { type Run, stepOf } from "../engine/run/run.js";
+import { answersFor, type CallRequest, commandFor, isDueAtOnce } from "../gateway/runtime/tasks/call-requests.js";
 import { callablesOfRole } from "../gateway/runtime/tasks/callables.js";
 import type { Team } from "../team/load.js";
 import type { GatewayLink } from "../workers/tasks/task-client.js";
 import { MemoryKeyLines } from "./memory-key-lines.js";
+
+const QUIET_TURNS = 4;
 
 function asJson<T>(value: T): T {
   return JSON.parse(JSON.stringify(value ?? null));
@@ -39,6 +43,7 @@ export class MemoryGateway implements GatewayLink {
   private readonly awaiting = new Set<string>();
   /** "commit" when a run has new events, and "rest" when a task ends or begins to wait. */
   private readonly changes = new EventEmitter().setMaxListeners(0);
+  private requests = 0;
 
   constructor(
     private readonly team: Team,
@@ -47,9 +52,10 @@ export class MemoryGateway implements GatewayLink {
     private readonly work: (task: Task) => Promise<unknown>,
   ) {}
 
-  execute(runId: string, command: Command): CallReply | undefined {
-    const { run, events, reply } = decide(runId, this.runs.get(runId), asJson(command), this.facts());
-    if (events.length === 0) return reply;
+  execute(runId: string, command: Command): Decision {
+    const decision = decide(runId, this.runs.get(runId), asJson(command), this.facts());
+    const { run, events } = decision;
+    if (events.length === 0) return decision;
     this.runs.set(runId, run);
     for (const event of events) {
       if (event.type !== "answer.cached" && event.type !== "draft.accepted") continue;
@@ -63,13 +69,18 @@ export class MemoryGateway implements GatewayLink {
     this.keys.note(runId, events);
     if (run.places) queueMicrotask(() => this.giveTurns());
     if (events.some(({ type }) => type === "webhook.queued")) this.deliver(runId);
-    return reply;
+    return decision;
   }
 
   /** Resolves when nothing more can happen until time passes, or a person acts. */
   async rest(): Promise<void> {
     this.giveTurns();
-    while ([...this.inHand].some((token) => !this.awaiting.has(token))) await once(this.changes, "rest");
+    for (let seen = -1; seen !== this.requests; ) {
+      while ([...this.inHand].some((token) => !this.awaiting.has(token))) await once(this.changes, "rest");
+      seen = this.requests;
+      // A skill that awaits one call may be about to act on the answer to another.
+      for (let turn = 0; turn < QUIET_TURNS && this.inHand.size > 0; turn++) await setImmediate();
+    }
   }
 
   /** Moves the clock to the next thing that is due by `until`. False when there is none. */
@@ -89,7 +100,9 @@ export class MemoryGateway implements GatewayLink {
   }
 
   async ask<Value>(given: object): Promise<Value> {
-    return asJson(await this.answer(TaskRequest.parse(asJson(given)))) as Value;
+    this.requests += 1;
+    const request = parseOrRefuse(TaskRequest, asJson(given), "REQUEST_INVALID", "The request");
+    return asJson(await this.answer(request)) as Value;
   }
 
   private async answer(request: TaskRequest): Promise<unknown> {
@@ -101,11 +114,19 @@ export class MemoryGateway implements GatewayLink {
         return this.execute(runId, {
           type: "claim",
           data: { ...holder, taskSeq: request.taskSeq, delivery: request.delivery },
-        });
+        }).reply;
       case "result":
-        return this.execute(runId, screen(run, holder, request.result, this.facts()));
+        return this.execute(runId, screen(run, holder, request.result, this.facts())).reply;
       case "call":
+      case "sleep":
+      case "waitFor":
+      case "review":
+      case "label":
+      case "suspend":
+      case "wake":
         return this.call(request);
+      case "answers":
+        return this.answers(request);
       case "callables":
         return callablesOfRole(this.team.manifest, stepOf(run, step).dispatch?.role ?? "");
       case "blob.write": {
@@ -123,16 +144,11 @@ export class MemoryGateway implements GatewayLink {
     }
   }
 
-  private async call(request: Extract<TaskRequest, { op: "call" }>): Promise<CallReply | undefined> {
-    const { runId, step, attempt, nonce, token, target, occurrence, wait, input } = request;
+  private async call(request: CallRequest): Promise<CallReply | undefined> {
     for (;;) {
-      const reply = this.execute(runId, {
-        type: "call",
-        data: { step, attempt, nonce, target, occurrence, wait, undoesItself: true },
-        payload: { input },
-      });
-      if (reply?.instruction !== "proceed" || reply.result) return reply;
-      this.awaiting.add(token);
+      const decision = this.execute(request.runId, commandFor(request));
+      if (isDueAtOnce(request, decision)) return decision.reply;
+      this.awaiting.add(request.token);
       this.changes.emit("rest");
       await once(this.changes, "commit");
     }
@@ -153,6 +169,14 @@ export class MemoryGateway implements GatewayLink {
     const body = outcomeMessage({ run, definition: manifest, team: manifest, viewer: { name: client, role } }, seq);
     this.posted.push({ client, id: deliveryIdOf(run, run.delivery), body: JSON.parse(body) });
     this.execute(runId, { type: "settle-delivery", data: { seq, claim } });
+  }
+
+  private async answers(request: Extract<TaskRequest, { op: "answers" }>): Promise<AnswersReply> {
+    const read = (): AnswersReply => answersFor(this.runs.get(request.runId) as Run, this.team.manifest, request);
+    const reply = read();
+    if (!request.wait || reply.instruction !== "proceed" || reply.next > request.from) return reply;
+    await once(this.changes, "commit");
+    return read();
   }
 
   private hand(task: Task): void {

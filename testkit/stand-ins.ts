@@ -10,6 +10,7 @@ import { splitReference } from "../engine/registry.js";
 import type { Team } from "../team/load.js";
 import { createLogger } from "../telemetry/log.js";
 import { NO_TRACER } from "../telemetry/tracing.js";
+import { Suspended } from "../workers/tasks/suspended.js";
 import type { GatewayLink } from "../workers/tasks/task-client.js";
 import { TaskRunner } from "../workers/tasks/task-runner.js";
 
@@ -36,6 +37,7 @@ export function taskHandlerOf(
   const known = Object.keys(team.manifest.skills).flatMap(namesOf);
   const stray = Object.keys(standIns).find((name) => !known.includes(name));
   if (stray) throw codedError("SKILL_NOT_FOUND", `There is a stand-in for ${stray}, and the team has no such skill.`);
+  const suspended = new Suspended(true);
   const made = new Map(Object.entries(deps));
   const depsOf = async (role: string): Promise<unknown> => {
     if (!made.has(role))
@@ -55,7 +57,13 @@ export function taskHandlerOf(
         return written.run(input, { ...ctx, deps: (await depsOf(task.role)) as never });
       },
     };
-    const runner = new TaskRunner({ gateway, skills: new Map([[task.skill, skill]]), log, tracer: NO_TRACER });
+    const runner = new TaskRunner({
+      gateway,
+      skills: new Map([[task.skill, skill]]),
+      log,
+      tracer: NO_TRACER,
+      suspended,
+    });
     return runner.handle(new Delivery({ reply: "$JS.ACK.TASKS.test.1.1.1.0.0", json: () => task } as Msg));
   };
 }

@@ -52,6 +52,9 @@ export function describeRun(run: RunView): string {
     Labels: Object.entries(run.labels)
       .map((pair) => pair.join("="))
       .join(" "),
+    Signals: run.signals
+      ?.map(({ name, by, takenBy }) => `${name} from ${by} (${takenBy ? `taken by ${takenBy}` : "kept"})`)
+      .join(", "),
     "Retry of": run.retryOf,
     "Retried as": run.retriedAs,
     Webhook: run.webhook && describeDelivery(run.webhook),

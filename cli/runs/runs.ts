@@ -9,6 +9,7 @@ import { chosen, forEachOf } from "../base/bulk.js";
 import { connect } from "../base/connection.js";
 import { print, table, tableOf } from "../base/output.js";
 import { describeEffects, describeRun } from "./run-report.js";
+import { registerSignal } from "./signal.js";
 
 type Filter = Input<"runs.list">;
 type Skipped = { skipped: string };
@@ -93,7 +94,7 @@ async function events(runId: string, _options: object, command: Command): Promis
 export function registerRuns(program: Command): void {
   const runs = program
     .command("runs")
-    .description("List, show, cancel and retry runs")
+    .description("List, show, signal, cancel and retry runs")
     .addHelpText(
       "after",
       examples("bureau runs --label customer=c42", "bureau runs show RUN", "bureau runs retry --all --dead-letters"),
@@ -104,6 +105,7 @@ export function registerRuns(program: Command): void {
     .action(list);
   runs.command("show <run>").description("Show a run's steps, and what it waits for").action(show);
   runs.command("events <run>").description("Show a run's chain of events").action(events);
+  registerSignal(runs);
   withFilters(
     runs
       .command("cancel [run...]")

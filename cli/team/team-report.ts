@@ -7,8 +7,9 @@ function accessLines({ read, write }: Access): string[] {
   return [...read.map((entry) => `r ${entry}`), ...write.map((entry) => `w ${entry}`)];
 }
 
-function termsOf({ rows, may, sees, limits, network }: MatrixRow): string[] {
+function termsOf({ signals, rows, may, sees, limits, network }: MatrixRow): string[] {
   return [
+    ...signals.map((signal) => `signals ${signal}`),
     ...may.map((permission) => `may ${permission}`),
     ...sees.map((role) => `sees ${role}`),
     ...rows.map((rule) => `${rule.field} in ${rule.in}`),

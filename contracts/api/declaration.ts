@@ -12,6 +12,8 @@ export interface Declaration {
   needs?: readonly Permission[];
   /** The request's body is a file. */
   takesFile?: true;
+  /** Over HTTP the body is this one field, and the others go in the query. */
+  body?: string;
   /** A POST that a client may send again when it got no answer. A GET always may be. */
   repeatable?: "always" | "with-key";
   input: z.ZodObject;

@@ -11,12 +11,14 @@ import { PATROL_OPERATIONS } from "./patrol.js";
 import { REVIEW_OPERATIONS } from "./reviews.js";
 import { ROLE_OPERATIONS } from "./roles.js";
 import { RUN_OPERATIONS } from "./runs.js";
+import { SIGNAL_OPERATIONS } from "./signals.js";
 import { WEBHOOK_OPERATIONS } from "./webhooks.js";
 
 /** Routes, NATS requests, the API descriptions and the client all come from this table. */
 export const OPERATIONS = {
   ...RUN_OPERATIONS,
   ...WEBHOOK_OPERATIONS,
+  ...SIGNAL_OPERATIONS,
   ...CHAT_OPERATIONS,
   ...REVIEW_OPERATIONS,
   ...ROLE_OPERATIONS,

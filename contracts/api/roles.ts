@@ -11,6 +11,7 @@ export const MatrixRow = Role.pick({ rows: true, may: true, sees: true, limits: 
   clients: z.array(z.string()),
   serves: z.array(z.string()).describe('Skills as "name@version", with ranges and wildcards spelled out.'),
   calls: z.array(z.string()).describe("Skills likewise, and workflows by name."),
+  signals: z.array(z.string()),
   knowledge: ReadAndWrite,
   data: ReadAndWrite,
 });

@@ -1,7 +1,18 @@
 import { z } from "zod";
 import { Failure } from "../errors/failure.js";
+import { WaitKind } from "../team/waits.js";
 import { Anything, message } from "./message.js";
-import { Claim, DeferReason, Doubt, Feedback, ReviewAction, RunRequest, StepAnswer } from "./run-events.js";
+import {
+  Asked,
+  Claim,
+  DeferReason,
+  Doubt,
+  Feedback,
+  ReviewAction,
+  RunRequest,
+  Signal,
+  StepAnswer,
+} from "./run-events.js";
 
 const text = z.string();
 const number = z.number();
@@ -37,9 +48,27 @@ export const Command = z.discriminatedUnion("type", [
   message(
     "call",
     // Unless it `undoesItself`, a called workflow is undone only with its run.
-    { ...Holder.shape, target: text, occurrence: number, wait: flag, undoesItself: flag },
-    z.object({ input: Anything }),
+    // Unless it `resumes`, a call that failed is made again by any later attempt.
+    {
+      ...Holder.shape,
+      target: text,
+      occurrence: number,
+      wait: flag,
+      undoesItself: flag,
+      resumes: flag.optional(),
+      kind: WaitKind.optional(),
+    },
+    z.object({
+      input: Anything,
+      asked: Asked.optional(),
+      skipped: z.array(text).optional(),
+      replaces: text.optional(),
+    }),
   ),
+  message("suspend", { ...Holder.shape, heard: number }),
+  message("wake", Holder.shape),
+  message("label", Holder.shape, z.object({ labels: z.record(text, text) })),
+  message("signal", { name: text, by: text }, Signal.pick({ key: true, value: true })),
   message("defer", { step: text, attempt: number, reason: DeferReason, nonce: text.optional() }),
   message("defer-outcome", {}),
   message("claim-delivery", {}),

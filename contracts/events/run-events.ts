@@ -15,7 +15,7 @@ const texts = z.array(text);
 /** How a step came to be: as the run itself, from a workflow, from a fan-out, from a skill, or to undo another. */
 export const StepOrigin = z.enum(["root", "step", "item", "call", "notify", "compensation"]);
 
-const AnswerSource = z.enum(["worker", "steps", "cache", "reused", "restored", "person"]);
+const AnswerSource = z.enum(["worker", "steps", "cache", "reused", "restored", "person", "timer", "signal", "timeout"]);
 export type AnswerSource = z.infer<typeof AnswerSource>;
 const HoldReason = z.enum(["paused", "breaker"]);
 export type HoldReason = z.infer<typeof HoldReason>;
@@ -45,8 +45,41 @@ const InheritedStep = z.object({
   /** For a skill: who served it, and the scope that its answer was made in. */
   role: text.optional(),
   scope: Scope.optional(),
+  /** What code was told of the time: when it started, and when this call of it was answered. */
+  startedAt: number.optional(),
+  answeredAt: number.optional(),
+  /** The failure of a wait that code caught, and went on from. */
+  caught: Failure.optional(),
+  /** The rounds that a loop had made when it reached its bound. */
+  rounds: number.optional(),
 });
 export type InheritedStep = z.infer<typeof InheritedStep>;
+
+/** A signal that a run has received. */
+export const Signal = z.object({
+  name: text,
+  by: text,
+  key: text.optional(),
+  value: Anything,
+  takenBy: text.optional(),
+});
+export type Signal = z.infer<typeof Signal>;
+
+/** What code said with a call or a wait. `ref` is its worker's own name for it. */
+export const Asked = z.object({
+  ref: text.optional(),
+  review: z
+    .object({
+      message: text,
+      reviewers: texts.optional(),
+      escalateAfter: number.optional(),
+      expiresAfter: number.optional(),
+      onReject: z.enum(["fail", "continue"]),
+      correctable: flag.optional(),
+    })
+    .optional(),
+});
+export type Asked = z.infer<typeof Asked>;
 
 export const RunRequest = z.object({
   key: text,
@@ -61,6 +94,8 @@ export const RunRequest = z.object({
   /** Salts the run's hashes and task tokens. */
   seed: text,
   inherited: z.record(text, InheritedStep).optional(),
+  /** Those of the run that this one retries. */
+  signals: z.array(Signal).optional(),
   /** Inherited answers meet the whole interceptor. Without it, as in the retries of 0.1.0, only their grants. */
   checksReuse: flag.optional(),
   /** Everyone who asked for this work, none of whom may approve it. */
@@ -156,6 +191,13 @@ export const RunEvent = z.discriminatedUnion("type", [
   message("run.restored", Doubt.shape),
   message("run.retried", { by: text, retry: text }),
   message("run.rated", { by: text, rating: number.optional() }, Feedback),
+  message("run.labelled", { step }, z.object({ labels: z.record(text, text) })),
+  message(
+    "signal.received",
+    { name: text, by: text, rule: text, bytes: number },
+    Signal.pick({ key: true, value: true }),
+  ),
+  message("signal.taken", { step, position: number }),
   message("outcome.requested", { submissionSeq: number }),
   message("outcome.deferred", { until: number }),
   // The run waited for a role's `callsPerSecond` between these times.
@@ -168,7 +210,10 @@ export const RunEvent = z.discriminatedUnion("type", [
   message("webhook.delivered", { seq: number }),
   message("webhook.abandoned", { reason: text }),
   message("webhook.dropped", { reason: z.enum(["superseded", "revoked", "undeclared"]) }),
-  message("step.started", StepStart.shape, z.object({ input: z.unknown().optional() })),
+  message("step.started", StepStart.shape, z.object({ input: z.unknown().optional(), asked: Asked.optional() })),
+  message("step.waiting", { step, until: number, signal: text.optional() }),
+  message("step.woke", { step }),
+  // A step that is waiting may be skipped too.
   message("step.skipped", { step, parent: text, name: text }),
   message("step.succeeded", { step, source: AnswerSource, skill: text.optional() }, StepAnswer),
   message("step.stopping", { step, code: text }, Failure),

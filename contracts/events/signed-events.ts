@@ -40,6 +40,8 @@ export type Stub = z.infer<typeof Stub>;
 export const StubPayload = z.object({
   key: z.string(),
   labels: z.record(z.string(), z.string()),
+  /** The labels that its steps added. */
+  added: z.array(z.tuple([z.string(), z.string()])).optional(),
   /** The answers that it shared with other runs. */
   traces: z.array(z.string()).optional(),
 });

@@ -1,12 +1,13 @@
 import { z } from "zod";
 import { LIMITS } from "../values/limits.js";
+import { LabelName } from "../values/primitives.js";
 
 export const IdempotencyKey = z.string().min(1).max(LIMITS.keyLength);
 
 const LabelValue = z.union([z.string().max(256), z.number(), z.boolean()]).transform(String);
 
 export const Labels = z
-  .record(z.string().regex(/^[^=\p{Cc}]{1,64}$/u, 'use 1 to 64 characters, without "="'), LabelValue)
+  .record(LabelName, LabelValue)
   .refine((labels) => Object.keys(labels).length <= LIMITS.labels, `use at most ${LIMITS.labels} labels`);
 export type Labels = z.infer<typeof Labels>;
 

@@ -18,6 +18,7 @@ export const StepStatus = z.enum([
   "held",
   "released",
   "review",
+  "waiting",
   "succeeded",
   "failed",
   "skipped",
@@ -29,7 +30,7 @@ export const StepView = z.object({
   id: z.string(),
   kind: StepKind,
   status: StepStatus,
-  target: z.string().optional().describe("The skill version that ran, or the workflow."),
+  target: z.string().optional().describe("The skill version that ran, the workflow, or the signal."),
   role: z.string().optional(),
   rule: z.string().optional().describe("The rule that allowed or refused the last call."),
   attempts: z.number(),
@@ -71,13 +72,27 @@ export type ReviewView = z.infer<typeof ReviewView>;
 
 export const Waiting = z.object({
   step: z.string(),
-  for: z.enum(["worker", "result", "retry", "queue", "paused", "breaker", "key", "review", "late_result"]),
+  for: z.enum([
+    "worker",
+    "result",
+    "retry",
+    "queue",
+    "paused",
+    "breaker",
+    "key",
+    "review",
+    "timer",
+    "signal",
+    "late_result",
+  ]),
   role: z.string().optional(),
   reviewId: z.string().optional(),
   behind: z
     .array(z.string())
     .optional()
     .describe("Some of the runs that hold the key, of those that the viewer may see."),
+  signal: z.string().optional(),
+  until: z.string().optional().describe("When the timer fires, or the wait for the signal times out."),
   message: z.string(),
 });
 export type Waiting = z.infer<typeof Waiting>;
@@ -131,6 +146,12 @@ export const DeliveryView = z.object({
   endedAt: z.string().optional(),
 });
 export type DeliveryView = z.infer<typeof DeliveryView>;
+export const SignalView = z.object({
+  name: z.string(),
+  by: z.string(),
+  takenBy: z.string().optional().describe("The step that took it. Until one does, it is kept."),
+});
+export type SignalView = z.infer<typeof SignalView>;
 
 export const RunView = Outcome.extend({
   workflow: z.string(),
@@ -143,6 +164,7 @@ export const RunView = Outcome.extend({
   webhook: DeliveryView.optional().describe("The delivery of the latest outcome to the client's webhook."),
   waitingFor: z.array(Waiting),
   reviews: z.array(ReviewView),
+  signals: z.array(SignalView).optional(),
   steps: z.array(StepView),
 });
 export type RunView = z.infer<typeof RunView>;

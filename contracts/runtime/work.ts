@@ -4,8 +4,9 @@ import { Effect } from "../skills/contract.js";
 import { RoleLimits, Scope } from "../skills/scope.js";
 import type { Pins } from "../team/lock.js";
 import type { Role } from "../team/role.js";
+import { ReviewInCode, SIGNAL_TIMEOUT, WaitFor } from "../team/waits.js";
 import { BlobRef, Confidence } from "../values/primitives.js";
-import { RunId } from "./submission.js";
+import { Labels, RunId } from "./submission.js";
 
 /** What a worker pulls from its role's queue. */
 export const Task = z.object({
@@ -16,12 +17,15 @@ export const Task = z.object({
   attempt: z.number().int().describe("Counts every dispatch of the step, and identifies this one"),
   try: z.number().int().describe("Counts only the tries that failed, plus this one"),
   losses: z.number().int().optional().describe("How often the step had lost its worker before this dispatch"),
+  calls: z.number().int().optional().describe("How many calls and waits its earlier attempts made"),
   token: z.string(),
   skill: z.string().describe("name@version"),
   contract: z.string().optional().describe("A hash of the effect and the schemas that the run holds the skill to"),
   effect: Effect,
   timeoutMs: z.number(),
   dispatchedAt: z.number(),
+  startedAt: z.number().describe("When the step began. It is the same on every attempt"),
+  seed: z.string().describe("For random numbers that are the same on every attempt"),
   idempotencyKey: z.string(),
   client: z.object({
     name: z.string(),
@@ -77,6 +81,15 @@ export type WorkResult = z.infer<typeof WorkResult>;
 /** The queue message that a worker holds, by the broker's stream sequence and delivery count. */
 const ofDelivery = z.object({ taskSeq: z.number().int(), delivery: z.number().int() });
 
+const Ref = z.string().max(100);
+
+const ofCall = ofTask.extend({
+  input: z.unknown().default({}),
+  /** How often this attempt has made the same call before. */
+  occurrence: z.number().int().min(0),
+  ref: Ref.optional().describe("The worker's own name for the call, under which `answers` gives it back"),
+});
+
 export const TaskRequest = z.discriminatedUnion("op", [
   // A claim may be repeated, and a repeat is the heartbeat.
   ofTask.extend({
@@ -93,14 +106,29 @@ export const TaskRequest = z.discriminatedUnion("op", [
   }),
   ofTask.extend({ op: z.literal("defer") }),
   ofTask.extend({ op: z.literal("callables") }),
-  ofTask.extend({
+  ofCall.extend({
     op: z.literal("call"),
     target: z.string().max(200),
-    input: z.unknown().default({}),
-    /** How often this attempt has made the same call before. */
-    occurrence: z.number().int().min(0),
     wait: z.boolean(),
+    skipped: z.array(Ref).optional().describe("The calls that `answers` named, and that the code has not made again"),
   }),
+  ofCall.extend({ op: z.literal("sleep") }),
+  ofCall.extend({
+    op: z.literal("waitFor"),
+    input: WaitFor.omit({ payload: true }).extend({
+      timeout: z.union([z.number(), z.string()]).prefault(SIGNAL_TIMEOUT),
+    }),
+    replaces: Ref.optional().describe("An earlier wait that the code has left, whose signal this one takes over"),
+  }),
+  ofCall.extend({ op: z.literal("review"), terms: ReviewInCode }),
+  ofTask.extend({
+    op: z.literal("answers"),
+    from: z.number().int().min(0),
+    wait: z.boolean().optional().describe("Waits a moment for an answer, if there is none"),
+  }),
+  ofTask.extend({ op: z.literal("suspend"), heard: z.number().int().min(0) }),
+  ofTask.extend({ op: z.literal("wake") }),
+  ofTask.extend({ op: z.literal("label"), labels: Labels }),
   ofTask.extend({ op: z.literal("blob.read"), blob: BlobRef.shape.$blob, offset: z.number().int().min(0) }),
   ofTask.extend({ op: z.literal("blob.write"), parts: Parts }),
   ofTask.extend({ op: z.literal("catalog.changes"), after: z.number().int().min(0) }),
@@ -147,8 +175,29 @@ export interface ResultReply {
   next?: Task;
 }
 
-export interface CallReply {
+export type CallResult = { success: true; output: unknown } | { success: false; error: Failure };
+
+export interface CallAnswer {
+  ref: string;
+  result: CallResult;
+  /** Its place among the answers to the step's calls, and its time. */
+  position: number;
+  at: number;
+  /** It comes from the run that this one retries, and so came before the rest. */
+  reused?: boolean;
+}
+
+/** Without a `result`, the call is still open: ask again. */
+export interface CallReply extends Partial<Omit<CallAnswer, "ref">> {
   instruction: Instruction;
-  /** Absent while the call is still open: ask again. */
-  result?: { success: true; output: unknown } | { success: false; error: Failure };
+}
+
+export interface AnswersReply {
+  instruction: Instruction;
+  answers: CallAnswer[];
+  /** The position to go on from, and how many there are. */
+  next: number;
+  total: number;
+  /** The calls that have no answer yet. */
+  open: string[];
 }

@@ -35,6 +35,8 @@ export interface SkillContract<Input extends z.ZodType = z.ZodType, Output exten
   knowledge?: Partial<Access>;
   /** The tables or fields that every call needs. */
   data?: Partial<Access>;
+  /** By name, the payloads of the signals that its code waits for. */
+  signals?: Record<string, z.ZodType>;
   /** Set by `defineAgent`. */
   model?: ModelUse;
 }

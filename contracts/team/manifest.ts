@@ -60,6 +60,8 @@ export interface SkillSpec {
   data: Partial<Access>;
   input: JsonSchema;
   output: JsonSchema;
+  /** By name, the payloads of the signals that its code waits for. */
+  signals?: Record<string, JsonSchema>;
 }
 
 /** A team as gateways and replay know it: plain JSON, stored by its hash. */

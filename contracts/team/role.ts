@@ -3,6 +3,7 @@ import { Reference } from "../skills/contract.js";
 import type { Access } from "../skills/scope.js";
 import { KnowledgePath } from "../values/paths.js";
 import { Duration, listOf, Name, type OneOrMore } from "../values/primitives.js";
+import { SignalGrant } from "./waits.js";
 import { Webhook } from "./webhook.js";
 
 export const DataField = z
@@ -58,6 +59,7 @@ export const Role = z.strictObject({
   description: z.string().optional(),
   serves: listOf(Reference).default([]),
   calls: listOf(Reference).default([]),
+  signals: listOf(SignalGrant).optional(),
   knowledge: access(KnowledgeGrant),
   data: access(DataField),
   rows: listOf(RowRule).default([]),

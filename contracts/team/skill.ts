@@ -4,6 +4,7 @@ import type { SkillContract } from "../skills/contract.js";
 import type { RoleLimits, Scope } from "../skills/scope.js";
 import { withOrigin } from "../values/call-site.js";
 import type { BlobRef, Confidence, JsonSchema } from "../values/primitives.js";
+import type { ReviewInCode } from "./waits.js";
 
 export interface SkillLog {
   debug(fields: object, message: string): void;
@@ -22,7 +23,32 @@ export interface KnowledgeHandle {
   list(filter?: InputOf<typeof knowledgeList>): OutputOf<typeof knowledgeList>;
 }
 
-export interface SkillContext<Deps = unknown> {
+type Span = string | number;
+type Payloads = Record<string, z.ZodType>;
+type PayloadOf<Signals, Name> = Name extends keyof Signals ? z.input<Signals[Name]> : unknown;
+
+export interface WaitOptions {
+  /** 30 days unless stated. */
+  timeout?: Span;
+  /** By default a time-out throws SIGNAL_TIMEOUT. With "continue" it gives null. */
+  onTimeout?: "fail" | "continue";
+  /** Takes only a signal whose payload has these values. */
+  match?: Record<string, unknown>;
+}
+
+export interface ReviewOptions<Value = unknown> extends z.input<typeof ReviewInCode> {
+  /** What the reviewer is shown. */
+  input?: Value;
+}
+
+export interface ReviewVerdict<Value = unknown> {
+  approved: boolean;
+  value: Value;
+  by: string;
+  comment: string | null;
+}
+
+export interface SkillContext<Deps = unknown, Signals extends Payloads = Payloads> {
   runId: string;
   step: string;
   role: string;
@@ -50,6 +76,20 @@ export interface SkillContext<Deps = unknown> {
   call(skill: string, input: unknown): Promise<unknown>;
   /** Like `call`, but returns once the call is on the record. */
   notify(skill: string | SkillContract, input: unknown): Promise<void>;
+  /** The skill holds no slot while it waits for any of these three. It may then be run again from its start. */
+  sleep(time: Span | Date | { until: Span | Date }): Promise<unknown>;
+  waitFor<Name extends keyof Signals & string, const Options extends WaitOptions = { onTimeout: "fail" }>(
+    signal: Name,
+    options?: Options,
+  ): Promise<PayloadOf<Signals, Name> | (Options extends { onTimeout: "continue" } ? null : never)>;
+  /** A rejection throws REVIEW_REJECTED, unless `onReject` is "continue". */
+  review<Value>(request?: string | ReviewOptions<Value>): Promise<ReviewVerdict<Value>>;
+  /** Adds labels to the run, by which it can be listed and signalled. */
+  label(labels: Record<string, string | number | boolean>): Promise<unknown>;
+  /** In place of `Date.now()`: when the step began, or its latest call or wait was answered. The same on every attempt. */
+  now(): number;
+  /** In place of `Math.random()`. The numbers are the same on every attempt. */
+  random(): number;
   progress(message: string, fraction?: number): void;
   setConfidence(value: number, breakdown?: Confidence["breakdown"]): void;
   /** Puts the ids of the chunks that this call read on the record. */
@@ -73,10 +113,15 @@ export interface AgentContext<Deps = unknown> extends SkillContext<Deps> {
   streamText(soFar: string): void;
 }
 
-export interface Skill<Input extends z.ZodType = z.ZodType, Output extends z.ZodType = z.ZodType, Deps = never>
-  extends SkillContract<Input, Output> {
+export interface Skill<
+  Input extends z.ZodType = z.ZodType,
+  Output extends z.ZodType = z.ZodType,
+  Deps = never,
+  Signals extends Payloads = Payloads,
+> extends SkillContract<Input, Output> {
+  signals?: Signals;
   /** Leave it out for a skill that a worker in another language serves. */
-  run?(input: z.output<Input>, ctx: SkillContext<Deps>): Promise<z.input<Output>> | z.input<Output>;
+  run?(input: z.output<Input>, ctx: SkillContext<Deps, Signals>): Promise<z.input<Output>> | z.input<Output>;
 }
 
 export function defineSkill<
@@ -84,6 +129,7 @@ export function defineSkill<
   Output extends z.ZodType,
   Deps = unknown,
   Name extends string = string,
->(skill: Skill<Input, Output, Deps> & { name: Name }): Skill<Input, Output, Deps> & { name: Name } {
+  Signals extends Payloads = Payloads,
+>(skill: Skill<Input, Output, Deps, Signals> & { name: Name }): Skill<Input, Output, Deps, Signals> & { name: Name } {
   return withOrigin(skill);
 }

@@ -7,7 +7,8 @@ import type { Settings } from "./manifest.js";
 import type { Policy } from "./policy.js";
 import type { DeclaredClient, Role } from "./role.js";
 import type { Skill, SkillLog } from "./skill.js";
-import type { Workflow } from "./workflow.js";
+import type { WaitFor } from "./waits.js";
+import type { StepSpec, Workflow } from "./workflow.js";
 
 export interface SetupContext {
   /** The values of the environment variables that the role lists under `secrets`, and no others. */
@@ -17,9 +18,16 @@ export interface SetupContext {
   log: SkillLog;
 }
 
-export type WorkflowDefinition = Omit<z.input<typeof Workflow>, "input"> & {
-  /** A zod schema, or each field's type or JSON Schema by name. A name that ends in "?" is optional. */
-  input?: z.ZodType | Record<string, unknown>;
+/** A zod schema, or each field's type or JSON Schema by name. A name that ends in "?" is optional. */
+type Fields = z.ZodType | Record<string, unknown>;
+
+type StepDefinition = Omit<z.input<typeof StepSpec>, "waitFor"> & {
+  waitFor?: Omit<z.input<typeof WaitFor>, "payload"> & { payload?: Fields };
+};
+
+export type WorkflowDefinition = Omit<z.input<typeof Workflow>, "input" | "steps"> & {
+  input?: Fields;
+  steps: Record<string, StepDefinition>;
 };
 
 /** Roles, clients, workflows and policies may be written here, in YAML files beside the config, or both. */

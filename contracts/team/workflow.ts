@@ -1,9 +1,10 @@
 import { z } from "zod";
 import { Reference } from "../skills/contract.js";
 import { LIMITS } from "../values/limits.js";
-import { Duration, JsonSchema, Name } from "../values/primitives.js";
+import { Duration, JsonSchema, LabelName, listOf, Name } from "../values/primitives.js";
 import { ChatSpec } from "./chat.js";
 import { FailurePolicy } from "./role.js";
+import { Review, Sleep, Span, WaitFor } from "./waits.js";
 
 export const WorkflowName = z.string().regex(/^[a-z][a-z0-9-]{0,63}$/, "use lower-case letters, digits and hyphens");
 const StepName = z.string().regex(/^[A-Za-z]\w{0,63}$/, "use letters, digits and underscores, as expressions need");
@@ -14,12 +15,12 @@ const Template = z.unknown();
 /** A CEL expression. The `${…}` around it may be left out. */
 const Expression = z.string().transform((text) => (text.trim().startsWith("${") ? text.trim() : `\${${text}}`));
 
-const Review = z.strictObject({
-  message: z.string().default("Approve this step?"),
-  reviewers: z.array(Name).optional(),
-  escalateAfter: Duration.optional(),
-  expiresAfter: Duration.optional(),
-  onReject: z.enum(["fail", "continue"]).default("fail"),
+const Repeat = z.strictObject({
+  /** It sees the latest round's result as `output`. Without it, the step runs `max` times. */
+  until: Expression.optional(),
+  every: Span.optional(),
+  max: z.number().int().min(1).max(LIMITS.loopRounds).default(100),
+  onMax: z.enum(["fail", "continue"]).default("fail"),
 });
 
 const DraftCheck = z.strictObject({
@@ -34,11 +35,13 @@ const DraftCheck = z.strictObject({
 export type DraftCheck = z.infer<typeof DraftCheck>;
 
 /** The kinds of step that a workflow may hold. A step has exactly one of these keys. */
-const Kinds = z.object({ skill: Reference, workflow: WorkflowName, review: Review }).partial();
+const Kinds = z
+  .object({ skill: Reference, workflow: WorkflowName, review: Review, sleep: Sleep, waitFor: WaitFor })
+  .partial();
 const WRITTEN_KINDS = Kinds.keyof().options;
 
-/** In a run, a step with `forEach` is an `each`, whose items are of the written kind. */
-export const StepKind = z.enum([...WRITTEN_KINDS, "each"]);
+/** In a run, a step with `forEach` is an `each`, and one with `repeat` a `loop`. Their items are of the written kind. */
+export const StepKind = z.enum([...WRITTEN_KINDS, "each", "loop"]);
 export type StepKind = z.infer<typeof StepKind>;
 
 export const StepSpec = z
@@ -48,6 +51,11 @@ export const StepSpec = z
     input: Template.default({}),
     needs: z.array(StepName).default([]),
     if: Expression.optional(),
+    /** Once one of these steps is over, this one does not start, wait or repeat. */
+    unless: listOf(StepName, 1).optional(),
+    repeat: Repeat.optional(),
+    /** Added to the run when the step succeeds. They see its result as `output`. */
+    labels: z.record(LabelName, z.string()).optional(),
     forEach: Expression.optional(),
     concurrency: z.number().int().min(1).max(LIMITS.fanOut).default(8),
     minConfidence: z.number().min(0).max(1).optional(),
@@ -73,6 +81,13 @@ export const Concurrency = z.strictObject({
   max: z.number().int().min(1).max(LIMITS.keyHolders).default(1),
 });
 export type Concurrency = z.infer<typeof Concurrency>;
+/** What the step's input is made from. A wait's input is its terms. */
+export function templateOf({ sleep, waitFor, input }: StepSpec): unknown {
+  if (sleep !== undefined) return typeof sleep === "object" ? sleep : { for: sleep };
+  if (!waitFor) return input;
+  const { payload: _payload, ...terms } = waitFor;
+  return terms;
+}
 
 export const Workflow = z.strictObject({
   description: z.string().optional(),

@@ -17,6 +17,11 @@ export const LIMITS = {
   /** The inputs of all of a run's steps together. */
   runInputBytes: 128 * 1024 * 1024,
   nesting: 16,
+  loopRounds: 5000,
+  runSignals: 10_000,
+  addedLabels: 2000,
+  /** Ten years. */
+  waitMs: 3653 * 86_400_000,
   /** A task whose worker is lost this often becomes a dead letter. */
   workerLosses: 4,
 } as const;

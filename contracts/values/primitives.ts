@@ -4,12 +4,20 @@ import { z } from "zod";
 /** Roles and clients become subject tokens and Kubernetes names, hence the narrow alphabet. */
 export const Name = z.string().regex(/^[a-z][a-z0-9-]{0,47}$/, "use lower-case letters, digits and hyphens");
 
+export const LabelName = z.string().regex(/^[^=\p{Cc}]{1,64}$/u, 'use 1 to 64 characters, without "="');
+
 export const Day = z.iso.date();
+
+/** Nothing for what is not a duration above zero. */
+export function millisOf(duration: number | string): number | undefined {
+  const millis = typeof duration === "number" ? duration : duration && ms(duration as ms.StringValue);
+  return typeof millis === "number" && millis > 0 ? Math.ceil(millis) : undefined;
+}
 
 /** Milliseconds, or a text such as "500ms", "30s" or "2h". */
 export const Duration = z.union([z.number(), z.string()]).transform((value, context) => {
-  const millis = typeof value === "number" ? value : value && ms(value as ms.StringValue);
-  if (typeof millis === "number" && millis > 0) return Math.ceil(millis);
+  const millis = millisOf(value);
+  if (millis !== undefined) return millis;
   context.addIssue({ code: "custom", message: 'use a duration such as "30s" or "2h"' });
   return z.NEVER;
 });

@@ -6,12 +6,14 @@ import type { CallReply, Instruction } from "../../contracts/runtime/work.js";
 import type { Facts } from "../facts.js";
 import type { Run } from "../run/run.js";
 import { claim, defer, fail, succeed } from "./commands/attempts.js";
-import { call, releaseOrRecallParents, replyToCall } from "./commands/calls.js";
+import { call, label, replyToCall } from "./commands/calls.js";
 import { claimDelivery, expireDelivery, queueDelivery, resend, settleDelivery } from "./commands/deliveries.js";
 import { dropUnlessCarrying, handBack, handOver, handOverAgain, heldAlone } from "./commands/hand-over.js";
 import { shortenLeases } from "./commands/leases.js";
 import { resolveReview } from "./commands/reviews.js";
+import { receiveSignal } from "./commands/signals.js";
 import { linkRetry, submit } from "./commands/submit.js";
+import { releaseOrRecallParents, suspend, wake } from "./commands/suspension.js";
 import { deferOutcome, tick } from "./commands/tick.js";
 import { undoUnfinishedCalls, windDown } from "./steps/compensation.js";
 import { DecisionBuilder } from "./steps/decision-builder.js";
@@ -49,6 +51,15 @@ function obey(decision: DecisionBuilder, command: Command): Instruction | undefi
       return fail(decision, command);
     case "defer":
       return handBack(decision, command) ?? defer(decision, command);
+    case "suspend":
+      return suspend(decision, command);
+    case "wake":
+      return wake(decision, command);
+    case "label":
+      return label(decision, command);
+    case "signal":
+      receiveSignal(decision, command);
+      break;
     case "submit":
       submit(decision, command);
       break;

@@ -51,6 +51,13 @@ export function copyOfStep(step: Step): Step {
     review: step.review,
     candidate: step.candidate,
     input: step.input,
+    asked: step.asked,
+    position: step.position,
+    answered: step.answered,
+    releasedAfter: step.releasedAfter,
+    failedAfter: step.failedAfter,
+    hasWaited: step.hasWaited,
+    pausedAfter: step.pausedAfter,
   } satisfies Whole<Step>;
 }
 
@@ -67,6 +74,8 @@ export function fork(run: Run): Run {
     awaited: run.awaited,
     standing: run.standing,
     inputBytes: run.inputBytes,
+    signals: run.signals,
+    labels: run.labels,
     deadline: run.deadline,
     creditedUntil: run.creditedUntil,
     reviewers: run.reviewers,

@@ -37,6 +37,13 @@ export function outcomePauseMs(pauses: number): number {
   return Math.min(OUTCOME_RETRY_MS.first * 2 ** pauses, OUTCOME_RETRY_MS.most);
 }
 
+/** Until then at least, it only waits for timers and signals. */
+export function isAsleep(run: Run, until: number): boolean {
+  const isStill = ({ status, openChildren }: Step): boolean =>
+    status === "waiting" || status === "released" || (status === "running" && openChildren > 0);
+  return run.standing > 0 && stepsIn(run, run.open).every(isStill) && (wakeAt(run) ?? Infinity) >= until;
+}
+
 /** Ended, with no step open, no outcome owed to a webhook, and nothing left for a tick to do. */
 export function isSettled(run: Run): boolean {
   return (

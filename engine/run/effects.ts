@@ -4,7 +4,7 @@ import type { Manifest } from "../../contracts/team/manifest.js";
 import { hashOf } from "../../contracts/values/json.js";
 import { dayIn } from "../clock.js";
 import { contractHashOf } from "../contract-hash.js";
-import { keyRunOf } from "./inheritance.js";
+import { keyRunOf, startedAtOf } from "./inheritance.js";
 import { type Run, statusOf, stepOf, stepsIn, taskToken } from "./run.js";
 import { inputOf, skillNamed } from "./values.js";
 
@@ -22,12 +22,15 @@ export function taskOf(run: Run, definition: Manifest, stepId: string): Task | u
     attempt,
     try: step.errors.length + 1,
     losses: step.losses || undefined,
+    calls: step.children.length || undefined,
     token: taskToken(run, stepId, attempt),
     skill: skill.id,
     contract: contractHashOf(skill),
     effect: skill.effect,
     timeoutMs: skill.timeoutMs,
     dispatchedAt: at,
+    startedAt: startedAtOf(run, step),
+    seed: hashOf(run.request.seed, keyRunOf(run, stepId), stepId).slice(0, 32),
     idempotencyKey: hashOf(keyRunOf(run, stepId), stepId, step.inputHash).slice(0, 32),
     client: {
       name: run.start.client,

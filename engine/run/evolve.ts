@@ -2,6 +2,7 @@ import assert from "node:assert";
 import type { Recorded } from "../../contracts/events/codec.js";
 import type { EventOf, RunEvent, StepStart } from "../../contracts/events/run-events.js";
 import type { StepStatus } from "../../contracts/runtime/views.js";
+import { isWait } from "../../contracts/team/waits.js";
 import { own } from "../../contracts/values/json.js";
 import { copyOfStep, fork } from "./copies.js";
 import { deliveryAfter } from "./delivery.js";
@@ -25,13 +26,14 @@ const NEW_STEP = copyOfStep({
   current: {},
   rejected: {},
   made: [],
+  answered: [],
   errors: [],
   input: undefined,
 });
 
 /** Most runs keep these for life, and a gateway holds thousands. */
 const NONE_AWAITED: Run["awaited"] = new Set();
-const NO_REVIEWERS: Run["reviewers"] = [];
+const NONE: readonly never[] = [];
 const NEVER_DEFERRED: Run["outcome"] = { deferrals: 0 };
 
 function begin(id: string, { data, payload }: EventOf<"run.started">, at: number): Run {
@@ -47,7 +49,9 @@ function begin(id: string, { data, payload }: EventOf<"run.started">, at: number
     standing: 0,
     inputBytes: 0,
     deadline: { at: data.deadlineAt ?? at + data.allowanceMs, fixed: data.deadlineAt !== undefined },
-    reviewers: NO_REVIEWERS,
+    reviewers: NONE,
+    signals: payload.signals ?? NONE,
+    labels: NONE,
     submissionSeq: data.submissionSeq,
     outcome: NEVER_DEFERRED,
   });
@@ -72,6 +76,11 @@ function edit(run: Run, id: string | undefined): Step {
   return step;
 }
 
+function noteAnswer(parent: Step, child: Step): void {
+  child.position = parent.answered.length;
+  parent.answered = parent.answered.concat(child.id);
+}
+
 /** Changes a step's status, and with it everything that is counted from statuses. */
 function move(run: Run, step: Step, status: StepStatus, at: number): void {
   const wasStanding = isStanding(step);
@@ -84,6 +93,7 @@ function move(run: Run, step: Step, status: StepStatus, at: number): void {
   if (!isAwaited(step)) return;
   const parent = edit(run, step.parent);
   parent.openChildren -= 1;
+  if (step.origin === "call") noteAnswer(parent, step);
   if (parent.status === "claimed" && parent.claim) parent.dueAt = at + parent.claim.leaseMs;
 }
 
@@ -113,6 +123,9 @@ function add(run: Run, start: StepStart, input: unknown, at: number): Step {
   parent.openChildren += Number(isAwaited(step));
   if (step.origin === "step" || isCall(step)) parent.current = { ...parent.current, [step.name]: step.id };
   if (isCall(step)) parent.made = [...parent.made, step.name];
+  if (step.origin === "notify") noteAnswer(parent, step);
+  // Code that has got as far as a new wait has its tries afresh, or a process of months would run out of them.
+  if (isCall(step) && isWait(step.kind)) Object.assign(parent, { hasWaited: true, spent: 0, losses: 0 });
   return step;
 }
 
@@ -128,7 +141,11 @@ function rejectDraft(run: Run, draftId: string, checkId: string, frozen: boolean
 
 type StepEvent = Extract<RunEvent, { data: { step: string } }>;
 
-function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" | "step.skipped" }>, at: number): void {
+function applyToStep(
+  run: Run,
+  event: Exclude<StepEvent, { type: "step.started" | "step.skipped" | "run.labelled" | "signal.taken" }>,
+  at: number,
+): void {
   // These two leave the step itself as it is.
   if (event.type === "answer.cached") return;
   if (event.type === "call.repeated") {
@@ -146,6 +163,12 @@ function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" 
   switch (event.type) {
     case "step.succeeded":
       become("succeeded", { answer: event.payload, source: event.data.source, tookEffectAt: run.n, unsettled: false });
+      break;
+    case "step.waiting":
+      become("waiting", { dueAt: event.data.until });
+      break;
+    case "step.woke":
+      become("running", { pausedAfter: step.children.length });
       break;
     case "step.stopping":
       update({ stopping: event.payload, deadlineAt: undefined });
@@ -191,6 +214,7 @@ function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" 
         // A doubtful answer still shows that the skill has acted.
         ...(event.payload.candidate && { candidate: event.payload.candidate, tookEffectAt: run.n }),
         spent: step.spent + 1,
+        failedAfter: step.answered.length,
         unsettled: step.unsettled && !event.data.deliberate,
       });
       break;
@@ -203,7 +227,7 @@ function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" 
       update({ overruled: step.overruled?.filter((nonce) => nonce !== event.data.nonce) });
       break;
     case "attempt.lost":
-      become("backoff", { losses: step.losses + 1 });
+      become("backoff", { losses: step.losses + 1, failedAfter: step.answered.length });
       break;
     case "attempt.deferred":
       // A task that is handed back was never started.
@@ -215,7 +239,7 @@ function applyToStep(run: Run, event: Exclude<StepEvent, { type: "step.started" 
       become("held", { hold: { reason: event.data.reason, on: event.data.on } });
       break;
     case "attempt.released":
-      become("released");
+      become("released", { releasedAfter: step.answered.length });
       break;
     case "key.requested": {
       const { place: n, holder, workflow } = event.data;
@@ -291,6 +315,18 @@ export function apply(id: string, run: Run | undefined, event: RunEvent, at: num
     case "key.released":
       run.places = run.places?.filter(({ n }) => n !== event.data.place);
       break;
+    case "run.labelled":
+      run.labels = [...run.labels, ...Object.entries(event.payload.labels)];
+      break;
+    case "signal.received":
+      run.signals = [...run.signals, { name: event.data.name, by: event.data.by, ...event.payload }];
+      run.inputBytes += event.data.bytes;
+      break;
+    case "signal.taken": {
+      const { step: takenBy, position } = event.data;
+      run.signals = run.signals.map((signal, each) => (each === position ? { ...signal, takenBy } : signal));
+      break;
+    }
     case "outcome.requested":
       run.submissionSeq = event.data.submissionSeq;
       break;
@@ -308,12 +344,16 @@ export function apply(id: string, run: Run | undefined, event: RunEvent, at: num
     case "webhook.dropped":
       run.delivery = deliveryAfter(run, event, at);
       break;
-    case "step.started":
-      add(run, event.data, "input" in event.payload ? event.payload.input : run.request.input, at);
+    case "step.started": {
+      const { payload } = event;
+      add(run, event.data, "input" in payload ? payload.input : run.request.input, at).asked = payload.asked;
       break;
-    case "step.skipped":
-      move(run, add(run, { ...event.data, kind: "skill", origin: "step", inputHash: "" }, null, at), "skipped", at);
+    }
+    case "step.skipped": {
+      const start = { ...event.data, kind: "skill", origin: "step", inputHash: "" } as const;
+      move(run, run.steps.has(start.step) ? edit(run, start.step) : add(run, start, null, at), "skipped", at);
       break;
+    }
     default:
       applyToStep(run, event, at);
   }

@@ -1,13 +1,47 @@
+import { hasCode } from "../../contracts/errors/errors.js";
 import type { CommandOf } from "../../contracts/events/commands.js";
 import type { InheritedStep } from "../../contracts/events/run-events.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
+import { isWait } from "../../contracts/team/waits.js";
 import { own } from "../../contracts/values/json.js";
-import { compensationId, isCall, lineage, type Run, type Step, stepOf } from "./run.js";
+import { ifAny } from "./leftovers.js";
+import { compensationId, isCall, lineage, type Run, type Step, stepOf, stepsIn } from "./run.js";
 import { skillNamed } from "./values.js";
 
 /** The run that a step's idempotency key comes from. A retry keeps the key of the try before it. */
 export function keyRunOf(run: Run, stepId: string): string {
   return own(run.request.inherited ?? {}, stepId)?.keyRun ?? run.id;
+}
+
+/** When the step's code is told that it began. A retry goes on with the clock of the calls that it reuses. */
+export function startedAtOf(run: Run, { id, startedAt }: Step): number {
+  return own(run.request.inherited ?? {}, id)?.startedAt ?? startedAt;
+}
+
+/** When code is told that this call of its was answered. */
+export function answeredAt(run: Run, { id, origin, source, error, startedAt, endedAt = startedAt }: Step): number {
+  const earlier = own(run.request.inherited ?? {}, id);
+  const isRepeated = source === "reused" || (error && earlier?.caught);
+  return (isRepeated ? earlier?.answeredAt : undefined) ?? (origin === "notify" ? startedAt : endedAt);
+}
+
+/** What a retry needs to take the code of a skill, or a loop, along the same path. */
+function pathOf(run: Run, step: Step, earlier: InheritedStep | undefined): Partial<InheritedStep> {
+  if (step.kind === "loop") {
+    const isExhausted = hasCode(step.error, "LOOP_EXHAUSTED") && step.error?.details?.step === undefined;
+    return { rounds: isExhausted ? step.children.length : earlier?.rounds };
+  }
+  const hasAnswers =
+    step.kind === "skill" &&
+    stepsIn(run, step.children).some((child) => (isCall(child) && child.claim) || child.answer);
+  const startedAt = hasAnswers ? startedAtOf(run, step) : earlier?.startedAt;
+  if (!isCall(step)) return { startedAt };
+  const { children } = stepOf(run, step.parent);
+  const last = stepOf(run, children.at(-1));
+  const wentOn = last.id !== step.id && last.startedAt >= (step.endedAt ?? Infinity);
+  const isCaught =
+    wentOn && isWait(step.kind) && hasCode(step.error, "SIGNAL_TIMEOUT", "REVIEW_EXPIRED", "REVIEW_REJECTED");
+  return { startedAt, answeredAt: answeredAt(run, step), caught: isCaught ? step.error : undefined };
 }
 
 /** Whether the step is a draft, or its check, of which no round was accepted before the rounds ran out. */
@@ -26,14 +60,16 @@ function inherit(run: Run, definition: Manifest, step: Step): InheritedStep {
   const { id, parent, target, inputHash, role } = step;
   const earlier = own(run.request.inherited ?? {}, id);
   const scope = step.dispatch?.terms.scope ?? earlier?.scope;
-  const base = { parent, target, inputHash, role, scope, keyRun: keyRunOf(run, id) };
+  const base = { parent, target, inputHash, role, scope, keyRun: keyRunOf(run, id), ...pathOf(run, step, earlier) };
   const effect = step.kind === "skill" ? skillNamed(definition, step.target).effect : undefined;
   // A frozen draft is written anew, and a workflow is walked again, so that each step inside is judged by itself.
   const isDiscarded = lineage(run, step).some((link) => isOfFrozenDraft(run, link));
-  const isReusable = effect === "once" || ((effect || step.kind === "review") && !isDiscarded);
+  const isReusable = effect === "once" || ((effect || isWait(step.kind)) && !isDiscarded);
   if (step.answer && isReusable) return { ...base, state: "succeeded", answer: step.answer };
   if (effect === "once" && (step.candidate || (step.unsettled && !step.cleared))) return { ...base, state: "unknown" };
-  return earlier && !step.claim && !step.cleared && !isDiscarded ? earlier : { ...base, state: "unfinished" };
+  return earlier && step.kind !== "loop" && !base.caught && !step.claim && !step.cleared && !isDiscarded
+    ? earlier
+    : { ...base, state: "unfinished" };
 }
 
 /** What a failed run finished and did not undo, with what it inherited itself. */
@@ -42,7 +78,13 @@ function legacyOf(run: Run, definition: Manifest): Record<string, InheritedStep>
   for (const step of run.steps.values()) {
     const links = lineage(run, step);
     // A call that never got under way must count as new, or one that a person refused would pass unasked.
-    const isUnmadeCall = isCall(step) && !step.dispatch && !step.answer && !step.cleared && step.children.length === 0;
+    const isUnmadeCall =
+      isCall(step) &&
+      !isWait(step.kind) &&
+      !step.dispatch &&
+      !step.answer &&
+      !step.cleared &&
+      step.children.length === 0;
     if (step.status === "skipped" || isUnmadeCall) continue;
     // What was undone is done afresh, and so is its compensation, which `links` reaches as the step's child.
     if (links.some((link) => run.steps.get(compensationId(link))?.answer)) delete inherited[step.id];
@@ -57,9 +99,14 @@ export function retryCommandOf(run: Run, definition: Manifest): CommandOf<"submi
   const requesters = [...new Set([...(request.requesters ?? []), retriedBy])];
   // A lost system may have retried it too.
   const acceptedAt = run.restored ? 0 : run.startedAt;
+  const inherited = legacyOf(run, definition);
+  // A signal is free again if the step that took it must be done anew.
+  const signals = run.signals.map(({ takenBy, ...signal }) =>
+    takenBy !== undefined && own(inherited, takenBy)?.answer ? { ...signal, takenBy } : signal,
+  );
   return {
     type: "submit",
     data: { workflow: start.workflow, client: start.client, submissionSeq, retryOf: id, acceptedAt },
-    payload: { ...request, inherited: legacyOf(run, definition), checksReuse: true, requesters },
+    payload: { ...request, inherited, signals: ifAny(signals), checksReuse: true, requesters },
   };
 }

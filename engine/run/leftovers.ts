@@ -2,7 +2,7 @@ import type { LastingEffect } from "../../contracts/runtime/views.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import { own } from "../../contracts/values/json.js";
 import { changesSomething } from "../registry.js";
-import { compensationId, lineage, type Run, type Step } from "./run.js";
+import { compensationId, isContainer, lineage, type Run, type Step } from "./run.js";
 import { skillNamed, specOf } from "./values.js";
 
 /** Steps that were stopped after a claim, where it matters whether they acted and nobody has said. */
@@ -17,7 +17,7 @@ export function stepsInDoubt(run: Run, definition: Manifest): Step[] {
   );
 }
 
-/** A fan-out's compensation belongs to each of its items. */
+/** A fan-out's or a loop's compensation belongs to each of its items. */
 export function isStillToUndo(run: Run, definition: Manifest, step: Step): boolean {
   if (!step.tookEffectAt || step.kind === "each") return false;
   return Boolean(specOf(run, definition, step)?.compensate) && !run.steps.has(compensationId(step));
@@ -35,7 +35,7 @@ function isUndone(run: Run, definition: Manifest, step: Step): boolean {
   return lineage(run, step).some((link) => {
     const undoing = run.steps.get(compensationId(link));
     if (undoing) return undoing.status !== "failed";
-    const isDue = link === step || (link.kind !== "each" && link.tookEffectAt);
+    const isDue = link === step || (!isContainer(link) && link.tookEffectAt);
     return !run.end && isDue && specOf(run, definition, link)?.compensate;
   });
 }

@@ -1,5 +1,5 @@
 import type { Manifest } from "../../contracts/team/manifest.js";
-import type { Workflow } from "../../contracts/team/workflow.js";
+import { templateOf, type Workflow } from "../../contracts/team/workflow.js";
 import { isRecord, own } from "../../contracts/values/json.js";
 import { type FieldPath, plainPath, valuesUsedIn } from "../expressions.js";
 import { changesSomething, skillsReachedBy } from "../registry.js";
@@ -32,8 +32,11 @@ function readsIn(definition: Manifest, { steps, output }: Workflow, wanted: Fiel
   const ofSteps = Object.values(steps).flatMap((step) => {
     const child = own(definition.workflows, step.workflow ?? "");
     return [
-      ...sourcesOf([step.if, step.forEach, step.compensate?.input, step.checks?.restoreKey], WHOLE),
-      ...sourcesOf(step.input, child ? under(readsIn(definition, child, WHOLE), ["input"]) : WHOLE),
+      ...sourcesOf(
+        [step.if, step.forEach, step.compensate?.input, step.checks?.restoreKey, step.repeat, step.labels],
+        WHOLE,
+      ),
+      ...sourcesOf(templateOf(step), child ? under(readsIn(definition, child, WHOLE), ["input"]) : WHOLE),
     ];
   });
   return [...ofSteps, ...sourcesOf(output, wanted)];
@@ -45,14 +48,17 @@ function readsIn(definition: Manifest, { steps, output }: Workflow, wanted: Fiel
  */
 export function partsRead(run: Run, definition: Manifest, step: Step, ofOutcome = WHOLE): FieldPath[] {
   if (step.origin === "root") return ofOutcome;
+  if (step.asked?.review && !step.asked.review.correctable) return [];
   if (step.origin !== "step" && step.origin !== "item") return WHOLE;
   const parent = stepOf(run, step.parent);
   const wanted = partsRead(run, definition, parent, ofOutcome);
-  const { checks, compensate } = specOf(run, definition, step) ?? {};
+  const { checks, compensate, repeat, labels, input } = specOf(run, definition, step) ?? {};
+  const ofItsOwn = sourcesOf([checks?.passes, checks?.reasons, compensate?.input, repeat, labels, input], WHOLE);
   return [
-    ...under(sourcesOf([checks?.passes, checks?.reasons, compensate?.input], WHOLE), ["output"]),
+    ...under(ofItsOwn, ["output"]),
+    ...under(ofItsOwn, ["previous"]),
     ...(step.origin === "item"
-      ? under(wanted, ["*"])
+      ? under(wanted, parent.kind === "loop" ? [] : ["*"])
       : under(readsIn(definition, workflowOf(definition, parent), wanted), ["steps", step.name])),
   ];
 }

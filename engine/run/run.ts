@@ -2,6 +2,7 @@ import assert from "node:assert";
 import { type Failure, hasCode } from "../../contracts/errors/errors.js";
 import type {
   AnswerSource,
+  Asked,
   CallTerms,
   Claim,
   DeferReason,
@@ -10,11 +11,12 @@ import type {
   ReviewRequest,
   RunRequest,
   RunStart,
+  Signal,
   StepAnswer,
   StepStart,
 } from "../../contracts/events/run-events.js";
 import type { DeliveryView, RunStatus, StepStatus } from "../../contracts/runtime/views.js";
-import { hashOf } from "../../contracts/values/json.js";
+import { fieldsOf, hashOf } from "../../contracts/values/json.js";
 
 export const ROOT = "$";
 
@@ -75,13 +77,26 @@ export interface Step extends Omit<StepStart, "step"> {
   spent: number;
   losses: number;
   deferrals: number;
-  /** When its backoff, its lease or the wait for its late result ends. */
+  /** When its backoff, its lease, its timer or the wait for its late result ends. */
   dueAt?: number;
   deferredFor?: DeferReason;
   /** `on` is a role, a skill version, or the workflow whose key it waits for. */
   hold?: { reason: HoldReason | "key"; on: string };
   review?: OpenReview;
   candidate?: StepAnswer;
+
+  /** For a call or a wait that code made. Its position is that in its parent's `answered`. */
+  asked?: Asked;
+  position?: number;
+  /** Its calls, in the order in which they were answered. */
+  answered: readonly string[];
+  /** How many were answered when it last gave up its slot, and when an attempt last failed or was lost. */
+  releasedAfter?: number;
+  failedAfter?: number;
+  /** Its code has made a wait of its own. */
+  hasWaited?: boolean;
+  /** For a loop: the round after which it last paused. */
+  pausedAfter?: number;
 }
 
 /** A workflow's place in the line of its concurrency key. */
@@ -119,9 +134,12 @@ export interface Run {
   open: Set<string>;
   /** Stopped steps that may yet succeed, and would then have to be undone. */
   awaited: ReadonlySet<string>;
-  /** Open steps that wait for a person, a pause or a breaker. */
+  /** Open steps that wait for a person, a timer, a signal, a pause or a breaker. */
   standing: number;
   inputBytes: number;
+  signals: readonly Signal[];
+  /** Those that its steps have added. */
+  labels: ReadonlyArray<[name: string, value: string]>;
   deadline: { at: number; fixed: boolean; stoodAt?: number };
   /** Waits for a role's cap up to this time have been added to the deadline. */
   creditedUntil?: number;
@@ -171,7 +189,26 @@ export function enclosed(run: Run, step: Step): Step[] {
 }
 
 export function isStanding({ status }: Step): boolean {
-  return status === "review" || status === "held";
+  return status === "review" || status === "held" || status === "waiting";
+}
+
+/** It only holds the items of a `forEach` or the rounds of a `repeat`, which do what its spec says. */
+export function isContainer({ kind }: Pick<Step, "kind">): boolean {
+  return kind === "each" || kind === "loop";
+}
+
+export function signalOf({ kind, input }: Step): string | undefined {
+  return kind === "waitFor" ? (fieldsOf(input).signal as string | undefined) : undefined;
+}
+
+/** The workflow or the skill that the run runs. */
+export function targetOf({ steps, start }: Run): string {
+  return steps.get(ROOT)?.target ?? start.workflow;
+}
+
+/** A name that steps have added more than once shows its latest value. */
+export function labelsOf({ request, labels }: Run): Record<string, string> {
+  return labels.length === 0 ? request.labels : { ...request.labels, ...Object.fromEntries(labels) };
 }
 
 export function isCall({ origin }: Pick<Step, "origin">): boolean {

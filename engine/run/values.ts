@@ -2,7 +2,7 @@ import assert from "node:assert";
 import { isBureauError } from "../../contracts/errors/errors.js";
 import type { StepAnswer } from "../../contracts/events/run-events.js";
 import type { Manifest, SkillSpec } from "../../contracts/team/manifest.js";
-import type { StepKind, StepSpec, Workflow } from "../../contracts/team/workflow.js";
+import { type StepKind, type StepSpec, templateOf, type Workflow } from "../../contracts/team/workflow.js";
 import { isRecord, own } from "../../contracts/values/json.js";
 import { render, type Variables } from "../expressions.js";
 import { memoize } from "../memo.js";
@@ -37,7 +37,7 @@ export function workflowOf(definition: Manifest, step: Step): Workflow {
   );
 }
 
-/** The workflow's own words for a step. An item has those of its fan-out. */
+/** The workflow's own words for a step. An item has those of its fan-out or loop. */
 export function specOf(run: Run, definition: Manifest, step: Step): StepSpec | undefined {
   if (step.origin === "item") return specOf(run, definition, stepOf(run, step.parent));
   return step.origin === "step" ? workflowOf(definition, stepOf(run, step.parent)).steps[step.name] : undefined;
@@ -64,8 +64,15 @@ function likewiseStripped(corrected: unknown, whole: unknown, seen: unknown): un
   return Object.fromEntries(kept.map(([key, field]) => [key, likewiseStripped(field, whole[key], seen[key])]));
 }
 
-/** Makes a workflow's or a fan-out's answer from those of its steps. */
+/** Makes a workflow's, a fan-out's or a loop's answer from those of its steps. */
 export function compose(lens: Lens, step: Step): StepAnswer {
+  if (step.kind === "loop") {
+    const last = stepsIn(lens.run, step.children.slice(-2))
+      .filter(({ status }) => status === "succeeded")
+      .at(-1);
+    const { output = null, withheld } = last ? answerOf(lens, last) : {};
+    return withheld ? { output, withheld } : { output };
+  }
   const parts = stepsIn(lens.run, step.kind === "each" ? step.children : Object.values(step.current));
   const answers = parts.map((part) => answerOf(lens, part));
   const withheld = [...new Set(answers.flatMap((answer) => answer.withheld ?? []))].sort();
@@ -102,11 +109,18 @@ function recompose(lens: Lens, step: Step): StepAnswer {
   return orNull(() => compose(lens, step)) ?? { output: null };
 }
 
+function asRecorded(_lens: Lens, _step: Step, recorded: StepAnswer): StepAnswer {
+  return recorded;
+}
+
 /** How each kind of step's recorded answer is made again for a narrower scope. */
 const ANSWERS: Record<StepKind, (lens: Lens, step: Step, recorded: StepAnswer) => StepAnswer> = {
   skill: stripAnswer,
   workflow: recompose,
   each: recompose,
+  loop: recompose,
+  sleep: asRecorded,
+  waitFor: asRecorded,
   review(lens, step, { output }) {
     const verdict = output as { value: unknown };
     return { output: { ...verdict, value: likewiseStripped(verdict.value, step.input, inputOf(lens, step)) } };
@@ -161,12 +175,27 @@ export function itemVariables(lens: Lens, each: Step, index: number): Variables 
   return { ...stepVariables(lens, stepOf(lens.run, each.parent), each.name), item, index: BigInt(index) };
 }
 
-/** What the templates of a workflow's step or of a fan-out's item see. */
-function variablesOf(lens: Lens, step: Step): Variables {
+/** A round's answer may be made from the one before it. Making them in order keeps a long loop off the stack. */
+function outputOfRound(lens: Lens, { children }: Step, round: number): unknown {
+  const isMade = (id: string | undefined): boolean =>
+    remade(stepOf(lens.run, id).answer ?? {}).has(lens.readable.join(" "));
+  let first = round - 1;
+  if (dataFieldsOf(lens.definition).length > 0) while (first > 0 && !isMade(children[first - 1])) first--;
+  return stepsIn(lens.run, children.slice(first, round))
+    .map((step) => answerOf(lens, step).output)
+    .at(-1);
+}
+
+export function roundVariables(lens: Lens, loop: Step, round: number): Variables {
+  const previous = round > 1 ? outputOfRound(lens, loop, round - 1) : null;
+  return { ...variablesOf(lens, loop), previous, round: BigInt(round) };
+}
+
+/** What the templates of a workflow's step, a fan-out's item or a loop's round see. */
+export function variablesOf(lens: Lens, step: Step): Variables {
   const parent = stepOf(lens.run, step.parent);
-  return step.origin === "item"
-    ? itemVariables(lens, parent, Number(step.name))
-    : stepVariables(lens, parent, step.name);
+  if (step.origin !== "item") return stepVariables(lens, parent, step.name);
+  return (parent.kind === "loop" ? roundVariables : itemVariables)(lens, parent, Number(step.name));
 }
 
 export function compensationInput(lens: Lens, undone: Step): unknown {
@@ -179,10 +208,10 @@ export function inputOf(lens: Lens, step: Step): unknown {
   if (dataFieldsOf(lens.definition).length === 0) return step.input;
   if (step.origin === "compensation") return orNull(() => compensationInput(lens, stepOf(lens.run, step.parent)));
   const spec = specOf(lens.run, lens.definition, step);
-  if (!spec) return step.input;
+  if (!spec || step.kind === "loop") return step.input;
   const make = (): unknown =>
     orNull(() => {
-      const input = render(step.kind === "each" ? spec.forEach : spec.input, variablesOf(lens, step));
+      const input = render(step.kind === "each" ? spec.forEach : templateOf(spec), variablesOf(lens, step));
       const schema = step.kind === "workflow" ? workflowOf(lens.definition, step).input : undefined;
       return schema ? withDefaults(schema, input) : input;
     });

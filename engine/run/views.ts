@@ -11,11 +11,13 @@ import { effectsThatStay, ifAny, stepsInDoubt, stepsNotUndone } from "./leftover
 import {
   isCall,
   isRefusal,
+  labelsOf,
   lineage,
   type OpenReview,
   ROOT,
   type Run,
   type Step,
+  signalOf,
   statusOf,
   stepOf,
   stepsIn,
@@ -68,13 +70,13 @@ function stepView(viewing: Viewing, step: Step): StepView {
   const isReleased = !links.some((link) => link.unreleased);
   // A redraft's input quotes the draft that was rejected.
   const isRedraft = links.some((link) => link.origin === "step" && link.id.includes("~"));
-  // A model's reply may repeat anything in its prompt.
-  const isPrivate = isModelSkill(step.target ?? "") && inputFor(lens, step) === undefined;
+  // A model's reply may repeat anything in its prompt, and a review that code asked for passes its input on.
+  const isPrivate = (isModelSkill(step.target ?? "") || step.asked?.review) && inputFor(lens, step) === undefined;
   return {
     id: step.id,
     kind: step.kind,
     status: step.status,
-    target: step.dispatch?.skill ?? step.target,
+    target: step.dispatch?.skill ?? step.target ?? signalOf(step),
     role: step.dispatch?.role ?? step.role,
     rule: step.rule,
     attempts: step.dispatch ? step.errors.length + step.losses + Number(step.source === "worker") : 0,
@@ -140,7 +142,7 @@ export function outcomeOf(viewing: Viewing): Outcome {
     runId: run.id,
     seq: run.end?.n ?? run.n,
     status,
-    labels: run.request.labels,
+    labels: labelsOf(run),
     output: answer?.output,
     withheld: answer?.withheld,
     error: run.end && run.stop && errorFor(viewing, run.stop.error),
@@ -170,6 +172,7 @@ export function runView(viewing: Viewing): RunView {
     webhook: deliveryView(run),
     waitingFor: waitingFor(run),
     reviews: reviewsOf(viewing),
+    signals: ifAny(run.signals.map(({ name, by, takenBy }) => ({ name, by, takenBy }))),
     steps: steps.map((step) => stepView(viewing, step)),
   };
 }

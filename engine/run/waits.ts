@@ -1,15 +1,21 @@
 import type { Waiting } from "../../contracts/runtime/views.js";
-import { type Run, type Step, stepsIn } from "./run.js";
+import { type Run, type Step, signalOf, stepsIn } from "./run.js";
 
 export function reviewIdOf(run: Run, n: number): string {
   return `${run.id}.${n}`;
 }
 
-function waitOf(run: Run, step: Step, forRecord: boolean): Pick<Waiting, "for" | "message" | "reviewId"> | undefined {
+function waitOf(run: Run, step: Step, forRecord: boolean): Omit<Waiting, "step"> | undefined {
   const role = step.dispatch?.role;
   if (step.review) {
     const reviewId = reviewIdOf(run, step.review.n);
     return { for: "review", reviewId, message: `review ${reviewId} (${step.review.reason})` };
+  }
+  if (step.status === "waiting") {
+    const until = new Date(step.dueAt ?? 0).toISOString();
+    const signal = signalOf(step);
+    if (signal) return { for: "signal", signal, until, message: `the signal ${signal}, until ${until}` };
+    return { for: "timer", until, message: `${step.kind === "loop" ? "its next round" : "its timer"}, at ${until}` };
   }
   if (step.hold?.reason === "paused") return { for: "paused", message: `role ${step.hold.on} to be resumed` };
   if (step.hold?.reason === "key")

@@ -57,12 +57,12 @@ export function traceWrites(runId: string, traces: Iterable<string>): Sql[] {
 export function removalWrites(commit: Commit, stub: Stub): Sql[] {
   const { seq, chain, events } = commit;
   const { seqs, client, startedAt, archive = null, reason } = stub;
-  const { labels = {}, traces = [] } = stubPayloadIn(commit) ?? {};
+  const { labels = {}, added = [], traces = [] } = stubPayloadIn(commit) ?? {};
   const sweepAt = (events[0]?.at ?? 0) + SWEEP_GRACE_MS;
   const row = [seqs[0] ?? seq, chain, client, startedAt, sweepAt, archive, reason === "erasure" ? seq : null];
   return [
     ["REPLACE INTO removed VALUES (?, ?, ?, ?, ?, ?, ?)", row],
-    ...labelWrites(chain, labelMarks(labels)),
+    ...labelWrites(chain, [...labelMarks(labels), ...added.map((pair) => markOf(...pair))]),
     ...traceWrites(chain, traces),
   ];
 }

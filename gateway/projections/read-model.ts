@@ -29,12 +29,13 @@ export function readModelEntryOf(commit: Commit, run: Run, events: RunEvent[]): 
   const entry: ReadModelEntry = { n: run.n, listing: listingOf(run) };
   const labels = events[0]?.type === "run.started" ? labelMarks(run.request.labels) : [];
   const traces = [...tracesToNote(commit)];
-  if (labels.length > 0) entry.labels = labels;
   if (traces.length > 0) entry.traces = traces;
   for (const event of events) {
+    if (event.type === "run.labelled") labels.push(...labelMarks(event.payload.labels));
     const note = ratingNoteOf(run, event);
     if (note) entry.ratings = [...(entry.ratings ?? []), note];
   }
+  if (labels.length > 0) entry.labels = labels;
   return entry;
 }
 

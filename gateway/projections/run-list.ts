@@ -65,6 +65,10 @@ export function runWrites(runs: ChangedRun<Listing>[]): Sql[] {
   return [[UPSERT, [JSON.stringify(runs.map(({ seq, id, row }) => [seq, id, ...row]))]]];
 }
 
+function withLabel(pair: [string, string]): Sql {
+  return ["id IN (SELECT run FROM labels WHERE label = ?)", [markOf(...pair)]];
+}
+
 function conditionsOf(query: RunQuery): Sql[] {
   return [
     ...given("status = ?", query.status),
@@ -77,7 +81,7 @@ function conditionsOf(query: RunQuery): Sql[] {
     ...given("seq < ?", query.before),
     ...given("code = 'DEAD_LETTER' AND retried = ?", query.deadLetters ? 0 : undefined),
     ...(query.undelivered ? [[COUNTED.undelivered, []] satisfies Sql] : []),
-    ...query.label.map((pair): Sql => ["id IN (SELECT run FROM labels WHERE label = ?)", [markOf(...pair)]]),
+    ...query.label.map(withLabel),
   ];
 }
 
@@ -91,6 +95,26 @@ export class RunList {
 
   newest(limit: number, skipped: number): string[] {
     return this.db.ids("SELECT id FROM runs ORDER BY seq DESC LIMIT ? OFFSET ?", [limit, skipped]);
+  }
+
+  /** The newest runs at a signal's address, with every one that was acknowledged before the call. */
+  async at(
+    { ids, label, client }: Pick<RunQuery, "label" | "client"> & { ids?: string[] },
+    limit: number,
+  ): Promise<{ open: string[]; finished: string[] }> {
+    await this.db.current();
+    // The plus keeps SQLite off the indexes that narrow least.
+    const where = [
+      ...given("id IN (SELECT value FROM json_each(?))", ids && JSON.stringify(ids)),
+      ...given("+client = ?", client),
+      ...label.map(withLabel),
+    ];
+    const having = (condition: string): string[] =>
+      this.db
+        .selectWhere<{ id: string }>("SELECT id FROM runs", [...where, [condition, []]], "+seq DESC", limit)
+        .map(({ id }) => id);
+    const isOpen = "+status IN ('running', 'needs_human_review')";
+    return { open: having(isOpen), finished: having(`NOT ${isOpen}`) };
   }
 
   /** Oldest first. */

@@ -107,7 +107,7 @@ export class RunHandler {
       this.store.remember(runId, { head, seq, run, bytes: state.bytes + commit.bytes });
     };
     if (!(await this.log.append(runId, linkTo(runId, state, events, facts.now, basis), state.seq, keep))) return false;
-    if (run.end) this.store.release(runId);
+    if (run.end || run.standing > 0) this.store.release(runId);
     this.onDecision(decision, facts);
     return true;
   }

@@ -6,6 +6,7 @@ import { type BureauError, codedError, hasCode } from "../../contracts/errors/er
 import { runEventsOf, stubIn } from "../../contracts/events/codec.js";
 import type { Commit } from "../../contracts/events/commit.js";
 import { runRemoved } from "../../contracts/events/signed-events.js";
+import { isAsleep } from "../../engine/run/due-times.js";
 import { evolve } from "../../engine/run/evolve.js";
 import type { Run } from "../../engine/run/run.js";
 import { type ChainEnd, endOf, NO_CHAIN } from "../control/chains.js";
@@ -27,6 +28,8 @@ const RUNS_MAX = 4096;
 /** Enough to outlast a read of the log. */
 const HEARD_MAX = 4096;
 const REREAD_MS = 200;
+const SLEEPER_BYTES_MAX = 32 * 1024;
+const NAP_MS = 10_000;
 
 function cacheOf(maxSize: number): LRUCache<string, RunState> {
   return new LRUCache({ max: RUNS_MAX, maxSize, sizeCalculation: ({ bytes }) => Math.min(bytes, maxSize / 2) });
@@ -80,12 +83,16 @@ export class RunStore {
     if (known && isSettled && !isAwaited) this.forget(runId);
   }
 
-  /** Lets go of a run that has just ended here. Few are asked for again, and garbage costs least while it is young. */
+  /**
+   * Lets go of a run that has just ended here, or gone to sleep. Few are asked for again soon, and garbage costs least
+   * while it is young. A long run that sleeps is kept, since reading it back at each wait would cost ever more.
+   */
   release(runId: string): void {
-    const state = this.ended.peek(runId);
-    if (!state || state.run?.open.size) return;
+    const state = this.ended.peek(runId) ?? this.open.peek(runId);
+    const run = state?.run;
+    if (!run || (run.open.size > 0 && (state.bytes > SLEEPER_BYTES_MAX || !isAsleep(run, Date.now() + NAP_MS)))) return;
     this.heard.set(runId, Math.max(state.seq, this.heard.peek(runId) ?? 0));
-    this.ended.delete(runId);
+    this.forget(runId);
   }
 
   forget(runId: string): void {

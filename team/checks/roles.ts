@@ -9,6 +9,7 @@ import { resolveSkill, servedVersions, skillsCalledBy, skillsCoveredBy } from ".
 import type { Problems } from "../source/problems.js";
 import { findCycle } from "./cycles.js";
 import { checkReference, checkReviewers, checkRoleNames } from "./names.js";
+import { checkSignalGrant, checkSignalsOf } from "./waits.js";
 
 function unmetNeeds(skill: SkillSpec, role: Role): string[] {
   return (["read", "write"] as const).flatMap((mode) => {
@@ -49,6 +50,8 @@ function checkRole(manifest: Manifest, name: string, role: Role, problems: Probl
   for (const [position, reference] of role.calls.entries()) {
     checkReference(reference, [...skills, ...Object.keys(manifest.workflows)], problems.at("calls", position));
   }
+  for (const [position, grant] of (role.signals ?? []).entries())
+    checkSignalGrant(manifest, grant, problems.at("signals", position));
   checkRoleNames(manifest, role.sees, problems.at("sees"));
   checkReviewers(manifest, role.onFailure.reviewers, problems.at("onFailure", "reviewers"));
   for (const [position, rule] of role.rows.entries()) checkRowRule(manifest, rule, problems.at("rows", position));
@@ -66,6 +69,7 @@ function checkSkill(manifest: Manifest, skill: SkillSpec, problems: Problems): v
   if (own(manifest.workflows, skill.name)) problems.error("NAME_TAKEN", "has the name of a workflow");
   if (servedVersions(manifest, skill.id).length === 0) problems.warn("SKILL_UNSERVED", "no role serves it");
   if (skill.cacheMs && skill.effect !== "none") problems.error("DEFINITION_INVALID", "only a none skill is cached");
+  checkSignalsOf(skill, problems.at("signals"));
   if (!skill.fallback) return;
   const fallback = resolveSkill(manifest, skill.fallback)?.skill;
   if (!fallback || fallback === skill) {

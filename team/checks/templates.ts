@@ -55,7 +55,9 @@ export class TemplateCheck {
     };
   }
 
-  private outputOf({ skill, role, workflow, review }: StepSpec): VariableShape {
+  private outputOf({ skill, role, workflow, review, sleep, waitFor }: StepSpec): VariableShape {
+    if (waitFor?.payload) return { schema: waitFor.payload };
+    if (sleep !== undefined) return fieldsNamed();
     const child = workflow && own(this.manifest.workflows, workflow);
     if (child) return new TemplateCheck(this.manifest, workflow, child).shapeOfOutput();
     if (review) return fieldsNamed("approved", "value", "by", "comment");
@@ -77,11 +79,17 @@ export class TemplateCheck {
 
   private checkStep(step: StepSpec, problems: Problems, outer: VariableShapes): void {
     this.checkReads({ if: step.if, forEach: step.forEach }, problems, outer);
-    const variables = step.forEach
-      ? { ...outer, item: this.shapeOfText(step.forEach, outer, "*"), index: UNKNOWN }
-      : outer;
     const output = this.outputOf(step);
+    const variables: VariableShapes = {
+      ...outer,
+      ...(step.forEach && { item: this.shapeOfText(step.forEach, outer, "*"), index: UNKNOWN }),
+      ...(step.repeat && { previous: output, round: UNKNOWN }),
+    };
+    const { sleep, waitFor: { timeout, match } = {}, repeat, labels } = step;
     this.checkInput(step, problems, variables);
+    this.checkReads({ sleep, waitFor: { timeout, match } }, problems, variables);
+    this.checkReads({ repeat, labels }, problems, { ...variables, output });
+    this.checkLabels(labels, problems.at("labels"), { ...variables, output });
     if (step.compensate) this.checkInput(step.compensate, problems.at("compensate"), { ...variables, output });
     if (!step.checks) return;
     const { passes, reasons, restoreKey, draft } = step.checks;
@@ -89,6 +97,12 @@ export class TemplateCheck {
     const needs = own(this.workflow.steps, draft)?.needs ?? [];
     const known = Object.fromEntries(needs.map((need) => [need, shapeAt({ fields: outer }, ["steps", need])]));
     this.checkReads({ restoreKey }, problems.at("checks"), { ...this.variables(), steps: { fields: known } });
+  }
+
+  private checkLabels(labels: unknown, problems: Problems, variables: VariableShapes): void {
+    for (const text of textsIn(labels, problems))
+      for (const field of readsOf(text).flatMap((read) => lookUp({ fields: variables }, read).dataFields))
+        text.problems.error("FIELD_WITHHELD", `comes from ${field}, and whoever sees a run sees its labels`);
   }
 
   private checkReads(template: unknown, problems: Problems, variables: VariableShapes): void {

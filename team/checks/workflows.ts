@@ -7,6 +7,7 @@ import { checkChat } from "./chat.js";
 import { findCycle } from "./cycles.js";
 import { checkReference, checkReviewers, checkRoleNames } from "./names.js";
 import { TemplateCheck } from "./templates.js";
+import { checkWaits } from "./waits.js";
 
 function checkSkillUse(
   manifest: Manifest,
@@ -24,9 +25,10 @@ function checkDraft({ steps }: Workflow, name: string, step: StepSpec, problems:
   const draft = step.checks && own(steps, step.checks.draft);
   if (!draft) return;
   const refuse = (message: string): void => problems.at("checks").error("DEFINITION_INVALID", message);
-  if (!draft.skill || draft.forEach || draft.if || draft.checks)
-    refuse("a draft is one skill step, with no if, forEach or checks");
-  if (step.forEach || step.if) refuse("a checking step has no if or forEach");
+  if (!draft.skill || draft.forEach || draft.if || draft.checks || draft.repeat || draft.unless)
+    refuse("a draft is one skill step, with no if, unless, forEach, repeat or checks");
+  if (step.forEach || step.if || step.repeat || step.unless)
+    refuse("a checking step has no if, unless, forEach or repeat");
   const rival = Object.keys(steps).find(
     (other) => other !== name && steps[other]?.checks?.draft === step.checks?.draft,
   );
@@ -61,6 +63,7 @@ function checkStep(manifest: Manifest, workflow: Workflow, name: string, step: S
   checkReviewers(manifest, step.onFailure.reviewers, problems.at("onFailure", "reviewers"));
   checkFailurePolicy(manifest, step, problems.at("onFailure"));
   checkDraft(workflow, name, step, problems);
+  checkWaits(workflow, name, step, problems);
 }
 
 export function checkWorkflows(manifest: Manifest, problems: Problems): void {

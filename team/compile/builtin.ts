@@ -28,6 +28,7 @@ export const CALLER_ROLES: Roles = {
   admin: {
     description: "Every grant",
     calls: ["*"],
+    signals: ["*"],
     ...EVERYTHING,
     may: Permission.options,
     sees: ["*"],

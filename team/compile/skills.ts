@@ -4,6 +4,7 @@ import { Effect, ModelUse, Reference, type SkillContract, skillId } from "../../
 import type { Access } from "../../contracts/skills/scope.js";
 import type { SkillSpec } from "../../contracts/team/manifest.js";
 import { DataField } from "../../contracts/team/role.js";
+import { SignalName } from "../../contracts/team/waits.js";
 import { KnowledgePath } from "../../contracts/values/paths.js";
 import { Duration } from "../../contracts/values/primitives.js";
 import { AnyFunction, jsonSchemaOf, parseAt, ZodSchema } from "../source/parse.js";
@@ -24,6 +25,7 @@ const SkillDefinition = z.strictObject({
   cache: Duration.optional(),
   fallback: Reference.optional(),
   minConfidence: z.number().min(0).max(1).optional(),
+  signals: z.record(SignalName, ZodSchema).optional(),
   model: ModelUse.optional(),
   knowledge: needs(KnowledgePath),
   data: needs(DataField),
@@ -38,7 +40,11 @@ export function compileSkills(skills: readonly SkillContract[], problems: Proble
     const parsed = parseAt(SkillDefinition, skill, ofSkill);
     if (!parsed) continue;
     if (compiled[id]) ofSkill.error("NAME_TAKEN", "is defined twice");
-    const { timeout, cache, input, output, run: _run, ...terms } = parsed;
+    const { timeout, cache, input, output, signals, run: _run, ...terms } = parsed;
+    const payloads = Object.entries(signals ?? {}).map(([name, schema]) => [
+      name,
+      jsonSchemaOf(schema, "input", ofSkill.at("signals", name)),
+    ]);
     compiled[id] = {
       id,
       ...terms,
@@ -46,6 +52,7 @@ export function compileSkills(skills: readonly SkillContract[], problems: Proble
       cacheMs: cache,
       input: jsonSchemaOf(input, "input", ofSkill.at("input")),
       output: jsonSchemaOf(output, "output", ofSkill.at("output")),
+      signals: signals && Object.fromEntries(payloads),
     };
   }
   return compiled;

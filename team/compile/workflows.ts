@@ -53,8 +53,10 @@ export function readsOf({ text, problems }: TemplateText): FieldPath[] {
 }
 
 function stepsReadBy(step: StepSpec, problems: Problems): string[] {
-  const { input, if: condition, forEach, compensate } = step;
-  const texts = textsIn({ input, if: condition, forEach, compensate: { input: compensate?.input } }, problems);
+  const { input, if: condition, forEach, compensate, sleep, repeat, labels } = step;
+  const waitFor = { timeout: step.waitFor?.timeout, match: step.waitFor?.match };
+  const templates = { input, if: condition, forEach, sleep, waitFor, repeat, labels };
+  const texts = textsIn({ ...templates, compensate: { input: compensate?.input } }, problems);
   return texts.flatMap(readsOf).flatMap(([variable, name]) => (variable === "steps" && name) || []);
 }
 
@@ -72,8 +74,25 @@ function withNeeds({ steps, ...workflow }: Workflow, problems: Problems): Workfl
   return { ...workflow, steps: Object.fromEntries(completed) };
 }
 
+/** A signal's payload is written as a workflow's input is. */
+function withPayloadSchemas(steps: unknown, problems: Problems): unknown {
+  if (!isRecord(steps)) return steps;
+  const plain = Object.entries(steps).map(([name, step]) => {
+    if (!isRecord(step) || !isRecord(step.waitFor) || step.waitFor.payload === undefined) return [name, step];
+    const payload = inputSchemaOf(step.waitFor.payload, problems.at(name, "waitFor", "payload"));
+    return [name, { ...step, waitFor: { ...step.waitFor, payload } }];
+  });
+  return Object.fromEntries(plain);
+}
+
 export function compileWorkflow(written: unknown, problems: Problems): Workflow | undefined {
-  const plain = isRecord(written) ? { ...written, input: inputSchemaOf(written.input, problems.at("input")) } : written;
+  const plain = isRecord(written)
+    ? {
+        ...written,
+        input: inputSchemaOf(written.input, problems.at("input")),
+        steps: withPayloadSchemas(written.steps, problems.at("steps")),
+      }
+    : written;
   const workflow = parseAt(Workflow, plain, problems);
   for (const text of textsIn(workflow?.output, problems.at("output"))) readsOf(text);
   for (const text of textsIn(workflow?.concurrency, problems.at("concurrency"))) readsOf(text);

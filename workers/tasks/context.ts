@@ -1,13 +1,9 @@
-import { BureauError, codedError } from "../../contracts/errors/errors.js";
-import type { CallReply, Task } from "../../contracts/runtime/work.js";
 import type { SkillContract } from "../../contracts/skills/contract.js";
-import type { AgentContext, KnowledgeHandle, SkillLog } from "../../contracts/team/skill.js";
-import { hashOf } from "../../contracts/values/json.js";
+import type { AgentContext, KnowledgeHandle, SkillLog, WaitOptions } from "../../contracts/team/skill.js";
+import { hashOf, isRecord } from "../../contracts/values/json.js";
 import { requireJson } from "../../contracts/values/json-values.js";
 import type { BlobRef, Confidence } from "../../contracts/values/primitives.js";
-import type { Countdown } from "./countdown.js";
-import type { Lease } from "./lease.js";
-import type { TaskClient } from "./task-client.js";
+import { Journal, type Link, type Question } from "./journal.js";
 
 /** What a skill says of its answer, beside the output. */
 export interface Remarks {
@@ -15,14 +11,13 @@ export interface Remarks {
   chunksRead?: string[];
 }
 
-interface Attempt {
-  task: Task;
-  gateway: TaskClient;
-  lease: Lease;
-  countdown: Countdown;
+/** When suspended code goes on, its link is replaced. */
+export interface Attempt extends Link {
   remarks: Remarks;
   log: SkillLog;
   deps: unknown;
+  /** Most skills never need one. */
+  journal?: Journal;
 }
 
 type CallSkill = (skill: string | SkillContract, input: unknown, wait: boolean) => Promise<unknown>;
@@ -33,29 +28,46 @@ function mayBeDropped<T>(work: Promise<T>): Promise<T> {
   return work;
 }
 
-function callerFor({ gateway, lease, countdown }: Attempt): CallSkill {
-  const made = new Map<string, number>();
-  return (skill, input, wait) =>
-    mayBeDropped(
-      countdown.pausedFor(async () => {
-        const target = typeof skill === "string" ? skill : `${skill.name}@^${skill.version}`;
-        requireJson(input, "INPUT_INVALID", `The input of ${target}`);
-        const sameness = hashOf(target.split("@")[0], input ?? {});
-        const occurrence = made.get(sameness) ?? 0;
-        made.set(sameness, occurrence + 1);
-        await lease.claim();
-        for (;;) {
-          const { instruction, result } = await gateway.ask<CallReply>(
-            { op: "call", target, input, occurrence, wait },
-            lease.signal,
-          );
-          lease.obey({ instruction });
-          if (instruction !== "proceed") throw lease.signal.reason ?? codedError("TASK_ENDED", "The task is over.");
-          if (result?.success) return result.output;
-          if (result) throw BureauError.from(result.error);
-        }
-      }),
+/** `sameness` tells calls apart, and their order tells apart those that are the same. */
+type Ask = (sameness: () => string, question: (occurrence: number) => Question) => Promise<never>;
+
+function askerFor(attempt: Attempt): Ask {
+  let made: Map<string, number> | undefined;
+  return (sameness, question) => {
+    try {
+      const name = sameness();
+      made ??= new Map();
+      const occurrence = made.get(name) ?? 0;
+      made.set(name, occurrence + 1);
+      attempt.journal ??= new Journal({ ...attempt });
+      // A copy, since it leaves later and the code may change its input meanwhile.
+      const asked: Question = JSON.parse(JSON.stringify(question(occurrence)));
+      return attempt.journal.ask(`${name}:${occurrence}`, asked) as Promise<never>;
+    } catch (error) {
+      return mayBeDropped(Promise.reject(error));
+    }
+  };
+}
+
+function samenessOf(name: string, input: unknown, subject: string): string {
+  requireJson(input, "INPUT_INVALID", `The input of ${subject}`);
+  return hashOf(name, input ?? {}).slice(0, 16);
+}
+
+function callerFor(ask: Ask): CallSkill {
+  return (skill, input, wait) => {
+    const target = (): string => (typeof skill === "string" ? skill : `${skill.name}@^${skill.version}`);
+    return ask(
+      () => samenessOf(target().split("@")[0] ?? "", input, target()),
+      (occurrence) => ({ op: "call", target: target(), input, occurrence, wait }),
     );
+  };
+}
+
+/** Each is the first 48 bits of a hash, so none tells anything of the next. */
+function randomsFrom(attempt: Attempt): () => number {
+  let drawn = 0;
+  return () => Number.parseInt(hashOf(attempt.task.seed, drawn++).slice(0, 12), 16) / 2 ** 48;
 }
 
 async function readBlob({ gateway, lease }: Attempt, { $blob: blob }: BlobRef): Promise<Uint8Array> {
@@ -82,8 +94,8 @@ function knowledgeHandle(call: CallSkill): KnowledgeHandle {
   } as KnowledgeHandle;
 }
 
-const LEASE = Symbol("lease");
-type Leased = { [LEASE]: Lease };
+const ATTEMPT = Symbol("attempt");
+type Leased = { [ATTEMPT]: Attempt };
 
 /**
  * A signal is costly to make and most skills never read theirs, while a `once` skill's lease is checked at each read.
@@ -93,7 +105,7 @@ const SIGNAL = {
   enumerable: true,
   configurable: true,
   get(this: Leased): AbortSignal {
-    return this[LEASE].signal;
+    return this[ATTEMPT].lease.signal;
   },
   set(this: Leased, value: AbortSignal): void {
     Object.defineProperty(this, "signal", { value, writable: true });
@@ -101,11 +113,12 @@ const SIGNAL = {
 };
 
 export function contextOf(attempt: Attempt): AgentContext {
-  const { task, gateway, lease, remarks, log, deps } = attempt;
+  const { task, remarks, log, deps } = attempt;
   const { runId, step, role, idempotencyKey, client, scope, limits, today } = task;
-  const call = callerFor(attempt);
+  const ask = askerFor(attempt);
+  const call = callerFor(ask);
   const ctx: Omit<AgentContext, "signal"> & Leased = {
-    [LEASE]: lease,
+    [ATTEMPT]: attempt,
     runId,
     step,
     role,
@@ -119,16 +132,42 @@ export function contextOf(attempt: Attempt): AgentContext {
     attempt: task.try,
     knowledge: knowledgeHandle(call),
     call: (skill: string | SkillContract, input: unknown) => call(skill, input, true) as Promise<never>,
-    notify: (skill, input) => mayBeDropped(call(skill, input, false).then(() => {})),
+    notify: (skill, input) => call(skill, input, false).then(() => {}),
+    sleep(time) {
+      const input = time instanceof Date ? { until: time } : isRecord(time) ? time : { for: time };
+      return ask(
+        () => "sleep",
+        (occurrence) => ({ op: "sleep", input, occurrence }),
+      );
+    },
+    waitFor: (signal: string, options?: WaitOptions) =>
+      ask(
+        () => `signal:${signal}`,
+        (occurrence) => ({ op: "waitFor", input: { ...options, signal }, occurrence }),
+      ),
+    review(request = {}) {
+      const { input, ...terms } = typeof request === "string" ? { message: request, input: undefined } : request;
+      return ask(
+        () => samenessOf(`review:${terms.message}`, input, "the review"),
+        (occurrence) => ({ op: "review", input, terms, occurrence }),
+      );
+    },
+    label: (labels) =>
+      ask(
+        () => "label",
+        () => ({ op: "label", labels }),
+      ),
+    now: () => attempt.journal?.now ?? attempt.task.startedAt,
+    random: randomsFrom(attempt),
     progress(message, fraction) {
       const share = Number.isFinite(fraction) ? Math.min(Math.max(fraction ?? 0, 0), 1) : undefined;
-      lease.report({ message: String(message).slice(0, 2000), fraction: share });
+      attempt.lease.report({ message: String(message).slice(0, 2000), fraction: share });
     },
     streamText(soFar) {
       const offset = Math.max(0, soFar.length - 2000);
-      lease.report({ message: soFar.slice(offset), offset });
+      attempt.lease.report({ message: soFar.slice(offset), offset });
     },
-    callables: () => attempt.countdown.pausedFor(() => gateway.ask({ op: "callables" }, lease.signal)),
+    callables: () => attempt.countdown.pausedFor(() => attempt.gateway.ask({ op: "callables" }, attempt.lease.signal)),
     setConfidence(value, breakdown) {
       remarks.confidence = { value, breakdown };
     },
@@ -136,7 +175,7 @@ export function contextOf(attempt: Attempt): AgentContext {
       remarks.chunksRead = [...new Set([...(remarks.chunksRead ?? []), ...chunkIds])];
     },
     readBlob: (ref) => mayBeDropped(readBlob(attempt, ref)),
-    writeBlob: (bytes) => mayBeDropped(gateway.writeBlob(bytes, lease.signal)),
+    writeBlob: (bytes) => mayBeDropped(attempt.gateway.writeBlob(bytes, attempt.lease.signal)),
   };
   return Object.defineProperty(ctx, "signal", SIGNAL) as AgentContext & Leased;
 }

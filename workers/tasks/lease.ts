@@ -24,6 +24,8 @@ interface LeaseTerms {
   broker?: BrokerLease;
   /** For a task that was handed over: when the request left whose reply brought it. */
   grantedAt?: number;
+  /** The lease under which the same code was suspended, whose signal it may still hold. */
+  follows?: Lease;
   onStop(): void;
 }
 
@@ -35,7 +37,10 @@ function lapse(): BureauError {
 export class Lease {
   /** The gateway's last word. */
   instruction: Instruction = "proceed";
-  private readonly aborter = new AbortController();
+  /** It ended because its code asked to wait. */
+  isSuspended = false;
+  private isSuspending = false;
+  private readonly aborter: AbortController;
   private claimed: Promise<ClaimReply> | undefined;
   private timer: NodeJS.Timeout | undefined;
   private watcher: NodeJS.Timeout | undefined;
@@ -52,6 +57,7 @@ export class Lease {
     private readonly delivery: Delivery,
     private readonly terms: LeaseTerms,
   ) {
+    this.aborter = terms.follows?.aborter ?? new AbortController();
     this.confirmedAt = terms.grantedAt ?? steadyNow();
     if (terms.grantedAt !== undefined && !this.isSilent) this.claimed = GRANTED;
   }
@@ -96,8 +102,17 @@ export class Lease {
     this.instruction = instruction;
     this.isForfeit = this.isSilent || lapsed === true;
     this.end();
-    this.aborter.abort(codedError("ABORTED", "The run no longer wants this task."));
+    this.isSuspended = this.isSuspending && instruction === "drop";
+    if (!this.isSuspended) this.aborter.abort(codedError("ABORTED", "The run no longer wants this task."));
     this.terms.onStop();
+  }
+
+  /** The word that it is granted may come with the reply to any other request. */
+  async suspending(request: () => Promise<unknown>): Promise<void> {
+    this.isSuspending = true;
+    await request().finally(() => {
+      this.isSuspending = false;
+    });
   }
 
   /** Gives the task up while its skill may still be running. */

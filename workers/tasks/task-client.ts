@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { z } from "zod";
 import type { GatewayClient } from "../../bus/connection/gateway-client.js";
 import { isBureauError } from "../../contracts/errors/errors.js";
 import type { Task, TaskRequest } from "../../contracts/runtime/work.js";
@@ -7,7 +8,8 @@ import type { Task, TaskRequest } from "../../contracts/runtime/work.js";
 export type GatewayLink = Pick<GatewayClient, "ask" | "send">;
 
 type OfTask = "runId" | "step" | "attempt" | "token" | "nonce";
-type Body<Request> = Request extends unknown ? Omit<Request, OfTask> : never;
+type Without<Request> = Request extends unknown ? Omit<Request, OfTask> : never;
+export type Body<Op = TaskRequest["op"]> = Without<Extract<z.input<typeof TaskRequest>, { op: Op }>>;
 
 const REQUEST_MS = 3000;
 const FILE_MS = 30_000;
@@ -40,7 +42,7 @@ export class TaskClient {
     this.wanted = wanted;
   }
 
-  askOnce<T>(body: Body<TaskRequest>): Promise<T> {
+  askOnce<T>(body: Body): Promise<T> {
     return this.gateway.ask(
       Object.assign({}, this.identity, body),
       body.op.startsWith("blob.") ? FILE_MS : REQUEST_MS,
@@ -48,7 +50,7 @@ export class TaskClient {
     );
   }
 
-  ask<T>(body: Body<TaskRequest>, signal?: AbortSignal): Promise<T> {
+  ask<T>(body: Body, signal?: AbortSignal): Promise<T> {
     return untilAnswered(() => this.askOnce(body), signal);
   }
 

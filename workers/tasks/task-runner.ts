@@ -8,10 +8,12 @@ import type { Logger } from "../../telemetry/log.js";
 import { steadyNow } from "../../telemetry/steady-clock.js";
 import { parseTraceparent, type Tracer } from "../../telemetry/tracing.js";
 import { behindFence } from "../confinement/fence.js";
-import { contextOf, type Remarks } from "./context.js";
+import { type Attempt, contextOf } from "./context.js";
 import { Countdown } from "./countdown.js";
 import { execute, invalidOutput } from "./execute.js";
+import type { Link } from "./journal.js";
 import { type BrokerLease, Lease } from "./lease.js";
+import { type Execution, resume, Suspended } from "./suspended.js";
 import { type GatewayLink, TaskClient, untilAnswered } from "./task-client.js";
 import { traced } from "./task-span.js";
 
@@ -31,6 +33,7 @@ export interface TaskRunnerOptions {
   onEnd?(skill: string, outcome: string): void;
   /** Whether to ask for a run's next task with each result. */
   takesNext?(): boolean;
+  suspended?: Suspended;
 }
 
 /** A queue message in hand, with its own task and those that are handed over after it. */
@@ -90,7 +93,11 @@ export class TaskRunner {
   private readonly nonceStart = randomBytes(6).toString("base64url");
   private taken = 0;
 
-  constructor(private readonly options: TaskRunnerOptions) {}
+  private readonly suspended: Suspended;
+
+  constructor(private readonly options: TaskRunnerOptions) {
+    this.suspended = options.suspended ?? new Suspended();
+  }
 
   async handle(delivery: Delivery): Promise<Settlement> {
     try {
@@ -138,9 +145,18 @@ export class TaskRunner {
       interrupt = resolve;
     });
     const { effect } = task;
-    const lease = new Lease(gateway, delivery, { effect, broker: this.options.broker, grantedAt, onStop: interrupt });
+    const earlier = this.suspended.take(task);
+    const follows = earlier?.attempt.lease;
+    const lease = new Lease(gateway, delivery, {
+      effect,
+      broker: this.options.broker,
+      grantedAt,
+      follows,
+      onStop: interrupt,
+    });
     const hasInput = "input" in task;
-    const mayRunUnclaimed = effect === "none" && grantedAt === undefined && deliveriesOf(task, delivery) === 1;
+    const mayRunUnclaimed =
+      effect === "none" && !earlier && grantedAt === undefined && deliveriesOf(task, delivery) === 1;
     const isFresh = hasInput && Date.now() - task.dispatchedAt < FRESH_MS;
     let claimed: ClaimReply | undefined;
     if (!mayRunUnclaimed) claimed = await lease.claim(!hasInput);
@@ -148,27 +164,29 @@ export class TaskRunner {
     if (lease.instruction !== "proceed") return { instruction: lease.instruction };
 
     const timeOut = (): void => {
+      if (execution.attempt.journal?.suspendsAtTimeOut()) return;
       const error = codedError("TIMEOUT", `${task.skill} took over ${task.timeoutMs} ms.`);
       interrupt({ success: false, error: toFailure(error), deliberate: false });
       lease.forfeit(error);
     };
     const countdown = new Countdown(task.timeoutMs, timeOut);
-    const traceId = parseTraceparent(task.traceparent)?.traceId;
-    const log = this.options.log.child({ run: task.runId, step: task.step, trace_id: traceId });
-    const remarks: Remarks = {};
-    const ctx = contextOf({ task, gateway, lease, countdown, remarks, log, deps: this.options.deps });
-    Object.assign(ctx, this.options.extendContext?.(gateway, lease.signal));
+    const link = { task, gateway, lease, countdown };
     lease.keep();
-    const input = hasInput ? task.input : claimed?.input;
-    const run = (): Promise<WorkResult> =>
-      traced(this.options.tracer, task, skill, () => execute(skill, input, ctx, remarks));
-    const execution = task.effect === "once" ? behindFence(() => lease.hasLapsed, run) : run();
+    const execution: Execution = earlier
+      ? resume(earlier, link)
+      : this.begin(skill, hasInput ? task.input : claimed?.input, link);
+    const { log } = execution.attempt;
     const [result, hasEnded] = await Promise.race([
       interrupted.then((told) => [told, false] as const),
-      execution.then((own) => [own, true] as const),
+      execution.result.then((own) => [own, true] as const),
     ]);
     countdown.stop();
     lease.end();
+    if (lease.isSuspended) {
+      this.suspended.keep(execution);
+      this.options.onEnd?.(task.skill, "suspended");
+      return { instruction: "drop" };
+    }
 
     // A skill that has outlived its time-out has not freed the slot.
     const isFree = hasEnded && steadyNow() < hold.until && this.options.takesNext?.();
@@ -178,11 +196,25 @@ export class TaskRunner {
       : { instruction: lease.instruction };
     // A stopped skill may return half an answer, which must not pass for that of the worker that took over.
     if (!hasEnded && lease.signal.aborted && reply.instruction !== "superseded")
-      this.reportLate(gateway, execution, task);
+      this.reportLate(gateway, execution.result, task);
     this.options.onEnd?.(task.skill, result?.success ? "ok" : (result?.error.code ?? "ABORTED"));
     if (result?.success === false) log.info({ skill: task.skill, code: result.error.code }, "The task failed");
     else log.debug({ skill: task.skill }, result ? "The task succeeded" : "The task was stopped");
     return reply;
+  }
+
+  private begin(skill: Skill, input: unknown, { task, gateway, lease, countdown }: Link): Execution {
+    const { tracer, deps, extendContext } = this.options;
+    const traceId = parseTraceparent(task.traceparent)?.traceId;
+    const log = this.options.log.child({ run: task.runId, step: task.step, trace_id: traceId });
+    const attempt: Attempt = { task, gateway, lease, countdown, remarks: {}, log, deps, journal: undefined };
+    const ctx = Object.assign(contextOf(attempt), extendContext?.(gateway, lease.signal));
+    const run = async (): Promise<WorkResult> => {
+      const result = await traced(tracer, task, skill, () => execute(skill, input, ctx, attempt.remarks));
+      if (attempt.journal) await attempt.journal.finish();
+      return result;
+    };
+    return { attempt, ctx, result: task.effect === "once" ? behindFence(() => lease.hasLapsed, run) : run() };
   }
 
   private reportLate(gateway: TaskClient, execution: Promise<WorkResult>, { effect }: Task): void {

@@ -21,7 +21,10 @@ const DEFERRAL_MS = { first: 500, most: 30_000 };
 type Live = Step & { dispatch: Dispatch };
 
 /** The step, if this attempt is the one that it waits for. */
-export function liveAttempt(decision: DecisionBuilder, { step: id, attempt }: Omit<Holder, "nonce">): Live | undefined {
+export function liveAttempt(
+  decision: Pick<DecisionBuilder, "run">,
+  { step: id, attempt }: Omit<Holder, "nonce">,
+): Live | undefined {
   const step = decision.run.steps.get(id);
   const isWaiting = step?.status === "queued" || step?.status === "claimed";
   return isWaiting && step.dispatch?.attempt === attempt ? (step as Live) : undefined;
@@ -29,6 +32,13 @@ export function liveAttempt(decision: DecisionBuilder, { step: id, attempt }: Om
 
 export function holds({ claim }: Step, { attempt, nonce }: Holder): boolean {
   return claim?.attempt === attempt && claim.nonce === nonce;
+}
+
+/** Whether the worker still has the step. */
+export function instructionFor({ run }: Pick<DecisionBuilder, "run">, holder: Holder): Instruction {
+  const step = liveAttempt({ run }, holder);
+  if (!step) return "drop";
+  return step.status === "claimed" && holds(step, holder) ? "proceed" : "superseded";
 }
 
 function skillOf(decision: DecisionBuilder, step: Step): SkillSpec {

@@ -8,6 +8,7 @@ import { type OpenReview, type Step, stepsIn } from "../../run/run.js";
 import { inputOf, skillNamed, stripAnswer } from "../../run/values.js";
 import { violation } from "../../schemas.js";
 import type { DecisionBuilder } from "../steps/decision-builder.js";
+import { reviewTermsOf } from "../steps/failures.js";
 import { proceed } from "../steps/launch.js";
 import { refuses, ruleOnGrants } from "../steps/rulings.js";
 import { failStep, succeedStep } from "../steps/step-ends.js";
@@ -84,7 +85,7 @@ function reject(
   by: string,
   comment?: string,
 ): void {
-  if (step.kind === "review" && decision.spec(step)?.review?.onReject === "continue") {
+  if (step.kind === "review" && reviewTermsOf(decision, step)?.onReject === "continue") {
     closeReviewStep(decision, step, { approved: false, value: step.input, by, comment: comment ?? null });
   } else {
     failStep(decision, step.id, failure(code, message, { details: { by, errors: step.errors } }));

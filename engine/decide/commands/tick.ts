@@ -9,6 +9,8 @@ import { loseWorker } from "../steps/failures.js";
 import { takesTurn } from "../steps/keys.js";
 import { proceed } from "../steps/launch.js";
 import { failStep, stopRun } from "../steps/step-ends.js";
+import { endWait } from "../steps/waits.js";
+import { advance } from "../steps/workflows.js";
 import { expireOrEscalate } from "./reviews.js";
 
 const OUTCOME_WAITS_MS = 7 * 86_400_000;
@@ -30,12 +32,26 @@ function passRunDeadline(decision: DecisionBuilder): void {
   stopRun(decision, "failed", failure("DEADLINE_EXCEEDED", message));
 }
 
+/** After an outage, timers fire in the order that they would have, and one may cut another short. */
+function fireTimers(decision: DecisionBuilder): void {
+  const due = stepsIn(decision.run, decision.run.open).filter(
+    ({ status, dueAt = 0, deadlineAt = Infinity }) =>
+      status === "waiting" && dueAt <= Math.min(decision.now, deadlineAt),
+  );
+  for (const { id, dueAt } of due.sort((first, second) => (first.dueAt ?? 0) - (second.dueAt ?? 0))) {
+    const step = decision.step(id);
+    if (step.status === "waiting" && step.dueAt === dueAt) endWait(decision, step);
+    advance(decision);
+  }
+}
+
 /** Does whatever has come due. It is harmless at any time. */
 export function tick(decision: DecisionBuilder): void {
   const isDue = (time: number | undefined): boolean => time !== undefined && time <= decision.now;
   if (isDue(runDeadlineAt(decision.run)))
     for (const step of stepsIn(decision.run, decision.run.open)) creditCapWait(decision, step);
   if (isDue(runDeadlineAt(decision.run))) passRunDeadline(decision);
+  if (decision.run.standing > 0) fireTimers(decision);
   for (const id of [...decision.run.open]) {
     if (!decision.run.open.has(id)) continue;
     const step = decision.step(id);

@@ -2,9 +2,8 @@ import { ifAny, isStillToUndo, stepsInDoubt } from "../../run/leftovers.js";
 import { compensationId, enclosed, type Run, type Step, UNDO } from "../../run/run.js";
 import { compensationInput } from "../../run/values.js";
 import type { DecisionBuilder } from "./decision-builder.js";
-import { launch, openStep } from "./launch.js";
+import { calleeOfSpec, launch, lensFor, openStep } from "./launch.js";
 import { failStep } from "./step-ends.js";
-import { calleeOfSpec, lensFor } from "./workflows.js";
 
 function lastToUndo(decision: DecisionBuilder, steps: Iterable<Step>): Step | undefined {
   let last: Step | undefined;

@@ -1,6 +1,7 @@
 import { type Failure, failure } from "../../../contracts/errors/errors.js";
 import type { ReviewRequest, StepAnswer } from "../../../contracts/events/run-events.js";
 import type { FailurePolicy } from "../../../contracts/team/role.js";
+import type { StepSpec } from "../../../contracts/team/workflow.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
 import { roleOf } from "../../registry.js";
 import type { Step } from "../../run/run.js";
@@ -19,13 +20,17 @@ function failurePolicyOf(decision: DecisionBuilder, step: Step): WholePolicy {
   return { ...DEFAULT_POLICY, ...ofRole, ...decision.spec(step)?.onFailure };
 }
 
+export function reviewTermsOf(decision: DecisionBuilder, step: Step): StepSpec["review"] {
+  return step.asked?.review ?? decision.spec(step)?.review;
+}
+
 export function requestReview(
   decision: DecisionBuilder,
   step: Step,
   reason: ReviewRequest["reason"],
   message: string,
 ): void {
-  const asked = reason === "step" ? decision.spec(step)?.review : undefined;
+  const asked = reason === "step" ? reviewTermsOf(decision, step) : undefined;
   const { reviewers, escalateAfter } = { ...failurePolicyOf(decision, step), ...asked };
   const expiresAt = asked?.expiresAfter && decision.now + asked.expiresAfter;
   const data = { step: step.id, reason, reviewers, escalateAt: decision.now + escalateAfter, expiresAt };

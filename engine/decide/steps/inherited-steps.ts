@@ -1,14 +1,15 @@
 import type { InheritedStep, StepAnswer } from "../../../contracts/events/run-events.js";
+import { isWait } from "../../../contracts/team/waits.js";
 import { own } from "../../../contracts/values/json.js";
 import { memoize } from "../../memo.js";
 import { canReachOnce, splitReference } from "../../registry.js";
-import type { Step } from "../../run/run.js";
+import { isCall, type Step } from "../../run/run.js";
 import { skillNamed, stripAnswer } from "../../run/values.js";
 import type { DecisionBuilder } from "./decision-builder.js";
 import { askWhetherItHappened, requestReview } from "./failures.js";
 import { mayRestOnLostAccess, ruleOnReuse } from "./reuse-checks.js";
 import { refuses } from "./rulings.js";
-import { succeedStep } from "./step-ends.js";
+import { failStep, succeedStep } from "./step-ends.js";
 
 export function adoptAnswer(
   decision: DecisionBuilder,
@@ -46,9 +47,15 @@ export function inherits(decision: DecisionBuilder, step: Step): boolean {
     requestReview(decision, step, "diverged", message);
     return true;
   }
+  if (earlier?.caught) {
+    failStep(decision, step.id, earlier.caught);
+    return true;
+  }
   if (!earlier || earlier.state === "unfinished") return false;
   const isSameTarget = splitReference(earlier.target ?? "").name === splitReference(step.target ?? "").name;
-  if (isSameTarget && earlier.inputHash === step.inputHash && earlier.answer) {
+  // Code knows its sleeps and signals by their order, whatever times it has worked out for them.
+  const isSameWork = earlier.inputHash === step.inputHash || (isCall(step) && isWait(step.kind));
+  if (isSameTarget && isSameWork && earlier.answer) {
     // A retry does not bring back a permission that was lost since.
     if (refuses(decision, step, ruleOnReuse(decision, step, earlier.answer))) return true;
     if (mayRestOnLostAccess(decision, step, earlier)) return false;

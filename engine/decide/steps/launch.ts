@@ -1,21 +1,21 @@
 import { codedError, isBureauError, toFailure } from "../../../contracts/errors/errors.js";
-import type { StepStart } from "../../../contracts/events/run-events.js";
-import type { StepKind } from "../../../contracts/team/workflow.js";
+import type { Asked, StepStart } from "../../../contracts/events/run-events.js";
+import { kindOf, type StepKind, type StepSpec } from "../../../contracts/team/workflow.js";
 import { canonical } from "../../../contracts/values/canonical.js";
 import { own } from "../../../contracts/values/json.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
-import { resolveForCaller, roleOf } from "../../registry.js";
+import { resolveForCaller, resolveSkill, roleOf } from "../../registry.js";
 import { lineage, type Step } from "../../run/run.js";
-import { workflowOf } from "../../run/values.js";
+import { type Lens, workflowOf } from "../../run/values.js";
 import { violation, withDefaults } from "../../schemas.js";
 import type { DecisionBuilder } from "./decision-builder.js";
 import { dispatch } from "./dispatch.js";
-import { requestReview } from "./failures.js";
 import { inherits } from "./inherited-steps.js";
 import { waitsForKey } from "./keys.js";
 import { doubtsAfterRestore } from "./recovery.js";
 import { refuses, ruleOnGrants } from "./rulings.js";
-import { failStep } from "./step-ends.js";
+import { failingOnError, failStep } from "./step-ends.js";
+import { startReview, startSleep, startWaitFor } from "./waits.js";
 
 export type Callee = Pick<StepStart, "kind" | "target" | "role">;
 type Placement = Omit<StepStart, "inputHash">;
@@ -25,6 +25,17 @@ export function calleeOf(decision: DecisionBuilder, reference: string, callerRol
   if (own(decision.definition.workflows, reference)) return { kind: "workflow", target: reference };
   const served = resolveForCaller(decision.definition, reference, roleOf(decision.team, callerRole));
   return served && { kind: "skill", target: served.skill.id, role: served.role };
+}
+
+export function calleeOfSpec(decision: DecisionBuilder, spec: Partial<StepSpec>): Callee {
+  if (!spec.skill) return { kind: kindOf(spec), target: spec.workflow };
+  const served = resolveSkill(decision.definition, spec.skill, spec.role);
+  return { kind: "skill", target: served?.skill.id, role: served?.role };
+}
+
+/** A step's templates see only what its own role may read. */
+export function lensFor(decision: DecisionBuilder, container: Step, { role }: Callee): Lens {
+  return decision.lens([...decision.callersOf(container), ...(role ? [role] : [])]);
 }
 
 function checkRoom(decision: DecisionBuilder, step: Step): void {
@@ -47,7 +58,12 @@ function checkRoom(decision: DecisionBuilder, step: Step): void {
 }
 
 /** Puts a step on the record. Returns it, unless its input could not be made or a limit was met, which fails it. */
-export function openStep(decision: DecisionBuilder, placement: Placement, makeInput: () => unknown): Step | undefined {
+export function openStep(
+  decision: DecisionBuilder,
+  placement: Placement,
+  makeInput: () => unknown,
+  asked?: Asked,
+): Step | undefined {
   const { step: id, kind, target = "", origin } = placement;
   const workflow = kind === "workflow" ? decision.definition.workflows[target] : undefined;
   const record = (input: unknown): void => {
@@ -58,7 +74,8 @@ export function openStep(decision: DecisionBuilder, placement: Placement, makeIn
       : placement.deadlineAt;
     const json = canonical(input);
     const inputBytes = origin === "root" ? undefined : Buffer.byteLength(json);
-    const payload = origin === "root" && input === decision.run.request.input ? {} : { input };
+    const payload =
+      origin === "root" && input === decision.run.request.input ? {} : asked ? { input, asked } : { input };
     const { parent, name, role, unreleased, undoesItself } = placement;
     const inputHash = decision.inputHash(json);
     decision.emit({
@@ -115,7 +132,10 @@ const STARTS: Record<StepKind, (decision: DecisionBuilder, step: Step) => void> 
     else if (hasItsKeys(decision, step)) decision.stirred.add(step.id);
   },
   each: (decision, { id }) => decision.stirred.add(id),
-  review: (decision, step) => requestReview(decision, step, "step", decision.spec(step)?.review?.message ?? ""),
+  loop: (decision, { id }) => decision.stirred.add(id),
+  review: (decision, step) => failingOnError(decision, step.id, () => startReview(decision, step)),
+  sleep: (decision, step) => failingOnError(decision, step.id, () => startSleep(decision, step)),
+  waitFor: (decision, step) => failingOnError(decision, step.id, () => startWaitFor(decision, step)),
 };
 
 /** Sets an opened step to work. A skill meets the whole interceptor as it is dispatched, and any other step its grants. */

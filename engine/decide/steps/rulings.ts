@@ -1,5 +1,6 @@
 import type { Failure } from "../../../contracts/errors/errors.js";
 import type { CallRecord } from "../../../contracts/events/run-events.js";
+import { isWait } from "../../../contracts/team/waits.js";
 import { isWithinAny } from "../../../contracts/values/paths.js";
 import type { JsonSchema } from "../../../contracts/values/primitives.js";
 import {
@@ -25,7 +26,7 @@ function authorityOf(decision: DecisionBuilder, step: Step, target: string): Aut
   const { start, request } = decision.run;
   const grants: Grant[] = [];
   for (const link of lineage(decision.run, step).reverse()) {
-    if (link.origin !== "root" && !isCall(link)) continue;
+    if ((link.origin !== "root" && !isCall(link)) || isWait(link.kind)) continue;
     grants.push({
       role: decision.callersOf(link).at(-1) ?? "",
       target: link.id === step.id ? target : (link.dispatch?.skill ?? link.target ?? ""),

@@ -1,10 +1,11 @@
-import type { Failure } from "../../../contracts/errors/errors.js";
+import { type Failure, isBureauError, toFailure } from "../../../contracts/errors/errors.js";
 import type { AnswerSource, StepAnswer } from "../../../contracts/events/run-events.js";
 import { changesSomething } from "../../registry.js";
 import { isAwaited, lineage, ROOT, type Step, stepsIn } from "../../run/run.js";
-import { skillNamed } from "../../run/values.js";
+import { compose, skillNamed } from "../../run/values.js";
 import type { DecisionBuilder } from "./decision-builder.js";
 import { worksUnderKey } from "./keys.js";
+import { addLabelsOf } from "./labels.js";
 
 function cancelChildren(decision: DecisionBuilder, { children, openChildren }: Step): void {
   if (openChildren === 0) return;
@@ -23,7 +24,7 @@ function lateResultDueAt(decision: DecisionBuilder, id: string): number | undefi
   return actsUnderKey || decision.spec(step)?.compensate ? step.dueAt : undefined;
 }
 
-function cancelStep(decision: DecisionBuilder, id: string): void {
+export function cancelStep(decision: DecisionBuilder, id: string): void {
   if (!decision.run.open.has(id)) return;
   cancelChildren(decision, decision.step(id));
   decision.emit({ type: "step.cancelled", data: { step: id, awaitUntil: lateResultDueAt(decision, id) } });
@@ -43,7 +44,26 @@ export function succeedStep(decision: DecisionBuilder, id: string, answer: StepA
   const skill = source === "worker" ? step.dispatch?.skill : undefined;
   decision.emit({ type: "step.succeeded", data: { step: id, source, skill }, payload: answer });
   if (id === ROOT) decision.emit({ type: "run.succeeded", data: {} });
-  if (step.origin === "step" || step.origin === "item") decision.stirred.add(step.parent ?? ROOT);
+  if (step.origin === "step" || step.origin === "item") {
+    decision.stirred.add(step.parent ?? ROOT);
+    failingOnError(decision, step.parent ?? ROOT, () => addLabelsOf(decision, step));
+  }
+}
+
+/** Ends a workflow, a fan-out or a loop with what its steps gave. */
+export function finish(decision: DecisionBuilder, id: string): void {
+  const step = decision.step(id);
+  succeedStep(decision, id, compose(decision.lens(decision.callersOf(step)), step), "steps");
+}
+
+/** A coded error, as from an expression, fails the step. Any other is a bug. */
+export function failingOnError(decision: DecisionBuilder, id: string, work: () => void): void {
+  try {
+    work();
+  } catch (error) {
+    if (!isBureauError(error)) throw error;
+    failStep(decision, id, toFailure(error));
+  }
 }
 
 /** A failure climbs through workflows and fan-outs, and stops at a skill that called, which may handle it. */

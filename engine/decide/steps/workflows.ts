@@ -1,26 +1,20 @@
-import { isBureauError, toFailure } from "../../../contracts/errors/errors.js";
-import { kindOf, type StepSpec, type Workflow } from "../../../contracts/team/workflow.js";
+import { isWait } from "../../../contracts/team/waits.js";
+import { type StepKind, type StepSpec, templateOf, type Workflow } from "../../../contracts/team/workflow.js";
 import { own } from "../../../contracts/values/json.js";
 import { render, renderCondition, type Variables } from "../../expressions.js";
 import { memoize } from "../../memo.js";
-import { resolveSkill } from "../../registry.js";
 import { ROOT, type Step } from "../../run/run.js";
-import { compose, itemVariables, type Lens, stepVariables, workflowOf } from "../../run/values.js";
+import { itemVariables, stepVariables, workflowOf } from "../../run/values.js";
 import type { DecisionBuilder } from "./decision-builder.js";
 import { checkOfDraft, draftToRestore, judgeDraft } from "./drafts.js";
 import { adoptAnswer } from "./inherited-steps.js";
-import { type Callee, launch, openStep } from "./launch.js";
-import { failStep, succeedStep } from "./step-ends.js";
+import { type Callee, calleeOfSpec, launch, lensFor, openStep } from "./launch.js";
+import { advanceLoop, isOvertaken } from "./loops.js";
+import { failingOnError, finish } from "./step-ends.js";
 
-export function calleeOfSpec(decision: DecisionBuilder, spec: Partial<StepSpec>): Callee {
-  if (!spec.skill) return { kind: kindOf(spec), target: spec.workflow };
-  const served = resolveSkill(decision.definition, spec.skill, spec.role);
-  return { kind: "skill", target: served?.skill.id, role: served?.role };
-}
-
-/** A step's templates see only what its own role may read. */
-export function lensFor(decision: DecisionBuilder, container: Step, { role }: Callee): Lens {
-  return decision.lens([...decision.callersOf(container), ...(role ? [role] : [])]);
+/** The step that is opened for a spec, or for one item of its fan-out. */
+function calleeOrLoop(decision: DecisionBuilder, spec: StepSpec): Callee {
+  return spec.repeat ? { kind: "loop" } : calleeOfSpec(decision, spec);
 }
 
 function startNamedStep(decision: DecisionBuilder, workflow: Step, name: string, spec: StepSpec): void {
@@ -28,12 +22,15 @@ function startNamedStep(decision: DecisionBuilder, workflow: Step, name: string,
   const id = `${workflow.id === ROOT ? "" : `${workflow.id}/`}${name}${round > 0 ? `~${round + 1}` : ""}`;
   const variablesFor = (callee: Callee): Variables =>
     stepVariables(lensFor(decision, workflow, callee), workflow, name);
-  if (spec.if && !renderCondition(spec.if, variablesFor({ kind: "workflow" }))) {
+  if (
+    isOvertaken(decision, workflow, spec) ||
+    (spec.if && !renderCondition(spec.if, variablesFor({ kind: "workflow" })))
+  ) {
     decision.emit({ type: "step.skipped", data: { step: id, parent: workflow.id, name } });
     decision.stirred.add(workflow.id);
     return;
   }
-  const callee: Callee = spec.forEach ? { kind: "each" } : calleeOfSpec(decision, spec);
+  const callee: Callee = spec.forEach ? { kind: "each" } : calleeOrLoop(decision, spec);
   const { kind, target, role } = callee;
   const unreleased = spec.checks || checkOfDraft(workflowOf(decision.definition, workflow), name) ? true : undefined;
   const deadlineAt = spec.deadline && decision.now + spec.deadline;
@@ -41,10 +38,18 @@ function startNamedStep(decision: DecisionBuilder, workflow: Step, name: string,
   const step = openStep(
     decision,
     { step: id, parent: workflow.id, name, origin: "step", kind, target, role, unreleased, deadlineAt },
-    () => render(spec.forEach ?? spec.input, variablesFor(callee)),
+    () => (kind === "loop" ? null : render(spec.forEach ?? templateOf(spec), variablesFor(callee))),
   );
   if (step && restored) adoptAnswer(decision, step, restored, "restored");
   else launch(decision, step);
+}
+
+/** Work that has started finishes. A wait does not, and a loop sees for itself. */
+function cutShort(decision: DecisionBuilder, { id, kind, name, parent = ROOT }: Step): void {
+  if (kind === "loop") decision.stirred.add(id);
+  if (!isWait(kind)) return;
+  decision.emit({ type: "step.skipped", data: { step: id, parent, name } });
+  decision.stirred.add(parent);
 }
 
 const specsOf = memoize((workflow: Workflow): Array<[string, StepSpec]> => Object.entries(workflow.steps));
@@ -55,7 +60,11 @@ function advanceWorkflow(decision: DecisionBuilder, id: string): void {
     decision.run.steps.get(own(decision.step(id).current, name) ?? "");
   const isOpen = (): boolean => decision.run.open.has(id) && !decision.step(id).stopping;
 
-  for (const [name, { checks }] of specs) {
+  for (const [name, spec] of specs) {
+    const { checks, unless } = spec;
+    const racer = unless && current(name);
+    if (racer && decision.run.open.has(racer.id) && isOvertaken(decision, decision.step(id), spec))
+      cutShort(decision, racer);
     const checker = checks && current(name);
     if (checker?.answer && checker.unreleased && checks && isOpen())
       judgeDraft(decision, decision.step(id), checker, checks);
@@ -77,32 +86,25 @@ function advanceWorkflow(decision: DecisionBuilder, id: string): void {
 function advanceFanOut(decision: DecisionBuilder, id: string): void {
   const spec = decision.spec(decision.step(id)) as StepSpec;
   const total = (decision.step(id).input as unknown[]).length;
-  const callee = calleeOfSpec(decision, spec);
+  const callee = calleeOrLoop(decision, spec);
   for (let each = decision.step(id); decision.run.open.has(id); each = decision.step(id)) {
     const index = each.children.length;
     if (index === total && each.openChildren === 0) finish(decision, id);
     if (index === total || each.openChildren >= spec.concurrency) return;
     const placement = { step: `${id}[${index}]`, parent: id, name: String(index), origin: "item", ...callee } as const;
-    const makeInput = (): unknown => render(spec.input, itemVariables(lensFor(decision, each, callee), each, index));
+    const makeInput = (): unknown =>
+      spec.repeat ? null : render(templateOf(spec), itemVariables(lensFor(decision, each, callee), each, index));
     launch(decision, openStep(decision, placement, makeInput));
   }
 }
 
-function finish(decision: DecisionBuilder, id: string): void {
-  const step = decision.step(id);
-  succeedStep(decision, id, compose(decision.lens(decision.callersOf(step)), step), "steps");
-}
+const ADVANCES: Partial<Record<StepKind, typeof advanceWorkflow>> = { each: advanceFanOut, loop: advanceLoop };
 
 /** Starts whatever has become ready, until nothing more can start. */
 export function advance(decision: DecisionBuilder): void {
   for (const id of decision.stirred) {
     decision.stirred.delete(id);
     if (!decision.run.open.has(id)) continue;
-    try {
-      (decision.step(id).kind === "each" ? advanceFanOut : advanceWorkflow)(decision, id);
-    } catch (error) {
-      if (!isBureauError(error)) throw error;
-      failStep(decision, id, toFailure(error));
-    }
+    failingOnError(decision, id, () => (ADVANCES[decision.step(id).kind] ?? advanceWorkflow)(decision, id));
   }
 }

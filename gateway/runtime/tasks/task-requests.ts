@@ -1,20 +1,13 @@
 import type { Incoming } from "../../../bus/connection/serve.js";
 import type { EventLog } from "../../../bus/log/event-log.js";
 import { codedError, parseOrRefuse } from "../../../contracts/errors/errors.js";
-import type { Command, Holder } from "../../../contracts/events/commands.js";
+import type { Command } from "../../../contracts/events/commands.js";
 import { subjects } from "../../../contracts/runtime/subjects.js";
-import {
-  type CallReply,
-  type ClaimReply,
-  Presence,
-  type ResultReply,
-  type RoleBriefing,
-  TaskRequest,
-} from "../../../contracts/runtime/work.js";
+import { type CallReply, type ClaimReply, Presence, type ResultReply, type RoleBriefing, TaskRequest, type AnswersReply } from "../../../contracts/runtime/work.js";
 import { blobsIn, isRecord } from "../../../contracts/values/json.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
 import { natsNameOf } from "../../../engine/control.js";
-import { holds } from "../../../engine/decide/commands/attempts.js";
+import { holds, instructionFor } from "../../../engine/decide/commands/attempts.js";
 import type { Decision } from "../../../engine/decide/decide.js";
 import { screen } from "../../../engine/decide/screen.js";
 import type { Facts } from "../../../engine/facts.js";
@@ -32,12 +25,13 @@ import type { RunStore } from "../run-store.js";
 import { callablesOfRole } from "./callables.js";
 import { type HeldTask, stepHeld } from "./held-task.js";
 import { checkTaskFiles, readTaskFile, writeTaskFile } from "./task-files.js";
+import { answersFor, type CallRequest, commandFor, holderOf, isDueAtOnce } from "./call-requests.js";
 
 type Request<Op extends TaskRequest["op"]> = Extract<TaskRequest, { op: Op }>;
 
 export type FeatureRequest = Exclude<
   TaskRequest,
-  { op: "claim" | "call" | "callables" | "result" | "defer" | `blob.${string}` }
+  CallRequest | { op: "claim" | "answers" | "callables" | "result" | "defer" | `blob.${string}` }
 >;
 
 export interface TaskHooks {
@@ -49,10 +43,6 @@ export interface TaskHooks {
 
 /** Well inside a worker's patience, since a request to a gateway that dies is never answered. */
 const CALL_WAIT_MS = 1500;
-
-function holderOf({ step, attempt, nonce }: TaskRequest): Holder {
-  return { step, attempt, nonce };
-}
 
 /** Everything that a worker may ask. */
 export class TaskRequests {
@@ -151,23 +141,31 @@ export class TaskRequests {
     return { instruction, next: task };
   }
 
-  private async call(role: string, request: Request<"call">): Promise<CallReply | undefined> {
-    const { target, occurrence, wait, input, step } = request;
-    await this.checkFilesIn(role, request, input);
-    const command: Command = {
-      type: "call",
-      data: { ...holderOf(request), target, occurrence, wait, undoesItself: true },
-      payload: { input },
-    };
+  private async call(role: string, request: CallRequest): Promise<CallReply | undefined> {
+    const { step } = request;
+    if ("input" in request) await this.checkFilesIn(role, request, request.input);
+    const command = commandFor(request);
     const giveUpAt = steadyNow() + CALL_WAIT_MS;
     for (;;) {
-      const { run, reply } = await this.act(role, request, () => command);
-      if (reply?.instruction !== "proceed" || reply.result) return reply;
+      const decision = await this.act(role, request, () => command);
+      const { run, reply } = decision;
+      if (isDueAtOnce(request, decision)) return reply;
       // A child that ends changes its parent.
       const hasNews = (later: Run): boolean => later.steps.get(step) !== run.steps.get(step);
       const later = await this.store.until(run, hasNews, giveUpAt - steadyNow(), this.closing);
       if (!hasNews(later) || steadyNow() >= giveUpAt) return reply;
     }
+  }
+
+  private async answers(role: string, request: Request<"answers">): Promise<AnswersReply> {
+    const hasNews = (run: Run): boolean =>
+      stepOf(run, request.step).answered.length > request.from || instructionFor({ run }, request) !== "proceed";
+    // A cached run may lag, so it may say that the worker has the task, and never that it has not.
+    const cached = this.store.cached(request.runId)?.run;
+    const isSound = cached && instructionFor({ run: cached }, request) === "proceed";
+    const { run } = stepHeld(isSound ? cached : (await this.store.refresh(request.runId)).run, role, request);
+    const later = request.wait ? await this.store.until(run, hasNews, CALL_WAIT_MS, this.closing) : run;
+    return answersFor(later, await this.definitions.get(run.start.definition), request);
   }
 
   private greet({ sender, body }: Incoming): RoleBriefing {
@@ -186,7 +184,15 @@ export class TaskRequests {
       case "claim":
         return this.claim(role, request);
       case "call":
+      case "sleep":
+      case "waitFor":
+      case "review":
+      case "label":
+      case "suspend":
+      case "wake":
         return this.call(role, request);
+      case "answers":
+        return this.answers(role, request);
       case "callables": {
         // From the run's own definition, so that a resumed agent puts the same questions to its model.
         const { definition, step } = await this.held(role, request);

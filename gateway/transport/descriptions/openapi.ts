@@ -27,12 +27,12 @@ function failuresOf({ errors = [] }: Operation): object {
 }
 
 function describe(operation: Operation, components: Components, callables: Callable[]): object {
-  const { name, route, summary, input, needs, takesFile } = operation;
+  const { name, route, summary, input, needs, takesFile, body: whole } = operation;
   const { properties = {}, required = [], $defs } = z.toJSONSchema(input, { io: "input", unrepresentable: "any" });
   const placeOf = (field: string): string => {
     if (route.split("/").includes(`:${field}`)) return "path";
     if (field === "key") return "header";
-    return route.startsWith("GET") || field === "wait" ? "query" : "body";
+    return route.startsWith("GET") || field === "wait" || (whole && field !== whole) ? "query" : "body";
   };
   const fields = Object.entries(properties).map(([field, schema]) => ({ field, schema, place: placeOf(field) }));
   const inBody = fields.filter(({ place }) => place === "body");
@@ -44,7 +44,13 @@ function describe(operation: Operation, components: Components, callables: Calla
     required: required.filter((field) => placeOf(field) === "body"),
   };
   const content = (): object =>
-    takesFile ? FILE : { "application/json": { schema: components.add(`${name}.request`, body) } };
+    takesFile
+      ? FILE
+      : {
+          "application/json": {
+            schema: components.add(`${name}.request`, whole ? { description: `The ${whole}: any JSON` } : body),
+          },
+        };
   return {
     operationId: name,
     summary,

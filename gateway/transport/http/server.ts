@@ -33,8 +33,12 @@ async function authenticate(parts: HttpParts, { headers, ip }: FastifyRequest): 
   return callerOf(parts.control, parts.control.clientWithToken(sha256(token)), ip.replace(/^::ffff:(?=\d+\.)/, ""));
 }
 
-function inputOf({ takesFile, input }: Operation, { query, params, body, headers }: FastifyRequest): object {
-  const fields = !takesFile && body instanceof Buffer && body.length > 0 ? parseMessage(body) : {};
+function inputOf(
+  { takesFile, input, body: whole }: Operation,
+  { query, params, body, headers }: FastifyRequest,
+): object {
+  const given = !takesFile && body instanceof Buffer && body.length > 0 ? parseMessage(body) : {};
+  const fields = whole ? { [whole]: given } : given;
   if (!isRecord(fields)) throw codedError("REQUEST_INVALID", "The body must be a JSON object.");
   const header = "key" in input.shape ? headers["idempotency-key"] : undefined;
   // Node reads a header as Latin-1, and a key must name the same run here as over NATS.

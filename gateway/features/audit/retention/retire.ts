@@ -1,7 +1,8 @@
 import { randomUUID } from "node:crypto";
 import { hasCode } from "../../../../contracts/errors/errors.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
-import type { Run } from "../../../../engine/run/run.js";
+import { ifAny } from "../../../../engine/run/leftovers.js";
+import { labelsOf, type Run } from "../../../../engine/run/run.js";
 import { answerTraces, tracesOf } from "../../../projections/traces.js";
 import { chainOf, eventsIn } from "../record/readable-commits.js";
 import { appendStub, settledRun, summaryOf } from "../record/stubs.js";
@@ -27,8 +28,9 @@ async function archive(parts: RetentionParts, batch: OldRun[]): Promise<void> {
   for (const old of batch) {
     const { run, commits } = old;
     const { key, labels } = run.request;
+    const added = ifAny([...run.labels]);
     // An erasure finds a run by its labels, or by what it shares with a document or another run.
-    const overwritten = Object.keys(labels).length > 0 || commits.some((commit) => tracesOf(commit).size > 0);
+    const overwritten = Object.keys(labelsOf(run)).length > 0 || commits.some((commit) => tracesOf(commit).size > 0);
     const stub = {
       ...summaryOf(run, commits),
       reason: "retention",
@@ -38,7 +40,8 @@ async function archive(parts: RetentionParts, batch: OldRun[]): Promise<void> {
     } as const;
     const traces = [...new Set(eventsIn(commits).flatMap(answerTraces))];
     // Another gateway is most likely at the same runs, so the first conflict leaves the rest to it.
-    if (!(await appendStub(parts.events, signer, commits.at(-1) as Commit, stub, { key, labels, traces }))) break;
+    if (!(await appendStub(parts.events, signer, commits.at(-1) as Commit, stub, { key, labels, added, traces })))
+      break;
     stubbed.push(old);
   }
   // A copy that no stub names would escape a later erasure.

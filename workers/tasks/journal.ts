@@ -1,0 +1,290 @@
+import { setImmediate } from "node:timers";
+import { BureauError, codedError } from "../../contracts/errors/errors.js";
+import type {
+  AnswersReply,
+  CallAnswer,
+  CallReply,
+  CallResult,
+  ClaimReply,
+  Task,
+} from "../../contracts/runtime/work.js";
+import { isWait } from "../../contracts/team/waits.js";
+import { hashOf } from "../../contracts/values/json.js";
+import type { Countdown } from "./countdown.js";
+import type { Lease } from "./lease.js";
+import type { Body, TaskClient } from "./task-client.js";
+import { Watch, watched } from "./watched.js";
+
+/** One delivery of a step's task. */
+export interface Link {
+  gateway: TaskClient;
+  lease: Lease;
+  countdown: Countdown;
+  task: Task;
+}
+
+export type Question = Body<"call" | "sleep" | "waitFor" | "review" | "label">;
+
+interface Asking {
+  ref: string;
+  question: Question;
+  state: "unsent" | "sent" | "recorded";
+  watch: Watch;
+  promise: Promise<unknown>;
+  resolve(output: unknown): void;
+  reject(error: unknown): void;
+}
+
+function comesBefore(one: CallAnswer, other: CallAnswer): boolean {
+  if (one.reused !== other.reused) return Boolean(one.reused);
+  return one.reused && one.at !== other.at ? one.at < other.at : one.position < other.position;
+}
+
+/** Its signal is kept until the code awaits it again, or makes another wait for it. */
+function isSetAside({ question, watch }: Asking): boolean {
+  return question.op === "waitFor" && watch.isLeft;
+}
+
+/**
+ * Stands between a skill's code and the gateway. It gives the code its answers one at a time, in the order in which
+ * they were recorded, so code that is run again from its start takes the same path, through races too.
+ */
+export class Journal {
+  /** The time of the latest answer that the code was given. */
+  now: number;
+  /** Set while it is suspended, once its code has something to do after all. */
+  hasWoken = false;
+  private readonly asked = new Map<string, Asking>();
+  /** Those that the code has not been given. */
+  private readonly answers = new Map<string, CallAnswer>();
+  /** The calls that the code has made, and those on the record that it has not. */
+  private readonly made = new Set<string>();
+  private readonly unmade = new Set<string>();
+  /** How many of the step's answers have been read, and how many there are known to be. */
+  private heard = 0;
+  private total = 0;
+  private mustRead: boolean;
+  private hasRead = false;
+  /** Requests whose replies bear on which answer comes next. */
+  private readonly underWay = new Set<Promise<void>>();
+  private isScheduled = false;
+  private isListening = false;
+  private mayAskToSuspend = true;
+  private isOverdue = false;
+  private hasWaited = false;
+  private hasReturned = false;
+
+  constructor(private link: Link) {
+    this.now = link.task.startedAt;
+    this.mustRead = link.task.calls !== undefined;
+  }
+
+  ask(ref: string, question: Question): Promise<unknown> {
+    const asking = {
+      ref,
+      question,
+      state: this.unmade.delete(ref) && isWait(question.op) ? "recorded" : "unsent",
+    } as Asking;
+    asking.watch = new Watch(() => this.schedule());
+    asking.promise = new Promise((resolve, reject) => Object.assign(asking, { resolve, reject }));
+    if (question.op === "waitFor") question.replaces = this.takeLeftWait(question.input);
+    this.hasWaited ||= isWait(question.op);
+    this.made.add(ref);
+    this.asked.set(ref, asking);
+    this.schedule();
+    return watched(asking.promise, asking.watch);
+  }
+
+  /** Goes on with the task that ends a suspension. */
+  resume(link: Link): void {
+    this.link = link;
+    this.mustRead = this.mayAskToSuspend = true;
+    this.hasWoken = this.isOverdue = this.isListening = false;
+    for (const asking of this.asked.values())
+      if (!isWait(asking.question.op) || asking.state === "sent") asking.state = "unsent";
+    this.schedule();
+  }
+
+  /** Code may wait through callbacks, which shows only when its time is up. False if it has no such wait. */
+  suspendsAtTimeOut(): boolean {
+    this.isOverdue = [...this.asked.values()].some(
+      ({ question, watch }) => isWait(question.op) && (watch.isBlocking || (watch.isChained && !watch.isLeft)),
+    );
+    this.schedule();
+    return this.isOverdue;
+  }
+
+  /** For when the code has returned. What it only notified or labelled is recorded before its result. */
+  async finish(): Promise<void> {
+    const owed: Promise<unknown>[] = [];
+    for (const { ref, question, promise } of this.asked.values()) {
+      if (question.op === "label" || (question.op === "call" && !question.wait)) owed.push(promise);
+      else this.asked.delete(ref);
+    }
+    this.hasReturned = true;
+    this.schedule();
+    await Promise.allSettled([...owed, ...this.underWay]);
+  }
+
+  private takeLeftWait({ signal, match }: { signal: string; match?: unknown }): string | undefined {
+    const isSame = ({ question }: Asking): boolean =>
+      question.op === "waitFor" && hashOf(question.input.signal, question.input.match) === hashOf(signal, match);
+    const left = [...this.asked.values()].find((asking) => isSetAside(asking) && isSame(asking));
+    if (!left) return undefined;
+    this.asked.delete(left.ref);
+    return left.state === "unsent" && left.question.op === "waitFor" ? left.question.replaces : left.ref;
+  }
+
+  /** Each turn waits until the code has done all that it can with the last answer. */
+  private schedule(): void {
+    if (this.isScheduled) return;
+    this.isScheduled = true;
+    setImmediate(() => {
+      this.isScheduled = false;
+      this.turn();
+    });
+  }
+
+  private turn(): void {
+    const { link } = this;
+    const asked = [...this.asked.values()];
+    if (link.lease.isSuspended) return this.wakeIfAble(asked);
+    if (asked.length === 0 || this.underWay.size > 0) return;
+    if (this.mustRead || this.heard < this.total) return this.first(() => this.read(link, false));
+    if (this.giveNextAnswer(asked)) return this.schedule();
+    const unsent = asked.filter(({ ref, state }) => state === "unsent" && !this.answers.has(ref));
+    // The gateway frees the slot by itself for a call that stands still, until it knows that the code has waits.
+    const waits = unsent.filter(({ question }) => isWait(question.op));
+    for (const asking of waits) this.first(() => this.send(link, asking));
+    if (waits.length > 0) return;
+    for (const asking of unsent) void link.countdown.pausedFor(() => this.send(link, asking));
+    if (this.hasWaited && this.mayAskToSuspend && this.isIdle(asked)) this.first(() => this.suspend(link));
+    else if (this.hasWaited && !this.isListening) void this.listen(link);
+  }
+
+  private first(request: () => Promise<void>): void {
+    const done = this.link.countdown.pausedFor(request).finally(() => {
+      this.underWay.delete(done);
+      this.schedule();
+    });
+    this.underWay.add(done);
+  }
+
+  private isIdle(asked: Asking[]): boolean {
+    const unanswered = asked.filter(({ ref }) => !this.answers.has(ref));
+    const isBlocked = this.isOverdue || unanswered.some(({ watch }) => watch.isBlocking);
+    return isBlocked && unanswered.every(({ state }) => state === "recorded");
+  }
+
+  private nextAnswer(asked: Asking[]): CallAnswer | undefined {
+    let next: CallAnswer | undefined;
+    for (const asking of asked) {
+      const answer = this.answers.get(asking.ref);
+      if (answer && !isSetAside(asking) && (!next || comesBefore(answer, next))) next = answer;
+    }
+    return next;
+  }
+
+  private giveNextAnswer(asked: Asking[]): boolean {
+    const answer = this.nextAnswer(asked);
+    if (!answer) return false;
+    this.now = Math.max(this.now, answer.at);
+    this.mayAskToSuspend = true;
+    this.isOverdue = false;
+    this.settle(answer.ref, answer.result);
+    return true;
+  }
+
+  private settle(ref: string, result: CallResult): void {
+    const asking = this.asked.get(ref);
+    this.asked.delete(ref);
+    this.answers.delete(ref);
+    if (result.success) asking?.resolve(result.output);
+    else asking?.reject(BureauError.from(result.error));
+  }
+
+  /** A task that was only suspended throws nothing into its code, whose `catch` would take that for a failure. */
+  private fail({ lease }: Link, asked: Iterable<Asking>, error: unknown): void {
+    if (lease.isSuspended) return;
+    for (const { ref, reject } of asked) if (this.asked.delete(ref)) reject(error);
+  }
+
+  private async request<Reply extends ClaimReply>({ gateway, lease }: Link, body: Body): Promise<Reply> {
+    await lease.claim();
+    const reply = await gateway.ask<Reply>(body, lease.signal);
+    lease.obey({ instruction: reply.instruction });
+    if (reply.instruction === "proceed") return reply;
+    throw lease.signal.reason ?? codedError("TASK_ENDED", "The task is over.");
+  }
+
+  private async send(link: Link, asking: Asking): Promise<void> {
+    const { ref, question } = asking;
+    const skipped = this.hasRead && question.op === "call" ? [...this.unmade] : undefined;
+    asking.state = "sent";
+    try {
+      do {
+        const {
+          result,
+          position,
+          at = 0,
+          reused,
+        } = await this.request<CallReply>(link, { ...question, ref, skipped } as Body);
+        if (link !== this.link) return;
+        asking.state = "recorded";
+        this.schedule();
+        if (question.op === "label") return this.settle(ref, { success: true, output: null });
+        if (!result) continue;
+        if (position === undefined) return this.settle(ref, result);
+        if (position === this.heard) this.heard += 1;
+        this.total = Math.max(this.total, position + 1);
+        if (this.asked.has(ref)) this.answers.set(ref, { ref, result, position, at, reused });
+        return;
+      } while (!isWait(question.op) && this.asked.has(ref));
+    } catch (error) {
+      this.fail(link, [asking], error);
+    }
+  }
+
+  private async read(link: Link, wait: boolean): Promise<void> {
+    try {
+      const reply = await this.request<AnswersReply>(link, { op: "answers", from: this.heard, wait });
+      if (link !== this.link) return;
+      for (const answer of reply.answers) if (answer.position >= this.heard) this.answers.set(answer.ref, answer);
+      for (const ref of [...reply.answers.map((answer) => answer.ref), ...reply.open]) {
+        const asking = this.asked.get(ref);
+        if (asking && isWait(asking.question.op)) asking.state = "recorded";
+        if (!this.made.has(ref)) this.unmade.add(ref);
+      }
+      this.heard = Math.max(this.heard, reply.next);
+      this.total = Math.max(this.total, reply.total);
+      this.hasRead = true;
+      this.mustRead = false;
+      this.mayAskToSuspend = true;
+    } catch (error) {
+      this.fail(link, this.asked.values(), error);
+    }
+  }
+
+  private async listen(link: Link): Promise<void> {
+    this.isListening = true;
+    await this.read(link, true);
+    if (link !== this.link) return;
+    this.isListening = false;
+    this.schedule();
+  }
+
+  private async suspend(link: Link): Promise<void> {
+    this.mayAskToSuspend = false;
+    await link.lease
+      .suspending(() => this.request(link, { op: "suspend", heard: this.heard }))
+      .catch((error: unknown) => this.fail(link, this.asked.values(), error));
+  }
+
+  /** The code may have had work of its own under way beside its wait. */
+  private wakeIfAble(asked: Asking[]): void {
+    const hasUnsent = asked.some(({ ref, state }) => state !== "recorded" && !this.answers.has(ref));
+    if (this.hasWoken || !(this.hasReturned || hasUnsent || this.nextAnswer(asked))) return;
+    this.hasWoken = true;
+    this.link.gateway.ask({ op: "wake" }).catch(() => {});
+  }
+}
