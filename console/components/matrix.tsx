@@ -69,9 +69,10 @@ export function Matrix({ roles }: { roles: MatrixRow[] }): VNode {
           t("Data", "数据"),
           t("May", "权限"),
           t("Sees runs of", "可见运行"),
+          t("Sends signals", "可发信号"),
         ]}
       >
-        {roles.map(({ role, clients, knowledge, data, rows: rules, may, sees }) => (
+        {roles.map(({ role, clients, knowledge, data, rows: rules, may, sees, signals }) => (
           <tr key={role}>
             <th scope="row">{role}</th>
             <td>{clients.join(", ")}</td>
@@ -82,6 +83,7 @@ export function Matrix({ roles }: { roles: MatrixRow[] }): VNode {
             </td>
             <td>{may.join(", ")}</td>
             <td>{sees.join(", ")}</td>
+            <td>{signals.join(", ")}</td>
           </tr>
         ))}
       </Table>

@@ -25,7 +25,7 @@ export interface KnowledgeHandle {
 
 type Span = string | number;
 type Payloads = Record<string, z.ZodType>;
-type PayloadOf<Signals, Name> = Name extends keyof Signals ? z.input<Signals[Name]> : unknown;
+type PayloadOf<Signals, Name> = Name extends keyof Signals ? z.output<Signals[Name]> : unknown;
 
 export interface WaitOptions {
   /** 30 days unless stated. */
@@ -86,9 +86,9 @@ export interface SkillContext<Deps = unknown, Signals extends Payloads = Payload
   review<Value>(request?: string | ReviewOptions<Value>): Promise<ReviewVerdict<Value>>;
   /** Adds labels to the run, by which it can be listed and signalled. */
   label(labels: Record<string, string | number | boolean>): Promise<unknown>;
-  /** In place of `Date.now()`: when the step began, or its latest call or wait was answered. The same on every attempt. */
+  /** When the step began, or its latest call or wait was answered, in milliseconds. It is the same on every attempt. */
   now(): number;
-  /** In place of `Math.random()`. The numbers are the same on every attempt. */
+  /** From 0 up to 1. The numbers are the same on every attempt. */
   random(): number;
   progress(message: string, fraction?: number): void;
   setConfidence(value: number, breakdown?: Confidence["breakdown"]): void;
@@ -117,7 +117,8 @@ export interface Skill<
   Input extends z.ZodType = z.ZodType,
   Output extends z.ZodType = z.ZodType,
   Deps = never,
-  Signals extends Payloads = Payloads,
+  // biome-ignore lint/suspicious/noExplicitAny: a list of skills holds those with any signals.
+  Signals extends Payloads = any,
 > extends SkillContract<Input, Output> {
   signals?: Signals;
   /** Leave it out for a skill that a worker in another language serves. */

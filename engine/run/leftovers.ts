@@ -19,7 +19,7 @@ export function stepsInDoubt(run: Run, definition: Manifest): Step[] {
 
 /** A fan-out's or a loop's compensation belongs to each of its items. */
 export function isStillToUndo(run: Run, definition: Manifest, step: Step): boolean {
-  if (!step.tookEffectAt || step.kind === "each") return false;
+  if (!step.tookEffectAt || isContainer(step)) return false;
   return Boolean(specOf(run, definition, step)?.compensate) && !run.steps.has(compensationId(step));
 }
 

@@ -7,10 +7,11 @@ import { startSystem } from "../support/system.js";
 const TEAM = `import { defineTeam } from "bureau";
 export default defineTeam({
   name: "operations",
-  roles: { owner: { calls: ["*"], knowledge: { read: ["/"], write: ["/"] }, sees: ["*"], limits: { pdfPages: 9 },
+  roles: { owner: { calls: ["*"], signals: ["go"], knowledge: { read: ["/"], write: ["/"] }, sees: ["*"], limits: { pdfPages: 9 },
     may: ["operate", "audit", "manage-clients", "read-originals", "erase"] } },
   clients: { owner: { role: "owner", webhook: { urlEnv: "UNSET_HOOK", secretEnv: "UNSET_SECRET" } } },
-  workflows: { vetted: { steps: { check: { review: { message: "Well?" } } }, output: "\${input}" } },
+  workflows: { told: { steps: { go: { waitFor: { signal: "go" }, repeat: { max: 2 } } } },
+    vetted: { steps: { check: { review: { message: "Well?" } } }, output: "\${input}" } },
 });`;
 
 let system;
@@ -69,6 +70,11 @@ test("every operation answers as it is declared, with no field more or less", as
   const rejected = await decide(await start("vetted", {}), "reject");
   await call("runs.cancel", { runId: (await call("runs.retry", { runId: rejected.runId, wait: 60 })).runId });
   expect((await call("runs.list", { limit: 5 })).next).toBeDefined();
+
+  const told = await call("runs.start", { workflow: "told", key: "k" });
+  await call("runs.signal", { runId: told.runId, name: "go" });
+  await call("runs.get", { runId: told.runId });
+  await call("signals.send", { runKey: "k", name: "go", payload: { n: 2 } });
 
   await call("roles.pause", { role: "parser", reason: "For a look" });
   const reindexing = await call("documents.reindex", { path });

@@ -3,7 +3,15 @@ import type { EventLog } from "../../../bus/log/event-log.js";
 import { codedError, parseOrRefuse } from "../../../contracts/errors/errors.js";
 import type { Command } from "../../../contracts/events/commands.js";
 import { subjects } from "../../../contracts/runtime/subjects.js";
-import { type CallReply, type ClaimReply, Presence, type ResultReply, type RoleBriefing, TaskRequest, type AnswersReply } from "../../../contracts/runtime/work.js";
+import {
+  type AnswersReply,
+  type CallReply,
+  type ClaimReply,
+  Presence,
+  type ResultReply,
+  type RoleBriefing,
+  TaskRequest,
+} from "../../../contracts/runtime/work.js";
 import { blobsIn, isRecord } from "../../../contracts/values/json.js";
 import { LIMITS } from "../../../contracts/values/limits.js";
 import { natsNameOf } from "../../../engine/control.js";
@@ -22,10 +30,10 @@ import { notYet } from "../flow/call-cap.js";
 import type { Feeders } from "../flow/feeders.js";
 import type { RunHandler } from "../run-handler.js";
 import type { RunStore } from "../run-store.js";
+import { answersFor, type CallRequest, commandFor, holderOf, isDueAtOnce } from "./call-requests.js";
 import { callablesOfRole } from "./callables.js";
 import { type HeldTask, stepHeld } from "./held-task.js";
 import { checkTaskFiles, readTaskFile, writeTaskFile } from "./task-files.js";
-import { answersFor, type CallRequest, commandFor, holderOf, isDueAtOnce } from "./call-requests.js";
 
 type Request<Op extends TaskRequest["op"]> = Extract<TaskRequest, { op: Op }>;
 
