@@ -148,10 +148,14 @@ export class Journal {
   private turn(): void {
     const { link } = this;
     const asked = [...this.asked.values()];
-    if (link.lease.isSuspended) return this.wakeIfAble(asked);
-    if (asked.length === 0 || this.underWay.size > 0) return;
-    if (this.mustRead || this.heard < this.total) return this.first(() => this.read(link, false));
-    if (this.giveNextAnswer(asked)) return this.schedule();
+    if (link.lease.isSuspended) this.wakeIfAble(asked);
+    else if (asked.length === 0 || this.underWay.size > 0) return;
+    else if (this.mustRead || this.heard < this.total) this.first(() => this.read(link, false));
+    else if (this.giveNextAnswer(asked)) this.schedule();
+    else this.sendOrWait(link, asked);
+  }
+
+  private sendOrWait(link: Link, asked: Asking[]): void {
     const unsent = asked.filter(({ ref, state }) => state === "unsent" && !this.answers.has(ref));
     // The gateway frees the slot by itself for a call that stands still, until it knows that the code has waits.
     const waits = unsent.filter(({ question }) => isWait(question.op));
