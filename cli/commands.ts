@@ -18,6 +18,7 @@ import { registerDoctor } from "./ops/doctor/doctor.js";
 import { registerDemo } from "./ops/local/demo.js";
 import { registerDev } from "./ops/local/dev.js";
 import { registerRoles } from "./ops/roles.js";
+import { registerSchedules } from "./ops/schedules.js";
 import { registerGateway } from "./ops/services/gateway.js";
 import { registerWorker } from "./ops/services/worker.js";
 import { registerChat } from "./runs/chat.js";
@@ -52,6 +53,7 @@ export const COMMANDS = [
   registerRuns,
   registerReviews,
   registerRoles,
+  registerSchedules,
   registerClients,
   registerAudit,
   // Teams

@@ -14,8 +14,10 @@ import { canonical } from "../contracts/values/canonical.js";
 import { own } from "../contracts/values/json.js";
 import { applyControl, type ClientRecord, type ControlState, emptyControl, natsNameOf } from "../engine/control.js";
 import { roleOf } from "../engine/registry.js";
+import { deploySchedules } from "../engine/schedules/schedule.js";
 import { ControlLog } from "../gateway/control/control-log.js";
 import { Definitions } from "../gateway/control/definitions.js";
+import { brokerTime } from "../gateway/health/recovery.js";
 import type { Keyring } from "./keyring.js";
 
 export type KnownClient = Pick<ClientRecord, "name" | "role" | "natsKey" | "natsName" | "revoked" | "withdrawn">;
@@ -87,8 +89,14 @@ export class Deployer {
     const natsNames = [...after.clients.values()].map(natsNameOf);
     await provisionClients(this.log.streams, natsNames, manifest.settings.broker);
     await this.blobs.put(Buffer.from(canonical(manifest)));
+    // This machine's clock may be off, and nothing checks it.
+    const now = await brokerTime(this.log.streams);
+    const deployed = ({ schedules }: ControlState): ControlEvent => ({
+      type: "team.deployed",
+      data: { by, hash, schedules: deploySchedules(manifest, schedules, now) },
+    });
     await this.control.change((state) => [
-      ...(announce || state.team !== hash ? [{ type: "team.deployed", data: { by, hash } } as const] : []),
+      ...(announce || state.team !== hash ? [deployed(state)] : []),
       ...clientChanges(state, manifest, keyring, by),
     ]);
   }

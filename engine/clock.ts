@@ -5,7 +5,7 @@ const MINUTE_MS = 60_000;
 const formats = new Map<string, Intl.DateTimeFormat>();
 
 /** The zone's wall clock at an instant, as milliseconds of a calendar with no zone. */
-function wallClock(at: number, zone: string): number {
+export function wallClock(at: number, zone: string): number {
   const format = formats.get(zone) ?? new Intl.DateTimeFormat("en", { timeZone: zone, timeZoneName: "longOffset" });
   formats.set(zone, format);
   const [, sign, hours, minutes] = /GMT([+-])(\d+):(\d+)/.exec(format.format(at)) ?? [];

@@ -1,5 +1,6 @@
 import type { ClientCredentials, ControlEvent } from "../contracts/events/control-events.js";
 import type { Doubt } from "../contracts/events/run-events.js";
+import type { DeployedSchedule } from "../contracts/events/schedule-events.js";
 import { PATROL_CLIENT, PATROL_ROLE } from "../contracts/knowledge/patrol.js";
 import { clientOfNatsName } from "../contracts/runtime/subjects.js";
 import { CHAT_CLIENT, CHAT_ROLE } from "../contracts/team/chat.js";
@@ -19,6 +20,7 @@ export interface ClientRecord extends ClientProfile, ClientCredentials {
 export interface ControlState {
   /** The hash of the manifest in force. */
   team?: string;
+  schedules: Record<string, DeployedSchedule>;
   clients: Map<string, ClientRecord>;
   paused: Map<string, { by: string; reason?: string }>;
   /** By skill, the task that last got to probe its breaker. */
@@ -32,7 +34,7 @@ export interface ControlState {
 }
 
 export function emptyControl(): ControlState {
-  return { clients: new Map(), paused: new Map(), probes: new Map(), vanished: new Set() };
+  return { schedules: {}, clients: new Map(), paused: new Map(), probes: new Map(), vanished: new Set() };
 }
 
 export function applyControl(state: ControlState, event: ControlEvent, at: number): void {
@@ -43,6 +45,7 @@ export function applyControl(state: ControlState, event: ControlEvent, at: numbe
   switch (event.type) {
     case "team.deployed":
       state.team = event.data.hash;
+      state.schedules = event.data.schedules ?? {};
       break;
     case "client.added":
     case "client.changed": {

@@ -46,6 +46,10 @@ import { type SubmissionHook, Submissions } from "./runtime/submissions.js";
 import { SystemRuns } from "./runtime/system-runs.js";
 import type { TaskHooks } from "./runtime/tasks/task-requests.js";
 import type { HttpParts } from "./transport/http/server.js";
+import { fireDueTicks } from "./features/schedules/fire-due-ticks.js";
+import { ScheduleChains } from "./features/schedules/schedule-chains.js";
+import { scheduleHandlers } from "./features/schedules/schedule-handlers.js";
+import { ScheduledRuns } from "./features/schedules/scheduled-runs.js";
 
 export interface FeatureOptions {
   catalog: CatalogStore;
@@ -85,6 +89,9 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
   const beforeSubmit: SubmissionHook = (client, submission) => screenNames({ control, catalog }, client, submission);
   const submissions = new Submissions(handler, control, files, beforeSubmit, runtime.tracer);
 
+  const scheduledRuns = new ScheduledRuns({ ...runtime, submissions });
+  const chains = new ScheduleChains(events, control, scheduledRuns, (decided) => counters.countTicks(decided));
+
   const knowledge = { ...runtime, catalog, access, systemRuns };
   const patrol = new Patrol(knowledge, options.teamDir);
 
@@ -108,6 +115,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
       isWithheld: (blob) => catalog.refresh().then(() => catalog.isOriginal(blob)),
     }),
     ...roleHandlers(roles),
+    ...scheduleHandlers({ chains, runs: scheduledRuns, store, control, admission }),
     ...clientHandlers({ control, streams, chatOffers: (team) => menuOf(team).offers }),
     ...deploymentHandlers({ agenda, store, definitions }),
     ...chatHandlers({
@@ -148,7 +156,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
     taskHooks: catalogTaskHooks(catalog),
     dispatchHooks: {
       holdRetry: (run, task) => patrol.holdRetry(run, task),
-      onCommit: (commit) => Promise.all(alertsOfCommit(commit).map(raise)),
+      onCommit: (commit) => Promise.all([scheduledRuns.dispatch(commit), ...alertsOfCommit(commit).map(raise)]),
       onRunCommit(commit, run, runEvents) {
         patrol.hear(commit, runEvents);
         return Promise.all([...alertsOfRunEvents(run, runEvents), ...expiryAlerts(commit, runEvents)].map(raise));
@@ -162,6 +170,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
         () => rereader.rereadIfDue(),
         async () => sender.pass(),
         () => sender.ended(),
+        fireDueTicks({ ...runtime, chains }, until),
         ...auditJobs({ ...runtime, ...audit, folder }),
       ];
     },

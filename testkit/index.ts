@@ -15,6 +15,9 @@ import { EVERYTHING } from "../team/compile/builtin.js";
 import { compileTeam, loadTeam } from "../team/load.js";
 import { MemoryGateway } from "./memory-gateway.js";
 import { type StandInOptions, taskHandlerOf } from "./stand-ins.js";
+import { wakeAt } from "../engine/run/due-times.js";
+import { scheduleNotFound, schedulesOf } from "../engine/schedules/schedule.js";
+import { MemorySchedules } from "./memory-schedules.js";
 
 export interface TestOptions extends StandInOptions {
   /** Where the fake clock starts. The present by default. */
@@ -33,9 +36,11 @@ export interface TestTeam {
   review(reviewId: string, decision: ReviewDecision, options?: { as?: string }): Promise<RunView>;
   /** A signal that is refused throws. */
   signal(runId: string, name: string, payload?: unknown, options?: { as?: string; key?: string }): Promise<RunView>;
-  /** Moves the clock, and lets whatever comes due happen. */
+  /** Moves the clock, and lets whatever comes due happen, schedules' ticks included. */
   advance(duration: string | number): Promise<void>;
   get(runId: string): RunView;
+  /** The runs that one schedule, or any, has started so far, oldest first. */
+  scheduled(schedule?: string): RunView[];
   /** What has been posted to clients' webhooks so far, in order. Nothing leaves the process, and no secret is needed. */
   webhooks(): Array<{ client: string; id: string; body: Outcome }>;
 }
@@ -55,6 +60,7 @@ export async function testTeam(source: string | TeamDefinition, options: TestOpt
     throw codedError("REQUEST_INVALID", 'Give `now` as a time such as "2025-06-30T09:00:00+08:00".');
   const site = { environment: options.environment ?? "development", region: options.region ?? null };
   const gateway: MemoryGateway = new MemoryGateway(team, now, site, (task) => work(gateway, task));
+  const schedules = new MemorySchedules(team, gateway);
 
   const get = (runId: string): RunView => {
     const run = gateway.runs.get(runId);
@@ -62,15 +68,26 @@ export async function testTeam(source: string | TeamDefinition, options: TestOpt
     const viewer = { name: run.start.client, role: run.start.role };
     return runView({ run, definition: manifest, team: manifest, viewer });
   };
+  const moveOn = (runId: string): boolean => {
+    const run = gateway.runs.get(runId);
+    const dueAt = run && wakeAt(run);
+    // Ticks never run out, so they come only on the way to a time of the run's own.
+    return dueAt === undefined ? gateway.tick(Number.POSITIVE_INFINITY) : schedules.tick(dueAt);
+  };
   const settle = async (runId: string): Promise<RunView> => {
     const isRunning = (): boolean => [gateway.runs.get(runId)].some((run) => run && goesOnByItself(run));
     do await gateway.rest();
-    while (isRunning() && gateway.tick(Number.POSITIVE_INFINITY));
+    while (isRunning() && moveOn(runId));
     return get(runId);
   };
 
   return {
     get,
+    scheduled(schedule) {
+      if (schedule !== undefined && !schedulesOf(manifest).has(schedule)) throw scheduleNotFound(schedule);
+      const runs = [...gateway.runs.values()].filter(({ start }) => start.schedule);
+      return runs.filter(({ start }) => !schedule || start.schedule?.schedule === schedule).map(({ id }) => get(id));
+    },
     webhooks: () => [...gateway.posted],
     async run(workflow, input = {}, { as: client = "admin", ...rest } = {}) {
       const profile = own(manifest.clients, client);
@@ -99,7 +116,7 @@ export async function testTeam(source: string | TeamDefinition, options: TestOpt
     async advance(duration) {
       const until = gateway.now + parseOrRefuse(Duration, duration, "REQUEST_INVALID", "The duration");
       do await gateway.rest();
-      while (gateway.tick(until));
+      while (schedules.tick(until));
       gateway.now = until;
     },
   };

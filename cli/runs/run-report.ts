@@ -49,6 +49,9 @@ export function describeRun(run: RunView): string {
     Client: run.client,
     "On behalf of": run.onBehalfOf,
     Started: run.startedAt,
+    Schedule: run.schedule?.name,
+    Tick: run.schedule?.tick,
+    "Triggered by": run.schedule?.by,
     Labels: Object.entries(run.labels)
       .map((pair) => pair.join("="))
       .join(" "),

@@ -34,6 +34,8 @@ const TERMS = new Map<string, [en: string, zh: string, tone?: Tone]>(
     working: ["Working", "工作中", "good"],
     no_workers: ["No workers", "无工作进程", "bad"],
     paused: ["Paused", "已暂停", "warn"],
+    scheduled: ["Scheduled", "已排定", "good"],
+    removed: ["Removed", "已移除"],
     active: ["Searchable", "可检索", "good"],
     awaiting_confirmation: ["Awaiting confirmation", "待确认", "warn"],
     deprecated: ["Deprecated", "已停用"],

@@ -8,6 +8,7 @@ import { t } from "../base/language.js";
 import { may, useMe } from "../base/session.js";
 import { Badge, Heading, Table } from "../components/layout.js";
 import { Matrix } from "../components/matrix.js";
+import { PauseForm } from "../components/pause-form.js";
 import { Loaded, Problem } from "../components/states.js";
 
 function Backlog({ role: { backlog, tasks } }: { role: RoleView }): VNode {
@@ -82,15 +83,7 @@ function RoleRow({ role, onChange }: { role: RoleView; onChange(): void }): VNod
       <td class="end">
         {operates && paused && button(t("Resume", "恢复"), () => act(call("roles.resume", { role: name })))}
         {operates && !paused && !isAsking && button(t("Pause…", "暂停…"), () => setAsking(true))}
-        {!paused && isAsking && (
-          <form class="row" onSubmit={pause}>
-            <input name="reason" aria-label={t("Reason", "原因")} placeholder={t("Reason", "原因")} maxLength={2000} />
-            <button type="submit" class="danger" disabled={isBusy}>
-              {t("Pause", "暂停")}
-            </button>
-            {button(t("Back", "返回"), () => setAsking(false))}
-          </form>
-        )}
+        {!paused && isAsking && <PauseForm isBusy={isBusy} onSubmit={pause} onBack={() => setAsking(false)} />}
       </td>
     </tr>
   );

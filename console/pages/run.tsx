@@ -142,6 +142,8 @@ function RunDetail({ run, progress, reload }: { run: RunView; progress?: ShownPr
             [t("Client", "客户端"), run.client],
             [t("On behalf of", "代表"), run.onBehalfOf],
             [t("Started", "开始时间"), time(run.startedAt)],
+            [t("Schedule", "定时计划"), run.schedule && `${run.schedule.name} · ${time(run.schedule.tick)}`],
+            [t("Triggered by", "触发者"), run.schedule?.by],
             [t("Took", "耗时"), run.durationMs !== undefined && duration(run.durationMs)],
             [t("Hash chain", "哈希链"), check && <Chain key="chain" check={check} />],
             [t("Webhook", "Webhook"), run.webhook && <Delivery key="webhook" delivery={run.webhook} />],

@@ -1,3 +1,13 @@
 /** Each is served at `/NAME`. */
-export const CONSOLE_PAGES = ["ask", "reviews", "runs", "ratings", "roles", "documents", "compare", "report"] as const;
+export const CONSOLE_PAGES = [
+  "ask",
+  "reviews",
+  "runs",
+  "schedules",
+  "ratings",
+  "roles",
+  "documents",
+  "compare",
+  "report",
+] as const;
 export type ConsolePage = (typeof CONSOLE_PAGES)[number];

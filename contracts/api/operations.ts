@@ -13,6 +13,7 @@ import { ROLE_OPERATIONS } from "./roles.js";
 import { RUN_OPERATIONS } from "./runs.js";
 import { SIGNAL_OPERATIONS } from "./signals.js";
 import { WEBHOOK_OPERATIONS } from "./webhooks.js";
+import { SCHEDULE_OPERATIONS } from "./schedules.js";
 
 /** Routes, NATS requests, the API descriptions and the client all come from this table. */
 export const OPERATIONS = {
@@ -22,6 +23,7 @@ export const OPERATIONS = {
   ...CHAT_OPERATIONS,
   ...REVIEW_OPERATIONS,
   ...ROLE_OPERATIONS,
+  ...SCHEDULE_OPERATIONS,
   ...DEPLOYMENT_OPERATIONS,
   ...CLIENT_OPERATIONS,
   ...FILE_OPERATIONS,

@@ -34,6 +34,8 @@ export const ERRORS = {
   WORKFLOW_NOT_FOUND: final("Name a workflow or a served skill", 404),
   SKILL_NOT_FOUND: final("Name a skill of the team", 404),
   ROLE_NOT_FOUND: final("Name a role of the team in force", 404),
+  SCHEDULE_NOT_FOUND: final("Name a schedule that `bureau schedules` lists", 404),
+  SCHEDULE_BUSY: final("Wait for the schedule's open run, or cancel it", 409),
   CLIENT_NOT_FOUND: final("Name a client that exists", 404),
   CLIENT_EXISTS: final("Choose another name, or rotate the client", 409),
   FILE_NOT_FOUND: final("Check the name, or upload the file again", 404),

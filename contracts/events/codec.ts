@@ -3,10 +3,18 @@ import { codedError } from "../errors/errors.js";
 import { orElse } from "../values/functions.js";
 import { isRecord } from "../values/json.js";
 import { Command } from "./commands.js";
-import { CONTROL_CHAIN, type Commit, type Envelope, type LinkedEvents, StoredEvent } from "./commit.js";
+import {
+  CONTROL_CHAIN,
+  type Commit,
+  type Envelope,
+  isScheduleChain,
+  type LinkedEvents,
+  StoredEvent,
+} from "./commit.js";
 import { ControlEvent } from "./control-events.js";
 import { PackedCommit, packCommit, unpackCommit } from "./packed-commit.js";
 import { RunEvent } from "./run-events.js";
+import { ScheduleEvent } from "./schedule-events.js";
 import { isStub, Stub, StubPayload } from "./signed-events.js";
 
 // Every stored event is read through this file, from the log, an export, an archive or a backup.
@@ -87,6 +95,11 @@ const CONTROL_TYPES = new Set<string>(ControlEvent.options.flatMap(({ shape }) =
 /** Passes over the types that only a later version knows, so that both can run side by side during an upgrade. */
 export function controlEventsOf({ events, isOwn }: Readable): Recorded<ControlEvent>[] {
   return eventsOf(ControlEvent, { events: events.filter(({ type }) => CONTROL_TYPES.has(type)), isOwn });
+}
+
+/** None for a commit of any other chain. */
+export function scheduleEventsOf(commit: Readable & Pick<Commit, "chain">): Recorded<ScheduleEvent>[] {
+  return isScheduleChain(commit.chain) ? eventsOf(ScheduleEvent, commit) : [];
 }
 
 /** The command that led to a commit of a run. Nothing for a redacted one. */

@@ -2,17 +2,8 @@ import { z } from "zod";
 import { Failure } from "../errors/failure.js";
 import { WaitKind } from "../team/waits.js";
 import { Anything, message } from "./message.js";
-import {
-  Asked,
-  Claim,
-  DeferReason,
-  Doubt,
-  Feedback,
-  ReviewAction,
-  RunRequest,
-  Signal,
-  StepAnswer,
-} from "./run-events.js";
+import { Asked, Claim, DeferReason, Doubt, Feedback, ReviewAction, RunRequest, Signal, StepAnswer } from "./run-events.js";
+import { ScheduleOrigin } from "./schedule-events.js";
 
 const text = z.string();
 const number = z.number();
@@ -35,6 +26,7 @@ export const Command = z.discriminatedUnion("type", [
       client: text,
       submissionSeq: number.optional(),
       retryOf: text.optional(),
+      schedule: ScheduleOrigin.optional(),
       refusal: Failure.optional(),
       /** Given where that was earlier than now. */
       acceptedAt: number.optional(),

@@ -10,6 +10,17 @@ export const ACCESS_CHAIN = "access";
 /** The chain that holds checkpoints and key rotations. */
 export const CHECKPOINT_CHAIN = "checkpoints";
 
+const SCHEDULE_PREFIX = "schedule:";
+
+/** The chain that holds a schedule's ticks and pauses. A chain's name is one token of a subject. */
+export function scheduleChainOf(schedule: string): string {
+  return SCHEDULE_PREFIX + schedule.replace(".", ":");
+}
+
+export function isScheduleChain(chain: string): boolean {
+  return chain.startsWith(SCHEDULE_PREFIX);
+}
+
 export function isRunChain(chain: string): boolean {
   return /^[0-9a-f]{32}$/.test(chain);
 }

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { Anything, message } from "./message.js";
 import { Doubt, StoredProfile } from "./run-events.js";
+import { DeployedSchedule } from "./schedule-events.js";
 
 const text = z.string();
 const by = text;
@@ -20,7 +21,7 @@ const client = { by, name: text, ...ClientCredentials.shape };
 
 /** The events of the control chain and of the access chain. */
 export const ControlEvent = z.discriminatedUnion("type", [
-  message("team.deployed", { by, hash: text }),
+  message("team.deployed", { by, hash: text, schedules: z.record(text, DeployedSchedule).optional() }),
   message(["client.added", "client.changed"], { ...client, declared: z.boolean() }, StoredProfile),
   message("client.rotated", client),
   message("client.revoked", { by, name: text, withdrawn: z.boolean().optional() }),

@@ -6,6 +6,7 @@ import { RoleLimits, Scope } from "../skills/scope.js";
 import { StepKind } from "../team/workflow.js";
 import { Confidence } from "../values/primitives.js";
 import { Anything, message } from "./message.js";
+import { ScheduleOrigin } from "./schedule-events.js";
 
 const text = z.string();
 const number = z.number();
@@ -116,6 +117,7 @@ const RunStart = z.object({
   /** Present when outcomes go out over NATS. */
   submissionSeq: number.optional(),
   retryOf: text.optional(),
+  schedule: ScheduleOrigin.optional(),
 });
 export type RunStart = z.infer<typeof RunStart>;
 

@@ -162,6 +162,10 @@ export const RunView = Outcome.extend({
   durationMs: z.number().optional(),
   retriedAs: z.string().optional(),
   webhook: DeliveryView.optional().describe("The delivery of the latest outcome to the client's webhook."),
+  schedule: z
+    .object({ name: z.string(), tick: z.string(), by: z.string().optional() })
+    .optional()
+    .describe("The schedule and tick that started it. `by` is the client that triggered it by hand."),
   waitingFor: z.array(Waiting),
   reviews: z.array(ReviewView),
   signals: z.array(SignalView).optional(),

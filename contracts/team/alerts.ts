@@ -1,7 +1,8 @@
 import { z } from "zod";
 import { Duration, Name, VariableName } from "../values/primitives.js";
 
-export const AlertKind = z.enum([
+/** A channel that lists no kinds has these in the manifest, but for `denied`. One more would change its team's hash. */
+const FIRST_KINDS = [
   "review_overdue",
   "breaker_open",
   "dead_letter",
@@ -12,7 +13,9 @@ export const AlertKind = z.enum([
   "document_damaged",
   "required_role_missing",
   "log_truncated",
-]);
+] as const;
+
+export const AlertKind = z.enum([...FIRST_KINDS, "schedule_failed", "schedule_skipped"]);
 export type AlertKind = z.infer<typeof AlertKind>;
 
 export const Alert = z.object({
@@ -35,10 +38,13 @@ export const ALERT_MEMORY_MS = 7 * 24 * 3_600_000;
 export const alertBuckets = { recent: "alerts", forever: "alerts-once" };
 
 /** Refusals are routine, so a channel gets `denied` only by listing it. */
-const Kinds = z
-  .array(AlertKind)
-  .min(1)
-  .default(AlertKind.options.filter((kind) => kind !== "denied"));
+const USUAL_KINDS = FIRST_KINDS.filter((kind) => kind !== "denied");
+const Kinds = z.array(AlertKind).min(1).default(USUAL_KINDS);
+
+/** The kinds that a channel gets. The usual ones stand for all but `denied`. */
+export function kindsOf({ kinds }: Pick<AlertChannel, "kinds">): AlertKind[] {
+  return kinds.join() === USUAL_KINDS.join() ? AlertKind.options.filter((kind) => kind !== "denied") : kinds;
+}
 
 const Mailbox = z.email({ pattern: z.regexes.html5Email });
 

@@ -6,18 +6,6 @@ import { WorkflowName } from "./workflow.js";
 
 export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"] as const;
 
-function isTimeZone(zone: string): boolean {
-  // Intl would take CST for Chicago, where a Chinese author means Beijing.
-  if (/^(?!UTC|GMT|PRC)[A-Z]{3}$/i.test(zone)) return false;
-  try {
-    return Boolean(new Intl.DateTimeFormat("en", { timeZone: zone }));
-  } catch {
-    return false;
-  }
-}
-
-export const TimeZone = z.string().refine(isTimeZone, 'name a time zone, such as "Asia/Shanghai"');
-
 const TIME_ADVICE = 'use a time from "00:00" to "24:00"';
 const ClockTime = z
   .string(TIME_ADVICE)

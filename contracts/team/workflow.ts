@@ -5,6 +5,7 @@ import { Duration, JsonSchema, LabelName, listOf, Name } from "../values/primiti
 import { ChatSpec } from "./chat.js";
 import { FailurePolicy } from "./role.js";
 import { Review, Sleep, Span, WaitFor } from "./waits.js";
+import { ScheduleSpecs } from "./schedule.js";
 
 export const WorkflowName = z.string().regex(/^[a-z][a-z0-9-]{0,63}$/, "use lower-case letters, digits and hyphens");
 const StepName = z.string().regex(/^[A-Za-z]\w{0,63}$/, "use letters, digits and underscores, as expressions need");
@@ -102,5 +103,6 @@ export const Workflow = z.strictObject({
   /** At most `max` runs at a time for each key. The others wait in order. */
   concurrency: Concurrency.optional(),
   chat: ChatSpec.optional(),
+  schedule: ScheduleSpecs.optional(),
 });
 export type Workflow = z.infer<typeof Workflow>;

@@ -22,6 +22,8 @@ export const LIMITS = {
   addedLabels: 2000,
   /** Ten years. */
   waitMs: 3653 * 86_400_000,
+  /** Ticks that a schedule with `catchUp: all` keeps waiting. It skips older ones. */
+  catchUp: 100,
   /** A task whose worker is lost this often becomes a dead letter. */
   workerLosses: 4,
 } as const;

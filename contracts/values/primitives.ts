@@ -52,3 +52,15 @@ export const Hash = z.string().regex(/^[0-9a-f]{64}$/, "is not a SHA-256 hash");
 export const VariableName = z
   .string()
   .regex(/^[A-Za-z_][A-Za-z0-9_]*$/, "give the name of an environment variable, not its value");
+
+function isTimeZone(zone: string): boolean {
+  // Intl would take CST for Chicago, where a Chinese author means Beijing.
+  if (/^(?!UTC|GMT|PRC)[A-Z]{3}$/i.test(zone)) return false;
+  try {
+    return Boolean(new Intl.DateTimeFormat("en", { timeZone: zone }));
+  } catch {
+    return false;
+  }
+}
+
+export const TimeZone = z.string().refine(isTimeZone, 'name a time zone, such as "Asia/Shanghai"');

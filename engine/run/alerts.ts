@@ -2,7 +2,7 @@ import { hasCode } from "../../contracts/errors/errors.js";
 import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { Alert } from "../../contracts/team/alerts.js";
 import { REQUIRED_ROLES_RULE } from "../permissions/interceptor.js";
-import { type Run, stepOf } from "./run.js";
+import { isRefusal, type Run, stepOf } from "./run.js";
 import { reviewIdOf } from "./waits.js";
 
 type AlertNotice = Pick<Alert, "kind" | "cause" | "message">;
@@ -51,11 +51,17 @@ export function alertsOf(run: Run, event: RunEvent): AlertNotice[] {
       return [alert("dead_letter", `webhook:${client}`, message)];
     }
     case "run.failed":
-    case "run.cancelled":
-      return (event.data.inDoubt ?? []).slice(0, 1).map((id) => {
+    case "run.cancelled": {
+      const notices = (event.data.inDoubt ?? []).slice(0, 1).map((id) => {
         const message = `Step ${id} may have acted, and was not undone. The run's inDoubt lists every such step.`;
         return alert("compensation_failed", stepOf(run, id).target ?? "", message);
       });
+      // No caller waits for a scheduled run, so nobody else would hear of it.
+      const schedule = event.type === "run.failed" && run.start.schedule?.schedule;
+      if (!schedule) return notices;
+      const message = `A run of schedule ${schedule} ${isRefusal(run) ? "was refused" : "failed"}: ${event.data.code}.`;
+      return [...notices, alert("schedule_failed", schedule, message)];
+    }
     case "step.succeeded":
       return event.data.source === "worker" && stepOf(run, event.data.step).cleared
         ? late(event.data.step, "Its result was taken, and it was not run again.")

@@ -106,7 +106,14 @@ export function retryCommandOf(run: Run, definition: Manifest): CommandOf<"submi
   );
   return {
     type: "submit",
-    data: { workflow: start.workflow, client: start.client, submissionSeq, retryOf: id, acceptedAt },
+    data: {
+      workflow: start.workflow,
+      client: start.client,
+      submissionSeq,
+      retryOf: id,
+      schedule: start.schedule,
+      acceptedAt,
+    },
     payload: { ...request, inherited, signals: ifAny(signals), checksReuse: true, requesters },
   };
 }

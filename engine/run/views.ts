@@ -159,6 +159,7 @@ export function outcomeOf(viewing: Viewing): Outcome {
 export function runView(viewing: Viewing): RunView {
   const { run } = viewing;
   const root = run.steps.get(ROOT);
+  const origin = run.start.schedule;
   const steps = [...run.steps.values()].filter((step) => step.id !== ROOT || step.kind === "skill");
   return {
     ...outcomeOf(viewing),
@@ -170,6 +171,7 @@ export function runView(viewing: Viewing): RunView {
     durationMs: run.end && run.end.at - run.startedAt,
     retriedAs: run.retriedAs,
     webhook: deliveryView(run),
+    schedule: origin && { name: origin.schedule, tick: new Date(origin.tick).toISOString(), by: origin.by },
     waitingFor: waitingFor(run),
     reviews: reviewsOf(viewing),
     signals: ifAny(run.signals.map(({ name, by, takenBy }) => ({ name, by, takenBy }))),

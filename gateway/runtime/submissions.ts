@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import { codedError, type Failure, hasCode, toFailure } from "../../contracts/errors/errors.js";
-import type { CommandOf } from "../../contracts/events/commands.js";
+import type { Command, CommandOf } from "../../contracts/events/commands.js";
 import { subjects } from "../../contracts/runtime/subjects.js";
 import type { Submission } from "../../contracts/runtime/submission.js";
 import { activeProfile } from "../../engine/control.js";
@@ -75,6 +75,21 @@ export class Submissions {
       if (refusal) span.fail(refusal.code);
       return submitted;
     });
+  }
+
+  /** For a submission that the gateway makes for a client, under an id that no key gives. A refusal keeps that id. */
+  async startOnce(runId: string, { data, payload }: CommandOf<"submit">): Promise<Run> {
+    const { client, workflow } = data;
+    const screened = await this.beforeSubmit(client, { workflow, input: payload.input, labels: payload.labels });
+    const { input } = screened.submission;
+    let refusal = data.refusal ?? screened.refusal;
+    await this.files.check(client, input).catch((error: unknown) => {
+      if (!hasCode(error, "FILE_NOT_FOUND")) throw error;
+      refusal ??= toFailure(error);
+    });
+    const submit: Command = { type: "submit", data: { ...data, refusal }, payload: { ...payload, input } };
+    const command = (existing: Run | undefined): Command => (existing ? { type: "tick", data: {} } : submit);
+    return (await this.handler.act(runId, { expectsNew: true, command })).run;
   }
 
   private commandOf(sender: Sender, submission: Submission, refusal?: Failure): CommandOf<"submit"> {

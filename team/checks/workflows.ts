@@ -6,6 +6,7 @@ import type { Problems } from "../source/problems.js";
 import { checkChat } from "./chat.js";
 import { findCycle } from "./cycles.js";
 import { checkReference, checkReviewers, checkRoleNames } from "./names.js";
+import { checkSchedules } from "./schedules.js";
 import { TemplateCheck } from "./templates.js";
 import { checkWaits } from "./waits.js";
 
@@ -85,6 +86,7 @@ export function checkWorkflows(manifest: Manifest, problems: Problems): void {
     const cycle = findCycle(Object.keys(workflow.steps), (step) => own(workflow.steps, step)?.needs ?? []);
     if (cycle) ofWorkflow.at("steps", cycle[0] ?? "").error("STEP_CYCLE", cycle.join(" waits for "));
     checkChat(workflow, ofWorkflow.at("chat"));
+    checkSchedules(manifest, name, workflow, ofWorkflow.at("schedule"));
     if (!nesting) new TemplateCheck(manifest, name, workflow).run(ofWorkflow);
   }
 }

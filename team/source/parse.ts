@@ -15,10 +15,20 @@ function plainMessage(issue: z.core.$ZodRawIssue): string | undefined {
   return `is not a known key${known}`;
 }
 
+/** Where a value has the type of just one of a union's options, its faults are those that this option found. */
+function faultsIn(issue: z.core.$ZodIssue): z.core.$ZodIssue[] {
+  if (issue.code !== "invalid_union") return [issue];
+  const isOfOtherType = ({ code, path }: z.core.$ZodIssue): boolean =>
+    path.length === 0 && (code === "invalid_type" || code === "invalid_value");
+  const [meant, ...others] = issue.errors.filter((faults) => !faults.some(isOfOtherType));
+  if (!meant || others.length > 0) return [issue];
+  return meant.flatMap((fault) => faultsIn({ ...fault, path: [...issue.path, ...fault.path] }));
+}
+
 /** Parses one part of a team, and reports each fault at its own place. */
 export function parseAt<T>(schema: z.ZodType<T>, value: unknown, problems: Problems): T | undefined {
   const parsed = schema.safeParse(value, { error: plainMessage });
-  for (const issue of parsed.error?.issues ?? []) {
+  for (const issue of (parsed.error?.issues ?? []).flatMap(faultsIn)) {
     const places = issue.code === "unrecognized_keys" ? issue.keys.map((key) => [...issue.path, key]) : [issue.path];
     const message = issue.code === "invalid_key" ? (issue.issues[0]?.message ?? issue.message) : issue.message;
     for (const place of places) problems.at(...place).error("DEFINITION_INVALID", message);

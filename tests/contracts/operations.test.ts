@@ -11,7 +11,8 @@ export default defineTeam({
     may: ["operate", "audit", "manage-clients", "read-originals", "erase"] } },
   clients: { owner: { role: "owner", webhook: { urlEnv: "UNSET_HOOK", secretEnv: "UNSET_SECRET" } } },
   workflows: { told: { steps: { go: { waitFor: { signal: "go" }, repeat: { max: 2 } } } },
-    vetted: { steps: { check: { review: { message: "Well?" } } }, output: "\${input}" } },
+    vetted: { steps: { check: { review: { message: "Well?" } } }, output: "\${input}" },
+    yearly: { schedule: { cron: "0 0 29 2 *", as: "owner" }, steps: {} } },
 });`;
 
 let system;
@@ -85,6 +86,11 @@ test("every operation answers as it is declared, with no field more or less", as
   await call("breakers.reset", { skill: "knowledge.search" });
   await call("patrol.run");
   expect((await call("patrol.last")).report).not.toBeNull();
+
+  await call("schedules.trigger", { schedule: "yearly" });
+  await call("schedules.pause", { schedule: "yearly", reason: "For a look" });
+  expect((await call("schedules.list")).schedules[0]).toHaveProperty("last");
+  await call("schedules.resume", { schedule: "yearly" });
 
   await call("clients.add", { name: "kiosk", role: "owner", attributes: { floor: 1 } });
   for (const name of ["clients.rotate", "clients.revoke"]) await call(name, { name: "kiosk" });

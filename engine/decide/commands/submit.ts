@@ -46,6 +46,7 @@ export function submit(decision: DecisionBuilder, command: CommandOf<"submit">):
       deadlineAt: deadline && decision.now + deadline,
       submissionSeq,
       retryOf,
+      schedule: data.schedule,
     },
     payload,
   });

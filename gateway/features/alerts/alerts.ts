@@ -1,7 +1,7 @@
 import type { NatsConnection } from "@nats-io/transport-node";
 import { AlertQueue } from "../../../bus/queues/alert-queue.js";
 import { codedError, messageOf, parseOrRefuse } from "../../../contracts/errors/errors.js";
-import { Alert, AlertSettings, type AlertSettingsInput, type Raise } from "../../../contracts/team/alerts.js";
+import { Alert, AlertSettings, type AlertSettingsInput, kindsOf, type Raise } from "../../../contracts/team/alerts.js";
 import type { Logger } from "../../../telemetry/log.js";
 import { AlertSender } from "./alert-sender.js";
 import { openChannel } from "./channels.js";
@@ -30,7 +30,7 @@ export async function startAlerts({ nc, settings, secrets, log }: AlertOptions):
       const channelLog = log.child({ channel: name });
       const send = await openChannel(name, channel, secrets, channelLog);
       const queue = await AlertQueue.open(nc, name);
-      return { kinds: channel.kinds, queue, sender: new AlertSender({ queue, send, groupWindow, log: channelLog }) };
+      return { kinds: kindsOf(channel), queue, sender: new AlertSender({ queue, send, groupWindow, log: channelLog }) };
     }),
   );
   for (const { sender } of routes) sender.start();

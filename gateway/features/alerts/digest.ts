@@ -26,6 +26,8 @@ const TITLES: Record<AlertKind, string> = {
   document_expired: "Document expired",
   document_damaged: "Document damaged",
   log_truncated: "Log truncated",
+  schedule_failed: "Scheduled run failed",
+  schedule_skipped: "Schedule skipped ticks",
   required_role_missing: "Required role missing",
 };
 

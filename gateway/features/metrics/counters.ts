@@ -1,4 +1,5 @@
 import { Counter, collectDefaultMetrics, Histogram, Registry } from "prom-client";
+import type { ScheduleEvent } from "../../../contracts/events/schedule-events.js";
 import { own } from "../../../contracts/values/json.js";
 import type { Decision } from "../../../engine/decide/decide.js";
 import type { Facts } from "../../../engine/facts.js";
@@ -20,6 +21,12 @@ export class Counters {
     "client",
     "result",
   );
+  private readonly started = this.counter(
+    "bureau_schedule_ticks_started_total",
+    "Ticks that started a run",
+    "schedule",
+  );
+  private readonly skipped = this.counter("bureau_schedule_ticks_skipped_total", "Ticks skipped", "schedule", "reason");
   private readonly latency = this.histogram("bureau_skill_duration_seconds", "From dispatch to result", "skill");
   private readonly searches = this.histogram("kb_search_duration_seconds", "From a search's dispatch to its result");
 
@@ -29,6 +36,13 @@ export class Counters {
 
   countDenial(rule: string): void {
     this.denials.inc({ rule });
+  }
+
+  countTicks(events: ScheduleEvent[]): void {
+    for (const { type, data } of events) {
+      if (type === "schedule.fired" && !data.by) this.started.inc({ schedule: data.schedule });
+      if (type === "schedule.skipped") this.skipped.inc({ schedule: data.schedule, reason: data.reason }, data.count);
+    }
   }
 
   countDecision({ run, events }: Decision, { definition, now: at }: Facts): void {
