@@ -1,9 +1,8 @@
 import { z } from "zod";
 import { codedError } from "../contracts/errors/errors.js";
-import { TimeZone } from "../contracts/team/policy.js";
 import { ClientProfile } from "../contracts/team/role.js";
 import { own } from "../contracts/values/json.js";
-import { listOf } from "../contracts/values/primitives.js";
+import { listOf, TimeZone } from "../contracts/values/primitives.js";
 import { instantOf } from "../engine/clock.js";
 import { askFunction } from "../engine/permissions/conditions.js";
 import { type Explanation, explain } from "../engine/permissions/explain.js";

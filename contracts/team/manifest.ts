@@ -3,10 +3,10 @@ import { PatrolSettings } from "../knowledge/curation-settings.js";
 import { PATROL_ROLE } from "../knowledge/patrol.js";
 import type { Effect, ModelUse } from "../skills/contract.js";
 import type { Access } from "../skills/scope.js";
-import { Duration, type JsonSchema } from "../values/primitives.js";
+import { Duration, type JsonSchema, TimeZone } from "../values/primitives.js";
 import { AlertSettings } from "./alerts.js";
 import type { Pins } from "./lock.js";
-import { type Policy, TimeZone } from "./policy.js";
+import type { Policy } from "./policy.js";
 import type { DeclaredClient, Role } from "./role.js";
 import type { Workflow } from "./workflow.js";
 

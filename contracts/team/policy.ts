@@ -1,7 +1,7 @@
 import { z } from "zod";
 import { Reference } from "../skills/contract.js";
 import { own } from "../values/json.js";
-import { listOf, Name } from "../values/primitives.js";
+import { listOf, Name, TimeZone } from "../values/primitives.js";
 import { WorkflowName } from "./workflow.js";
 
 export const WEEKDAYS = ["mon", "tue", "wed", "thu", "fri", "sat", "sun"] as const;

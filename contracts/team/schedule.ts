@@ -1,6 +1,5 @@
 import { z } from "zod";
-import { Duration, Name } from "../values/primitives.js";
-import { TimeZone } from "./policy.js";
+import { Duration, Name, TimeZone } from "../values/primitives.js";
 
 export const CatchUp = z.enum(["latest", "all", "none"]);
 export const Overlap = z.enum(["skip", "wait", "allow"]);

@@ -56,7 +56,8 @@ export class Timetable {
     for (const [lengthMs, ticks] of this.spans) {
       const first = tick - (wall % lengthMs);
       const last = first + lengthMs - 1;
-      if (after < first && last <= upTo && offsetAt(first - 1) === offsetAt(last)) return { last, ticks };
+      // A change in the span before may have repeated the start of this one.
+      if (after < first && last <= upTo && offsetAt(first - lengthMs) === offsetAt(last)) return { last, ticks };
     }
     return undefined;
   }

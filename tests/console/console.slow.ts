@@ -89,6 +89,28 @@ describe.skipIf(!CHROMIUM)("the console (skipped where Chromium is not on PATH)"
     await page.keyboard.press("Enter");
   }
 
+  test("an operator pauses, resumes and triggers a schedule, and an auditor only reads", async () => {
+    const page = await open("/schedules");
+    await sees(page, /29 Feb \d{4}/);
+    await press(page, "Pause…");
+    await page.getByLabel("Reason").fill(MARKUP);
+    await press(page, "Pause");
+    await sees(page, `admin: ${MARKUP}`);
+    const auditor = await open("/schedules", "auditor", { locale: "zh-CN" });
+    await sees(auditor, "已暂停");
+    expect(await auditor.locator("main button").count()).toBe(0);
+
+    await press(page, "Resume");
+    await page.getByText("Scheduled", { exact: true }).waitFor();
+    page.once("dialog", (dialog) => dialog.accept());
+    await press(page, "Trigger");
+    await sees(page, "Triggered by admin");
+    await page.screenshot({ path: "/tmp/sch-en.png" });
+    await auditor.setViewportSize({ width: 390, height: 700 }); await page.setViewportSize({ width: 390, height: 700 }); await press(page, "中文"); await page.screenshot({ path: "/tmp/sch-zh.png" });
+    await page.locator("tbody a").click();
+    await sees(page, /^stocktake · /);
+  });
+
   test("a sign-in link leaves the address bar, and each role is offered its own pages", async () => {
     const reviewer = await open("/", "reviewer");
     expect(await menu(reviewer)).toEqual(["Reviews", "Runs"]);

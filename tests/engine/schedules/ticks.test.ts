@@ -140,7 +140,7 @@ test("in seeded histories, each tick is fired or skipped exactly once, and no tw
     const { at, end, facts } = scheduleWith({ cron: "*/2 * * * * *", catchUp, overlap });
     let [now, next] = [0, 2];
     for (let step = 0; step < 150; step++) {
-      now += below(10) ? below(30) / 10 : below(300);
+      now += below(10) ? below(12) / 4 : below(300);
       if (facts.lastRun && !facts.lastRun.end && below(2)) end(now);
       const isOpen = facts.lastRun && !facts.lastRun.end;
       // A gateway's clock may be a little behind the one that decided before it.

@@ -72,6 +72,7 @@ export default defineTeam({
       },
       output: "${steps.pay}",
     },
+    stocktake: { schedule: { cron: "0 9 29 2 *", as: "admin" }, steps: {} },
     wire: {
       steps: { send: { skill: "refund.wire@1" }, check: { review: { message: "Did it arrive?" }, needs: ["send"] } },
     },
