@@ -28,6 +28,10 @@ import { fileHandlers } from "./features/runs/file-handlers.js";
 import { reviewHandlers } from "./features/runs/review-handlers.js";
 import { runHandlers } from "./features/runs/run-handlers.js";
 import { signalHandlers } from "./features/runs/signal-handlers.js";
+import { fireDueTicks } from "./features/schedules/fire-due-ticks.js";
+import { ScheduleChains } from "./features/schedules/schedule-chains.js";
+import { scheduleHandlers } from "./features/schedules/schedule-handlers.js";
+import { ScheduledRuns } from "./features/schedules/scheduled-runs.js";
 import { clientHandlers } from "./features/team/client-handlers.js";
 import { deploymentHandlers } from "./features/team/deployment-handlers.js";
 import { roleHandlers } from "./features/team/role-handlers.js";
@@ -46,10 +50,6 @@ import { type SubmissionHook, Submissions } from "./runtime/submissions.js";
 import { SystemRuns } from "./runtime/system-runs.js";
 import type { TaskHooks } from "./runtime/tasks/task-requests.js";
 import type { HttpParts } from "./transport/http/server.js";
-import { fireDueTicks } from "./features/schedules/fire-due-ticks.js";
-import { ScheduleChains } from "./features/schedules/schedule-chains.js";
-import { scheduleHandlers } from "./features/schedules/schedule-handlers.js";
-import { ScheduledRuns } from "./features/schedules/scheduled-runs.js";
 
 export interface FeatureOptions {
   catalog: CatalogStore;

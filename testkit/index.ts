@@ -9,15 +9,15 @@ import { own } from "../contracts/values/json.js";
 import { requireJson } from "../contracts/values/json-values.js";
 import { Duration } from "../contracts/values/primitives.js";
 import { runNotFound } from "../engine/decide/decide.js";
+import { wakeAt } from "../engine/run/due-times.js";
 import { type Run, runIdOf, statusOf, stepsIn } from "../engine/run/run.js";
 import { runView, skillResultOf } from "../engine/run/views.js";
+import { scheduleNotFound, schedulesOf } from "../engine/schedules/schedule.js";
 import { EVERYTHING } from "../team/compile/builtin.js";
 import { compileTeam, loadTeam } from "../team/load.js";
 import { MemoryGateway } from "./memory-gateway.js";
-import { type StandInOptions, taskHandlerOf } from "./stand-ins.js";
-import { wakeAt } from "../engine/run/due-times.js";
-import { scheduleNotFound, schedulesOf } from "../engine/schedules/schedule.js";
 import { MemorySchedules } from "./memory-schedules.js";
+import { type StandInOptions, taskHandlerOf } from "./stand-ins.js";
 
 export interface TestOptions extends StandInOptions {
   /** Where the fake clock starts. The present by default. */

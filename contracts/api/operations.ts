@@ -11,9 +11,9 @@ import { PATROL_OPERATIONS } from "./patrol.js";
 import { REVIEW_OPERATIONS } from "./reviews.js";
 import { ROLE_OPERATIONS } from "./roles.js";
 import { RUN_OPERATIONS } from "./runs.js";
+import { SCHEDULE_OPERATIONS } from "./schedules.js";
 import { SIGNAL_OPERATIONS } from "./signals.js";
 import { WEBHOOK_OPERATIONS } from "./webhooks.js";
-import { SCHEDULE_OPERATIONS } from "./schedules.js";
 
 /** Routes, NATS requests, the API descriptions and the client all come from this table. */
 export const OPERATIONS = {

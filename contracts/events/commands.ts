@@ -2,7 +2,17 @@ import { z } from "zod";
 import { Failure } from "../errors/failure.js";
 import { WaitKind } from "../team/waits.js";
 import { Anything, message } from "./message.js";
-import { Asked, Claim, DeferReason, Doubt, Feedback, ReviewAction, RunRequest, Signal, StepAnswer } from "./run-events.js";
+import {
+  Asked,
+  Claim,
+  DeferReason,
+  Doubt,
+  Feedback,
+  ReviewAction,
+  RunRequest,
+  Signal,
+  StepAnswer,
+} from "./run-events.js";
 import { ScheduleOrigin } from "./schedule-events.js";
 
 const text = z.string();

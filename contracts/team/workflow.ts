@@ -4,8 +4,8 @@ import { LIMITS } from "../values/limits.js";
 import { Duration, JsonSchema, LabelName, listOf, Name } from "../values/primitives.js";
 import { ChatSpec } from "./chat.js";
 import { FailurePolicy } from "./role.js";
-import { Review, Sleep, Span, WaitFor } from "./waits.js";
 import { ScheduleSpecs } from "./schedule.js";
+import { Review, Sleep, Span, WaitFor } from "./waits.js";
 
 export const WorkflowName = z.string().regex(/^[a-z][a-z0-9-]{0,63}$/, "use lower-case letters, digits and hyphens");
 const StepName = z.string().regex(/^[A-Za-z]\w{0,63}$/, "use letters, digits and underscores, as expressions need");

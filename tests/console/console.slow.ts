@@ -105,8 +105,6 @@ describe.skipIf(!CHROMIUM)("the console (skipped where Chromium is not on PATH)"
     page.once("dialog", (dialog) => dialog.accept());
     await press(page, "Trigger");
     await sees(page, "Triggered by admin");
-    await page.screenshot({ path: "/tmp/sch-en.png" });
-    await auditor.setViewportSize({ width: 390, height: 700 }); await page.setViewportSize({ width: 390, height: 700 }); await press(page, "中文"); await page.screenshot({ path: "/tmp/sch-zh.png" });
     await page.locator("tbody a").click();
     await sees(page, /^stocktake · /);
   });
