@@ -72,6 +72,7 @@ export const Command = z.discriminatedUnion("type", [
   message("label", Holder.shape, z.object({ labels: z.record(text, text) })),
   message("signal", { name: text, by: text }, Signal.pick({ key: true, value: true })),
   message("defer", { step: text, attempt: number, reason: DeferReason, nonce: text.optional() }),
+  message("withdraw", { step: text, attempt: number }),
   message("defer-outcome", {}),
   message("claim-delivery", {}),
   // `claim` is the position of the try's event. Without `failure`, the webhook has taken the outcome.

@@ -5,7 +5,7 @@ import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { CallReply, Instruction } from "../../contracts/runtime/work.js";
 import type { Facts } from "../facts.js";
 import type { Run } from "../run/run.js";
-import { claim, defer, fail, succeed } from "./commands/attempts.js";
+import { claim, defer, fail, succeed, withdraw } from "./commands/attempts.js";
 import { call, label, replyToCall } from "./commands/calls.js";
 import { claimDelivery, expireDelivery, queueDelivery, resend, settleDelivery } from "./commands/deliveries.js";
 import { dropUnlessCarrying, handBack, handOver, handOverAgain, heldAlone } from "./commands/hand-over.js";
@@ -60,6 +60,8 @@ function obey(decision: DecisionBuilder, command: Command): Instruction | undefi
     case "signal":
       receiveSignal(decision, command);
       break;
+    case "withdraw":
+      return withdraw(decision, command);
     case "submit":
       submit(decision, command);
       break;

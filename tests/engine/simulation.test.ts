@@ -82,7 +82,15 @@ test("whatever fails, or is lost, repeated or reordered, each run ends once, act
     expect.arrayContaining([
       ...["run.succeeded", "run.failed", "run.cancelled", "attempt.lost", "attempt.released", "call.repeated"],
       ...["step.settledLate", "outcome.resent", "draft.frozen", "unknown_outcome", "diverged", "reused", "breaker"],
-      ...["handed over", "version_missing", "group stored", "group refused", "taken over", "commit unacknowledged"],
+      ...[
+        "handed over",
+        "task withdrawn",
+        "version_missing",
+        "group stored",
+        "group refused",
+        "taken over",
+        "commit unacknowledged",
+      ],
       ...["power cut of the broker", "power cut of all", "power cut during a write"],
       ...["cut off", "deaf", "mute", "frozen"].flatMap((ailment) => [`gateway ${ailment}`, `worker ${ailment}`]),
       ...["gateway clock ahead", "gateway clock back", "every clock ahead", "every clock back"],

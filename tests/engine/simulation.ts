@@ -97,6 +97,7 @@ interface Message {
   runId: string;
   request: Request;
   from?: Worker;
+  onReply?(reply: Reply): void;
   /** For a gateway that has asked this itself, once the decision is stored and it has heard so. */
   onDecided?(decided: Decided): void;
 }
@@ -229,6 +230,7 @@ export class Simulation {
     const run = this.pick(this.cases) as Case;
     const toggle = (set: Set<string>, name: string) => {
       if (!set.delete(name) && this.oneIn(2)) set.add(name);
+      if (set.has(name)) for (const queued of this.queue) this.withdraw(queued);
       this.tick();
     };
     this.pick([
@@ -246,6 +248,18 @@ export class Simulation {
         this.network.push({ runId: run.id, request: () => ({ type: "retry", data: { by: "admin" } }) }),
       ),
     ])?.();
+  }
+
+  /** A gateway takes back a task that no worker had when it looked. One may get it before that is decided. */
+  private withdraw(queued: Queued) {
+    if (queued.deliveries > 0) return;
+    const { runId, step, attempt } = queued.task;
+    const onReply = (reply: Reply) => {
+      if (reply?.instruction !== "drop") return;
+      this.ack(queued);
+      this.met.add("task withdrawn");
+    };
+    this.network.push({ runId, request: () => ({ type: "withdraw", data: { step, attempt } }), onReply });
   }
 
   private afflict(gateway: Gateway) {
@@ -354,6 +368,7 @@ export class Simulation {
     );
     if (before) assert.equal(snapshot(run), before, "deciding changed the run that it was given");
     const reply = () => {
+      message.onReply?.(decided?.reply);
       if (decided) message.onDecided?.(decided);
       if (this.oneIn(10) || !isHeard(gateway.ailment) || !from || !this.workers.has(from)) return;
       if (from.asking !== request || !hears(from.ailment)) return;

@@ -65,6 +65,21 @@ function regain(decision: DecisionBuilder, data: Holder & Claim): Instruction {
   return verdict.allowed ? grant(decision, step, data, step.claim?.carrier) : "drop";
 }
 
+/** Holds the step, or sends it elsewhere, if a pause or a breaker has overtaken its task. */
+function reroutes(decision: DecisionBuilder, step: Step): boolean {
+  const route = routeOf(decision, step);
+  const isOvertaken = "reason" in route || route.skill !== skillOf(decision, step);
+  if (isOvertaken) dispatch(decision, step.id);
+  return isOvertaken;
+}
+
+/** What a claim would find out, for a task that no worker has been given. On "drop" its message is of no more use. */
+export function withdraw(decision: DecisionBuilder, { data }: CommandOf<"withdraw">): Instruction {
+  const step = liveAttempt(decision, data);
+  if (!step) return "drop";
+  return step.status === "queued" && reroutes(decision, step) ? "drop" : "proceed";
+}
+
 export function claim(decision: DecisionBuilder, { data }: CommandOf<"claim">): Instruction {
   const step = liveAttempt(decision, data);
   if (!step) return regain(decision, data);
@@ -81,11 +96,7 @@ export function claim(decision: DecisionBuilder, { data }: CommandOf<"claim">): 
     return "proceed";
   }
 
-  const route = routeOf(decision, step);
-  if ("reason" in route || route.skill !== skill) {
-    dispatch(decision, step.id);
-    return "drop";
-  }
+  if (reroutes(decision, step)) return "drop";
   return data.checkOnly && mayRunUnclaimed && data.delivery === 1 ? "proceed" : grant(decision, step, data);
 }
 
