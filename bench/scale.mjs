@@ -5,6 +5,7 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { gateways } from "./scale/gateways.mjs";
+import { keys } from "./scale/keys.mjs";
 import { cost, log } from "./scale/stored.mjs";
 import { MAIN, start } from "./speed/bureau.mjs";
 import { medianMs, report, timed } from "./speed/figures.mjs";
@@ -17,6 +18,7 @@ const MEASURES = {
   log,
   cost,
   backlog,
+  keys,
   steps,
   workers,
   "start-up": startUp,

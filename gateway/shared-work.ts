@@ -1,6 +1,7 @@
 import { outlastOutage } from "../bus/connection/outages.js";
 import type { GatewayFeatures } from "./assemble-features.js";
 import type { Runtime } from "./assemble-runtime.js";
+import { Withdrawals } from "./runtime/flow/withdrawals.js";
 import { type Job, repeat } from "./runtime/jobs.js";
 import { KeyTurns } from "./runtime/key-turns.js";
 import { OutcomeTrimmer } from "./runtime/outcome-trimmer.js";
@@ -43,12 +44,14 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
   const scheduler = isRestoring ? undefined : new Scheduler({ ...runtime, agenda, onTicked });
   const turns = isRestoring ? undefined : new KeyTurns(agenda.keys, handler, log);
   const intake = new Intake({ ...runtime, submissions });
+  const withdrawals = new Withdrawals({ ...runtime, bus: events.streams, agenda });
   const trimmer = new OutcomeTrimmer(events.streams, control);
   const jobs: Job[] = isRestoring
     ? [tickerOfNewRuns(agenda, handler)]
     : [
         () => intake.followClients(),
         () => trimmer.trim(),
+        () => withdrawals.pass(ender.signal),
         async () => turns?.pass(),
         () => refillQueues(events.streams, control.team.manifest, agenda, dispatcher, log),
         recoveryTicks(control, agenda, handler, log),

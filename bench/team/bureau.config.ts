@@ -12,12 +12,19 @@ export default defineTeam({
   roles: {
     stepper: { serves: ["bench.advance@1", "bench.apply@1"], concurrency: 64 },
     waiter: { serves: ["bench.wait@1"], concurrency: 4 },
-    upstream: { calls: ["three-steps", "three-effects", "wide", "bench.*"], rateLimit: "none" },
+    upstream: { calls: ["three-steps", "three-effects", "wide", "in-turn", "bench.*"], rateLimit: "none" },
   },
   clients: { upstream: { role: "upstream" } },
   workflows: {
     "three-steps": threeSteps("bench.advance@1"),
     "three-effects": threeSteps("bench.apply@1"),
+    "in-turn": {
+      concurrency: { key: "${input.key}" },
+      steps: {
+        hold: { if: "input.holds", review: {} },
+        work: { skill: "bench.advance@1", input: { id: "${input.key}", n: 0, pad: "" } },
+      },
+    },
     wide: {
       input: z.object({ items: z.array(Item) }),
       steps: { each: { skill: "bench.advance@1", forEach: "${input.items}", input: "${item}", concurrency: 64 } },

@@ -21,6 +21,7 @@ export function chartValuesOf(team: Team, image: string): object {
     const { index, encodes, ingests } = traitsOf(name);
     const values = {
       concurrency: role.concurrency,
+      capped: role.callsPerSecond !== undefined,
       // The search roles may go only to the store and to model servers, which the chart's own values name.
       network: index ? "none" : role.network,
       store: index !== undefined,

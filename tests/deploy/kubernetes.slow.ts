@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterEach, beforeEach, expect, test } from "vitest";
 import { BureauClient } from "../../client/client.js";
+import { consumers } from "../../contracts/runtime/subjects.js";
 import { freePorts, natsBinary } from "../support/broker.js";
 import { findProgram } from "../support/programs.js";
 import { bureau, eventually, ROOT } from "../support/system.js";
@@ -98,6 +99,14 @@ test("the Compose file is valid, keeps workers inside, and is current for the bu
   expect(services["worker-mailer"].environment.LEDGER).toBe(awkward.replace("$", () => "$$"));
   await bureau(["deploy"], { cwd: dir });
   expect(readFileSync(join(out, "compose.yaml"), "utf8")).toBe(readFileSync(join(ROOT, "deploy/compose.yaml"), "utf8"));
+});
+
+test("KEDA watches a role's queue and lanes, and only the queue of a role with a cap on calls", async ({ skip }) => {
+  needs(skip, "helm");
+  const { find } = await render(dir, { STAMP_CAP: "5" });
+  const watched = (role) =>
+    find("ScaledObject", `post-worker-${role}`).spec.triggers.map(({ metadata }) => metadata.consumer);
+  expect([watched("mailer"), watched("stamper")]).toEqual([["mailer", consumers.lanes("mailer")], ["stamper"]]);
 });
 
 test("the rendered processes run over TLS, show KEDA their backlog, and upgrade and roll back under load", async ({

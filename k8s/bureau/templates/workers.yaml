@@ -70,13 +70,16 @@ spec:
   minReplicaCount: {{ int $plan.minReplicas }}
   maxReplicaCount: {{ int (default $.Values.keda.maxReplicas $plan.maxReplicas) }}
   triggers:
+    {{- /* The role's queue, then its clients' lanes. What a cap on calls holds back in those, no pod could run. */}}
+    {{- range ternary (list $role) (list $role (printf "%s_lanes" $role)) (default false $plan.capped) }}
     - type: nats-jetstream
       metadata:
         natsServerMonitoringEndpoint: {{ default (printf "nats-headless.%s.svc:8222" $.Release.Namespace) $.Values.nats.monitor | quote }}
         account: BUREAU
         stream: TASKS
-        consumer: {{ $role | quote }}
+        consumer: {{ . | quote }}
         # Lag counts tasks in hand too, so this asks for a slot for each.
         lagThreshold: {{ $plan.concurrency | quote }}
+    {{- end }}
 {{- end }}
 {{- end }}

@@ -36,7 +36,7 @@ export default defineTeam({
   skills: [...stamps, send],
   setup: { mailer: ({ secrets }) => secrets.LEDGER },
   roles: {
-    stamper: { serves: ["stamp"], concurrency: 8 },
+    stamper: { serves: ["stamp"], concurrency: 8, callsPerSecond: Number(process.env.STAMP_CAP) || undefined },
     mailer: { serves: ["send"], secrets: ["LEDGER"], network: "any" },
   },
   workflows: {
