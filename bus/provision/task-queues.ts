@@ -47,7 +47,7 @@ export async function provisionTasks(jsm: JetStreamManager, settings: TaskSettin
   const now = await storageOfTasks(jsm);
   const storage = await workableStorage(jsm, settings, now);
   if (now && now !== storage) await remove(jsm, streams.tasks);
-  await ensureTasks(jsm, settings, storage);
+  await ensureTasks(jsm, settings, storage, now !== undefined);
 }
 
 /** Makes what a restarted broker has lost, and leaves a stream that is there in its storage. */
@@ -55,7 +55,7 @@ export async function reviveTasks(jsm: JetStreamManager, settings: TaskSettings)
   await ensureTasks(jsm, settings, (await storageOfTasks(jsm)) ?? (await workableStorage(jsm, settings)));
 }
 
-async function ensureTasks(jsm: JetStreamManager, settings: TaskSettings, storage: StorageType): Promise<void> {
+async function ensureTasks(jsm: JetStreamManager, settings: TaskSettings, storage: StorageType, hadOne = false): Promise<void> {
   const queue = {
     ...workQueue(streams.tasks, subjects.task(">"), settings.replicas),
     allow_direct: true,
@@ -64,7 +64,7 @@ async function ensureTasks(jsm: JetStreamManager, settings: TaskSettings, storag
     storage,
   };
   // Sequences never repeat, or a worker's ack of a task from a lost stream would remove another from the new one.
-  await ensureStream(jsm, queue, storage === StorageType.Memory ? { first_seq: Date.now() * 1000 } : {});
+  await ensureStream(jsm, queue, storage === StorageType.Memory || hadOne ? { first_seq: Date.now() * 1000 } : {});
   const ofRole = (role: string): ConsumerSettings[] => [
     // The queue's own cap is the limit. A second one would stall a role that has many slots.
     { ...pullConsumer(role, settings.ackWaitMs), filter_subject: subjects.task(role), max_ack_pending: -1 },

@@ -19,12 +19,21 @@ const STATES: Record<TaskState, string> = {
   version: "without their version",
 };
 
-function rowOf({ name, state, workers, backlog, tasks, breakers }: RoleView): Array<string | number | null> {
+function rowOf({
+  name,
+  state,
+  workers,
+  backlog,
+  tasks,
+  callsPerSecond,
+  breakers,
+}: RoleView): Array<string | number | null> {
   if (state === "caller") return [name, state, null, null, null, null];
   const parts = Object.entries(STATES).flatMap(([why, words]) => {
     const count = tasks[why as TaskState];
     return count > 0 ? `${count} ${words}` : [];
   });
+  if (callsPerSecond) parts.push(`at most ${callsPerSecond} a second`);
   const open = breakers.map(({ skill }) => skill);
   return [name, state.replace("_", " "), workers, backlog, open.join(", ") || null, parts.join(", ") || null];
 }

@@ -11,7 +11,7 @@ import { Matrix } from "../components/matrix.js";
 import { PauseForm } from "../components/pause-form.js";
 import { Loaded, Problem } from "../components/states.js";
 
-function Backlog({ role: { backlog, tasks } }: { role: RoleView }): VNode {
+function Backlog({ role: { backlog, tasks, callsPerSecond } }: { role: RoleView }): VNode {
   const words: Record<TaskState, string> = {
     queued: t("Queued or in hand", "排队或处理中"),
     paused: t("Held by the pause", "因暂停而挂起"),
@@ -28,6 +28,7 @@ function Backlog({ role: { backlog, tasks } }: { role: RoleView }): VNode {
         .map((state) => (
           <small key={state}>{words[state] + t(": ", "：") + tasks[state]}</small>
         ))}
+      {callsPerSecond && <small>{t(`At most ${callsPerSecond} a second`, `每秒最多 ${callsPerSecond} 次`)}</small>}
     </td>
   );
 }

@@ -216,6 +216,7 @@ export const RoleView = z.object({
   workers: z.number(),
   backlog: z.number().describe("Tasks that are waiting, for whatever reason, or in hand."),
   tasks: RoleTasks.describe("The backlog, by what its tasks wait for."),
+  callsPerSecond: z.number().optional().describe("The cap on its skills' starts, if it has one."),
   paused: z.object({ by: z.string(), reason: z.string().optional() }).optional(),
   breakers: z.array(z.object({ skill: z.string(), openUntil: z.string() })),
   serves: z.array(z.string()),

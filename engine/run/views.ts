@@ -8,20 +8,7 @@ import { roleOf, splitReference } from "../registry.js";
 import { choicesOf } from "./corrections.js";
 import { deliveryView } from "./delivery.js";
 import { effectsThatStay, ifAny, stepsInDoubt, stepsNotUndone } from "./leftovers.js";
-import {
-  isCall,
-  isRefusal,
-  labelsOf,
-  lineage,
-  type OpenReview,
-  ROOT,
-  type Run,
-  type Step,
-  signalOf,
-  statusOf,
-  stepOf,
-  stepsIn,
-} from "./run.js";
+import { isCall, isRefusal, labelsOf, lineage, type OpenReview, ROOT, type Run, type Step, signalOf, statusOf, stepOf, stepsIn } from "./run.js";
 import { answerOf, dataFieldsOf, inputOf, type Lens, skillNamed, stripAnswer } from "./values.js";
 import { reviewIdOf, waitingFor } from "./waits.js";
 
@@ -172,7 +159,7 @@ export function runView(viewing: Viewing): RunView {
     retriedAs: run.retriedAs,
     webhook: deliveryView(run),
     schedule: origin && { name: origin.schedule, tick: new Date(origin.tick).toISOString(), by: origin.by },
-    waitingFor: waitingFor(run),
+    waitingFor: waitingFor(run, { team: viewing.team }),
     reviews: reviewsOf(viewing),
     signals: ifAny(run.signals.map(({ name, by, takenBy }) => ({ name, by, takenBy }))),
     steps: steps.map((step) => stepView(viewing, step)),

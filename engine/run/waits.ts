@@ -1,11 +1,19 @@
 import type { Waiting } from "../../contracts/runtime/views.js";
+import type { Manifest } from "../../contracts/team/manifest.js";
+import { callCapOf } from "../registry.js";
 import { type Run, type Step, signalOf, stepsIn } from "./run.js";
 
 export function reviewIdOf(run: Run, n: number): string {
   return `${run.id}.${n}`;
 }
 
-function waitOf(run: Run, step: Step, forRecord: boolean): Omit<Waiting, "step"> | undefined {
+interface Wording {
+  forRecord?: boolean;
+  /** The team in force, whose caps are then named. */
+  team?: Manifest;
+}
+
+function waitOf(run: Run, step: Step, { forRecord, team }: Wording): Omit<Waiting, "step"> | undefined {
   const role = step.dispatch?.role;
   if (step.review) {
     const reviewId = reviewIdOf(run, step.review.n);
@@ -27,16 +35,19 @@ function waitOf(run: Run, step: Step, forRecord: boolean): Omit<Waiting, "step">
   if (step.deferredFor) return { for: "worker", message: `a worker of role ${role} that has ${skill}` };
   if (step.status === "backoff")
     return { for: "retry", message: `a retry at ${new Date(step.dueAt ?? 0).toISOString()}` };
-  if (step.status === "queued") return { for: "worker", message: `a worker of role ${role}` };
+  if (step.status === "queued") {
+    const cap = team && callCapOf(team, role ?? "");
+    return { for: "worker", message: `a worker of role ${role}${cap ? `, which starts ${cap} a second at most` : ""}` };
+  }
   if (run.awaited.has(step.id)) return { for: "late_result", message: "its late result, before compensation starts" };
   const isWorking = step.status === "claimed" && step.openChildren === 0;
   return isWorking ? { for: "result", message: `its result from role ${role}` } : undefined;
 }
 
 /** A run that passes its deadline records these messages, and replay compares them: `forRecord`, they never change. */
-export function waitingFor(run: Run, { forRecord = false } = {}): Waiting[] {
+export function waitingFor(run: Run, wording: Wording = {}): Waiting[] {
   return stepsIn(run, [...run.open, ...run.awaited]).flatMap((step) => {
-    const wait = waitOf(run, step, forRecord);
+    const wait = waitOf(run, step, wording);
     const role = step.dispatch?.role ?? step.role;
     return wait ? { ...wait, step: step.id, role, message: `Step ${step.id} waits for ${wait.message}.` } : [];
   });

@@ -52,6 +52,11 @@ function checkRole(manifest: Manifest, name: string, role: Role, problems: Probl
   }
   for (const [position, grant] of (role.signals ?? []).entries())
     checkSignalGrant(manifest, grant, problems.at("signals", position));
+  if (role.callsPerSecond !== undefined && role.serves.length === 0) {
+    const message =
+      "caps the skills that a role serves, and this one serves none. For its clients' runs, use rateLimit";
+    problems.at("callsPerSecond").error("DEFINITION_INVALID", message);
+  }
   checkRoleNames(manifest, role.sees, problems.at("sees"));
   checkReviewers(manifest, role.onFailure.reviewers, problems.at("onFailure", "reviewers"));
   for (const [position, rule] of role.rows.entries()) checkRowRule(manifest, rule, problems.at("rows", position));

@@ -17,7 +17,7 @@ test("a run outlasts its default deadline while it waits for a cap, and then has
   const office = await officeWith(0.5);
   const run = office.submit("plain");
   office.advance(2.5 * HOUR);
-  expect(run.status).toBe("running");
+  expect(run.view().waitingFor[0].message).toContain("role broker, which starts 0.5 a second at most");
   run.succeed("a", {});
   run.succeed("b", {});
   // Two tasks that waited side by side count once.

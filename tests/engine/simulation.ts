@@ -42,7 +42,7 @@ export const simulatedTeam = await teamOf({
   ],
   roles: {
     clerk: { serves: ["read", "spare", "save", "pay", "refund", "send"], onFailure: { retries: 1 } },
-    agent: { serves: ["agent"], calls: ["send", "read"] },
+    agent: { serves: ["agent"], calls: ["send", "read"], callsPerSecond: 1 },
   },
   clients: { hooked: { role: "admin", webhook: { urlEnv: "HOOK", secretEnv: "SECRET", giveUpAfter: "1m" } } },
   workflows: {

@@ -84,6 +84,7 @@ describe("YAML as authors write it", () => {
     [ROLES, "finance:", "finance：", /^roles.yaml:17 .*full-width colon/],
     [ROLES, "  description", "\u3000description", /^roles.yaml:11 .*full-width space/],
     [ROLES, "  description", "\tdescription", /^roles.yaml:11 .*Tabs/],
+    [ROLES, "finance:\n", "finance:\n  callsPerSecond: 5\n", /^roles.yaml:18 DEFINITION_INVALID .*use rateLimit/],
     [ROLES, "finance:", "support:", /^roles.yaml:17 .*unique/],
     [ROLES, "field: userId", "field: userID", /^roles.yaml:16 FIELD_UNKNOWN .*no skill has the input userID/],
     [ROLES, "finance:\n", "finance:\n  knowledge: { read: /policy/*.md }\n", /^roles.yaml:18 .*without a pattern/],

@@ -74,6 +74,13 @@ async function addQueues(sources: GaugeSources, add: AddGauge): Promise<void> {
       ),
     ),
   );
+  add(
+    "bureau_role_calls_per_second_max",
+    "The role's callsPerSecond, if it has one",
+    ...roles.flatMap(({ name: role, callsPerSecond }): Sample[] =>
+      callsPerSecond ? [[callsPerSecond, { role }]] : [],
+    ),
+  );
   add("bureau_role_workers", "Workers heard from lately", ...byRole(({ workers }) => workers));
   add("bureau_role_paused", "1 while the role is paused", ...byRole(({ paused }) => Number(paused !== undefined)));
   add(

@@ -26,7 +26,7 @@ export async function roleViews({ control, workforce, agenda }: RoleParts): Prom
   await workforce.measure();
   const setAside = agenda.tasksSetAside();
   const { manifest } = control.team;
-  return Object.entries(manifest.roles).map(([name, { description, serves, calls }]) => {
+  return Object.entries(manifest.roles).map(([name, { description, serves, calls, callsPerSecond }]) => {
     const workers = workforce.workersOf(name).length;
     const paused = control.state.paused.get(name);
     const open = servedVersions(manifest, "*").flatMap(({ role, skill }) => {
@@ -44,6 +44,7 @@ export async function roleViews({ control, workforce, agenda }: RoleParts): Prom
       workers,
       backlog: Object.values(tasks).reduce((sum, count) => sum + count),
       tasks,
+      callsPerSecond,
       paused,
       breakers: open,
       serves,

@@ -65,7 +65,10 @@ export class Feeder {
   /** How many of `sent` the last measure took in. */
   private counted = 0;
   private isFeeding = false;
+  /** Another pass is called for. */
   private isWanted = false;
+  /** Tasks wait for room, as far as this gateway has seen for itself. */
+  private isBacklogged = false;
   private movedAt = 0;
   private toldAt = 0;
 
@@ -90,9 +93,8 @@ export class Feeder {
       if (this.ownRoom < this.depth.at(steadyNow()) / (4 * this.parts.peers.count)) this.look().catch(() => {});
       if ("seq" in (await publish(subjects.task(this.role), id).finally(() => this.underWay--))) return true;
     }
-    const isStored = "seq" in (await publish(lane, `${id}.lane`));
-    this.feed();
-    return isStored;
+    this.isBacklogged ||= mayGoStraight();
+    return "seq" in (await publish(lane, `${id}.lane`).finally(() => this.feed()));
   }
 
   /** Whether a client's run may keep its slot for its next task, which it may not at another client's expense. */
@@ -112,7 +114,7 @@ export class Feeder {
   hear(gateway: string, note: Note): void {
     if ("client" in note) this.noteClient(note.client);
     else if (note.isFeeding) this.others.set(gateway, steadyNow());
-    else this.others.delete(gateway);
+    else if (this.others.delete(gateway) && this.isWanted) this.feed();
   }
 
   /** Has the queue fed until the lanes are empty. */
@@ -130,7 +132,7 @@ export class Feeder {
   }
 
   private get hasLanes(): boolean {
-    return this.isFeeding || this.otherFeeders().length > 0;
+    return this.isBacklogged || this.otherFeeders().length > 0;
   }
 
   /** Each gateway may fill its share of the room, since none knows what the others are sending. */
@@ -175,9 +177,8 @@ export class Feeder {
   private async keepFeeding(): Promise<void> {
     const { peers, closing, onError } = this.parts;
     try {
-      while (this.isWanted && !closing.aborted) {
-        const isLeft = this.otherFeeders().some((gateway) => gateway < peers.id);
-        const pauseMs = isLeft ? PASS_MS.least : await this.pass();
+      while (this.isWanted && !closing.aborted && !this.otherFeeders().some((gateway) => gateway < peers.id)) {
+        const pauseMs = await this.pass();
         if (this.isWanted && pauseMs > 0) await sleep(pauseMs);
       }
     } catch (error) {
@@ -185,17 +186,20 @@ export class Feeder {
       if (!closing.aborted) onError(error);
     }
     this.isFeeding = false;
-    if (this.toldAt > 0) this.tell({ isFeeding: false });
-    this.toldAt = 0;
+    this.noteBacklog(false);
+  }
+
+  /** While there is one, no gateway's task may pass it, and younger gateways leave the feeding to this one. */
+  private noteBacklog(isBacklogged: boolean): void {
+    this.isBacklogged = isBacklogged;
+    if (isBacklogged ? steadyNow() - this.toldAt < NOTE_MS : this.toldAt === 0) return;
+    this.toldAt = isBacklogged ? steadyNow() : 0;
+    this.tell({ isFeeding: isBacklogged });
   }
 
   /** Moves as many tasks as there is room for, and says how long to wait before the next pass. */
   private async pass(): Promise<number> {
     const { bus, control } = this.parts;
-    if (steadyNow() - this.toldAt >= NOTE_MS) {
-      this.toldAt = steadyNow();
-      this.tell({ isFeeding: true });
-    }
     this.isWanted = false;
     // A paused role's tasks start nothing: their claims only put them on hold.
     const callsPerSecond = control.state.paused.has(this.role) ? undefined : this.callsPerSecond;
@@ -208,11 +212,14 @@ export class Feeder {
     for (const { client } of lanes) this.noteClient(client);
     const { waiting } = this.seen;
     const room = Math.min(this.depth.at(steadyNow()) - waiting, allowance.tasks);
+    const count = lanes.reduce((sum, lane) => sum + lane.count, 0);
+    this.noteBacklog(count > Math.max(0, room));
     const { moved, removed } = await this.move(this.rota.deal(lanes, room), callsPerSecond !== undefined);
     if (callsPerSecond !== undefined) this.cap.noteFed(callsPerSecond, moved);
-    this.isWanted ||= lanes.reduce((sum, { count }) => sum + count, 0) > removed;
+    this.isWanted ||= count > removed;
     if (removed > 0) this.movedAt = steadyNow();
-    if (moved < removed || (moved > 0 && waiting === 0 && moved < allowance.tasks)) return 0;
+    const mayStarve = moved > 0 && waiting === 0 && moved < allowance.tasks;
+    if (removed === count || moved < removed || mayStarve) return 0;
     const pauseMs = allowance.tasks === 0 ? allowance.inMs : (steadyNow() - this.movedAt) / 2;
     return Math.min(Math.max(pauseMs, PASS_MS.least), PASS_MS.most);
   }

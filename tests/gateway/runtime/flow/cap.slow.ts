@@ -22,7 +22,9 @@ function tooEarly(starts: Array<{ at: number }>, from: number, cap: number) {
 
 test("hand-overs and retries keep the cap after a pause, and clients share it", async () => {
   await team.cli("roles", "pause", "metered");
-  await eventually(async () => (await team.http("GET", "/v1/roles", { url: team.second.url })).body.roles.some(({ paused }) => paused));
+  await eventually(async () =>
+    (await team.http("GET", "/v1/roles", { url: team.second.url })).body.roles.some(({ paused }) => paused),
+  );
   const keys = await team.submit("flood", 8, "quotes", { tag: "paused", ms: 0 });
   keys.push(...(await team.submit("other", 6, "quote", { tag: "paused", ms: 0, failsOnce: true })));
   await team.untilBacklog("metered", 14);
@@ -96,7 +98,9 @@ test("a cap that is set later holds for the tasks that are already in workers' q
   const capped = config.replace('["work", "pay"],', '["work", "pay"], callsPerSecond: 2,');
   const reloaded = team.reloadAfter(() => writeFiles(team.dir, { "bureau.config.ts": capped }));
   const capsAt = async (url: string) => (await team.http("GET", "/v1/roles", { url })).body.roles;
-  await eventually(async () => (await capsAt(team.second.url)).some(({ name, callsPerSecond }) => name === "clerk" && callsPerSecond));
+  await eventually(async () =>
+    (await capsAt(team.second.url)).some(({ name, callsPerSecond }) => name === "clerk" && callsPerSecond),
+  );
   await eventually(async () => (await team.role("clerk")).callsPerSecond);
   // A younger task may start without asking.
   await sleep(1000);
@@ -104,5 +108,11 @@ test("a cap that is set later holds for the tasks that are already in workers' q
   team.open("later");
   await reloaded;
   expect(await team.endsOf([...gated, ...keys])).toEqual(["succeeded"]);
-  expect(tooEarly(team.startsOf("later").filter(({ at }) => at >= from), from, 2)).toEqual([]);
+  expect(
+    tooEarly(
+      team.startsOf("later").filter(({ at }) => at >= from),
+      from,
+      2,
+    ),
+  ).toEqual([]);
 });

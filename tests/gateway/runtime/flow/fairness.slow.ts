@@ -61,7 +61,9 @@ test("a skill's call does not wait behind its client's backlog, and so frees its
 
 test("after a pause, a client's one held run does not wait for another's many to be released", async () => {
   await team.cli("roles", "pause", "clerk");
-  await eventually(async () => (await team.http("GET", "/v1/roles", { url: team.second.url })).body.roles.some(({ paused }) => paused));
+  await eventually(async () =>
+    (await team.http("GET", "/v1/roles", { url: team.second.url })).body.roles.some(({ paused }) => paused),
+  );
   const keys = await team.submit("flood", 400, "work", { tag: "paused", ms: 5 });
   await team.untilBacklog("clerk", 400);
   keys.push(...(await team.submit("other", 1, "work", tagged("paused"))));

@@ -18,7 +18,7 @@ let broker: TestBroker;
 let bus: Streams;
 
 beforeAll(async () => {
-  broker = await startTestBroker({ roles: ["a", "b", "c", "d"], queuedTasksMax: LANE_MAX, ackWaitMs: 60_000 });
+  broker = await startTestBroker({ roles: ["a", "b", "c", "d", "e"], queuedTasksMax: LANE_MAX, ackWaitMs: 60_000 });
   bus = await Streams.open(broker.nc);
 });
 afterAll(async () => {
@@ -102,6 +102,17 @@ test("a run keeps its slot unless another client's task waits, whichever gateway
   await eventually(async () => !(await here.feeder.mayHandOver("x")));
   await take("d", 4);
   await eventually(() => here.feeder.mayHandOver("x"));
+});
+
+test("once a backlog is gone, tasks go straight to the queue again", async () => {
+  const { flood, feeder } = gatewayOf("e");
+  await flood("x", 5);
+  await take("e", 5);
+  await eventually(async () => Object.keys(await countTasks(bus, subjects.lanes("e"))).length === 0);
+  const task = { runId: "e", token: "late", client: { name: "x" } };
+  const used = [];
+  await feeder.send(task, "lane", async (subject) => ({ seq: used.push(subject) }));
+  expect(used).toEqual(["bureau.task.e"]);
 });
 
 test("a client's two lanes share one turn", () => {
