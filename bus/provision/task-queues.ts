@@ -55,7 +55,12 @@ export async function reviveTasks(jsm: JetStreamManager, settings: TaskSettings)
   await ensureTasks(jsm, settings, (await storageOfTasks(jsm)) ?? (await workableStorage(jsm, settings)));
 }
 
-async function ensureTasks(jsm: JetStreamManager, settings: TaskSettings, storage: StorageType, hadOne = false): Promise<void> {
+async function ensureTasks(
+  jsm: JetStreamManager,
+  settings: TaskSettings,
+  storage: StorageType,
+  hadOne = false,
+): Promise<void> {
   const queue = {
     ...workQueue(streams.tasks, subjects.task(">"), settings.replicas),
     allow_direct: true,

@@ -1,6 +1,7 @@
+import type { ConsumerInfo } from "@nats-io/jetstream";
 import { streams, subjects } from "../../contracts/runtime/subjects.js";
 import type { Task } from "../../contracts/runtime/work.js";
-import { whenAvailable } from "../connection/requester.js";
+import { unavailable, whenAvailable } from "../connection/requester.js";
 import type { StreamMessage, Streams } from "../connection/streams.js";
 
 /*
@@ -47,8 +48,11 @@ export function lanesIn(counts: Record<string, number>): Lane[] {
   });
 }
 
-export async function queueStateOf({ manager }: Streams, role: string): Promise<QueueState> {
-  const info = await whenAvailable(manager.consumers.info(streams.tasks, role));
+/** By the plain requester, since a busy gateway asks many times a second. */
+export async function queueStateOf({ requester }: Streams, role: string): Promise<QueueState> {
+  const reply = await requester.request(`$JS.API.CONSUMER.INFO.${streams.tasks}.${role}`, "", TIMEOUT_MS);
+  const { error, ...info } = reply.json<ConsumerInfo & { error?: { description: string } }>();
+  if (error) throw unavailable(`The queue of role ${role} cannot be read: ${error.description}.`);
   return { waiting: info.num_pending, inHand: info.num_ack_pending, delivered: info.delivered.consumer_seq };
 }
 

@@ -8,7 +8,20 @@ import { roleOf, splitReference } from "../registry.js";
 import { choicesOf } from "./corrections.js";
 import { deliveryView } from "./delivery.js";
 import { effectsThatStay, ifAny, stepsInDoubt, stepsNotUndone } from "./leftovers.js";
-import { isCall, isRefusal, labelsOf, lineage, type OpenReview, ROOT, type Run, type Step, signalOf, statusOf, stepOf, stepsIn } from "./run.js";
+import {
+  isCall,
+  isRefusal,
+  labelsOf,
+  lineage,
+  type OpenReview,
+  ROOT,
+  type Run,
+  type Step,
+  signalOf,
+  statusOf,
+  stepOf,
+  stepsIn,
+} from "./run.js";
 import { answerOf, dataFieldsOf, inputOf, type Lens, skillNamed, stripAnswer } from "./values.js";
 import { reviewIdOf, waitingFor } from "./waits.js";
 

@@ -1,8 +1,8 @@
+import fc from "fast-check";
 import { assert, expect, test } from "vitest";
 import { chainFault, EMPTY_CHAIN } from "../../audit/chain.js";
 import type { Case } from "./harness.js";
 import { Simulation, snapshot } from "./simulation.js";
-import fc from "fast-check";
 
 // For a longer search: SIMULATION_RUNS=5000 SIMULATION_SEED=2 npx vitest run tests/engine/simulation
 const numRuns = Number(process.env.SIMULATION_RUNS ?? 160);
@@ -83,7 +83,8 @@ test("whatever fails, or is lost, repeated or reordered, each run ends once, act
       ...["run.succeeded", "run.failed", "run.cancelled", "attempt.lost", "attempt.released", "call.repeated"],
       ...["step.settledLate", "outcome.resent", "draft.frozen", "unknown_outcome", "diverged", "reused", "breaker"],
       ...[
-        "handed over", "deadline.extended",
+        "handed over",
+        "deadline.extended",
         "task withdrawn",
         "version_missing",
         "group stored",
