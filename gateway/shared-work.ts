@@ -1,4 +1,5 @@
 import { outlastOutage } from "../bus/connection/outages.js";
+import type { Run } from "../engine/run/run.js";
 import type { GatewayFeatures } from "./assemble-features.js";
 import type { Runtime } from "./assemble-runtime.js";
 import { Withdrawals } from "./runtime/flow/withdrawals.js";
@@ -7,8 +8,9 @@ import { KeyTurns } from "./runtime/key-turns.js";
 import { OutcomeTrimmer } from "./runtime/outcome-trimmer.js";
 import { recoveryTicks } from "./runtime/recovery-ticks.js";
 import { refillQueues } from "./runtime/refill-queues.js";
-import { Scheduler, tickerOfNewRuns } from "./runtime/scheduler.js";
+import { Scheduler } from "./runtime/scheduler.js";
 import { TaskRequests } from "./runtime/tasks/task-requests.js";
+import { Timers, tickerOfNewRuns } from "./runtime/timers.js";
 import { serveClients } from "./transport/nats/client-api.js";
 import { Intake } from "./transport/nats/intake.js";
 import { serveWorkers } from "./transport/nats/worker-api.js";
@@ -37,10 +39,8 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
     outlastOutage(() => serveClients({ ...runtime, nc, operations })),
   ]);
   const ender = new AbortController();
-  const onTicked = (runId: string): void => {
-    const run = store.cached(runId)?.run;
-    if (run) projections.update(run);
-  };
+  const onTicked = (run: Run): void => projections.update(run);
+  const timers = isRestoring ? undefined : new Timers({ ...runtime, agenda, onTicked });
   const scheduler = isRestoring ? undefined : new Scheduler({ ...runtime, agenda, onTicked });
   const turns = isRestoring ? undefined : new KeyTurns(agenda.keys, handler, log);
   const intake = new Intake({ ...runtime, submissions });
@@ -61,7 +61,7 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
   return async () => {
     ender.abort();
     for (const subscription of subscriptions) subscription.unsubscribe();
-    await Promise.all([intake.stop(), scheduler?.stop(), turns?.stop(), repeating]);
+    await Promise.all([intake.stop(), timers?.stop(), scheduler?.stop(), turns?.stop(), repeating]);
     await outbox.drain();
   };
 }

@@ -38,8 +38,8 @@ async function runsEndedAt(port, token) {
 }
 
 /** A real `bureau dev`, with runs submitted and awaited over NATS, or over HTTP at each gateway in turn. */
-export async function start({ dir, fsync, replicas, roles, overHttp, workflow = "three-steps" }) {
-  const team = fileURLToPath(new URL(roles ? "../team/roles" : "../team", import.meta.url));
+export async function start({ dir, fsync, replicas, roles, overHttp, workflow = "three-steps", team: folder = "" }) {
+  const team = fileURLToPath(new URL(`../team/${roles ? "roles" : folder}`, import.meta.url));
   process.env.BENCH_BROKER = JSON.stringify({ fsync, replicas });
   const keyring = new Keyring(join(dir, "keys"));
   const isSyncing = fsync !== "interval";
@@ -97,8 +97,9 @@ export async function start({ dir, fsync, replicas, roles, overHttp, workflow = 
     dev,
     dir,
     admin: new BureauClient({ url, token: clients.admin.token }),
+    asGateway: () => connectBus({ url: natsUrl, seed: keyring.gateway(), name: "bench" }),
     async logState() {
-      const own = await connectBus({ url: natsUrl, seed: keyring.gateway(), name: "bench" });
+      const own = await this.asGateway();
       return (await (await jetstreamManager(own)).streams.info("EVENTS").finally(() => own.close())).state;
     },
     /** How many runs each gateway has ended. */

@@ -1,3 +1,4 @@
+import type { Run } from "../../engine/run/run.js";
 import type { Logger } from "../../telemetry/log.js";
 import { steadyNow } from "../../telemetry/steady-clock.js";
 import type { ControlLog } from "../control/control-log.js";
@@ -14,7 +15,7 @@ interface SchedulerParts {
   workforce: Workforce;
   log: Logger;
   /** The feed may lag, and until it catches up the agenda would call for the same tick again. */
-  onTicked(runId: string): void;
+  onTicked(run: Run): void;
 }
 
 /** Lists at most so many of one client's runs that may go on. */
@@ -27,7 +28,7 @@ const SWEEP_MS = 30_000;
 /** As often as backlogs are measured, so that the same room is not given away twice. */
 const REFILL_MS = 300;
 
-/** There are no timer messages. A run that the agenda shows as due, or as held for no reason, gets a harmless tick. */
+/** A run that the agenda shows as held for no reason, or as deferred from a queue that has room, gets a harmless tick. */
 export class Scheduler {
   private readonly ticking = new Map<string, Promise<void>>();
   private readonly timer = setInterval(() => this.pass(), PASS_MS);
@@ -48,7 +49,6 @@ export class Scheduler {
     const { agenda, control, log } = this.parts;
     try {
       if (!control.isConfirmed) return;
-      for (const runId of agenda.dueRuns(Date.now(), TICKS_MAX)) this.tick(runId);
       const holdSets = agenda.holdSets();
       this.tickInTurn([...holdSets.flatMap((set) => this.released(set)), ...this.refills()]);
       this.sweep(holdSets);
@@ -105,7 +105,7 @@ export class Scheduler {
     const { handler, onTicked, log } = this.parts;
     if (this.ticking.has(runId) || this.ticking.size >= TICKS_MAX) return;
     const ticked = handler.execute(runId, { type: "tick", data: {} }).then(
-      () => onTicked(runId),
+      ({ run }) => onTicked(run),
       (error: unknown) => void explain(log, error, runId),
     );
     this.ticking.set(
@@ -113,12 +113,4 @@ export class Scheduler {
       ticked.finally(() => this.ticking.delete(runId)),
     );
   }
-}
-
-/** In place of the scheduler, for a gateway that must leave earlier runs alone. */
-export function tickerOfNewRuns(agenda: Agenda, handler: RunHandler): () => Promise<void> {
-  const { cursor } = agenda;
-  return async () => {
-    for (const id of agenda.dueRuns(Date.now(), -1, cursor)) await handler.execute(id, { type: "tick", data: {} });
-  };
 }
