@@ -8,7 +8,7 @@ import { afterFailure, afterSuccess, type Breaker } from "../../engine/breaker.j
 import { type KeyMove, keyMovesOf } from "../../engine/key-lines.js";
 import { type SetAside, setAsideOf } from "../../engine/run/backlog.js";
 import { queueWaitOf, wakeAt } from "../../engine/run/due-times.js";
-import { type Run, stepOf, stepsIn } from "../../engine/run/run.js";
+import { type Run, stepOf, stepsIn, targetOf } from "../../engine/run/run.js";
 import type { Definitions } from "../control/definitions.js";
 import type { Bookmark } from "../health/bookmarks.js";
 import type { Agenda, AnswerPlace, AwaitedLane, HoldSet } from "../runtime/agenda.js";
@@ -22,7 +22,7 @@ const QUARANTINE_RETRY_MS = 60_000;
 const TABLES = `
   CREATE TABLE IF NOT EXISTS pending (
     id TEXT PRIMARY KEY, seq INTEGER, started_at INTEGER, is_open INTEGER, wake_at INTEGER, holds TEXT, queue TEXT,
-    queue_at INTEGER, set_aside TEXT, client TEXT
+    queue_at INTEGER, set_aside TEXT, client TEXT, dormant TEXT
   ) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS pending_due ON pending (wake_at) WHERE wake_at IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pending_queued ON pending (queue, client, queue_at) WHERE queue IS NOT NULL;
@@ -35,9 +35,10 @@ const TABLES = `
 `;
 
 const UPSERT = `
-  INSERT INTO pending ${rowsIn(10)} ON CONFLICT (id) DO UPDATE SET started_at = excluded.started_at,
+  INSERT INTO pending ${rowsIn(11)} ON CONFLICT (id) DO UPDATE SET started_at = excluded.started_at,
     is_open = excluded.is_open, wake_at = excluded.wake_at, holds = excluded.holds, queue = excluded.queue,
-    queue_at = excluded.queue_at, set_aside = excluded.set_aside, client = excluded.client`;
+    queue_at = excluded.queue_at, set_aside = excluded.set_aside, client = excluded.client,
+    dormant = excluded.dormant`;
 
 /** A run's columns, after its id and place. A run with no work left has none. */
 type Pending = Array<string | number | null> | undefined;
@@ -69,7 +70,19 @@ function pendingOf(run: Run): Pending {
   const client = held || queue ? run.start.client : null;
   const setAside = setAsideOf(run);
   const counts = setAside ? JSON.stringify(setAside) : null;
-  return [run.startedAt, Number(isOpen), dueAt ?? null, held, queue?.role ?? null, queue?.at ?? null, counts, client];
+  const isDormant = standing.length > 0 && !standing.some(({ status }) => status === "queued" || status === "claimed");
+  const dormant = isDormant ? `${run.start.definition} ${targetOf(run)}` : null;
+  return [
+    run.startedAt,
+    Number(isOpen),
+    dueAt ?? null,
+    held,
+    queue?.role ?? null,
+    queue?.at ?? null,
+    counts,
+    client,
+    dormant,
+  ];
 }
 
 export function agendaEntryOf(run: Run, events: RunEvent[]): AgendaEntry {
@@ -129,6 +142,19 @@ export class AgendaProjection extends Projection<Pending> implements Agenda {
     return this.ids("SELECT id FROM pending WHERE is_open AND started_at <= ?", [startedBy]);
   }
 
+  activeRuns(): string[] {
+    return this.ids("SELECT id FROM pending WHERE is_open AND dormant IS NULL");
+  }
+
+  /** The open runs that have no task out, counted by what they run. */
+  dormantRuns(): Array<{ definition: string; target: string; runs: number }> {
+    const sql = "SELECT dormant, count(*) AS runs FROM pending WHERE is_open AND dormant IS NOT NULL GROUP BY dormant";
+    return this.select<{ dormant: string; runs: number }>(sql).map(({ dormant, runs }) => {
+      const [definition = "", target = ""] = dormant.split(" ");
+      return { definition, target, runs };
+    });
+  }
+
   dueRuns(now: number, limit: number, startedAfterSeq = -1): string[] {
     return this.ids("SELECT id FROM pending WHERE wake_at <= ? AND seq > ? ORDER BY wake_at LIMIT ?", [
       now,
@@ -166,7 +192,7 @@ export class AgendaProjection extends Projection<Pending> implements Agenda {
 
   /** The run is tried again now and then, in case an upgrade has mended it. */
   quarantine(runId: string): void {
-    const row = [runId, 0, null, 0, Date.now() + QUARANTINE_RETRY_MS, null, null, null, null, null];
+    const row = [runId, 0, null, 0, Date.now() + QUARANTINE_RETRY_MS, null, null, null, null, null, null];
     this.write([UPSERT, [JSON.stringify([row])]]);
   }
 

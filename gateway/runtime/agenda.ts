@@ -53,6 +53,8 @@ export interface Agenda {
   dropExpiredAnswers(): void;
   /** Those that have work left, which a finished run has while it compensates or notifies. */
   openRuns(startedBy?: number): string[];
+  /** Those of them that may have a task out. */
+  activeRuns(): string[];
   dueRuns(now: number, limit: number, startedAfterSeq?: number): string[];
   /** The lanes in which some run waits for room. */
   awaitedLanes(): AwaitedLane[];

@@ -39,6 +39,6 @@ export async function refillQueues(
     dispatcher.requeue(runId).catch((error: unknown) => {
       if (explain(log, error, runId).retryable) throw error;
     });
-  await pMap(agenda.openRuns(), requeue, { concurrency: RUNS_AT_ONCE });
+  await pMap(agenda.activeRuns(), requeue, { concurrency: RUNS_AT_ONCE });
   await whenAvailable(manager.streams.update(streams.tasks, { metadata: { [FILLED]: stream.created } }));
 }

@@ -125,5 +125,5 @@ test("an auditor verifies and replays all of it", async () => {
   const file = join(system.dir, "export.jsonl");
   expect((await system.cli("audit", "export", "--out", file)).code).toBe(0);
   expect((await system.cli("audit", "verify", file)).code).toBe(0);
-  expect((await system.cli("audit", "replay", file)).json).toMatchObject({ runs: 8, divergenceCount: 0 });
+  expect((await system.cli("audit", "replay", "--from", file)).json).toMatchObject({ runs: 8, divergenceCount: 0 });
 });

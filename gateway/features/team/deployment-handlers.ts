@@ -1,7 +1,7 @@
 import type { DEPLOYMENT_OPERATIONS } from "../../../contracts/api/deployment.js";
 import type { Manifest } from "../../../contracts/team/manifest.js";
 import { resolveSkill, type ServedSkill, skillsCalledBy, skillsOfTarget } from "../../../engine/registry.js";
-import { ROOT } from "../../../engine/run/run.js";
+import { targetOf } from "../../../engine/run/run.js";
 import type { Definitions } from "../../control/definitions.js";
 import type { Handlers } from "../../operations/call.js";
 import type { AgendaProjection } from "../../projections/agenda-projection.js";
@@ -33,14 +33,17 @@ export function deploymentHandlers(parts: DeploymentParts): Handlers<typeof DEPL
       await agenda.caughtUp(10_000);
       const reaches = new Map<string, string[]>();
       const counts = new Map<string, number>();
-      for (const runId of agenda.openRuns()) {
-        const run = await store.load(runId);
-        const target = run?.steps.get(ROOT)?.target;
-        if (!run || !target || run.open.size === 0) continue;
-        const kind = `${run.start.definition} ${target}`;
-        const reach = reaches.get(kind) ?? reachOf(await definitions.get(run.start.definition), target);
+      const count = async (definition: string, target: string, runs: number): Promise<void> => {
+        const kind = `${definition} ${target}`;
+        const reach = reaches.get(kind) ?? reachOf(await definitions.get(definition), target);
         reaches.set(kind, reach);
-        for (const need of reach) counts.set(need, (counts.get(need) ?? 0) + 1);
+        for (const need of reach) counts.set(need, (counts.get(need) ?? 0) + runs);
+      };
+      const [active, dormant] = [agenda.activeRuns(), agenda.dormantRuns()];
+      for (const { definition, target, runs } of dormant) await count(definition, target, runs);
+      for (const runId of active) {
+        const run = await store.load(runId);
+        if (run?.open.size) await count(run.start.definition, targetOf(run), 1);
       }
       return {
         needs: [...counts].map(([need, runs]) => {
