@@ -31,6 +31,7 @@ import { registerInit } from "./team/init.js";
 import { registerLock } from "./team/lock.js";
 import { registerMcp } from "./team/mcp.js";
 import { registerSchemas } from "./team/schemas.js";
+import { registerTypes } from "./team/types.js";
 
 /** In the order that the help shows them. Each loads its heavy parts only when it runs. */
 export const COMMANDS = [
@@ -62,6 +63,7 @@ export const COMMANDS = [
   registerEval,
   registerMcp,
   registerSchemas,
+  registerTypes,
   // Production
   registerDoctor,
   registerModels,

@@ -4,7 +4,7 @@ import type { Readiness } from "../contracts/api/deployment.js";
 import type { OperationName, Output } from "../contracts/api/operations.js";
 import { BureauError, codedError } from "../contracts/errors/errors.js";
 import { type Request, requestFor } from "./request.js";
-import type { Argument, Contract, Run } from "./types.js";
+import type { Argument, Contract, Run, TargetName } from "./types.js";
 
 export interface ClientOptions {
   url: string;
@@ -63,7 +63,7 @@ export class BureauClient<Team = never> {
   }
 
   /** Waits until the run finishes or needs a person, and outlasts a gateway's restart. */
-  async run<Target extends string>(
+  async run<Target extends TargetName<Team>>(
     workflow: Target,
     input: Contract<Team, Target>["input"],
     { key = crypto.randomUUID(), waitSeconds, labels, onBehalfOf }: RunOptions = {},
@@ -82,7 +82,7 @@ export class BureauClient<Team = never> {
     return run;
   }
 
-  invoke<Skill extends string>(
+  invoke<Skill extends TargetName<Team>>(
     name: Skill,
     input: Contract<Team, Skill>["input"],
   ): Promise<Output<"skills.invoke"> & { data?: Contract<Team, Skill>["output"] }> {

@@ -17,7 +17,7 @@ export interface Client<Team> extends Pick<BureauClient<Team>, "run" | "chat" | 
   upload(bytes: Uint8Array): Promise<BlobRef>;
 }
 
-/** Give it `typeof team`, from `import type team from "./bureau.config.js"`, for typed inputs and outputs. */
+/** For types, give it the `Team` that `bureau types` writes, or `typeof team` from a type import of the config. */
 export function createClient<Team = never>(options: ClientOptions): Client<Team> {
   const client = new BureauClient<Team>(options);
   return {

@@ -53,9 +53,31 @@ type OfWorkflow<Team, Workflow> = {
   output: OutputOfWorkflow<Team, Workflow>;
 };
 
-/** The input and output of what a client names. A workflow in a YAML file is unknown to the compiler. */
+/** What `bureau types` writes. */
+interface Generated {
+  targets: object;
+}
+
+type OfGenerated<Targets, Target> = Target extends keyof Targets
+  ? Targets[Target]
+  : Bare<Target> extends keyof Targets
+    ? Targets[Bare<Target>]
+    : OfSkill<never, Bare<Target>>;
+
+/** The input and output of what a client names. Only a generated `Team` knows the workflows in YAML files. */
 export type Contract<Team, Target extends string> = [Team] extends [never]
   ? OfSkill<never, Bare<Target>>
-  : Target extends keyof WorkflowsOf<Team>
-    ? OfWorkflow<Team, WorkflowsOf<Team>[Target]>
-    : OfSkill<Team, Bare<Target>>;
+  : Team extends Generated
+    ? Unknown & OfGenerated<Team["targets"], Target>
+    : Target extends keyof WorkflowsOf<Team>
+      ? OfWorkflow<Team, WorkflowsOf<Team>[Target]>
+      : OfSkill<Team, Bare<Target>>;
+
+type Versioned<Name extends string> = Name | `${Name}@${string}`;
+
+/** A generated `Team` is known to have no other names. */
+export type TargetName<Team> = [Team] extends [never]
+  ? string
+  : Team extends Generated
+    ? Versioned<(keyof Team["targets"] & string) | keyof BuiltIn>
+    : string;

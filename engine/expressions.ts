@@ -84,7 +84,7 @@ const splitIn = memoize((_: Environment, text): string[] => {
   return [...parts, text.slice(position)];
 });
 
-function soleExpression(text: string): string | undefined {
+export function soleExpression(text: string): string | undefined {
   const parts = splitIn(cel, text);
   return parts.length === 3 && parts[0] === "" && parts[2] === "" ? parts[1] : undefined;
 }

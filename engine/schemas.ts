@@ -82,3 +82,8 @@ export function innerSchemas(schemas: Iterable<JsonSchema>, key: string | number
   }
   return [...found];
 }
+
+/** A schema that is set into a larger document, at `pointer`. Its references to its own parts move with it. */
+export function embedded({ $schema: _dialect, ...schema }: JsonSchema, pointer: string): JsonSchema {
+  return JSON.parse(JSON.stringify(schema).replace(/"\$ref":"#(?!\/components\/)/g, () => `"$ref":"${pointer}`));
+}

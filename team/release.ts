@@ -1,3 +1,4 @@
+import { relative } from "node:path";
 import { codedError } from "../contracts/errors/errors.js";
 import { webhookProblems } from "../contracts/team/gateway-variables.js";
 import { advise } from "./checks/advice.js";
@@ -8,6 +9,15 @@ import { lockFileIn, writeLock } from "./lock/file.js";
 import { snapshotOf } from "./lock/snapshot.js";
 import { runPolicyTests } from "./policy-tests.js";
 import { Problems, type TeamProblem, teamError } from "./source/problems.js";
+import { stateOfTypes, typesFileIn } from "./types/types-file.js";
+
+/** Only a warning, since nothing that runs depends on the file. */
+async function staleTypes({ manifest, dir }: Team): Promise<TeamProblem[]> {
+  const file = dir && typesFileIn(dir);
+  if (!file || (await stateOfTypes(manifest, file)) !== "stale") return [];
+  const message = "is older than the team's contracts. Run `bureau types`";
+  return [{ severity: "warning", code: "TYPES_STALE", file: relative(".", file), message }];
+}
 
 interface ReleaseReport {
   ok: boolean;
@@ -32,8 +42,9 @@ export async function checkRelease(
     findings
       .at("clients", client, "webhook")
       .warn("WEBHOOK_UNUSABLE", `here ${problem}. Outcomes wait while that is so for the gateway`);
+  const ofTypes = await staleTypes(team);
   const { problems: failures, ...policyTests } = await runPolicyTests(team);
-  const problems = [...team.warnings, ...findings.found, ...failures];
+  const problems = [...team.warnings, ...findings.found, ...ofTypes, ...failures];
   return { ok: problems.every(({ severity }) => severity !== "error"), problems, policyTests };
 }
 

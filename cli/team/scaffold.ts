@@ -6,6 +6,8 @@ import { basename, join } from "node:path";
 import { codedError } from "../../contracts/errors/errors.js";
 import { keepSecretsOutOfImage } from "../../deploy/containers/docker-ignore.js";
 import { editorSchemaOf, YAML_FILES } from "../../team/editor-schemas.js";
+import { loadTeam } from "../../team/load.js";
+import { typesFileIn, writeTypes } from "../../team/types/types-file.js";
 import { Suite } from "../../testkit/golden/cases.js";
 import { packageFile } from "../base/package-file.js";
 
@@ -105,4 +107,6 @@ export async function scaffold(dir: string, template: string): Promise<void> {
   await keepSecretsOutOfImage(dir);
   await writeJson(join(dir, "tsconfig.json"), TSCONFIG);
   await writeSchemas(dir);
+  // From the template in place, since the copy has no dependencies yet.
+  await writeTypes((await loadTeam(source)).manifest, typesFileIn(dir));
 }

@@ -2,7 +2,8 @@ import { relative, sep } from "node:path";
 import { watch } from "chokidar";
 
 const QUIET_MS = 150;
-const SOURCE = /(\.([cm]?[jt]s|ya?ml)|bureau\.lock)$/i;
+/** Declarations change nothing that runs, and a reload itself writes the team's. */
+const SOURCE = /((?<!\.d)\.[cm]?[jt]s|\.ya?ml|bureau\.lock)$/i;
 
 /** Calls back once a burst of saves to a team's source files is over, saying whether any was code. */
 export function watchTeam(

@@ -1,12 +1,19 @@
-import { own } from "../../contracts/values/json.js";
+import { fieldsOf, own } from "../../contracts/values/json.js";
 import type { JsonSchema } from "../../contracts/values/primitives.js";
 import type { FieldPath } from "../../engine/expressions.js";
-import { alternatives, innerSchemas, propertiesOf } from "../../engine/schemas.js";
+import { alternatives, embedded, innerSchemas, propertiesOf, requiredOf } from "../../engine/schemas.js";
 import { tagsOf } from "../../engine/tags.js";
 
-/** What is known of a variable before anything runs: a contract, or a shape made of several. */
-export type VariableShape =
-  { schema: JsonSchema } | { fields: Record<string, VariableShape> } | { items: VariableShape } | { unknown: true };
+/**
+ * What is known of a variable before anything runs: a contract, or a shape made of several. The two flags and `type`
+ * are for the client's types, and no check refuses anything by them.
+ */
+export type VariableShape = (
+  | { schema: JsonSchema }
+  | { fields: Record<string, VariableShape> }
+  | { items: VariableShape }
+  | { unknown: true; type?: string }
+) & { mayBeNull?: boolean; mayBeAbsent?: boolean };
 
 export const UNKNOWN: VariableShape = { unknown: true };
 
@@ -17,9 +24,12 @@ interface FieldLookup {
   dataFields: string[];
 }
 
+function isComposite(schema: JsonSchema): boolean {
+  return Boolean(schema.$ref ?? schema.anyOf ?? schema.oneOf ?? schema.allOf);
+}
+
 function isOpen(schema: JsonSchema): boolean {
-  const isComposite = schema.$ref ?? schema.anyOf ?? schema.oneOf ?? schema.allOf;
-  return !isComposite && !schema.properties && (schema.type === undefined || schema.type === "object");
+  return !isComposite(schema) && !schema.properties && (schema.type === undefined || schema.type === "object");
 }
 
 export function propertyNames(schema: JsonSchema): string[] {
@@ -51,16 +61,44 @@ export function lookUp(shape: VariableShape, path: FieldPath): FieldLookup {
   return field ? lookUp(field, rest) : { dataFields: [], missing: { name, known: Object.keys(shape.fields) } };
 }
 
+/** Whether a value that fits the schemas is sure to have the field. Reading past a list's end fails the run. */
+function alwaysHas(schemas: JsonSchema[], key: string): boolean {
+  const has = (schema: JsonSchema): boolean =>
+    key === "*"
+      ? schema.type === "array"
+      : schema.type === "object" &&
+        (requiredOf(schema).includes(key) || "default" in fieldsOf(own(propertiesOf(schema), key)));
+  return schemas.every((schema) => isComposite(schema) || has(schema));
+}
+
+function shapeInSchema(schema: JsonSchema, path: FieldPath): VariableShape {
+  // The part that is picked may refer to any other, or to the whole.
+  const root = { whole: embedded(schema, "#/whole") };
+  let inner = [...alternatives(root.whole, root)];
+  let mayBeAbsent = false;
+  for (const key of path) {
+    mayBeAbsent ||= !alwaysHas(inner, key);
+    inner = innerSchemas(inner, key === "*" ? 0 : key, root);
+  }
+  const outermost = inner.filter(
+    (each, at) => !inner.slice(0, at).some((other) => alternatives(other, root).has(each)),
+  );
+  return { ...(inner.length > 0 ? { schema: { ...root, anyOf: outermost } } : UNKNOWN), mayBeAbsent };
+}
+
 /** The shape at a path, as far as it can be told. */
 export function shapeAt(shape: VariableShape, path: FieldPath): VariableShape {
   const [name, ...rest] = path;
   if (name === undefined) return shape;
-  if ("fields" in shape) return shapeAt(shape.fields[name] ?? UNKNOWN, rest);
-  if ("items" in shape) return shapeAt(shape.items, rest);
-  if (!("schema" in shape)) return UNKNOWN;
-  const root = shape.schema;
-  const inner = path.reduce((at, key) => innerSchemas(at, key === "*" ? 0 : key, root), [...alternatives(root, root)]);
-  return inner.length > 0 ? { schema: { $defs: root.$defs, anyOf: inner } } : UNKNOWN;
+  let found: VariableShape = { ...UNKNOWN, mayBeAbsent: true };
+  if ("fields" in shape) found = shapeAt(own(shape.fields, name) ?? found, rest);
+  else if ("items" in shape) found = shapeAt(shape.items, rest);
+  else if ("schema" in shape) found = shapeInSchema(shape.schema, path);
+  return shape.mayBeNull || shape.mayBeAbsent ? { ...found, mayBeAbsent: true } : found;
+}
+
+export function ofType(type: string): VariableShape {
+  return { unknown: true, type };
 }
 
 export function fieldsNamed(...names: string[]): { fields: Record<string, VariableShape> } {

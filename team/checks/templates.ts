@@ -2,13 +2,22 @@ import type { Manifest } from "../../contracts/team/manifest.js";
 import type { StepSpec, Workflow } from "../../contracts/team/workflow.js";
 import { isRecord, own } from "../../contracts/values/json.js";
 import type { JsonSchema } from "../../contracts/values/primitives.js";
-import { isCelName, plainPath } from "../../engine/expressions.js";
+import { isCelName, pathsInText, plainPath, soleExpression } from "../../engine/expressions.js";
 import { coversField } from "../../engine/permissions/scope.js";
 import { coveringEntry, resolveSkill } from "../../engine/registry.js";
 import { requiredOf } from "../../engine/schemas.js";
 import { readsOf, textsIn } from "../compile/workflows.js";
 import type { Problems } from "../source/problems.js";
-import { describeMissing, fieldsNamed, lookUp, propertyNames, shapeAt, UNKNOWN, type VariableShape } from "./fields.js";
+import {
+  describeMissing,
+  fieldsNamed,
+  lookUp,
+  ofType,
+  propertyNames,
+  shapeAt,
+  UNKNOWN,
+  type VariableShape,
+} from "./fields.js";
 
 type VariableShapes = Record<string, VariableShape>;
 type Use = Pick<StepSpec, "skill" | "role" | "workflow" | "input">;
@@ -45,12 +54,12 @@ export class TemplateCheck {
   private variables(): VariableShapes {
     const steps = Object.entries(this.workflow.steps).map(([name, step]) => {
       const output = this.outputOf(step);
-      return [name, step.forEach ? { items: output } : output];
+      return [name, { ...(step.forEach ? { items: output } : output), ...(step.if && { mayBeNull: true }) }];
     });
     return {
       input: this.workflow.input ? { schema: this.workflow.input } : UNKNOWN,
       steps: { fields: Object.fromEntries(steps) },
-      run: fieldsNamed("id", "labels", "onBehalfOf"),
+      run: { fields: { id: ofType("string"), ...fieldsNamed("labels", "onBehalfOf").fields } },
       client: fieldsNamed("name", "role", "attributes"),
     };
   }
@@ -60,21 +69,25 @@ export class TemplateCheck {
     if (sleep !== undefined) return fieldsNamed();
     const child = workflow && own(this.manifest.workflows, workflow);
     if (child) return new TemplateCheck(this.manifest, workflow, child).shapeOfOutput();
-    if (review) return fieldsNamed("approved", "value", "by", "comment");
+    if (review) return { fields: { approved: ofType("boolean"), ...fieldsNamed("value", "by", "comment").fields } };
     const served = skill && resolveSkill(this.manifest, skill, role);
     return served ? { schema: served.skill.output } : UNKNOWN;
   }
 
-  private shapeOfOutput(template: unknown = this.workflow.output, variables = this.variables()): VariableShape {
+  shapeOfOutput(template: unknown = this.workflow.output, variables = this.variables()): VariableShape {
     if (typeof template === "string") return this.shapeOfText(template, variables);
-    if (!isRecord(template)) return UNKNOWN;
+    if (!isRecord(template))
+      return ofType(template === null ? "null" : Array.isArray(template) ? "array" : typeof template);
     const fields = Object.entries(template).map(([key, inner]) => [key, this.shapeOfOutput(inner ?? null, variables)]);
     return { fields: Object.fromEntries(fields) };
   }
 
   private shapeOfText(text: string, variables: VariableShapes, ...further: string[]): VariableShape {
     const path = plainPath(text);
-    return path ? shapeAt({ fields: variables }, [...path, ...further]) : UNKNOWN;
+    if (path) return shapeAt({ fields: variables }, [...path, ...further]);
+    const reads = pathsInText(text).filter(([name]) => !isCelName(name));
+    const mayBeAbsent = reads.some((read) => shapeAt({ fields: variables }, read).mayBeAbsent);
+    return { ...(soleExpression(text) === undefined ? ofType("string") : UNKNOWN), mayBeAbsent };
   }
 
   private checkStep(step: StepSpec, problems: Problems, outer: VariableShapes): void {

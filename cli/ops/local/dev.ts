@@ -20,6 +20,7 @@ async function dev(options: Options, command: Command): Promise<void> {
     dataDir,
     natsUrl: variable("NATS_URL"),
     logLevel: logLevel(),
+    keepsTypes: true,
   });
   const stopping = stopRequested();
   try {

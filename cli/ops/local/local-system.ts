@@ -2,12 +2,13 @@ import { existsSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { codedError } from "../../../contracts/errors/errors.js";
+import { codedError, messageOf } from "../../../contracts/errors/errors.js";
 import { findNatsServer } from "../../../deploy/broker/nats-binary.js";
 import { type DevFile, restoringFileIn } from "../../../deploy/dev/dev-file.js";
 import { type DevOptions, DevSystem } from "../../../deploy/dev/launcher.js";
-import { loadTeam } from "../../../team/load.js";
+import { loadTeam, type Team } from "../../../team/load.js";
 import { describeProblem } from "../../../team/source/problems.js";
+import { stateOfTypes, typesFileIn, writeTypes } from "../../../team/types/types-file.js";
 import { createLogger } from "../../../telemetry/log.js";
 import { cacheDir, knowledgeRuntime, logLevel, variable } from "../../base/environment.js";
 import { note } from "../../base/output.js";
@@ -23,6 +24,8 @@ interface LocalOptions extends Pick<DevOptions, "beforeDeploy" | "isRestoring"> 
   natsUrl?: string;
   keywordsOnly?: boolean;
   logLevel: string;
+  /** Rewrites the team's file of types, if it has one, whenever that is stale. */
+  keepsTypes?: boolean;
   /** Set on top of this process's own. */
   variables?: Record<string, string | undefined>;
 }
@@ -46,6 +49,13 @@ export async function withThrowawaySystem<T>(
   }
 }
 
+/** The team runs all the same in a folder that cannot be written. */
+async function refreshTypes({ manifest, dir }: Team): Promise<void> {
+  const file = dir && typesFileIn(dir);
+  if (!file || (await stateOfTypes(manifest, file)) !== "stale") return;
+  await writeTypes(manifest, file).catch((error: unknown) => note(`${file} stays stale: ${messageOf(error)}`));
+}
+
 /** A system for this machine, not yet started. */
 export async function localSystem(options: LocalOptions): Promise<DevSystem> {
   const { dataDir, port, natsPort = 0, natsUrl, beforeDeploy, isRestoring, logLevel: level } = options;
@@ -59,7 +69,9 @@ export async function localSystem(options: LocalOptions): Promise<DevSystem> {
     ...{ team, dataDir, port, natsPort, natsUrl, beforeDeploy, isRestoring },
     findBroker: () =>
       findNatsServer({ path: variable("PATH") ?? "", env: process.env, cacheDir: cacheDir(), onProgress: note }),
-    prepare: (wanted) => fetchModels(wanted, runtime),
+    async prepare(wanted) {
+      await Promise.all([fetchModels(wanted, runtime), options.keepsTypes && refreshTypes(wanted)]);
+    },
     environment: {
       ...process.env,
       ...options.variables,

@@ -2,11 +2,7 @@ import { z } from "zod";
 import { ERRORS, type ErrorCode } from "../../../contracts/errors/catalogue.js";
 import type { Callable } from "../../../contracts/team/skill.js";
 import type { JsonSchema } from "../../../contracts/values/primitives.js";
-
-/** A schema that is set into a larger document, at `pointer`. Its references to its own parts move with it. */
-export function embedded({ $schema: _dialect, ...schema }: JsonSchema, pointer: string): JsonSchema {
-  return JSON.parse(JSON.stringify(schema).replace(/"\$ref":"#(?!\/components\/)/g, () => `"$ref":"${pointer}`));
-}
+import { embedded } from "../../../engine/schemas.js";
 
 export function jsonSchemaOf(schema: z.ZodType, io: "input" | "output", target = "draft-2020-12"): JsonSchema {
   return z.toJSONSchema(schema, { io, target, unrepresentable: "any" });

@@ -12,13 +12,13 @@ import type { Manifest } from "../../../contracts/team/manifest.js";
 import type { Callable } from "../../../contracts/team/skill.js";
 import { isRecord, parseMessage } from "../../../contracts/values/json.js";
 import { canReachOnce, splitReference } from "../../../engine/registry.js";
+import { embedded } from "../../../engine/schemas.js";
 import type { Logger } from "../../../telemetry/log.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Call } from "../../operations/call.js";
 import type { Operations } from "../../operations/operations.js";
 import { explain } from "../../runtime/explain.js";
 import { callablesOfRole } from "../../runtime/tasks/callables.js";
-import { embedded } from "../descriptions/schemas.js";
 
 /** Under the 60 s that clients wait by default. */
 const WAIT_SECONDS = 50;
