@@ -27,6 +27,10 @@ groups:
         for: 1m
         labels: { severity: warning }
         annotations: { summary: "{{ $labels.skill }} is out of routing" }
+      - alert: BureauWebhookBehind
+        expr: max by (client) (bureau_webhook_oldest_seconds) > 3600
+        labels: { severity: warning }
+        annotations: { summary: "An outcome has waited an hour for the webhook of {{ $labels.client }}" }
       - alert: BureauReviewOverdue
         expr: max(bureau_reviews_overdue) > 0
         labels: { severity: warning }

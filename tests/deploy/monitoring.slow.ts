@@ -35,6 +35,7 @@ const CASES = {
   })),
   BureauKeyLineLong: [1001, 1000].map((runs) => ({ 'bureau_runs_waiting_for_key{workflow="a"}': steady(runs) })),
   BureauBreakerOpen: [steady(1), "1 stale"].map((values) => ({ 'bureau_breaker_open{skill="a"}': values })),
+  BureauWebhookBehind: [3601, 3599].map((age) => ({ 'bureau_webhook_oldest_seconds{client="a"}': steady(age) })),
   BureauReviewOverdue: [1, 0].map((count) => ({ bureau_reviews_overdue: steady(count) })),
   BureauStorageNearlyFull: [81, 79].map((used) => ({
     bureau_storage_used_bytes: steady(used),
