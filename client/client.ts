@@ -4,7 +4,7 @@ import type { Readiness } from "../contracts/api/deployment.js";
 import type { OperationName, Output } from "../contracts/api/operations.js";
 import { BureauError, codedError } from "../contracts/errors/errors.js";
 import { type Request, requestFor } from "./request.js";
-import type { Argument, Contract, Run, TargetName } from "./types.js";
+import type { Argument, Contract, Run, Signals, TargetName } from "./types.js";
 
 export interface ClientOptions {
   url: string;
@@ -23,6 +23,19 @@ export interface RunOptions {
   /** How long to wait for the run to finish or to need a person. Without it, there is no limit. */
   waitSeconds?: number;
 }
+
+/** A run's id, or what finds the one open run: the key that it was submitted with, or its labels. */
+export type RunAddress = string | (({ key: string } | { labels: Record<string, string> }) & { client?: string });
+
+export interface SignalOptions {
+  /** Signals with the same key count once. Without one, each call is a new signal. */
+  key?: string;
+}
+
+/** A signal that declares no payload needs none. */
+type SignalArguments<Payload> = unknown extends Payload
+  ? [payload?: Payload, options?: SignalOptions]
+  : [payload: Payload, options?: SignalOptions];
 
 export interface ChatOptions extends RunOptions {
   sessionId?: string;
@@ -87,6 +100,18 @@ export class BureauClient<Team = never> {
     input: Contract<Team, Skill>["input"],
   ): Promise<Output<"skills.invoke"> & { data?: Contract<Team, Skill>["output"] }> {
     return this.perform("skills.invoke", { name, input });
+  }
+
+  /** It is safe to repeat, because it goes with a key. */
+  signal<Name extends keyof Signals<Team> & string>(
+    to: RunAddress,
+    name: Name,
+    ...[payload, { key = crypto.randomUUID() } = {}]: SignalArguments<Signals<Team>[Name]>
+  ): Promise<Output<"runs.signal">> {
+    if (typeof to === "string") return this.call("runs.signal", { runId: to, name, payload, key });
+    const runKey = "key" in to ? to.key : undefined;
+    const label = Object.entries("labels" in to ? to.labels : {}).map((pair) => pair.join("="));
+    return this.call("signals.send", { runKey, label, client: to.client, name, payload, key });
   }
 
   /** Sends one message. It is safe to repeat, because it goes with a key. */

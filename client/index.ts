@@ -8,7 +8,7 @@ export { BureauError } from "../contracts/errors/errors.js";
 export type { Run };
 
 /** A refusal throws a `BureauError`. A run that fails is returned as it is. */
-export interface Client<Team> extends Pick<BureauClient<Team>, "run" | "chat" | "call"> {
+export interface Client<Team> extends Pick<BureauClient<Team>, "run" | "signal" | "chat" | "call"> {
   get(runId: string, options?: { waitSeconds?: number }): Promise<Run>;
   cancel(runId: string): Promise<Run>;
   retry(runId: string): Promise<Run>;
@@ -22,6 +22,7 @@ export function createClient<Team = never>(options: ClientOptions): Client<Team>
   const client = new BureauClient<Team>(options);
   return {
     run: (target, input, more) => client.run(target, input, more),
+    signal: (to, name, ...rest) => client.signal(to, name, ...rest),
     get: (runId, { waitSeconds } = {}) => client.call("runs.get", { runId, wait: waitSeconds }),
     cancel: (runId) => client.call("runs.cancel", { runId }),
     retry: (runId) => client.call("runs.retry", { runId }),

@@ -56,6 +56,7 @@ type OfWorkflow<Team, Workflow> = {
 /** What `bureau types` writes. */
 interface Generated {
   targets: object;
+  signals: object;
 }
 
 type OfGenerated<Targets, Target> = Target extends keyof Targets
@@ -81,3 +82,10 @@ export type TargetName<Team> = [Team] extends [never]
   : Team extends Generated
     ? Versioned<(keyof Team["targets"] & string) | keyof BuiltIn>
     : string;
+
+/** By name, the payloads of the signals that a team takes. */
+export type Signals<Team> = [Team] extends [never]
+  ? Record<string, unknown>
+  : Team extends Generated
+    ? Team["signals"]
+    : Record<string, unknown>;

@@ -53,8 +53,8 @@ export class TemplateCheck {
 
   private variables(): VariableShapes {
     const steps = Object.entries(this.workflow.steps).map(([name, step]) => {
-      const output = this.outputOf(step);
-      return [name, { ...(step.forEach ? { items: output } : output), ...(step.if && { mayBeNull: true }) }];
+      const output = step.forEach ? { items: this.outputOf(step) } : this.outputOf(step);
+      return [name, step.if || step.unless ? { ...output, mayBeNull: true } : output];
     });
     return {
       input: this.workflow.input ? { schema: this.workflow.input } : UNKNOWN,
@@ -65,7 +65,7 @@ export class TemplateCheck {
   }
 
   private outputOf({ skill, role, workflow, review, sleep, waitFor }: StepSpec): VariableShape {
-    if (waitFor?.payload) return { schema: waitFor.payload };
+    if (waitFor?.payload) return { schema: waitFor.payload, mayBeNull: waitFor.onTimeout === "continue" };
     if (sleep !== undefined) return fieldsNamed();
     const child = workflow && own(this.manifest.workflows, workflow);
     if (child) return new TemplateCheck(this.manifest, workflow, child).shapeOfOutput();

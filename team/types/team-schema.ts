@@ -2,10 +2,12 @@ import { isBuiltinRole } from "../../contracts/team/builtin.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import type { Workflow } from "../../contracts/team/workflow.js";
 import { canonical } from "../../contracts/values/canonical.js";
+import { getOrInsert } from "../../contracts/values/collections.js";
 import { own } from "../../contracts/values/json.js";
 import type { JsonSchema } from "../../contracts/values/primitives.js";
 import { servedVersions } from "../../engine/registry.js";
 import { embedded } from "../../engine/schemas.js";
+import { signalsOf } from "../../engine/signals.js";
 import type { VariableShape } from "../checks/fields.js";
 import { TemplateCheck } from "../checks/templates.js";
 import { KNOWLEDGE_WORKFLOWS } from "../compile/builtin.js";
@@ -31,8 +33,18 @@ class TeamSchema {
   constructor(private readonly manifest: Manifest) {}
 
   build(): JsonSchema {
-    const targets = objectOf(Object.fromEntries([...this.skills(), ...this.workflows()]));
-    return { ...objectOf({ targets }), contracts: { ...this.contracts } };
+    const targets = Object.fromEntries([...this.skills(), ...this.workflows()]);
+    const signals = this.signals(Object.keys(targets));
+    return { ...objectOf({ targets: objectOf(targets), signals }), contracts: { ...this.contracts } };
+  }
+
+  /** A sender names a run and not its workflow, so a name takes any payload that is declared for it. */
+  private signals(targets: string[]): JsonSchema {
+    const payloads = new Map<string, Set<JsonSchema | undefined>>();
+    for (const { name, payload } of targets.flatMap((target) => signalsOf(this.manifest, target)))
+      getOrInsert(payloads, name, () => new Set()).add(payload);
+    const named = [...payloads].map(([name, each]) => [name, { anyOf: [...each].map((payload) => this.add(payload)) }]);
+    return objectOf(Object.fromEntries(named));
   }
 
   private workflows(): Array<[string, JsonSchema]> {

@@ -21,6 +21,7 @@ const client = createClient<typeof team>({ url: "", token: "" });
 (await client.run("ask", { question: "?" })).output?.citations[0]?.source;
 (await createClient({ url: "", token: "" }).run("ask", { question: "?" })).output?.found;
 await client.run("from-yaml", { anything: true });
+await client.signal("id", "anything", { at: "all" });
 // @ts-expect-error
 await client.run("orders.total", { id: 1 });
 // @ts-expect-error

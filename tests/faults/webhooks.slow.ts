@@ -1,7 +1,8 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
-import { afterAll, beforeAll, beforeEach, expect, test } from "vitest";
+import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
 import { newSecret, startReceiver } from "../gateway/features/webhooks/receiver.js";
+import { CHROMIUM, launchBrowser } from "../support/browser.js";
 import { collectOutcomes, eventually, startSystem } from "../support/system.js";
 import { publish } from "./team.js";
 
@@ -15,6 +16,7 @@ export default defineTeam({
     output: z.object({ name: z.string(), salary: z.number().optional().meta({ data: "people.salary" }) }),
     run: () => ({ name: "Li", salary: 9 }),
   })],
+  workflows: { yearly: { schedule: { cron: "0 0 29 2 *", as: "portal" }, steps: { person: { skill: "person" } } } },
   roles: { clerk: { serves: ["person"], data: { read: ["people.*"] } }, upstream: { calls: ["*"], rateLimit: "none" } },
   clients: {
     portal: { role: "upstream", webhook: webhook("PORTAL") },
@@ -75,6 +77,12 @@ test("the body is the outcome that NATS gives, in the client's scope, and signed
   expect(added.status).toBe(400);
 });
 
+test("a run that a schedule starts is reported too", async () => {
+  await system.cli("schedules", "trigger", "yearly");
+  const { outcome } = await eventually(() => portal.requests.find(({ outcome }) => outcome.labels.schedule));
+  expect(outcome).toMatchObject({ status: "succeeded", labels: { schedule: "yearly" } });
+});
+
 test("a failed try is repeated under the same id, no sooner than the receiver asks", async () => {
   portal.answer = (response) => {
     portal.answer = accept;
@@ -104,6 +112,20 @@ test("giving up raises an alert, and the client or an operator can send again", 
   expect((await system.cli("runs", "resend", "--all", "--undelivered")).json.results).toMatchObject([{ id: theirs }]);
   await reaches(theirs, "delivered");
   expect(new Set(other.of(theirs).map(({ id }) => id)).size).toBe(1);
+});
+
+test.skipIf(!CHROMIUM)("the console shows a delivery that was given up on, and sends it again", async () => {
+  other.answer = (response) => response.writeHead(410).end();
+  const runId = await start("brief");
+  const browser = await launchBrowser();
+  onTestFinished(() => browser.close());
+  const page = await browser.newPage({ locale: "en-US" });
+  await page.goto(`${system.dev().url}/runs/${runId}#token=${system.dev().clients.admin.token}`);
+  await page.getByText("Given up").waitFor();
+  other.answer = accept;
+  await page.getByRole("button", { name: "Send the outcome again" }).click();
+  await page.getByText("Delivered", { exact: true }).waitFor();
+  expect(other.of(runId)).toHaveLength(2);
 });
 
 test("outcomes behind an address that is down are given up without a try each", async () => {
