@@ -46,7 +46,7 @@ export function menuOf(me: Identity): Record<ConsolePage, Entry> {
     ask: entry(t("Ask", "提问"), Ask, me.chat.length > 0, "ask"),
     reviews: entry(t("Reviews", "审核"), Reviews, may(me, "review"), "review"),
     runs: entry(t("Runs", "运行"), /^\/runs\/./.test(location.pathname) ? RunPage : Runs, hasRuns, "sees"),
-    schedules: entry(t("Schedules", "定时计划"), Schedules, may(me, "operate", "audit"), "operate / audit"),
+    schedules: entry(t("Schedules", "定时"), Schedules, may(me, "operate", "audit"), "operate / audit"),
     ratings: entry(t("Ratings", "评分"), Ratings, me.hasKnowledge && may(me, "operate"), "operate"),
     roles: entry(t("Roles", "角色"), Roles, may(me, "operate", "audit"), "operate / audit"),
     documents: isReading ? { ...documents, Page: DocumentPage, lacks: !reads && "knowledge.get" } : documents,

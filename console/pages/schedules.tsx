@@ -48,12 +48,12 @@ function ScheduleRow({ view, onChange }: { view: ScheduleView; onChange(): void 
         {paused && <small>{[paused.by, paused.reason].filter(Boolean).join(": ")}</small>}
         <Problem error={error} />
       </td>
-      <td>{next ? time(next) : NONE}</td>
-      <td>
+      <td data-label={t("Next", "下次运行")}>{next ? time(next) : NONE}</td>
+      <td data-label={t("Last", "上次运行")}>
         {last ? <a href={`/runs/${last.runId}`}>{time(last.tick)}</a> : NONE} {last && <Badge code={last.status} />}
         {last?.by && <small>{t(`Triggered by ${last.by}`, `由 ${last.by} 手动触发`)}</small>}
       </td>
-      <td>
+      <td data-label={t("Skipped", "已跳过")}>
         {skipped}
         {lastSkip && <small>{skipNote(lastSkip)}</small>}
       </td>

@@ -1,6 +1,6 @@
 import { Cron, type CronOptions, CronPattern } from "croner";
 import { DAY_MS } from "../../contracts/values/days.js";
-import { wallClock } from "../clock.js";
+import { instantOf, wallClock } from "../clock.js";
 
 /** With "no-wildcard", `30 1,13 * * *` is two times of day, which fire once each when the clocks change. */
 const DIALECT = { mode: "5-or-6-parts", fixedTimeRule: "no-wildcard" } satisfies CronOptions;
@@ -8,6 +8,8 @@ const DIALECT = { mode: "5-or-6-parts", fixedTimeRule: "no-wildcard" } satisfies
 /** The instants at which a cron pattern fires in a zone. It reads no clock. */
 export class Timetable {
   private readonly cron: Cron;
+  /** Times of day are found on the wall clock and placed here, since Croner drops one that a jump to midnight skips. */
+  private readonly isTimesOfDay: boolean;
   /** A day, an hour and a minute, each with the ticks that it has if it has any. */
   private readonly spans: Array<[lengthMs: number, ticks: number]>;
 
@@ -17,9 +19,10 @@ export class Timetable {
     private readonly zone: string,
   ) {
     // First, since `Cron` would also take a date.
-    const { second, minute, hour } = new CronPattern(pattern, zone, DIALECT);
+    const { second, minute, hour, isFixedTime } = new CronPattern(pattern, zone, DIALECT);
     const sizeOf = (field: number[]): number => field.filter(Boolean).length;
-    this.cron = new Cron(pattern, { ...DIALECT, timezone: zone });
+    this.isTimesOfDay = isFixedTime;
+    this.cron = new Cron(pattern, { ...DIALECT, ...(isFixedTime ? { utcOffset: 0 } : { timezone: zone }) });
     this.spans = [
       [DAY_MS, sizeOf(hour) * sizeOf(minute) * sizeOf(second)],
       [3_600_000, sizeOf(minute) * sizeOf(second)],
@@ -29,13 +32,19 @@ export class Timetable {
 
   /** The first tick after a time, or infinity. */
   after(time: number): number {
-    return this.cron.nextRun(new Date(time))?.getTime() ?? Number.POSITIVE_INFINITY;
+    if (!this.isTimesOfDay) return this.cron.nextRun(new Date(time))?.getTime() ?? Number.POSITIVE_INFINITY;
+    for (let wall = this.cron.nextRun(new Date(wallClock(time, this.zone))); wall; wall = this.cron.nextRun(wall)) {
+      const tick = instantOf(wall.getTime(), this.zone);
+      if (tick > time) return tick;
+    }
+    return Number.POSITIVE_INFINITY;
   }
 
   /** The earliest of the last `count` ticks up to a time. */
   lastUpTo(time: number, count = 1): number {
-    const ticks = this.cron.previousRuns(count, new Date(time + 1));
-    return ticks.at(-1)?.getTime() ?? Number.NEGATIVE_INFINITY;
+    let tick = time + 1;
+    for (let left = count; left > 0 && Number.isFinite(tick); left--) tick = this.before(tick);
+    return tick;
   }
 
   /** The ticks after one time and up to another. It takes a step for each day, and not for each tick. */
@@ -47,6 +56,18 @@ export class Timetable {
       counted = last;
     }
     return count;
+  }
+
+  private before(time: number): number {
+    const previous = (from: number): number | undefined => this.cron.previousRuns(1, new Date(from))[0]?.getTime();
+    if (!this.isTimesOfDay) return previous(time) ?? Number.NEGATIVE_INFINITY;
+    // In a repeated hour, the clock has shown later times than it does now.
+    const furthest = Math.max(wallClock(time, this.zone), wallClock(time - DAY_MS, this.zone) + DAY_MS);
+    for (let wall = previous(furthest); wall !== undefined; wall = previous(wall)) {
+      const tick = instantOf(wall, this.zone);
+      if (tick < time) return tick;
+    }
+    return Number.NEGATIVE_INFINITY;
   }
 
   /** The longest span around a tick that lies within the bounds, and that no change of the clocks touches. */

@@ -17,8 +17,10 @@ function checkCron(schedule: Schedule, problems: Problems): number | undefined {
     if (Number.isFinite(next)) return next;
     problems.error("CRON_INVALID", "never fires");
   } catch (error) {
-    const reason = messageOf(error).replace(/^CronPattern: |\.$/g, "");
-    problems.error("CRON_INVALID", `${reason}. Write five fields, as in "0 9 * * MON", or six with seconds first`);
+    // Croner's own advice on the number of fields allows seven.
+    const isOfFields = messageOf(error).includes("parts");
+    const advice = 'write five fields, as in "0 9 * * MON", or six with seconds first';
+    problems.error("CRON_INVALID", isOfFields ? advice : messageOf(error).replace(/^CronPattern: /, ""));
   }
   return undefined;
 }

@@ -444,7 +444,7 @@ describe.skipIf(!CHROMIUM)("the console (skipped where Chromium is not on PATH)"
     const page = await open("/", "admin", { viewport: { width: 360, height: 740 } });
     await press(page, "中文");
     const { runId } = await system.run("refund", { order: "A4" });
-    const pages = ["ask", "reviews", "runs", `runs/${runId}`, "ratings", "roles", "documents", "report"];
+    const pages = ["ask", "reviews", "runs", `runs/${runId}`, "schedules", "ratings", "roles", "documents", "report"];
     for (const name of [...pages, "documents?path=/policy/2024.md", "compare?regions=320000"]) {
       await page.goto(`${system.dev().url}/${name}`);
       await eventually(() => page.evaluate("!!document.querySelector('h1') && !document.querySelector('.spinner')"));

@@ -13,7 +13,7 @@ const named = (name) => `  - { ${name} cron: "@daily", as: admin, input: { day: 
 test.each([
   ["a sound schedule", one({}), undefined],
   ["a field out of range", one({ cron: '"61 * * * *"' }), /:4 CRON_INVALID .*61/],
-  ["seven fields", one({ cron: '"0 0 0 1 1 * 2099"' }), /:4 CRON_INVALID/],
+  ["seven fields", one({ cron: '"0 0 0 1 1 * 2099"' }), /:4 CRON_INVALID .*write five fields/],
   ["a date", one({ cron: '"2099-01-01T00:00:00"' }), /:4 CRON_INVALID/],
   ["a day that never comes", one({ cron: '"0 0 30 2 *"' }), /:4 CRON_INVALID .*never fires/],
   ["an unknown client", one({ as: "nobody" }), /:5 CLIENT_NOT_FOUND/],

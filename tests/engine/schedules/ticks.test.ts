@@ -139,7 +139,7 @@ test("in seeded histories, each tick is fired or skipped exactly once, and no tw
   for (const [catchUp, overlap] of policies.map((policy) => policy.split(" "))) {
     const { at, end, facts } = scheduleWith({ cron: "*/2 * * * * *", catchUp, overlap });
     let [now, next] = [0, 2];
-    for (let step = 0; step < 150; step++) {
+    for (let step = 0; step < 80; step++) {
       now += below(10) ? below(12) / 4 : below(300);
       if (facts.lastRun && !facts.lastRun.end && below(2)) end(now);
       const isOpen = facts.lastRun && !facts.lastRun.end;

@@ -15,6 +15,7 @@ test.each([
   ["each of two times of day, once", "30 1,9 * * *", "America/New_York", "2026-11-01T00:00Z", ["05:30", "14:30"]],
   ["hourly through a skipped hour", "0 * * * *", "America/New_York", "2026-03-08T05:30Z", ["06:00", "07:00", "08:00"]],
   ["hourly through a repeated hour", "0 * * * *", "America/New_York", "2026-11-01T04:30Z", ["05:00", "06:00", "07:00"]],
+  ["a time that a jump to midnight skips", "30 23 * * *", "America/Nuuk", "2026-03-28T12:00Z", ["01:00", "00:30"]],
   ["in a skipped half hour", "15 2 * * *", "Australia/Lord_Howe", "2026-10-03T00:00Z", ["15:30", "15:15"]],
   ["in a repeated half hour", "45 1 * * *", "Australia/Lord_Howe", "2026-04-04T00:00Z", ["14:45", "15:15"]],
 ])("fires %s", (_, cron, zone, from, expected) => {
