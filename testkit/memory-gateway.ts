@@ -38,6 +38,8 @@ export class MemoryGateway implements GatewayLink {
   private readonly files = new Map<string, Uint8Array>();
   private readonly kept = new Map<string, { answer: StepAnswer | undefined; expiresAt: number }>();
   private readonly keys = new MemoryKeyLines();
+  /** Only of the runs that have one, since a schedule leaves thousands that have ended. */
+  private readonly dueTimes = new Map<string, number>();
   /** The tokens of tasks in hand, and of those among them that only wait for a child. */
   private readonly inHand = new Set<string>();
   private readonly awaiting = new Set<string>();
@@ -57,6 +59,9 @@ export class MemoryGateway implements GatewayLink {
     const { run, events } = decision;
     if (events.length === 0) return decision;
     this.runs.set(runId, run);
+    const dueAt = wakeAt(run);
+    if (dueAt === undefined) this.dueTimes.delete(runId);
+    else this.dueTimes.set(runId, dueAt);
     for (const event of events) {
       if (event.type !== "answer.cached" && event.type !== "draft.accepted") continue;
       const key = event.type === "answer.cached" ? event.payload.key : event.payload.restoreKey;
@@ -85,11 +90,10 @@ export class MemoryGateway implements GatewayLink {
 
   /** Moves the clock to the next thing that is due by `until`. False when there is none. */
   tick(until: number): boolean {
-    const dueTimes = [...this.runs.values()].map((run) => wakeAt(run) ?? Number.POSITIVE_INFINITY);
-    const next = Math.min(...dueTimes);
+    const next = Math.min(...this.dueTimes.values());
     if (!Number.isFinite(next) || next > until) return false;
     this.now = Math.max(this.now, next);
-    for (const runId of this.runs.keys()) this.execute(runId, { type: "tick", data: {} });
+    for (const runId of [...this.dueTimes.keys()]) this.execute(runId, { type: "tick", data: {} });
     return true;
   }
 
