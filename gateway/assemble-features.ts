@@ -137,6 +137,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
     ...auditHandlers(audit),
   };
   const gauges: GaugeSources = {
+    agenda,
     ...{ bus: streams, control, runs, storage, watch, outbox: runtime.outbox },
     roles: () => roleViews(roles),
     keys: () => keyedWorkflows(roles),

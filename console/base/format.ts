@@ -11,6 +11,7 @@ export function duration(ms: number | undefined): string {
   if (ms === undefined) return NONE;
   if (ms < 1000) return `${Math.round(ms)} ms`;
   if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
+  if (ms >= 172_800_000) return `${(ms / 86_400_000).toFixed(1)} d`;
   return ms < 3_600_000 ? `${(ms / 60_000).toFixed(1)} min` : `${(ms / 3_600_000).toFixed(1)} h`;
 }
 

@@ -19,6 +19,9 @@ import { StepDetail } from "../runs/step.js";
 import { Timeline } from "../runs/timeline.js";
 import { useRun } from "../runs/use-run.js";
 import { Value } from "../runs/value.js";
+import { describeWait } from "../runs/waits.js";
+
+const SIGNALS_SHOWN = 10;
 
 function Chain({ check: { events, fault } }: { check: ChainCheck }): VNode {
   if (!fault) return <span class="badge good">{t(`Verifies, ${events} events`, `校验通过，共 ${events} 个事件`)}</span>;
@@ -47,7 +50,9 @@ function Delivery({ delivery: { status, attempts, reason, nextAttemptAt } }: { d
 function Events({ events }: { events: StoredEvent[] }): VNode {
   const about = ({ data }: StoredEvent): string =>
     isRecord(data)
-      ? [data.step, data.rule, data.code, data.action, data.reason, data.by].filter(Boolean).join(" · ")
+      ? [data.step, data.signal ?? (data.by && data.name), data.rule, data.code, data.action, data.reason, data.by]
+          .filter(Boolean)
+          .join(" · ")
       : "";
   return (
     <details>
@@ -78,7 +83,7 @@ function Standing({ run, progress }: { run: RunView; progress?: ShownProgress })
     notUndone && t("These steps could not be undone: ", "以下步骤未能撤销：") + notUndone.join(", "),
     restored && t("The output rests on an earlier valid draft.", "输出基于此前通过校验的草稿。"),
   ];
-  const waits = new Set(waitingFor.filter((each) => each.for !== "review").map(({ message }) => message));
+  const waits = new Set(waitingFor.filter((each) => each.for !== "review").map(describeWait));
   return (
     <>
       <Problem error={run.error} />
@@ -111,7 +116,11 @@ function RunDetail({ run, progress, reload }: { run: RunView; progress?: ShownPr
     );
   const retry = (): unknown => action.run(async () => navigate(`/runs/${(await call("runs.retry", { runId })).runId}`));
   const resend = (): unknown => action.run(() => call("runs.resend", { runId }).then(reload));
-  const step = steps.find(({ id }) => id === currentQuery().step) ?? steps.find(({ error }) => error) ?? steps[0];
+  const step =
+    steps.find(({ id }) => id === currentQuery().step) ??
+    (run.error && steps.find(({ error }) => error)) ??
+    steps.find(({ status }) => status === "waiting") ??
+    steps[0];
   const picking = { steps, picked: step?.id, onPick: (id: string) => changeQuery({ step: id }) };
   const linkTo = (id?: string): VNode | undefined => (id ? <a href={`/runs/${id}`}>{id.slice(0, 8)}</a> : undefined);
   return (
@@ -147,6 +156,13 @@ function RunDetail({ run, progress, reload }: { run: RunView; progress?: ShownPr
             [t("Took", "耗时"), run.durationMs !== undefined && duration(run.durationMs)],
             [t("Hash chain", "哈希链"), check && <Chain key="chain" check={check} />],
             [t("Webhook", "Webhook"), run.webhook && <Delivery key="webhook" delivery={run.webhook} />],
+            [
+              t("Signals", "信号"),
+              run.signals
+                ?.slice(-SIGNALS_SHOWN)
+                .map(({ name, by, takenBy }) => `${name} (${by}${takenBy ? "" : t(", kept", "，已保留")})`)
+                .join(", "),
+            ],
             [t("Retry of", "重试自"), linkTo(run.retryOf)],
             [t("Retried as", "已重试为"), linkTo(run.retriedAs)],
             [
@@ -166,7 +182,14 @@ function RunDetail({ run, progress, reload }: { run: RunView; progress?: ShownPr
         </section>
       )}
       <div class="halves">
-        {step && <StepDetail step={step} runError={run.error} events={events} />}
+        {step && (
+          <StepDetail
+            step={step}
+            runError={run.error}
+            until={run.waitingFor.find((wait) => wait.step === step.id)?.until}
+            events={events}
+          />
+        )}
         {step?.id !== "$" && (run.input ?? run.output) !== undefined && (
           <section class="card stack">
             <h2>{t("The whole run", "整个运行")}</h2>

@@ -17,19 +17,20 @@ export function arrange(nodes: GraphNode[]): Map<string, Placed> {
   const placed = new Map<string, Placed>();
   const hidden = new Set<string>();
   const taken = new Set<string>();
-  const drawnUnder = new Map<string, number>();
+  const latestUnder = new Map<string | undefined, string[]>();
+  for (const { id, parent, origin } of nodes)
+    if (origin !== "step") latestUnder.set(parent, [...(latestUnder.get(parent) ?? []), id].slice(-CHILDREN_MAX));
+  // Of many rounds, items or calls, the latest say where the run stands.
+  const isFolded = ({ id, parent, origin }: GraphNode): boolean =>
+    origin !== "step" && !latestUnder.get(parent)?.includes(id);
 
   const place = (node: GraphNode | undefined): Placed | undefined => {
     if (!node || placed.has(node.id) || hidden.has(node.id)) return node && placed.get(node.id);
     const parent = place(byId.get(node.parent ?? ""));
     if (node.parent && !parent) return void hidden.add(node.id);
-    if (parent && node.origin !== "step") {
-      const drawn = drawnUnder.get(parent.id) ?? 0;
-      if (drawn === CHILDREN_MAX) {
-        parent.folded++;
-        return void hidden.add(node.id);
-      }
-      drawnUnder.set(parent.id, drawn + 1);
+    if (parent && isFolded(node)) {
+      parent.folded++;
+      return void hidden.add(node.id);
     }
     const needs = node.needs.flatMap((id) => place(byId.get(id)) ?? []);
     const column = Math.max(parent?.column ?? -1, ...needs.map((need) => need.column)) + 1;

@@ -5,8 +5,11 @@ import { t } from "../base/language.js";
 import { term, toneOf } from "../base/terms.js";
 import { arrange, type Placed } from "./arrange.js";
 import { shortName } from "./names.js";
+import { standingOf } from "./waits.js";
 
 const [WIDTH, HEIGHT, ACROSS, DOWN] = [196, 54, 236, 68];
+
+const KINDS_NAMED = new Set(["sleep", "waitFor", "loop"]);
 
 export interface Picking {
   steps: StepView[];
@@ -26,9 +29,9 @@ function curve(from: Placed, to: Placed): string {
 }
 
 export function Graph({ nodes, steps, picked, onPick }: Picking & { nodes: GraphNode[] }): VNode {
+  const byId = new Map(steps.map((step) => [step.id, step]));
   const placed = arrange(nodes);
   const all = [...placed.values()];
-  const byId = new Map(steps.map((step) => [step.id, step]));
   const width = Math.max(0, ...all.map(({ column }) => column)) * ACROSS + WIDTH;
   const height = (Math.max(0, ...all.map(({ row }) => row)) + 1) * DOWN;
   return (
@@ -45,7 +48,8 @@ export function Graph({ nodes, steps, picked, onPick }: Picking & { nodes: Graph
         </svg>
         {all.map(({ id, name, origin, column, row, folded }) => {
           const step = byId.get(id);
-          const status = step?.status ?? "unstarted";
+          const status = step ? standingOf(step) : "unstarted";
+          const kind = step && KINDS_NAMED.has(step.kind) && term(`kind_${step.kind}`);
           return (
             <button
               key={id}
@@ -67,7 +71,8 @@ export function Graph({ nodes, steps, picked, onPick }: Picking & { nodes: Graph
                 {folded > 0 && <span class="muted">{t(` +${folded} more`, ` 另有 ${folded} 项`)}</span>}
               </b>
               <small>
-                {[step?.status !== "succeeded" && term(status), step?.role].filter(Boolean).join(" · ") || term(status)}
+                {[status !== "succeeded" && term(status), step?.role ?? kind].filter(Boolean).join(" · ") ||
+                  term(status)}
               </small>
             </button>
           );

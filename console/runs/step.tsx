@@ -1,18 +1,21 @@
 import type { VNode } from "preact";
 import type { StoredEvent } from "../../contracts/events/commit.js";
 import type { RunView, StepView } from "../../contracts/runtime/views.js";
-import { duration, isRecord } from "../base/format.js";
+import { duration, isRecord, time } from "../base/format.js";
 import { t } from "../base/language.js";
 import { term } from "../base/terms.js";
 import { Badge, Facts } from "../components/layout.js";
 import { Problem } from "../components/states.js";
 import { shortName } from "./names.js";
 import { ConfidenceMeter, Value } from "./value.js";
+import { standingOf } from "./waits.js";
 
 interface Props {
   step: StepView;
   /** Stands at the top of the page, so a lone step does not repeat it. */
   runError: RunView["error"];
+  /** When its timer fires. */
+  until?: string;
   events: StoredEvent[];
 }
 
@@ -34,17 +37,18 @@ function decisionOn(step: StepView, events: StoredEvent[]): VNode | undefined {
   );
 }
 
-export function StepDetail({ step, runError, events }: Props): VNode {
+export function StepDetail({ step, runError, until, events }: Props): VNode {
   const isHidden = step.status === "succeeded" && step.output === undefined;
   return (
     <section class="card stack" aria-label={t("Step", "步骤")}>
       <h2>
-        {shortName(step)} <Badge code={step.status} />
+        {shortName(step)} <Badge code={standingOf(step)} />
       </h2>
       {!(step.id === "$" && runError) && <Problem error={step.error} />}
       <Facts
         of={[
-          [step.kind === "workflow" ? t("Workflow", "工作流") : t("Skill", "技能"), step.target],
+          [term(`kind_${step.kind}`), step.target],
+          [t("Waits until", "等待至"), until && time(until)],
           [t("Role", "角色"), step.role],
           [t("Permission", "权限判定"), decisionOn(step, events)],
           [t("Confidence", "置信度"), step.confidence && <ConfidenceMeter key="meter" of={step.confidence} />],

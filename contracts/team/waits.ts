@@ -12,9 +12,10 @@ export const SignalGrant = z
 const SPAN = 'use a duration such as "30s" or "3d", of at most 10 years';
 
 /** A duration, or an expression that gives one. It is kept as written. */
-export const Span = z
-  .union([z.number(), z.string()], SPAN)
-  .refine((span) => String(span).includes("${") || (millisOf(span) ?? Infinity) <= LIMITS.waitMs, SPAN);
+export const Span = z.union([z.number(), z.string()], SPAN).refine((span) => {
+  const millis = String(span).includes("${") ? 0 : (millisOf(span) ?? -1);
+  return millis >= 0 && millis <= LIMITS.waitMs;
+}, SPAN);
 
 export const Sleep = z.union([Span, z.strictObject({ until: z.string() })], `${SPAN}, or { until: TIME }`);
 

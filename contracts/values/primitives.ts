@@ -8,16 +8,15 @@ export const LabelName = z.string().regex(/^[^=\p{Cc}]{1,64}$/u, 'use 1 to 64 ch
 
 export const Day = z.iso.date();
 
-/** Nothing for what is not a duration above zero. */
+/** Nothing for a text that is no duration. */
 export function millisOf(duration: number | string): number | undefined {
-  const millis = typeof duration === "number" ? duration : duration && ms(duration as ms.StringValue);
-  return typeof millis === "number" && millis > 0 ? Math.ceil(millis) : undefined;
+  return typeof duration === "number" ? duration : duration ? ms(duration as ms.StringValue) : undefined;
 }
 
 /** Milliseconds, or a text such as "500ms", "30s" or "2h". */
 export const Duration = z.union([z.number(), z.string()]).transform((value, context) => {
-  const millis = millisOf(value);
-  if (millis !== undefined) return millis;
+  const millis = millisOf(value) ?? 0;
+  if (millis > 0) return Math.ceil(millis);
   context.addIssue({ code: "custom", message: 'use a duration such as "30s" or "2h"' });
   return z.NEVER;
 });

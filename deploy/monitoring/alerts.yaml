@@ -64,6 +64,11 @@ groups:
         for: 5m
         labels: { severity: critical }
         annotations: { summary: Decisions are not going out }
+      - alert: BureauTimersLate
+        expr: min(bureau_timer_lag_seconds) > 60
+        for: 5m
+        labels: { severity: warning }
+        annotations: { summary: Timers fire over a minute late }
       - alert: BureauChunkCountDown
         expr: max(kb_chunk_count) < 0.9 * max(kb_chunk_count offset 1w)
         for: 30m

@@ -28,6 +28,7 @@ const TABLES = `
   CREATE INDEX IF NOT EXISTS pending_queued ON pending (queue, client, queue_at) WHERE queue IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pending_held ON pending (holds, client, seq) WHERE holds IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pending_set_aside ON pending (set_aside) WHERE set_aside IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS pending_dormant ON pending (dormant) WHERE dormant IS NOT NULL;
   CREATE TABLE IF NOT EXISTS breakers (skill TEXT PRIMARY KEY, state TEXT NOT NULL);
   CREATE TABLE IF NOT EXISTS answers (key TEXT PRIMARY KEY, run TEXT NOT NULL, step TEXT NOT NULL, expires_at INTEGER);
   CREATE INDEX IF NOT EXISTS answers_expiring ON answers (expires_at) WHERE expires_at IS NOT NULL;
@@ -70,7 +71,8 @@ function pendingOf(run: Run): Pending {
   const client = held || queue ? run.start.client : null;
   const setAside = setAsideOf(run);
   const counts = setAside ? JSON.stringify(setAside) : null;
-  const isDormant = standing.length > 0 && !standing.some(({ status }) => status === "queued" || status === "claimed");
+  const isDormant =
+    isOpen && standing.length > 0 && !standing.some(({ status }) => status === "queued" || status === "claimed");
   const dormant = isDormant ? `${run.start.definition} ${targetOf(run)}` : null;
   return [
     run.startedAt,
@@ -148,11 +150,16 @@ export class AgendaProjection extends Projection<Pending> implements Agenda {
 
   /** The open runs that have no task out, counted by what they run. */
   dormantRuns(): Array<{ definition: string; target: string; runs: number }> {
-    const sql = "SELECT dormant, count(*) AS runs FROM pending WHERE is_open AND dormant IS NOT NULL GROUP BY dormant";
+    const sql = "SELECT dormant, count(*) AS runs FROM pending WHERE dormant IS NOT NULL GROUP BY dormant";
     return this.select<{ dormant: string; runs: number }>(sql).map(({ dormant, runs }) => {
       const [definition = "", target = ""] = dormant.split(" ");
       return { definition, target, runs };
     });
+  }
+
+  firstDueAt(): number | undefined {
+    const sql = "SELECT min(wake_at) AS at FROM pending WHERE wake_at IS NOT NULL";
+    return this.select<{ at: number | null }>(sql)[0]?.at ?? undefined;
   }
 
   dueRuns(now: number, limit: number, startedAfterSeq = -1): string[] {

@@ -20,7 +20,7 @@ function checkPayload(schema: JsonSchema, problems: Problems): void {
 }
 
 function checkSpan(span: unknown, problems: Problems): void {
-  if (typeof span === "number" && span < SECOND_MS)
+  if (typeof span === "number" && span > 0 && span < SECOND_MS)
     problems.warn("UNIT_MISSING", `is ${span} milliseconds. Write its unit, as in ${span}s`);
 }
 

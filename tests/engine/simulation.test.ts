@@ -52,6 +52,24 @@ function checkDelivery({ posted }: Simulation, run: Case) {
   expect(taken).not.toEqual([]);
 }
 
+/** No timer fires early, a signal counts once however often it is sent or its run retried, and none is lost. */
+function checkWaits(run: Case) {
+  const dueTimes = new Map();
+  for (const { type, at, data } of run.events()) {
+    if (type === "step.waiting") dueTimes.set(data.step, data.until);
+    if (type === "step.woke" || data.source === "timer" || (type === "step.failed" && data.code === "SIGNAL_TIMEOUT"))
+      expect(at).toBeGreaterThanOrEqual(dueTimes.get(data.step) ?? 0);
+  }
+  const { signals, steps } = run.state;
+  expect(new Set(signals.map(({ key }) => key)).size).toBe(signals.length);
+  for (const { id, answer } of [...steps.values()].filter(({ kind, answer }) => kind === "waitFor" && answer))
+    expect(signals.filter(({ takenBy }) => takenBy === id).map(({ value }) => value)).toEqual([answer.output]);
+  const timedOut = run
+    .events("step.failed")
+    .find(({ data }) => data.code === "SIGNAL_TIMEOUT" && dueTimes.has(data.step));
+  expect(run.events("signal.received").filter(({ n }) => n < timedOut?.n)).toEqual([]);
+}
+
 /** Checks that many histories, and gives all that happened in them. */
 function tryHistories(mixes: typeof workflows, count: number, as?: string) {
   const seen = new Set<string>();
@@ -63,6 +81,7 @@ function tryHistories(mixes: typeof workflows, count: number, as?: string) {
     for (const run of world.cases) {
       checkRun(world, run);
       checkPayments(world, run);
+      checkWaits(run);
       if (as === "hooked") checkDelivery(world, run);
       for (const { type, data } of run.events())
         seen.add(type).add(data.reason ?? data.source ?? (data.carrier && "handed over"));
@@ -114,6 +133,23 @@ test("through the same faults, each outcome reaches its client's webhook or is g
 }, () => {
   expect([...tryHistories(workflows, Math.ceil(numRuns / 5), "hooked")]).toEqual(
     expect.arrayContaining(["webhook.delivered", "webhook.failed", "webhook.abandoned", "superseded"]),
+  );
+});
+
+test("through the same faults, timers, signals, loops and code that waits each do their part once", {
+  timeout: numRuns * 2000,
+}, () => {
+  const patient = fc.array(fc.constantFrom("parcel", "waiter"), { minLength: 1, maxLength: 3 });
+  expect([...tryHistories(patient, Math.ceil(numRuns / 3))]).toEqual(
+    expect.arrayContaining([
+      "timer",
+      "signal",
+      "step.woke",
+      "step.skipped",
+      "attempt.released",
+      "reused",
+      "run.succeeded",
+    ]),
   );
 });
 

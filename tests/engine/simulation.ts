@@ -11,6 +11,7 @@ import { deliveryIdOf } from "../../engine/run/delivery.js";
 import { callsForOutcome, queuedTasksOf, tasksOf } from "../../engine/run/effects.js";
 import { outcomeMessage } from "../../engine/run/outcome-message.js";
 import { enclosed, type Run, type Step } from "../../engine/run/run.js";
+import { commandFor } from "../../gateway/runtime/tasks/call-requests.js";
 import { Case, type Decided, OUTAGE, skill, teamOf } from "./harness.js";
 import {
   type Ailment,
@@ -37,11 +38,13 @@ export const simulatedTeam = await teamOf({
     skill("read", { fallback: "spare" }),
     skill("spare"),
     skill("agent"),
+    skill("waiter"),
     skill("save", { effect: "idempotent" }),
     ...["pay", "refund", "send"].map((name) => skill(name, { effect: "once" })),
   ],
   roles: {
     clerk: { serves: ["read", "spare", "save", "pay", "refund", "send"], onFailure: { retries: 1 } },
+    waiter: { serves: ["waiter"], calls: ["send"] },
     agent: { serves: ["agent"], calls: ["send", "read"], callsPerSecond: 1 },
   },
   clients: { hooked: { role: "admin", webhook: { urlEnv: "HOOK", secretEnv: "SECRET", giveUpAfter: "1m" } } },
@@ -67,6 +70,15 @@ export const simulatedTeam = await teamOf({
         lobbies: { workflow: "lobby", forEach: "[1, 2]" },
         booth: { workflow: "booth" },
         last: { skill: "read", needs: ["booth"], onFailure: { retries: 0, then: "fail" } },
+      },
+    },
+    parcel: {
+      steps: {
+        ...payAndSave,
+        got: { waitFor: { signal: "got", timeout: "30s" } },
+        patience: { sleep: "3s", unless: "got" },
+        remind: { skill: "send", needs: ["patience"], unless: "got", repeat: { every: "4s", max: 2 } },
+        poll: { skill: "read", needs: ["got"], repeat: { until: "output.valid", every: "2s", max: 2 } },
       },
     },
     errand: { steps: { agent: { skill: "agent" }, order: { workflow: "purchase" } } },
@@ -163,6 +175,7 @@ export class Simulation {
       ...Array(2).fill(() => this.wait(this.pick([100, 100, 2000, 2000, 4000, 25_000]) ?? 0)),
       ...Array(2).fill(() => this.keepUp(anyGateway())),
       ...Array(2).fill(() => this.disturb()),
+      ...Array(workflows.some((name) => name === "parcel" || name === "waiter") ? 1 : 0).fill(() => this.signal()),
       ...Array(as === "hooked" ? 4 : 0).fill(() => this.post()),
       () => (this.oneIn(2) ? this.heal() : this.afflict(anyGateway())),
     ];
@@ -471,6 +484,14 @@ export class Simulation {
     this.network.push({ runId, request: () => ({ type: "claim-delivery", data: {} }), onDecided });
   }
 
+  /** A sender that never hears an answer, and so sends the same few signals again and again. */
+  private signal() {
+    const { id: runId } = this.pick(this.cases) as Case;
+    const key = this.pick(["a", "b"]);
+    const command: Command = { type: "signal", data: { name: "got", by: "admin" }, payload: { key, value: { key } } };
+    if (this.oneIn(3)) this.network.push({ runId, request: () => command });
+  }
+
   private enqueue(task: Task) {
     this.queue.add({ task, seq: ++this.published, deliveries: 0 });
   }
@@ -547,12 +568,15 @@ export class Simulation {
     if (this.oneIn(12)) return yield () => ({ type: "defer", data: { ...holder, reason: "version_missing" } });
     const next = this.oneIn(4) ? undefined : message;
     const isAgent = task.skill.startsWith("agent@");
-    const mustClaim = !isHandedOver && (task.effect !== "none" || message.delivery > 1 || isAgent);
+    const isWaiter = task.skill.startsWith("waiter@");
+    const mustClaim = !isHandedOver && (task.effect !== "none" || message.delivery > 1 || isAgent || isWaiter);
     if (mustClaim || this.oneIn(2)) {
       const checkOnly = !mustClaim && this.oneIn(2);
       const reply = yield () => ({ type: "claim", data: { ...holder, ...message, checkOnly, countsUnclaimed: true } });
       if (reply?.instruction !== "proceed") return reply;
     }
+    const stopped = isWaiter && (yield* this.waitInCode(holder));
+    if (stopped) return stopped;
     for (const target of isAgent ? ["read", "send"] : []) {
       // Like a model, it does not always ask for the same thing twice.
       const payload = { input: { wording: this.oneIn(2) } };
@@ -575,6 +599,24 @@ export class Simulation {
     const confidence = { value: this.oneIn(4) ? 0.1 : 1 };
     const output = { valid: !this.oneIn(2), errors: [] };
     return yield report({ success: true, output, confidence }, isLate ? undefined : next);
+  }
+
+  /** Code that sleeps, waits for a signal and then acts. Gives the reply that stops it, if one does. */
+  private *waitInCode(holder: { step: string; attempt: number; nonce: string }): Script {
+    const questions = [
+      { op: "sleep", input: { for: "2s" } },
+      { op: "waitFor", input: { signal: "got", timeout: "30s" } },
+      { op: "call", target: "send", input: {}, wait: true },
+    ];
+    for (const [heard, question] of questions.entries()) {
+      for (let reply: Reply; !reply?.result; ) {
+        reply = yield () => commandFor({ ...holder, ...question, occurrence: 0 });
+        if (reply?.instruction === "proceed" && !reply.result)
+          reply = yield () => commandFor({ ...holder, op: "suspend", heard });
+        if (reply?.instruction !== "proceed") return reply ?? { instruction: "drop" };
+      }
+    }
+    return undefined;
   }
 
   /** One line of the ledger for each thing that the client asked for, however many runs and attempts it took. */

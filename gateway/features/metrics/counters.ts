@@ -1,12 +1,20 @@
 import { Counter, collectDefaultMetrics, Histogram, Registry } from "prom-client";
+import type { RunEvent } from "../../../contracts/events/run-events.js";
 import type { ScheduleEvent } from "../../../contracts/events/schedule-events.js";
 import { own } from "../../../contracts/values/json.js";
 import type { Decision } from "../../../engine/decide/decide.js";
 import type { Facts } from "../../../engine/facts.js";
-import { ROOT, type Run, stepOf } from "../../../engine/run/run.js";
+import { ROOT, type Run, stepOf, targetOf } from "../../../engine/run/run.js";
 
 const DELIVERY_RESULTS = new Set(["webhook.delivered", "webhook.failed", "webhook.abandoned", "webhook.dropped"]);
+const WAIT_ENDS = new Set(["timer", "signal", "timeout"]);
 const SECONDS = [0.005, 0.025, 0.1, 0.25, 0.5, 1, 2.5, 5, 15, 60, 300];
+
+function endOfWait(run: Run, event: RunEvent): string | undefined {
+  if (event.type === "step.succeeded") return WAIT_ENDS.has(event.data.source) ? event.data.source : undefined;
+  const hasTimedOut = event.type === "step.failed" && event.data.code === "SIGNAL_TIMEOUT";
+  return hasTimedOut && stepOf(run, event.data.step).kind === "waitFor" ? "timeout" : undefined;
+}
 
 /** Counts the decisions that this gateway made, so that a sum over gateways counts each once. */
 export class Counters {
@@ -27,6 +35,8 @@ export class Counters {
     "schedule",
   );
   private readonly skipped = this.counter("bureau_schedule_ticks_skipped_total", "Ticks skipped", "schedule", "reason");
+  private readonly signals = this.counter("bureau_signals_total", "Signals received", "workflow", "client");
+  private readonly waits = this.counter("bureau_waits_total", "Sleeps and waits for signals ended", "workflow", "by");
   private readonly latency = this.histogram("bureau_skill_duration_seconds", "From dispatch to result", "skill");
   private readonly searches = this.histogram("kb_search_duration_seconds", "From a search's dispatch to its result");
 
@@ -49,6 +59,8 @@ export class Counters {
     for (const event of events) {
       if (event.type === "call.allowed") this.calls.inc({ skill: event.data.skill, role: event.data.role });
       else if (event.type === "call.denied") this.countDenial(event.data.rule);
+      else if (event.type === "signal.received") this.signals.inc({ workflow: targetOf(run), client: event.data.by });
+      else if (endOfWait(run, event)) this.waits.inc({ workflow: targetOf(run), by: endOfWait(run, event) });
       else if (DELIVERY_RESULTS.has(event.type))
         this.deliveries.inc({ client: run.start.client, result: event.type.slice("webhook.".length) });
       else if (event.type === "attempt.failed") {

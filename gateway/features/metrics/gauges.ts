@@ -9,6 +9,7 @@ import type { AddGauge, Sample } from "../../../telemetry/gauge.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { LogWatch } from "../../health/log-watch.js";
 import type { Storage } from "../../health/storage.js";
+import type { AgendaProjection } from "../../projections/agenda-projection.js";
 import type { RunList } from "../../projections/run-list.js";
 import type { Outbox } from "../../runtime/outbox.js";
 
@@ -17,6 +18,7 @@ export interface GaugeSources {
   bus: Streams;
   control: ControlLog;
   runs: RunList;
+  agenda: Pick<AgendaProjection, "dormantRuns" | "firstDueAt">;
   storage: Storage;
   watch: LogWatch;
   roles(): Promise<RoleView[]>;
@@ -104,6 +106,19 @@ function addRuns({ runs, storage, keys }: GaugeSources, add: AddGauge): void {
   if (storage.limitBytes) add("bureau_storage_limit_bytes", "What it may store", [storage.limitBytes]);
 }
 
+function addWaits({ agenda }: GaugeSources, add: AddGauge): void {
+  const counts = new Map<string, number>();
+  for (const { target, runs } of agenda.dormantRuns()) counts.set(target, (counts.get(target) ?? 0) + runs);
+  add(
+    "bureau_runs_waiting",
+    "Open runs that stand still, with no task out",
+    ...[...counts].map(([workflow, runs]): Sample => [runs, { workflow }]),
+  );
+  add("bureau_timer_lag_seconds", "How long the most overdue timer has been due", [
+    Math.max(0, Date.now() - (agenda.firstDueAt() ?? Infinity)) / 1000,
+  ]);
+}
+
 function addHealth({ watch, storage, control }: GaugeSources, add: AddGauge): void {
   const { expected, down } = watch.servers;
   const { recovery } = control.state;
@@ -129,6 +144,7 @@ export async function gaugesOf(sources: GaugeSources): Promise<string> {
     for (const [value, labels = {}] of samples) gauge.set(labels, value);
   };
   addRuns(sources, add);
+  addWaits(sources, add);
   addHealth(sources, add);
   // While the broker is away, the rest is still worth having.
   const parts = await Promise.allSettled([addQueues(sources, add), sources.addOthers(add)]);
