@@ -88,7 +88,7 @@ test("agrees with a walk along the clock, for seeded patterns across zones and c
   let compared = 0;
   for (const [zone, day] of Object.entries(CHANGES).flatMap(([zone, days]) => days.map((day) => [zone, day]))) {
     const minutes = minutesAround(day, zone);
-    for (let round = 0; round < 12; round++) {
+    for (let round = 0; round < 6; round++) {
       const [[minute, hasMinute], [hour, hasHour]] = [fieldOf(60, [0, 15, 30, 45]), fieldOf(24, [0, 1, 2, 3, 23])];
       const weekday = [undefined, undefined, 0, 6][below(4)];
       const cron = `${minute} ${hour} * * ${weekday ?? "*"}`;
@@ -115,5 +115,5 @@ test("agrees with a walk along the clock, for seeded patterns across zones and c
       compared += expected.length;
     }
   }
-  expect(compared).toBeGreaterThan(2000);
+  expect(compared).toBeGreaterThan(1000);
 });

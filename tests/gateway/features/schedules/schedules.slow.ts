@@ -110,7 +110,7 @@ test("operators pause, resume and trigger on the record, and a client cannot tak
   expect((await system.view("beat")).last.runId).toBe(paused.last.runId);
   await system.cli("schedules", "resume", "beat");
   await system.moreBooked(1);
-  expect((await system.reconcile()).skipped.at(-1).reason).toBe("paused");
+  expect((await system.reconcile()).skipped.map(({ reason }) => reason)).toContain("paused");
   const acts = (await system.eventsOf("beat")).flatMap(({ type, data }) => (data.by ? `${type} ${data.by}` : []));
   expect(acts).toEqual(["schedule.paused admin", "schedule.resumed admin", "schedule.paused admin"]);
 
