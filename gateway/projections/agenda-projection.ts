@@ -1,9 +1,10 @@
 import { join } from "node:path";
-import { controlEventsOf } from "../../contracts/events/codec.js";
+import { controlEventsOf, runEventsOf } from "../../contracts/events/codec.js";
 import { CONTROL_CHAIN, type Commit } from "../../contracts/events/commit.js";
 import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { Stub } from "../../contracts/events/signed-events.js";
 import type { Raise } from "../../contracts/team/alerts.js";
+import { orElse } from "../../contracts/values/functions.js";
 import { afterFailure, afterSuccess, type Breaker } from "../../engine/breaker.js";
 import { type KeyMove, keyMovesOf } from "../../engine/key-lines.js";
 import { type SetAside, setAsideOf } from "../../engine/run/backlog.js";
@@ -224,6 +225,12 @@ export class AgendaProjection extends Projection<Pending> implements Agenda {
 
   update(run: Run): void {
     this.noteRun({ id: run.id, seq: 0, n: run.n, row: pendingOf(run) });
+  }
+
+  /** A run that cannot be folded keeps its places, so that a rebuilt agenda lets in no more than the others do. */
+  projectQuarantined(commit: Commit): void {
+    const moves = orElse(() => keyMovesOf(runEventsOf(commit)), []);
+    if (moves.length > 0) this.keys.project(commit.chain, commit.seq, moves);
   }
 
   projectStub({ chain }: Commit, { reason }: Stub): void {

@@ -135,6 +135,7 @@ export class Feed {
       const receipt = await this.project(commit).catch((error: unknown) => {
         if (!hasCode(error, "RUN_QUARANTINED")) throw error;
         if (projections.readModel.cursor < seq) projections.readModel.noteTraces(commit);
+        if (projections.agenda.cursor < seq) projections.agenda.projectQuarantined(commit);
         for (const projection of this.behind(seq)) projection.quarantine(chain, seq);
         return receiptOf(commit);
       });

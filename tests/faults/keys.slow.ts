@@ -61,6 +61,22 @@ test("a run says what it waits for, and names the holder only to those who may s
   expect(visitsOf("s").order).toEqual(["s1"]);
 });
 
+test("a holder cannot be erased, and an erased run leaves nothing in the line of a gateway that starts afresh", async () => {
+  const start = (tag: string, gate?: string) =>
+    team.start("alone", { who: "erased", tag, gate }, { body: { labels: { customer: tag } } });
+  const erase = async (tag: string) => (await team.cli("audit", "erase", "--label", `customer=${tag}`)).json;
+  await team.until(await start("e1"));
+  const [holder, waiter] = [await start("e2", "erased"), await start("e3")];
+  expect([(await erase("e1")).erased.length, (await erase("e2")).open]).toEqual([1, [holder]]);
+  const fresh = await team.addGateway();
+  const { waitingFor } = (await team.http("GET", `/v1/runs/${waiter}`, { url: fresh.url })).body;
+  expect(waitingFor).toMatchObject([{ behind: [holder] }]);
+  team.open("erased");
+  await team.until(waiter);
+  expect(visitsOf("e")).toEqual({ order: ["e1", "e2", "e3"], most: 1, left: 0 });
+  await fresh.stop();
+});
+
 test("with gateways that are killed and rebuilt, a key never lets in more than its max, and keeps its order", async () => {
   const data = join(team.dir, ".second");
   let second = await team.addGateway({}, data);
