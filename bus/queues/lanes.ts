@@ -1,4 +1,4 @@
-import type { ConsumerInfo } from "@nats-io/jetstream";
+import { type ConsumerInfo, JetStreamApiCodes } from "@nats-io/jetstream";
 import { streams, subjects } from "../../contracts/runtime/subjects.js";
 import type { Task } from "../../contracts/runtime/work.js";
 import { unavailable, whenAvailable } from "../connection/requester.js";
@@ -51,7 +51,9 @@ export function lanesIn(counts: Record<string, number>): Lane[] {
 /** By the plain requester, since a busy gateway asks many times a second. */
 export async function queueStateOf({ requester }: Streams, role: string): Promise<QueueState> {
   const reply = await requester.request(`$JS.API.CONSUMER.INFO.${streams.tasks}.${role}`, "", TIMEOUT_MS);
-  const { error, ...info } = reply.json<ConsumerInfo & { error?: { description: string } }>();
+  const { error, ...info } = reply.json<ConsumerInfo & { error?: { err_code: number; description: string } }>();
+  // As for a role that has left the team. Nobody can take its tasks, so they stay in their lanes.
+  if (error?.err_code === JetStreamApiCodes.ConsumerNotFound) return { waiting: Infinity, inHand: 0, delivered: 0 };
   if (error) throw unavailable(`The queue of role ${role} cannot be read: ${error.description}.`);
   return { waiting: info.num_pending, inHand: info.num_ack_pending, delivered: info.delivered.consumer_seq };
 }

@@ -383,9 +383,12 @@ describe("erase", () => {
     const start = (customer) =>
       system.start("mail.post", { text: "x" }, { as: "shop", body: { labels: { customer } } });
     const queued = async () =>
-      (await manager.streams.info("TASKS", { subjects_filter: ">" })).state.subjects?.["bureau.task.mailroom"];
-    const started = [await start("ann"), await start("ben")];
-    await eventually(async () => (await queued()) === 2);
+      Object.entries((await manager.streams.info("TASKS", { subjects_filter: ">" })).state.subjects ?? {})
+        .filter(([subject]) => subject.startsWith("bureau.task.mailroom"))
+        .reduce((sum, [, count]) => sum + count, 0);
+    // One of Ann's is in the queue, and one in her client's lane.
+    const started = [await start("ann"), await start("ann"), await start("ben")];
+    await eventually(async () => (await queued()) === 3);
     for (const runId of started) await system.http("POST", `/v1/runs/${runId}/cancel`, { body: {} });
     await erase("ann");
     expect(await queued()).toBe(1);

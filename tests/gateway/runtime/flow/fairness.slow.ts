@@ -1,3 +1,4 @@
+import { jetstreamManager } from "@nats-io/jetstream";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { eventually } from "../../../support/system.js";
 import { startFlowTeam } from "./team.js";
@@ -88,5 +89,15 @@ test("lanes that a killed broker had in memory are refilled from the log", async
   await team.untilBacklog("clerk", 61);
   await team.kill("broker");
   team.open("lost");
+  expect(await team.endsOf(keys)).toEqual(["succeeded"]);
+});
+
+test("a task stream as an earlier version set it up gains its lanes", async () => {
+  const manager = await jetstreamManager(await team.asGateway());
+  await occupy("earlier");
+  await manager.streams.update("TASKS", { subjects: ["bureau.task.*"], allow_direct: false });
+  const keys = await team.submit("flood", 20, "work", tagged("earlier"));
+  await team.untilBacklog("clerk", 21);
+  team.open("earlier");
   expect(await team.endsOf(keys)).toEqual(["succeeded"]);
 });
