@@ -157,8 +157,8 @@ function twoBacklogs() {
 }
 
 /** From the first submission to the last outcome. */
-function loneClient({ ms, runs }) {
-  return withSystem({}, async ({ flood }) => {
+function loneClient({ ms, runs, role }) {
+  return withSystem({ role }, async ({ flood }) => {
     const finish = async (count) => Promise.all((await flood.flood(count, "work", { ms })).map(({ ended }) => ended));
     await finish(runs / 5);
     return { runsPerSecond: (runs * 1000) / (await timed(() => finish(runs))).ms };
@@ -190,6 +190,7 @@ const ROWS = {
   "full-queue": fullQueue,
   "two-backlogs": twoBacklogs,
   "lone-0ms": () => loneClient({ ms: 0, runs: 5000 }),
+  "lone-10ms": () => loneClient({ ms: 10, runs: 500, role: { concurrency: 1 } }),
   "lone-50ms": () => loneClient({ ms: 50, runs: 2500 }),
   "cap-0.5": () => capped(0.5),
   "cap-10": () => capped(10),

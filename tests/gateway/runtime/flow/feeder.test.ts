@@ -115,9 +115,9 @@ test("once a backlog is gone, tasks go straight to the queue again", async () =>
   expect(used).toEqual(["bureau.task.e"]);
 });
 
-test("the task of a role that has left the team is stored all the same", async () => {
-  expect(await gatewayOf("gone").send("x", 0)).toBe(true);
-  expect(await countTasks(bus, subjects.lanes("gone"))).toEqual({ "bureau.task.gone.x": 1 });
+test("the tasks of a role that has left the team are stored all the same", async () => {
+  expect(await gatewayOf("gone").flood("x", 3)).toEqual([true, true, true]);
+  expect(await countTasks(bus, subjects.lanes("gone"))).toEqual({ "bureau.task.gone.x": 2 });
 });
 
 test("a client's two lanes share one turn", () => {
