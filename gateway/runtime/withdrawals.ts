@@ -1,20 +1,20 @@
 import pMap from "p-map";
-import { whenAvailable } from "../../../bus/connection/requester.js";
-import type { StreamMessage, Streams } from "../../../bus/connection/streams.js";
-import { taskIn } from "../../../bus/queues/lanes.js";
-import { deleteMessage } from "../../../bus/queues/rewrite.js";
-import { undeliveredTasks } from "../../../bus/queues/undelivered.js";
-import { hasCode } from "../../../contracts/errors/errors.js";
-import { streams } from "../../../contracts/runtime/subjects.js";
-import { servedVersions } from "../../../engine/registry.js";
-import type { Logger } from "../../../telemetry/log.js";
-import { steadyNow } from "../../../telemetry/steady-clock.js";
-import type { ControlLog } from "../../control/control-log.js";
-import type { Peers } from "../../control/peers.js";
-import type { Workforce } from "../../control/workforce.js";
-import type { Agenda } from "../agenda.js";
-import { explain } from "../explain.js";
-import type { RunHandler } from "../run-handler.js";
+import { whenAvailable } from "../../bus/connection/requester.js";
+import type { StreamMessage, Streams } from "../../bus/connection/streams.js";
+import { taskIn } from "../../bus/queues/lanes.js";
+import { deleteMessage } from "../../bus/queues/rewrite.js";
+import { undeliveredTasks } from "../../bus/queues/undelivered.js";
+import { hasCode } from "../../contracts/errors/errors.js";
+import { streams } from "../../contracts/runtime/subjects.js";
+import { servedVersions } from "../../engine/registry.js";
+import type { Logger } from "../../telemetry/log.js";
+import { steadyNow } from "../../telemetry/steady-clock.js";
+import type { ControlLog } from "../control/control-log.js";
+import type { Peers } from "../control/peers.js";
+import type { Workforce } from "../control/workforce.js";
+import type { Agenda } from "./agenda.js";
+import { explain } from "./explain.js";
+import type { RunHandler } from "./run-handler.js";
 
 interface WithdrawalParts {
   bus: Streams;
