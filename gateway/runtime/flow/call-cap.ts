@@ -55,11 +55,18 @@ export class CallCap {
 
   /** Does `grant` at a start of its own. Throws a retryable error when none comes soon, and the worker asks again. */
   async atNextStart<T>(callsPerSecond: number, claim: Claim, ackWaitMs: number, grant: () => Promise<T>): Promise<T> {
-    // A worker counts its lease from when it asked.
-    const start = await this.reserve(callsPerSecond, claim, steadyNow() + Math.min(WAIT_MAX_MS, ackWaitMs / 3));
-    if (start.at > steadyNow()) await sleep(start.at - steadyNow());
+    const awaitStart = async (): Promise<Start> => {
+      // A worker counts its lease from when it asked.
+      const start = await this.reserve(callsPerSecond, claim, steadyNow() + Math.min(WAIT_MAX_MS, ackWaitMs / 3));
+      if (start.at > steadyNow()) await sleep(start.at - steadyNow());
+      return start;
+    };
+    const start = await awaitStart();
     const granted = await grant();
-    this.pace.noteLate(start, steadyNow() - start.at - LATE_MS);
+    const lateMs = steadyNow() - start.at;
+    // So late, it could share a second with starts that are reserved already.
+    if (lateMs > 1000 - RESERVED_WITHIN_MS) await awaitStart();
+    else this.pace.noteLate(start, lateMs - LATE_MS);
     return granted;
   }
 

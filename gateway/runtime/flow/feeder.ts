@@ -235,11 +235,15 @@ export class Feeder {
     const messages = dealt.flatMap((lane) => heads.get(lane)?.shift() ?? []);
     const tasks = messages.map(taskIn);
     const stale = sifts ? await Promise.all(tasks.map((task) => this.isStale(task))) : [];
+    // A cluster refuses a repeat while it is still storing the first, as when two gateways move one task.
     const publish = async (task: Task, at: number): Promise<boolean> =>
       stale[at] ||
-      "seq" in (await bus.publish(subjects.task(this.role), messages[at]?.data ?? "", { id: messageIdOf(task) }));
+      bus.publish(subjects.task(this.role), messages[at]?.data ?? "", { id: messageIdOf(task) }).then(
+        (published) => "seq" in published,
+        () => false,
+      );
     const areDone = await Promise.all(tasks.map(publish));
-    // What follows a task that a full queue refused stays in its lane too.
+    // What follows a task that was refused stays in its lane too.
     const done = areDone.includes(false) ? messages.slice(0, areDone.indexOf(false)) : messages;
     const lasts = new Map(done.map((message) => [message.subject, message]));
     await Promise.all([...lasts.values()].map((last) => removeThrough(bus, last)));
