@@ -1,22 +1,14 @@
-import { codedError, messageOf } from "../contracts/errors/errors.js";
+import { codedError } from "../contracts/errors/errors.js";
 import { commandOf, type Recorded, runEventsOf } from "../contracts/events/codec.js";
-import type { Command } from "../contracts/events/commands.js";
 import type { Basis, StoredEvent } from "../contracts/events/commit.js";
 import type { RunEvent } from "../contracts/events/run-events.js";
 import type { Manifest } from "../contracts/team/manifest.js";
-import { canonical } from "../contracts/values/canonical.js";
 import { decide } from "../engine/decide/decide.js";
 import { type Facts, type Question, type Questions, questionKey, USUAL_ANSWERS } from "../engine/facts.js";
 import { fork } from "../engine/run/copies.js";
 import { apply } from "../engine/run/evolve.js";
 import type { Run } from "../engine/run/run.js";
-
-/** A recorded decision that deciding again does not give. */
-export interface Divergence {
-  runId: string;
-  n: number;
-  message: string;
-}
+import { type Divergence, mismatchOf } from "./divergence.js";
 
 /** An event with the run as it stood just before, and the facts of its decision. `before` changes afterwards. */
 export interface Moment {
@@ -40,15 +32,6 @@ function recordedQuestions(answers: Basis["facts"]): Questions {
       (...about: unknown[]) =>
         answer(question, about),
   });
-}
-
-function difference(recorded: RunEvent | undefined, decided: RunEvent | undefined): string | undefined {
-  if (recorded?.type !== decided?.type)
-    return `The record has ${recorded?.type ?? "no more events"}, and its inputs lead to ${decided?.type ?? "no more"}.`;
-  if (canonical(recorded?.data) !== canonical(decided?.data))
-    return `${recorded?.type} says ${canonical(recorded?.data)}, and its inputs lead to ${canonical(decided?.data)}.`;
-  const isSame = canonical(recorded?.payload) === canonical(decided?.payload);
-  return isSame ? undefined : `The payload of ${recorded?.type} is not the one that its inputs lead to.`;
 }
 
 /** Rebuilds one run, and takes each decision again from its recorded command, policy and facts. It runs no skill. */
@@ -75,7 +58,7 @@ export class RunReplay {
       definition: this.definitions(this.run?.start.definition ?? basis.policy),
       questions: recordedQuestions(basis.facts),
     };
-    const divergence = this.decideAgain(command, facts, events);
+    const mismatch = mismatchOf(events, () => decide(runId, this.run, command, facts).events);
     // The record goes on from what it says, and so does the replay.
     let run = this.run && fork(this.run);
     for (const event of events) {
@@ -83,21 +66,6 @@ export class RunReplay {
       run = apply(runId, run, event, event.at);
     }
     this.run = run;
-    return divergence;
-  }
-
-  private decideAgain(command: Command, facts: Facts, recorded: Recorded<RunEvent>[]): Divergence | undefined {
-    const { runId } = this;
-    const firstN = recorded[0]?.n ?? 0;
-    try {
-      const { events } = decide(runId, this.run, command, facts);
-      for (let at = 0; at < Math.max(events.length, recorded.length); at++) {
-        const message = difference(recorded[at], events[at]);
-        if (message) return { runId, n: firstN + at, message };
-      }
-      return undefined;
-    } catch (error) {
-      return { runId, n: firstN, message: `Its inputs lead to no decision: ${messageOf(error)}` };
-    }
+    return mismatch && { runId, ...mismatch };
   }
 }

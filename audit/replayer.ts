@@ -1,18 +1,21 @@
 import { codedError, messageOf } from "../contracts/errors/errors.js";
 import { stubIn } from "../contracts/events/codec.js";
-import { isRunChain, type StoredEvent } from "../contracts/events/commit.js";
+import { isRunChain, isScheduleChain, type StoredEvent } from "../contracts/events/commit.js";
 import { isStub, runRemoved } from "../contracts/events/signed-events.js";
 import type { Manifest } from "../contracts/team/manifest.js";
+import { getOrInsert } from "../contracts/values/collections.js";
 import { isSettled } from "../engine/run/due-times.js";
+import type { Divergence } from "./divergence.js";
 import type { Line } from "./lines.js";
-import { type Divergence, type Moment, RunReplay } from "./replay.js";
+import { type Moment, RunReplay } from "./replay.js";
+import { ScheduleReplay } from "./schedule-replay.js";
 import { type Snapshot, snapshotOf } from "./snapshot.js";
 import { type Alternative, type Difference, differenceAt } from "./what-if.js";
 
 const LISTED_MAX = 1000;
 
 interface ReplayOptions {
-  /** Without it, every run is replayed, and none is shown. */
+  /** Without it, every run and schedule is replayed, and none is shown. */
   runId?: string;
   /** Shows the run as this event left it. */
   at?: number;
@@ -22,6 +25,8 @@ interface ReplayOptions {
 export interface Replayed {
   runs: number;
   decisions: number;
+  /** Those that the record holds commits of. `notReplayed` counts the ones whose previous commit it lacks. */
+  schedules?: Array<Pick<ScheduleReplay, "name" | "decisions" | "notReplayed">>;
   divergences: Divergence[];
   divergenceCount: number;
   run?: Snapshot;
@@ -32,10 +37,11 @@ export interface Replayed {
   differenceCount?: number;
 }
 
-/** Replays the runs of an export as its lines go by. It keeps only the runs that are under way. */
+/** Replays the runs and schedules of an export as its lines go by. It keeps only the runs that are under way. */
 export class Replayer {
   private readonly definitions = new Map<string, Manifest>();
   private readonly replays = new Map<string, RunReplay>();
+  private readonly schedules = new Map<string, ScheduleReplay>();
   private readonly divergences: Divergence[] = [];
   private readonly differences: Difference[] = [];
   private readonly timeline: NonNullable<Replayed["timeline"]> = [];
@@ -54,8 +60,9 @@ export class Replayer {
       return;
     }
     const { seq, event } = line;
-    if (event.chain !== (this.options.runId ?? event.chain) || !isRunChain(event.chain)) return;
-    if (this.commit?.seq !== seq || this.commit.events[0]?.chain !== event.chain) this.flush();
+    const { chain } = event;
+    if (chain !== (this.options.runId ?? chain) || !(isRunChain(chain) || isScheduleChain(chain))) return;
+    if (this.commit?.seq !== seq || this.commit.events[0]?.chain !== chain) this.flush();
     this.commit ??= { seq, events: [] };
     this.commit.events.push(event);
   }
@@ -66,8 +73,14 @@ export class Replayer {
     const { calls, differenceCount, ...counts } = this.counts;
     const last = runId === undefined ? undefined : this.replays.get(runId)?.run;
     if (last && at !== undefined && at > last.n) throw codedError("USAGE", `The run has only ${last.n} events.`);
+    const schedules = [...this.schedules.values()].map(({ name, decisions, notReplayed }) => ({
+      name,
+      decisions,
+      notReplayed,
+    }));
     return {
       ...counts,
+      ...(schedules.length > 0 && { schedules }),
       divergences: this.divergences,
       ...(last && { run: this.snapshot ?? snapshotOf(last), timeline: this.timeline }),
       ...(alternative && { calls, differenceCount, differences: this.differences }),
@@ -79,6 +92,12 @@ export class Replayer {
     const [first] = events;
     this.commit = undefined;
     if (!first) return;
+    const { chain } = first;
+    if (isRunChain(chain)) this.replayRun(first, events);
+    else this.note(getOrInsert(this.schedules, chain, () => new ScheduleReplay(chain, this.definitionOf)).add(events));
+  }
+
+  private replayRun(first: StoredEvent, events: StoredEvent[]): void {
     const { chain: runId, n } = first;
     const isShown = this.options.runId !== undefined;
     const stub = isShown && stubIn({ events });
@@ -98,13 +117,14 @@ export class Replayer {
     }
   }
 
+  private readonly definitionOf = (hash: string): Manifest => {
+    const manifest = this.definitions.get(hash);
+    if (manifest) return manifest;
+    throw new Error(`the export lacks definition ${hash}.`);
+  };
+
   private begin(runId: string): void {
-    const definitionOf = (hash: string): Manifest => {
-      const manifest = this.definitions.get(hash);
-      if (manifest) return manifest;
-      throw new Error(`the export lacks definition ${hash}.`);
-    };
-    this.replays.set(runId, new RunReplay(runId, definitionOf, (moment) => this.observe(moment)));
+    this.replays.set(runId, new RunReplay(runId, this.definitionOf, (moment) => this.observe(moment)));
     this.counts.runs++;
   }
 

@@ -3,7 +3,7 @@ import type { ScheduleState } from "../contracts/events/schedule-events.js";
 import type { Deployment } from "../contracts/team/manifest.js";
 import { own } from "../contracts/values/json.js";
 import { deploySchedules, schedulesOf, submitCommandOf, timetableOf } from "../engine/schedules/schedule.js";
-import { decideTicks, NEW_SCHEDULE, stateAfter } from "../engine/schedules/ticks.js";
+import { decideSchedule, lastRunOf, NEW_SCHEDULE, stateAfter } from "../engine/schedules/ticks.js";
 import type { MemoryGateway } from "./memory-gateway.js";
 
 /** A team's schedules, deployed when the gateway's clock starts, with their states in memory. */
@@ -38,8 +38,9 @@ export class MemorySchedules {
       const deployed = own(this.deployed ?? {}, name);
       if (!deployed) continue;
       const state = this.states.get(name) ?? NEW_SCHEDULE;
-      const lastRun = state.last && gateway.runs.get(state.last.run);
-      const events = decideTicks({ schedule, deployed, state, lastRun, now: gateway.now, team: team.hash });
+      const lastRun = lastRunOf(state.last && gateway.runs.get(state.last.run));
+      const facts = { schedule, deployed, state, lastRun, now: gateway.now, team: team.hash };
+      const { events } = decideSchedule(facts, { type: "tick", data: {} });
       this.states.set(name, stateAfter(events) ?? state);
       for (const { type, data } of events) {
         if (type !== "schedule.fired") continue;

@@ -1,3 +1,4 @@
+import type { Divergence } from "../../audit/divergence.js";
 import { type Replayed, Replayer } from "../../audit/replayer.js";
 import type { Snapshot } from "../../audit/snapshot.js";
 import type { TrustAnchors } from "../../audit/verify/verifier.js";
@@ -64,14 +65,27 @@ function describeDifferences({ calls = 0, differences = [], differenceCount = 0 
   ];
 }
 
+function describeDivergence(divergence: Divergence): string {
+  const subject = "runId" in divergence ? `run ${divergence.runId}` : `schedule ${divergence.schedule}`;
+  return `  ${subject}, event ${divergence.n}: ${divergence.message}`;
+}
+
 export function describeReplay(report: ReplayReport): string {
-  const { run, runs, decisions, divergences, divergenceCount, differences, record, warnings } = report;
+  const { run, runs, decisions, schedules = [], divergences, divergenceCount, differences, record, warnings } = report;
   const outcome =
     divergenceCount === 0 ? "Each follows from its recorded inputs." : `${divergenceCount} did not follow:`;
+  const ofSchedules = schedules.reduce((sum, each) => sum + each.decisions, 0);
+  const also = schedules.length > 0 ? `, and ${ofSchedules} of ${counted(schedules.length, "schedule")}` : "";
   return [
     ...(run ? describeRun(run, report) : []),
-    `Replayed ${counted(decisions, "decision")} of ${counted(runs, "run")}. ${outcome}`,
-    ...divergences.map(({ runId, n, message }) => `  run ${runId}, event ${n}: ${message}`),
+    `Replayed ${counted(decisions, "decision")} of ${counted(runs, "run")}${also}. ${outcome}`,
+    ...divergences.map(describeDivergence),
+    ...schedules
+      .filter(({ notReplayed }) => notReplayed > 0)
+      .map(
+        ({ name, notReplayed }) =>
+          `Not replayed: ${counted(notReplayed, "decision")} of schedule ${name}. Each needs the one before it, which this export lacks.`,
+      ),
     ...(record.ok ? record.notes : [describeVerdict(record)]),
     ...(differences ? describeDifferences(report) : []),
     ...warnings,

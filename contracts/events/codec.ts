@@ -14,7 +14,7 @@ import {
 import { ControlEvent } from "./control-events.js";
 import { PackedCommit, packCommit, unpackCommit } from "./packed-commit.js";
 import { RunEvent } from "./run-events.js";
-import { ScheduleEvent } from "./schedule-events.js";
+import { ScheduleAnswers, ScheduleCommand, ScheduleEvent } from "./schedule-events.js";
 import { isStub, Stub, StubPayload } from "./signed-events.js";
 
 // Every stored event is read through this file, from the log, an export, an archive or a backup.
@@ -110,6 +110,20 @@ export function commandOf({ events }: Readable): Command | undefined {
   const carried = payloadAt === undefined ? payload : events[payloadAt]?.sealed?.payload;
   const command = { type, data: upgraded(type, data), payload: carried };
   return checked(Command, command, () => `The command of event ${first.n} of ${first.chain}`);
+}
+
+/** What led to a commit of a schedule, and the hash of the team in force. Nothing for a redacted one. */
+export function scheduleBasisOf({
+  events: [first],
+}: Readable): { command: ScheduleCommand; answers: ScheduleAnswers; team: string } | undefined {
+  if (!first?.sealed?.basis) return undefined;
+  const { cause, facts, policy } = first.sealed.basis;
+  const subject = (): string => `The basis of event ${first.n} of ${first.chain}`;
+  return {
+    command: checked(ScheduleCommand, cause, subject),
+    answers: checked(ScheduleAnswers, facts, subject),
+    team: policy,
+  };
 }
 
 /** The stub that stands for a removed run, if the commit is one. */

@@ -17,6 +17,10 @@ export function scheduleChainOf(schedule: string): string {
   return SCHEDULE_PREFIX + schedule.replace(".", ":");
 }
 
+export function scheduleOfChain(chain: string): string {
+  return chain.slice(SCHEDULE_PREFIX.length).replace(":", ".");
+}
+
 export function isScheduleChain(chain: string): boolean {
   return chain.startsWith(SCHEDULE_PREFIX);
 }

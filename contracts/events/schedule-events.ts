@@ -50,3 +50,22 @@ export const ScheduleEvent = z.discriminatedUnion("type", [
   message("schedule.stands", ScheduleState.shape, PauseNote),
 ]);
 export type ScheduleEvent = z.infer<typeof ScheduleEvent>;
+
+/** What may be asked of a schedule. The commit that follows records it as its cause. */
+export const ScheduleCommand = z.discriminatedUnion("type", [
+  message("tick", {}),
+  message("pause", { by: text }, PauseNote),
+  message("resume", { by: text }),
+  message("trigger", { by: text, run: text }),
+]);
+export type ScheduleCommand = z.infer<typeof ScheduleCommand>;
+
+/** What a decision learns from outside the schedule's chain and its team. Its commit records this as its facts. */
+export const ScheduleAnswers = z.object({
+  deployed: DeployedSchedule.pick({ since: true, replaced: true }),
+  /** The schedule's last run, or the latest retry of that. Absent once it is removed. */
+  lastRun: z.object({ id: text, isOpen: z.boolean(), endedAt: number.optional() }).optional(),
+  /** The log may lack the runs of ticks up to this time. */
+  doubtUntil: number.optional(),
+});
+export type ScheduleAnswers = z.infer<typeof ScheduleAnswers>;

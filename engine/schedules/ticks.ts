@@ -1,6 +1,8 @@
 import { codedError } from "../../contracts/errors/errors.js";
+import type { Basis } from "../../contracts/events/commit.js";
 import type {
-  DeployedSchedule,
+  ScheduleAnswers,
+  ScheduleCommand,
   ScheduleEvent,
   ScheduleState,
   SkipReason,
@@ -18,17 +20,17 @@ const GRACE_MS = 60_000;
 export const NEW_SCHEDULE: ScheduleState = { through: 0, skipped: 0 };
 
 /** All that deciding about a schedule rests on. */
-export interface ScheduleFacts {
+export interface ScheduleFacts extends ScheduleAnswers {
   schedule: Schedule;
-  deployed: DeployedSchedule;
   state: ScheduleState;
   now: number;
   /** The hash of the team in force. */
   team: string;
-  /** The schedule's last run, or the latest retry of that. Absent once it is removed. */
-  lastRun?: Run;
-  /** The log may lack the runs of ticks up to this time. */
-  doubtUntil?: number;
+}
+
+/** A run that has ended may still be undoing its steps. */
+export function lastRunOf(run: Run | undefined): ScheduleAnswers["lastRun"] {
+  return run && { id: run.id, isOpen: !run.end || run.open.size > 0, endedAt: run.end?.at };
 }
 
 /** No client's key gives such an id, since no client's name is empty. */
@@ -105,13 +107,12 @@ class Draft {
   }
 }
 
-/** A run that has ended may still be undoing its steps. */
 function isBusy({ schedule, lastRun }: ScheduleFacts): boolean {
-  return schedule.overlap !== "allow" && lastRun !== undefined && (!lastRun.end || lastRun.open.size > 0);
+  return schedule.overlap !== "allow" && lastRun?.isOpen === true;
 }
 
-/** Skips what must not start, and fires at most one tick. It is pure, so gateways and the test kit decide alike. */
-export function decideTicks(facts: ScheduleFacts): ScheduleEvent[] {
+/** Skips what must not start, and fires at most one tick. */
+function decideTicks(facts: ScheduleFacts): ScheduleEvent[] {
   const { schedule, state, now, lastRun, doubtUntil = 0 } = facts;
   const { catchUp, overlap } = schedule;
   if (state.pausedBy) return [];
@@ -128,7 +129,7 @@ export function decideTicks(facts: ScheduleFacts): ScheduleEvent[] {
     return draft.finish();
   }
   // A tick that had to wait is late only from the end of its wait.
-  const dueAt = Math.max(oldest, (overlap === "wait" && lastRun?.end?.at) || 0);
+  const dueAt = Math.max(oldest, (overlap === "wait" && lastRun?.endedAt) || 0);
   const within = catchUp === "none" ? GRACE_MS : (schedule.catchUpWithin ?? Number.POSITIVE_INFINITY);
   if (now - dueAt > ON_TIME_MS) draft.skip(Math.max(beforeKept(), now - dueAt > within ? now - within : 0), "missed");
   else if (dueAt > oldest) draft.skip(beforeKept(), "overlap");
@@ -141,7 +142,7 @@ export function decideTicks(facts: ScheduleFacts): ScheduleEvent[] {
   return draft.finish();
 }
 
-export function pause(facts: ScheduleFacts, by: string, reason?: string): ScheduleEvent[] {
+function pause(facts: ScheduleFacts, by: string, reason?: string): ScheduleEvent[] {
   if (facts.state.pausedBy === by) return [];
   const draft = new Draft(facts);
   draft.note("schedule.paused", by);
@@ -150,7 +151,7 @@ export function pause(facts: ScheduleFacts, by: string, reason?: string): Schedu
 }
 
 /** The ticks of a pause go on the record here, all at once. */
-export function resume(facts: ScheduleFacts, by: string): ScheduleEvent[] {
+function resume(facts: ScheduleFacts, by: string): ScheduleEvent[] {
   if (!facts.state.pausedBy) return [];
   const draft = new Draft(facts);
   draft.skipReplaced("paused");
@@ -161,7 +162,7 @@ export function resume(facts: ScheduleFacts, by: string): ScheduleEvent[] {
 }
 
 /** A run beside the ticks, even during a pause. The next tick takes it for the last run. */
-export function trigger(facts: ScheduleFacts, by: string, runId: string): ScheduleEvent[] {
+function trigger(facts: ScheduleFacts, by: string, runId: string): ScheduleEvent[] {
   const { schedule, state, lastRun, now } = facts;
   if (state.last?.run === runId) return [];
   if (isBusy(facts)) {
@@ -171,4 +172,34 @@ export function trigger(facts: ScheduleFacts, by: string, runId: string): Schedu
   const draft = new Draft(facts);
   draft.fire(now, runId, by);
   return draft.finish();
+}
+
+function obey(facts: ScheduleFacts, command: ScheduleCommand): ScheduleEvent[] {
+  switch (command.type) {
+    case "tick":
+      return decideTicks(facts);
+    case "pause":
+      return pause(facts, command.data.by, command.payload.reason);
+    case "resume":
+      return resume(facts, command.data.by);
+    case "trigger":
+      return trigger(facts, command.data.by, command.data.run);
+  }
+}
+
+/**
+ * Pure, so that gateways, the test kit and replay decide alike. The basis leaves out the state, which replay takes from
+ * the commit before. A command that cannot be obeyed throws a coded error.
+ */
+export function decideSchedule(
+  facts: ScheduleFacts,
+  command: ScheduleCommand,
+): { events: ScheduleEvent[]; basis: Basis } {
+  const { team, deployed, lastRun, doubtUntil } = facts;
+  const answers: ScheduleAnswers = {
+    deployed: { since: deployed.since, replaced: deployed.replaced },
+    lastRun,
+    doubtUntil,
+  };
+  return { events: obey(facts, command), basis: { cause: command, policy: team, facts: answers } };
 }

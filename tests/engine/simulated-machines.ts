@@ -1,5 +1,6 @@
 import { runEventsOf } from "../../contracts/events/codec.js";
 import type { RunEvent } from "../../contracts/events/run-events.js";
+import type { Firing } from "../../contracts/events/schedule-events.js";
 import type { Questions } from "../../engine/facts.js";
 import { ClockCheck } from "../../gateway/health/clock.js";
 import { MemoryKeyLines } from "../../testkit/memory-key-lines.js";
@@ -25,6 +26,8 @@ export interface Pending {
 export interface Commit {
   runId: string;
   events: RunEvent[];
+  /** In a commit of a schedule's chain, which has no run's events. */
+  firing?: Firing;
 }
 
 /** A model of a gateway's memory: its next group of commits, and its outbox. */

@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { assert, expect, test } from "vitest";
 import { chainFault, EMPTY_CHAIN } from "../../audit/chain.js";
+import { ScheduleReplay } from "../../audit/schedule-replay.js";
 import type { Case } from "./harness.js";
-import { Simulation, snapshot } from "./simulation.js";
+import type { SimulatedSchedule } from "./simulated-schedule.js";
+import { Simulation, simulatedTeam, snapshot, TICK_MS } from "./simulation.js";
 
 // For a longer search: SIMULATION_RUNS=5000 SIMULATION_SEED=2 npx vitest run tests/engine/simulation
 const numRuns = Number(process.env.SIMULATION_RUNS ?? 160);
@@ -24,8 +26,9 @@ function checkRun(world: Simulation, run: Case) {
   expect(snapshot(world.office.replayed(run.id))).toBe(snapshot(run.state));
   expect(events.flatMap((event, at) => chainFault(event, events[at - 1] ?? EMPTY_CHAIN) ?? [])).toEqual([]);
 
+  // A scheduled run has no caller that waits over NATS.
   const told = world.outcomes.filter(({ runId, durationMs }) => runId === run.id && durationMs !== undefined);
-  expect(new Set(told.map(({ status }) => status))).toEqual(new Set([run.status]));
+  expect(new Set(told.map(({ status }) => status))).toEqual(new Set(run.state.start.schedule ? [] : [run.status]));
 
   const stoppedAt = run.events("run.stopping")[0]?.n ?? Infinity;
   const lateClaims = run.events("attempt.claimed").filter(({ n }) => n > stoppedAt);
@@ -70,6 +73,23 @@ function checkWaits(run: Case) {
   expect(run.events("signal.received").filter(({ n }) => n < timedOut?.n)).toEqual([]);
 }
 
+/** Each tick is fired or skipped, once and not before its time. Each firing has one run, and each decision replays. */
+function checkSchedule({ chain, commits, deployed, runs, next }: SimulatedSchedule) {
+  const events = commits.flat();
+  let due = deployed.since + TICK_MS;
+  for (const { type, data, at } of events) {
+    if (type !== "schedule.skipped" && (type !== "schedule.fired" || data.by)) continue;
+    const { from = data.tick, to = data.tick, count = 1 } = data;
+    expect([from, to, to <= at]).toEqual([due, due + (count - 1) * TICK_MS, true]);
+    due = to + TICK_MS;
+  }
+  expect(next).toBe(due);
+  const fired = events.flatMap(({ type, data }) => (type === "schedule.fired" ? `${data.tick} ${data.run}` : []));
+  expect(runs.map(({ id, start }) => `${start.schedule.tick} ${id}`).sort()).toEqual(fired.sort());
+  const replay = new ScheduleReplay(chain, () => simulatedTeam.manifest);
+  expect([commits.flatMap((commit) => replay.add(commit) ?? []), replay.notReplayed]).toEqual([[], 0]);
+}
+
 /** Checks that many histories, and gives all that happened in them. */
 function tryHistories(mixes: typeof workflows, count: number, as?: string) {
   const seen = new Set<string>();
@@ -78,6 +98,9 @@ function tryHistories(mixes: typeof workflows, count: number, as?: string) {
     world.play(names, as);
     for (const fault of world.met) seen.add(fault);
     expect(repeatedEffects(world)).toEqual([]);
+    if (world.schedule) checkSchedule(world.schedule);
+    for (const { type, data } of world.schedule?.commits.flat() ?? [])
+      seen.add(data.reason ?? (data.by ? `${type} by hand` : type));
     for (const run of world.cases) {
       checkRun(world, run);
       checkPayments(world, run);
@@ -149,6 +172,30 @@ test("through the same faults, timers, signals, loops and code that waits each d
       "attempt.released",
       "reused",
       "run.succeeded",
+    ]),
+  );
+});
+
+test("through the same faults, each tick starts one run or is skipped on the record, and runs do not overlap", {
+  timeout: numRuns * 2000,
+}, () => {
+  const schedules = fc.constantFrom("skip", "wait", "all", "allow").map((name) => ["agent", `rounds.${name}`]);
+  expect([...tryHistories(schedules, Math.ceil(numRuns / 8))]).toEqual(
+    expect.arrayContaining([
+      ...[
+        "schedule.fired",
+        "schedule.fired by hand",
+        "missed",
+        "overlap",
+        "schedule.resumed by hand",
+        "overlap allowed",
+      ],
+      ...[
+        "crash between a firing and its run",
+        "tick lost to the other gateway",
+        "tick decided by a clock that is off",
+      ],
+      ...["every clock ahead", "every clock back", "power cut of all", "run.retried"],
     ]),
   );
 });

@@ -2,6 +2,7 @@ import assert from "node:assert";
 import { isBureauError } from "../../contracts/errors/errors.js";
 import type { Command } from "../../contracts/events/commands.js";
 import type { Claim, RunEvent } from "../../contracts/events/run-events.js";
+import type { ScheduleCommand } from "../../contracts/events/schedule-events.js";
 import type { Outcome } from "../../contracts/runtime/views.js";
 import type { CallReply, ResultReply, Task, WorkResult } from "../../contracts/runtime/work.js";
 import { canonical } from "../../contracts/values/canonical.js";
@@ -11,6 +12,7 @@ import { deliveryIdOf } from "../../engine/run/delivery.js";
 import { callsForOutcome, queuedTasksOf, tasksOf } from "../../engine/run/effects.js";
 import { outcomeMessage } from "../../engine/run/outcome-message.js";
 import { enclosed, type Run, type Step } from "../../engine/run/run.js";
+import { scheduledRunId } from "../../engine/schedules/ticks.js";
 import { commandFor } from "../../gateway/runtime/tasks/call-requests.js";
 import { Case, type Decided, OUTAGE, skill, teamOf } from "./harness.js";
 import {
@@ -22,9 +24,13 @@ import {
   LoggedOffice,
   type Pending,
 } from "./simulated-machines.js";
+import { SimulatedSchedule } from "./simulated-schedule.js";
 
 const HOUR_MS = 3_600_000;
 const item = { item: "${item}" };
+
+export const TICK_MS = 10_000;
+const often = { cron: "*/10 * * * * *", as: "admin" };
 
 const payAndSave = {
   pay: { skill: "pay", compensate: { skill: "refund" } },
@@ -81,6 +87,15 @@ export const simulatedTeam = await teamOf({
         poll: { skill: "read", needs: ["got"], repeat: { until: "output.valid", every: "2s", max: 2 } },
       },
     },
+    rounds: {
+      schedule: [
+        { ...often, name: "skip" },
+        { ...often, name: "wait", overlap: "wait", catchUp: "none" },
+        { ...often, name: "all", catchUp: "all", catchUpWithin: "1m" },
+        { ...often, name: "allow", overlap: "allow" },
+      ],
+      steps: payAndSave,
+    },
     errand: { steps: { agent: { skill: "agent" }, order: { workflow: "purchase" } } },
   },
 });
@@ -129,6 +144,7 @@ export class Simulation {
   readonly posted: Array<{ id: string; outcome: Outcome }> = [];
   /** The faults that got in the way of something. */
   readonly met = new Set<string>();
+  schedule: SimulatedSchedule | undefined;
   private readonly queue = new Set<Queued>();
   private readonly workers = new Set<Worker>();
   private readonly network: Message[] = [];
@@ -159,7 +175,14 @@ export class Simulation {
     }
   }
 
-  play(workflows: string[], as = "admin") {
+  /** A name with a dot is a schedule's, and at least one other must be a workflow's. */
+  play(names: string[], as = "admin") {
+    const workflows = names.filter((name) => !name.includes("."));
+    const scheduled = names.find((name) => name.includes("."));
+    if (scheduled) {
+      this.schedule = new SimulatedSchedule(this.office, scheduled, this.met);
+      this.office.afterCommit = () => this.schedule?.checkOverlap();
+    }
     if (workflows.some((name) => name === "tour" || name in KEY_MAX)) this.office.afterCommit = () => this.checkKeys();
     for (const [at, name] of workflows.entries())
       this.office.submit(name, {}, { as, key: `key${at}`, submissionSeq: 1 });
@@ -177,9 +200,46 @@ export class Simulation {
       ...Array(2).fill(() => this.disturb()),
       ...Array(workflows.some((name) => name === "parcel" || name === "waiter") ? 1 : 0).fill(() => this.signal()),
       ...Array(as === "hooked" ? 4 : 0).fill(() => this.post()),
+      ...Array(scheduled ? 6 : 0).fill(() => this.keepSchedule(anyGateway())),
       () => (this.oneIn(2) ? this.heal() : this.afflict(anyGateway())),
     ];
     while (this.isStormy) this.pick(moves)();
+    this.settle();
+    if (this.schedule) this.settleSchedule(this.schedule);
+  }
+
+  /** A gateway decides about the schedule or stores that, and may die right afterwards. */
+  private keepSchedule(gateway: Gateway) {
+    const schedule = this.schedule as SimulatedSchedule;
+    if (this.oneIn(2)) {
+      const commits = schedule.commits.length;
+      schedule.append(gateway);
+      if (schedule.commits.length > commits && this.oneIn(4)) this.crash(gateway);
+      return;
+    }
+    if (this.oneIn(4)) this.wait(TICK_MS / 2);
+    const data = { by: "admin" };
+    const command = this.pick([
+      ...Array(20).fill({ type: "tick", data: {} }),
+      ...Array(4).fill({ type: "resume", data }),
+      { type: "pause", data, payload: {} },
+      { type: "trigger", data: { ...data, run: scheduledRunId(this.office.unique()) } },
+    ]);
+    this.as(gateway, () => schedule.decide(gateway, command));
+  }
+
+  /** With no fault, pause or open run left, the schedule deals with a tick that is due. */
+  private settleSchedule(schedule: SimulatedSchedule) {
+    const gateway = new Gateway(0);
+    const execute = (command: ScheduleCommand) => {
+      schedule.decide(gateway, command);
+      schedule.append(gateway);
+    };
+    execute({ type: "resume", data: { by: "admin" } });
+    const due = schedule.next;
+    this.office.now = Math.max(this.office.now, due);
+    execute({ type: "tick", data: {} });
+    assert.ok(schedule.next > due, "the schedule is stuck");
     this.settle();
   }
 
@@ -323,6 +383,7 @@ export class Simulation {
 
   /** Its memory goes. The next one folds the log, and knows only the saved cursor of what was dispatched. */
   private crash(gateway: Gateway) {
+    this.schedule?.noteCrash(gateway);
     this.gateways[this.gateways.indexOf(gateway)] = new Gateway(this.office.savedCursor);
     for (const [id, live] of this.office.runs) {
       const replayed = this.office.replayed(id) as Run;
@@ -453,7 +514,8 @@ export class Simulation {
   private dispatch(gateway: Gateway) {
     const [place = 0, entry] = this.pick(gateway.underWay) ?? [];
     if (!entry || !gateway.isFit || this.office.isFull) return false;
-    const { runId, events } = this.office.log[place - 1] as Commit;
+    const { runId, events, firing } = this.office.log[place - 1] as Commit;
+    if (runId === this.schedule?.chain) entry.effects ??= firing ? [() => this.schedule?.start(firing)] : [];
     entry.effects ??= this.effectsOf(new Case(this.office, runId), events);
     const effect = entry.effects.shift();
     if (effect) this.as(gateway, effect);

@@ -1,6 +1,6 @@
 import pMap from "p-map";
 import { schedulesOf, timetableOf } from "../../../engine/schedules/schedule.js";
-import { decideTicks, nextTick } from "../../../engine/schedules/ticks.js";
+import { nextTick } from "../../../engine/schedules/ticks.js";
 import type { Logger } from "../../../telemetry/log.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Storage } from "../../health/storage.js";
@@ -28,13 +28,8 @@ export function fireDueTicks({ chains, control, storage, log }: Parts, until: Ab
   const advance = async (name: string): Promise<number> => {
     for (;;) {
       storage.check();
-      let isChange = false;
-      const facts = await chains.change(name, (before) => {
-        const events = decideTicks(before);
-        isChange = events.length > 0;
-        return events;
-      });
-      const { schedule, state, now } = facts;
+      const facts = await chains.execute(name, { type: "tick", data: {} });
+      const { schedule, state, now, isChange } = facts;
       // Another gateway may take the resume, after which this is the first tick.
       if (state.pausedBy) return timetableOf(schedule).after(now);
       const next = nextTick(facts);

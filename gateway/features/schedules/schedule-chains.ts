@@ -2,10 +2,17 @@ import { KeyedMutex } from "../../../bus/connection/keyed-mutex.js";
 import type { EventLog } from "../../../bus/log/event-log.js";
 import { scheduleEventsOf } from "../../../contracts/events/codec.js";
 import { scheduleChainOf } from "../../../contracts/events/commit.js";
-import type { ScheduleEvent } from "../../../contracts/events/schedule-events.js";
+import type { ScheduleCommand, ScheduleEvent } from "../../../contracts/events/schedule-events.js";
 import { own } from "../../../contracts/values/json.js";
-import { scheduleNotFound, schedulesOf } from "../../../engine/schedules/schedule.js";
-import { NEW_SCHEDULE, type ScheduleFacts, stateAfter } from "../../../engine/schedules/ticks.js";
+import type { Run } from "../../../engine/run/run.js";
+import { type Schedule, scheduleNotFound, schedulesOf } from "../../../engine/schedules/schedule.js";
+import {
+  decideSchedule,
+  lastRunOf,
+  NEW_SCHEDULE,
+  type ScheduleFacts,
+  stateAfter,
+} from "../../../engine/schedules/ticks.js";
 import { type ChainEnd, endOf, linkTo, NO_CHAIN } from "../../control/chains.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { ScheduledRuns } from "./scheduled-runs.js";
@@ -22,10 +29,10 @@ export class ScheduleChains {
   ) {}
 
   /** Only the chain's last commit is read, however long it is. */
-  async read(name: string): Promise<ScheduleFacts & { end: ChainEnd }> {
+  async read(name: string): Promise<ScheduleFacts & { end: ChainEnd; run?: Run }> {
     const commit = this.isInForce(name) ? await this.log.last(scheduleChainOf(name)) : undefined;
     const state = (commit && stateAfter(scheduleEventsOf(commit))) ?? NEW_SCHEDULE;
-    const lastRun = state.last && (await this.runs.latestOf(state.last));
+    const run = state.last && (await this.runs.latestOf(state.last));
     const { team, state: control } = this.control;
     const schedule = schedulesOf(team.manifest).get(name);
     const deployed = own(control.schedules, name);
@@ -35,7 +42,8 @@ export class ScheduleChains {
       schedule,
       deployed,
       state,
-      lastRun,
+      run,
+      lastRun: lastRunOf(run),
       end,
       now: Date.now(),
       team: team.hash,
@@ -43,20 +51,25 @@ export class ScheduleChains {
     };
   }
 
-  /** Appends what `decide` makes of the latest facts, and decides again if another commit came first. */
-  change(name: string, decide: (facts: ScheduleFacts) => ScheduleEvent[]): Promise<ScheduleFacts> {
+  /** Decides on the latest facts, and again if another commit came first. `admit` may refuse, without a record. */
+  execute(
+    name: string,
+    command: ScheduleCommand,
+    admit = (_: Schedule): void => {},
+  ): Promise<ScheduleFacts & { isChange: boolean }> {
     return this.mutex.run(name, async () => {
       for (;;) {
         // No tick may start under a schedule that a deploy has already replaced.
         await this.control.refreshShared();
         const { end, ...facts } = await this.read(name);
-        const events = decide(facts);
+        admit(facts.schedule);
+        const { events, basis } = decideSchedule(facts, command);
         const state = stateAfter(events);
-        if (!state) return facts;
+        if (!state) return { ...facts, isChange: false };
         const chain = scheduleChainOf(name);
-        if (!(await this.log.append(chain, linkTo(chain, end, events, facts.now), end.seq))) continue;
+        if (!(await this.log.append(chain, linkTo(chain, end, events, facts.now, basis), end.seq))) continue;
         this.onDecision(events);
-        return { ...facts, state };
+        return { ...facts, state, isChange: true };
       }
     });
   }

@@ -6,7 +6,7 @@ import { hasCode } from "../../../contracts/errors/errors.js";
 import type { Firing, ScheduleOrigin } from "../../../contracts/events/schedule-events.js";
 import { type Run, statusOf } from "../../../engine/run/run.js";
 import { schedulesOf } from "../../../engine/schedules/schedule.js";
-import { nextTick, pause, resume, scheduledRunId, trigger } from "../../../engine/schedules/ticks.js";
+import { nextTick, scheduledRunId } from "../../../engine/schedules/ticks.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Handlers } from "../../operations/call.js";
 import type { Admission } from "../../runtime/admission.js";
@@ -54,7 +54,7 @@ export function scheduleHandlers(parts: Parts): Handlers<typeof SCHEDULE_OPERATI
       state: pausedBy ? "paused" : "scheduled",
       paused: pausedBy ? { by: pausedBy, reason } : undefined,
       next: pausedBy || !Number.isFinite(next) ? undefined : instant(next),
-      last: last && (facts.lastRun ? viewOfRun(facts.lastRun, last) : await viewOfFiring(last)),
+      last: last && (facts.run ? viewOfRun(facts.run, last) : await viewOfFiring(last)),
       skipped,
       lastSkip: lastSkip && { ...lastSkip, from: instant(lastSkip.from), to: instant(lastSkip.to) },
     };
@@ -66,21 +66,21 @@ export function scheduleHandlers(parts: Parts): Handlers<typeof SCHEDULE_OPERATI
       return { schedules: await pMap(schedulesOf(control.team.manifest).keys(), viewOf, { concurrency: 16 }) };
     },
     async "schedules.pause"({ schedule, reason }, { caller }) {
-      await chains.change(schedule, (facts) => pause(facts, caller.name, reason));
+      await chains.execute(schedule, { type: "pause", data: { by: caller.name }, payload: { reason } });
       return { schedule, paused: true };
     },
     async "schedules.resume"({ schedule }, { caller }) {
-      await chains.change(schedule, (facts) => resume(facts, caller.name));
+      await chains.execute(schedule, { type: "resume", data: { by: caller.name } });
       return { schedule, paused: false };
     },
     async "schedules.trigger"({ schedule, key }, { caller }) {
       const runId = scheduledRunId(schedule, caller.name, key ?? randomUUID());
       const earlier = key === undefined ? undefined : (await store.refresh(runId)).run;
       if (earlier?.start.schedule) return { schedule, ...viewOfRun(earlier, earlier.start.schedule) };
-      const { state } = await chains.change(schedule, (facts) => {
-        admission.check(caller.name, facts.schedule.workflow);
-        return trigger(facts, caller.name, runId);
-      });
+      const command = { type: "trigger", data: { by: caller.name, run: runId } } as const;
+      const { state } = await chains.execute(schedule, command, ({ workflow }) =>
+        admission.check(caller.name, workflow),
+      );
       assert(state.last);
       return { schedule, ...(await viewOfFiring(state.last)) };
     },

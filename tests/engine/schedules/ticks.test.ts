@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { ScheduleSpec } from "../../../contracts/team/schedule.js";
 import { deploySchedules, schedulesOf } from "../../../engine/schedules/schedule.js";
-import { decideTicks, NEW_SCHEDULE, pause, resume, stateAfter, trigger } from "../../../engine/schedules/ticks.js";
+import { decideSchedule, lastRunOf, NEW_SCHEDULE, stateAfter } from "../../../engine/schedules/ticks.js";
 
 const START = Date.parse("2026-01-01T00:00Z");
 const [MINUTE, HOUR, DAY] = [60, 3600, 86_400];
@@ -10,8 +10,9 @@ const seconds = (time) => (time - START) / 1000;
 /** One schedule, hourly unless it says otherwise, deployed at the start. Times are seconds from then. */
 function scheduleWith(spec = {}) {
   const facts = { state: NEW_SCHEDULE, team: "team" };
-  const at = (time, decide = decideTicks, ...rest) => {
-    const events = decide({ ...facts, now: START + time * 1000 }, ...rest);
+  const at = (time, type = "tick", by = undefined, run = undefined) => {
+    const known = { ...facts, lastRun: lastRunOf(facts.lastRun), now: START + time * 1000 };
+    const { events } = decideSchedule(known, { type, data: { by, run }, payload: {} });
     facts.state = stateAfter(events) ?? facts.state;
     return events.slice(0, -1).map(({ type, data }) => {
       if (type === "schedule.skipped") return `${data.reason} ${data.count}: ${seconds(data.from)}-${seconds(data.to)}`;
@@ -109,15 +110,15 @@ describe("while the last run is open", () => {
   test("a trigger is refused, unless overlap is allowed", () => {
     const [strict, loose] = [scheduleWith(), scheduleWith({ overlap: "allow" })];
     for (const { at } of [strict, loose]) at(HOUR);
-    expect(() => strict.at(HOUR + 1, trigger, "ann", "run")).toThrow(/still open/);
-    expect([loose.at(HOUR + 1, trigger, "ann", "run"), loose.at(2 * HOUR)]).toEqual([["fired 3601"], ["fired 7200"]]);
+    expect(() => strict.at(HOUR + 1, "trigger", "ann", "run")).toThrow(/still open/);
+    expect([loose.at(HOUR + 1, "trigger", "ann", "run"), loose.at(2 * HOUR)]).toEqual([["fired 3601"], ["fired 7200"]]);
   });
 });
 
 test("a resume starts nothing for the pause, and records what that skipped", () => {
   const { at } = scheduleWith({ catchUp: "all" });
-  expect([at(1, pause, "ann"), at(2, pause, "ann"), at(HOUR)]).toEqual([["schedule.paused by ann"], [], []]);
-  expect(at(2 * HOUR + 1, resume, "bo")).toEqual(["paused 2: 3600-7200", "schedule.resumed by bo"]);
+  expect([at(1, "pause", "ann"), at(2, "pause", "ann"), at(HOUR)]).toEqual([["schedule.paused by ann"], [], []]);
+  expect(at(2 * HOUR + 1, "resume", "bo")).toEqual(["paused 2: 3600-7200", "schedule.resumed by bo"]);
   expect([at(2 * HOUR + 2), at(3 * HOUR)]).toEqual([[], ["fired 10800"]]);
 });
 
@@ -144,7 +145,7 @@ test("in seeded histories, each tick is fired or skipped exactly once, and no tw
       if (facts.lastRun && !facts.lastRun.end && below(2)) end(now);
       const isOpen = facts.lastRun && !facts.lastRun.end;
       // A gateway's clock may be a little behind the one that decided before it.
-      const lines = at(now - below(3), [pause, resume, resume, resume][below(30)] ?? decideTicks, "ann");
+      const lines = at(now - below(3), ["pause", "resume", "resume", "resume"][below(30)] ?? "tick", "ann");
       for (const line of lines.filter((each) => !each.startsWith("schedule."))) {
         const numbers = line.match(/\d+/g).map(Number);
         const [count, from, to] = line.startsWith("fired") ? [1, numbers[0], numbers[0]] : numbers;

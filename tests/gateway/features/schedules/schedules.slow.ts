@@ -7,7 +7,7 @@ import { scheduleEventsOf } from "../../../../contracts/events/codec.js";
 import { CONTROL_CHAIN, scheduleChainOf } from "../../../../contracts/events/commit.js";
 import { Deployer } from "../../../../deploy/apply.js";
 import { schedulesOf } from "../../../../engine/schedules/schedule.js";
-import { stateAfter, trigger } from "../../../../engine/schedules/ticks.js";
+import { decideSchedule, stateAfter } from "../../../../engine/schedules/ticks.js";
 import { endOf, linkTo } from "../../../../gateway/control/chains.js";
 import { eventually, startSystem, writeFiles } from "../../../support/system.js";
 
@@ -35,6 +35,11 @@ async function start(env = {}) {
     async moreBooked(count) {
       const before = booked().length;
       await eventually(() => booked().length >= before + count);
+    },
+    async replays() {
+      const { ok, divergences, schedules } = (await system.cli("audit", "replay")).json;
+      expect([ok, divergences]).toEqual([true, []]);
+      expect(schedules).toContainEqual({ name: "beat", decisions: expect.any(Number), notReplayed: 0 });
     },
     /** Pauses `beat`, and holds the ledger to the record: each second was fired or skipped, and only a fired one ran, once. */
     async reconcile() {
@@ -85,7 +90,7 @@ test("each tick books once with three gateways that are killed, and an outage st
   expect((await system.http("GET", "/v1/runs?label=schedule=beat&limit=1000")).body.runs).toHaveLength(fired.length);
   expect((await system.http("GET", "/v1/runs?label=schedule=vetted.often")).body.runs).toHaveLength(1);
   expect((await system.cli("audit", "verify")).json.ok).toBe(true);
-  expect((await system.cli("audit", "replay")).json.ok).toBe(true);
+  await system.replays();
 });
 
 test("operators pause, resume and trigger on the record, and a client cannot take a tick", async () => {
@@ -134,6 +139,15 @@ test("operators pause, resume and trigger on the record, and a client cannot tak
   await system.cli("schedules", "resume", "beat");
   await eventually(() => system.log().includes("A run of schedule beat was refused: PERMISSION_DENIED"));
   expect((await system.view("beat")).last).toMatchObject({ status: "failed", code: "PERMISSION_DENIED" });
+
+  await system.replays();
+  const filtered = (await system.cli("audit", "replay", "--client", "admin")).json;
+  expect(filtered.ok).toBe(true);
+  expect(filtered.schedules.find(({ name }) => name === "beat").notReplayed).toBeGreaterThan(0);
+  const redacted = join(system.outside, "redacted.jsonl");
+  expect((await system.cli("audit", "export", "--redacted", "--out", redacted)).json.ok).toBe(true);
+  expect(readFileSync(redacted, "utf8")).toContain("schedule.paused");
+  expect(readFileSync(redacted, "utf8")).not.toContain("stocktaking");
 });
 
 test("a run starts although the gateway that fired it died at once, and a change takes force from its deploy", async () => {
@@ -146,8 +160,10 @@ test("a run starts although the gateway that fired it died at once, and a change
   const [chain, now, runId] = [scheduleChainOf("beat"), Date.now(), "f".repeat(32)];
   const last = await log.last(chain);
   const state = stateAfter(scheduleEventsOf(last));
-  const facts = { schedule: schedulesOf(control.team.manifest).get("beat"), state, now, team: control.team.hash };
-  await log.append(chain, linkTo(chain, endOf(last), trigger(facts, "admin", runId), now), last.seq);
+  const [schedule, deployed] = [schedulesOf(control.team.manifest).get("beat"), control.state.schedules.beat];
+  const facts = { schedule, deployed, state, now, team: control.team.hash };
+  const { events, basis } = decideSchedule(facts, { type: "trigger", data: { by: "admin", run: runId } });
+  await log.append(chain, linkTo(chain, endOf(last), events, now, basis), last.seq);
   await eventually(() => system.booked().includes(now));
 
   const changed = readFileSync(join(system.dir, "workflows/vetted.yaml"), "utf8").replace("0 0 29 2 *", "* * * * * *");
@@ -157,6 +173,7 @@ test("a run starts although the gateway that fired it died at once, and a change
   const [{ data }] = await system.eventsOf("vetted.rare");
   expect(data.tick ?? data.from).toBeGreaterThan(changedAt);
   expect((await system.view("beat")).state).toBe("paused");
+  await system.replays();
 });
 
 test("no tick books again after a restore, or once retention has removed its run", async () => {
@@ -184,4 +201,5 @@ test("no tick books again after a restore, or once retention has removed its run
   expect(new Set(system.booked()).size).toBe(system.booked().length);
   const skip = (await system.eventsOf("beat")).find(({ data }) => data.reason === "restored").data;
   expect([skip.from <= lostTick, lostTick <= skip.to]).toEqual([true, true]);
+  await system.replays();
 });
