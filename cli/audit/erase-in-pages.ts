@@ -16,13 +16,18 @@ export async function eraseInPages(
   do pages.push(await client.call(name, { ...subject, dryRun, after: pages.at(-1)?.next }));
   while (pages.at(-1)?.next !== undefined);
   const all = (list: Exclude<keyof Erasure, "ok" | "next">): string[] => [
-    ...new Set(pages.flatMap((page) => page[list])),
+    ...new Set(pages.flatMap((page) => page[list] ?? [])),
   ];
   const [erased, open, shared, unfinished] = [all("erased"), all("open"), all("shared"), all("unfinished")];
+  const undelivered = all("undelivered");
   const ok = pages.every((page) => page.ok);
   const section = (heading: string, lines: string[]): string[] => (lines.length > 0 ? [heading, ...lines] : []);
   const words = [
     `${dryRun ? "Would erase" : "Erased"} ${"path" in subject ? `${subject.path} and ` : ""}${counted(erased.length, "run")}.`,
+    ...section(
+      `Of those, these still owed their outcome to a webhook, which ${dryRun ? "would" : "will"} not get it:`,
+      undelivered,
+    ),
     ...section(
       "These stay, since they, or runs with a copy from them, are open or damaged. Cancel them or let them finish, then erase again:",
       open,
@@ -31,5 +36,18 @@ export async function eraseInPages(
     ...section("The erasure is not finished. See to this, then erase again:", unfinished),
     ...(dryRun ? [] : ["Backups and exports made before now still hold the data. After a restore, erase again."]),
   ];
-  print(command, { ok, dryRun, erased, open, shared, archives: all("archives"), unfinished }, () => words.join("\n"));
+  print(
+    command,
+    {
+      ok,
+      dryRun,
+      erased,
+      ...(undelivered.length > 0 && { undelivered }),
+      open,
+      shared,
+      archives: all("archives"),
+      unfinished,
+    },
+    () => words.join("\n"),
+  );
 }

@@ -37,6 +37,9 @@ const Names = z.array(z.string());
 export const Erasure = z.object({
   ok: z.boolean().describe("Nothing is `open` or `unfinished`. With `next`, that is of this page alone."),
   erased: Names,
+  undelivered: Names.optional().describe(
+    "Those of the erased runs whose outcome was still owed to a webhook, and is dropped.",
+  ),
   open: Names.describe(
     "Runs that stay, since they, or a run with a copy from them, have not finished or cannot be read.",
   ),

@@ -84,6 +84,7 @@ export const Command = z.discriminatedUnion("type", [
     retryAfterMs: number.optional(),
   }),
   message("expire-delivery", { reason: text }),
+  message("drop-delivery", {}),
   message("resend", { by: text }),
   message(
     "review",

@@ -211,7 +211,7 @@ export const RunEvent = z.discriminatedUnion("type", [
   message("webhook.failed", { reason: text, retryAt: number }),
   message("webhook.delivered", { seq: number }),
   message("webhook.abandoned", { reason: text }),
-  message("webhook.dropped", { reason: z.enum(["superseded", "revoked", "undeclared"]) }),
+  message("webhook.dropped", { reason: z.enum(["superseded", "revoked", "undeclared", "erasure"]) }),
   message("step.started", StepStart.shape, z.object({ input: z.unknown().optional(), asked: Asked.optional() })),
   message("step.waiting", { step, until: number, signal: text.optional() }),
   message("step.woke", { step }),

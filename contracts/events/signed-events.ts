@@ -33,6 +33,8 @@ export const Stub = Signed.extend({
   archive: z.string().optional(),
   /** Retention had the commits overwritten, and not just purged. */
   overwritten: z.boolean().optional(),
+  /** An erasure dropped the outcome that the run still owed to a webhook. */
+  undelivered: z.boolean().optional(),
 });
 export type Stub = z.infer<typeof Stub>;
 

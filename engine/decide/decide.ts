@@ -7,7 +7,14 @@ import type { Facts } from "../facts.js";
 import type { Run } from "../run/run.js";
 import { claim, defer, fail, succeed, withdraw } from "./commands/attempts.js";
 import { call, label, replyToCall } from "./commands/calls.js";
-import { claimDelivery, expireDelivery, queueDelivery, resend, settleDelivery } from "./commands/deliveries.js";
+import {
+  claimDelivery,
+  dropDelivery,
+  expireDelivery,
+  queueDelivery,
+  resend,
+  settleDelivery,
+} from "./commands/deliveries.js";
 import { dropUnlessCarrying, handBack, handOver, handOverAgain, heldAlone } from "./commands/hand-over.js";
 import { shortenLeases } from "./commands/leases.js";
 import { resolveReview } from "./commands/reviews.js";
@@ -99,6 +106,9 @@ function obey(decision: DecisionBuilder, command: Command): Instruction | undefi
       break;
     case "expire-delivery":
       expireDelivery(decision, command.data.reason);
+      break;
+    case "drop-delivery":
+      dropDelivery(decision);
       break;
     case "resend":
       resend(decision, command.data.by);

@@ -4,11 +4,18 @@ import type { Delivery, Run } from "./run.js";
 
 type WebhookEvent = Extract<RunEvent, { type: `webhook.${string}` }>;
 
+/** By then, each try that may be on its way has ended. */
+export function triesEndAt(delivery: Delivery | undefined): number {
+  const { claim, dueAt = 0, strayUntil = 0 } = delivery ?? {};
+  return Math.max(claim === undefined ? 0 : dueAt, strayUntil);
+}
+
 /** The run's delivery as an event leaves it. `run.n` is the event's own position. */
 export function deliveryAfter(run: Run, event: WebhookEvent, at: number): Delivery | undefined {
   const { delivery } = run;
+  const strayUntil = triesEndAt(delivery) || undefined;
   if (event.type === "webhook.queued")
-    return { seq: event.data.seq, status: "pending", queuedAt: at, attempts: 0, dueAt: at };
+    return { seq: event.data.seq, status: "pending", queuedAt: at, attempts: 0, dueAt: at, strayUntil };
   if (!delivery) return undefined;
   const settled = { ...delivery, claim: undefined, dueAt: undefined };
   switch (event.type) {
@@ -23,7 +30,7 @@ export function deliveryAfter(run: Run, event: WebhookEvent, at: number): Delive
     case "webhook.abandoned":
       return { ...settled, status: "abandoned", endedAt: at, reason: event.data.reason };
     case "webhook.dropped":
-      return { ...settled, status: "dropped", endedAt: at, reason: event.data.reason };
+      return { ...settled, status: "dropped", endedAt: at, reason: event.data.reason, strayUntil };
   }
 }
 

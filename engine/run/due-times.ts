@@ -44,9 +44,11 @@ export function isAsleep(run: Run, until: number): boolean {
   return run.standing > 0 && stepsIn(run, run.open).every(isStill) && (wakeAt(run) ?? Infinity) >= until;
 }
 
-/** Ended, with no step open, no outcome owed to a webhook, and nothing left for a tick to do. */
+/** Ended, with no step open and nothing left for a tick to do. Its outcome may still be owed to a webhook. */
+export function isDone(run: Run): boolean {
+  return run.end !== undefined && run.open.size === 0 && wakeAt(run) === undefined;
+}
+
 export function isSettled(run: Run): boolean {
-  return (
-    run.end !== undefined && run.open.size === 0 && run.delivery?.status !== "pending" && wakeAt(run) === undefined
-  );
+  return isDone(run) && run.delivery?.status !== "pending";
 }

@@ -120,6 +120,8 @@ export interface Delivery extends Pick<DeliveryView, "status" | "attempts" | "re
   dueAt?: number;
   /** The position of the event that claimed that try. */
   claim?: number;
+  /** Until then, a try may be on its way whose end will not be recorded, since its outcome was replaced or dropped. */
+  strayUntil?: number;
   endedAt?: number;
 }
 

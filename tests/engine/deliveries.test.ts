@@ -150,3 +150,34 @@ test("the test kit shows what would be sent", async () => {
     { body: { status: "failed", error: { code: "REVIEW_REJECTED" } } },
   ]);
 });
+
+describe("an erasure", () => {
+  const drop = (run) => types(run.office.execute(run.id, { type: "drop-delivery", data: {} }));
+
+  test("drops what is owed between two tries, and not during one", () => {
+    const run = finished();
+    const settle = attempt(run);
+    expect(drop(run)).toEqual([]);
+    settle(FAILURE);
+    expect([drop(run), isSettled(run.state)]).toEqual([["webhook.dropped"], true]);
+    run.office.advance(HOUR);
+    expect(claim(run)).toEqual([]);
+  });
+
+  test("waits out the lease of a try that a resend has overtaken", () => {
+    const run = finished();
+    attempt(run)(FAILURE);
+    run.office.advance(1000);
+    attempt(run);
+    resend(run);
+    run.office.advance(12_999);
+    expect(drop(run)).toEqual([]);
+    run.office.advance(1);
+    expect(drop(run)).toEqual(["webhook.dropped"]);
+  });
+
+  test("leaves the news of a run that still waits for a person", () => {
+    const run = new Office(team).submit("vetted", {}, { as: "portal" });
+    expect([drop(run), run.state.delivery.status]).toEqual([[], "pending"]);
+  });
+});

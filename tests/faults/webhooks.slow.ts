@@ -1,6 +1,8 @@
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, beforeEach, expect, onTestFinished, test } from "vitest";
+import { exported } from "../audit/records.js";
 import { newSecret, startReceiver } from "../gateway/features/webhooks/receiver.js";
 import { CHROMIUM, launchBrowser } from "../support/browser.js";
 import { collectOutcomes, eventually, startSystem } from "../support/system.js";
@@ -23,6 +25,7 @@ export default defineTeam({
     leaver: { role: "upstream", webhook: webhook("PORTAL") },
     unsigned: { role: "upstream", webhook: webhook("PORTAL", { secretEnv: "LATE_SECRET", giveUpAfter: "1s" }) },
     brief: { role: "upstream", webhook: webhook("OTHER", { giveUpAfter: "2s" }) },
+    patient: { role: "upstream", webhook: webhook("OTHER", { timeout: "1m" }) },
     dead: { role: "upstream", webhook: webhook("OTHER") },
   },
 });`;
@@ -135,15 +138,76 @@ test("outcomes behind an address that is down are given up without a try each", 
   expect(runIds.filter((runId) => other.of(runId).length === 0).length).toBeGreaterThan(50);
 });
 
-test("a run is not erased while its outcome is owed, and a revoked client is owed nothing", async () => {
+test("a revoked client is owed nothing", async () => {
   portal.answer = refuse;
-  const runId = await start("leaver", { body: { labels: { customer: "c1" } } });
+  const runId = await start("leaver");
   await system.until(runId, ({ webhook }) => webhook?.reason);
-  const erase = async () => (await system.cli("audit", "erase", "--label", "customer=c1")).json;
-  expect(await erase()).toMatchObject({ erased: [], open: [runId] });
   await system.cli("clients", "revoke", "leaver");
   expect((await reaches(runId, "dropped")).webhook.reason).toBe("revoked");
-  expect(await erase()).toMatchObject({ erased: [runId], open: [] });
+});
+
+const erase = async (customer, ...more) =>
+  (await system.cli("audit", "erase", "--label", `customer=${customer}`, ...more)).json;
+
+test("an erasure drops the outcomes that a dead receiver or a missing secret keeps waiting, and a dry run does not", async () => {
+  portal.answer = refuse;
+  const body = { labels: { customer: "c1" } };
+  const runIds = [await start("portal", { body }), await start("unsigned", { body })];
+  await system.until(runIds[0], ({ webhook }) => webhook?.reason);
+  await reaches(runIds[1], "pending");
+  const expected = { ok: true, erased: runIds, undelivered: runIds, open: [] };
+  expect(await erase("c1", "--dry-run")).toMatchObject(expected);
+  for (const runId of runIds)
+    expect((await system.http("GET", `/v1/runs/${runId}`)).body.webhook.status).toBe("pending");
+
+  expect(await erase("c1")).toMatchObject(expected);
+  const stubs = (await exported(system))
+    .map((line) => JSON.parse(line))
+    .filter(({ subject }) => runIds.includes(subject));
+  expect(stubs.map(({ data }) => data.open)).toMatchObject(runIds.map(() => ({ by: "admin", undelivered: true })));
+  expect(await metrics()).toMatch(/^bureau_webhook_results_total\{client="unsigned",result="dropped"\} 1$/m);
+  const { webhooks } = (await system.http("GET", "/v1/webhooks")).body;
+  expect(webhooks.filter(({ waiting }) => waiting > 0)).toEqual([]);
+});
+
+test.each([
+  [204, false],
+  [500, true],
+])("an erasure lets a try that is on its way end first, here with %i", async (status, isDropped) => {
+  let held;
+  other.answer = (response) => {
+    held = response;
+  };
+  const runId = await start("patient", { body: { labels: { customer: `c${status}` } } });
+  await eventually(() => held);
+  const erasing = erase(`c${status}`);
+  expect(await Promise.race([erasing, sleep(3000)])).toBeUndefined();
+  expect((await system.http("GET", `/v1/runs/${runId}`)).body.webhook.status).toBe("pending");
+  held.writeHead(status).end();
+  const { ok, erased, undelivered } = await erasing;
+  expect([ok, erased, undelivered]).toEqual([true, [runId], isDropped ? [runId] : undefined]);
+  expect(other.of(runId)).toHaveLength(1);
+});
+
+test("retention leaves a run while its outcome is owed, and takes it once that is delivered", async () => {
+  const files = {
+    "bureau.config.ts": TEAM.replace("knowledge: false,", 'knowledge: false, audit: { keepRuns: "400ms" },'),
+  };
+  const env = { SECRET, PORTAL_HOOK: portal.url, OTHER_HOOK: other.url };
+  const brief = await startSystem({ files, env });
+  onTestFinished(() => brief.stop());
+  const get = (runId) => brief.http("GET", `/v1/runs/${runId}`);
+  const isRemoved = async (runId) => (await get(runId)).body.code === "RUN_REMOVED";
+  other.answer = (response) => response.writeHead(500, { "retry-after": "3600" }).end();
+  const owed = await brief.start("person", {}, { as: "dead" });
+  await brief.until(owed, ({ webhook }) => webhook?.reason);
+  const later = await brief.start("person", {}, { as: "portal" });
+  await eventually(() => isRemoved(later));
+  expect((await get(owed)).body.webhook.status).toBe("pending");
+  other.answer = accept;
+  await brief.http("POST", `/v1/runs/${owed}/resend`);
+  await eventually(() => isRemoved(owed));
+  expect(other.of(owed)).toHaveLength(2);
 });
 
 test("two gateways share the work without repeats, and an address that hangs holds up no other", async () => {
@@ -199,8 +263,8 @@ test("outcomes outlast the death of everything and the loss of the index, and wa
 test("the record verifies and replays, and neither it nor the log holds a secret or an address", async () => {
   expect((await system.cli("audit", "verify")).json.ok).toBe(true);
   expect((await system.cli("audit", "replay")).json).toMatchObject({ divergenceCount: 0 });
-  const exported = (await system.http("GET", "/v1/audit/export")).body;
-  const everything = (typeof exported === "string" ? exported : JSON.stringify(exported)) + system.log();
+  const whole = (await system.http("GET", "/v1/audit/export")).body;
+  const everything = (typeof whole === "string" ? whole : JSON.stringify(whole)) + system.log();
   expect(everything).toContain("webhook.delivered");
   for (const secret of ["hunter2", SECRET.slice(6), new URL(portal.url).host]) expect(everything).not.toContain(secret);
 });

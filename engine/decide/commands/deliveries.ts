@@ -3,7 +3,8 @@ import type { CommandOf } from "../../../contracts/events/commands.js";
 import type { Webhook } from "../../../contracts/team/webhook.js";
 import { DAY_MS } from "../../../contracts/values/days.js";
 import { own } from "../../../contracts/values/json.js";
-import { outcomePauseMs } from "../../run/due-times.js";
+import { triesEndAt } from "../../run/delivery.js";
+import { isDone, outcomePauseMs } from "../../run/due-times.js";
 import { hasNews } from "../../run/effects.js";
 import { type Delivery, statusOf } from "../../run/run.js";
 import type { DecisionBuilder } from "../steps/decision-builder.js";
@@ -87,4 +88,11 @@ export function expireDelivery(decision: DecisionBuilder, reason: string): void 
   const [delivery, webhook] = [dueDelivery(decision), declaredWebhook(decision)];
   if (delivery && webhook && delivery.queuedAt + webhook.giveUpAfter <= decision.now)
     decision.emit({ type: "webhook.abandoned", data: { reason } });
+}
+
+/** For an erasure. It leaves a try that is on its way to end first, so that nothing is sent after the drop. */
+export function dropDelivery(decision: DecisionBuilder): void {
+  const { run, now } = decision;
+  if (run.delivery?.status === "pending" && isDone(run) && triesEndAt(run.delivery) <= now)
+    decision.emit({ type: "webhook.dropped", data: { reason: "erasure" } });
 }

@@ -124,10 +124,13 @@ export class WebhookSender {
     const lane = webhook && this.laneOf(name, webhook);
     // The team has changed since the claim, whose lease will lapse.
     if (!lane?.endpoint || !webhook || !profile) return false;
-    const { seq, claim = 0 } = delivery;
+    const { seq, claim = 0, dueAt: leaseUntil = 0 } = delivery;
     const viewing = { run, definition, team: control.team.manifest, viewer: { name, role: profile.role } };
     const message = { id: deliveryIdOf(run, delivery), body: outcomeMessage(viewing, seq) };
-    const result = await postOutcome(lane.endpoint, message, webhook.timeout, this.until);
+    // However late it starts, a try ends within its lease. An erasure counts on that.
+    const timeoutMs = Math.min(webhook.timeout, leaseUntil - Date.now());
+    if (timeoutMs <= 0) return false;
+    const result = await postOutcome(lane.endpoint, message, timeoutMs, this.until);
     lane.pace.note(runId, result, steadyNow());
     await this.execute(runId, { type: "settle-delivery", data: { seq, claim, ...result } });
     return true;

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { isOutage } from "../../../../bus/connection/outages.js";
 import { unavailable } from "../../../../bus/connection/requester.js";
 import type { Erasure } from "../../../../contracts/api/audit.js";
@@ -5,11 +6,14 @@ import { hasCode, messageOf } from "../../../../contracts/errors/errors.js";
 import { stubIn } from "../../../../contracts/events/codec.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
 import type { Stub, Unsigned } from "../../../../contracts/events/signed-events.js";
+import { triesEndAt } from "../../../../engine/run/delivery.js";
+import { isDone, isSettled } from "../../../../engine/run/due-times.js";
+import type { Run } from "../../../../engine/run/run.js";
 import type { AccessLog } from "../../../control/access-log.js";
 import type { Found } from "../../../projections/audit-index.js";
 import type { AuditParts } from "../record/audit-parts.js";
 import { chainOf } from "../record/readable-commits.js";
-import { appendStub, settledRun, summaryOf } from "../record/stubs.js";
+import { appendStub, doneRun, summaryOf } from "../record/stubs.js";
 import { askArchives, NO_ARCHIVE_GATEWAY } from "../retention/archive-requests.js";
 import { sweep } from "../retention/sweep.js";
 import type { Chats } from "./chats.js";
@@ -20,6 +24,10 @@ import { type ScrubberParts, scrubBroker } from "./scrub-broker.js";
 const RUNS_AT_ONCE = 100;
 /** A request then says where the next goes on. */
 const PAGE_MS = 30_000;
+/** Well within the shortest pause between two tries at a webhook. */
+const TRY_POLL_MS = 100;
+/** Longer than any one try's lease. */
+const TRY_WAIT_MS = 70_000;
 
 export interface EraserParts extends AuditParts, ScrubberParts {
   access: AccessLog;
@@ -31,15 +39,21 @@ export interface ErasureRequest {
 }
 
 /** What the run's stub would say, unless it must stay. An archived run gets a second stub, without its labels and key. */
-function erasureOf(runId: string, commits: Commit[], by: string): Unsigned<Stub> | undefined {
+function erasureOf(run: Run | undefined, commits: Commit[], by: string): Unsigned<Stub> | undefined {
   const last = commits.at(-1);
   const earlier = stubIn(last);
   if (last && earlier) {
     const { format: _format, key: _key, signature: _signature, seqs, ...said } = earlier;
     return { ...said, seqs: [...seqs, last.seq], reason: "erasure", by };
   }
-  const run = settledRun(runId, commits);
-  return run && { ...summaryOf(run, commits), reason: "erasure", by };
+  const { status, reason } = run?.delivery ?? {};
+  const undelivered = status === "pending" || reason === "erasure" || undefined;
+  return run && { ...summaryOf(run, commits), reason: "erasure", by, undelivered };
+}
+
+/** Nothing is owed to its webhook, and nothing can still reach that. */
+function isQuiet(run: Run): boolean {
+  return isSettled(run) && triesEndAt(run.delivery) <= Date.now();
 }
 
 /** One request's work on runs, whether a customer's or those that quote a document. */
@@ -48,6 +62,7 @@ export class Eraser {
   /** Whether each run that was met is erased, or is on the way to it. */
   private readonly met = new Map<string, boolean>();
   private readonly shared = new Set<string>();
+  private readonly undelivered: string[] = [];
   /** Found without another run's help, so each has its own turn. */
   private listed = new Set<string>();
   private swept = 0;
@@ -62,7 +77,9 @@ export class Eraser {
   ) {}
 
   get verdict(): Erasure {
-    return { ...this.result, ok: this.result.open.length === 0 && this.result.unfinished.length === 0 };
+    const { result, undelivered } = this;
+    const ok = result.open.length === 0 && result.unfinished.length === 0;
+    return { ...result, ...(undelivered.length > 0 && { undelivered }), ok };
   }
 
   /** In order, until the page's time is up. A run whose place is given as 0 could not be found by a later page. */
@@ -146,13 +163,38 @@ export class Eraser {
   private async stubOut(runId: string, read: Commit[]): Promise<boolean> {
     const { parts } = this;
     for (let commits = read, triedAt = 0; ; commits = await chainOf(parts.events, runId)) {
+      let run = doneRun(runId, commits);
+      if (run && !this.dryRun && !isQuiet(run)) {
+        if (!(await this.endDelivery(runId))) return false;
+        commits = await chainOf(parts.events, runId);
+        run = doneRun(runId, commits);
+        // Its outcome has been asked for again.
+        if (run && !isQuiet(run)) return false;
+      }
       const last = commits.at(-1);
-      const stub = erasureOf(runId, commits, this.by);
+      const stub = erasureOf(run, commits, this.by);
       // A second conflict at one place means that the run ends in a message that cannot be read.
       if (!last || !stub || last.seq === triedAt) return false;
-      if (this.dryRun || stubIn(last)?.reason === "erasure") return true;
-      if (await appendStub(parts.events, (await parts.checkpointer.issuer()).signer, last, stub)) return true;
+      if (stubIn(last)?.reason === "erasure") return true;
+      if (this.dryRun || (await appendStub(parts.events, (await parts.checkpointer.issuer()).signer, last, stub))) {
+        if (stub.undelivered) this.undelivered.push(runId);
+        return true;
+      }
       triedAt = last.seq;
+    }
+  }
+
+  /** Drops an outcome that is owed, once no try is on its way. False if the run must stay for now. */
+  private async endDelivery(runId: string): Promise<boolean> {
+    try {
+      for (const giveUpAt = Date.now() + TRY_WAIT_MS; Date.now() < giveUpAt; await sleep(TRY_POLL_MS)) {
+        const { run } = await this.parts.handler.execute(runId, { type: "drop-delivery", data: {} });
+        if (isQuiet(run) || !isDone(run)) return true;
+      }
+      return false;
+    } catch (error) {
+      if (!hasCode(error, "RUN_REMOVED", "RUN_QUARANTINED")) throw error;
+      return hasCode(error, "RUN_REMOVED");
     }
   }
 

@@ -11,19 +11,19 @@ import {
   type StubPayload,
   type Unsigned,
 } from "../../../../contracts/events/signed-events.js";
-import { isSettled } from "../../../../engine/run/due-times.js";
+import { isDone } from "../../../../engine/run/due-times.js";
 import { evolve } from "../../../../engine/run/evolve.js";
 import type { Run } from "../../../../engine/run/run.js";
 import { endOf } from "../../../control/chains.js";
 import { eventsIn } from "./readable-commits.js";
 
-/** The run, if it has ended with nothing left to do and its chain holds. A stub must not cover up damage. */
-export function settledRun(runId: string, commits: Commit[]): Run | undefined {
+/** The run, if it is done and its chain holds. A stub must not cover up damage. */
+export function doneRun(runId: string, commits: Commit[]): Run | undefined {
   const events = eventsIn(commits);
   if (events.some((event, at) => isStub(event) || chainFault(event, events[at - 1] ?? EMPTY_CHAIN))) return undefined;
   try {
     const run = evolve(runId, undefined, runEventsOf({ events }));
-    return run && isSettled(run) ? run : undefined;
+    return run && isDone(run) ? run : undefined;
   } catch {
     // It is quarantined, so nobody knows whether it is open.
     return undefined;

@@ -1,11 +1,12 @@
 import { randomUUID } from "node:crypto";
 import { hasCode } from "../../../../contracts/errors/errors.js";
 import type { Commit } from "../../../../contracts/events/commit.js";
+import { isSettled } from "../../../../engine/run/due-times.js";
 import { ifAny } from "../../../../engine/run/leftovers.js";
 import { labelsOf, type Run } from "../../../../engine/run/run.js";
 import { answerTraces, tracesOf } from "../../../projections/traces.js";
 import { chainOf, eventsIn } from "../record/readable-commits.js";
-import { appendStub, settledRun, summaryOf } from "../record/stubs.js";
+import { appendStub, doneRun, summaryOf } from "../record/stubs.js";
 import type { RetentionParts } from "./archive-folder.js";
 import { sweep } from "./sweep.js";
 
@@ -75,8 +76,8 @@ export async function retire(parts: RetentionParts, cutoff: number): Promise<voi
     if (!row || row.startedAt >= cutoff) return flush();
     after = row.seq;
     const commits = await chainOf(parts.events, row.id);
-    const run = (commits.at(-1)?.events[0]?.at ?? cutoff) < cutoff && settledRun(row.id, commits);
-    if (!run) continue;
+    const run = (commits.at(-1)?.events[0]?.at ?? cutoff) < cutoff && doneRun(row.id, commits);
+    if (!run || !isSettled(run)) continue;
     bytes += commits.reduce((sum, commit) => sum + commit.bytes, 0);
     if (batch.push({ run, commits }) === RUNS_MAX || bytes > BYTES_MAX) await flush();
   }

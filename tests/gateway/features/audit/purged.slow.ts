@@ -6,7 +6,7 @@ import { Blobs } from "../../../../bus/blobs/blobs.js";
 import { Streams } from "../../../../bus/connection/streams.js";
 import { EventLog } from "../../../../bus/log/event-log.js";
 import { heldKeys } from "../../../../gateway/features/audit/record/held-keys.js";
-import { appendStub, settledRun, summaryOf } from "../../../../gateway/features/audit/record/stubs.js";
+import { appendStub, doneRun, summaryOf } from "../../../../gateway/features/audit/record/stubs.js";
 import { filesHolding, secret } from "../../../support/disk.js";
 import { bureau, startSystem } from "../../../support/system.js";
 
@@ -23,7 +23,7 @@ test("an erasure is not ok while a block holds what 0.1.0 purged, and is once a 
     const { runId } = await system.run("text.echo", { text }, { as: "shop", body: { labels } });
     await system.cli("audit", "checkpoint");
     const entries = await events.read(runId, 0, { confirmed: true });
-    const summary = summaryOf(settledRun(runId, entries), entries);
+    const summary = summaryOf(doneRun(runId, entries), entries);
     const stub = { ...summary, reason: "retention", by: "retention", archive: "gone.jsonl" };
     const [signer] = heldKeys(system.keyring().gateway(), undefined)();
     await appendStub(events, signer, entries.at(-1), stub, { key: customer, labels });

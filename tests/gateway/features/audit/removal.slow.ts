@@ -17,7 +17,7 @@ import { verifyLines, verifySystem } from "../../../../cli/audit/verify.js";
 import { sha256 } from "../../../../contracts/values/json.js";
 import { runIdOf } from "../../../../engine/run/run.js";
 import { heldKeys } from "../../../../gateway/features/audit/record/held-keys.js";
-import { appendStub, settledRun, summaryOf } from "../../../../gateway/features/audit/record/stubs.js";
+import { appendStub, doneRun, summaryOf } from "../../../../gateway/features/audit/record/stubs.js";
 import { GATEWAY_CONNECTIONS } from "../../../../gateway/health/silent-gateways.js";
 import { markOf } from "../../../../gateway/projections/marks.js";
 import { wordingsOf } from "../../../../knowledge/catalog/wordings.js";
@@ -432,7 +432,7 @@ describe("erase", () => {
   test("a gateway finishes an erasure that another left after the stub, from a rebuilt index too", async () => {
     const { runId } = await run("text.file", { text: "half done" }, "yan");
     const entries = await events.read(runId, 0, { confirmed: true });
-    const stub = { ...summaryOf(settledRun(runId, entries), entries), reason: "erasure", by: "admin" };
+    const stub = { ...summaryOf(doneRun(runId, entries), entries), reason: "erasure", by: "admin" };
     await appendStub(events, heldKeys(system.keyring().gateway(), undefined)()[0], entries.at(-1), stub);
     rmSync(join(system.dataDir, "gateway"), { recursive: true });
     await system.kill("gateway");
