@@ -53,6 +53,7 @@ export function copyOfStep(step: Step): Step {
     input: step.input,
     asked: step.asked,
     position: step.position,
+    madeAfter: step.madeAfter,
     answered: step.answered,
     releasedAfter: step.releasedAfter,
     failedAfter: step.failedAfter,

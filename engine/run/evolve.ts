@@ -123,6 +123,7 @@ function add(run: Run, start: StepStart, input: unknown, at: number): Step {
   parent.openChildren += Number(isAwaited(step));
   if (step.origin === "step" || isCall(step)) parent.current = { ...parent.current, [step.name]: step.id };
   if (isCall(step)) parent.made = [...parent.made, step.name];
+  if (isCall(step)) step.madeAfter = parent.answered.length;
   if (step.origin === "notify") noteAnswer(parent, step);
   // Code that has got as far as a new wait has its tries afresh, or a process of months would run out of them.
   if (isCall(step) && isWait(step.kind)) Object.assign(parent, { hasWaited: true, spent: 0, losses: 0 });

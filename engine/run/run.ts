@@ -88,6 +88,8 @@ export interface Step extends Omit<StepStart, "step"> {
   /** For a call or a wait that code made. Its position is that in its parent's `answered`. */
   asked?: Asked;
   position?: number;
+  /** How many of its parent's calls had been answered when it was made. */
+  madeAfter?: number;
   /** Its calls, in the order in which they were answered. */
   answered: readonly string[];
   /** How many were answered when it last gave up its slot, and when an attempt last failed or was lost. */

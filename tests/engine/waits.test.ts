@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { RunReplay } from "../../audit/replay.js";
 import { instantIn } from "../../engine/wait-times.js";
+import { commandFor } from "../../gateway/runtime/tasks/call-requests.js";
 import { Office, skill, teamOf } from "./harness.js";
 
 const DAY = 86_400_000;
@@ -287,4 +288,36 @@ test.each([
   [{ a: { waitFor: { signal: "s", payload: { n: "number" } } }, b: { sleep: "${steps.a.m}" } }, /is not there/],
 ])("%j is refused at load", async (steps, message) => {
   await expect(officeOf(steps)).rejects.toThrow(message);
+});
+
+describe("a retry of code that waited", () => {
+  async function failedAfter(play) {
+    const team = await teamOf({
+      skills: [skill("process"), skill("work")],
+      roles: { author: { serves: ["process"], calls: ["work"] }, clerk: { serves: ["work"] } },
+    });
+    const run = new Office(team).submit("process");
+    const ask = (on, question) =>
+      on.office.execute(on.id, commandFor({ ...on.worker("$").holder, occurrence: 0, ...question })).reply;
+    const wait = (on) => ask(on, { op: "waitFor", input: { signal: "go", timeout: "1d" } });
+    wait(run);
+    ask(run, { op: "suspend", heard: 0 });
+    run.office.advance(DAY);
+    play((question) => ask(run, question));
+    run.fail("$", { retryable: false });
+    run.office.advance(DAY);
+    const retry = run.retry();
+    return { run, retry, reply: wait(retry) };
+  }
+
+  test("waits again for a signal whose time-out ended it", async () => {
+    expect((await failedAfter(() => {})).reply).toEqual({ instruction: "proceed" });
+  });
+
+  test("is told again of a time-out that it went on from, with the same clock and seed", async () => {
+    const { run, retry, reply } = await failedAfter((ask) => ask({ op: "sleep", input: { for: 0 } }));
+    expect(reply).toMatchObject({ result: { error: { code: "SIGNAL_TIMEOUT" } }, at: run.state.startedAt + DAY });
+    expect(retry.task("$")).toMatchObject({ startedAt: run.state.startedAt, seed: run.task("$").seed });
+    expectReplay(retry);
+  });
 });

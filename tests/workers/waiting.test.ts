@@ -114,6 +114,15 @@ test.each(["between two waits", "during the next wait"])("a wait that lost a rac
   expect(view().output).toEqual([7, 3]);
 });
 
+test("a signal goes to the code's latest wait, and not to one that it left inside a function", async () => {
+  const { advance, signal } = await start(async (ctx) => {
+    const listen = async () => (await ctx.waitFor("go")).n;
+    for (let round = 1; ; round++) if (await Promise.race([listen(), ctx.sleep("1d").then(() => 0)])) return round;
+  });
+  await advance("50h");
+  expect((await signal("go", { n: 7 })).output).toBe(3);
+});
+
 test("waits that are awaited together each take a signal of their own, with no slot between", async () => {
   const { signal, advance } = await start(async (ctx) => {
     const [one, two] = await Promise.all([ctx.waitFor("go"), ctx.waitFor("go"), ctx.sleep("1d")]);

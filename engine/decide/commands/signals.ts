@@ -49,6 +49,13 @@ function checkSignal(decision: DecisionBuilder, waiting: Step[], { name, value }
   if (faults[0] && faults.every(Boolean)) throw BureauError.from(faults[0]);
 }
 
+/** The one that has waited longest. But code that has gone on and waits anew may have left its earlier wait behind. */
+function firstInLine([first, ...rest]: Step[]): Step | undefined {
+  const isNewer = (step: Step, than: Step): boolean =>
+    step.parent === than.parent && (step.madeAfter ?? 0) > (than.madeAfter ?? 0);
+  return first && rest.reduce((best, step) => (isNewer(step, best) ? step : best), first);
+}
+
 export function receiveSignal(decision: DecisionBuilder, { data, payload }: CommandOf<"signal">): void {
   const { run, team, definition } = decision;
   const { name, by } = data;
@@ -73,6 +80,6 @@ export function receiveSignal(decision: DecisionBuilder, { data, payload }: Comm
   }
   const position = run.signals.length;
   decision.emit({ type: "signal.received", data: { name, by, rule: `roles.${role}.signals`, bytes }, payload });
-  const step = waiting.find((each) => fits(decision, each, signal));
+  const step = firstInLine(waiting.filter((each) => fits(decision, each, signal)));
   if (step && !refuses(decision, step, ruleOnGrants(decision, step))) takeSignal(decision, step, position);
 }

@@ -59,7 +59,7 @@ function callsStand(decision: DecisionBuilder, inherited: Inherited, id: string,
     const child = inherited[childId] as InheritedStep;
     if (!child.role && child.answer) return !child.target;
     if (child.role && !child.answer) return true;
-    if (grants && !coveringEntry(grants, child.target ?? "")) return false;
+    if (grants && child.target && !coveringEntry(grants, child.target)) return false;
     const chain = child.role ? [...callers, child.role] : callers;
     return (!child.role || isSurelyAllowed(decision, child, chain)) && callsStand(decision, inherited, childId, chain);
   });

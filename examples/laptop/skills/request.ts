@@ -5,7 +5,7 @@ export const requestLaptop = defineSkill({
   name: "laptops.request",
   version: "1.0.0",
   description: "Orders a laptop, waits for it to arrive, and creates the account",
-  effect: "idempotent",
+  effect: "none",
   input: z.object({ employee: z.string() }),
   output: z.object({ login: z.string(), serial: z.string() }),
   signals: { delivered: z.object({ serial: z.string() }) },
