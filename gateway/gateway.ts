@@ -20,6 +20,7 @@ import { Counters } from "./features/metrics/counters.js";
 import { followLog } from "./follow-log.js";
 import type { LogWatch } from "./health/log-watch.js";
 import { GATEWAY_CONNECTIONS, SilentGateways, stayAudible } from "./health/silent-gateways.js";
+import { takeFolder } from "./projections/own-folder.js";
 import { repeat } from "./runtime/jobs.js";
 import { SharedWork } from "./shared-work.js";
 import { listen } from "./transport/http/listen.js";
@@ -188,7 +189,9 @@ async function live(options: GatewayOptions): Promise<Life> {
   };
 }
 
-export async function startGateway(options: GatewayOptions): Promise<Gateway> {
+export async function startGateway(given: GatewayOptions): Promise<Gateway> {
+  const folder = takeFolder(given.dataDir);
+  const options = { ...given, dataDir: folder.dir };
   let life: Life | undefined = await live(options);
   const { url } = life;
   let isStopping = false;
@@ -209,6 +212,7 @@ export async function startGateway(options: GatewayOptions): Promise<Gateway> {
       isStopping = true;
       // Between two lives it holds no work, and may be waiting for the broker.
       await life?.stop();
+      folder.release();
       await options.tracer.close();
     },
   };
