@@ -200,6 +200,7 @@ export class Feeder {
   /** Moves as many tasks as there is room for, and says how long to wait before the next pass. */
   private async pass(): Promise<number> {
     const { bus, control } = this.parts;
+    const startedAt = steadyNow();
     this.isWanted = false;
     // A paused role's tasks start nothing: their claims only put them on hold.
     const callsPerSecond = control.state.paused.has(this.role) ? undefined : this.callsPerSecond;
@@ -217,7 +218,10 @@ export class Feeder {
     const { moved, removed } = await this.move(this.rota.deal(lanes, room), callsPerSecond !== undefined);
     if (callsPerSecond !== undefined) this.cap.noteFed(callsPerSecond, moved);
     this.isWanted ||= count > removed;
-    if (removed > 0) this.movedAt = steadyNow();
+    if (removed > 0) {
+      this.movedAt = steadyNow();
+      this.depth.notePass(this.movedAt - startedAt);
+    }
     const mayStarve = moved > 0 && waiting === 0 && moved < allowance.tasks;
     if (removed === count || moved < removed || mayStarve) return 0;
     const pauseMs = allowance.tasks === 0 ? allowance.inMs : (steadyNow() - this.movedAt) / 2;

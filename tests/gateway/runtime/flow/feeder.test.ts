@@ -137,6 +137,17 @@ test("a queue is as deep as the slots in use, or as what quick workers take in a
   expect(depth.at(60_000)).toBe(1);
 });
 
+test("it deepens for workers that empty it during each pass, also where the broker makes those slow", () => {
+  const depth = new Depth();
+  let delivered = 0;
+  for (let now = 0; now <= 4000; now += 200) {
+    depth.see({ inHand: 0, delivered }, now);
+    delivered += depth.at(now);
+    depth.notePass(200);
+  }
+  expect(depth.at(4000)).toBeGreaterThan(100);
+});
+
 /** The times that gateways wrote down, by the broker's clock. */
 async function watchStarts(role: string) {
   const starts: number[] = [];
