@@ -32,10 +32,11 @@ export interface SignalOptions {
   key?: string;
 }
 
-/** A signal that declares no payload needs none. */
-type SignalArguments<Payload> = unknown extends Payload
-  ? [payload?: Payload, options?: SignalOptions]
-  : [payload: Payload, options?: SignalOptions];
+/** A payload that is left out or `null` arrives as `{}`, so only a signal that takes that needs none. */
+type SignalArguments<Payload> =
+  Record<string, never> extends Payload
+    ? [payload?: Payload, options?: SignalOptions]
+    : [payload: Exclude<Payload, null>, options?: SignalOptions];
 
 export interface ChatOptions extends RunOptions {
   sessionId?: string;
@@ -108,7 +109,8 @@ export class BureauClient<Team = never> {
     name: Name,
     ...[payload, { key = crypto.randomUUID() } = {}]: SignalArguments<Signals<Team>[Name]>
   ): Promise<Output<"runs.signal">> {
-    if (typeof to === "string") return this.call("runs.signal", { runId: to, name, payload, key });
+    // The gateway says what is wrong with an id that is missing.
+    if (typeof to !== "object" || !to) return this.call("runs.signal", { runId: to, name, payload, key });
     const runKey = "key" in to ? to.key : undefined;
     const label = Object.entries("labels" in to ? to.labels : {}).map((pair) => pair.join("="));
     return this.call("signals.send", { runKey, label, client: to.client, name, payload, key });

@@ -1,7 +1,7 @@
 import { readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import type { Manifest } from "../../contracts/team/manifest.js";
-import { hashOf, isRecord } from "../../contracts/values/json.js";
+import { fieldsOf, hashOf, isRecord } from "../../contracts/values/json.js";
 import { teamSchemaOf } from "./team-schema.js";
 
 export function typesFileIn(dir: string): string {
@@ -31,10 +31,22 @@ function forLibrary(_key: string, value: unknown): unknown {
   return { minItems: prefixItems.length, ...value, items: prefixItems, additionalItems: value.items ?? false };
 }
 
+/** To TypeScript, `{}` is anything but null. */
+function forContracts(key: string, value: unknown): unknown {
+  const { type, properties, additionalProperties } = fieldsOf(value);
+  const isEmpty =
+    type === "object" && isRecord(properties) && Object.keys(properties).length === 0 && !additionalProperties;
+  return isEmpty ? { tsType: "Record<string, never>" } : forLibrary(key, value);
+}
+
 /** The file imports nothing, so it can be copied to a caller that lacks the team's code. */
 export async function writeTypes(manifest: Manifest, file: string): Promise<void> {
   const { compile } = await import("json-schema-to-typescript");
-  const schema = JSON.parse(JSON.stringify(teamSchemaOf(manifest)), forLibrary);
+  const { contracts, ...team } = teamSchemaOf(manifest);
+  const schema = {
+    ...JSON.parse(JSON.stringify(team), forLibrary),
+    contracts: JSON.parse(JSON.stringify(contracts), forContracts),
+  };
   const declarations = await compile(schema, "Team", {
     bannerComment: `// Written by \`bureau types\`, for \`createClient<Team>\`. Do not edit it.\n${stampOf(manifest)}`,
     // A field that a contract does not name is most likely a slip, also where it would be ignored.

@@ -30,6 +30,8 @@ const RIGHT = [
   'is<boolean>((await client.signal("id", "delivered", { serial: "S1" })).taken)',
   'await client.signal({ key: "k" }, "recalled", { batch: 1 }, { key: "once" })',
   'await client.signal({ labels: { order: "7" } }, "nudged")',
+  'await client.signal("id", "seen")',
+  'await client.run("parts.count", {})',
 ];
 
 /** Each with what the compiler must say of it. */
@@ -50,6 +52,8 @@ const WRONG = [
   ['await client.signal("id", "delivered", { serial: 1 })', "'number' is not assignable to type 'string'"],
   ['await client.signal("id", "recalled", { batch: "1" })', "'string' is not assignable to type 'number'"],
   ['await client.signal("id", "delivered")', "Expected 3-4 arguments"],
+  ['await client.signal("id", "noted", null)', "'null' is not assignable"],
+  ['await client.run("parts.count", { sku: "a" })', "not assignable to type 'never'"],
   ['await client.signal("id", "arrived", {})', '"arrived"'],
 ];
 

@@ -24,6 +24,7 @@ test("a signal reaches its run by id, by key or by labels", async () => {
     expect(await procurement.signal(addressOf(runId), "delivered", { serial: way })).toMatchObject({ runId });
     expect((await portal.get(runId, { waitSeconds: 60 })).output.serial).toBe(way);
   }
+  await expect(procurement.signal(undefined, "delivered")).rejects.toMatchObject({ code: "REQUEST_INVALID" });
 });
 
 test("`bureau dev` keeps the types fresh, and writing them restarts no worker", async () => {

@@ -26,11 +26,17 @@ const explodeAnew = defineSkill({
   version: "2.0.0",
   input: z.object({ id: z.number() }),
   output: z.string(),
-  signals: { recalled: z.object({ batch: z.number() }) },
+  signals: {
+    recalled: z.object({ batch: z.number() }),
+    noted: z.string().nullable(),
+    seen: z.object({ by: z.string().optional() }),
+  },
 });
+
+const count = defineSkill({ ...plain, name: "parts.count", input: z.object({}), output: z.number() });
 
 export default defineTeam({
   name: "typed",
-  skills: [quote, explode, explodeAnew],
+  skills: [quote, explode, explodeAnew, count],
   roles: { clerk: { serves: ["orders.*", "parts.*"] } },
 });
