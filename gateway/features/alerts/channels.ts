@@ -1,9 +1,10 @@
 import { Socket } from "node:net";
+import { json } from "node:stream/consumers";
 import { z } from "zod";
 import { codedError } from "../../../contracts/errors/errors.js";
 import type { AlertChannel } from "../../../contracts/team/alerts.js";
 import type { Logger } from "../../../telemetry/log.js";
-import { postJson } from "../../runtime/post-json.js";
+import { discard, type PostReply, postJson } from "../../runtime/post-json.js";
 import { clip, type Digest, textOf, titleOf } from "./digest.js";
 
 /** Resolves when the channel has accepted the message. Its errors are logged, so they never hold the address. */
@@ -84,14 +85,14 @@ function openWebhook(url: URL, format: Format): Send {
   return async (digest, signal) => {
     const response = await postJson(url, JSON.stringify(BODIES[format](digest)), signal);
     if (response.ok && format === "wecom") return checkWecom(response);
-    await response.body?.cancel();
+    discard(response);
     if (!response.ok) throw new Error(`the webhook answered ${response.status}`);
   };
 }
 
 /** WeCom answers 200 to everything, and puts the result in the body. */
-async function checkWecom(response: Response): Promise<void> {
-  const reply = WecomReply.safeParse(await response.json().catch(() => undefined));
+async function checkWecom({ message }: PostReply): Promise<void> {
+  const reply = WecomReply.safeParse(await json(message).catch(() => undefined));
   if (!reply.success) throw new Error("the answer is not WeCom's: it has no errcode");
   if (reply.data.errcode !== 0) throw new Error(`WeCom answered errcode ${reply.data.errcode}`);
 }

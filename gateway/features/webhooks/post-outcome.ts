@@ -1,7 +1,7 @@
 import { createHmac } from "node:crypto";
 import type { CommandOf } from "../../../contracts/events/commands.js";
 import type { Endpoint } from "../../../contracts/team/webhook.js";
-import { postJson } from "../../runtime/post-json.js";
+import { discard, type PostReply, postJson } from "../../runtime/post-json.js";
 
 /** What came of one try. It goes on the record, so it holds nothing of the address or of the reply's text. */
 export type TryResult = Omit<CommandOf<"settle-delivery">["data"], "seq" | "claim">;
@@ -17,8 +17,8 @@ function signedHeaders(keys: Buffer[], id: string, body: string): Record<string,
 }
 
 /** The header gives seconds, or a date. */
-function retryAfterMsOf({ headers }: Response): number | undefined {
-  const said = headers.get("retry-after") ?? "";
+function retryAfterMsOf({ message }: PostReply): number | undefined {
+  const said = message.headers["retry-after"] ?? "";
   const millis = /^\d+$/.test(said) ? Number(said) * 1000 : Date.parse(said) - Date.now();
   return millis > 0 ? Math.min(millis, Number.MAX_SAFE_INTEGER) : undefined;
 }
@@ -42,8 +42,7 @@ export async function postOutcome(
   stopping.addEventListener("abort", stop);
   try {
     const response = await postJson(url, body, ender.signal, signedHeaders(keys, id, body));
-    // The status says it all, so a body of any length or pace costs nothing.
-    void response.body?.cancel().catch(() => {});
+    discard(response);
     if (response.ok) return {};
     const { status } = response;
     return {

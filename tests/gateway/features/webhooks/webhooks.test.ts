@@ -36,6 +36,17 @@ describe("a try", () => {
     expect([result, requests.length]).toEqual([{ failure: "answered 307" }, 1]);
   });
 
+  test.each([407, 421])("is one request, and names the status %i", async (status) => {
+    const { result, requests } = await post((response) => response.writeHead(status).end());
+    expect([result, requests.length]).toEqual([{ failure: `answered ${status}` }, 1]);
+  });
+
+  test("fails when the receiver hangs up, or switches protocols", async () => {
+    const upgrade = (response) => response.writeHead(101, { connection: "upgrade", upgrade: "other" }).end();
+    for (const answer of [upgrade, (response) => response.destroy()])
+      expect((await post(answer)).result.failure).toMatch(/^no connection/);
+  });
+
   test("does not wait for a body that never ends, and hangs up", async () => {
     let closed: unknown;
     const { result } = await post((response) => {
