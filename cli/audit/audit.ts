@@ -52,7 +52,7 @@ export function registerAudit(program: Command): void {
     .option("--checkpoint <file>", "a checkpoint or an export that you kept, which the record must still hold")
     .action(lazily((actions) => actions.verify));
   withFilters(audit.command("replay [run]"))
-    .description("Rebuild a run, or every run, and check that each decision follows from its inputs")
+    .description("Rebuild a run, or every run and schedule, and check that each decision follows from its inputs")
     .option("--from <file>", "an export (default: the running system)")
     .option("--at <event>", "show the run as this event left it", wholeNumber(1))
     .option("--policy <dir>", "list the calls that these policies, or this team, would have decided differently")
