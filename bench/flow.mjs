@@ -130,10 +130,14 @@ function behindFlood({ ms, workflow = "work", ...system }) {
 
 function fullQueue() {
   return withSystem({ role: { concurrency: 1 } }, async ({ flood, post, backlog }) => {
-    await flood.flood(10_200, "work", { ms: 1000 });
-    await untilQueued(backlog);
-    const answerTo = async (name) => (await post(name, { workflow: "work", input: { ms: 0 } })).code ?? "accepted";
-    return { flood: await answerTo("flood"), other: await answerTo("other") };
+    await flood.flood(10_200, "work", { ms: 4000 });
+    await waitFor(async () => (await backlog()) >= 10_000);
+    await sleep(2000);
+    const isRefused = async (name) => (await post(name, { workflow: "work", input: { ms: 0 } })).code === "QUEUE_FULL";
+    // Spread out, since there is room for a moment whenever a task ends.
+    const refusals = async (name) =>
+      (await Promise.all(range(PROBES).map((at) => sleep(400 * at).then(() => isRefused(name))))).filter(Boolean);
+    return { refusedOfOther: (await refusals("other")).length, refusedOfFlood: (await refusals("flood")).length };
   });
 }
 

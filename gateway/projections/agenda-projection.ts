@@ -26,7 +26,7 @@ const TABLES = `
     queue_at INTEGER, set_aside TEXT, client TEXT, dormant TEXT
   ) WITHOUT ROWID;
   CREATE INDEX IF NOT EXISTS pending_due ON pending (wake_at) WHERE wake_at IS NOT NULL;
-  CREATE INDEX IF NOT EXISTS pending_queued ON pending (queue, client, queue_at) WHERE queue IS NOT NULL;
+  CREATE INDEX IF NOT EXISTS pending_queued ON pending (queue, client, seq) WHERE queue IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pending_held ON pending (holds, client, seq) WHERE holds IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pending_set_aside ON pending (set_aside) WHERE set_aside IS NOT NULL;
   CREATE INDEX IF NOT EXISTS pending_dormant ON pending (dormant) WHERE dormant IS NOT NULL;
@@ -142,7 +142,7 @@ export class AgendaProjection extends Projection<Pending> implements Agenda {
   }
 
   openRuns(startedBy = Number.MAX_SAFE_INTEGER): string[] {
-    return this.ids("SELECT id FROM pending WHERE is_open AND started_at <= ?", [startedBy]);
+    return this.ids("SELECT id FROM pending WHERE is_open AND started_at <= ? ORDER BY seq", [startedBy]);
   }
 
   activeRuns(): string[] {
@@ -176,7 +176,7 @@ export class AgendaProjection extends Projection<Pending> implements Agenda {
   }
 
   runsWaitingForRoom({ role, client }: AwaitedLane, now: number, limit: number): string[] {
-    const sql = "SELECT id FROM pending WHERE queue = ? AND client = ? AND queue_at <= ? ORDER BY queue_at LIMIT ?";
+    const sql = "SELECT id FROM pending WHERE queue = ? AND client = ? AND queue_at <= ? ORDER BY seq LIMIT ?";
     return this.ids(sql, [role, client, now, limit]);
   }
 

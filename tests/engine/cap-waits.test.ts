@@ -37,6 +37,16 @@ test("so does one whose task first waited for room in its lane", async () => {
   expect([run.queued, run.state.deadline.at]).toEqual([["$"], office.now + HOUR]);
 });
 
+test("a cap that is lifted leaves the credit for the wait under it", async () => {
+  const office = await officeWith(0.5);
+  const run = office.submit("quote");
+  office.advance(0.9 * HOUR);
+  office.deploy((await officeWith(undefined)).team);
+  office.advance(0.5 * HOUR);
+  run.succeed("$", {});
+  expect(run.status).toBe("succeeded");
+});
+
 test("the wait counts again from when the role lost its workers", async () => {
   const office = await officeWith(0.5);
   const leftAt = office.now + HOUR / 2;

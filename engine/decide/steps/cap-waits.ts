@@ -9,7 +9,12 @@ import type { DecisionBuilder } from "./decision-builder.js";
 export function creditCapWait(decision: DecisionBuilder, { dispatch, status, deferredFor }: Step): void {
   if (!dispatch || (status !== "queued" && deferredFor !== "queue_full")) return;
   const { deadline, creditedUntil = 0 } = decision.run;
-  if (deadline.fixed || callCapOf(decision.team, dispatch.role) === undefined) return;
+  // A cap that has been lifted since must not take with it the credit for the wait under it.
+  const isCapped =
+    creditedUntil > dispatch.at ||
+    callCapOf(decision.team, dispatch.role) ||
+    callCapOf(decision.definition, dispatch.role);
+  if (deadline.fixed || !isCapped) return;
   const from = Math.max(dispatch.at, creditedUntil);
   const until = Math.min(decision.now, decision.ask("staffedUntil", dispatch.role));
   if (until > from) decision.emit({ type: "deadline.extended", data: { from, until } });
