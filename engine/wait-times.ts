@@ -1,6 +1,6 @@
 import { codedError } from "../contracts/errors/errors.js";
 import { LIMITS } from "../contracts/values/limits.js";
-import { millisOf } from "../contracts/values/primitives.js";
+import { millisOfSpan, SPAN_WANTED } from "../contracts/values/spans.js";
 import { instantOf } from "./clock.js";
 
 const TIME =
@@ -15,9 +15,9 @@ function withinLimit(at: number, now: number, subject: string): number {
 
 /** When a duration that starts now ends. One that is worked out may have run out already. */
 export function endOfSpan(span: unknown, now: number, subject: string): number {
-  const millis = typeof span === "string" ? millisOf(span) : span;
-  if (typeof millis === "number") return withinLimit(now + millis, now, subject);
-  throw codedError("INPUT_INVALID", `${subject} must be a duration, such as "30s" or "3d".`);
+  const millis = millisOfSpan(span);
+  if (millis !== undefined) return withinLimit(now + millis, now, subject);
+  throw codedError("INPUT_INVALID", `${subject} must be ${SPAN_WANTED}.`);
 }
 
 /** A day or a time with no offset is on the zone's clock. */

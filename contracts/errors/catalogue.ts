@@ -67,6 +67,7 @@ export const ERRORS = {
   SIGNAL_TIMEOUT: final("The signal did not come in time. Retry the run to wait again"),
   SIGNAL_UNKNOWN: final("Name a signal that the run takes. A skill lists its own under `signals`"),
   SIGNAL_AMBIGUOUS: final("Several open runs match. Give more labels, the client, or the run's id", 409),
+  SIGNAL_CONTESTED: final("Two waits of one skill would compete for a signal. Keep one promise, and await it again"),
   TOO_MANY_SIGNALS: final("Split the work between runs"),
   NEEDS_REVIEW: final("The run waits for a person. See `bureau reviews`"),
   REVIEW_NOT_FOUND: final("No review was waiting for the golden case's decision", 404),

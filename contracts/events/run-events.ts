@@ -49,6 +49,7 @@ const InheritedStep = z.object({
   /** What code was told of the time: when it started, and when this call of it was answered. */
   startedAt: number.optional(),
   answeredAt: number.optional(),
+  order: number.optional(),
   /** The failure of a wait that code caught, and went on from. */
   caught: Failure.optional(),
   /** The rounds that a loop had made when it reached its bound. */
@@ -62,13 +63,15 @@ export const Signal = z.object({
   by: text,
   key: text.optional(),
   value: Anything,
+  order: number.optional(),
   takenBy: text.optional(),
 });
 export type Signal = z.infer<typeof Signal>;
 
-/** What code said with a call or a wait. `ref` is its worker's own name for it. */
+/** What code said with a call or a wait. `ref` is its worker's own name for it, and `left` those of waits that lost a race. */
 export const Asked = z.object({
   ref: text.optional(),
+  left: texts.optional(),
   review: z
     .object({
       message: text,

@@ -88,6 +88,7 @@ const ofCall = ofTask.extend({
   /** How often this attempt has made the same call before. */
   occurrence: z.number().int().min(0),
   ref: Ref.optional().describe("The worker's own name for the call, under which `answers` gives it back"),
+  left: z.array(Ref).optional().describe("Waits that lost a race, and must not keep a signal from this call"),
 });
 
 export const TaskRequest = z.discriminatedUnion("op", [
@@ -183,13 +184,15 @@ export interface CallAnswer {
   /** Its place among the answers to the step's calls, and its time. */
   position: number;
   at: number;
-  /** It comes from the run that this one retries, and so came before the rest. */
-  reused?: boolean;
+  /** Code is given the lowest first. A signal counts from when it came, which may be before its wait. */
+  order: number;
 }
 
 /** Without a `result`, the call is still open: ask again. */
 export interface CallReply extends Partial<Omit<CallAnswer, "ref">> {
   instruction: Instruction;
+  /** The step has made a wait of its own, so only its worker can suspend it. */
+  hasWaited?: boolean;
 }
 
 export interface AnswersReply {

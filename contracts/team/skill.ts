@@ -77,7 +77,7 @@ export interface SkillContext<Deps = unknown, Signals extends Payloads = Payload
   /** Like `call`, but returns once the call is on the record. */
   notify(skill: string | SkillContract, input: unknown): Promise<void>;
   /** The skill holds no slot while it waits for any of these three. It may then be run again from its start. */
-  sleep(time: Span | Date | { until: Span | Date }): Promise<unknown>;
+  sleep(time: Span | Date | { until: Span | Date }): Promise<undefined>;
   waitFor<Name extends keyof Signals & string, const Options extends WaitOptions = { onTimeout: "fail" }>(
     signal: Name,
     options?: Options,
@@ -85,7 +85,7 @@ export interface SkillContext<Deps = unknown, Signals extends Payloads = Payload
   /** A rejection throws REVIEW_REJECTED, unless `onReject` is "continue". */
   review<Value>(request?: string | ReviewOptions<Value>): Promise<ReviewVerdict<Value>>;
   /** Adds labels to the run, by which it can be listed and signalled. */
-  label(labels: Record<string, string | number | boolean>): Promise<unknown>;
+  label(labels: Record<string, string | number | boolean>): Promise<void>;
   /** When the step began, or its latest call or wait was answered, in milliseconds. It is the same on every attempt. */
   now(): number;
   /** From 0 up to 1. The numbers are the same on every attempt. */

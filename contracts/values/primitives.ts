@@ -8,15 +8,10 @@ export const LabelName = z.string().regex(/^[^=\p{Cc}]{1,64}$/u, 'use 1 to 64 ch
 
 export const Day = z.iso.date();
 
-/** Nothing for a text that is no duration. */
-export function millisOf(duration: number | string): number | undefined {
-  return typeof duration === "number" ? duration : duration ? ms(duration as ms.StringValue) : undefined;
-}
-
 /** Milliseconds, or a text such as "500ms", "30s" or "2h". */
 export const Duration = z.union([z.number(), z.string()]).transform((value, context) => {
-  const millis = millisOf(value) ?? 0;
-  if (millis > 0) return Math.ceil(millis);
+  const millis = typeof value === "number" ? value : value && ms(value as ms.StringValue);
+  if (typeof millis === "number" && millis > 0) return Math.ceil(millis);
   context.addIssue({ code: "custom", message: 'use a duration such as "30s" or "2h"' });
   return z.NEVER;
 });

@@ -51,6 +51,7 @@ function begin(id: string, { data, payload }: EventOf<"run.started">, at: number
     deadline: { at: data.deadlineAt ?? at + data.allowanceMs, fixed: data.deadlineAt !== undefined },
     reviewers: NONE,
     signals: payload.signals ?? NONE,
+    order: 0,
     labels: NONE,
     submissionSeq: data.submissionSeq,
     outcome: NEVER_DEFERRED,
@@ -76,7 +77,13 @@ function edit(run: Run, id: string | undefined): Step {
   return step;
 }
 
-function noteAnswer(parent: Step, child: Step): void {
+function nextOrder(run: Run, at: number): number {
+  run.order = Math.max(run.order + 1, at * 1000);
+  return run.order;
+}
+
+function noteAnswer(run: Run, parent: Step, child: Step, at: number): void {
+  child.order ??= nextOrder(run, at);
   child.position = parent.answered.length;
   parent.answered = parent.answered.concat(child.id);
 }
@@ -93,7 +100,7 @@ function move(run: Run, step: Step, status: StepStatus, at: number): void {
   if (!isAwaited(step)) return;
   const parent = edit(run, step.parent);
   parent.openChildren -= 1;
-  if (step.origin === "call") noteAnswer(parent, step);
+  if (step.origin === "call") noteAnswer(run, parent, step, at);
   if (parent.status === "claimed" && parent.claim) parent.dueAt = at + parent.claim.leaseMs;
 }
 
@@ -123,8 +130,7 @@ function add(run: Run, start: StepStart, input: unknown, at: number): Step {
   parent.openChildren += Number(isAwaited(step));
   if (step.origin === "step" || isCall(step)) parent.current = { ...parent.current, [step.name]: step.id };
   if (isCall(step)) parent.made = [...parent.made, step.name];
-  if (isCall(step)) step.madeAfter = parent.answered.length;
-  if (step.origin === "notify") noteAnswer(parent, step);
+  if (step.origin === "notify") noteAnswer(run, parent, step, at);
   // Code that has got as far as a new wait has its tries afresh, or a process of months would run out of them.
   if (isCall(step) && isWait(step.kind)) Object.assign(parent, { hasWaited: true, spent: 0, losses: 0 });
   return step;
@@ -320,11 +326,15 @@ export function apply(id: string, run: Run | undefined, event: RunEvent, at: num
       run.labels = [...run.labels, ...Object.entries(event.payload.labels)];
       break;
     case "signal.received":
-      run.signals = [...run.signals, { name: event.data.name, by: event.data.by, ...event.payload }];
+      run.signals = [
+        ...run.signals,
+        { name: event.data.name, by: event.data.by, order: nextOrder(run, at), ...event.payload },
+      ];
       run.inputBytes += event.data.bytes;
       break;
     case "signal.taken": {
       const { step: takenBy, position } = event.data;
+      edit(run, takenBy).order = run.signals[position]?.order;
       run.signals = run.signals.map((signal, each) => (each === position ? { ...signal, takenBy } : signal));
       break;
     }

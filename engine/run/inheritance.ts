@@ -18,11 +18,15 @@ export function startedAtOf(run: Run, { id, startedAt }: Step): number {
   return own(run.request.inherited ?? {}, id)?.startedAt ?? startedAt;
 }
 
-/** When code is told that this call of its was answered. */
-export function answeredAt(run: Run, { id, origin, source, error, startedAt, endedAt = startedAt }: Step): number {
+/** When code is told that this call of its was answered. An answer that a retry repeats keeps its time and order. */
+export function timeOfAnswer(run: Run, step: Step): { answeredAt: number; order: number } {
+  const { id, origin, source, error, startedAt, endedAt = startedAt, order = 0 } = step;
   const earlier = own(run.request.inherited ?? {}, id);
-  const isRepeated = source === "reused" || (error && earlier?.caught);
-  return (isRepeated ? earlier?.answeredAt : undefined) ?? (origin === "notify" ? startedAt : endedAt);
+  const repeated = source === "reused" || (error && earlier?.caught) ? earlier : undefined;
+  return {
+    answeredAt: repeated?.answeredAt ?? (origin === "notify" ? startedAt : endedAt),
+    order: repeated?.order ?? order,
+  };
 }
 
 /** What a retry needs to take the code of a skill, or a loop, along the same path. */
@@ -41,7 +45,7 @@ function pathOf(run: Run, step: Step, earlier: InheritedStep | undefined): Parti
   const wentOn = last.id !== step.id && last.startedAt >= (step.endedAt ?? Infinity);
   const isCaught =
     wentOn && isWait(step.kind) && hasCode(step.error, "SIGNAL_TIMEOUT", "REVIEW_EXPIRED", "REVIEW_REJECTED");
-  return { startedAt, answeredAt: answeredAt(run, step), caught: isCaught ? step.error : undefined };
+  return { startedAt, ...timeOfAnswer(run, step), caught: isCaught ? step.error : undefined };
 }
 
 /** Whether the step is a draft, or its check, of which no round was accepted before the rounds ran out. */

@@ -88,8 +88,8 @@ export interface Step extends Omit<StepStart, "step"> {
   /** For a call or a wait that code made. Its position is that in its parent's `answered`. */
   asked?: Asked;
   position?: number;
-  /** How many of its parent's calls had been answered when it was made. */
-  madeAfter?: number;
+  /** When its answer came, as `Run.order` counts. A signal may have come long before its wait. */
+  order?: number;
   /** Its calls, in the order in which they were answered. */
   answered: readonly string[];
   /** How many were answered when it last gave up its slot, and when an attempt last failed or was lost. */
@@ -142,6 +142,8 @@ export interface Run {
   standing: number;
   inputBytes: number;
   signals: readonly Signal[];
+  /** Rises with each signal and each answer to code. It follows the clock, so it goes on rising in a retry. */
+  order: number;
   /** Those that its steps have added. */
   labels: ReadonlyArray<[name: string, value: string]>;
   deadline: { at: number; fixed: boolean; stoodAt?: number };

@@ -4,6 +4,7 @@ import { hasCode } from "../../contracts/errors/errors.js";
 import type { StoredEvent } from "../../contracts/events/commit.js";
 import type { RunView, Waiting } from "../../contracts/runtime/views.js";
 import { runNotFound } from "../../engine/decide/decide.js";
+import { isAsleep } from "../../engine/run/due-times.js";
 import { type Run, statusOf } from "../../engine/run/run.js";
 import { maySee, runView, type Viewing } from "../../engine/run/views.js";
 import type { ControlLog } from "../control/control-log.js";
@@ -49,10 +50,17 @@ export class VisibleRuns {
     return { run, definition, team: this.control.team.manifest, viewer };
   }
 
-  /** Once the run has finished or needs a person, or the time is up. */
-  async viewAfter({ caller, signal }: Call, run: Run, waitSeconds: number): Promise<RunView> {
+  /** Once the run has finished or needs a person, or the time is up. With `orAsleep`, also if it will sleep past that. */
+  async viewAfter(
+    { caller, signal }: Call,
+    run: Run,
+    waitSeconds: number,
+    { orAsleep = false } = {},
+  ): Promise<RunView> {
     const waitMs = Math.min(waitSeconds, WAIT_MAX_S) * 1000;
-    const later = await this.store.until(run, (now) => statusOf(now) !== "running", waitMs, signal);
+    const giveUpAt = Date.now() + waitMs;
+    const isOver = (now: Run): boolean => statusOf(now) !== "running" || (orAsleep && isAsleep(now, giveUpAt));
+    const later = await this.store.until(run, isOver, waitMs, signal);
     const view = runView(await this.viewing(caller, later));
     if (later.places) await this.nameHolders(caller, later, view.waitingFor);
     return view;

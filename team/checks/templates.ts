@@ -102,7 +102,10 @@ export class TemplateCheck {
     this.checkInput(step, problems, variables);
     this.checkReads({ sleep, waitFor: { timeout, match } }, problems, variables);
     this.checkReads({ repeat, labels }, problems, { ...variables, output });
-    this.checkLabels(labels, problems.at("labels"), { ...variables, output });
+    this.checkPublic({ labels, sleep, waitFor: { timeout }, repeat: { every: repeat?.every } }, problems, {
+      ...variables,
+      output,
+    });
     if (step.compensate) this.checkInput(step.compensate, problems.at("compensate"), { ...variables, output });
     if (!step.checks) return;
     const { passes, reasons, restoreKey, draft } = step.checks;
@@ -112,10 +115,10 @@ export class TemplateCheck {
     this.checkReads({ restoreKey }, problems.at("checks"), { ...this.variables(), steps: { fields: known } });
   }
 
-  private checkLabels(labels: unknown, problems: Problems, variables: VariableShapes): void {
-    for (const text of textsIn(labels, problems))
+  private checkPublic(templates: unknown, problems: Problems, variables: VariableShapes): void {
+    for (const text of textsIn(templates, problems))
       for (const field of readsOf(text).flatMap((read) => lookUp({ fields: variables }, read).dataFields))
-        text.problems.error("FIELD_WITHHELD", `comes from ${field}, and whoever sees a run sees its labels`);
+        text.problems.error("FIELD_WITHHELD", `comes from ${field}, and whoever sees a run sees its labels and times`);
   }
 
   private checkReads(template: unknown, problems: Problems, variables: VariableShapes): void {

@@ -3,7 +3,8 @@ import { isWait } from "../../contracts/team/waits.js";
 import { kindOf, type StepSpec, type Workflow } from "../../contracts/team/workflow.js";
 import { canonical } from "../../contracts/values/canonical.js";
 import { own } from "../../contracts/values/json.js";
-import { type JsonSchema, millisOf } from "../../contracts/values/primitives.js";
+import type { JsonSchema } from "../../contracts/values/primitives.js";
+import { millisOfSpan } from "../../contracts/values/spans.js";
 import { refersTo } from "../../engine/registry.js";
 import { namesItsSignals, signalsOf, splitSignalGrant } from "../../engine/signals.js";
 import { isTagged } from "../../engine/tags.js";
@@ -34,9 +35,20 @@ function checkUnless({ steps }: Workflow, name: string, step: StepSpec, problems
     problems.error("DEFINITION_INVALID", "cannot cut short the items of a forEach");
 }
 
+/** A step that lost its race is skipped, and what needs a skipped step still runs. */
+function checkGuard({ steps }: Workflow, { needs, if: condition, unless }: StepSpec, problems: Problems): void {
+  for (const need of condition || unless ? [] : needs) {
+    const rivals = own(steps, need)?.unless ?? [];
+    if (rivals.length === 0 || rivals.some((rival) => needs.includes(rival))) continue;
+    const choices = `Add "if: steps.${need} != null", or list ${rivals[0]} under needs to run either way`;
+    problems.error("DEFINITION_INVALID", `would run even when ${need} loses to ${rivals[0]}. ${choices}`);
+  }
+}
+
 export function checkWaits(workflow: Workflow, name: string, step: StepSpec, problems: Problems): void {
   const { sleep, waitFor, repeat, input } = step;
   checkUnless(workflow, name, step, problems.at("unless"));
+  checkGuard(workflow, step, problems);
   checkSpan(sleep, problems.at("sleep"));
   checkSpan(waitFor?.timeout, problems.at("waitFor", "timeout"));
   checkSpan(repeat?.every, problems.at("repeat", "every"));
@@ -44,7 +56,7 @@ export function checkWaits(workflow: Workflow, name: string, step: StepSpec, pro
     problems.at("input").error("DEFINITION_INVALID", "a sleep or a waitFor takes no input");
   if (typeof sleep === "object" && !sleep.until.includes("${") && instantIn(sleep.until, "UTC") === undefined)
     problems.at("sleep", "until").error("DEFINITION_INVALID", `use ${TIME_WANTED}`);
-  const span = typeof sleep === "object" ? undefined : millisOf(sleep ?? 0);
+  const span = typeof sleep === "object" ? undefined : millisOfSpan(sleep ?? 0);
   if (span && span >= Math.min(workflow.deadline ?? Infinity, step.deadline ?? Infinity))
     problems.at("sleep").error("DEFINITION_INVALID", "lasts past the `deadline`, which never stands still");
   if (!waitFor?.payload) return;

@@ -1,6 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { RunReplay } from "../../audit/replay.js";
+import { millisOfSpan } from "../../contracts/values/spans.js";
 import { instantIn } from "../../engine/wait-times.js";
 import { commandFor } from "../../gateway/runtime/tasks/call-requests.js";
 import { Office, skill, teamOf } from "./harness.js";
@@ -59,6 +60,24 @@ describe("a sleep", () => {
   ])("until %s ends at %s", (written, meant) => {
     const at = instantIn(written, "Asia/Shanghai");
     expect(at && new Date(at).toISOString()).toBe(meant);
+  });
+
+  test.each([
+    ...["36h", " 1d 12h ", "1.5 days", "1 day and 12 hours", "P1DT12H", "PT2160M", "1天12小时", "３６H"].map((text) => [
+      text,
+      1.5 * DAY,
+    ]),
+    ...["1M", "P1M", "1 month", "30", "1个月", "1d12", "-1d", "", "P"].map((text) => [text, undefined]),
+  ])("of %j lasts %s ms", (written, meant) => {
+    expect(millisOfSpan(written)).toBe(meant);
+  });
+
+  test("cannot show a withheld value as its time, even by way of a child workflow", async () => {
+    const others = { nap: { steps: { nap: { sleep: "${input.span}" } } } };
+    const steps = { read: { skill: "read" }, nap: { workflow: "nap", input: { span: "${steps.read.card}" } } };
+    const run = (await officeOf(steps, { others })).submit("main");
+    run.succeed("read", { card: "3d" });
+    expect([run.view().error.code, run.events("step.waiting")]).toEqual(["INPUT_INVALID", []]);
   });
 
   test("until a time that has passed ends at once, and one with no time fails", async () => {
@@ -273,7 +292,13 @@ test("a step adds labels, and cannot change those that were submitted", async ()
 });
 
 test.each([
-  [{ a: { sleep: "3 fortnights" } }, /use a duration/],
+  [{ a: { sleep: "3 fortnights" } }, /a duration with its unit/],
+  [{ a: { skill: "read" }, b: { sleep: "${steps.a.card}" } }, /labels and times/],
+  [
+    { a: { sleep: "1d" }, b: { sleep: "2d", unless: "a" }, c: { skill: "work", needs: ["b"] } },
+    /would run even when b loses/,
+  ],
+  [{ a: { waitFor: "go" } }, /write it as/],
   [{ a: { sleep: "11y" } }, /at most 10 years/],
   [{ a: { sleep: { until: "tomorrow" } } }, /year first/],
   [{ a: { sleep: "3d", deadline: "1d" } }, /lasts past/],
@@ -311,7 +336,7 @@ describe("a retry of code that waited", () => {
   }
 
   test("waits again for a signal whose time-out ended it", async () => {
-    expect((await failedAfter(() => {})).reply).toEqual({ instruction: "proceed" });
+    expect((await failedAfter(() => {})).reply).toEqual({ instruction: "proceed", hasWaited: true });
   });
 
   test("is told again of a time-out that it went on from, with the same clock and seed", async () => {

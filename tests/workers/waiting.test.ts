@@ -22,11 +22,12 @@ async function start(run, { tool = (input) => input, ...terms } = {}) {
       skills: [
         defineSkill({ ...any, name: "process", effect: "idempotent", run: (_input, ctx) => run(ctx), ...terms }),
         defineSkill({ ...any, name: "look", effect: "none", run: note("look") }),
+        defineSkill({ ...any, name: "save", effect: "idempotent", run: note("save") }),
         defineSkill({ ...any, name: "pay", effect: "once", run: note("pay") }),
       ],
       roles: {
-        author: { serves: ["process"], calls: ["look", "pay", "patient"] },
-        tools: { serves: ["look", "pay"], onFailure: { retries: 0, then: "fail" } },
+        author: { serves: ["process"], calls: ["look", "save", "pay", "patient"] },
+        tools: { serves: ["look", "save", "pay"], onFailure: { retries: 0, then: "fail" } },
       },
       workflows: {
         patient: { steps: { got: { waitFor: { signal: "inner", timeout: "5d" } } }, output: "${steps.got}" },
@@ -114,13 +115,45 @@ test.each(["between two waits", "during the next wait"])("a wait that lost a rac
   expect(view().output).toEqual([7, 3]);
 });
 
-test("a signal goes to the code's latest wait, and not to one that it left inside a function", async () => {
-  const { advance, signal } = await start(async (ctx) => {
-    const listen = async () => (await ctx.waitFor("go")).n;
-    for (let round = 1; ; round++) if (await Promise.race([listen(), ctx.sleep("1d").then(() => 0)])) return round;
+test.each([
+  ["a function", async (ctx) => ctx.waitFor("go")],
+  ["another combinator", (ctx) => Promise.all([ctx.waitFor("go"), ctx.waitFor("too")])],
+])("a wait that is left inside %s fails the next round, before it can swallow a signal", async (_, listen) => {
+  const { advance } = await start(async (ctx) => {
+    while (!(await Promise.race([listen(ctx), ctx.sleep("1d")])));
   });
-  await advance("50h");
-  expect((await signal("go", { n: 7 })).output).toBe(3);
+  expect((await advance("1d")).error.code).toBe("SIGNAL_CONTESTED");
+});
+
+test("signals that were kept reach a race in the order in which they came", async () => {
+  const { advance, signal } = await start(async (ctx) => {
+    await ctx.sleep("1h");
+    for (const items = []; ; ) {
+      const { n } = await Promise.race([ctx.waitFor("checkout"), ctx.waitFor("add")]);
+      if (!n) return ctx.sleep("1h").then(() => items);
+      items.push(await ctx.call("look", n));
+    }
+  });
+  for (const n of [1, 2, 3]) await signal("add", { n });
+  await signal("checkout");
+  await signal("add", { n: 4 });
+  expect((await advance("2h")).output).toEqual([1, 2, 3]);
+});
+
+test.each([
+  ["with a match", "1d", (ctx) => ctx.waitFor("inner", { match: { n: 1 } })],
+  ["in a called workflow", "1d", (ctx) => ctx.call("patient", {})],
+  ["in a called workflow", "2d", (ctx) => ctx.call("patient", {})],
+  ["with a match", "2d", (ctx) => ctx.waitFor("inner", { match: { n: 1 } })],
+])("a wait that lost a race leaves to one %s a signal that comes after %s", async (_, time, next) => {
+  const { advance, signal } = await start(async (ctx) => {
+    await Promise.race([ctx.waitFor("inner"), ctx.sleep("1d")]);
+    await ctx.sleep("1h");
+    return next(ctx);
+  });
+  await advance(time);
+  await signal("inner", { n: 1 });
+  expect((await advance("1h")).output).toEqual({ n: 1 });
 });
 
 test("waits that are awaited together each take a signal of their own, with no slot between", async () => {
@@ -201,15 +234,21 @@ test("each stretch between two waits has its own retries, and the same clock and
   expect(done).toHaveLength(5);
 });
 
-test("code that pays differently after a wait is put to a person", async () => {
-  let amount = 0;
-  const { advance, done } = await start(async (ctx) => {
-    await ctx.call("pay", { amount: ++amount });
-    await ctx.sleep("1d");
-  });
-  expect((await advance("1d")).reviews).toMatchObject([{ reason: "diverged" }]);
-  expect(done).toHaveLength(1);
-});
+test.each(["pay", "save"])(
+  "code that would %s differently after a wait is put to a person, with no slot",
+  async (name) => {
+    let amount = 0;
+    const { advance, done } = await start(async (ctx) => {
+      await ctx.call(name, { amount: ++amount });
+      await ctx.sleep("1d");
+    });
+    expect(await advance("1d")).toMatchObject({
+      reviews: [{ reason: "diverged" }],
+      steps: [{ status: "released" }, {}, {}, {}],
+    });
+    expect(done).toHaveLength(1);
+  },
+);
 
 test("what is notified or labelled and not awaited is recorded all the same", async () => {
   const { view, done } = await start(async (ctx) => {
@@ -223,6 +262,7 @@ test.each([
   ["INPUT_INVALID", (ctx) => ctx.sleep("soon")],
   ["INPUT_INVALID", (ctx) => ctx.sleep(Number.NaN)],
   ["INPUT_INVALID", (ctx) => ctx.review({ reviewers: ["author"] })],
+  ["INPUT_INVALID", (ctx) => ctx.waitFor("go", { match: { order: undefined } })],
   ["REQUEST_INVALID", (ctx) => ctx.waitFor("go", { timeOut: "1d" })],
   ["PERMISSION_DENIED", (ctx) => ctx.sleep("1d"), { effect: "once" }],
 ])("a mistake fails with %s", async (code, run, terms) => {

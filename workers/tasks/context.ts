@@ -1,3 +1,4 @@
+import { codedError } from "../../contracts/errors/errors.js";
 import type { SkillContract } from "../../contracts/skills/contract.js";
 import type { AgentContext, KnowledgeHandle, SkillLog, WaitOptions } from "../../contracts/team/skill.js";
 import { hashOf, isRecord } from "../../contracts/values/json.js";
@@ -52,6 +53,13 @@ function askerFor(attempt: Attempt): Ask {
 function samenessOf(name: string, input: unknown, subject: string): string {
   requireJson(input, "INPUT_INVALID", `The input of ${subject}`);
   return hashOf(name, input ?? {}).slice(0, 16);
+}
+
+function samenessOfWait(signal: string, { match }: WaitOptions): string {
+  // JSON would leave the field out, and the wait would then take anybody's signal.
+  const [lost] = Object.entries(match ?? {}).find(([, value]) => value === undefined) ?? [];
+  if (lost) throw codedError("INPUT_INVALID", `The wait for ${signal} has no value to match ${lost} with.`);
+  return `signal:${signal}`;
 }
 
 function callerFor(ask: Ask): CallSkill {
@@ -140,11 +148,13 @@ export function contextOf(attempt: Attempt): AgentContext {
         (occurrence) => ({ op: "sleep", input, occurrence }),
       );
     },
-    waitFor: (signal: string, options?: WaitOptions) =>
-      ask(
-        () => `signal:${signal}`,
+    waitFor(signal: string, given?: WaitOptions | string | number) {
+      const options = typeof given === "object" ? given : { timeout: given };
+      return ask(
+        () => samenessOfWait(signal, options),
         (occurrence) => ({ op: "waitFor", input: { ...options, signal }, occurrence }),
-      ),
+      );
+    },
     review(request = {}) {
       const { input, ...terms } = typeof request === "string" ? { message: request, input: undefined } : request;
       return ask(

@@ -9,7 +9,7 @@ import type {
   Task,
 } from "../../contracts/runtime/work.js";
 import { isWait } from "../../contracts/team/waits.js";
-import { hashOf } from "../../contracts/values/json.js";
+import { canonical } from "../../contracts/values/canonical.js";
 import type { Countdown } from "./countdown.js";
 import type { Lease } from "./lease.js";
 import type { Body, TaskClient } from "./task-client.js";
@@ -29,15 +29,12 @@ interface Asking {
   ref: string;
   question: Question;
   state: "unsent" | "sent" | "recorded";
+  /** How many answers the code had been given when it asked. */
+  after: number;
   watch: Watch;
   promise: Promise<unknown>;
   resolve(output: unknown): void;
   reject(error: unknown): void;
-}
-
-function comesBefore(one: CallAnswer, other: CallAnswer): boolean {
-  if (one.reused !== other.reused) return Boolean(one.reused);
-  return one.reused && one.at !== other.at ? one.at < other.at : one.position < other.position;
 }
 
 /** Its signal is kept until the code awaits it again, or makes another wait for it. */
@@ -63,6 +60,7 @@ export class Journal {
   /** How many of the step's answers have been read, and how many there are known to be. */
   private heard = 0;
   private total = 0;
+  private given = 0;
   private mustRead: boolean;
   private hasRead = false;
   /** Requests whose replies bear on which answer comes next. */
@@ -87,7 +85,8 @@ export class Journal {
     } as Asking;
     asking.watch = new Watch(() => this.schedule());
     asking.promise = new Promise((resolve, reject) => Object.assign(asking, { resolve, reject }));
-    if (question.op === "waitFor") question.replaces = this.takeLeftWait(question.input);
+    asking.after = this.given;
+    if (this.hasWaited && question.op !== "label" && question.op !== "sleep") this.noteLeftWaits(question);
     this.hasWaited ||= isWait(question.op);
     this.made.add(ref);
     this.asked.set(ref, asking);
@@ -126,13 +125,26 @@ export class Journal {
     await Promise.allSettled([...owed, ...this.underWay]);
   }
 
-  private takeLeftWait({ signal, match }: { signal: string; match?: unknown }): string | undefined {
-    const isSame = ({ question }: Asking): boolean =>
-      question.op === "waitFor" && hashOf(question.input.signal, question.input.match) === hashOf(signal, match);
-    const left = [...this.asked.values()].find((asking) => isSetAside(asking) && isSame(asking));
-    if (!left) return undefined;
-    this.asked.delete(left.ref);
-    return left.state === "unsent" && left.question.op === "waitFor" ? left.question.replaces : left.ref;
+  /** A wait that lost its race gives way to the next for the same signal. One that may have is an error, not a guess. */
+  private noteLeftWaits(question: Exclude<Question, { op: "label" }>): void {
+    const asked = [...this.asked.values()];
+    const left = asked.filter(isSetAside).map(({ ref }) => ref);
+    if (left.length > 0) question.left = left;
+    if (question.op !== "waitFor") return;
+    const { signal, match } = question.input;
+    const rivals = asked.filter(
+      ({ question: other }) =>
+        other.op === "waitFor" && other.input.signal === signal && canonical(other.input.match) === canonical(match),
+    );
+    if (rivals.some(({ watch, after }) => watch.isBlocking && after < this.given)) {
+      const choices = "Make one wait before the loop and race it again, or tell the two apart with `match`";
+      throw codedError(
+        "SIGNAL_CONTESTED",
+        `An earlier wait for ${signal} is still awaited, perhaps by a function that lost a race, and would swallow the signal. ${choices}.`,
+      );
+    }
+    question.replaces = rivals.find(isSetAside)?.ref;
+    if (question.replaces) this.asked.delete(question.replaces);
   }
 
   /** Each turn waits until the code has done all that it can with the last answer. */
@@ -151,17 +163,27 @@ export class Journal {
     if (link.lease.isSuspended) this.wakeIfAble(asked);
     else if (asked.length === 0 || this.underWay.size > 0) return;
     else if (this.mustRead || this.heard < this.total) this.first(() => this.read(link, false));
+    else if (this.sendWaits(link, asked)) return;
     else if (this.giveNextAnswer(asked)) this.schedule();
     else this.sendOrWait(link, asked);
   }
 
-  private sendOrWait(link: Link, asked: Asking[]): void {
-    const unsent = asked.filter(({ ref, state }) => state === "unsent" && !this.answers.has(ref));
-    // The gateway frees the slot by itself for a call that stands still, until it knows that the code has waits.
-    const waits = unsent.filter(({ question }) => isWait(question.op));
+  private isUnsent({ ref, state }: Asking): boolean {
+    return state === "unsent" && !this.answers.has(ref);
+  }
+
+  /**
+   * Waits go first. One may find a signal that came before any other answer, and until the gateway knows of one, it
+   * frees the slot by itself for a call that stands still.
+   */
+  private sendWaits(link: Link, asked: Asking[]): boolean {
+    const waits = asked.filter((asking) => isWait(asking.question.op) && this.isUnsent(asking));
     for (const asking of waits) this.first(() => this.send(link, asking));
-    if (waits.length > 0) return;
-    for (const asking of unsent) void link.countdown.pausedFor(() => this.send(link, asking));
+    return waits.length > 0;
+  }
+
+  private sendOrWait(link: Link, asked: Asking[]): void {
+    for (const asking of asked) if (this.isUnsent(asking)) void link.countdown.pausedFor(() => this.send(link, asking));
     if (this.hasWaited && this.mayAskToSuspend && this.isIdle(asked)) this.first(() => this.suspend(link));
     else if (this.hasWaited && !this.isListening) void this.listen(link);
   }
@@ -184,7 +206,7 @@ export class Journal {
     let next: CallAnswer | undefined;
     for (const asking of asked) {
       const answer = this.answers.get(asking.ref);
-      if (answer && !isSetAside(asking) && (!next || comesBefore(answer, next))) next = answer;
+      if (answer && !isSetAside(asking) && (!next || answer.order < next.order)) next = answer;
     }
     return next;
   }
@@ -193,6 +215,7 @@ export class Journal {
     const answer = this.nextAnswer(asked);
     if (!answer) return false;
     this.now = Math.max(this.now, answer.at);
+    this.given += 1;
     this.mayAskToSuspend = true;
     this.isOverdue = false;
     this.settle(answer.ref, answer.result);
@@ -203,7 +226,8 @@ export class Journal {
     const asking = this.asked.get(ref);
     this.asked.delete(ref);
     this.answers.delete(ref);
-    if (result.success) asking?.resolve(result.output);
+    // In a race with a signal, anything that a sleep gave could be taken for the signal.
+    if (result.success) asking?.resolve(asking.question.op === "sleep" ? undefined : result.output);
     else asking?.reject(BureauError.from(result.error));
   }
 
@@ -231,17 +255,19 @@ export class Journal {
           result,
           position,
           at = 0,
-          reused,
+          order = 0,
+          hasWaited = false,
         } = await this.request<CallReply>(link, { ...question, ref, skipped } as Body);
         if (link !== this.link) return;
         asking.state = "recorded";
+        this.hasWaited ||= hasWaited;
         this.schedule();
-        if (question.op === "label") return this.settle(ref, { success: true, output: null });
+        if (question.op === "label") return this.settle(ref, { success: true, output: undefined });
         if (!result) continue;
         if (position === undefined) return this.settle(ref, result);
         if (position === this.heard) this.heard += 1;
         this.total = Math.max(this.total, position + 1);
-        if (this.asked.has(ref)) this.answers.set(ref, { ref, result, position, at, reused });
+        if (this.asked.has(ref)) this.answers.set(ref, { ref, result, position, at, order });
         return;
       } while (!isWait(question.op) && this.asked.has(ref));
     } catch (error) {

@@ -4,7 +4,7 @@ import type { CallReply, Instruction } from "../../../contracts/runtime/work.js"
 import { canonical } from "../../../contracts/values/canonical.js";
 import { own } from "../../../contracts/values/json.js";
 import { denial } from "../../permissions/interceptor.js";
-import { canReachOnce, splitReference, unknownTarget } from "../../registry.js";
+import { canReachOnce, changesSomething, skillsReachedBy, splitReference, unknownTarget } from "../../registry.js";
 import { isBeforeFailure, isWorthAnotherTry, placeOf, resultOf } from "../../run/answers.js";
 import { type Step, stepsIn } from "../../run/run.js";
 import { skillNamed } from "../../run/values.js";
@@ -15,13 +15,19 @@ import { addLabels } from "../steps/labels.js";
 import { type Callee, calleeOf, launch, openStep } from "../steps/launch.js";
 import { refuses } from "../steps/rulings.js";
 import { cancelStep } from "../steps/step-ends.js";
-import { fits, takeSignal } from "../steps/waits.js";
 import { instructionFor } from "./attempts.js";
 
 const ONCE_RULE = "effects.once";
 
 function childId(parent: Step, name: string): string {
   return `${parent.id}>${name}`;
+}
+
+/** Code that waits is run again as a matter of course, so a changed call would repeat any effect at each wait. */
+function mustNotBeDoubled({ definition }: DecisionBuilder, parent: Step, target: string): boolean {
+  return parent.hasWaited
+    ? skillsReachedBy(definition, target).some(changesSomething)
+    : canReachOnce(definition, target);
 }
 
 /** Whether an earlier attempt, or the run that this one retries, made a call with effects that this one has not. */
@@ -33,20 +39,8 @@ function hasSkippedEffects(decision: DecisionBuilder, parent: Step, name: string
   const ofThisRun = latest.filter((child) => child.status !== "failed" || child.claim || child.children.length > 0);
   const inherited = Object.entries(decision.run.request.inherited ?? {}).map(([id, step]) => ({ id, ...step }));
   return [...ofThisRun, ...inherited.filter((step) => step.parent === parent.id)].some(
-    ({ id, target }) => !made.has(id) && canReachOnce(decision.definition, target ?? ""),
+    ({ id, target }) => !made.has(id) && mustNotBeDoubled(decision, parent, target ?? ""),
   );
-}
-
-/** A wait that lost a race gives up its place, or the signal that it took, to the code's next wait for that signal. */
-function takesOver(decision: DecisionBuilder, parent: Step, step: Step, ref: string): boolean {
-  const left = stepsIn(decision.run, parent.children).find(({ asked }) => asked?.ref === ref);
-  if (left?.kind !== "waitFor") return false;
-  cancelStep(decision, left.id);
-  const position = decision.run.signals.findIndex(
-    ({ takenBy, ...signal }) => takenBy === left.id && fits(decision, step, signal),
-  );
-  if (position >= 0) takeSignal(decision, step, position);
-  return position >= 0;
 }
 
 function startCall(decision: DecisionBuilder, parent: Step, name: string, { data, payload }: CommandOf<"call">): void {
@@ -73,8 +67,10 @@ function startCall(decision: DecisionBuilder, parent: Step, name: string, { data
     return;
   }
   const isNew = !own(decision.run.request.inherited ?? {}, id);
-  if (payload.replaces !== undefined && takesOver(decision, parent, step, payload.replaces)) return;
-  const mayActTwice = isNew && !data.kind && canReachOnce(decision.definition, target);
+  const replaced =
+    payload.replaces && stepsIn(decision.run, parent.children).find(({ asked }) => asked?.ref === payload.replaces);
+  if (replaced && replaced.kind === "waitFor") cancelStep(decision, replaced.id);
+  const mayActTwice = isNew && !data.kind && mustNotBeDoubled(decision, parent, target);
   if (!mayActTwice || !hasSkippedEffects(decision, parent, name, payload.skipped)) {
     launch(decision, step);
   } else if (step.kind !== "skill" || admit(decision, step, primaryOf(decision, step))) {
@@ -112,7 +108,9 @@ export function replyToCall(decision: DecisionBuilder, command: CommandOf<"call"
   const child = decision.run.steps.get(own(decision.step(step).current, nameOf(decision, command)) ?? "");
   if (!child) return { instruction, result: { success: false, error: toFailure(unknownTarget(target)) } };
   const result = resultOf(decision.lens(decision.callersOf(child)), child, wait);
-  return result ? { instruction, result, ...placeOf(decision.run, child) } : { instruction };
+  return result
+    ? { instruction, result, ...placeOf(decision.run, child) }
+    : { instruction, hasWaited: decision.step(step).hasWaited };
 }
 
 export function label(decision: DecisionBuilder, { data, payload }: CommandOf<"label">): Instruction {

@@ -10,7 +10,7 @@ import { violation } from "../../schemas.js";
 import { maySignal, namesItsSignals, signalsOf } from "../../signals.js";
 import type { DecisionBuilder } from "../steps/decision-builder.js";
 import { refuses, ruleOnGrants } from "../steps/rulings.js";
-import { fits, payloadSchemaOf, takeSignal } from "../steps/waits.js";
+import { fits, payloadSchemaOf, takeSignal, yieldsTo } from "../steps/waits.js";
 
 export function signalDenial(role: string, signal: string, signals: readonly string[] = []): BureauError {
   const message = `role ${role} must be granted the signal ${signal} of this run`;
@@ -49,13 +49,6 @@ function checkSignal(decision: DecisionBuilder, waiting: Step[], { name, value }
   if (faults[0] && faults.every(Boolean)) throw BureauError.from(faults[0]);
 }
 
-/** The one that has waited longest. But code that has gone on and waits anew may have left its earlier wait behind. */
-function firstInLine([first, ...rest]: Step[]): Step | undefined {
-  const isNewer = (step: Step, than: Step): boolean =>
-    step.parent === than.parent && (step.madeAfter ?? 0) > (than.madeAfter ?? 0);
-  return first && rest.reduce((best, step) => (isNewer(step, best) ? step : best), first);
-}
-
 export function receiveSignal(decision: DecisionBuilder, { data, payload }: CommandOf<"signal">): void {
   const { run, team, definition } = decision;
   const { name, by } = data;
@@ -80,6 +73,7 @@ export function receiveSignal(decision: DecisionBuilder, { data, payload }: Comm
   }
   const position = run.signals.length;
   decision.emit({ type: "signal.received", data: { name, by, rule: `roles.${role}.signals`, bytes }, payload });
-  const step = firstInLine(waiting.filter((each) => fits(decision, each, signal)));
+  const takers = waiting.filter((each) => fits(decision, each, signal));
+  const step = takers.find((each) => !takers.some((other) => yieldsTo(run, each, other)));
   if (step && !refuses(decision, step, ruleOnGrants(decision, step))) takeSignal(decision, step, position);
 }

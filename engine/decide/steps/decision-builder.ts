@@ -96,6 +96,11 @@ export class DecisionBuilder {
     return isCall(step) ? [...callers, parent.dispatch?.role ?? ""] : callers;
   }
 
+  /** For labels and due times, which whoever sees the run can see. It reads no table's fields. */
+  publicLens(): Lens {
+    return { run: this.run, definition: this.definition, readable: [] };
+  }
+
   lens(chain: readonly string[]): Lens {
     return { run: this.run, definition: this.definition, readable: scopeOf(this.team, chain).data.read };
   }

@@ -21,11 +21,10 @@ export function addLabels(decision: DecisionBuilder, step: string, given: unknow
     decision.emit({ type: "run.labelled", data: { step }, payload: { labels: Object.fromEntries(pairs) } });
 }
 
-/** Whoever sees a run sees its labels, so their templates see no table's fields. */
 export function addLabelsOf(decision: DecisionBuilder, step: Step): void {
   const templates = decision.spec(step)?.labels;
   if (!templates || isContainer(step)) return;
-  const lens = { run: decision.run, definition: decision.definition, readable: [] };
+  const lens = decision.publicLens();
   const { output } = answerOf(lens, decision.step(step.id));
   addLabels(decision, step.id, render(templates, { ...variablesOf(lens, step), output }));
 }

@@ -2,9 +2,9 @@ import { failure } from "../../../contracts/errors/errors.js";
 import { isWait } from "../../../contracts/team/waits.js";
 import { kindOf, type StepSpec, templateOf } from "../../../contracts/team/workflow.js";
 import { own } from "../../../contracts/values/json.js";
-import { render, renderCondition } from "../../expressions.js";
+import { render, renderCondition, type Variables } from "../../expressions.js";
 import type { Step } from "../../run/run.js";
-import { answerOf, roundVariables } from "../../run/values.js";
+import { answerOf, type Lens, roundVariables } from "../../run/values.js";
 import { endOfSpan } from "../../wait-times.js";
 import type { DecisionBuilder } from "./decision-builder.js";
 import { calleeOfSpec, launch, lensFor, openStep } from "./launch.js";
@@ -42,15 +42,26 @@ function afterRound(decision: DecisionBuilder, loop: Step, spec: StepSpec): void
   const { id, children } = loop;
   const { until, every, max, onMax } = spec.repeat as NonNullable<StepSpec["repeat"]>;
   const inherited = decision.run.request.inherited ?? {};
-  const lens = decision.lens(decision.callersOf(loop));
-  const { output } = answerOf(lens, decision.step(children.at(-1)));
-  const variables = { ...roundVariables(lens, loop, children.length), output };
+  const variablesIn = (lens: Lens): Variables => ({
+    ...roundVariables(lens, loop, children.length),
+    output: answerOf(lens, decision.step(children.at(-1))).output,
+  });
   const isLast = children.length >= max + (own(inherited, id)?.rounds ?? 0);
-  if (until ? renderCondition(until, variables) || (isLast && onMax === "continue") : isLast) finish(decision, id);
+  if (
+    until
+      ? renderCondition(until, variablesIn(decision.lens(decision.callersOf(loop)))) || (isLast && onMax === "continue")
+      : isLast
+  )
+    finish(decision, id);
   else if (isLast) failStep(decision, id, failure("LOOP_EXHAUSTED", `Step ${id} was not done after ${max} rounds.`));
   // The run that this one retries may have made the pause already.
   else if (every === undefined || own(inherited, roundId(loop, children.length + 1))) startRound(decision, loop, spec);
-  else waitUntil(decision, loop, endOfSpan(render(every, variables), decision.now, `The pause of ${id}`));
+  else
+    waitUntil(
+      decision,
+      loop,
+      endOfSpan(render(every, variablesIn(decision.publicLens())), decision.now, `The pause of ${id}`),
+    );
 }
 
 /** Starts a loop's next round, pauses before it, or ends the loop. */

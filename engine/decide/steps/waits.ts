@@ -6,8 +6,8 @@ import { fieldsOf, own } from "../../../contracts/values/json.js";
 import type { JsonSchema } from "../../../contracts/values/primitives.js";
 import { mayReview } from "../../permissions/interceptor.js";
 import { roleOf } from "../../registry.js";
-import { isCall, type Step } from "../../run/run.js";
-import { skillNamed } from "../../run/values.js";
+import { isCall, lineage, type Run, type Step } from "../../run/run.js";
+import { inputOf, skillNamed } from "../../run/values.js";
 import { violation, withDefaults } from "../../schemas.js";
 import { endOfSleep, endOfSpan } from "../../wait-times.js";
 import type { DecisionBuilder } from "./decision-builder.js";
@@ -32,9 +32,20 @@ function isSame(given: unknown, wanted: unknown): boolean {
   return given !== undefined && plain(given) === plain(wanted);
 }
 
-export function fits(decision: DecisionBuilder, step: Step, { name, value, takenBy }: Signal): boolean {
+/** A wait that had lost its race when the code made this one, or a call that led to it, must not keep a signal from it. */
+export function yieldsTo(run: Run, { parent, asked }: Step, later: Step): boolean {
+  return lineage(run, later).some((link) => link.parent === parent && link.asked?.left?.includes(asked?.ref ?? ""));
+}
+
+function isFreeFor(run: Run, step: Step, { takenBy }: Signal): boolean {
+  const holder = run.steps.get(takenBy ?? "");
+  return takenBy === undefined || (holder !== undefined && yieldsTo(run, holder, step));
+}
+
+export function fits(decision: DecisionBuilder, step: Step, given: Signal): boolean {
   const { signal, match = {} } = termsOfWait(step);
-  if (takenBy !== undefined || name !== signal) return false;
+  const { name, value } = given;
+  if (name !== signal || !isFreeFor(decision.run, step, given)) return false;
   const schema = payloadSchemaOf(decision, step);
   return (
     Object.entries(match).every(([field, wanted]) => isSame(own(fieldsOf(value), field), wanted)) &&
@@ -70,11 +81,16 @@ export function waitUntil(decision: DecisionBuilder, step: Step, until: number):
 
 export function startSleep(decision: DecisionBuilder, step: Step): void {
   const { now, definition } = decision;
-  waitUntil(decision, step, endOfSleep(fieldsOf(step.input), now, definition.settings.timeZone, step.id));
+  waitUntil(
+    decision,
+    step,
+    endOfSleep(fieldsOf(inputOf(decision.publicLens(), step)), now, definition.settings.timeZone, step.id),
+  );
 }
 
 export function startWaitFor(decision: DecisionBuilder, step: Step): void {
-  const { timeout, match = {} } = termsOfWait(step);
+  const { match = {} } = termsOfWait(step);
+  const { timeout } = fieldsOf(inputOf(decision.publicLens(), step));
   const until = endOfSpan(timeout, decision.now, `The time-out of ${step.id}`);
   // A template leaves out what it cannot read, and the step would then take anybody's signal.
   const lost = Object.keys(decision.spec(step)?.waitFor?.match ?? {}).find((field) => !(field in match));

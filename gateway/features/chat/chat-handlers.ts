@@ -71,7 +71,9 @@ export function chatHandlers(parts: ChatParts): Handlers<typeof CHAT_OPERATIONS>
     const { intent, input, language } = move;
     const sender = { client: caller.name, key: runKey, address: caller.address };
     const submission = { workflow: intent, input, labels: { chat: sessionId, ...move.labels, ...labels }, onBehalfOf };
-    const run = await visible.viewAfter(call, (await submissions.submit(sender, submission)).run, wait);
+    const run = await visible.viewAfter(call, (await submissions.submit(sender, submission)).run, wait, {
+      orAsleep: true,
+    });
     return { sessionId, reply: replyAbout(run, own(manifest.workflows, intent)?.chat, language), intent, run };
   }
 

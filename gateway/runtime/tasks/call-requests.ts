@@ -24,19 +24,19 @@ export function commandFor(request: CallRequest): Command {
   if (request.op === "suspend") return { type: "suspend", data: { ...holder, heard: request.heard } };
   if (request.op === "wake") return { type: "wake", data: holder };
   if (request.op === "label") return { type: "label", data: holder, payload: { labels: request.labels } };
-  const { occurrence, input, ref } = request;
+  const { occurrence, input, ref, left } = request;
   const data = { ...holder, occurrence, undoesItself: true, resumes: true };
   if (request.op === "call") {
     const { target, wait, skipped } = request;
     return {
       type: "call",
       data: { ...data, target, wait },
-      payload: { input, asked: ref ? { ref } : undefined, skipped },
+      payload: { input, asked: ref ? { ref, left } : undefined, skipped },
     };
   }
   const { op: kind } = request;
   const [target, replaces] = request.op === "waitFor" ? [`signal:${request.input.signal}`, request.replaces] : [kind];
-  const asked = { ref, review: request.op === "review" ? request.terms : undefined };
+  const asked = { ref, left, review: request.op === "review" ? request.terms : undefined };
   return { type: "call", data: { ...data, target, wait: true, kind }, payload: { input, asked, replaces } };
 }
 
