@@ -30,6 +30,7 @@ import { Outbox } from "./runtime/outbox.js";
 import type { World } from "./runtime/questions.js";
 import { type DecisionListener, RunHandler } from "./runtime/run-handler.js";
 import { RunStore } from "./runtime/run-store.js";
+import { UnwantedTasks } from "./runtime/unwanted-tasks.js";
 
 export interface RuntimeOptions extends Pick<World, "site" | "policyFunctions" | "fetchFacts"> {
   /** Holds the projections, which can be thrown away. */
@@ -61,6 +62,7 @@ export interface Runtime extends Pick<RuntimeOptions, "site" | "raise" | "log" |
   dispatcher: Dispatcher;
   outbox: Outbox;
   admission: Admission;
+  unwanted: UnwantedTasks;
 }
 
 /** Waits until a team is deployed, and returns the hash that tells this log from any other. */
@@ -104,7 +106,11 @@ export async function assembleRuntime(streams: Streams, options: RuntimeOptions)
   });
   const workforce = new Workforce(streams);
   const world: World = { ...options, control, workforce, agenda: projections.agenda };
-  const handler = new RunHandler(events, store, definitions, world, options.onDecision);
+  const unwanted = new UnwantedTasks(streams, workforce);
+  const handler = new RunHandler(events, store, definitions, world, (decision, facts) => {
+    unwanted.note(decision);
+    options.onDecision(decision, facts);
+  });
   const peers = new Peers();
   const feeders = new Feeders({
     bus: streams,
@@ -135,5 +141,6 @@ export async function assembleRuntime(streams: Streams, options: RuntimeOptions)
     dispatcher,
     outbox,
     admission,
+    unwanted,
   };
 }

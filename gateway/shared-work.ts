@@ -2,12 +2,12 @@ import { outlastOutage } from "../bus/connection/outages.js";
 import type { Run } from "../engine/run/run.js";
 import type { GatewayFeatures } from "./assemble-features.js";
 import type { Runtime } from "./assemble-runtime.js";
+import { HeldRuns } from "./runtime/held-runs.js";
 import { type Job, repeat } from "./runtime/jobs.js";
 import { KeyTurns } from "./runtime/key-turns.js";
 import { OutcomeTrimmer } from "./runtime/outcome-trimmer.js";
 import { recoveryTicks } from "./runtime/recovery-ticks.js";
 import { refillQueues } from "./runtime/refill-queues.js";
-import { Scheduler } from "./runtime/scheduler.js";
 import { TaskRequests } from "./runtime/tasks/task-requests.js";
 import { Timers, tickerOfNewRuns } from "./runtime/timers.js";
 import { Withdrawals } from "./runtime/withdrawals.js";
@@ -41,7 +41,7 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
   const ender = new AbortController();
   const onTicked = (run: Run): void => projections.update(run);
   const timers = isRestoring ? undefined : new Timers({ ...runtime, agenda, onTicked });
-  const scheduler = isRestoring ? undefined : new Scheduler({ ...runtime, agenda, onTicked });
+  const held = isRestoring ? undefined : new HeldRuns({ ...runtime, agenda, onTicked });
   const turns = isRestoring ? undefined : new KeyTurns(agenda.keys, handler, log);
   const intake = new Intake({ ...runtime, submissions });
   const withdrawals = new Withdrawals({ ...runtime, bus: events.streams, agenda });
@@ -52,6 +52,7 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
         () => intake.followClients(),
         () => trimmer.trim(),
         () => withdrawals.pass(ender.signal),
+        () => runtime.unwanted.sweep(),
         async () => turns?.pass(),
         () => refillQueues(events.streams, control.team.manifest, agenda, dispatcher, log),
         recoveryTicks(control, agenda, handler, log),
@@ -61,7 +62,7 @@ async function start(runtime: Runtime, features: GatewayFeatures, isRestoring: b
   return async () => {
     ender.abort();
     for (const subscription of subscriptions) subscription.unsubscribe();
-    await Promise.all([intake.stop(), timers?.stop(), scheduler?.stop(), turns?.stop(), repeating]);
+    await Promise.all([intake.stop(), timers?.stop(), held?.stop(), turns?.stop(), repeating]);
     await outbox.drain();
   };
 }

@@ -160,7 +160,7 @@ export class Office {
     return new Case(this, runId);
   }
 
-  /** Ticks every run, as the scheduler does when a pause ends or a breaker closes. */
+  /** Ticks every run, as a gateway does when a pause ends or a breaker closes. */
   tick() {
     for (const runId of this.runs.keys()) this.execute(runId, { type: "tick", data: {} });
   }

@@ -33,6 +33,17 @@ afterAll(() => team?.stop());
 const shows = (role: string, tasks: object) =>
   expect.poll(async () => (await team.role(role)).tasks, { timeout: 30_000 }).toEqual({ ...NONE, ...tasks });
 
+test("a cancelled run's tasks leave a role that has no workers, and another run's stay", async () => {
+  const runs = [];
+  for (const count of [8, 3]) runs.push(await team.start("crowd", { all: Array(count).fill({ tag: "unwanted" }) }));
+  await shows("vacant", { queued: 11 });
+  for (const [at, queued] of [3, 0].entries()) {
+    await team.cli("runs", "cancel", runs[at]);
+    await shows("vacant", { queued });
+    expect(await lagOf("vacant")).toBe(queued);
+  }
+});
+
 test("tasks that were queued before a pause are counted, leave the autoscaler's sight, and come back", async () => {
   const runId = await team.start("crowd", { all: Array(30).fill({ tag: "crowd" }) });
   await eventually(async () => {

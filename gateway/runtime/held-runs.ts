@@ -8,7 +8,7 @@ import { explain } from "./explain.js";
 import { passageThrough } from "./questions.js";
 import type { RunHandler } from "./run-handler.js";
 
-interface SchedulerParts {
+interface HeldRunParts {
   agenda: Agenda;
   handler: RunHandler;
   control: ControlLog;
@@ -29,7 +29,7 @@ const SWEEP_MS = 30_000;
 const REFILL_MS = 300;
 
 /** A run that the agenda shows as held for no reason, or as deferred from a queue that has room, gets a harmless tick. */
-export class Scheduler {
+export class HeldRuns {
   private readonly ticking = new Map<string, Promise<void>>();
   private readonly timer = setInterval(() => this.pass(), PASS_MS);
   private toSweep: string[] = [];
@@ -38,7 +38,7 @@ export class Scheduler {
   private sweptAt = 0;
   private sweptTeam = "";
 
-  constructor(private readonly parts: SchedulerParts) {}
+  constructor(private readonly parts: HeldRunParts) {}
 
   async stop(): Promise<void> {
     clearInterval(this.timer);
