@@ -186,6 +186,8 @@ export interface CallAnswer {
   at: number;
   /** Code is given the lowest first. A signal counts from when it came, which may be before its wait. */
   order: number;
+  /** It was first given in the run that this one retries. */
+  isReused?: boolean;
 }
 
 /** Without a `result`, the call is still open: ask again. */

@@ -4,7 +4,7 @@ import type { Manifest } from "../../contracts/team/manifest.js";
 import { isWait } from "../../contracts/team/waits.js";
 import { own } from "../../contracts/values/json.js";
 import { canReachOnce } from "../registry.js";
-import { timeOfAnswer } from "./inheritance.js";
+import { reusedAnswerOf, timeOfAnswer } from "./inheritance.js";
 import { type Run, type Step, stepOf } from "./run.js";
 import { answerOf, type Lens } from "./values.js";
 
@@ -38,9 +38,9 @@ export function resultOf(lens: Lens, child: Step, isAwaited = child.origin === "
 }
 
 /** Where an answer stands among those of its parent's calls. */
-export function placeOf(run: Run, child: Step): Pick<CallAnswer, "position" | "order" | "at"> {
+export function placeOf(run: Run, child: Step): Pick<CallAnswer, "position" | "order" | "at" | "isReused"> {
   const { answeredAt: at, order } = timeOfAnswer(run, child);
-  return { position: child.position ?? 0, order, at };
+  return { position: child.position ?? 0, order, at, ...(reusedAnswerOf(run, child) && { isReused: true }) };
 }
 
 /** The answers that a skill's code can be given without calling again, in the order that they came. */

@@ -18,11 +18,16 @@ export function startedAtOf(run: Run, { id, startedAt }: Step): number {
   return own(run.request.inherited ?? {}, id)?.startedAt ?? startedAt;
 }
 
+/** The failed run's answer to this call, if it is given again. */
+export function reusedAnswerOf(run: Run, { id, source, error }: Step): InheritedStep | undefined {
+  const earlier = own(run.request.inherited ?? {}, id);
+  return source === "reused" || (error && earlier?.caught) ? earlier : undefined;
+}
+
 /** When code is told that this call of its was answered. An answer that a retry repeats keeps its time and order. */
 export function timeOfAnswer(run: Run, step: Step): { answeredAt: number; order: number } {
-  const { id, origin, source, error, startedAt, endedAt = startedAt, order = 0 } = step;
-  const earlier = own(run.request.inherited ?? {}, id);
-  const repeated = source === "reused" || (error && earlier?.caught) ? earlier : undefined;
+  const { origin, startedAt, endedAt = startedAt, order = 0 } = step;
+  const repeated = reusedAnswerOf(run, step);
   return {
     answeredAt: repeated?.answeredAt ?? (origin === "notify" ? startedAt : endedAt),
     order: repeated?.order ?? order,

@@ -30,20 +30,15 @@ function mayBeDropped<T>(work: Promise<T>): Promise<T> {
 }
 
 /** `sameness` tells calls apart, and their order tells apart those that are the same. */
-type Ask = (sameness: () => string, question: (occurrence: number) => Question) => Promise<never>;
+type Ask = (sameness: () => string, question: () => Question) => Promise<never>;
 
 function askerFor(attempt: Attempt): Ask {
-  let made: Map<string, number> | undefined;
   return (sameness, question) => {
     try {
       const name = sameness();
-      made ??= new Map();
-      const occurrence = made.get(name) ?? 0;
-      made.set(name, occurrence + 1);
       attempt.journal ??= new Journal({ ...attempt });
       // A copy, since it leaves later and the code may change its input meanwhile.
-      const asked: Question = JSON.parse(JSON.stringify(question(occurrence)));
-      return attempt.journal.ask(`${name}:${occurrence}`, asked) as Promise<never>;
+      return attempt.journal.ask(name, JSON.parse(JSON.stringify(question()))) as Promise<never>;
     } catch (error) {
       return mayBeDropped(Promise.reject(error));
     }
@@ -67,7 +62,7 @@ function callerFor(ask: Ask): CallSkill {
     const target = (): string => (typeof skill === "string" ? skill : `${skill.name}@^${skill.version}`);
     return ask(
       () => samenessOf(target().split("@")[0] ?? "", input, target()),
-      (occurrence) => ({ op: "call", target: target(), input, occurrence, wait }),
+      () => ({ op: "call", target: target(), input, wait }),
     );
   };
 }
@@ -145,21 +140,21 @@ export function contextOf(attempt: Attempt): AgentContext {
       const input = time instanceof Date ? { until: time } : isRecord(time) ? time : { for: time };
       return ask(
         () => "sleep",
-        (occurrence) => ({ op: "sleep", input, occurrence }),
+        () => ({ op: "sleep", input }),
       );
     },
     waitFor(signal: string, given?: WaitOptions | string | number) {
       const options = typeof given === "object" ? given : { timeout: given };
       return ask(
         () => samenessOfWait(signal, options),
-        (occurrence) => ({ op: "waitFor", input: { ...options, signal }, occurrence }),
+        () => ({ op: "waitFor", input: { ...options, signal } }),
       );
     },
     review(request = {}) {
       const { input, ...terms } = typeof request === "string" ? { message: request, input: undefined } : request;
       return ask(
         () => samenessOf(`review:${terms.message}`, input, "the review"),
-        (occurrence) => ({ op: "review", input, terms, occurrence }),
+        () => ({ op: "review", input, terms }),
       );
     },
     label: (labels) =>

@@ -23,14 +23,20 @@ export interface Link {
   task: Task;
 }
 
-export type Question = Body<"call" | "sleep" | "waitFor" | "review" | "label">;
+type Unnumbered<Request> = Request extends unknown ? Omit<Request, "occurrence"> : never;
+export type Question = Unnumbered<Body<"call" | "sleep" | "waitFor" | "review" | "label">>;
 
 interface Asking {
+  /** Questions that are the same have one name, and are told apart by their order. */
+  name: string;
+  occurrence: number;
   ref: string;
   question: Question;
   state: "unsent" | "sent" | "recorded";
   /** How many answers the code had been given when it asked. */
   after: number;
+  /** A later wait for its signal has taken its place. */
+  isReplaced?: boolean;
   watch: Watch;
   promise: Promise<unknown>;
   resolve(output: unknown): void;
@@ -40,6 +46,10 @@ interface Asking {
 /** Its signal is kept until the code awaits it again, or makes another wait for it. */
 function isSetAside({ question, watch }: Asking): boolean {
   return question.op === "waitFor" && watch.isLeft;
+}
+
+function signalOf({ question }: Asking): string | undefined {
+  return question.op === "waitFor" ? question.input.signal : undefined;
 }
 
 /**
@@ -54,6 +64,9 @@ export class Journal {
   private readonly asked = new Map<string, Asking>();
   /** Those that the code has not been given. */
   private readonly answers = new Map<string, CallAnswer>();
+  private readonly occurrences = new Map<string, number>();
+  /** The signals that the code has been given, each by its `order`. */
+  private readonly signalsGiven = new Set<number>();
   /** The calls that the code has made, and those on the record that it has not. */
   private readonly made = new Set<string>();
   private readonly unmade = new Set<string>();
@@ -74,24 +87,32 @@ export class Journal {
 
   constructor(private link: Link) {
     this.now = link.task.startedAt;
-    this.mustRead = link.task.calls !== undefined;
+    this.mustRead = link.task.calls !== undefined || link.lease.isRedelivered;
   }
 
-  ask(ref: string, question: Question): Promise<unknown> {
-    const asking = {
-      ref,
-      question,
-      state: this.unmade.delete(ref) && isWait(question.op) ? "recorded" : "unsent",
-    } as Asking;
-    asking.watch = new Watch(() => this.schedule());
-    asking.promise = new Promise((resolve, reject) => Object.assign(asking, { resolve, reject }));
-    asking.after = this.given;
+  ask(name: string, question: Question): Promise<unknown> {
+    const asking = { name, question } as Asking;
     if (this.hasWaited && question.op !== "label" && question.op !== "sleep") this.noteLeftWaits(question);
-    this.hasWaited ||= isWait(question.op);
-    this.made.add(ref);
-    this.asked.set(ref, asking);
-    this.schedule();
+    asking.watch = new Watch(() => {
+      if (asking.isReplaced && !this.hasReturned) this.asked.set(asking.ref, asking);
+      this.schedule();
+    });
+    asking.promise = new Promise((resolve, reject) => Object.assign(asking, { resolve, reject }));
+    this.enter(asking);
     return watched(asking.promise, asking.watch);
+  }
+
+  private enter(asking: Asking): void {
+    const { name, question } = asking;
+    asking.occurrence = this.occurrences.get(name) ?? 0;
+    asking.ref = `${name}:${asking.occurrence}`;
+    asking.state = this.unmade.delete(asking.ref) && isWait(question.op) ? "recorded" : "unsent";
+    asking.after = this.given;
+    this.occurrences.set(name, asking.occurrence + 1);
+    this.hasWaited ||= isWait(question.op);
+    this.made.add(asking.ref);
+    this.asked.set(asking.ref, asking);
+    this.schedule();
   }
 
   /** Goes on with the task that ends a suspension. */
@@ -128,7 +149,7 @@ export class Journal {
   /** A wait that lost its race gives way to the next for the same signal. One that may have is an error, not a guess. */
   private noteLeftWaits(question: Exclude<Question, { op: "label" }>): void {
     const asked = [...this.asked.values()];
-    const left = asked.filter(isSetAside).map(({ ref }) => ref);
+    const left = this.leftWaits();
     if (left.length > 0) question.left = left;
     if (question.op !== "waitFor") return;
     const { signal, match } = question.input;
@@ -143,8 +164,44 @@ export class Journal {
         `An earlier wait for ${signal} is still awaited, perhaps by a function that lost a race, and would swallow the signal. ${choices}.`,
       );
     }
-    question.replaces = rivals.find(isSetAside)?.ref;
-    if (question.replaces) this.asked.delete(question.replaces);
+    const replaced = rivals.find(isSetAside);
+    if (!replaced) return;
+    question.replaces = replaced.ref;
+    replaced.isReplaced = true;
+    this.asked.delete(replaced.ref);
+  }
+
+  private leftWaits(): string[] {
+    return [...this.asked.values()].filter(isSetAside).map(({ ref }) => ref);
+  }
+
+  private hasSignal(asking: Asking): boolean {
+    const answer = asking.question.op === "waitFor" ? this.answers.get(asking.ref) : undefined;
+    return answer?.result.success === true && answer.result.output !== null;
+  }
+
+  /** A wait that lost its race may have taken a signal that another, made before the race was over, is waiting for. */
+  private offerLeftSignals(asked: Asking[]): void {
+    for (const holder of asked) {
+      if (!isSetAside(holder) || !this.hasSignal(holder)) continue;
+      for (const asking of asked) {
+        const { ref, question } = asking;
+        if (question.op !== "waitFor" || signalOf(asking) !== signalOf(holder)) continue;
+        if (isSetAside(asking) || this.answers.has(ref) || question.left?.includes(holder.ref)) continue;
+        question.left = [...(question.left ?? []), holder.ref];
+        asking.state = "unsent";
+      }
+    }
+  }
+
+  /** For a wait that is awaited again after it gave up its place, or its signal, to another. */
+  private waitAnew(asking: Asking): void {
+    this.asked.delete(asking.ref);
+    this.answers.delete(asking.ref);
+    Object.assign(asking.question, { left: [...this.leftWaits(), asking.ref], replaces: undefined });
+    asking.isReplaced = false;
+    this.mayAskToSuspend = true;
+    this.enter(asking);
   }
 
   /** Each turn waits until the code has done all that it can with the last answer. */
@@ -159,11 +216,13 @@ export class Journal {
 
   private turn(): void {
     const { link } = this;
+    for (const asking of [...this.asked.values()]) if (asking.isReplaced && !isSetAside(asking)) this.waitAnew(asking);
     const asked = [...this.asked.values()];
     if (link.lease.isSuspended) this.wakeIfAble(asked);
     else if (asked.length === 0 || this.underWay.size > 0) return;
     else if (this.mustRead || this.heard < this.total) this.first(() => this.read(link, false));
     else if (this.sendWaits(link, asked)) return;
+    else if (this.mayOvertakeCall(asked)) this.sendCalls(link, asked);
     else if (this.giveNextAnswer(asked)) this.schedule();
     else this.sendOrWait(link, asked);
   }
@@ -177,13 +236,24 @@ export class Journal {
    * frees the slot by itself for a call that stands still.
    */
   private sendWaits(link: Link, asked: Asking[]): boolean {
+    this.offerLeftSignals(asked);
     const waits = asked.filter((asking) => isWait(asking.question.op) && this.isUnsent(asking));
     for (const asking of waits) this.first(() => this.send(link, asking));
     return waits.length > 0;
   }
 
-  private sendOrWait(link: Link, asked: Asking[]): void {
+  /** A retry is told the failed run's answers only as it asks, so a call that it has yet to record may come first. */
+  private mayOvertakeCall(asked: Asking[]): boolean {
+    const isUnrecorded = ({ ref, state }: Asking): boolean => state !== "recorded" && !this.answers.has(ref);
+    return this.nextAnswer(asked)?.isReused === true && asked.some(isUnrecorded);
+  }
+
+  private sendCalls(link: Link, asked: Asking[]): void {
     for (const asking of asked) if (this.isUnsent(asking)) void link.countdown.pausedFor(() => this.send(link, asking));
+  }
+
+  private sendOrWait(link: Link, asked: Asking[]): void {
+    this.sendCalls(link, asked);
     if (this.hasWaited && this.mayAskToSuspend && this.isIdle(asked)) this.first(() => this.suspend(link));
     else if (this.hasWaited && !this.isListening) void this.listen(link);
   }
@@ -214,6 +284,14 @@ export class Journal {
   private giveNextAnswer(asked: Asking[]): boolean {
     const answer = this.nextAnswer(asked);
     if (!answer) return false;
+    const asking = this.asked.get(answer.ref) as Asking;
+    if (this.hasSignal(asking)) {
+      if (this.signalsGiven.has(answer.order)) {
+        this.waitAnew(asking);
+        return true;
+      }
+      this.signalsGiven.add(answer.order);
+    }
     this.now = Math.max(this.now, answer.at);
     this.given += 1;
     this.mayAskToSuspend = true;
@@ -235,6 +313,7 @@ export class Journal {
   private fail({ lease }: Link, asked: Iterable<Asking>, error: unknown): void {
     if (lease.isSuspended) return;
     for (const { ref, reject } of asked) if (this.asked.delete(ref)) reject(error);
+    this.schedule();
   }
 
   private async request<Reply extends ClaimReply>({ gateway, lease }: Link, body: Body): Promise<Reply> {
@@ -246,7 +325,8 @@ export class Journal {
   }
 
   private async send(link: Link, asking: Asking): Promise<void> {
-    const { ref, question } = asking;
+    const { ref, occurrence, question } = asking;
+    const numbered = question.op === "label" ? question : { ...question, occurrence };
     const skipped = this.hasRead && question.op === "call" ? [...this.unmade] : undefined;
     asking.state = "sent";
     try {
@@ -256,8 +336,9 @@ export class Journal {
           position,
           at = 0,
           order = 0,
+          isReused,
           hasWaited = false,
-        } = await this.request<CallReply>(link, { ...question, ref, skipped } as Body);
+        } = await this.request<CallReply>(link, { ...numbered, ref, skipped } as Body);
         if (link !== this.link) return;
         asking.state = "recorded";
         this.hasWaited ||= hasWaited;
@@ -267,7 +348,7 @@ export class Journal {
         if (position === undefined) return this.settle(ref, result);
         if (position === this.heard) this.heard += 1;
         this.total = Math.max(this.total, position + 1);
-        if (this.asked.has(ref)) this.answers.set(ref, { ref, result, position, at, order });
+        if (this.asked.has(ref)) this.answers.set(ref, { ref, result, position, at, order, isReused });
         return;
       } while (!isWait(question.op) && this.asked.has(ref));
     } catch (error) {

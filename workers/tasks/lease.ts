@@ -73,6 +73,11 @@ export class Lease {
     return this.isForfeit || this.isSilent;
   }
 
+  /** Whether another worker may have made calls since the task was written. */
+  get isRedelivered(): boolean {
+    return this.delivery.count > 1;
+  }
+
   /** The first claim, which later callers share. */
   claim(withInput = false): Promise<ClaimReply> {
     this.claimed ??= this.claimAfresh(withInput);

@@ -15,6 +15,7 @@ import { addLabels } from "../steps/labels.js";
 import { type Callee, calleeOf, launch, openStep } from "../steps/launch.js";
 import { refuses } from "../steps/rulings.js";
 import { cancelStep } from "../steps/step-ends.js";
+import { takeLeftSignal } from "../steps/waits.js";
 import { instructionFor } from "./attempts.js";
 
 const ONCE_RULE = "effects.once";
@@ -92,8 +93,9 @@ export function call(decision: DecisionBuilder, command: CommandOf<"call">): voi
   if (instructionFor(decision, command.data) !== "proceed") return;
   const parent = decision.step(command.data.step);
   const name = nameOf(decision, command);
-  if (parent.made.includes(name)) return;
   const earlier = decision.run.steps.get(own(parent.current, name) ?? "");
+  if (earlier) takeLeftSignal(decision, earlier, command.payload.asked);
+  if (parent.made.includes(name)) return;
   const mayBeMadeAgain = earlier && (!command.data.resumes || isBeforeFailure(parent, earlier));
   if (!earlier || (mayBeMadeAgain && isWorthAnotherTry(decision.definition, parent, earlier)))
     startCall(decision, parent, name, command);

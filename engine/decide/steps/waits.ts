@@ -100,6 +100,13 @@ export function startWaitFor(decision: DecisionBuilder, step: Step): void {
   else takeSignal(decision, step, kept);
 }
 
+/** For a wait under way, whose code has since left other waits that may hold its signal. */
+export function takeLeftSignal(decision: DecisionBuilder, step: Step, asked: Step["asked"]): void {
+  if (step.kind !== "waitFor" || !asked?.left || !decision.run.open.has(step.id)) return;
+  const kept = decision.run.signals.findIndex((signal) => fits(decision, { ...step, asked }, signal));
+  if (kept >= 0 && !refuses(decision, step, ruleOnGrants(decision, step))) takeSignal(decision, step, kept);
+}
+
 export function startReview(decision: DecisionBuilder, step: Step): void {
   // A workflow's reviewers are checked when it is loaded.
   const stranger = step.asked?.review?.reviewers?.find((name) => !mayReview(name, roleOf(decision.team, name)));

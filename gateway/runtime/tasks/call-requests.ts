@@ -40,10 +40,10 @@ export function commandFor(request: CallRequest): Command {
   return { type: "call", data: { ...data, target, wait: true, kind }, payload: { input, asked, replaces } };
 }
 
-/** A reply waits for an open call. But code that has waits of its own must first hear that the call is recorded. */
+/** A reply waits for an open call. But code with waits, or answers to reuse, must first hear that it is recorded. */
 export function isDueAtOnce({ op, step }: CallRequest, { run, events, reply }: Decision): boolean {
   if (op !== "call" || reply?.instruction !== "proceed" || reply.result) return true;
-  return events.length > 0 && stepOf(run, step).hasWaited === true;
+  return events.length > 0 && (stepOf(run, step).hasWaited === true || run.start.retryOf !== undefined);
 }
 
 /** A page of the answers to a step's calls, in the scope of its latest dispatch. */
