@@ -188,6 +188,8 @@ export interface CallAnswer {
   order: number;
   /** It was first given in the run that this one retries. */
   isReused?: boolean;
+  /** The `order` of each signal that was taken inside the call, perhaps from a wait that had lost its race. */
+  took?: number[];
 }
 
 /** Without a `result`, the call is still open: ask again. */

@@ -5,6 +5,7 @@ import { isWait } from "../../contracts/team/waits.js";
 import { own } from "../../contracts/values/json.js";
 import { canReachOnce } from "../registry.js";
 import { reusedAnswerOf, timeOfAnswer } from "./inheritance.js";
+import { ifAny } from "./leftovers.js";
 import { type Run, type Step, stepOf } from "./run.js";
 import { answerOf, type Lens } from "./values.js";
 
@@ -37,10 +38,22 @@ export function resultOf(lens: Lens, child: Step, isAwaited = child.origin === "
   return { success: false, error: { ...error, retryable: false } };
 }
 
+/** A step that a retry reuses has nothing inside it, but what it inherits does. */
+function isInside(run: Run, id: string, outer: Step): boolean {
+  const parent = (run.steps.get(id) ?? own(run.request.inherited ?? {}, id))?.parent;
+  return parent !== undefined && (parent === outer.id || isInside(run, parent, outer));
+}
+
+function signalsTakenIn(run: Run, call: Step): number[] {
+  if (!call.asked?.left || isWait(call.kind)) return [];
+  return run.signals.flatMap(({ takenBy, order }) => (takenBy && isInside(run, takenBy, call) && order) || []);
+}
+
 /** Where an answer stands among those of its parent's calls. */
-export function placeOf(run: Run, child: Step): Pick<CallAnswer, "position" | "order" | "at" | "isReused"> {
+export function placeOf(run: Run, child: Step): Omit<CallAnswer, "ref" | "result"> {
   const { answeredAt: at, order } = timeOfAnswer(run, child);
-  return { position: child.position ?? 0, order, at, ...(reusedAnswerOf(run, child) && { isReused: true }) };
+  const isReused = reusedAnswerOf(run, child) && true;
+  return { position: child.position ?? 0, order, at, isReused, took: ifAny(signalsTakenIn(run, child)) };
 }
 
 /** The answers that a skill's code can be given without calling again, in the order that they came. */

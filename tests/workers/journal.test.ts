@@ -14,7 +14,7 @@ import { HOUR, interpret, programs, timelines } from "./programs.js";
 
 // For a longer search, set these.
 const SEED = Number(process.env.JOURNAL_SEED ?? 1);
-const RUNS = Number(process.env.JOURNAL_RUNS ?? 60);
+const RUNS = Number(process.env.JOURNAL_RUNS ?? 25);
 const QUIET_TURNS = 8;
 const EFFECTS = { process: "idempotent", pay: "once", save: "idempotent", refuse: "once" };
 

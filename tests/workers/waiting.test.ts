@@ -156,6 +156,19 @@ test.each([
   expect((await advance("1h")).output).toEqual({ n: 1 });
 });
 
+test("a wait whose signal went to a called workflow waits for the next when it is awaited again", async () => {
+  const { advance, signal } = await start(async (ctx) => {
+    const lost = ctx.waitFor("inner");
+    await Promise.race([lost, ctx.sleep("1d")]);
+    await ctx.sleep("1h");
+    return [await ctx.call("patient", {}), await lost];
+  });
+  await advance("1d");
+  await signal("inner", { n: 1 });
+  await advance("1h");
+  expect((await signal("inner", { n: 2 })).output).toEqual([{ n: 1 }, { n: 2 }]);
+});
+
 test("waits that are awaited together each take a signal of their own, with no slot between", async () => {
   const { signal, advance } = await start(async (ctx) => {
     const [one, two] = await Promise.all([ctx.waitFor("go"), ctx.waitFor("go"), ctx.sleep("1d")]);

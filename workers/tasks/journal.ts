@@ -65,7 +65,7 @@ export class Journal {
   /** Those that the code has not been given. */
   private readonly answers = new Map<string, CallAnswer>();
   private readonly occurrences = new Map<string, number>();
-  /** The signals that the code has been given, each by its `order`. */
+  /** The signals that the code or its calls have been given, each by its `order`. */
   private readonly signalsGiven = new Set<number>();
   /** The calls that the code has made, and those on the record that it has not. */
   private readonly made = new Set<string>();
@@ -292,6 +292,7 @@ export class Journal {
       }
       this.signalsGiven.add(answer.order);
     }
+    for (const order of answer.took ?? []) this.signalsGiven.add(order);
     this.now = Math.max(this.now, answer.at);
     this.given += 1;
     this.mayAskToSuspend = true;
@@ -337,6 +338,7 @@ export class Journal {
           at = 0,
           order = 0,
           isReused,
+          took,
           hasWaited = false,
         } = await this.request<CallReply>(link, { ...numbered, ref, skipped } as Body);
         if (link !== this.link) return;
@@ -348,7 +350,7 @@ export class Journal {
         if (position === undefined) return this.settle(ref, result);
         if (position === this.heard) this.heard += 1;
         this.total = Math.max(this.total, position + 1);
-        if (this.asked.has(ref)) this.answers.set(ref, { ref, result, position, at, order, isReused });
+        if (this.asked.has(ref)) this.answers.set(ref, { ref, result, position, at, order, isReused, took });
         return;
       } while (!isWait(question.op) && this.asked.has(ref));
     } catch (error) {
