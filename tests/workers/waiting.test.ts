@@ -125,6 +125,14 @@ test.each([
   expect((await advance("1d")).error.code).toBe("SIGNAL_CONTESTED");
 });
 
+test("a wait with a narrower match is refused too, while one that lost unseen would take its signal", async () => {
+  const { advance } = await start(async (ctx) => {
+    await Promise.race([ctx.waitFor("go"), (async () => void (await ctx.sleep("1d")))()]);
+    return ctx.waitFor("go", { match: { n: 1 } });
+  });
+  expect((await advance("1d")).error.code).toBe("SIGNAL_CONTESTED");
+});
+
 test("signals that were kept reach a race in the order in which they came", async () => {
   const { advance, signal } = await start(async (ctx) => {
     await ctx.sleep("1h");

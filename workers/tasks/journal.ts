@@ -52,6 +52,14 @@ function signalOf({ question }: Asking): string | undefined {
   return question.op === "waitFor" ? question.input.signal : undefined;
 }
 
+function matchOf({ question }: Asking): Record<string, unknown> {
+  return (question.op === "waitFor" && question.input.match) || {};
+}
+
+function mayBothMatch(one: Record<string, unknown>, other: Record<string, unknown>): boolean {
+  return Object.keys(one).every((field) => !(field in other) || canonical(one[field]) === canonical(other[field]));
+}
+
 /**
  * Stands between a skill's code and the gateway. It gives the code its answers one at a time, in the order in which
  * they were recorded, so code that is run again from its start takes the same path, through races too.
@@ -152,11 +160,8 @@ export class Journal {
     const left = this.leftWaits();
     if (left.length > 0) question.left = left;
     if (question.op !== "waitFor") return;
-    const { signal, match } = question.input;
-    const rivals = asked.filter(
-      ({ question: other }) =>
-        other.op === "waitFor" && other.input.signal === signal && canonical(other.input.match) === canonical(match),
-    );
+    const { signal, match = {} } = question.input;
+    const rivals = asked.filter((other) => signalOf(other) === signal && mayBothMatch(match, matchOf(other)));
     if (rivals.some(({ watch, after }) => watch.isBlocking && after < this.given)) {
       const choices = "Make one wait before the loop and race it again, or tell the two apart with `match`";
       throw codedError(
@@ -164,7 +169,7 @@ export class Journal {
         `An earlier wait for ${signal} is still awaited, perhaps by a function that lost a race, and would swallow the signal. ${choices}.`,
       );
     }
-    const replaced = rivals.find(isSetAside);
+    const replaced = rivals.find((other) => isSetAside(other) && canonical(matchOf(other)) === canonical(match));
     if (!replaced) return;
     question.replaces = replaced.ref;
     replaced.isReplaced = true;
