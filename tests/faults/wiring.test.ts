@@ -136,10 +136,11 @@ describe.concurrent("on a real system", () => {
     expect((await team.role("vacant")).state).toBe("no_workers");
     const late = await team.run("nobody-home");
     expect(late.error).toMatchObject({ code: "DEADLINE_EXCEEDED", message: expect.stringContaining("role vacant") });
+    await eventually(async () => (await team.role("vacant")).tasks.queued === 0);
 
     const keys = range(QUEUE_MAX + 10).map((at) => `queued-${at}`);
     for (const key of keys) await publish(shop, "shop", key, "unstaffed", { tag: key });
-    // The queue has the task of the run that ended, and the client's lane is full.
+    // The queue has one task, and the client's lane is full.
     await eventually(async () => (await team.role("vacant")).tasks.queued === 1 + QUEUE_MAX);
     const body = { workflow: "unstaffed", input: { tag: "extra" } };
     const refused = await team.http("POST", "/v1/runs", { as: "shop", body });
