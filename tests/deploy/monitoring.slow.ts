@@ -49,6 +49,7 @@ const CASES = {
     bureau_dispatcher_lag: steady(lag),
     bureau_broker_up: steady(1),
   })),
+  BureauTimersLate: [{ bureau_timer_lag_seconds: steady(61) }, { bureau_timer_lag_seconds: steady(59) }],
   BureauChunkCountDown: [89, 91].map((count) => ({ kb_chunk_count: `100x10079 ${steady(count)}` })),
   BureauIndexSizeJump: [100, 0].map((before) => ({ kb_index_size_bytes: `${before}x70 151x50` })),
   BureauSearchSlow: [buckets(90), buckets(99)],

@@ -389,9 +389,11 @@ describe("erase", () => {
     // One of Ann's is in the queue, and one in her client's lane.
     const started = [await start("ann"), await start("ann"), await start("ben")];
     await eventually(async () => (await queued()) === 3);
-    for (const runId of started) await system.http("POST", `/v1/runs/${runId}/cancel`, { body: {} });
+    const cancel = (runId) => system.http("POST", `/v1/runs/${runId}/cancel`, { body: {} });
+    for (const runId of started.slice(0, 2)) await cancel(runId);
     await erase("ann");
     expect(await queued()).toBe(1);
+    await cancel(started[2]);
   });
 
   test("a customer with more runs than one request takes is exported and erased whole", async () => {
