@@ -9,7 +9,7 @@ export function registerInit(program: Command): void {
     .description("Start a team of your own in a new folder")
     .addOption(
       new Option("--template <name>", "the team to start from")
-        .choices(["starter", "support", "policy", "laptop"])
+        .choices(["starter", "support", "policy"])
         .default("starter"),
     )
     .addHelpText("after", examples("bureau init my-team", "bureau init desk --template support"))
