@@ -1,14 +1,14 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import type { KeyedWorkflow, RoleView, TaskState } from "../../contracts/runtime/views.js";
 import { call } from "../base/api.js";
 import { time } from "../base/format.js";
-import { submitting, useAction, useLoad } from "../base/hooks.js";
+import { submitting, useLoad } from "../base/hooks.js";
 import { t } from "../base/language.js";
 import { may, useMe } from "../base/session.js";
 import { Badge, Heading, Table } from "../components/layout.js";
 import { Matrix } from "../components/matrix.js";
 import { PauseForm } from "../components/pause-form.js";
+import { useRowActions } from "../components/row-actions.js";
 import { Loaded, Problem } from "../components/states.js";
 
 function Backlog({ role: { backlog, tasks, callsPerSecond } }: { role: RoleView }): VNode {
@@ -49,15 +49,7 @@ function Keys({ keys }: { keys: KeyedWorkflow[] }): VNode {
 function RoleRow({ role, onChange }: { role: RoleView; onChange(): void }): VNode {
   const { name, description, state, paused, workers, breakers } = role;
   const operates = may(useMe(), "operate");
-  const [isAsking, setAsking] = useState(false);
-  const { run, isBusy, error } = useAction();
-  const act = (change: Promise<unknown>): Promise<void> =>
-    run(() => change.then(onChange)).then(() => setAsking(false));
-  const button = (label: string, onClick: () => unknown): VNode => (
-    <button type="button" disabled={isBusy} onClick={onClick}>
-      {label}
-    </button>
-  );
+  const { isAsking, setAsking, isBusy, error, act, button } = useRowActions(onChange);
   const pause = submitting(({ reason }) => act(call("roles.pause", { role: name, reason: reason || undefined })));
   return (
     <tr>

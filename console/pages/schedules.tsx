@@ -1,13 +1,13 @@
 import type { VNode } from "preact";
-import { useState } from "preact/hooks";
 import type { ScheduleView } from "../../contracts/api/schedules.js";
 import { call } from "../base/api.js";
 import { NONE, time } from "../base/format.js";
-import { submitting, useAction, useLoad } from "../base/hooks.js";
+import { submitting, useLoad } from "../base/hooks.js";
 import { t } from "../base/language.js";
 import { may, useMe } from "../base/session.js";
 import { Badge, Heading, Table } from "../components/layout.js";
 import { PauseForm } from "../components/pause-form.js";
+import { useRowActions } from "../components/row-actions.js";
 import { Empty, Loaded, Problem } from "../components/states.js";
 
 function skipNote({ reason, count, to }: NonNullable<ScheduleView["lastSkip"]>): string {
@@ -24,15 +24,7 @@ function skipNote({ reason, count, to }: NonNullable<ScheduleView["lastSkip"]>):
 function ScheduleRow({ view, onChange }: { view: ScheduleView; onChange(): void }): VNode {
   const { name: schedule, cron, timeZone, as, state, paused, next, last, skipped, lastSkip } = view;
   const operates = may(useMe(), "operate");
-  const [isAsking, setAsking] = useState(false);
-  const { run, isBusy, error } = useAction();
-  const act = (change: Promise<unknown>): Promise<void> =>
-    run(() => change.then(onChange)).then(() => setAsking(false));
-  const button = (label: string, onClick: () => unknown): VNode => (
-    <button type="button" disabled={isBusy} onClick={onClick}>
-      {label}
-    </button>
-  );
+  const { isAsking, setAsking, isBusy, error, act, button } = useRowActions(onChange);
   const pause = submitting(({ reason }) => act(call("schedules.pause", { schedule, reason: reason || undefined })));
   const question = t(`Start ${schedule} now, as ${as}?`, `立即以 ${as} 的身份运行 ${schedule}？`);
   return (

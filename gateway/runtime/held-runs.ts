@@ -1,21 +1,15 @@
-import type { Run } from "../../engine/run/run.js";
-import type { Logger } from "../../telemetry/log.js";
 import { steadyNow } from "../../telemetry/steady-clock.js";
 import type { ControlLog } from "../control/control-log.js";
 import type { Workforce } from "../control/workforce.js";
 import type { Agenda, Hold, HoldSet } from "./agenda.js";
 import { explain } from "./explain.js";
 import { passageThrough } from "./questions.js";
-import type { RunHandler } from "./run-handler.js";
+import { Ticker, type TickerParts } from "./ticker.js";
 
-interface HeldRunParts {
+interface HeldRunParts extends TickerParts {
   agenda: Agenda;
-  handler: RunHandler;
   control: ControlLog;
   workforce: Workforce;
-  log: Logger;
-  /** The feed may lag, and until it catches up the agenda would call for the same tick again. */
-  onTicked(run: Run): void;
 }
 
 /** Lists at most so many of one client's runs that may go on. */
@@ -30,7 +24,7 @@ const REFILL_MS = 300;
 
 /** A run that the agenda shows as held for no reason, or as deferred from a queue that has room, gets a harmless tick. */
 export class HeldRuns {
-  private readonly ticking = new Map<string, Promise<void>>();
+  private readonly ticker: Ticker;
   private readonly timer = setInterval(() => this.pass(), PASS_MS);
   private toSweep: string[] = [];
   private passes = 0;
@@ -38,11 +32,13 @@ export class HeldRuns {
   private sweptAt = 0;
   private sweptTeam = "";
 
-  constructor(private readonly parts: HeldRunParts) {}
+  constructor(private readonly parts: HeldRunParts) {
+    this.ticker = new Ticker(parts, TICKS_MAX);
+  }
 
   async stop(): Promise<void> {
     clearInterval(this.timer);
-    await Promise.all(this.ticking.values());
+    await this.ticker.drain();
   }
 
   private pass(): void {
@@ -63,7 +59,7 @@ export class HeldRuns {
     const first = this.passes++ % lists.length;
     const runs = [...lists.slice(first), ...lists.slice(0, first)].map((list) => list(share));
     for (let at = 0; runs.some(({ length }) => at < length); at++)
-      for (const runId of runs.flatMap((each) => each[at] ?? [])) this.tick(runId);
+      for (const runId of runs.flatMap((each) => each[at] ?? [])) this.ticker.tick(runId);
   }
 
   private released(set: HoldSet): Wakeable[] {
@@ -98,19 +94,6 @@ export class HeldRuns {
       this.sweptTeam = control.team.hash;
       agenda.dropExpiredAnswers();
     }
-    for (const runId of this.toSweep.splice(0, Math.max(0, TICKS_MAX / 4 - this.ticking.size))) this.tick(runId);
-  }
-
-  private tick(runId: string): void {
-    const { handler, onTicked, log } = this.parts;
-    if (this.ticking.has(runId) || this.ticking.size >= TICKS_MAX) return;
-    const ticked = handler.execute(runId, { type: "tick", data: {} }).then(
-      ({ run }) => onTicked(run),
-      (error: unknown) => void explain(log, error, runId),
-    );
-    this.ticking.set(
-      runId,
-      ticked.finally(() => this.ticking.delete(runId)),
-    );
+    for (const runId of this.toSweep.splice(0, Math.max(0, TICKS_MAX / 4 - this.ticker.size))) this.ticker.tick(runId);
   }
 }

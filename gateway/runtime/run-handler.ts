@@ -76,6 +76,13 @@ export class RunHandler {
     return (await this.execute(retried.retriedAs ?? "", command)).run;
   }
 
+  /** The last of the runs that retried one another. */
+  async latestOf(first: Run): Promise<Run> {
+    let run = first;
+    while (run.retriedAs) run = (await this.store.refresh(run.retriedAs)).run ?? (await this.successorOf(run));
+    return run;
+  }
+
   private async decideOn(
     runId: string,
     { run }: RunState,

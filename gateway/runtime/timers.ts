@@ -1,22 +1,18 @@
 import pMap from "p-map";
 import type { Run } from "../../engine/run/run.js";
-import type { Logger } from "../../telemetry/log.js";
 import type { ControlLog } from "../control/control-log.js";
 import type { Peers } from "../control/peers.js";
 import type { Agenda } from "./agenda.js";
 import { explain } from "./explain.js";
 import type { RunHandler } from "./run-handler.js";
 import type { RunStore } from "./run-store.js";
+import { Ticker, type TickerParts } from "./ticker.js";
 
-interface TimerParts {
+interface TimerParts extends TickerParts {
   agenda: Pick<Agenda, "dueRuns">;
-  handler: RunHandler;
   store: RunStore;
   control: ControlLog;
   peers: Peers;
-  log: Logger;
-  /** The feed may lag, and until it catches up the agenda would call for the same tick again. */
-  onTicked(run: Run): void;
 }
 
 const PASS_MS = 100;
@@ -28,7 +24,7 @@ const AHEAD = { ms: 3000, everyMs: 1000, runs: 2000, atOnce: 16 };
 
 /** There are no timer messages. A run that the agenda shows as due gets a harmless tick. */
 export class Timers {
-  private readonly ticking = new Map<string, Promise<void>>();
+  private readonly ticker: Ticker;
   private readonly timer = setInterval(() => this.pass(), PASS_MS);
   private readonly reader = setInterval(() => this.readAhead(), AHEAD.everyMs);
   private reading: Promise<unknown> | undefined;
@@ -36,13 +32,19 @@ export class Timers {
   private isBehind = false;
   private isStopped = false;
 
-  constructor(private readonly parts: TimerParts) {}
+  constructor(private readonly parts: TimerParts) {
+    const onTicked = (run: Run): void => {
+      parts.onTicked(run);
+      if (this.isBehind && this.ticker.size <= TICKS_MAX / 2) this.pass();
+    };
+    this.ticker = new Ticker({ ...parts, onTicked }, TICKS_MAX);
+  }
 
   async stop(): Promise<void> {
     this.isStopped = true;
     clearInterval(this.timer);
     clearInterval(this.reader);
-    await Promise.all([this.reading, ...this.ticking.values()]);
+    await Promise.all([this.reading, this.ticker.drain()]);
   }
 
   /** Gateways that all ticked the same runs would only refuse each other's commits. */
@@ -72,31 +74,13 @@ export class Timers {
       if (!control.isConfirmed || this.isStopped) return;
       const limit = 2 * TICKS_MAX * peers.count;
       const due = agenda.dueRuns(Date.now(), limit);
-      const own = due.filter((runId) => this.isOwn(runId) && !this.ticking.has(runId));
+      const own = due.filter((runId) => this.isOwn(runId) && !this.ticker.has(runId));
       const left =
         own.length > 0 || due.length === 0 || peers.isAlone ? [] : agenda.dueRuns(Date.now() - GRACE_MS, limit);
-      for (const runId of [...own, ...left]) this.tick(runId);
+      for (const runId of [...own, ...left]) if (!this.ticker.tick(runId)) this.isBehind = true;
     } catch (error) {
       explain(log, error);
     }
-  }
-
-  private tick(runId: string): void {
-    const { handler, onTicked, log } = this.parts;
-    if (this.ticking.has(runId)) return;
-    this.isBehind = this.ticking.size >= TICKS_MAX;
-    if (this.isBehind) return;
-    const ticked = handler.execute(runId, { type: "tick", data: {} }).then(
-      ({ run }) => {
-        onTicked(run);
-        if (this.isBehind && this.ticking.size <= TICKS_MAX / 2) this.pass();
-      },
-      (error: unknown) => void explain(log, error, runId),
-    );
-    this.ticking.set(
-      runId,
-      ticked.finally(() => this.ticking.delete(runId)),
-    );
   }
 }
 

@@ -4,7 +4,8 @@ import type { AgentContext, KnowledgeHandle, SkillLog, WaitOptions } from "../..
 import { hashOf, isRecord } from "../../contracts/values/json.js";
 import { requireJson } from "../../contracts/values/json-values.js";
 import type { BlobRef, Confidence } from "../../contracts/values/primitives.js";
-import { Journal, type Link, type Question } from "./journal.js";
+import type { Question } from "./askings.js";
+import { Journal, type Link } from "./journal.js";
 
 /** What a skill says of its answer, beside the output. */
 export interface Remarks {

@@ -9,7 +9,7 @@ import type {
   Task,
 } from "../../contracts/runtime/work.js";
 import { isWait } from "../../contracts/team/waits.js";
-import { canonical } from "../../contracts/values/canonical.js";
+import { type Asking, isSetAside, type Question, signalOf, waitToReplace } from "./askings.js";
 import type { Countdown } from "./countdown.js";
 import type { Lease } from "./lease.js";
 import type { Body, TaskClient } from "./task-client.js";
@@ -21,43 +21,6 @@ export interface Link {
   lease: Lease;
   countdown: Countdown;
   task: Task;
-}
-
-type Unnumbered<Request> = Request extends unknown ? Omit<Request, "occurrence"> : never;
-export type Question = Unnumbered<Body<"call" | "sleep" | "waitFor" | "review" | "label">>;
-
-interface Asking {
-  /** Questions that are the same have one name, and are told apart by their order. */
-  name: string;
-  occurrence: number;
-  ref: string;
-  question: Question;
-  state: "unsent" | "sent" | "recorded";
-  /** How many answers the code had been given when it asked. */
-  after: number;
-  /** A later wait for its signal has taken its place. */
-  isReplaced?: boolean;
-  watch: Watch;
-  promise: Promise<unknown>;
-  resolve(output: unknown): void;
-  reject(error: unknown): void;
-}
-
-/** Its signal is kept until the code awaits it again, or makes another wait for it. */
-function isSetAside({ question, watch }: Asking): boolean {
-  return question.op === "waitFor" && watch.isLeft;
-}
-
-function signalOf({ question }: Asking): string | undefined {
-  return question.op === "waitFor" ? question.input.signal : undefined;
-}
-
-function matchOf({ question }: Asking): Record<string, unknown> {
-  return (question.op === "waitFor" && question.input.match) || {};
-}
-
-function mayBothMatch(one: Record<string, unknown>, other: Record<string, unknown>): boolean {
-  return Object.keys(one).every((field) => !(field in other) || canonical(one[field]) === canonical(other[field]));
 }
 
 /**
@@ -154,22 +117,11 @@ export class Journal {
     await Promise.allSettled([...owed, ...this.underWay]);
   }
 
-  /** A wait that lost its race gives way to the next for the same signal. One that may have is an error, not a guess. */
   private noteLeftWaits(question: Exclude<Question, { op: "label" }>): void {
-    const asked = [...this.asked.values()];
     const left = this.leftWaits();
     if (left.length > 0) question.left = left;
     if (question.op !== "waitFor") return;
-    const { signal, match = {} } = question.input;
-    const rivals = asked.filter((other) => signalOf(other) === signal && mayBothMatch(match, matchOf(other)));
-    if (rivals.some(({ watch, after }) => watch.isBlocking && after < this.given)) {
-      const choices = "Make one wait before the loop and race it again, or tell the two apart with `match`";
-      throw codedError(
-        "SIGNAL_CONTESTED",
-        `An earlier wait for ${signal} is still awaited, perhaps by a function that lost a race, and would swallow the signal. ${choices}.`,
-      );
-    }
-    const replaced = rivals.find((other) => isSetAside(other) && canonical(matchOf(other)) === canonical(match));
+    const replaced = waitToReplace([...this.asked.values()], question.input, this.given);
     if (!replaced) return;
     question.replaces = replaced.ref;
     replaced.isReplaced = true;
@@ -232,6 +184,10 @@ export class Journal {
     else this.sendOrWait(link, asked);
   }
 
+  private hasUnrecorded(asked: Asking[]): boolean {
+    return asked.some(({ ref, state }) => state !== "recorded" && !this.answers.has(ref));
+  }
+
   private isUnsent({ ref, state }: Asking): boolean {
     return state === "unsent" && !this.answers.has(ref);
   }
@@ -249,8 +205,7 @@ export class Journal {
 
   /** A retry is told the failed run's answers only as it asks, so a call that it has yet to record may come first. */
   private mayOvertakeCall(asked: Asking[]): boolean {
-    const isUnrecorded = ({ ref, state }: Asking): boolean => state !== "recorded" && !this.answers.has(ref);
-    return this.nextAnswer(asked)?.isReused === true && asked.some(isUnrecorded);
+    return this.nextAnswer(asked)?.isReused === true && this.hasUnrecorded(asked);
   }
 
   private sendCalls(link: Link, asked: Asking[]): void {
@@ -272,9 +227,8 @@ export class Journal {
   }
 
   private isIdle(asked: Asking[]): boolean {
-    const unanswered = asked.filter(({ ref }) => !this.answers.has(ref));
-    const isBlocked = this.isOverdue || unanswered.some(({ watch }) => watch.isBlocking);
-    return isBlocked && unanswered.every(({ state }) => state === "recorded");
+    const isBlocked = this.isOverdue || asked.some(({ ref, watch }) => watch.isBlocking && !this.answers.has(ref));
+    return isBlocked && !this.hasUnrecorded(asked);
   }
 
   private nextAnswer(asked: Asking[]): CallAnswer | undefined {
@@ -400,8 +354,7 @@ export class Journal {
 
   /** The code may have had work of its own under way beside its wait. */
   private wakeIfAble(asked: Asking[]): void {
-    const hasUnsent = asked.some(({ ref, state }) => state !== "recorded" && !this.answers.has(ref));
-    if (this.hasWoken || !(this.hasReturned || hasUnsent || this.nextAnswer(asked))) return;
+    if (this.hasWoken || !(this.hasReturned || this.hasUnrecorded(asked) || this.nextAnswer(asked))) return;
     this.hasWoken = true;
     this.link.gateway.ask({ op: "wake" }).catch(() => {});
   }

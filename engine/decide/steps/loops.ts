@@ -47,12 +47,8 @@ function afterRound(decision: DecisionBuilder, loop: Step, spec: StepSpec): void
     output: answerOf(lens, decision.step(children.at(-1))).output,
   });
   const isLast = children.length >= max + (own(inherited, id)?.rounds ?? 0);
-  if (
-    until
-      ? renderCondition(until, variablesIn(decision.lens(decision.callersOf(loop)))) || (isLast && onMax === "continue")
-      : isLast
-  )
-    finish(decision, id);
+  const isMet = until && renderCondition(until, variablesIn(decision.lens(decision.callersOf(loop))));
+  if (isMet || (isLast && (!until || onMax === "continue"))) finish(decision, id);
   else if (isLast) failStep(decision, id, failure("LOOP_EXHAUSTED", `Step ${id} was not done after ${max} rounds.`));
   // The run that this one retries may have made the pause already.
   else if (every === undefined || own(inherited, roundId(loop, children.length + 1))) startRound(decision, loop, spec);

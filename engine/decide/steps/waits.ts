@@ -16,7 +16,7 @@ import { refuses, ruleOnGrants } from "./rulings.js";
 import { failStep, succeedStep } from "./step-ends.js";
 
 /** A wait's terms are its step's input, whether a workflow or code gave them. */
-export function termsOfWait({ input }: Step): Partial<WaitFor> {
+function termsOfWait({ input }: Step): Partial<WaitFor> {
   return fieldsOf(input);
 }
 

@@ -57,10 +57,11 @@ export class Counters {
 
   countDecision({ run, events }: Decision, { definition, now: at }: Facts): void {
     for (const event of events) {
+      const endedBy = endOfWait(run, event);
       if (event.type === "call.allowed") this.calls.inc({ skill: event.data.skill, role: event.data.role });
       else if (event.type === "call.denied") this.countDenial(event.data.rule);
       else if (event.type === "signal.received") this.signals.inc({ workflow: targetOf(run), client: event.data.by });
-      else if (endOfWait(run, event)) this.waits.inc({ workflow: targetOf(run), by: endOfWait(run, event) });
+      else if (endedBy) this.waits.inc({ workflow: targetOf(run), by: endedBy });
       else if (DELIVERY_RESULTS.has(event.type))
         this.deliveries.inc({ client: run.start.client, result: event.type.slice("webhook.".length) });
       else if (event.type === "attempt.failed") {

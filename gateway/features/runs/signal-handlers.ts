@@ -55,12 +55,15 @@ export function signalHandlers(parts: SignalParts): Handlers<typeof SIGNAL_OPERA
     return { runId, signal: name, taken: signal?.takenBy !== undefined, repeated: events.length === 0 };
   }
 
-  /** The last of the runs that retried one another, if it is still there. */
+  /** The run or its latest retry, if that is still there. */
   async function latestOf(runId: string): Promise<Run | undefined> {
-    const state = await store.refresh(runId).catch((error: unknown) => {
-      if (!hasCode(error, "RUN_REMOVED", "RUN_QUARANTINED")) throw error;
-    });
-    return state?.run?.retriedAs ? latestOf((await handler.successorOf(state.run)).id) : state?.run;
+    try {
+      const { run } = await store.refresh(runId);
+      return run && (await handler.latestOf(run));
+    } catch (error) {
+      if (hasCode(error, "RUN_REMOVED", "RUN_QUARANTINED")) return undefined;
+      throw error;
+    }
   }
 
   async function find(caller: Caller, { name, key, runKey, label, client }: Address): Promise<string> {

@@ -37,11 +37,8 @@ export class ScheduledRuns {
 
   /** That run, or its latest retry. Nothing for one that can do no more, which must not stop the schedule. */
   async latestOf(firing: Firing): Promise<Run | undefined> {
-    const { handler, store } = this.parts;
     try {
-      let run = await this.runOf(firing);
-      while (run.retriedAs) run = (await store.refresh(run.retriedAs)).run ?? (await handler.successorOf(run));
-      return run;
+      return await this.parts.handler.latestOf(await this.runOf(firing));
     } catch (error) {
       if (hasCode(error, "RUN_REMOVED", "RUN_QUARANTINED")) return undefined;
       throw error;
