@@ -154,7 +154,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
     readiness: () => ({ ...readinessOf(control, storage, watch, closing), search: searchStatus(workforce) }),
     metrics: async () => `${await gaugesOf(gauges)}\n${await counters.registry.metrics()}`,
     onCommit: (leaf) => checkpointer.recent.see(leaf),
-    taskHooks: catalogTaskHooks(catalog),
+    taskHooks: catalogTaskHooks(catalog, control),
     dispatchHooks: {
       holdRetry: (run, task) => patrol.holdRetry(run, task),
       onCommit: (commit) => Promise.all([scheduledRuns.dispatch(commit), ...alertsOfCommit(commit).map(raise)]),

@@ -14,12 +14,15 @@ import { Links } from "./links/links.js";
 import { chunkChanges, knownChanges, noticeChunksIn } from "./links/reports.js";
 import { CANDIDATES, ranked, type WeightedHit } from "./ranking/first-stage.js";
 import { type Ranked, rerank } from "./ranking/rerank.js";
-import { type ReaderContext, type SearchParts, Stages } from "./ranking/stages.js";
+import { type ReaderContext, type SearchParts, Stages, synonymsIn } from "./ranking/stages.js";
+import { bestOfEach, type Wording, Wordings } from "./ranking/wordings.js";
 import { treeCacheOf } from "./tree/tree-cache.js";
 
 export type SearchRequest = z.output<typeof knowledgeSearch.input>;
 
 interface Found {
+  /** The query in each of its wordings. */
+  queries: string[];
   /** The first stage's. */
   hits: WeightedHit[];
   scored: Ranked[];
@@ -57,9 +60,9 @@ export class Search {
   }
 
   async run(): Promise<SearchOutput> {
-    await this.parts.encoders.load();
+    const [synonyms] = await Promise.all([synonymsIn(this.parts.settings, this.ctx), this.parts.encoders.load()]);
     const output = await readSteadily(this.ctx.catalog, async (view) => {
-      const stages = new Stages(this.parts, { ...this.request, asOf: this.asOf }, this.ctx);
+      const stages = new Stages(this.parts, { ...this.request, asOf: this.asOf }, this.ctx, synonyms);
       const trees = treeCacheOf(this.parts.store);
       const library = { trees, asOf: this.asOf, links: new Links(trees, view, this.readable, this.asOf) };
       const found = await (this.request.passages ? this.nodes(stages, view, library) : this.chunks(stages, view));
@@ -72,13 +75,22 @@ export class Search {
     return output;
   }
 
+  /** A chunk is judged by the wording whose synonyms it has. */
   private async chunks(stages: Stages, view: CatalogView): Promise<Found> {
-    const { query } = this.request;
-    const hits = await stages.hits(view, query);
-    return {
-      hits,
-      scored: await rerank(query, hits.slice(0, CANDIDATES), this.most, (passages) => stages.logits(query, passages)),
-    };
+    const wordings = new Wordings(stages, view);
+    const all = await wordings.of([this.request.query]);
+    const queries = all.flatMap(({ messages }) => messages);
+    const lists = bestOfEach(
+      await Promise.all(queries.map((query) => stages.hits(view, query))),
+      ({ chunk }) => chunkIdOf(chunk.edition, chunk.ordinal),
+      (hit, at) => [wordings.sharedBy(all[at] as Wording, hit)],
+    );
+    const scored: Ranked[] = [];
+    for (const [at, query] of queries.entries()) {
+      const hits = (lists[at] as WeightedHit[]).slice(0, CANDIDATES);
+      scored.push(...(await rerank(query, hits, this.most, (passages) => stages.logits(query, passages))));
+    }
+    return { queries, hits: lists.flat(), scored: ranked(scored, ({ score }) => score) };
   }
 
   /** A chunk ranks as its best node does. */
@@ -92,6 +104,7 @@ export class Search {
       byChunk.set(chunkIdOf(hit.chunk.edition, hit.chunk.ordinal), best);
     }
     return {
+      queries: retrieval.worded.map(({ messages }) => messages.at(-1) as string),
       hits: await retrieval.hitsFor(parts[0]?.question ?? ""),
       scored: ranked([...byChunk.values()], ({ score }) => score),
       parts,
@@ -99,15 +112,13 @@ export class Search {
   }
 
   private async outputOf(
-    { hits, scored, parts }: Found,
+    { queries, hits, scored, parts }: Found,
     { problems, isHybrid }: Stages,
     links: Links,
   ): Promise<SearchOutput> {
     const { embedder, reason } = this.parts.encoders;
-    const keywords = keywordsOf(
-      subjectOf(plain(this.request.query)),
-      hits.slice(0, COVERAGE_PEERS).map(vocabularyOfHit),
-    );
+    const peers = hits.slice(0, COVERAGE_PEERS).map(vocabularyOfHit);
+    const keywords = queries.map((query) => keywordsOf(subjectOf(plain(query)), peers));
     const results = bestOf(scored, this.request.limit).map(async (candidate): Promise<SearchResult> => {
       const { chunk, document, score, bm25, dense, hybrid, logit, weight } = candidate;
       const changes = chunkChanges(await knownChanges(links, document), chunk);
@@ -120,7 +131,7 @@ export class Search {
           dense,
           hybrid,
           rerank: logit,
-          coverage: coverageOf(keywords, vocabularyOfHit(candidate)),
+          coverage: Math.max(...keywords.map((each) => coverageOf(each, vocabularyOfHit(candidate)))),
           weight,
         },
         mode: dense === null ? "keywords" : "hybrid",

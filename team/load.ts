@@ -16,6 +16,7 @@ import { KnowledgePath } from "../contracts/values/paths.js";
 import { Name } from "../contracts/values/primitives.js";
 import { checkPolicies } from "./checks/policies.js";
 import { checkRoles } from "./checks/roles.js";
+import { checkSynonyms } from "./checks/synonyms.js";
 import { checkWorkflows } from "./checks/workflows.js";
 import { personalWorkflows } from "./compile/asker.js";
 import { CALLER_ROLES, KNOWLEDGE_ROLES, KNOWLEDGE_SKILLS, KNOWLEDGE_WORKFLOWS } from "./compile/builtin.js";
@@ -98,6 +99,7 @@ function compileManifest({ definition }: TeamCode, options: z.infer<typeof Optio
     policies: Object.values(compileSection(sources.policies, z.string(), Policy, problems.at("policies"))),
     settings: { patrol, timeZone, deadline, breaker, broker, alerts, audit },
     pinnedDocuments: {},
+    synonyms: knowledge ? knowledge.synonyms : undefined,
   };
 }
 
@@ -114,6 +116,7 @@ export async function compileTeam(code: TeamCode): Promise<Team> {
   const policyFunctions = await loadPolicyFunctions(dir);
   checkRoles(compiled, Object.keys(options.setup ?? {}), problems);
   checkWorkflows(compiled, problems);
+  checkSynonyms(compiled.synonyms ?? [], problems.at("knowledge", "synonyms"));
   checkPolicies(compiled, Object.keys(policyFunctions), problems);
   if (problems.hasErrors) throw teamError(problems.found);
 

@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { Duration } from "../values/primitives.js";
+import { SynonymGroups } from "./synonyms.js";
 
 const modelFields = {
   /** A hub name, a folder (starting with "/" or "."), or the name that `endpoint` knows. */
@@ -39,6 +40,8 @@ export const KnowledgeSettings = z.strictObject({
   timeBudget: Duration.optional(),
   /** Context key, then value, to prefix: `{ tier: { gold: "[GOLD_MEMBER]" } }`. */
   queryPrefixes: z.record(z.string(), z.record(z.string(), z.string())).default({}),
+  /** Words that mean one thing: `[["PTO", "annual leave", "年假"]]`. They apply to questions, so nothing is reindexed. */
+  synonyms: SynonymGroups.optional(),
   /** What the names of this team's Qdrant collections start with. */
   collection: z
     .string()

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { PatrolSettings } from "../knowledge/curation-settings.js";
 import { PATROL_ROLE } from "../knowledge/patrol.js";
+import type { SynonymGroups } from "../knowledge/synonyms.js";
 import type { Effect, ModelUse } from "../skills/contract.js";
 import type { Access } from "../skills/scope.js";
 import { Duration, type JsonSchema, TimeZone } from "../values/primitives.js";
@@ -76,6 +77,7 @@ export interface Manifest {
   settings: Settings;
   /** From the lock: by knowledge path, the SHA-256 of the file. Empty without a lock. */
   pinnedDocuments: Record<string, string>;
+  synonyms?: SynonymGroups;
   /** Absent without a lock. */
   pins?: Pins;
 }

@@ -89,7 +89,9 @@ export function workerPlans(inputs: PlanInputs): WorkerPlan[] {
   return rolesRunHere(team).flatMap(([name, role]) => {
     const { index, encodes, ingests } = traitsOf(name);
     if (inputs.isRestoring && !ingests) return [];
-    const source = isBuiltinRole(name) ? [team.knowledge, team.ingest, team.definition.models] : codeVersion;
+    // Workers have the synonyms from the gateway.
+    const knowledge = { ...team.knowledge, synonyms: null };
+    const source = isBuiltinRole(name) ? [knowledge, team.ingest, team.definition.models] : codeVersion;
     const { serves, concurrency, network } = role;
     const startedWith = [source, serves, concurrency, network, secretsVersion, team.manifest.settings.broker.ackWait];
     const secrets = [...role.secrets, ...(role.optionalSecrets ?? [])];

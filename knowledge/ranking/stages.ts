@@ -1,6 +1,7 @@
 import { messageOf } from "../../contracts/errors/errors.js";
 import type { DocumentFilter } from "../../contracts/knowledge/search.js";
 import type { KnowledgeSettings } from "../../contracts/knowledge/settings.js";
+import type { SynonymGroups } from "../../contracts/knowledge/synonyms.js";
 import type { BuiltinContext } from "../../contracts/team/builtin.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 import { simplified } from "../../language/script.js";
@@ -8,15 +9,23 @@ import type { CatalogView } from "../catalog/view.js";
 import type { HeadedText } from "../chunks/chunk.js";
 import type { Encoders } from "../encoders/types.js";
 import type { ChunkStore, StoreQuery } from "../stores/store.js";
+import { type Synonyms, synonymsOf } from "../terms/synonyms.js";
 import { queryVector } from "../terms/terms.js";
 import { firstStage, type WeightedHit } from "./first-stage.js";
 
-export type ReaderContext = Pick<BuiltinContext, "catalog" | "scope" | "today" | "signal" | "noteChunksRead">;
+export type ReaderContext = Pick<BuiltinContext, "catalog" | "scope" | "today" | "signal" | "noteChunksRead"> & {
+  /** Those of the team in force. Without a gateway, the settings have them. */
+  synonyms?(): Promise<SynonymGroups>;
+};
 
 export interface SearchParts {
   store: ChunkStore;
   encoders: Encoders;
   settings: KnowledgeSettings;
+}
+
+export async function synonymsIn(settings: KnowledgeSettings, ctx: ReaderContext): Promise<Synonyms> {
+  return synonymsOf((await ctx.synonyms?.()) ?? settings.synonyms);
 }
 
 /** The store and the encoders, as one search uses them. A stage that fails is left out, and noted in `problems`. */
@@ -31,6 +40,7 @@ export class Stages {
     private readonly parts: SearchParts,
     private readonly request: DocumentFilter & { asOf: string; context?: Record<string, string> },
     private readonly ctx: ReaderContext,
+    readonly synonyms: Synonyms,
   ) {
     const { timeBudget, queryPrefixes } = parts.settings;
     this.stop = timeBudget ? AbortSignal.any([ctx.signal, AbortSignal.timeout(timeBudget)]) : ctx.signal;
@@ -46,7 +56,7 @@ export class Stages {
     also = "",
     filter: DocumentFilter = this.request,
   ): Promise<WeightedHit[]> {
-    const { store, encoders, settings } = this.parts;
+    const { encoders, settings } = this.parts;
     const query = this.prefixed(text);
     let dense: StoreQuery["dense"];
     try {
@@ -57,13 +67,12 @@ export class Stages {
     if (dense && !this.isHybrid) this.noteOtherModels(view, dense.model);
     this.isHybrid ||= dense !== undefined;
     const terms = queryVector(settings.bm25 || !dense ? `${query} ${also}` : "");
-    return firstStage(store, view, {
-      terms,
-      dense,
-      readable: this.ctx.scope.knowledge.read,
-      filter,
-      asOf: this.request.asOf,
-    });
+    return this.found(view, { terms, dense }, filter);
+  }
+
+  /** By keywords alone, which needs no model. */
+  keywordHits(view: CatalogView, text: string): Promise<WeightedHit[]> {
+    return this.found(view, { terms: queryVector(text) }, this.request);
   }
 
   /** Fewer than were asked for, when reranking fails or runs out of time. */
@@ -78,6 +87,15 @@ export class Stages {
       this.problems.add(`Reranking failed, so the first-stage order stands: ${messageOf(error)}.`);
       return [];
     }
+  }
+
+  private found(
+    view: CatalogView,
+    query: Pick<StoreQuery, "terms" | "dense">,
+    filter: DocumentFilter,
+  ): Promise<WeightedHit[]> {
+    const readable = this.ctx.scope.knowledge.read;
+    return firstStage(this.parts.store, view, { ...query, readable, filter, asOf: this.request.asOf });
   }
 
   private prefixed(text: string): string {

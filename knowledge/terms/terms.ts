@@ -34,6 +34,11 @@ const SPEECH = new Set(
   ),
 );
 
+/** A `plain` word that says nothing of what a text is about. */
+export function isSmallWord(word: string): boolean {
+  return STOP_WORDS.has(word) || SPEECH.has(word);
+}
+
 const RUNS = /(\p{Script=Han}+)|(?:(?!\p{Script=Han})[\p{L}\p{N}\p{M}])+/gu;
 const CODE = /(?<![a-z\d])([a-z]{1,8})([-_]?)(\d[a-z\d]*)/g;
 const STEMMED_LENGTH_MAX = 40;

@@ -7,6 +7,7 @@ import { Librarian } from "../../knowledge/librarian.js";
 import { openStore } from "../../knowledge/stores/open.js";
 import { catalogMirror } from "./catalog-mirror.js";
 import { encoderStatus, type RoleOptions, type StartedRole, withCode } from "./started-role.js";
+import { synonymMirror } from "./synonym-mirror.js";
 
 export async function start({ settings, runtime, log }: RoleOptions): Promise<StartedRole> {
   const store = await openStore(settings, runtime);
@@ -14,6 +15,7 @@ export async function start({ settings, runtime, log }: RoleOptions): Promise<St
   // Start-up does not wait for the encoders. The first search does.
   encoders.load().catch((error: unknown) => log.error({ reason: messageOf(error) }, "Every search will fail"));
   const librarian = new Librarian({ store, encoders, settings });
+  const [catalogFor, synonymsFor] = [catalogMirror(), synonymMirror()];
   return {
     skills: [
       withCode(knowledgeSearch, (input, ctx) => librarian.search(input, ctx)),
@@ -21,7 +23,7 @@ export async function start({ settings, runtime, log }: RoleOptions): Promise<St
       withCode(knowledgeList, (input, ctx) => librarian.list(input, ctx)),
       withCode(knowledgeEmbed, ({ texts }, ctx) => embedTexts(encoders, texts, ctx.signal)),
     ],
-    extendContext: catalogMirror(),
+    extendContext: (gateway, signal) => ({ ...catalogFor(gateway, signal), synonyms: synonymsFor(gateway, signal) }),
     status: () => encoderStatus(encoders, runtime),
     close: () => Promise.all([encoders.close(), store.close()]),
   };

@@ -27,8 +27,8 @@ async function commit(catalog: CatalogStore, { step }: HeldTask, given: unknown,
   return catalog.commit(entry, revision);
 }
 
-/** Workers reach the catalog only through the gateway. */
-export function catalogTaskHooks(catalog: CatalogStore): TaskHooks {
+/** Workers reach the catalog and the synonyms only through the gateway. */
+export function catalogTaskHooks(catalog: CatalogStore, control: ControlLog): TaskHooks {
   return {
     // They pass on the files that the catalog names.
     namesAnyFile: (role) => traitsOf(role).index !== undefined,
@@ -39,6 +39,10 @@ export function catalogTaskHooks(catalog: CatalogStore): TaskHooks {
       if (request.op === "catalog.changes" && access) {
         await catalog.refresh();
         return catalog.changedAfter(request.after);
+      }
+      if (request.op === "synonyms" && access) {
+        const { hash, manifest } = control.team;
+        return { team: hash, ...(hash !== request.team && { groups: manifest.synonyms ?? [] }) };
       }
       throw BureauError.from(denial("catalog.roles", `role ${role} may not use ${request.op}`, { role }));
     },

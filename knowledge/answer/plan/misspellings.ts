@@ -33,9 +33,14 @@ function strangeWordsIn(text: string): string[] {
   );
 }
 
+/** Each strange word of a `plain` text, and all that is one slip away from it. */
+export function slipsIn(text: string): string[] {
+  return strangeWordsIn(text).flatMap((word) => [word, ...slipsOf(word)]);
+}
+
 /** The English words that a `plain` text may have meant, to search for beside its own. */
 export function likelyMeant(text: string): string[] {
-  return strangeWordsIn(text).flatMap((word) => slipsOf(word).filter(isEnglish));
+  return slipsIn(text).filter(isEnglish);
 }
 
 function soundOf(text: string): string {
@@ -43,7 +48,7 @@ function soundOf(text: string): string {
 }
 
 /** Typing by sound picks a wrong character now and then, which leaves a pair that is no word: 报消 for 报销. */
-function withRightCharacters(text: string, documents: string): string {
+function withRightCharacters(text: string, documents: string, terms: readonly string[]): string {
   const segments = segmentsOf(text);
   let mended = text;
   for (const [at, segment] of segments.entries()) {
@@ -59,20 +64,22 @@ function withRightCharacters(text: string, documents: string): string {
       if (!isAlone || !/^\p{sc=Han}{2}$/u.test(typed) || taggedWordsOf(`${segment} ${left}${right}`).length < 2)
         continue;
       const near = new Set(documents.match(new RegExp(`${left}\\p{sc=Han}${right}`, "gu")));
-      const meant = [...near].find((pair) => soundOf(pair) === soundOf(typed) && segmentsOf(pair).length === 1);
+      const isWord = (pair: string): boolean => segmentsOf(pair).length === 1 || terms.includes(pair);
+      const meant = [...near].find((pair) => soundOf(pair) === soundOf(typed) && isWord(pair));
       if (meant) mended = mended.replace(typed, meant);
     }
   }
   return mended;
 }
 
-/** A `plain` text with its slips mended, where the documents' own words, also `plain`, show what was meant. */
-export function respelt(text: string, documents: string): string {
+/** A `plain` text with its slips mended, where the documents' own words or the team's `terms` show what was meant. */
+export function respelt(text: string, written: string, terms: readonly string[] = []): string {
+  const documents = [written, ...terms].join("\n");
   const strange = strangeWordsIn(text);
   const known = new Set(strange.length > 0 ? documents.match(/[a-z]+/g) : []);
   const meant = (word: string): string =>
     strange.includes(word) && !known.has(word)
       ? (slipsOf(word).find((slip) => known.has(slip) || STOP_WORDS.has(slip)) ?? word)
       : word;
-  return withRightCharacters(text.replace(WORD, meant), documents);
+  return withRightCharacters(text.replace(WORD, meant), documents, terms);
 }

@@ -1,20 +1,21 @@
 import { hasCode } from "../../../contracts/errors/errors.js";
 import type { QuestionPart } from "../../../contracts/knowledge/answer.js";
-import { getOrInsert } from "../../../contracts/values/collections.js";
+import { getOrInsert, indexBy } from "../../../contracts/values/collections.js";
 import { plain } from "../../../language/script.js";
 import { standingOf } from "../../catalog/standing.js";
 import type { CatalogView } from "../../catalog/view.js";
 import type { HeadedText } from "../../chunks/chunk.js";
 import type { WeightedHit } from "../../ranking/first-stage.js";
 import type { Stages } from "../../ranking/stages.js";
+import { bestOfEach, type Wording, Wordings } from "../../ranking/wordings.js";
 import type { Tree, TreeNode } from "../../tree/tree.js";
 import { candidatesOf } from "../expand/candidates.js";
 import type { Library } from "../expand/expand.js";
 import { type Match, matcherFor } from "../match/features.js";
 import { vocabularyOfHit } from "../match/overlap.js";
-import { clipped, passageAt, passagesIn, unitOf, wordingOf } from "../match/passages.js";
+import { clipped, type NodePassage, passageAt, passagesIn, unitOf, wordingOf } from "../match/passages.js";
 import { type Scored, scored } from "../match/scorer.js";
-import { likelyMeant, respelt } from "../plan/misspellings.js";
+import { likelyMeant, respelt, slipsIn } from "../plan/misspellings.js";
 import { bareWording, properNamesIn } from "../plan/phrases.js";
 import { type PlanPart, plan, type Reading } from "../plan/plan.js";
 import { mayAnswer, withFirstStage, withLogits } from "./rivals.js";
@@ -27,7 +28,15 @@ interface Limits {
   kept: number;
 }
 
-const HITS = 16;
+/** One part of a question in one wording. */
+export interface Asked {
+  wording: Wording;
+  part: PlanPart;
+  /** The words that were written with a capital. */
+  names: ReadonlySet<string>;
+}
+
+export const HITS = 16;
 /** The first few are always read, and then those whose chance is at least this share of the leader's. */
 const READ = { least: 5, most: 10, share: 0.02, unfitMost: 2 };
 const NAMED_DOCUMENTS = 3;
@@ -51,10 +60,17 @@ function readable({ passage: { node, title, headings, lead, body }, bands, named
   return { heading, text: [number && `${title} ${number.written}`, lead, text].filter(Boolean).join(" ") };
 }
 
+/** An FAQ's question with its answer reads the same as the answer under its question. */
+function keyOf({ hit, headings, lead, body }: NodePassage): string {
+  return [hit.document.entry.path, ...headings, lead, body].filter(Boolean).join(" ");
+}
+
 /** Plans a question, and finds each part's candidates. */
 export class Retrieval {
   /** All that was judged, for the search's own results. */
   readonly judged: Scored[] = [];
+  worded: Wording[] = [];
+  private readonly wordings: Wordings;
   private readonly found = new Map<string, Promise<WeightedHit[]>>();
 
   constructor(
@@ -62,15 +78,15 @@ export class Retrieval {
     private readonly view: CatalogView,
     private readonly library: Library,
     private readonly limits: Limits,
-  ) {}
+  ) {
+    this.wordings = new Wordings(stages, view);
+  }
 
   async partsOf(question: string, earlier: readonly string[]): Promise<QuestionPart[]> {
-    const messages = await Promise.all([...earlier, question].map((message) => this.respelt(message)));
-    const names = new Set([...earlier, question].flatMap(properNamesIn));
     const parts: QuestionPart[] = [];
-    for (const part of plan(messages.at(-1) as string, messages.slice(0, -1), this.library.asOf)) {
-      const matches: Match[] = [];
-      for (const reading of part.readings) matches.push(...(await this.matchesFor(part, reading, names)));
+    for (const asked of await this.planned([...earlier, question])) {
+      const { part } = asked[0] as Asked;
+      const matches = await this.matchesOf(asked);
       const judged = await this.reranked(scored(withSuccession(scored(matches), this.library)));
       this.judged.push(...judged);
       const candidates = await candidatesOf(part, judged, this.library, this.limits.kept);
@@ -83,10 +99,58 @@ export class Retrieval {
     return getOrInsert(this.found, text, () => this.stages.hits(this.view, text, likelyMeant(text).join(" ")));
   }
 
-  private async respelt(message: string): Promise<string> {
+  /** Each part of the last message, in each of its wordings. */
+  private async planned(typed: string[]): Promise<Asked[][]> {
+    this.worded = await this.wordings.of(await Promise.all(typed.map((message) => this.withSynonymsRespelt(message))));
+    const plans = await Promise.all(
+      this.worded.map(async (wording) => {
+        const messages = await Promise.all(wording.messages.map((message) => this.respelt(message)));
+        const names = new Set(wording.messages.flatMap(properNamesIn));
+        const parts = plan(messages.at(-1) as string, messages.slice(0, -1), this.library.asOf);
+        return parts.map((part) => ({ wording, part, names }));
+      }),
+    );
+    const [first = []] = plans;
+    const alike = plans.filter(({ length }) => length === first.length);
+    return first.map((_, at) => alike.map((parts) => parts[at] as Asked));
+  }
+
+  private async respelt(message: string, known: string[] = []): Promise<string> {
     const typed = bareWording(message);
     const hits = await this.hitsFor(typed);
-    return respelt(typed, hits.map((hit) => vocabularyOfHit(hit).text).join("\n"));
+    return respelt(typed, hits.map((hit) => vocabularyOfHit(hit).text).join("\n"), known);
+  }
+
+  /** A synonym may be mistyped or shortened too, and no document need have it. */
+  private async withSynonymsRespelt(message: string): Promise<string> {
+    const { synonyms } = this.stages;
+    if (synonyms.isEmpty) return message;
+    const typed = bareWording(message);
+    const known = synonyms.near(typed, slipsIn(typed));
+    const gains = (mended: string): boolean => synonyms.in(mended).size > synonyms.in(message).size;
+    if (!gains(respelt(typed, "", known))) return message;
+    const mended = await this.respelt(message, known);
+    return gains(mended) ? mended : message;
+  }
+
+  /** Under each reading, a passage is judged once: by the wording whose synonyms it has. */
+  private async matchesOf(asked: Asked[]): Promise<Match[]> {
+    const readings = asked.flatMap((each) => each.part.readings.map((reading) => ({ ...each, reading })));
+    const matches: Match[] = [];
+    for (const alike of indexBy(readings, ({ reading }) => [reading.kind]).values()) {
+      const lists: Match[][] = [];
+      for (const { part, reading, names } of alike) lists.push(await this.matchesFor(part, reading, names));
+      // What is about another subject in one wording is so in all, though only "annual leave" shows it of "sick leave".
+      const marksOf = ({ passage: { title, headings, lead, body }, clash, features }: Match, at: number): number[] => [
+        this.wordings.sharedBy((alike[at] as Asked).wording, [title, ...headings, lead, body].join(".\n")),
+        Number(clash !== undefined),
+        features.coveredBelowTitle ?? 0,
+      ];
+      const field = bestOfEach(lists, ({ passage }) => keyOf(passage), marksOf).flat();
+      const kept = new Set(field.map(({ passage }) => passage));
+      matches.push(...lists.flatMap((list) => withFirstStage(list, field)).filter(({ passage }) => kept.has(passage)));
+    }
+    return matches;
   }
 
   private async treeOf({ document }: WeightedHit): Promise<Tree | undefined> {
@@ -128,16 +192,13 @@ export class Retrieval {
         numbers.length > 0 && leading.includes(hit.document) ? tree.nodes.filter(isNumbered).slice(0, HITS) : [];
       const offered = passagesIn(hit, tree, part.shape);
       for (const passage of [...named.map((node) => passageAt(hit, tree, node)), ...offered]) {
-        // An FAQ's question with its answer reads the same as the answer under its question.
-        const key = [hit.document.entry.path, ...passage.headings, passage.lead, passage.body]
-          .filter(Boolean)
-          .join(" ");
+        const key = keyOf(passage);
         const change = changes.find(({ by }) => by?.nodes.some(({ id }) => id === passage.node.id));
         const unit = change?.node ? unitOf(change.document.entry.path, change.node) : passage.unit;
         if (!matches.has(key)) matches.set(key, matchOf({ ...passage, unit }));
       }
     }
-    return withFirstStage([...matches.values()]);
+    return [...matches.values()];
   }
 
   private worthReading(matches: Scored[]): Scored[] {

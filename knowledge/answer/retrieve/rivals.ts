@@ -40,13 +40,13 @@ function bestAmong(matches: readonly Match[], score: (match: Match) => number): 
   return ({ clash }) => (clash ? best : bestFitting);
 }
 
-/** Adds how each match of one reading stood in the first stage, beside the others. */
-export function withFirstStage(matches: readonly Match[]): Match[] {
+/** Adds how each match of one reading stood in the first stage, beside the others. `field` has those of all its wordings. */
+export function withFirstStage(matches: readonly Match[], field: readonly Match[]): Match[] {
   const hybrid = bestAmong(matches, ({ passage }) => passage.hit.hybrid);
   const bm25 = bestAmong(matches, ({ passage }) => passage.hit.bm25);
   const cosine = bestAmong(matches, ({ passage }) => passage.hit.dense ?? 0);
   const coverageOf = ({ features }: Match): number => features.covered ?? 0;
-  const fullest = matches
+  const fullest = field
     .filter(({ clash }) => !clash)
     .sort((left, right) => coverageOf(right) - coverageOf(left))
     .slice(0, RIVALS_MAX);
