@@ -1,5 +1,6 @@
 export { z } from "zod";
 export { BureauError } from "./contracts/errors/errors.js";
+export { defineFormat, type Format, type FormatContext, type FormatResult } from "./contracts/knowledge/format.js";
 export type { PolicyContext } from "./contracts/team/policy.js";
 export { defineSkill, type Skill, type SkillContext } from "./contracts/team/skill.js";
 export { defineTeam, type SetupContext, type TeamDefinition } from "./contracts/team/team.js";

@@ -1,8 +1,10 @@
 // The entry of the parser process. Its arguments are the parent's id and the memory cap in MB.
 import { Worker } from "node:worker_threads";
 import { toFailure } from "../contracts/errors/errors.js";
+import type { ParsedDocument } from "../contracts/knowledge/document.js";
 import { readDocument } from "./pipeline.js";
 import type { ReadReply, ReadRequest } from "./protocol.js";
+import { loadReadingCode, type ReadingCode } from "./team-code.js";
 
 const [parentPid, memoryMb] = process.argv.slice(2).map(Number);
 new Worker(new URL("./watchdog.js", import.meta.url), { workerData: { parentPid, memoryMb } }).unref();
@@ -15,8 +17,16 @@ function residentMb(): number {
   return process.memoryUsage.rss() / 2 ** 20;
 }
 
-process.on("message", ({ file, settings, pdfPagesMax }: ReadRequest) => {
-  readDocument(file, settings, { pdfPagesMax, onProgress: () => reply({ type: "progress" }) }).then(
+let code: ReadingCode | undefined;
+
+async function read({ file, settings, team, pdfPagesMax }: ReadRequest): Promise<ParsedDocument> {
+  code ??= team ? await loadReadingCode(team) : {};
+  const onProgress = (): void => reply({ type: "progress" });
+  return readDocument(file, settings, { formats: code.formats, pdfPagesMax, onProgress });
+}
+
+process.on("message", (request: ReadRequest) => {
+  read(request).then(
     (document) => reply({ type: "done", document, residentMb: residentMb() }),
     (error) => reply({ type: "refused", failure: toFailure(error), residentMb: residentMb() }),
   );

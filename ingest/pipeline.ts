@@ -1,18 +1,17 @@
 import { BureauError, isBureauError } from "../contracts/errors/errors.js";
 import type { ParsedDocument, Validity } from "../contracts/knowledge/document.js";
-import { PARSER_VERSIONS } from "../contracts/knowledge/parsers.js";
 import { sha256 } from "../contracts/values/json.js";
 import { chunkTree } from "./chunks/chunker.js";
 import { applyGate } from "./chunks/gate.js";
-import type { Format } from "./content/formats.js";
-import { type InputFile, linesOf, type ParseOptions, type ReadSettings } from "./content/model.js";
+import { type InputFile, linesOf, type ReadSettings } from "./content/model.js";
 import { originOf } from "./content/origin.js";
-import { admit, empty, tooLarge } from "./content/refusals.js";
+import { empty, tooLarge } from "./content/refusals.js";
+import { admit } from "./formats/admit.js";
 import { readLinks } from "./links/links.js";
 import { maskContent } from "./masking/content.js";
 import { createMasker } from "./masking/masker.js";
 import { nameWarnings, publicName } from "./masking/paths.js";
-import { parseFile } from "./parse.js";
+import { type ParseOptions, parseFile } from "./parse.js";
 import { shorten } from "./text/clean.js";
 import { decodeText } from "./text/decode.js";
 import { titleOf } from "./text/title.js";
@@ -20,7 +19,7 @@ import { buildTree } from "./tree/build.js";
 import { extractValidity } from "./validity/extract.js";
 
 const TEXT_CHARACTERS_MAX = 20_000_000;
-const PLAIN_FORMATS: Format[] = ["markdown", "text", "csv", "html"];
+const PLAIN_FORMATS = ["markdown", "text", "csv", "html"];
 
 function typedDigestOf(bytes: Uint8Array): string {
   const lines = decodeText(Buffer.from(bytes)).text.split("\n");
@@ -40,14 +39,12 @@ export async function readDocument(
   settings: ReadSettings,
   options: ParseOptions = {},
 ): Promise<ParsedDocument> {
-  const format = admit(file, settings);
-  const raw = await parseFile(format, file.bytes, { ...options, ocrModelFolder: settings.ocrModelFolder }).catch(
-    (error: unknown) => {
-      // A library's complaint may quote the file.
-      if (!isBureauError(error)) throw error;
-      throw new BureauError(error.code, createMasker([]).mask(error.message).text, error);
-    },
-  );
+  const format = admit(file, settings, options.formats);
+  const raw = await parseFile(file, settings, options).catch((error: unknown) => {
+    // A library's complaint may quote the file.
+    if (!isBureauError(error)) throw error;
+    throw new BureauError(error.code, createMasker([]).mask(error.message).text, error);
+  });
   const characters = raw.blocks.flatMap(linesOf).reduce((sum, line) => sum + line.length, 0);
   if (characters > TEXT_CHARACTERS_MAX) throw tooLarge(`it holds over ${TEXT_CHARACTERS_MAX} characters of text.`);
 
@@ -66,7 +63,7 @@ export async function readDocument(
   if (!raw.isWithdrawn) readLinks(nodes, { title, text, validity });
   return {
     title,
-    parser: `${format}@${PARSER_VERSIONS[format]}`,
+    parser: `${format.name}@${format.version}`,
     origin: { address: content.address ?? null, author: content.author ?? null, modified: content.modified ?? null },
     requiredRoles: content.requiredRoles ?? [],
     text,
@@ -75,6 +72,6 @@ export async function readDocument(
     warnings: [...(content.warnings ?? []), ...nameWarnings(name), ...warnings],
     dropped: [...(content.dropped ?? []), ...dropped].map((entry) => ({ ...entry, sample: shorten(entry.sample, 80) })),
     masked,
-    ...(PLAIN_FORMATS.includes(format) && { typed: typedDigestOf(file.bytes) }),
+    ...(PLAIN_FORMATS.includes(format.name) && { typed: typedDigestOf(file.bytes) }),
   };
 }

@@ -1,10 +1,12 @@
 import type { Failure } from "../contracts/errors/errors.js";
 import type { ParsedDocument } from "../contracts/knowledge/document.js";
 import type { InputFile, ReadSettings } from "./content/model.js";
+import type { TeamReference } from "./team-code.js";
 
 export interface ReadRequest {
   file: InputFile;
   settings: ReadSettings;
+  team?: TeamReference;
   pdfPagesMax?: number;
 }
 

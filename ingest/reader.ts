@@ -3,12 +3,14 @@ import type { z } from "zod";
 import { codedError, parseOrRefuse } from "../contracts/errors/errors.js";
 import { IngestSettings, type ParsedDocument } from "../contracts/knowledge/document.js";
 import type { InputFile } from "./content/model.js";
-import { admit } from "./content/refusals.js";
+import { admit } from "./formats/admit.js";
 import { ParserProcess } from "./parser-process.js";
+import type { TeamReference } from "./team-code.js";
 
 type ReaderOptions = z.input<typeof IngestSettings> & {
   /** The local folder, with ONNX weights, of the model that `nerModel` names. */
   nerModelFolder?: string;
+  team?: TeamReference;
 };
 
 export interface ReadOptions {
@@ -23,7 +25,7 @@ export interface Reader {
 }
 
 /** Reads files in turn, in a child process that starts on first use and is replaced when it breaks a cap. */
-export function createReader({ nerModelFolder, ...given }: ReaderOptions = {}): Reader {
+export function createReader({ nerModelFolder, team, ...given }: ReaderOptions = {}): Reader {
   const settings = { ...parseOrRefuse(IngestSettings, given, "SETTINGS_INVALID", "An ingest setting"), nerModelFolder };
   if (settings.nerModel && !nerModelFolder) {
     throw codedError("NER_UNAVAILABLE", `Names cannot be masked: ${settings.nerModel} has no local folder.`);
@@ -34,11 +36,11 @@ export function createReader({ nerModelFolder, ...given }: ReaderOptions = {}): 
 
   return {
     async read(file, { pdfPagesMax, signal } = {}) {
-      admit(file, settings);
+      admit(file, settings, team?.formats);
       const stop = AbortSignal.any([closing.signal, ...(signal ? [signal] : [])]);
       const readInTurn = (): Promise<ParsedDocument> => {
         if (!parser?.usable) parser = new ParserProcess(settings.parseMemoryMb);
-        return parser.read({ file: { name: file.name, bytes: file.bytes }, settings, pdfPagesMax }, stop);
+        return parser.read({ file: { name: file.name, bytes: file.bytes }, settings, team, pdfPagesMax }, stop);
       };
       return queue.add(readInTurn, { signal: stop });
     },

@@ -3,9 +3,10 @@ import { readdir, readFile, realpath, stat } from "node:fs/promises";
 import { hostname } from "node:os";
 import { basename, dirname, join, posix, sep } from "node:path";
 import { codedError, type Failure, failure } from "../contracts/errors/errors.js";
+import type { FormatSpec } from "../contracts/knowledge/format.js";
 import { LIMITS } from "../contracts/values/limits.js";
 import { KnowledgePath } from "../contracts/values/paths.js";
-import { isSupportedFile } from "./content/formats.js";
+import { formatOf } from "./formats/formats.js";
 import { publicName, publicSource } from "./masking/paths.js";
 
 export interface SourceFile {
@@ -63,7 +64,11 @@ async function fileIn(folder: SourceFile, name: string): Promise<SourceFile> {
   return fault ? { ...found, error: failure("NAME_INVALID", `Rename ${found.file}: ${fault}.`) } : found;
 }
 
-async function* walk(folder: SourceFile, ancestors: string[]): AsyncGenerator<SourceFile> {
+async function* walk(
+  folder: SourceFile,
+  ancestors: string[],
+  formats?: readonly FormatSpec[],
+): AsyncGenerator<SourceFile> {
   const real = await realpath(folder.file);
   if (ancestors.includes(real)) return;
   let names: string[];
@@ -77,27 +82,32 @@ async function* walk(folder: SourceFile, ancestors: string[]): AsyncGenerator<So
   for (const name of names.sort()) {
     const found = await fileIn(folder, name);
     if (isLitter(name)) {
-      if (isSupportedFile(name)) yield { ...found, skipped: "hidden or temporary" };
+      if (formatOf(name, formats)) yield { ...found, skipped: "hidden or temporary" };
       continue;
     }
     const stats = await stat(found.file).catch(() => undefined);
-    if (stats?.isDirectory()) yield* found.error ? [found] : walk(found, [...ancestors, real]);
-    else if (isSupportedFile(name) || (found.error && !stats)) yield found;
+    if (stats?.isDirectory()) yield* found.error ? [found] : walk(found, [...ancestors, real], formats);
+    else if (formatOf(name, formats) || (found.error && !stats)) yield found;
     else yield { ...found, skipped: stats ? "not a supported format" : "cannot be reached" };
   }
 }
 
 /**
  * A folder's contents go under `prefix` with their subfolders, and a file that is named goes there by itself.
- * `sourceName` stands for the folder, wherever it is.
+ * `sourceName` stands for the folder, wherever it is, and `formats` are the team's own.
  */
-export async function findSourceFiles(given: string[], prefix: string, sourceName?: string): Promise<SourceFile[]> {
+export async function findSourceFiles(
+  given: string[],
+  prefix: string,
+  sourceName?: string,
+  formats?: readonly FormatSpec[],
+): Promise<SourceFile[]> {
   const byPath = new Map<string, SourceFile>();
   for (const start of given) {
     const isFolder = (await statOrRefuse(start)).isDirectory();
     const file = isFolder ? start : dirname(start);
     const folder = { file, path: prefix, source: await sourceOfFolder(file, sourceName) };
-    for await (const found of isFolder ? walk(folder, []) : [await fileIn(folder, basename(start))]) {
+    for await (const found of isFolder ? walk(folder, [], formats) : [await fileIn(folder, basename(start))]) {
       const rival = byPath.get(found.path);
       if (rival && (found.skipped || found.error)) continue;
       const placeOf = ({ file: each }: SourceFile): Promise<string> => realpath(each).catch(() => each);

@@ -20,6 +20,7 @@ import { checkSynonyms } from "./checks/synonyms.js";
 import { checkWorkflows } from "./checks/workflows.js";
 import { personalWorkflows } from "./compile/asker.js";
 import { CALLER_ROLES, KNOWLEDGE_ROLES, KNOWLEDGE_SKILLS, KNOWLEDGE_WORKFLOWS } from "./compile/builtin.js";
+import { compileFormats } from "./compile/formats.js";
 import { withModels } from "./compile/models.js";
 import { compileSkills } from "./compile/skills.js";
 import { compileWorkflow } from "./compile/workflows.js";
@@ -38,6 +39,7 @@ const Options = Settings.extend({
   setup: z.record(z.string(), AnyFunction).optional(),
   knowledge: z.union([z.literal(false), KnowledgeSettings]).prefault({}),
   ingest: IngestSettings.prefault({}),
+  formats: z.array(z.unknown()).optional(),
   asker: AskerSettings.optional(),
   pin: z.record(KnowledgePath, z.string().min(1)).default({}),
   models: Models,
@@ -98,6 +100,7 @@ function compileManifest({ definition }: TeamCode, options: z.infer<typeof Optio
     workflows: compileSection(workflows, WorkflowName, compileWorkflow, problems.at("workflows")),
     policies: Object.values(compileSection(sources.policies, z.string(), Policy, problems.at("policies"))),
     settings: { patrol, timeZone, deadline, breaker, broker, alerts, audit },
+    formats: compileFormats(options.formats, problems),
     pinnedDocuments: {},
     synonyms: knowledge ? knowledge.synonyms : undefined,
   };

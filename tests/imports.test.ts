@@ -24,8 +24,8 @@ const ALLOWED = {
   console: ["contracts", "client", "language", "knowledge"],
 };
 
-/** Whatever takes a file masks its name by this one module, which loads no parser. */
-const SHARED = "ingest/masking/paths";
+/** Whatever takes a file masks its name and finds its format by these modules, which load no parser. */
+const SHARED = ["ingest/masking/paths", "ingest/formats/formats"];
 
 const sources = sourcesIn(Object.keys(ALLOWED));
 const edges = sources.flatMap(({ file, imports }) => imports.map((target) => [file, target]));
@@ -36,7 +36,7 @@ const matching = (files, pattern) => files.filter(({ text }) => pattern.test(tex
 function crossings(parent, allowed) {
   const childOf = (file) => (file.startsWith(parent) ? /^[^/]+(?=\/)/.exec(file.slice(parent.length))?.[0] : undefined);
   const across = edges.filter(([from, to]) => childOf(from) && childOf(to) && childOf(from) !== childOf(to));
-  return across.filter(([from, to]) => to !== SHARED && !allowed[childOf(from)]?.includes(childOf(to)));
+  return across.filter(([from, to]) => !SHARED.includes(to) && !allowed[childOf(from)]?.includes(childOf(to)));
 }
 
 test("imports point one way", () => {

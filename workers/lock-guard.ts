@@ -20,7 +20,10 @@ async function comparerFor({ name, role, code }: RoleSetup): Promise<Comparer> {
     const held = pinBuiltins(code.definition);
     const isOwn = (change: LockChange): boolean =>
       PINS_OF_BUILTIN[name]?.test(`${change.section}.${change.name}`) ?? false;
-    return ({ parsers, models }) => changesBetween({ parsers, models }, held).filter(isOwn);
+    // A format that the lock lacks changes nothing about the files that the others read.
+    const isNewFormat = ({ section, kind }: LockChange): boolean => section === "parsers" && kind === "added";
+    return ({ parsers, models }) =>
+      changesBetween({ parsers, models }, held).filter((change) => isOwn(change) && !isNewFormat(change));
   }
   const held = { skills: await pinSkills(skillsWithCode(code, role), code.configFile) };
   // A version that only one side has is harmless: its tasks are never sent, or wait for a worker that has it.

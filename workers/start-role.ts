@@ -82,7 +82,7 @@ export async function startRole(given: RoleSetup): Promise<StartedRole> {
   if (isBuiltinRole(name)) {
     const settings = KnowledgeSettings.parse(knowledge || {});
     const forModels = { models: Models.parse(code.definition.models), secrets: secretsOf(given) };
-    const options = { settings, ingest: IngestSettings.parse(ingest ?? {}), runtime, log, ...forModels };
+    const options = { settings, ingest: IngestSettings.parse(ingest ?? {}), code, runtime, log, ...forModels };
     return (await BUILTINS[name]()).start(options);
   }
   const skills = skillsWithCode(code, role);

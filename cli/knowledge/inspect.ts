@@ -24,10 +24,11 @@ async function inspect(file: string, options: { config?: string }, command: Comm
   const { openReader } = await import("../../workers/builtin/parser.js");
   const { readSourceFile } = await import("../../ingest/source-files.js");
   const bytes = await readSourceFile(file);
-  const { definition } = await loadTeamCode(configOf(options));
+  const code = await loadTeamCode(configOf(options));
   const reader = await openReader(
-    IngestSettings.parse(definition.ingest ?? {}),
+    IngestSettings.parse(code.definition.ingest ?? {}),
     knowledgeRuntime(dataDirOf(globalsOf(command))),
+    code,
   );
   try {
     const document = await reader.read({ name: basename(file), bytes });

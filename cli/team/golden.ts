@@ -48,9 +48,12 @@ async function setUp({ dir }: GoldenSet, outDir: string): Promise<Surroundings> 
 
 async function ingestDocuments({ dev, outDir }: GoldenSystem, { dir, documents }: GoldenSet): Promise<void> {
   const admin = clientNamed(dev, "admin");
+  const { formats } = await admin.call("documents.formats", {});
   const ingested = [];
   for (const { from, to, trust } of documents) {
-    ingested.push(...(await ingestFiles(admin, await findSourceFiles([resolve(dir, from)], to), trust)));
+    ingested.push(
+      ...(await ingestFiles(admin, await findSourceFiles([resolve(dir, from)], to, undefined, formats), trust)),
+    );
   }
   await writeFile(join(outDir, "documents.json"), JSON.stringify(ingested, null, 2));
   for (const { file, path, warnings = [], error } of ingested) {

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { CatalogEntry, Trust } from "../knowledge/catalog.js";
 import { ParsedDocument } from "../knowledge/document.js";
+import { FormatSpec } from "../knowledge/format.js";
 import { knowledgeIndex } from "../knowledge/index-skills.js";
 import { RunView } from "../runtime/views.js";
 import { CanonicalPath, KnowledgePath } from "../values/paths.js";
@@ -55,6 +56,12 @@ export const DOCUMENT_OPERATIONS = {
     input: Offered.extend({ source: z.string().min(1).max(4096) }),
     output: knowledgeIndex.output,
     errors: ["KNOWLEDGE_NOT_FOUND", "DOCUMENT_NOT_FOUND", "DOCUMENT_CHANGED", "WORKERS_UNAVAILABLE"],
+  },
+  "documents.formats": {
+    route: "GET /v1/documents/formats",
+    summary: "Lists the formats that are read, the team's own first",
+    input: z.strictObject({}),
+    output: z.object({ formats: z.array(FormatSpec) }),
   },
   "documents.sources": {
     route: "GET /v1/documents/sources",

@@ -128,6 +128,7 @@ export const ERRORS = {
   INVALID_SETTING: final("Start `QDRANT_URL` with http:// or https://"),
   NER_UNAVAILABLE: final("Provide the model that masks names"),
   OCR_UNAVAILABLE: final("Check the OCR models' folder, or install Bureau again"),
+  FORMAT_FAULTY: final("A format of the team's own returned the wrong shape. Mend its `read`"),
   PARSER_STOPPED: transient("The parser's process ended. Ingest the file again"),
   READER_CLOSED: transient("The worker was stopping. Ingest the file again"),
   CATALOG_BUSY: transient("Others were changing the document. Try again"),

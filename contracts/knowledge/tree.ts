@@ -3,6 +3,9 @@ import { Link, Numbering } from "./links.js";
 
 export const Locator = z.object({
   page: z.number().int().optional(),
+  slide: z.number().int().optional(),
+  /** The name of the attachment that it lies in. */
+  attachment: z.string().optional(),
   sheet: z.string().optional(),
   cell: z.string().optional(),
   line: z.number().int().optional(),

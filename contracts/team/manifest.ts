@@ -1,5 +1,6 @@
 import { z } from "zod";
 import { PatrolSettings } from "../knowledge/curation-settings.js";
+import type { FormatSpec } from "../knowledge/format.js";
 import { PATROL_ROLE } from "../knowledge/patrol.js";
 import type { SynonymGroups } from "../knowledge/synonyms.js";
 import type { Effect, ModelUse } from "../skills/contract.js";
@@ -78,6 +79,8 @@ export interface Manifest {
   /** From the lock: by knowledge path, the SHA-256 of the file. Empty without a lock. */
   pinnedDocuments: Record<string, string>;
   synonyms?: SynonymGroups;
+  /** The team's own. Absent when it has none. */
+  formats?: FormatSpec[];
   /** Absent without a lock. */
   pins?: Pins;
 }

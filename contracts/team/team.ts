@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { AskerSettings } from "../knowledge/curation-settings.js";
 import type { IngestSettings } from "../knowledge/document.js";
+import type { Format } from "../knowledge/format.js";
 import type { KnowledgeSettings } from "../knowledge/settings.js";
 import type { Models } from "../skills/language-model.js";
 import type { Settings } from "./manifest.js";
@@ -44,6 +45,8 @@ export interface TeamDefinition extends z.input<typeof Settings> {
   knowledge?: z.input<typeof KnowledgeSettings> | false;
   /** Language models by name. Agents use "default" unless they name another, and so does `ask`. */
   models?: z.input<typeof Models>;
+  /** Formats of its own. One may take over a built-in extension. */
+  formats?: readonly Format[];
   ingest?: z.input<typeof IngestSettings>;
   /** Placeholders that stand for the person asking. It adds the workflow `ask-personal`, which fills them. */
   asker?: z.input<typeof AskerSettings>;

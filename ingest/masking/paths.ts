@@ -1,7 +1,7 @@
 import { extname } from "node:path";
 import type { Warning } from "../../contracts/knowledge/document.js";
 import { nameTag, tagIn } from "../../contracts/values/paths.js";
-import { isSupportedFile } from "../content/formats.js";
+import { formatOf } from "../formats/formats.js";
 
 /**
  * A path is shown wherever its document is, so a personal value in a name is masked like the text. No setting
@@ -10,7 +10,7 @@ import { isSupportedFile } from "../content/formats.js";
 export async function publicName(name: string): Promise<string> {
   const composed = name.normalize("NFC");
   const { createMasker } = await import("./masker.js");
-  const extension = isSupportedFile(composed) ? extname(composed) : "";
+  const extension = formatOf(composed) ? extname(composed) : "";
   const stem = composed.slice(0, composed.length - extension.length);
   const tag = tagIn(stem);
   const masker = createMasker([]);
@@ -18,7 +18,10 @@ export async function publicName(name: string): Promise<string> {
   if (masked.kinds.length === 0) return composed;
   // Masking one value can lay bare another, which the next reader of this path would then mask.
   for (let again = 0; again < 8 && masked.kinds.length > 0; again++) masked = masker.mask(masked.text);
-  return `${masked.text}~${tag ?? nameTag(composed)}${extension}`;
+  // Any other ending may be part of a value, as in an e-mail address. One that stands may be a team's own format's.
+  const ending = extension || (/\.[\w-]{1,16}$/.exec(masked.text)?.[0] ?? "");
+  const shown = extension ? masked.text : masked.text.slice(0, masked.text.length - ending.length);
+  return `${shown}~${tag ?? nameTag(composed)}${ending}`;
 }
 
 /** Masks the file's name. The folder stays, since grants name it. */

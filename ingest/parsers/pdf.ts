@@ -4,7 +4,8 @@ import { PasswordException, PDFParse } from "pdf-parse";
 import { getDocument } from "pdfjs-dist/legacy/build/pdf.mjs";
 import { codedError, messageOf } from "../../contracts/errors/errors.js";
 import type { Warning } from "../../contracts/knowledge/document.js";
-import type { Content, ParseOptions } from "../content/model.js";
+import type { FormatContext } from "../../contracts/knowledge/format.js";
+import type { Content } from "../content/model.js";
 import { corrupt, encrypted, tooLarge } from "../content/refusals.js";
 import { pagesToBlocks } from "../pdf/layout/blocks.js";
 import { stripMargins } from "../pdf/layout/margins.js";
@@ -25,16 +26,13 @@ export const SETTINGS = {
 };
 
 /** pdf-parse opens the file and draws its pages. The places and sizes of text come from the pdf.js under it. */
-export async function parse(
-  bytes: Buffer,
-  { pdfPagesMax, ocrModelFolder, onProgress }: ParseOptions,
-): Promise<Content> {
+export async function parse(bytes: Buffer, { pagesMax, ocrModelFolder, progress }: FormatContext): Promise<Content> {
   // Each gets a copy, since pdf.js takes the bytes away from their owner.
   const file = new PDFParse({ ...SETTINGS, data: new Uint8Array(bytes) });
   let task: ReturnType<typeof getDocument> | undefined;
   try {
     const { total, info } = await file.getInfo();
-    const count = Math.min(total, pdfPagesMax ?? total);
+    const count = Math.min(total, pagesMax ?? total);
     if (count > PAGES_MAX) throw tooLarge(`it has ${total} pages, and the limit is ${PAGES_MAX}.`);
     task = getDocument({ ...SETTINGS, data: new Uint8Array(bytes) });
     const document = await task.promise;
@@ -50,7 +48,7 @@ export async function parse(
       }
       // pdf.js keeps every font that it has met, and a file joined from many has new ones on each page.
       if (number % PAGES_BETWEEN_CLEANUPS === 0) await document.cleanup();
-      onProgress?.();
+      progress();
     }
     const content = assemble(results);
     if (count < total)

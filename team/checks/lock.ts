@@ -38,7 +38,7 @@ export function checkLock(lock: Lock | undefined, now: Lock, problems: Problems)
     if (section === "skills" && kind === "changed") {
       const message = `its ${detail} changed since it was locked. Give it a new version, or accept this with \`bureau lock\`.`;
       at.error("PIN_CHANGED", message);
-    } else if (section === "skills" || (section === "documents" && kind === "added")) {
+    } else if (section === "skills" || (section !== "models" && kind === "added")) {
       at.warn("LOCK_OUTDATED", `was ${kind} since the lock was written. Run \`bureau lock\`.`);
     } else {
       const what = kind === "changed" ? `changed (${detail})` : `was ${kind}`;

@@ -1,5 +1,5 @@
 import { IngestSettings } from "../../contracts/knowledge/document.js";
-import { PARSER_VERSIONS } from "../../contracts/knowledge/parsers.js";
+import { versionsOf } from "../../contracts/knowledge/format.js";
 import { KnowledgeSettings } from "../../contracts/knowledge/settings.js";
 import { skillId } from "../../contracts/skills/contract.js";
 import { MODEL_ROLE } from "../../contracts/skills/language-model.js";
@@ -7,6 +7,7 @@ import type { ContractTerms, Lock, Pins } from "../../contracts/team/lock.js";
 import type { Skill } from "../../contracts/team/skill.js";
 import type { TeamDefinition } from "../../contracts/team/team.js";
 import { hashOf, isRecord, own } from "../../contracts/values/json.js";
+import { allFormats } from "../../ingest/formats/formats.js";
 import { type EncoderTask, pinOf } from "../../knowledge/encoders/weights/spec.js";
 import { compileSkills } from "../compile/skills.js";
 import { Problems } from "../source/problems.js";
@@ -44,13 +45,18 @@ function pinEncoders(knowledge: KnowledgeSettings, ingest: IngestSettings): Pins
 }
 
 /** The parsers and models that this copy of Bureau runs for a team. Endpoints differ by site, and are left out. */
-export function pinBuiltins({ knowledge = {}, ingest = {}, models = {} }: TeamDefinition): Omit<Pins, "skills"> {
+export function pinBuiltins({
+  knowledge = {},
+  ingest = {},
+  models = {},
+  formats,
+}: TeamDefinition): Omit<Pins, "skills"> {
   const remote = Object.fromEntries(
     Object.entries(models).map(([name, { model }]) => [`${MODEL_ROLE}.${name}`, model]),
   );
   if (!knowledge) return { parsers: {}, models: remote };
   const local = pinEncoders(KnowledgeSettings.parse(knowledge), IngestSettings.parse(ingest));
-  return { parsers: { ...PARSER_VERSIONS }, models: { ...local, ...remote } };
+  return { parsers: versionsOf(allFormats(formats)), models: { ...local, ...remote } };
 }
 
 /** What workers must match: the lock, and for a version that it lacks, the code that was deployed. */

@@ -1,17 +1,13 @@
 import { existsSync } from "node:fs";
-import { createRequire } from "node:module";
 import { join, relative } from "node:path";
 import { messageOf } from "../../contracts/errors/errors.js";
 import type { PolicyFunction } from "../../contracts/team/policy.js";
+import { importAfresh } from "../../ingest/team-code.js";
 import { teamError } from "./problems.js";
 
-/** Loads a team's TypeScript afresh, with "bureau" meaning the copy that is running. */
 export async function importTeamModule(path: string): Promise<Record<string, unknown>> {
-  const { createJiti } = await import("jiti");
-  const bureau = createRequire(import.meta.url).resolve("#dist/index.js");
-  const jiti = createJiti(import.meta.url, { alias: { bureau }, moduleCache: false, interopDefault: false });
   try {
-    return await jiti.import(path);
+    return await importAfresh(path);
   } catch (error) {
     const message = `cannot be loaded: ${messageOf(error)}`;
     throw teamError([{ severity: "error", code: "MODULE_INVALID", file: relative(".", path), message }]);

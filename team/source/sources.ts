@@ -3,7 +3,6 @@ import { dirname, join, relative, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
 import { codedError } from "../../contracts/errors/errors.js";
 import { skillId } from "../../contracts/skills/contract.js";
-import type { Skill } from "../../contracts/team/skill.js";
 import type { TeamDefinition } from "../../contracts/team/team.js";
 import { originOf } from "../../contracts/values/call-site.js";
 import { isRecord } from "../../contracts/values/json.js";
@@ -45,9 +44,9 @@ export interface TeamSources extends Record<Section, Record<string, unknown>> {
   problems: Problems;
 }
 
-/** Where the team's own code called `defineSkill`. */
-function placeOfSkill(skill: Skill, dir: string): FilePlace | undefined {
-  const sites = originOf(skill).map(({ file, line }) => ({
+/** Where the team's own code called `defineSkill` or the like. */
+function placeOfDefinition(defined: object, dir: string): FilePlace | undefined {
+  const sites = originOf(defined).map(({ file, line }) => ({
     path: file.startsWith("file:") ? fileURLToPath(file) : file,
     line,
   }));
@@ -135,7 +134,9 @@ export async function gatherSources({ configFile, definition }: TeamCode, policy
 
   const dir = dirname(configFile);
   for (const skill of Array.isArray(definition.skills) ? definition.skills.filter(Boolean) : [])
-    gatherer.place("skills", skillId(skill), () => placeOfSkill(skill, dir) ?? config);
+    gatherer.place("skills", skillId(skill), () => placeOfDefinition(skill, dir) ?? config);
+  for (const [index, format] of Array.isArray(definition.formats) ? definition.formats.entries() : [])
+    gatherer.place("formats", String(index), () => placeOfDefinition(format ?? {}, dir) ?? config);
   const beside = (section: Section): Promise<YamlFile[]> =>
     readYamlFolder(dir, { wanted: (name) => name.toLowerCase() === section });
   for (const section of ["roles", "clients"] as const) {

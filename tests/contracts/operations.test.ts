@@ -51,6 +51,7 @@ test("every operation answers as it is declared, with no field more or less", as
   });
   expect((await call("documents.keeping", { path })).keeping.corrections).toHaveProperty("issued");
   expect((await call("documents.outdated", { all: true })).documents).toHaveLength(1);
+  expect((await call("documents.formats")).formats[0].extensions).toContain(".md");
   expect((await call("documents.sources")).documents).toHaveLength(1);
   expect(Buffer.from(await call("documents.original", { path }))).toEqual(bytes);
   await call("documents.warnings", { path });

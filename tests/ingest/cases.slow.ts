@@ -2,7 +2,6 @@ import { execFile } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { describe, expect, test } from "vitest";
-import { formatOf } from "../../ingest/content/formats.js";
 
 const folder = "../shared/cases";
 const present = existsSync(`${folder}/expected.jsonl`);
@@ -11,8 +10,7 @@ const squeeze = (text) => text.replace(/\s/g, "");
 
 describe("files that are easily misread, through `bureau inspect`", () => {
   if (!present) test.skip(`skipped: ${folder} is not on this machine`, () => {});
-  test.for(lines.map((line) => JSON.parse(line)))("$file", { timeout: 120_000 }, async (expected, { skip }) => {
-    skip(!formatOf(expected.file), "its format is not supported");
+  test.for(lines.map((line) => JSON.parse(line)))("$file", { timeout: 120_000 }, async (expected) => {
     const command = ["dist/cli/main.js", "inspect", `${folder}/${expected.file}`, "--json"];
     const { text } = JSON.parse((await promisify(execFile)(process.execPath, command)).stdout);
     expect(expected.must_contain.filter((part) => !squeeze(text).includes(squeeze(part)))).toEqual([]);

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { formatOf } from "../../ingest/content/formats.js";
+import { IngestSettings } from "../../contracts/knowledge/document.js";
 import { linesOf } from "../../ingest/content/model.js";
 import { parseFile } from "../../ingest/parse.js";
 
@@ -21,7 +21,10 @@ function inOrder(text, parts) {
 describe("public documents, before masking", () => {
   if (!present) test.skip(`skipped: ${folder} is not on this machine`, () => {});
   test.for(lines.map((line) => JSON.parse(line)))("$file", { timeout: 300_000 }, async (expected) => {
-    const parsing = parseFile(formatOf(expected.file), readFileSync(`${folder}/${expected.file}`));
+    const parsing = parseFile(
+      { name: expected.file, bytes: readFileSync(`${folder}/${expected.file}`) },
+      IngestSettings.parse({}),
+    );
     if (expected.expect === "refuse") {
       return expect(parsing).rejects.toMatchObject({ code: `DOCUMENT_${expected.refusal.toUpperCase()}` });
     }

@@ -3,7 +3,7 @@ import { readdirSync, readFileSync } from "node:fs";
 import { basename } from "node:path";
 import { afterEach, describe, expect, test } from "vitest";
 import { ParsedDocument } from "../../contracts/knowledge/document.js";
-import { isSupportedFile } from "../../ingest/content/formats.js";
+import { formatOf } from "../../ingest/formats/formats.js";
 import { createReader } from "../../ingest/reader.js";
 import { docx, draw, pdf, read, word, xlsx, zip } from "./fixtures.js";
 
@@ -57,7 +57,9 @@ describe("a reader, with its real child process", () => {
 
   test("reads every sample, Chinese file names included, into a valid document", async () => {
     reader = createReader();
-    const paths = readdirSync("examples/samples", { recursive: true, encoding: "utf8" }).filter(isSupportedFile);
+    const paths = readdirSync("examples/samples", { recursive: true, encoding: "utf8" }).filter((name) =>
+      formatOf(name),
+    );
     expect(paths.length).toBeGreaterThan(5);
     for (const path of paths) {
       const document = await reader.read(file(basename(path), readFileSync(`examples/samples/${path}`)));

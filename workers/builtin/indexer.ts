@@ -4,7 +4,7 @@ import {
   knowledgeUpdate,
   knowledgeVerify,
 } from "../../contracts/knowledge/index-skills.js";
-import { PARSER_VERSIONS } from "../../contracts/knowledge/parsers.js";
+import { PARSER_VERSIONS } from "../../ingest/formats/formats.js";
 import { openEncoders } from "../../knowledge/encoders/open.js";
 import { IndexVerifier } from "../../knowledge/health/verifier.js";
 import { Indexer } from "../../knowledge/indexer.js";

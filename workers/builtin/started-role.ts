@@ -6,11 +6,13 @@ import type { Models } from "../../contracts/skills/language-model.js";
 import type { BuiltinContext } from "../../contracts/team/builtin.js";
 import type { Skill, SkillLog } from "../../contracts/team/skill.js";
 import type { Encoders } from "../../knowledge/encoders/types.js";
+import type { TeamCode } from "../../team/source/sources.js";
 import type { TaskRunnerOptions } from "../tasks/task-runner.js";
 
 export interface RoleOptions {
   settings: KnowledgeSettings;
   ingest: IngestSettings;
+  code: TeamCode;
   models: Models;
   secrets: Record<string, string>;
   runtime: KnowledgeRuntime;

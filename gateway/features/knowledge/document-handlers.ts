@@ -5,12 +5,14 @@ import type { ParsedInput } from "../../../contracts/api/operations.js";
 import { BureauError, codedError } from "../../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
 import { ParsedDocument } from "../../../contracts/knowledge/document.js";
+import { specOfFormat } from "../../../contracts/knowledge/format.js";
 import { knowledgeIndex } from "../../../contracts/knowledge/index-skills.js";
 import { canonicalPath, isWithin, isWithinAny } from "../../../contracts/values/paths.js";
 import { denial } from "../../../engine/permissions/interceptor.js";
 import { limitsOf } from "../../../engine/permissions/scope.js";
 import { coveringEntry } from "../../../engine/registry.js";
 import { runView } from "../../../engine/run/views.js";
+import { allFormats, countsPages } from "../../../ingest/formats/formats.js";
 import type { Call, Handlers } from "../../operations/call.js";
 import type { VisibleRuns } from "../../operations/visible-runs.js";
 import type { Admission } from "../../runtime/admission.js";
@@ -91,10 +93,10 @@ export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT
         const entry = kept.get(path);
         if (entry?.original.$blob !== sha256 || entry.state === "quarantined") return [];
         const isTrustedAlike = trust === "uploaded" || (entry.trust === trust && entry.admitted);
-        const isReadAlike = entry.reading?.pdfPages === (entry.parser.startsWith("pdf@") ? pdfPages : undefined);
+        const isReadAlike = entry.reading?.pdfPages === (countsPages(entry.parser) ? pdfPages : undefined);
         return isTrustedAlike && isReadAlike ? entry : [];
       });
-      const reasonFor = same.length > 0 ? await surveyOf(systemRuns, call.signal, folder, "count") : undefined;
+      const reasonFor = same.length > 0 ? await surveyOf(parts, call.signal, folder, "count") : undefined;
       const pins = pinsOf(manifest);
       const pinned = files.filter(
         ({ path, sha256 }) => (pins.get(path) ?? sha256) !== sha256 && isWithinAny(path, caller.grants.knowledge.write),
@@ -118,6 +120,7 @@ export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT
       const input = { path, original, parsed, trust: "uploaded", replaces: sha256, source } as const;
       return systemRuns.call(knowledgeIndex, input, { signal, waitMs: ADOPT_WAIT_MS });
     },
+    "documents.formats": async () => ({ formats: allFormats(control.team.manifest.formats).map(specOfFormat) }),
     "documents.sources": async ({ folder }, call) => ({
       documents: (await keptBy(call, folder)).map(({ path, source = null }) => ({ path, source })),
     }),
@@ -136,7 +139,7 @@ export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT
       admission.checkRate(call.caller.name);
       const kept = await keptBy(call, folder);
       const reasonFor =
-        all || kept.length === 0 ? () => "asked" as const : await surveyOf(systemRuns, call.signal, folder, "text");
+        all || kept.length === 0 ? () => "asked" as const : await surveyOf(parts, call.signal, folder, "text");
       const documents = kept.flatMap((entry) => {
         const reason = reasonFor(entry);
         return reason ? { path: entry.path, reason } : [];

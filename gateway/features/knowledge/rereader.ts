@@ -2,14 +2,15 @@ import { isDeepStrictEqual } from "node:util";
 import semver from "semver";
 import { hasCode, ignoreRefusal } from "../../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
+import { type FormatSpec, versionsOf } from "../../../contracts/knowledge/format.js";
 import { knowledgeVerify } from "../../../contracts/knowledge/index-skills.js";
-import { PARSER_VERSIONS } from "../../../contracts/knowledge/parsers.js";
 import { PATROL_CLIENT } from "../../../contracts/knowledge/patrol.js";
 import { documentReading } from "../../../contracts/team/builtin.js";
 import { hasKnowledge, type Manifest } from "../../../contracts/team/manifest.js";
-import { hashOf, own } from "../../../contracts/values/json.js";
+import { hashOf } from "../../../contracts/values/json.js";
 import type { Run } from "../../../engine/run/run.js";
 import { propertiesOf } from "../../../engine/schemas.js";
+import { formatNow, PARSER_VERSIONS } from "../../../ingest/formats/formats.js";
 import type { Workforce } from "../../control/workforce.js";
 import type { RunStore } from "../../runtime/run-store.js";
 import type { PatrolParts } from "./patrol/patrol-parts.js";
@@ -28,14 +29,12 @@ interface RereaderParts extends Pick<PatrolParts, "catalog" | "control" | "syste
   store: RunStore;
 }
 
-function isOutdated({ parser }: CatalogEntry): boolean {
-  const [format = "", version = ""] = parser.split("@");
-  const current = own<string>(PARSER_VERSIONS, format);
-  return current !== undefined && semver.valid(version) !== null && semver.lt(version, current);
-}
-
-function nameOf({ path, original }: CatalogEntry): string {
-  return hashOf(path, original.$blob, PARSER_VERSIONS).slice(0, 32);
+/** The parser that should read a document again, if any. Keys hold only this one, so that no other's change retries a file. */
+export function parserDue(entry: Pick<CatalogEntry, "path" | "parser">, own?: FormatSpec[]): string | undefined {
+  const [name, version = ""] = entry.parser.split("@");
+  const format = formatNow(entry, own);
+  const isDue = format && (format.name !== name || (semver.valid(version) && semver.lt(version, format.version)));
+  return isDue ? `${format.name}@${format.version}` : undefined;
 }
 
 /** The input of `ingest` that reads a stored file again. It keeps the document's trust, state and corrections. */
@@ -68,7 +67,7 @@ export class Rereader {
     await catalog.refresh();
     const due = catalog
       .live()
-      .filter((entry) => isOutdated(entry) && Date.now() >= (this.tries.get(nameOf(entry))?.dueAt ?? 0))
+      .filter((entry) => this.parserFor(entry) && Date.now() >= (this.tries.get(this.nameOf(entry))?.dueAt ?? 0))
       .sort((a, b) => Number(b.state === "active") - Number(a.state === "active"));
     const counts = { read: 0, failed: 0, postponed: 0 };
     for (const entry of due) {
@@ -87,11 +86,19 @@ export class Rereader {
     if (counts.failed > 0) await this.report();
   }
 
+  private parserFor(entry: CatalogEntry): string | null {
+    return parserDue(entry, this.parts.control.team.manifest.formats) ?? null;
+  }
+
+  private nameOf(entry: CatalogEntry): string {
+    return hashOf(entry.path, entry.original.$blob, this.parserFor(entry)).slice(0, 32);
+  }
+
   private statuses(): Array<Record<string, unknown>> {
     return ROLES.flatMap((role) => this.parts.workforce.workersOf(role)).map(({ status }) => status);
   }
 
-  /** Whether both roles are at work, and only with workers of this release. */
+  /** Whether both roles are at work, and only with workers of this release, and parsers with the team's formats. */
   private async hasWorkers(): Promise<boolean> {
     const { parts, signal } = this;
     const isPresent = (): boolean => ROLES.every((role) => parts.workforce.workersOf(role).length > 0);
@@ -105,12 +112,15 @@ export class Rereader {
         parts.systemRuns.call(knowledgeVerify, { folder: "/", depth: "count" }, wait),
       ]);
     }
-    return isPresent() && this.statuses().every(({ parsers }) => isDeepStrictEqual(parsers, PARSER_VERSIONS));
+    const own = versionsOf(parts.control.team.manifest.formats);
+    const isCurrent = ({ parsers, formats = own }: Record<string, unknown>): boolean =>
+      isDeepStrictEqual(parsers, PARSER_VERSIONS) && isDeepStrictEqual(formats, own);
+    return isPresent() && this.statuses().every(isCurrent);
   }
 
   /** Undefined when nothing new has happened. */
   private async reread(entry: CatalogEntry): Promise<"read" | "failed" | "postponed" | undefined> {
-    const name = nameOf(entry);
+    const name = this.nameOf(entry);
     const made = this.tries.get(name)?.made ?? 0;
     // A run that can no longer be read is refused.
     const { end, stop } = (await this.run(entry, made).catch(ignoreRefusal)) ?? {};
@@ -125,7 +135,7 @@ export class Rereader {
   private async run(entry: CatalogEntry, made: number): Promise<Run> {
     const input = rereadInput(this.parts.control.team.manifest, entry);
     // A deploy may change the input, and a key that was used with another is refused.
-    const key = `reread-${hashOf(input, PARSER_VERSIONS).slice(0, 32)}-${made}`;
+    const key = `reread-${hashOf(input, this.parserFor(entry)).slice(0, 32)}-${made}`;
     let run = await this.parts.systemRuns.start({ client: PATROL_CLIENT, key }, "ingest", input);
     while (!run.end && !this.signal.aborted)
       run = await this.parts.store.until(run, ({ end }) => end !== undefined, LOOK_MS, this.signal);
@@ -135,7 +145,7 @@ export class Rereader {
   private report(): Promise<void> {
     return this.parts.raise({
       format: 1,
-      id: `reread:${hashOf(PARSER_VERSIONS).slice(0, 32)}`,
+      id: `reread:${hashOf(PARSER_VERSIONS, versionsOf(this.parts.control.team.manifest.formats)).slice(0, 32)}`,
       at: Date.now(),
       kind: "document_damaged",
       cause: "document_damaged:not_read_again",

@@ -2,14 +2,15 @@ import type { ReindexReason } from "../../../contracts/api/documents.js";
 import type { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
 import { knowledgeVerify } from "../../../contracts/knowledge/index-skills.js";
 import { documentReading } from "../../../contracts/team/builtin.js";
-import type { SystemRuns } from "../../runtime/system-runs.js";
+import { formatNow } from "../../../ingest/formats/formats.js";
+import type { PatrolParts } from "./patrol/patrol-parts.js";
 
 /** Under the five minutes for which HTTP clients commonly wait. */
 const WAIT_MS = 240_000;
 
 /** Asks the workers how they would read and index now. The answer says why a document should be done again, if at all. */
 export async function surveyOf(
-  systemRuns: SystemRuns,
+  { systemRuns, control }: Pick<PatrolParts, "systemRuns" | "control">,
   signal: AbortSignal,
   folder: string,
   depth: "count" | "text",
@@ -22,7 +23,8 @@ export async function surveyOf(
   const [damaged, outdated] = [new Set(index.damaged), new Set(index.outdated)];
   return ({ path, parser, reading }) => {
     if (damaged.has(path)) return "damaged";
-    if (!parsers.includes(parser)) return "parser";
+    const format = formatNow({ path, parser }, control.team.manifest.formats);
+    if (!parsers.includes(parser) || !parser.startsWith(`${format?.name}@`)) return "parser";
     if (reading?.settings !== settings) return "settings";
     return outdated.has(path) ? "model" : undefined;
   };
