@@ -1,6 +1,18 @@
 export { z } from "zod";
 export { BureauError } from "./contracts/errors/errors.js";
 export { defineFormat, type Format, type FormatContext, type FormatResult } from "./contracts/knowledge/format.js";
+export {
+  type ChunkStore,
+  defineStore,
+  type Hit,
+  type IndexedChunk,
+  type SparseVector,
+  type StoreContext,
+  type StoreDefinition,
+  type StoredChunk,
+  type StoreFilter,
+  type StoreQuery,
+} from "./contracts/knowledge/store.js";
 export type { PolicyContext } from "./contracts/team/policy.js";
 export { defineSkill, type Skill, type SkillContext } from "./contracts/team/skill.js";
 export { defineTeam, type SetupContext, type TeamDefinition } from "./contracts/team/team.js";

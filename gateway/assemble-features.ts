@@ -21,7 +21,7 @@ import { Patrol } from "./features/knowledge/patrol/patrol.js";
 import { patrolHandlers } from "./features/knowledge/patrol-handlers.js";
 import { Rereader } from "./features/knowledge/rereader.js";
 import { screenNames } from "./features/knowledge/screen-names.js";
-import { addKnowledgeGauges, hasEncoder, searchStatus } from "./features/knowledge/status.js";
+import { addKnowledgeGauges, hasEncoder, searchStatus, storeGapAt } from "./features/knowledge/status.js";
 import type { Counters } from "./features/metrics/counters.js";
 import { type GaugeSources, gaugesOf } from "./features/metrics/gauges.js";
 import { fileHandlers } from "./features/runs/file-handlers.js";
@@ -93,7 +93,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
   const chains = new ScheduleChains(events, control, scheduledRuns, (decided) => counters.countTicks(decided));
 
   const knowledge = { ...runtime, catalog, access, systemRuns };
-  const patrol = new Patrol(knowledge, options.teamDir);
+  const patrol = new Patrol(knowledge, options.teamDir, () => storeGapAt(runtime.workforce));
 
   const checkpointer = new Checkpointer(events, runtime.origin, options.signers);
   const audit = { events, checkpointer, index, definitions, catalog, control, handler, access };

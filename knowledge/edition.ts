@@ -1,9 +1,9 @@
 import type { Chunk } from "../contracts/knowledge/document.js";
+import type { ChunkStore, IndexedChunk } from "../contracts/knowledge/store.js";
 import type { HeadedText } from "./chunks/chunk.js";
 import { passageOf, passageText, wellFormed } from "./chunks/chunk.js";
 import { digest } from "./chunks/digest.js";
 import type { Embedder } from "./encoders/types.js";
-import type { ChunkStore, IndexedChunk } from "./stores/store.js";
 import { passageVector } from "./terms/terms.js";
 
 interface Edition {
@@ -27,7 +27,7 @@ async function embed(
   passages: HeadedText[],
 ): Promise<IndexedChunk["embedding"][]> {
   const hashes = passages.map(({ heading, text }) => digest([heading, text]));
-  const known = await store.vectorsOf(embedder.id, hashes);
+  const known = (await store.vectorsOf?.(embedder.id, hashes)) ?? new Map<string, Float32Array[]>();
   const wanted = new Map(hashes.map((hash, at) => [hash, passages[at] as HeadedText]));
   for (const [hash, vectors] of known) if (vectors.length > 0 && vectors.every(isUnit)) wanted.delete(hash);
   const made = wanted.size > 0 ? await embedder.embedPassages([...wanted.values()]) : [];

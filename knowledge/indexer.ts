@@ -4,6 +4,7 @@ import { codedError, isBureauError, parseOrRefuse } from "../contracts/errors/er
 import type { CatalogEntry } from "../contracts/knowledge/catalog.js";
 import { ParsedDocument, type Warning } from "../contracts/knowledge/document.js";
 import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contracts/knowledge/index-skills.js";
+import type { ChunkStore } from "../contracts/knowledge/store.js";
 import type { BuiltinContext } from "../contracts/team/builtin.js";
 import { canonicalPath, isWithinAny } from "../contracts/values/paths.js";
 import { publicPath, publicSource } from "../ingest/masking/paths.js";
@@ -17,7 +18,6 @@ import { wordingsOf } from "./catalog/wordings.js";
 import { digest } from "./chunks/digest.js";
 import { writeEdition } from "./edition.js";
 import type { Encoders } from "./encoders/types.js";
-import type { ChunkStore } from "./stores/store.js";
 
 export type IndexerContext = Pick<
   BuiltinContext,

@@ -19,10 +19,11 @@ import { checkRoles } from "./checks/roles.js";
 import { checkSynonyms } from "./checks/synonyms.js";
 import { checkWorkflows } from "./checks/workflows.js";
 import { personalWorkflows } from "./compile/asker.js";
-import { CALLER_ROLES, KNOWLEDGE_ROLES, KNOWLEDGE_SKILLS, KNOWLEDGE_WORKFLOWS } from "./compile/builtin.js";
+import { CALLER_ROLES, KNOWLEDGE_SKILLS, KNOWLEDGE_WORKFLOWS } from "./compile/builtin.js";
 import { compileFormats } from "./compile/formats.js";
 import { withModels } from "./compile/models.js";
 import { compileSkills } from "./compile/skills.js";
+import { DeclaredStore, knowledgeRolesWith } from "./compile/store.js";
 import { compileWorkflow } from "./compile/workflows.js";
 import { readLock } from "./lock/file.js";
 import { pinsInForce } from "./lock/pins.js";
@@ -40,6 +41,7 @@ const Options = Settings.extend({
   knowledge: z.union([z.literal(false), KnowledgeSettings]).prefault({}),
   ingest: IngestSettings.prefault({}),
   formats: z.array(z.unknown()).optional(),
+  store: DeclaredStore.optional(),
   asker: AskerSettings.optional(),
   pin: z.record(KnowledgePath, z.string().min(1)).default({}),
   models: Models,
@@ -82,7 +84,9 @@ function compileManifest({ definition }: TeamCode, options: z.infer<typeof Optio
   for (const role of Object.keys(sources.roles).filter(isBuiltinRole)) {
     problems.at("roles", role).error("NAME_TAKEN", "is a built-in role. Choose another name.");
   }
-  const roles = { ...CALLER_ROLES, ...(knowledge && KNOWLEDGE_ROLES), ...sources.roles };
+  if (options.store && !knowledge)
+    problems.at("store").error("DEFINITION_INVALID", "is not used, since the team says `knowledge: false`.");
+  const roles = { ...CALLER_ROLES, ...(knowledge && knowledgeRolesWith(options.store)), ...sources.roles };
   const callers = Object.fromEntries(Object.keys(CALLER_ROLES).map((role) => [role, { role }]));
   const workflows = {
     ...(knowledge && KNOWLEDGE_WORKFLOWS),

@@ -19,6 +19,8 @@ import { MemoryGateway } from "./memory-gateway.js";
 import { MemorySchedules } from "./memory-schedules.js";
 import { type StandInOptions, taskHandlerOf } from "./stand-ins.js";
 
+export { type StoreSuiteOptions, type StoreTest, storeSuite } from "./store-suite.js";
+
 export interface TestOptions extends StandInOptions {
   /** Where the fake clock starts. The present by default. */
   now?: string | Date;

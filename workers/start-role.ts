@@ -4,13 +4,16 @@ import { IngestSettings } from "../contracts/knowledge/document.js";
 import { type KnowledgeRuntime, KnowledgeSettings } from "../contracts/knowledge/settings.js";
 import { skillId } from "../contracts/skills/contract.js";
 import { Models } from "../contracts/skills/language-model.js";
-import { type BuiltinRole, isBuiltinRole } from "../contracts/team/builtin.js";
+import { type BuiltinRole, isBuiltinRole, traitsOf } from "../contracts/team/builtin.js";
 import type { Role } from "../contracts/team/role.js";
+import { secretsFrom } from "../contracts/team/secrets.js";
 import type { Skill } from "../contracts/team/skill.js";
+import type { TeamDefinition } from "../contracts/team/team.js";
 import { own } from "../contracts/values/json.js";
 import { isWithinAny } from "../contracts/values/paths.js";
 import { contractHashOf } from "../engine/contract-hash.js";
 import { coveringEntry } from "../engine/registry.js";
+import type { StoreChoice } from "../knowledge/stores/open.js";
 import { compileSkills } from "../team/compile/skills.js";
 import type { Team } from "../team/load.js";
 import { Problems } from "../team/source/problems.js";
@@ -68,11 +71,17 @@ function checkKnowledge(name: string, role: Role, skill: Skill): void {
 }
 
 function secretsOf({ name, role, environment }: RoleSetup): Record<string, string> {
-  const missing = role.secrets.filter((variable) => environment[variable] === undefined);
-  if (missing.length > 0)
-    throw codedError("SECRET_MISSING", `Role ${name} needs ${missing.join(", ")} in its environment.`);
-  const given = [...role.secrets, ...(role.optionalSecrets ?? []).filter((variable) => environment[variable])];
-  return Object.fromEntries(given.map((variable) => [variable, environment[variable] ?? ""]));
+  return secretsFrom(environment, role, `Role ${name}`);
+}
+
+/** The team's own store, unless the system is one that must touch nothing outside itself. */
+export function ownStoreOf(
+  { store }: TeamDefinition,
+  runtime: KnowledgeRuntime,
+  environment: RoleSetup["environment"],
+): StoreChoice | undefined {
+  if (!store || runtime.embeddedOnly) return undefined;
+  return { definition: store, secrets: secretsFrom(environment, store, `The store ${store.name}`) };
 }
 
 /** Readies what one role's worker runs, or refuses to start. */
@@ -81,7 +90,10 @@ export async function startRole(given: RoleSetup): Promise<StartedRole> {
   const { knowledge, ingest, setup = {} } = code.definition;
   if (isBuiltinRole(name)) {
     const settings = KnowledgeSettings.parse(knowledge || {});
-    const forModels = { models: Models.parse(code.definition.models), secrets: secretsOf(given) };
+    const held = traitsOf(name).index
+      ? { secrets: {}, ownStore: ownStoreOf(code.definition, runtime, given.environment) }
+      : { secrets: secretsOf(given) };
+    const forModels = { models: Models.parse(code.definition.models), ...held };
     const options = { settings, ingest: IngestSettings.parse(ingest ?? {}), code, runtime, log, ...forModels };
     return (await BUILTINS[name]()).start(options);
   }

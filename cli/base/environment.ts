@@ -89,6 +89,7 @@ export function knowledgeRuntime(dataDir: string, keywordsOnly = false): Knowled
     hfToken: variable("HF_TOKEN"),
     modelsDir: variable("BUREAU_MODELS_DIR"),
     keywordsOnly: keywordsOnly || /^(1|true|yes)$/i.test(variable("BUREAU_KEYWORDS_ONLY") ?? ""),
+    embeddedOnly: variable("BUREAU_STORE") === "embedded",
     qdrantUrl: variable("QDRANT_URL"),
     qdrantApiKey: variable("QDRANT_API_KEY"),
     embeddingApiKey: variable("BUREAU_EMBEDDING_API_KEY"),

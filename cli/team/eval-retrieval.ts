@@ -39,9 +39,12 @@ async function evaluate(dir: string, options: Options, command: Command): Promis
   const { KnowledgeSettings } = await import("../../contracts/knowledge/settings.js");
   const { loadTeam } = await import("../../team/load.js");
   const { fetchSearchModels } = await import("../knowledge/fetch-models.js");
-  const ofTeam = (await loadTeam(configOf(options))).knowledge || KnowledgeSettings.parse({});
+  const { ownStoreOf } = await import("../../workers/start-role.js");
+  const team = await loadTeam(configOf(options));
+  const ofTeam = team.knowledge || KnowledgeSettings.parse({});
   const settings = { ...ofTeam, rerank: options.rerank ?? ofTeam.rerank };
   const runtime = knowledgeRuntime(dataDirOf(globalsOf(command)), options.keywordsOnly);
+  const ownStore = ownStoreOf(team.definition, runtime, process.env);
   await fetchSearchModels(settings, runtime);
   const models = await openEncoders(settings, runtime, "search");
   const measure = (queryPrefix?: string): Promise<Evaluation> =>
@@ -51,6 +54,7 @@ async function evaluate(dir: string, options: Options, command: Command): Promis
       queryPrefix,
       settings,
       runtime,
+      ownStore,
       onProgress: ({ stage, done, total }) =>
         progress(`${stage} ${done + 1} of ${total}`, stage === "searching" && done + 1 === total),
     });

@@ -17,7 +17,9 @@ export const Readiness = z.object({
   /** When the log last lost its tail, unless it was restored since. */
   logTruncatedAt: z.string().nullable(),
   /** How search runs, as its workers say. Null without a knowledge base, or while it has no worker. */
-  search: z.object({ mode: z.unknown().optional(), reason: z.unknown().optional() }).nullable(),
+  search: z
+    .object({ mode: z.unknown().optional(), reason: z.unknown().optional(), store: z.unknown().optional() })
+    .nullable(),
 });
 export type Readiness = z.infer<typeof Readiness>;
 

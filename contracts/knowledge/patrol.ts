@@ -28,7 +28,7 @@ export type PatrolFinding = z.infer<typeof PatrolFinding>;
 export const PatrolReport = z.object({
   format: z.literal(1),
   ok: z.boolean(),
-  trigger: z.enum(["schedule", "demand", "low_confidence"]),
+  trigger: z.enum(["schedule", "demand", "low_confidence", "store"]),
   startedAt: z.string(),
   durationMs: z.number(),
   documents: z.number(),

@@ -42,7 +42,7 @@ export const KnowledgeSettings = z.strictObject({
   queryPrefixes: z.record(z.string(), z.record(z.string(), z.string())).default({}),
   /** Words that mean one thing: `[["PTO", "annual leave", "年假"]]`. They apply to questions, so nothing is reindexed. */
   synonyms: SynonymGroups.optional(),
-  /** What the names of this team's Qdrant collections start with. */
+  /** What the names of this team's Qdrant collections start with. A team's own store is given it too. */
   collection: z
     .string()
     .regex(/^[a-z][a-z0-9-]{0,47}$/, "use lower-case letters, digits and hyphens")
@@ -61,6 +61,8 @@ export interface KnowledgeRuntime {
   /** Holds models as `<owner>/<name>/`. When it is set, nothing is downloaded. */
   modelsDir?: string;
   keywordsOnly: boolean;
+  /** Passes over the team's own store. */
+  embeddedOnly?: boolean;
   qdrantUrl?: string;
   qdrantApiKey?: string;
   embeddingApiKey?: string;

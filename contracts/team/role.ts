@@ -53,7 +53,7 @@ function access(entry: z.ZodType<string, string>): z.ZodPrefault<z.ZodType<Acces
   return z.strictObject({ read: listOf(entry).default([]), write: listOf(entry).default([]) }).prefault({});
 }
 
-const Variable = z.string().regex(/^[A-Za-z_]\w*$/, "give the name of an environment variable");
+export const Variable = z.string().regex(/^[A-Za-z_]\w*$/, "give the name of an environment variable");
 
 export const Role = z.strictObject({
   description: z.string().optional(),

@@ -3,6 +3,7 @@ import type { AskerSettings } from "../knowledge/curation-settings.js";
 import type { IngestSettings } from "../knowledge/document.js";
 import type { Format } from "../knowledge/format.js";
 import type { KnowledgeSettings } from "../knowledge/settings.js";
+import type { StoreDefinition } from "../knowledge/store.js";
 import type { Models } from "../skills/language-model.js";
 import type { Settings } from "./manifest.js";
 import type { Policy } from "./policy.js";
@@ -43,6 +44,8 @@ export interface TeamDefinition extends z.input<typeof Settings> {
   policies?: Array<z.input<typeof Policy>>;
   /** False leaves out the knowledge base, with its roles, workflows and models. */
   knowledge?: z.input<typeof KnowledgeSettings> | false;
+  /** Where chunks and vectors are kept, in place of the embedded store or Qdrant. */
+  store?: StoreDefinition;
   /** Language models by name. Agents use "default" unless they name another, and so does `ask`. */
   models?: z.input<typeof Models>;
   /** Formats of its own. One may take over a built-in extension. */

@@ -19,12 +19,13 @@ export function graceSecondsOf({ manifest }: Team, role: Role): number {
 export function chartValuesOf(team: Team, image: string): object {
   const roles = rolesRunHere(team).map(([name, role]) => {
     const { index, encodes, ingests } = traitsOf(name);
+    const usesQdrant = index !== undefined && !team.definition.store;
     const values = {
       concurrency: role.concurrency,
       capped: role.callsPerSecond !== undefined,
-      // The search roles may go only to the store and to model servers, which the chart's own values name.
-      network: index ? "none" : role.network,
-      store: index !== undefined,
+      // With Qdrant, the search roles may go only there and to model servers, which the chart's own values name.
+      network: usesQdrant ? "none" : role.network,
+      store: usesQdrant,
       size: encodes ? "large" : "small",
       graceSeconds: graceSecondsOf(team, role),
       // Only ingestion can wait for a pod to start. Other roles may be set to 0 by hand.

@@ -21,6 +21,8 @@ export function composeOf(team: Team, context: string, dockerfile: string): obje
     networks: ["bus"],
     ...more,
   });
+  const hasQdrant = team.knowledge && !team.definition.store;
+  const usesQdrant = (role: string): boolean => hasQdrant && traitsOf(role).index !== undefined;
   const workers = rolesRunHere(team).map(([name, role]) => [
     `worker-${name}`,
     bureau(["worker", "--role", name, "--data", "/tmp/bureau"], {
@@ -29,9 +31,9 @@ export function composeOf(team: Team, context: string, dockerfile: string): obje
       environment: {
         NATS_URL: "nats://nats:4222",
         BUREAU_ISOLATION: "container",
-        ...(traitsOf(name).index && { QDRANT_URL: "http://qdrant:6333" }),
+        ...(usesQdrant(name) && { QDRANT_URL: "http://qdrant:6333" }),
       },
-      ...(role.network === "any" && { networks: ["bus", traitsOf(name).index ? "store" : "outside"] }),
+      ...(role.network === "any" && { networks: ["bus", usesQdrant(name) ? "store" : "outside"] }),
     }),
   ]);
   const qdrant = {
@@ -51,7 +53,7 @@ export function composeOf(team: Team, context: string, dockerfile: string): obje
         networks: ["bus"],
         restart: "unless-stopped",
       },
-      ...(team.knowledge && { qdrant }),
+      ...(hasQdrant && { qdrant }),
       apply: bureau(["apply", "--keys", "/keys"], {
         build: { context, dockerfile },
         // The keys are readable only by their owner, whose id the image cannot know.
@@ -72,7 +74,7 @@ export function composeOf(team: Team, context: string, dockerfile: string): obje
       ...Object.fromEntries(workers),
     },
     networks: { bus: { internal: true }, store: { internal: true }, outside: {} },
-    volumes: { nats: {}, gateway: {}, ...(team.knowledge && { qdrant: {} }) },
+    volumes: { nats: {}, gateway: {}, ...(hasQdrant && { qdrant: {} }) },
   };
 }
 

@@ -29,7 +29,10 @@ export function processSecretsOf(
   };
   const workers = servingRoles(manifest).map((name) => {
     const { secrets = [], optionalSecrets = [] } = manifest.roles[name] ?? {};
-    return [`worker-${name}`, gather(keyring.role(name), secrets, traitsOf(name).index ? OF_STORE : optionalSecrets)];
+    return [
+      `worker-${name}`,
+      gather(keyring.role(name), secrets, [...optionalSecrets, ...(traitsOf(name).index ? OF_STORE : [])]),
+    ];
   });
   const gateway = gather(keyring.gateway(), gatewaySecretNames(manifest));
   return { variables: { gateway, ...Object.fromEntries(workers) }, missing: [...missing] };

@@ -43,7 +43,14 @@ const BASICS = [
   ...["SystemRoot", "USERPROFILE", "LOCALAPPDATA", "TEMP", "BUREAU_LOG_LEVEL"],
 ];
 const MODELS = ["BUREAU_CACHE_DIR", "BUREAU_MODELS_DIR", "BUREAU_KEYWORDS_ONLY"];
-const SEARCH = [...MODELS, "QDRANT_URL", "QDRANT_API_KEY", "BUREAU_EMBEDDING_API_KEY", "BUREAU_RERANK_API_KEY"];
+const SEARCH = [
+  ...MODELS,
+  "BUREAU_STORE",
+  "QDRANT_URL",
+  "QDRANT_API_KEY",
+  "BUREAU_EMBEDDING_API_KEY",
+  "BUREAU_RERANK_API_KEY",
+];
 const OF_GATEWAY = [
   "BUREAU_ENVIRONMENT",
   "BUREAU_REGION",
@@ -93,9 +100,18 @@ export function workerPlans(inputs: PlanInputs): WorkerPlan[] {
     const knowledge = { ...team.knowledge, synonyms: null };
     const source = isBuiltinRole(name) ? [knowledge, team.ingest, team.definition.models] : codeVersion;
     const { serves, concurrency, network } = role;
-    const startedWith = [source, serves, concurrency, network, secretsVersion, team.manifest.settings.broker.ackWait];
+    const store = index && team.definition.store && codeVersion;
+    const startedWith = [
+      source,
+      store,
+      serves,
+      concurrency,
+      network,
+      secretsVersion,
+      team.manifest.settings.broker.ackWait,
+    ];
     const secrets = [...role.secrets, ...(role.optionalSecrets ?? [])];
-    const variables = index ? SEARCH : encodes ? MODELS : secrets;
+    const variables = index ? [...SEARCH, ...secrets] : encodes ? MODELS : secrets;
     return {
       ...plan(inputs, `worker-${name}`, ["worker", "--role", name], keyring.role(name), variables, startedWith),
       terms: () => ({ isolation, role: name, network, ...hiddenPathsFor(name, placesOf(team, dataDir)) }),

@@ -1,13 +1,6 @@
 import type { Chunk } from "../../contracts/knowledge/document.js";
 import type { DocumentFacts, SourcedChunk } from "../../contracts/knowledge/records.js";
-
-export interface StoredChunk extends Chunk {
-  format: 1;
-  path: string;
-  edition: string;
-  /** Its place in the document, from 0. */
-  ordinal: number;
-}
+import type { StoredChunk } from "../../contracts/knowledge/store.js";
 
 export interface HeadedText {
   /** The document's title and the headings above the text. */

@@ -12,7 +12,7 @@ import { INDEX_FORMAT } from "../indexer.js";
 import { firstStage, ranked } from "../ranking/first-stage.js";
 import type { SearchParts } from "../ranking/stages.js";
 import { Search } from "../search.js";
-import { EmbeddedStore } from "../stores/embedded.js";
+import { embeddedStore, openStore, type StoreChoice } from "../stores/open.js";
 import { queryVector } from "../terms/terms.js";
 import { type BeirRow, type Grades, judgementsOf, rowsOf } from "./beir.js";
 
@@ -25,6 +25,7 @@ interface EvaluationOptions {
   queryPrefix?: string;
   settings: KnowledgeSettings;
   runtime: KnowledgeRuntime;
+  ownStore?: StoreChoice;
   onProgress?(progress: { stage: "indexing" | "searching"; done: number; total: number }): void;
 }
 
@@ -115,7 +116,7 @@ async function load(
   return catalog;
 }
 
-/** Measures each stage of search on a BEIR-layout set, in the embedded store. */
+/** Measures each stage of search on a BEIR-layout set, in the team's own store or else the embedded one. */
 export async function evaluateWith(encoders: Encoders, options: EvaluationOptions): Promise<Evaluation> {
   const { dir, limit, queryPrefix, settings, runtime, onProgress } = options;
   const [corpus, judgements] = await Promise.all([rowsOf(dir, "corpus.jsonl"), judgementsOf(dir)]);
@@ -126,7 +127,11 @@ export async function evaluateWith(encoders: Encoders, options: EvaluationOption
   // The index stays in the cache, so a second run, or one that was interrupted, embeds nothing twice.
   const name = digest([embedder?.id, corpus]);
   const edition = digest([INDEX_FORMAT, name]);
-  const store = await EmbeddedStore.open(join(runtime.cacheDir, "evaluations", name));
+  const store = await openStore(
+    { ...settings, collection: `evaluation-${name}` },
+    { ...runtime, dataDir: join(runtime.cacheDir, "evaluations", name) },
+    options.ownStore ?? { definition: embeddedStore, secrets: {} },
+  );
   try {
     const parts = { store, encoders, settings };
     const catalog = await load(parts, corpus, edition, options);

@@ -1,12 +1,13 @@
 import pMap from "p-map";
 import type { z } from "zod";
+import { hasCode } from "../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../contracts/knowledge/catalog.js";
 import type { knowledgeVerify, Verification } from "../../contracts/knowledge/index-skills.js";
+import type { ChunkStore } from "../../contracts/knowledge/store.js";
 import { isWithin, isWithinAny } from "../../contracts/values/paths.js";
 import { textDigestOf, treeDigestOf } from "../chunks/digest.js";
 import type { Encoders } from "../encoders/types.js";
 import { type IndexerContext, versionOf } from "../indexer.js";
-import type { ChunkStore } from "../stores/store.js";
 
 type Request = z.output<typeof knowledgeVerify.input>;
 
@@ -61,7 +62,7 @@ export class IndexVerifier {
       return textDigestOf(stored) === textDigest && (!treeDigest || treeDigestOf(stored) === treeDigest);
     } catch (error) {
       // A row that is no longer a chunk is damage. A store that is away is not.
-      if (error instanceof SyntaxError || error instanceof TypeError) return false;
+      if (hasCode(error, "STORE_FAULTY") || error instanceof TypeError) return false;
       throw error;
     }
   }

@@ -1,8 +1,8 @@
 import type { DocumentFilter } from "../../contracts/knowledge/search.js";
+import type { ChunkStore, Hit, StoreFilter, StoreQuery } from "../../contracts/knowledge/store.js";
 import type { KnownDocument } from "../catalog/known-document.js";
 import { matchesFilter, weightOf } from "../catalog/standing.js";
 import type { CatalogView } from "../catalog/view.js";
-import type { ChunkStore, Hit, StoreFilter, StoreQuery } from "../stores/store.js";
 import { hybridScores } from "./fusion.js";
 
 export const CANDIDATES = 50;
@@ -41,7 +41,9 @@ async function visibleHits(store: ChunkStore, view: CatalogView, query: StoreQue
   for (let attempt = 1; ; attempt++) {
     const hits = await store.search({ ...query, filter });
     const unseen = new Set(hits.map(({ chunk }) => chunk.edition).filter((edition) => !view.byEdition.has(edition)));
-    if (unseen.size === 0 || attempt === STORE_TRIES) return hits.filter(({ chunk }) => !unseen.has(chunk.edition));
+    // The store has been held to the scope by each chunk's path, and only the catalog knows whose chunk it is.
+    if (unseen.size === 0 || attempt === STORE_TRIES)
+      return hits.filter(({ chunk }) => view.byEdition.get(chunk.edition)?.entry.path === chunk.path);
     filter = { ...filter, except: [...(filter.except ?? []), ...unseen] };
   }
 }

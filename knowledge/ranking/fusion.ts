@@ -1,4 +1,4 @@
-import type { Hit } from "../stores/store.js";
+import type { Hit } from "../../contracts/knowledge/store.js";
 
 const KEYWORD_WEIGHT = 0.5;
 const LEAD_WEIGHT = 0.5;

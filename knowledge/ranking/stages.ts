@@ -1,6 +1,7 @@
 import { messageOf } from "../../contracts/errors/errors.js";
 import type { DocumentFilter } from "../../contracts/knowledge/search.js";
 import type { KnowledgeSettings } from "../../contracts/knowledge/settings.js";
+import type { ChunkStore, StoreQuery } from "../../contracts/knowledge/store.js";
 import type { SynonymGroups } from "../../contracts/knowledge/synonyms.js";
 import type { BuiltinContext } from "../../contracts/team/builtin.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
@@ -8,7 +9,7 @@ import { simplified } from "../../language/script.js";
 import type { CatalogView } from "../catalog/view.js";
 import type { HeadedText } from "../chunks/chunk.js";
 import type { Encoders } from "../encoders/types.js";
-import type { ChunkStore, StoreQuery } from "../stores/store.js";
+import type { Stocktaking } from "../stores/stocktaking.js";
 import { type Synonyms, synonymsOf } from "../terms/synonyms.js";
 import { queryVector } from "../terms/terms.js";
 import { firstStage, type WeightedHit } from "./first-stage.js";
@@ -22,6 +23,7 @@ export interface SearchParts {
   store: ChunkStore;
   encoders: Encoders;
   settings: KnowledgeSettings;
+  stocktaking?: Stocktaking;
 }
 
 export async function synonymsIn(settings: KnowledgeSettings, ctx: ReaderContext): Promise<Synonyms> {
@@ -58,6 +60,7 @@ export class Stages {
   ): Promise<WeightedHit[]> {
     const { encoders, settings } = this.parts;
     const query = this.prefixed(text);
+    await this.noteMissing(view);
     let dense: StoreQuery["dense"];
     try {
       dense = encoders.embedder && { model: encoders.embedder.id, vector: await encoders.embedder.embedQuery(query) };
@@ -100,6 +103,17 @@ export class Stages {
 
   private prefixed(text: string): string {
     return [...this.prefixes, simplified(text)].join(" ");
+  }
+
+  private async noteMissing(view: CatalogView): Promise<void> {
+    const editions = (await this.parts.stocktaking?.missingEditions(this.ctx.catalog)) ?? [];
+    const paths = [...editions].flatMap((edition) => view.byEdition.get(edition)?.entry.path ?? []);
+    const count = paths.filter((path) => isWithinAny(path, this.ctx.scope.knowledge.read)).length;
+    if (count === 0) return;
+    const documents = count === 1 ? "1 document is" : `${count} documents are`;
+    this.problems.add(
+      `${documents} not in the store yet, and cannot be found. The patrol fills it, as does "bureau reindex".`,
+    );
   }
 
   private noteOtherModels(view: CatalogView, model: string): void {

@@ -3,12 +3,11 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import Database from "libsql";
 import { codedError, messageOf } from "../../contracts/errors/errors.js";
+import type { ChunkStore, Hit, IndexedChunk, StoredChunk, StoreQuery } from "../../contracts/knowledge/store.js";
 import { getOrInsert } from "../../contracts/values/collections.js";
-import type { StoredChunk } from "../chunks/chunk.js";
 import { type Embedded, Matrix, spaceOf } from "./matrix.js";
 import { Postings } from "./postings.js";
 import { type RowBlock, type ScanRow, scan } from "./scan.js";
-import type { ChunkStore, Hit, IndexedChunk, StoreQuery } from "./store.js";
 
 const FILE = "knowledge-1.db";
 const BUSY_TRIES = 600;
@@ -95,7 +94,7 @@ export class EmbeddedStore implements ChunkStore {
 
   count(edition: string, model: string | null): Promise<number> {
     return this.whenFree(() =>
-      this.number("SELECT count(*) FROM chunks WHERE edition = ? AND model IS ?", edition, model),
+      this.number("SELECT count(*) FROM chunks WHERE edition = ? AND model IS coalesce(?, model)", edition, model),
     );
   }
 

@@ -1,4 +1,4 @@
-import type { SparseVector } from "../terms/terms.js";
+import type { SparseVector } from "../../contracts/knowledge/store.js";
 
 /** A term's low bits choose its bucket, which frees them in the term's key to hold a row. */
 const LOW_BITS = 0xfff;

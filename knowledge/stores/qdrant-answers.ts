@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { type BureauError, codedError, messageOf } from "../../contracts/errors/errors.js";
-import type { StoredChunk } from "../chunks/chunk.js";
+import type { StoredChunk } from "../../contracts/knowledge/store.js";
 import { DENSE } from "./qdrant-points.js";
 
 const id = z.union([z.string(), z.number()]);

@@ -1,7 +1,6 @@
 import type { Schemas } from "@qdrant/js-client-rest";
+import type { IndexedChunk, SparseVector, StoreFilter } from "../../contracts/knowledge/store.js";
 import { digest } from "../chunks/digest.js";
-import type { SparseVector } from "../terms/terms.js";
-import type { IndexedChunk, StoreFilter } from "./store.js";
 
 export const KEYWORDS = "keywords";
 export const DENSE = "dense";

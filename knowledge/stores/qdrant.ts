@@ -1,6 +1,6 @@
 import { QdrantClient, type Schemas } from "@qdrant/js-client-rest";
 import { codedError } from "../../contracts/errors/errors.js";
-import type { StoredChunk } from "../chunks/chunk.js";
+import type { ChunkStore, Hit, IndexedChunk, StoredChunk, StoreQuery } from "../../contracts/knowledge/store.js";
 import { digest } from "../chunks/digest.js";
 import { ANSWERS, answerOf, isAbout, unavailable } from "./qdrant-answers.js";
 import {
@@ -15,7 +15,6 @@ import {
   sparseOf,
   vectorPoint,
 } from "./qdrant-points.js";
-import type { ChunkStore, Hit, IndexedChunk, StoreQuery } from "./store.js";
 
 const TIMEOUT_MS = 60_000;
 const POINTS_AT_ONCE = 64;

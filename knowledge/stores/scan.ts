@@ -1,8 +1,7 @@
-import { isWithinAny } from "../../contracts/values/paths.js";
-import type { SparseVector } from "../terms/terms.js";
+import type { SparseVector, StoreFilter, StoreQuery } from "../../contracts/knowledge/store.js";
+import { filterTest } from "./guarded.js";
 import { type Matrix, spaceOf } from "./matrix.js";
 import type { Postings } from "./postings.js";
-import type { StoreFilter, StoreQuery } from "./store.js";
 
 /** What ranking needs of a chunk. Its text stays on disk. */
 export interface ScanRow {
@@ -27,16 +26,14 @@ interface ScoredRow {
 
 const ABSENT = Number.NEGATIVE_INFINITY;
 
-function allowedRows(rows: readonly ScanRow[], { folders, only, except }: StoreFilter): Uint8Array {
-  const wanted = only && new Set(only);
-  const unwanted = new Set(except);
+function allowedRows(rows: readonly ScanRow[], filter: StoreFilter): Uint8Array {
+  const passes = filterTest(filter);
   let last: string | undefined;
   let isAllowed = false;
   const allowed = new Uint8Array(rows.length);
-  rows.forEach(({ path, edition }, place) => {
-    if (edition !== last)
-      isAllowed = (wanted?.has(edition) ?? true) && !unwanted.has(edition) && isWithinAny(path, folders);
-    last = edition;
+  rows.forEach((row, place) => {
+    if (row.edition !== last) isAllowed = passes(row);
+    last = row.edition;
     allowed[place] = Number(isAllowed);
   });
   return allowed;

@@ -2,15 +2,10 @@ import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { crc32 } from "node:zlib";
 import { stemmer } from "stemmer";
+import type { SparseVector } from "../../contracts/knowledge/store.js";
 import { countsOf } from "../../contracts/values/collections.js";
 import { lazy } from "../../contracts/values/functions.js";
 import { plain } from "../../language/script.js";
-
-/** Hashed terms, each once, with their weights. */
-export interface SparseVector {
-  indices: Uint32Array;
-  values: Float32Array;
-}
 
 const K1 = 1.2;
 const B = 0.6;

@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { codedError } from "../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../contracts/knowledge/catalog.js";
+import type { ChunkStore } from "../../contracts/knowledge/store.js";
 import { getOrInsert } from "../../contracts/values/collections.js";
-import type { ChunkStore } from "../stores/store.js";
 import { type Tree, treeOf } from "./tree.js";
 
 const CHUNKS_KEPT_MAX = 50_000;

@@ -137,6 +137,10 @@ export async function gatherSources({ configFile, definition }: TeamCode, policy
     gatherer.place("skills", skillId(skill), () => placeOfDefinition(skill, dir) ?? config);
   for (const [index, format] of Array.isArray(definition.formats) ? definition.formats.entries() : [])
     gatherer.place("formats", String(index), () => placeOfDefinition(format ?? {}, dir) ?? config);
+  const { store } = definition;
+  // A mistake may be in any of its keys, in one that it lacks, or in the whole.
+  for (const key of isRecord(store) ? [...Object.keys(store), "name", "open", String(undefined)] : [])
+    gatherer.place("store", key, () => placeOfDefinition(store ?? {}, dir) ?? config);
   const beside = (section: Section): Promise<YamlFile[]> =>
     readYamlFolder(dir, { wanted: (name) => name.toLowerCase() === section });
   for (const section of ["roles", "clients"] as const) {

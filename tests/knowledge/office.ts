@@ -51,12 +51,18 @@ export function documentOf(title, chunks, validity = {}) {
 }
 
 /** The four built-in roles in one process, with contracts checked, and an in-memory stand-in for the broker's catalog. */
-export async function openOffice({ settings = {}, runtime = {}, catalog = new MemoryCatalog() } = {}) {
+export async function openOffice({
+  settings = {},
+  runtime = {},
+  catalog = new MemoryCatalog(),
+  ownStore = undefined,
+} = {}) {
   const dataDir = runtime.dataDir ?? (await scratchFolder());
   const options = {
     settings: KnowledgeSettings.parse(settings),
     runtime: { ...places, keywordsOnly: true, ...runtime, dataDir },
     log: quiet,
+    ownStore,
   };
   const roles = await Promise.all([librarian, indexer, composer, validator].map((role) => role.start(options)));
   const skills = new Map(roles.flatMap((role) => role.skills).map((skill) => [skill.name, skill]));

@@ -12,8 +12,8 @@ import { openStore } from "../../knowledge/stores/open.js";
 import { catalogMirror } from "./catalog-mirror.js";
 import { encoderStatus, type RoleOptions, type StartedRole, withCode } from "./started-role.js";
 
-export async function start({ settings, runtime, log }: RoleOptions): Promise<StartedRole> {
-  const store = await openStore(settings, runtime);
+export async function start({ settings, runtime, log, ownStore }: RoleOptions): Promise<StartedRole> {
+  const store = await openStore(settings, runtime, ownStore);
   const encoders = await openEncoders(settings, runtime, "indexing");
   if (!encoders.embedder) log.warn({ reason: encoders.reason }, "Documents are indexed on keywords only");
   const indexer = new Indexer(store, encoders);
@@ -27,7 +27,7 @@ export async function start({ settings, runtime, log }: RoleOptions): Promise<St
     ],
     extendContext: catalogMirror(),
     // An indexer of an earlier release would leave out what a later parser adds.
-    status: () => ({ ...encoderStatus(encoders, runtime), parsers: PARSER_VERSIONS }),
+    status: () => ({ ...encoderStatus(encoders, store), parsers: PARSER_VERSIONS }),
     close: () => Promise.all([encoders.close(), store.close()]),
   };
 }

@@ -5,16 +5,18 @@ import { openEncoders } from "../../knowledge/encoders/open.js";
 import { embedTexts } from "../../knowledge/encoders/texts.js";
 import { Librarian } from "../../knowledge/librarian.js";
 import { openStore } from "../../knowledge/stores/open.js";
+import { Stocktaking } from "../../knowledge/stores/stocktaking.js";
 import { catalogMirror } from "./catalog-mirror.js";
 import { encoderStatus, type RoleOptions, type StartedRole, withCode } from "./started-role.js";
 import { synonymMirror } from "./synonym-mirror.js";
 
-export async function start({ settings, runtime, log }: RoleOptions): Promise<StartedRole> {
-  const store = await openStore(settings, runtime);
+export async function start({ settings, runtime, log, ownStore }: RoleOptions): Promise<StartedRole> {
+  const store = await openStore(settings, runtime, ownStore);
   const encoders = await openEncoders(settings, runtime, "search");
   // Start-up does not wait for the encoders. The first search does.
   encoders.load().catch((error: unknown) => log.error({ reason: messageOf(error) }, "Every search will fail"));
-  const librarian = new Librarian({ store, encoders, settings });
+  const stocktaking = new Stocktaking(store);
+  const librarian = new Librarian({ stocktaking, store, encoders, settings });
   const [catalogFor, synonymsFor] = [catalogMirror(), synonymMirror()];
   return {
     skills: [
@@ -24,7 +26,7 @@ export async function start({ settings, runtime, log }: RoleOptions): Promise<St
       withCode(knowledgeEmbed, ({ texts }, ctx) => embedTexts(encoders, texts, ctx.signal)),
     ],
     extendContext: (gateway, signal) => ({ ...catalogFor(gateway, signal), synonyms: synonymsFor(gateway, signal) }),
-    status: () => encoderStatus(encoders, runtime),
+    status: () => ({ ...encoderStatus(encoders, store), foundGapAt: stocktaking.foundGapAt }),
     close: () => Promise.all([encoders.close(), store.close()]),
   };
 }

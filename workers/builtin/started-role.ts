@@ -6,6 +6,8 @@ import type { Models } from "../../contracts/skills/language-model.js";
 import type { BuiltinContext } from "../../contracts/team/builtin.js";
 import type { Skill, SkillLog } from "../../contracts/team/skill.js";
 import type { Encoders } from "../../knowledge/encoders/types.js";
+import type { GuardedStore } from "../../knowledge/stores/guarded.js";
+import type { StoreChoice } from "../../knowledge/stores/open.js";
 import type { TeamCode } from "../../team/source/sources.js";
 import type { TaskRunnerOptions } from "../tasks/task-runner.js";
 
@@ -15,6 +17,8 @@ export interface RoleOptions {
   code: TeamCode;
   models: Models;
   secrets: Record<string, string>;
+  /** The team's own, for the roles that use the index. */
+  ownStore?: StoreChoice;
   runtime: KnowledgeRuntime;
   log: SkillLog;
 }
@@ -36,15 +40,12 @@ export function withCode<Input extends z.ZodType, Output extends z.ZodType>(
   return { ...contract, run: (input, ctx) => run(input as z.output<Input>, ctx as BuiltinContext<never>) };
 }
 
-export function encoderStatus(
-  { embedder, reranker, reason }: Encoders,
-  { qdrantUrl }: KnowledgeRuntime,
-): Record<string, unknown> {
+export function encoderStatus({ embedder, reranker, reason }: Encoders, store: GuardedStore): Record<string, unknown> {
   return {
     search: embedder ? "hybrid" : "keywords",
     reason: reason ?? null,
     model: embedder?.id ?? null,
     reranker: reranker !== undefined,
-    store: qdrantUrl ? "qdrant" : "embedded",
+    store: store.name,
   };
 }

@@ -2,6 +2,7 @@ import { existsSync } from "node:fs";
 import { createRequire } from "node:module";
 import { totalmem } from "node:os";
 import { dirname } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Command } from "commander";
 import semver from "semver";
 import { messageOf } from "../../../contracts/errors/errors.js";
@@ -12,7 +13,9 @@ import { isolationIn } from "../../../deploy/dev/isolation.js";
 import { diskOf } from "../../../gateway/health/storage.js";
 import { localEncodersOf, requireLibrary } from "../../../knowledge/encoders/open.js";
 import { findEncoder } from "../../../knowledge/encoders/weights/prepare.js";
+import { openStore } from "../../../knowledge/stores/open.js";
 import { loadTeam, type Team } from "../../../team/load.js";
+import { ownStoreOf } from "../../../workers/start-role.js";
 import { cacheDir, configOf, dataDirOf, knowledgeRuntime, variable } from "../../base/environment.js";
 import { globalsOf } from "../../base/output.js";
 import { type Finding, fault, warning, well } from "./finding.js";
@@ -96,6 +99,18 @@ async function qdrantFindings({ qdrantUrl, qdrantApiKey }: KnowledgeRuntime): Pr
   ];
 }
 
+async function storeFindings(team: Team, settings: KnowledgeSettings, runtime: KnowledgeRuntime): Promise<Finding[]> {
+  const name = team.definition.store?.name;
+  if (!name || runtime.embeddedOnly) return qdrantFindings(runtime);
+  const ask = async (): Promise<Finding> => {
+    const store = await openStore(settings, runtime, ownStoreOf(team.definition, runtime, process.env));
+    await store.count("doctor", null).finally(() => store.close());
+    return well("store", `${name} answers`);
+  };
+  const failed = (cause: unknown): Finding => fault("store", messageOf(cause), "Check its server and its secrets.");
+  return [await Promise.race([ask().catch(failed), sleep(5000, failed(`${name} does not answer`), { ref: false })])];
+}
+
 function secretFindings({ manifest }: Team): Finding[] {
   const ofRoles = Object.entries(manifest.roles).flatMap(([name, { secrets }]) => {
     const missing = secrets.filter((secret) => process.env[secret] === undefined);
@@ -116,7 +131,7 @@ export async function machineFindings(options: { config?: string }, command: Com
   if (typeof team === "string") return [...findings, fault("team", team, "Mend it, and run `bureau check`.")];
   const runtime = knowledgeRuntime(dataDir);
   const ofKnowledge = team.knowledge
-    ? [await modelFinding(team.knowledge, runtime), ...(await qdrantFindings(runtime))]
+    ? [await modelFinding(team.knowledge, runtime), ...(await storeFindings(team, team.knowledge, runtime))]
     : [];
   return [...findings, well("team", team.manifest.name), ...secretFindings(team), ...ofKnowledge];
 }

@@ -36,7 +36,7 @@ export async function withThrowawaySystem<T>(
   work: (system: DevSystem, dev: DevFile, dataDir: string) => Promise<T>,
 ): Promise<T> {
   const dataDir = await mkdtemp(join(tmpdir(), "bureau-"));
-  const variables = { QDRANT_URL: undefined, ...options.variables };
+  const variables = { QDRANT_URL: undefined, BUREAU_STORE: "embedded", ...options.variables };
   let system: DevSystem | undefined;
   try {
     const started = await localSystem({ ...options, variables, dataDir, port: 0, logLevel: logLevel("error") });

@@ -17,7 +17,12 @@ const SEARCH_ROLE: BuiltinRole = "librarian";
 export function searchStatus(workforce: Workforce): Readiness["search"] {
   const statuses = workforce.workersOf(SEARCH_ROLE).map(({ status }) => status);
   const status = statuses.find(({ search }) => search === "keywords") ?? statuses[0];
-  return status ? { mode: status.search, reason: status.reason } : null;
+  return status ? { mode: status.search, reason: status.reason, store: status.store } : null;
+}
+
+/** When a worker that searches last found documents missing from the store. */
+export function storeGapAt(workforce: Workforce): number {
+  return Math.max(...workforce.workersOf(SEARCH_ROLE).map(({ status }) => Number(status.foundGapAt ?? 0)), 0);
 }
 
 export function hasEncoder(workforce: Workforce): boolean {

@@ -2,12 +2,13 @@ import { rm } from "node:fs/promises";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { KnowledgeSettings } from "../../../contracts/knowledge/settings.js";
-import { unitVector } from "../../../knowledge/encoders/types.js";
-import { openStore } from "../../../knowledge/stores/open.js";
-import { passageVector, queryVector } from "../../../knowledge/terms/terms.js";
+import { embeddedStore, openStore, qdrantStore } from "../../../knowledge/stores/open.js";
+import { passageVector } from "../../../knowledge/terms/terms.js";
+import { storeSuite } from "../../../testkit/index.js";
+import { indexed, pathsOf, query } from "../../../testkit/store-cases.js";
 import { scratchFolder } from "../office.js";
 import { listen } from "../servers.js";
-import { describeQdrant, describeStores } from "./stores.js";
+import { describeQdrant } from "./stores.js";
 
 async function open({ settings = {}, runtime = {} } = {}) {
   const dataDir = runtime.dataDir ?? (await scratchFolder());
@@ -19,154 +20,20 @@ async function open({ settings = {}, runtime = {} } = {}) {
   return store;
 }
 
-function indexed(path, text, { edition = path, ordinal = 0, basedOn = 0, vectors, model = "m" } = {}) {
-  const nodes = [
-    { id: "a", parent: null, kind: "clause", span: [0, text.length], numbering: { unit: "article", number: "5" } },
-  ];
-  return {
-    chunk: {
-      format: 1,
-      path,
-      edition,
-      ordinal,
-      text,
-      kind: "text",
-      headingPath: ["第一章"],
-      locator: { page: 1 },
-      nodes,
-    },
-    basedOn,
-    terms: passageVector(text),
-    embedding: vectors && { model, textHash: text, vectors: vectors.map(unitVector) },
-  };
-}
-
-function query(text, { vector, model = "m", limit = 50, ...filter } = {}) {
-  const dense = vector && { model, vector: unitVector(vector) };
-  return { terms: queryVector(text), dense, filter: { folders: ["/"], ...filter }, limit };
-}
-
-const pathsOf = (hits) => hits.map(({ chunk }) => chunk.path).sort();
-
-describeStores((fresh) => {
-  test("a store that was never written reads as empty", async () => {
-    const store = await open(fresh());
-    await store.sweep("/a", 1);
-    expect(await store.search(query("refund", { vector: [1, 0] }))).toEqual([]);
-    expect([await store.count("a", "m"), await store.get("a", [0])]).toEqual([0, []]);
-    expect((await store.vectorsOf("m", ["refund"])).size).toBe(0);
-  });
-
-  test("chunks come back as written and in order, and writing one again replaces it", async () => {
-    const store = await open(fresh());
-    const chunks = ["𠮷野家 '退款'", 'a "refund"; --', "third"].map((text, ordinal) =>
-      indexed("/政策.md", text, { ordinal }),
-    );
-    await store.put([indexed("/政策.md", "obsolete"), chunks[2]]);
-    await store.put(chunks.slice(0, 2));
-    expect(await store.get("/政策.md", [2, 7, 0, 1])).toEqual(chunks.map(({ chunk }) => chunk));
-    expect(await store.count("/政策.md", null)).toBe(3);
-    expect(await store.search(query("obsolete"))).toEqual([]);
-  });
-
-  test("a scope covers whole path segments, in both lists and before the limit", async () => {
-    const store = await open(fresh());
-    const loud = Array.from({ length: 70 }, (_, at) =>
-      indexed(`/policy-drafts/${at}`, "refund refund", { vectors: [[1, 0]] }),
-    );
-    const quiet = ["/policy/a.md", "/policy/deep/b.md"].map((path) =>
-      indexed(path, "refund or not", { vectors: [[1, 1]] }),
-    );
-    await store.put([...loud, ...quiet]);
-    for (const [text, vector] of [["refund"], ["", [1, 0]]]) {
-      const within = async (...folders) => pathsOf(await store.search(query(text, { vector, folders, limit: 2 })));
-      expect(await within("/policy")).toEqual(["/policy/a.md", "/policy/deep/b.md"]);
-      expect(await within("/policy/deep/", "/other")).toEqual(["/policy/deep/b.md"]);
-      expect(await within("/policy/a.md")).toEqual(["/policy/a.md"]);
-      expect(await within("/pol", "/policy/a", "/POLICY", "/policy%")).toEqual([]);
-      expect(await within()).toEqual([]);
-    }
-  });
-
-  test("editions can be picked or left out, and picking none finds nothing", async () => {
-    const store = await open(fresh());
-    await store.put(["/a", "/b", "/c"].map((path) => indexed(path, "refund", { vectors: [[1, 0]] })));
-    const found = async (filter) => pathsOf(await store.search(query("refund", { vector: [1, 0], ...filter })));
-    expect(await found({ only: ["/a", "/b"], except: ["/b"] })).toEqual(["/a"]);
-    expect(await found({ except: ["/a"] })).toEqual(["/b", "/c"]);
-    expect(await found({ only: [] })).toEqual([]);
-  });
-
-  test("a hit of either list has both scores, and the cosine is its best window's", async () => {
-    const store = await open(fresh());
-    await store.put([
-      indexed("/words", "refund refund", { vectors: [[3, 4]] }),
-      indexed("/meaning", "a refund among several other words", {
-        vectors: [
-          [0, 1],
-          [1, 0],
-        ],
-      }),
-      indexed("/neither", "parking", { vectors: [[0, 1]] }),
-    ]);
-    const hits = (await store.search(query("refund", { vector: [1, 0], limit: 1 }))).sort((a, b) => b.bm25 - a.bm25);
-    expect(hits).toMatchObject([
-      { chunk: { path: "/words" }, dense: expect.closeTo(0.6) },
-      { chunk: { path: "/meaning" }, dense: expect.closeTo(1) },
-    ]);
-    expect(hits[1].bm25).toBeGreaterThan(0);
-  });
-
-  test("vectors of different models never meet, and are found again by their text", async () => {
-    const store = await open(fresh());
-    await store.put([
-      indexed("/old", "refund", { vectors: [[1, 0, 0]], model: "old" }),
-      indexed("/new", "parking", {
-        vectors: [
-          [1, 0],
-          [0, 1],
-        ],
-      }),
-    ]);
-    const hits = await store.search(query("refund", { vector: [1, 0] }));
-    expect(Object.fromEntries(hits.map(({ chunk, dense }) => [chunk.path, dense]))).toEqual({
-      "/old": null,
-      "/new": 1,
-    });
-    expect([await store.count("/old", "old"), await store.count("/old", "m")]).toEqual([1, 0]);
-    expect([...(await store.vectorsOf("m", ["refund", "parking"]))]).toEqual([
-      ["parking", [unitVector([1, 0]), unitVector([0, 1])]],
-    ]);
-  });
-
-  test("a sweep spares the kept edition, later writers and other paths", async () => {
-    const store = await open(fresh());
-    const editions = { lost: 1, kept: 1, later: 2 };
-    await store.put([
-      ...Object.entries(editions).map(([edition, basedOn]) =>
-        indexed("/a", edition, { edition, basedOn, vectors: [[1, 0]] }),
-      ),
-      indexed("/a/b", "below", { vectors: [[1, 0]] }),
-    ]);
-    await store.sweep("/a", 2, "kept");
-    const hits = await store.search(query("lost kept later below", { vector: [1, 0] }));
-    expect(hits.map(({ chunk }) => chunk.text).sort()).toEqual(["below", "kept", "later"]);
-    expect((await store.vectorsOf("m", ["lost"])).size).toBe(0);
-  });
-
-  test("two writers may start at once, and a reader follows their changes", async () => {
-    const { settings, runtime } = fresh();
-    const shared = { settings, runtime: { ...runtime, dataDir: await scratchFolder() } };
-    const [first, second, reader] = await Promise.all([open(shared), open(shared), open(shared)]);
-    await Promise.all([first.put([indexed("/a", "refund")]), second.put([indexed("/b", "refund")])]);
-    expect(pathsOf(await reader.search(query("refund")))).toEqual(["/a", "/b"]);
-    await first.sweep("/b", 1);
-    await second.put([indexed("/c", "refund")]);
-    expect(pathsOf(await reader.search(query("refund")))).toEqual(["/a", "/c"]);
-  });
+describe("embedded store", () => {
+  for (const { name, run } of storeSuite(embeddedStore)) test(name, run);
 });
 
-describeQdrant((fresh) => {
+describeQdrant((fresh, prefix) => {
+  const options = {
+    prefix,
+    get secrets() {
+      const { qdrantUrl, qdrantApiKey } = fresh().runtime;
+      return { QDRANT_URL: qdrantUrl, QDRANT_API_KEY: qdrantApiKey };
+    },
+  };
+  for (const { name, run } of storeSuite(qdrantStore, options)) test(name, run);
+
   test("an erasure names every collection that held the text, each time, and search goes on", async () => {
     const place = fresh();
     const store = await open(place);

@@ -57,7 +57,10 @@ export function describeQdrant(suite) {
       server = isLent ? borrowServer(prefix) : await startStandIn();
     });
     afterAll(() => server?.stop());
-    suite(() => ({ settings: { collection: prefix + made++ }, runtime: server.runtime, folder: server.folder }));
+    suite(
+      () => ({ settings: { collection: prefix + made++ }, runtime: server.runtime, folder: server.folder }),
+      prefix,
+    );
   });
 }
 

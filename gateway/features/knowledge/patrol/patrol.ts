@@ -36,6 +36,7 @@ export class Patrol {
   constructor(
     private readonly parts: PatrolParts,
     teamDir: string | undefined,
+    private readonly storeGapAt: () => number,
   ) {
     this.store = new PatrolStore(parts.events.streams);
     this.observer = new Observer(parts, teamDir);
@@ -107,6 +108,7 @@ export class Patrol {
     const workedMs = report?.durationMs ?? 0;
     if (Date.now() < startOf(report) + workedMs + Math.min(workedMs, REST_MS_MAX)) return undefined;
     if (this.wantedSince.doubt > startOf(report)) return "low_confidence";
+    if (Math.min(this.storeGapAt(), Date.now()) > Math.max(startOf(report), 0)) return "store";
     return every && Date.now() >= (report ? startOf(report) : this.bornAt) + every ? "schedule" : undefined;
   }
 
