@@ -1,3 +1,4 @@
+import { registerAnswers } from "./knowledge/answers.js";
 import { registerAudit } from "./audit/audit.js";
 import { registerAsk } from "./knowledge/ask.js";
 import { registerDocuments } from "./knowledge/documents.js";
@@ -46,6 +47,7 @@ export const COMMANDS = [
   registerDocuments,
   registerReindex,
   registerPatrol,
+  registerAnswers,
   registerRate,
   registerReport,
   // Work

@@ -3,6 +3,7 @@ import type { Input, OPERATIONS, OperationName } from "../contracts/api/operatio
 import type { Answer } from "../contracts/knowledge/answer.js";
 import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contracts/knowledge/index-skills.js";
 import type { knowledgeGet, knowledgeList, knowledgeSearch } from "../contracts/knowledge/search.js";
+import type { Explanation, WhyInput } from "../contracts/knowledge/why.js";
 import type { RunView } from "../contracts/runtime/views.js";
 
 /** An operation's input, or the file that it takes. */
@@ -24,6 +25,7 @@ type Unknown = { input: unknown; output: unknown };
 
 interface BuiltIn {
   ask: { input: { question: string; asOf?: string; earlier?: string[] }; output: Answer };
+  why: { input: WhyInput; output: Explanation };
   ingest: { input: unknown; output: Shape<typeof knowledgeIndex>["output"] };
   upload: BuiltIn["ingest"];
   "knowledge.search": Shape<typeof knowledgeSearch>;

@@ -15,6 +15,7 @@ import { Roles } from "./pages/roles.js";
 import { RunPage } from "./pages/run.js";
 import { Runs } from "./pages/runs.js";
 import { Schedules } from "./pages/schedules.js";
+import { Why } from "./pages/why.js";
 
 interface Entry {
   title: string;
@@ -48,6 +49,7 @@ export function menuOf(me: Identity): Record<ConsolePage, Entry> {
     runs: entry(t("Runs", "运行"), /^\/runs\/./.test(location.pathname) ? RunPage : Runs, hasRuns, "sees"),
     schedules: entry(t("Schedules", "定时"), Schedules, may(me, "operate", "audit"), "operate / audit"),
     ratings: entry(t("Ratings", "评分"), Ratings, me.hasKnowledge && may(me, "operate"), "operate"),
+    why: entry(t("Why", "解释"), Why, mayCall(me, "why"), "why"),
     roles: entry(t("Roles", "角色"), Roles, may(me, "operate", "audit"), "operate / audit"),
     documents: isReading ? { ...documents, Page: DocumentPage, lacks: !reads && "knowledge.get" } : documents,
     compare: entry(t("Compare", "对比"), Compare, reads && lists, "knowledge.list, knowledge.get"),

@@ -2,8 +2,14 @@ import type { z } from "zod";
 import { codedError } from "../contracts/errors/errors.js";
 import type { DocumentRecord, SourcedChunk } from "../contracts/knowledge/records.js";
 import type { knowledgeGet, knowledgeList, SearchOutput } from "../contracts/knowledge/search.js";
+import { knowledgeSearch } from "../contracts/knowledge/search.js";
+import type { SearchTrace, WhyInput } from "../contracts/knowledge/why.js";
+import { shared } from "../contracts/skills/scope.js";
 import { getOrInsert } from "../contracts/values/collections.js";
-import { canonicalPath, isWithinAny } from "../contracts/values/paths.js";
+import { canonicalPath, isWithin, isWithinAny } from "../contracts/values/paths.js";
+import type { Retrieval } from "./answer/retrieve/retrieve.js";
+import { Expected } from "./answer/why/expected.js";
+import { rowsIn, traceOf } from "./answer/why/trace.js";
 import type { KnownDocument } from "./catalog/known-document.js";
 import { ordinalNow } from "./catalog/rereadings.js";
 import { factsOf, matchesFilter } from "./catalog/standing.js";
@@ -41,6 +47,23 @@ export class Librarian {
 
   search(request: SearchRequest, ctx: ReaderContext): Promise<SearchOutput> {
     return new Search(this.parts, request, ctx).run();
+  }
+
+  /** The search of `ask`, with an account of it. */
+  async trace({ question, asOf, earlier, expect, within }: WhyInput, caller: ReaderContext): Promise<SearchTrace> {
+    const { catalog, scope, today, signal, synonyms } = caller;
+    const read = shared(scope.knowledge.read, within?.map(canonicalPath) ?? ["/"], isWithin);
+    const narrowed = { ...scope, knowledge: { ...scope.knowledge, read } };
+    const noteChunksRead: ReaderContext["noteChunksRead"] = (chunkIds) => caller.noteChunksRead(chunkIds);
+    const ctx = { catalog, scope: narrowed, today, signal, synonyms, noteChunksRead };
+    const request = knowledgeSearch.input.parse({ query: question, asOf, earlier, passages: true });
+    const search = new Search(this.parts, request, ctx);
+    const output = await search.run();
+    const retrieval = search.retrieval as Retrieval;
+    const visible = [...retrieval.view.byPath.values()].filter((document) => maySee(document, ctx));
+    const trace = traceOf(output, retrieval, expect && (await Expected.among(visible, expect, this.parts.store)));
+    noteChunksRead([...new Set(rowsIn(trace.parts).flatMap(({ chunkId }) => chunkId ?? []))]);
+    return trace;
   }
 
   async get(request: GetRequest, ctx: ReaderContext): Promise<GetOutput> {

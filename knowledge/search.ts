@@ -44,6 +44,8 @@ function bestOf(scored: Ranked[], limit: number): Ranked[] {
 
 /** One search, from the query to the results. */
 export class Search {
+  /** What a search with `passages` has left behind, for whoever asks why. */
+  retrieval: Retrieval | undefined;
   private readonly asOf: string;
   private readonly readable: readonly string[];
   private readonly most: number;
@@ -97,8 +99,10 @@ export class Search {
   private async nodes(stages: Stages, view: CatalogView, library: Library): Promise<Found> {
     const retrieval = new Retrieval(stages, view, library, { read: this.most, kept: this.kept });
     const parts = await retrieval.partsOf(this.request.query, this.request.earlier ?? []);
+    this.retrieval = retrieval;
+    const judged = retrieval.trails.flatMap((trail) => trail.judged);
     const byChunk = new Map<string, Ranked>();
-    for (const { passage, features, score } of retrieval.judged.toSorted((left, right) => left.score - right.score)) {
+    for (const { passage, features, score } of judged.sort((left, right) => left.score - right.score)) {
       const { hit } = passage;
       const best = { ...hit, logit: features.logit ?? null, score: score * hit.weight };
       byChunk.set(chunkIdOf(hit.chunk.edition, hit.chunk.ordinal), best);

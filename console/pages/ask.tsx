@@ -14,6 +14,7 @@ import { Markdown } from "../components/markdown.js";
 import { Stars } from "../components/stars.js";
 import { Busy, Empty, Problem } from "../components/states.js";
 import { AnswerText, isAnswer } from "../knowledge/answer.js";
+import { WhyLink } from "../knowledge/why-link.js";
 import { shortName } from "../runs/names.js";
 import { useRun } from "../runs/use-run.js";
 import { hasMarkdown } from "../runs/value.js";
@@ -93,6 +94,7 @@ function Exchange({
         {run && (
           <footer class="row spread">
             {run.status === "succeeded" ? <Stars value={rating} onPick={onPick} /> : <Badge code={run.status} />}
+            {isAnswer(run.output) && <WhyLink runId={run.runId} />}
             <a href={`/runs/${run.runId}`}>
               {t("See the run", "查看运行")}
               {run.durationMs !== undefined && ` · ${duration(run.durationMs)}`}

@@ -12,6 +12,7 @@ import { Stars } from "../components/stars.js";
 import { Empty, Loaded, Problem } from "../components/states.js";
 import { Settled, useSteadyList } from "../components/steady.js";
 import { DocumentLink } from "../knowledge/links.js";
+import { WhyLink } from "../knowledge/why-link.js";
 
 function Unrated({ answer, isGone, onRated }: { answer: AnswerView; isGone: boolean; onRated(): void }): VNode {
   const { runId, workflow, client, startedAt, question, chunks } = answer;
@@ -33,7 +34,7 @@ function Unrated({ answer, isGone, onRated }: { answer: AnswerView; isGone: bool
       <div>
         <h2 class="text">{question ?? workflow}</h2>
         <small>
-          <a href={`/runs/${runId}`}>{workflow}</a> · {client} · {time(startedAt)}
+          <a href={`/runs/${runId}`}>{workflow}</a> · {client} · {time(startedAt)} <WhyLink runId={runId} />
         </small>
       </div>
       {answer.answer && <p class="text">{answer.answer}</p>}

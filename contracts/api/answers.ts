@@ -17,6 +17,15 @@ export const AnswerView = z.object({
       z.object({ chunkId: z.string(), source: z.string(), text: z.string(), score: z.number(), isCited: z.boolean() }),
     )
     .describe("What its searches found, the first search's best first."),
+  asked: z
+    .object({
+      earlier: z.array(z.string()).optional(),
+      asOf: Day.optional(),
+      within: z.array(z.string()).optional().describe("The folders that both the asker and the viewer may read."),
+      labels: z.record(z.string(), z.string()).optional().describe("The run's, so that one erasure finds both runs."),
+    })
+    .optional()
+    .describe("From `answers.get`: what the workflow `why` needs to ask the question again."),
 });
 export type AnswerView = z.infer<typeof AnswerView>;
 

@@ -5,6 +5,7 @@ export const CONSOLE_PAGES = [
   "runs",
   "schedules",
   "ratings",
+  "why",
   "roles",
   "documents",
   "compare",

@@ -1,5 +1,6 @@
 import type { StepAnswer } from "../../contracts/events/run-events.js";
 import type { RoleLimits, Scope } from "../../contracts/skills/scope.js";
+import { shared } from "../../contracts/skills/scope.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import type { Role } from "../../contracts/team/role.js";
 import { isWithin } from "../../contracts/values/paths.js";
@@ -16,12 +17,6 @@ function isFieldWithin(field: string, grant: string): boolean {
 
 export function coversField(grants: readonly string[], field: string): boolean {
   return grants.some((grant) => isFieldWithin(field, grant));
-}
-
-function shared(first: string[], second: string[], within: (inner: string, outer: string) => boolean): string[] {
-  const inside = (inner: string[], outer: string[]): string[] =>
-    inner.filter((entry) => outer.some((grant) => within(entry, grant)));
-  return [...new Set([...inside(first, second), ...inside(second, first)])].sort();
 }
 
 const NOTHING: Scope = { knowledge: { read: [], write: [] }, data: { read: [], write: [] } };

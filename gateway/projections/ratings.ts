@@ -49,7 +49,10 @@ export type RatingNote = { retrieval: unknown[] } | { rating: number | null; mar
 
 function retrievalOf(run: Run): RatingNote | undefined {
   const steps = [...run.steps.values()].filter(isSearch);
-  if (steps.length === 0) return undefined;
+  // A model may search again while an answer is only being explained.
+  const isExplaining = (): boolean =>
+    [...run.steps.values()].some(({ target }) => target?.startsWith("answer.explain@"));
+  if (steps.length === 0 || isExplaining()) return undefined;
   const searches = steps.map((step) => (step.answer?.output ?? {}) as Partial<SearchOutput>);
   const chunks = new Set(searches.flatMap(({ results = [] }) => results.map(({ chunkId }) => chunkId)));
   const compared = searches.flatMap(({ firstHits }) => (firstHits?.dense && firstHits.bm25 ? firstHits : []));

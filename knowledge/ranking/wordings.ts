@@ -60,10 +60,10 @@ export class Wordings {
   }
 
   private heldBy(source: WeightedHit | string): Set<Synonym> {
-    if (typeof source === "string") return getOrInsert(this.held, source, () => this.synonyms.in(source));
+    if (typeof source === "string") return getOrInsert(this.held, source, () => this.synonyms.in(source, true));
     const { chunk, document } = source;
     return getOrInsert(this.held, chunkIdOf(chunk.edition, chunk.ordinal), () =>
-      this.synonyms.in([document.entry.title, ...chunk.headingPath, chunk.text].join(".\n")),
+      this.synonyms.in([document.entry.title, ...chunk.headingPath, chunk.text].join(".\n"), true),
     );
   }
 

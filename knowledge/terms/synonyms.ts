@@ -70,7 +70,7 @@ export function keysOf(written: string): string[] {
 }
 
 /** Whether no Chinese word runs over an edge of each stretch, as 今年 and 假期 do over 年假. 有 in 有年假 does not count. */
-function wholeWordsIn(text: string): (start: number, end: number) => boolean {
+function wholeWordsIn(text: string, inCompounds: boolean): (start: number, end: number) => boolean {
   let words: Array<[number, number] | undefined> | undefined;
   const segmented = (): Array<[number, number] | undefined> => {
     const found = new Array<[number, number] | undefined>(text.length);
@@ -86,6 +86,7 @@ function wholeWordsIn(text: string): (start: number, end: number) => boolean {
   return (start, end) => {
     if (!isChinese(text.slice(start, end))) return true;
     words ??= segmented();
+    if (inCompounds && end - start > 1 && words[start] && words[start] === words[end - 1]) return true;
     const outside = [text.slice(words[start]?.[0] ?? start, start), text.slice(end, words[end - 1]?.[1] ?? end)];
     return outside.every((rest) => rest === "" || (end - start > 1 && isSmallWord(rest)));
   };
@@ -109,7 +110,7 @@ export class Synonyms {
   }
 
   /** In a `folded` text, in order. The longest wins where two overlap. */
-  mentionsIn(text: string): Mention[] {
+  mentionsIn(text: string, inCompounds = false): Mention[] {
     if (this.isEmpty) return [];
     // In a sentence of capitals, they tell nothing.
     const isShouted = !/[a-z]/.test(text) && /[A-Z] [A-Z]+ [A-Z]/.test(text);
@@ -119,7 +120,7 @@ export class Synonyms {
       start: index,
       end: index + token.length,
     }));
-    const isWhole = wholeWordsIn(text);
+    const isWhole = wholeWordsIn(text, inCompounds);
     const mentions: Mention[] = [];
     for (const [first, { start }] of tokens.entries()) {
       if (start < (mentions.at(-1)?.end ?? 0)) continue;
@@ -143,9 +144,9 @@ export class Synonyms {
     return mentions;
   }
 
-  /** The synonyms that a text has. */
-  in(text: string): Set<Synonym> {
-    return new Set(this.isEmpty ? [] : this.mentionsIn(folded(text)).map(({ synonym }) => synonym));
+  /** The synonyms that a text has. `inCompounds` counts 淋浴 in 淋浴间 too, as a search does. */
+  in(text: string, inCompounds = false): Set<Synonym> {
+    return new Set(this.isEmpty ? [] : this.mentionsIn(folded(text), inCompounds).map(({ synonym }) => synonym));
   }
 
   /** A text with the word that `pick` gives in place of each synonym. It is `folded` if any was replaced. */

@@ -11,6 +11,7 @@ import {
 } from "../../contracts/knowledge/index-skills.js";
 import { PATROL_ROLE } from "../../contracts/knowledge/patrol.js";
 import { knowledgeGet, knowledgeList, knowledgeSearch } from "../../contracts/knowledge/search.js";
+import { answerExplain, knowledgeTrace, WhyInput } from "../../contracts/knowledge/why.js";
 import type { SkillContract } from "../../contracts/skills/contract.js";
 import { type BuiltinRole, documentParse, documentReading } from "../../contracts/team/builtin.js";
 import { CHAT_ROLE } from "../../contracts/team/chat.js";
@@ -43,8 +44,8 @@ type KnowledgeRole = Exclude<BuiltinRole, "language-model">;
 const SERVED: Record<KnowledgeRole, SkillContract[]> = {
   parser: [documentParse, documentReading],
   indexer: [knowledgeIndex, knowledgeUpdate, knowledgeDelete, knowledgeVerify],
-  librarian: [knowledgeSearch, knowledgeGet, knowledgeList, knowledgeEmbed],
-  composer: [answerCompose, answerPlaceholders],
+  librarian: [knowledgeSearch, knowledgeTrace, knowledgeGet, knowledgeList, knowledgeEmbed],
+  composer: [answerCompose, answerExplain, answerPlaceholders],
   "answer-validator": [answerValidate],
 };
 
@@ -168,6 +169,15 @@ export const KNOWLEDGE_WORKFLOWS: Record<string, WorkflowDefinition> = {
       message: "question",
       history: "earlier",
     },
+  },
+  why: {
+    description: "Shows how ask answers a question, and why an expected passage lost",
+    input: WhyInput,
+    steps: {
+      trace: { role: "librarian", skill: "knowledge.trace@1", input: "${input}" },
+      explain: { role: "composer", skill: "answer.explain@1", input: { asked: "${input}", trace: "${steps.trace}" } },
+    },
+    output: "${steps.explain}",
   },
   ingest: ingestion(
     "Reads one file and makes it searchable",

@@ -5,7 +5,7 @@ import { codedError } from "../../contracts/errors/errors.js";
 import { skillId } from "../../contracts/skills/contract.js";
 import type { TeamDefinition } from "../../contracts/team/team.js";
 import { originOf } from "../../contracts/values/call-site.js";
-import { isRecord } from "../../contracts/values/json.js";
+import { fieldsOf, isRecord } from "../../contracts/values/json.js";
 import {
   entriesOf,
   filesIn,
@@ -19,6 +19,7 @@ import {
 } from "./files.js";
 import { importTeamModule } from "./modules.js";
 import { describePlace, type FilePlace, Problems } from "./problems.js";
+import { synonymPlaces } from "./synonym-places.js";
 
 export const CONFIG_FILE = "bureau.config.ts";
 
@@ -141,6 +142,7 @@ export async function gatherSources({ configFile, definition }: TeamCode, policy
   // A mistake may be in any of its keys, in one that it lacks, or in the whole.
   for (const key of isRecord(store) ? [...Object.keys(store), "name", "open", String(undefined)] : [])
     gatherer.place("store", key, () => placeOfDefinition(store ?? {}, dir) ?? config);
+  gatherer.place("knowledge", "synonyms", synonymPlaces(fieldsOf(definition.knowledge).synonyms, configFile, config));
   const beside = (section: Section): Promise<YamlFile[]> =>
     readYamlFolder(dir, { wanted: (name) => name.toLowerCase() === section });
   for (const section of ["roles", "clients"] as const) {

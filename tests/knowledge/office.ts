@@ -61,6 +61,7 @@ export async function openOffice({
   const options = {
     settings: KnowledgeSettings.parse(settings),
     runtime: { ...places, keywordsOnly: true, ...runtime, dataDir },
+    models: {},
     log: quiet,
     ownStore,
   };

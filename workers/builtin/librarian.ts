@@ -1,6 +1,7 @@
 import { messageOf } from "../../contracts/errors/errors.js";
 import { knowledgeEmbed } from "../../contracts/knowledge/embed-skill.js";
 import { knowledgeGet, knowledgeList, knowledgeSearch } from "../../contracts/knowledge/search.js";
+import { knowledgeTrace } from "../../contracts/knowledge/why.js";
 import { openEncoders } from "../../knowledge/encoders/open.js";
 import { embedTexts } from "../../knowledge/encoders/texts.js";
 import { Librarian } from "../../knowledge/librarian.js";
@@ -21,6 +22,7 @@ export async function start({ settings, runtime, log, ownStore }: RoleOptions): 
   return {
     skills: [
       withCode(knowledgeSearch, (input, ctx) => librarian.search(input, ctx)),
+      withCode(knowledgeTrace, (input, ctx) => librarian.trace(input, ctx)),
       withCode(knowledgeGet, (input, ctx) => librarian.get(input, ctx)),
       withCode(knowledgeList, (input, ctx) => librarian.list(input, ctx)),
       withCode(knowledgeEmbed, ({ texts }, ctx) => embedTexts(encoders, texts, ctx.signal)),

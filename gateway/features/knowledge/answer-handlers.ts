@@ -2,7 +2,7 @@ import type { ANSWER_OPERATIONS } from "../../../contracts/api/answers.js";
 import { runView } from "../../../engine/run/views.js";
 import type { Handlers } from "../../operations/call.js";
 import { visibilityOf } from "../../operations/visible-runs.js";
-import { answersOf, answerView } from "./answers.js";
+import { answersOf, answerView, askedIn } from "./answers.js";
 import { qualityReport, type ReportParts } from "./quality-report.js";
 export function answerHandlers(parts: ReportParts): Handlers<typeof ANSWER_OPERATIONS> {
   const { ratings, visible } = parts;
@@ -14,7 +14,11 @@ export function answerHandlers(parts: ReportParts): Handlers<typeof ANSWER_OPERA
       const answers = await answersOf(visible, caller, runIds);
       return { answers, next: rows.length > limit ? rows[limit - 1]?.place : undefined };
     },
-    "answers.get": async ({ runId }, call) => answerView(runView(await visible.get(call.caller, runId))),
+    async "answers.get"({ runId }, { caller }) {
+      const viewing = await visible.get(caller, runId);
+      const view = runView(viewing);
+      return { ...answerView(view), asked: askedIn(viewing.run, view, caller) };
+    },
     async "answers.report"(period, call) {
       await ratings.caughtUp();
       return qualityReport(parts, call.caller, period);

@@ -7,7 +7,7 @@ import { Expander, type Library, noteOn } from "./expand.js";
 
 const REFUSED_MAX = 2;
 
-function lapseOf(document: KnownDocument, asOf: string): Note | undefined {
+export function lapseOf(document: KnownDocument, asOf: string): Note | undefined {
   const standing = standingOf(document, asOf);
   const { lastValidDay, effective, issued } = document.validity;
   if (standing === "expired") return noteOn(standing, document, lastValidDay);
@@ -15,7 +15,7 @@ function lapseOf(document: KnownDocument, asOf: string): Note | undefined {
   return standing === "draft" ? noteOn(standing, document) : undefined;
 }
 
-function rounded(value: number): number {
+export function rounded(value: number): number {
   return Number(value.toFixed(3));
 }
 
@@ -50,25 +50,25 @@ async function candidateOf(part: PlanPart, match: Scored, library: Library): Pro
   return { ...judged, matched: passage.body, citations, notes: [...notes, ...ranges] };
 }
 
-/** The best matches, each with what must be quoted with it, or with why it cannot answer. */
+/** The best matches, each with what must be quoted with it, or with why it cannot answer. Each is the key of its match. */
 export async function candidatesOf(
   part: PlanPart,
   matches: readonly Scored[],
   library: Library,
   most: number,
-): Promise<Candidate[]> {
-  const candidates: Candidate[] = [];
+): Promise<Map<Candidate, Scored>> {
+  const candidates = new Map<Candidate, Scored>();
   const seen = new Set<unknown>();
   let refused = 0;
   for (const match of matches) {
     const { node, piece } = match.passage;
-    if (candidates.length - refused >= most) break;
+    if (candidates.size - refused >= most) break;
     if (seen.has(piece ?? node)) continue;
     seen.add(piece ?? node);
     const candidate = await candidateOf(part, match, library);
     if (candidate.refusal && refused === REFUSED_MAX) continue;
     if (candidate.refusal) refused++;
-    candidates.push(candidate);
+    candidates.set(candidate, match);
   }
   return candidates;
 }

@@ -30,7 +30,7 @@ function isMostlyChinese(text: string): boolean {
   return han > CHINESE * (han + (text.match(/[a-z]+/g)?.length ?? 0));
 }
 
-function absentFrom(vocabulary: Vocabulary, keywords: readonly Keyword[]): Keyword[] {
+export function absentFrom(vocabulary: Vocabulary, keywords: readonly Keyword[]): Keyword[] {
   return keywords.filter(({ creditIn }) => creditIn(vocabulary) < HELD);
 }
 

@@ -25,6 +25,12 @@ function weightsFor(features: Features): Features {
   return BY_STAGE[STAGES.indexOf(stage)] as Features;
 }
 
+/** What each feature adds to the log odds. */
+export function effectsOf(features: Features): Array<[feature: string, effect: number]> {
+  const weights = weightsFor(features);
+  return Object.entries(features).map(([name, value]) => [name, value * (weights[name] ?? 0)]);
+}
+
 /** Best first, each with the chance that it answers. */
 export function scored(matches: readonly Match[]): Scored[] {
   return matches

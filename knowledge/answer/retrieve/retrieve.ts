@@ -1,5 +1,5 @@
 import { hasCode } from "../../../contracts/errors/errors.js";
-import type { QuestionPart } from "../../../contracts/knowledge/answer.js";
+import type { Candidate, QuestionPart } from "../../../contracts/knowledge/answer.js";
 import { getOrInsert, indexBy } from "../../../contracts/values/collections.js";
 import { plain } from "../../../language/script.js";
 import { standingOf } from "../../catalog/standing.js";
@@ -36,6 +36,17 @@ export interface Asked {
   names: ReadonlySet<string>;
 }
 
+/** What each stage made of one part. */
+export interface Trail {
+  asked: Asked[];
+  /** The first stage's hits, by what was searched for. */
+  searches: Map<string, WeightedHit[]>;
+  /** Before the reranker, and after it. Best first. */
+  matched: Scored[];
+  judged: Scored[];
+  sources: ReadonlyMap<Candidate | undefined, Scored>;
+}
+
 export const HITS = 16;
 /** The first few are always read, and then those whose chance is at least this share of the leader's. */
 const READ = { least: 5, most: 10, share: 0.02, unfitMost: 2 };
@@ -67,15 +78,16 @@ function keyOf({ hit, headings, lead, body }: NodePassage): string {
 
 /** Plans a question, and finds each part's candidates. */
 export class Retrieval {
-  /** All that was judged, for the search's own results. */
-  readonly judged: Scored[] = [];
+  readonly trails: Trail[] = [];
+  /** Each message that had a slip, with what was meant. */
+  readonly mended = new Map<string, string>();
   worded: Wording[] = [];
   private readonly wordings: Wordings;
   private readonly found = new Map<string, Promise<WeightedHit[]>>();
 
   constructor(
     private readonly stages: Stages,
-    private readonly view: CatalogView,
+    readonly view: CatalogView,
     private readonly library: Library,
     private readonly limits: Limits,
   ) {
@@ -86,11 +98,12 @@ export class Retrieval {
     const parts: QuestionPart[] = [];
     for (const asked of await this.planned([...earlier, question])) {
       const { part } = asked[0] as Asked;
-      const matches = await this.matchesOf(asked);
-      const judged = await this.reranked(scored(withSuccession(scored(matches), this.library)));
-      this.judged.push(...judged);
-      const candidates = await candidatesOf(part, judged, this.library, this.limits.kept);
-      parts.push({ question: part.question, shape: part.shape, candidates });
+      const searches: Trail["searches"] = new Map();
+      const matched = scored(withSuccession(scored(await this.matchesOf(asked, searches)), this.library));
+      const judged = await this.reranked(matched);
+      const sources = await candidatesOf(part, judged, this.library, this.limits.kept);
+      this.trails.push({ asked, searches, matched, judged, sources });
+      parts.push({ question: part.question, shape: part.shape, candidates: [...sources.keys()] });
     }
     return parts;
   }
@@ -118,7 +131,9 @@ export class Retrieval {
   private async respelt(message: string, known: string[] = []): Promise<string> {
     const typed = bareWording(message);
     const hits = await this.hitsFor(typed);
-    return respelt(typed, hits.map((hit) => vocabularyOfHit(hit).text).join("\n"), known);
+    const meant = respelt(typed, hits.map((hit) => vocabularyOfHit(hit).text).join("\n"), known);
+    if (meant !== typed) this.mended.set(typed, meant);
+    return meant;
   }
 
   /** A synonym may be mistyped or shortened too, and no document need have it. */
@@ -134,12 +149,16 @@ export class Retrieval {
   }
 
   /** Under each reading, a passage is judged once: by the wording whose synonyms it has. */
-  private async matchesOf(asked: Asked[]): Promise<Match[]> {
+  private async matchesOf(asked: Asked[], searches: Trail["searches"]): Promise<Match[]> {
     const readings = asked.flatMap((each) => each.part.readings.map((reading) => ({ ...each, reading })));
     const matches: Match[] = [];
     for (const alike of indexBy(readings, ({ reading }) => [reading.kind]).values()) {
       const lists: Match[][] = [];
-      for (const { part, reading, names } of alike) lists.push(await this.matchesFor(part, reading, names));
+      for (const { part, reading, names } of alike) {
+        const hits = await this.hitsFor(reading.text);
+        searches.set(reading.text, hits);
+        lists.push(await this.matchesFor(part, reading, names, hits));
+      }
       // What is about another subject in one wording is so in all, though only "annual leave" shows it of "sick leave".
       const marksOf = ({ passage: { title, headings, lead, body }, clash, features }: Match, at: number): number[] => [
         this.wordings.sharedBy((alike[at] as Asked).wording, [title, ...headings, lead, body].join(".\n")),
@@ -174,8 +193,13 @@ export class Retrieval {
     return [...hits, ...theirs.slice(0, NAMED_DOCUMENTS).map(behind)];
   }
 
-  private async matchesFor(part: PlanPart, reading: Reading, names: ReadonlySet<string>): Promise<Match[]> {
-    const hits = await this.withSuccessors((await this.hitsFor(reading.text)).slice(0, HITS), reading);
+  private async matchesFor(
+    part: PlanPart,
+    reading: Reading,
+    names: ReadonlySet<string>,
+    found: WeightedHit[],
+  ): Promise<Match[]> {
+    const hits = await this.withSuccessors(found.slice(0, HITS), reading);
     const matchOf = matcherFor(part, reading, hits, names, this.library.asOf);
     const numbers = part.conditions.flatMap((condition) =>
       condition.kind === "clause" ? condition.numbering.number : [],

@@ -103,14 +103,16 @@ export function settle(part: QuestionPart, picked: readonly Candidate[], thresho
   };
 }
 
+/** The chance that an answer needs. When the real one is in a rule that has ended, a far weaker match would mislead. */
+export function barOf({ candidates: [closest] }: QuestionPart, threshold: number = THRESHOLD): number {
+  return closest?.refusal && closest.refusal.code !== "other_subject" && closest.notes.length === 0
+    ? Math.max(threshold, closest.score ** 4)
+    : threshold;
+}
+
 /** Keeps the candidates whose chance reaches the threshold. */
 export function select(part: QuestionPart, threshold: number = THRESHOLD): Choice {
-  const [closest] = part.candidates;
-  // When the real answer is in a rule that has ended, a far weaker match from another one would mislead.
-  const bar =
-    closest?.refusal && closest.refusal.code !== "other_subject" && closest.notes.length === 0
-      ? Math.max(threshold, closest.score ** 4)
-      : threshold;
+  const bar = barOf(part, threshold);
   const quotable = part.candidates.filter(isQuotable);
   // The reranker can be sure of nonsense, of which no document has a single word.
   const sensible = quotable.filter(({ features }) => features.unknown !== 1 || features.covered);

@@ -1,6 +1,10 @@
+import type { z } from "zod";
 import { answerCompose, answerPlaceholders } from "../../../contracts/knowledge/answer-skills.js";
+import { answerExplain } from "../../../contracts/knowledge/why.js";
 import { DEFAULT_MODEL } from "../../../contracts/skills/language-model.js";
+import type { SkillContext } from "../../../contracts/team/skill.js";
 import { composeAnswer } from "../../../knowledge/answer/compose.js";
+import { type Composed, explain } from "../../../knowledge/answer/why/explain.js";
 import { cutAtPlaceholders } from "../../../knowledge/health/placeholders.js";
 import { type RoleOptions, type StartedRole, withCode } from "../started-role.js";
 import { AnswerModel } from "./answer-model.js";
@@ -9,16 +13,23 @@ import { ModelSelector } from "./model-selector.js";
 import { inProse } from "./prose.js";
 
 export async function start({ models, settings }: RoleOptions): Promise<StartedRole> {
-  const compose = withCode(answerCompose, async ({ question, search, plan, earlier = [], prose }, ctx) => {
-    const { threshold } = settings;
+  const { threshold } = settings;
+  const composed = async (input: z.output<typeof answerCompose.input>, ctx: SkillContext): Promise<Composed> => {
+    const { question, search, plan, earlier = [], prose } = input;
     const choices = await scorersChoices(question, search, threshold, ctx);
-    if (!(plan || prose) || !models[DEFAULT_MODEL]) return composeAnswer(question, search, choices);
+    if (!(plan || prose) || !models[DEFAULT_MODEL])
+      return { answer: composeAnswer(question, search, choices), choices, threshold };
     const model = new AnswerModel(ctx);
     const conversation = { message: question, earlier, asOf: search.asOf };
     const selected = plan ? await new ModelSelector(conversation, choices, model, ctx, threshold).run() : undefined;
     const answer = { ...composeAnswer(question, search, selected?.choices ?? choices), selection: selected?.selection };
-    return prose ? inProse(question, answer, model) : answer;
+    return { answer: prose ? await inProse(question, answer, model) : answer, choices, threshold };
+  };
+  const compose = withCode(answerCompose, async (input, ctx) => (await composed(input, ctx)).answer);
+  const why = withCode(answerExplain, async ({ asked, trace }, ctx) => {
+    const { question, earlier } = asked;
+    return explain(asked, trace, await composed({ question, earlier, search: trace.search, plan: true }, ctx));
   });
   const cut = withCode(answerPlaceholders, ({ answer, folders }) => ({ parts: cutAtPlaceholders(answer, folders) }));
-  return { skills: [compose, cut] };
+  return { skills: [compose, why, cut] };
 }
