@@ -1,5 +1,5 @@
-import { registerAnswers } from "./knowledge/answers.js";
 import { registerAudit } from "./audit/audit.js";
+import { registerAnswers } from "./knowledge/answers.js";
 import { registerAsk } from "./knowledge/ask.js";
 import { registerDocuments } from "./knowledge/documents.js";
 import { registerIngest } from "./knowledge/ingest.js";
