@@ -95,6 +95,8 @@ export const SearchTrace = Plan.extend({
   /** How far the expected passage came before selection. */
   expected: Finding.extend({
     chunkIds: z.array(z.string()),
+    /** Those chunks have the words as they were given, and not only in some order. */
+    isVerbatim: z.boolean(),
     part: z.number().optional(),
     /** Its places among that part's candidates. */
     candidates: z.array(z.number()),

@@ -11,6 +11,13 @@ export interface Wording {
   messages: string[];
   /** For each synonym that was typed, the one that stands in its place. */
   words: Map<Synonym, Synonym>;
+  /** How many of those are not in their message's language. */
+  foreignWords: number;
+}
+
+interface Option {
+  word: Synonym;
+  isForeign: boolean;
 }
 
 /** Each costs a search. */
@@ -31,7 +38,7 @@ export class Wordings {
 
   /** The likeliest first. Without synonyms there is one, of the messages as they are. */
   async of(messages: readonly string[]): Promise<Wording[]> {
-    let choices: Array<{ words: Wording["words"]; rank: number }> = [{ words: new Map(), rank: 0 }];
+    let choices: Array<Omit<Wording, "messages"> & { rank: number }> = [{ words: new Map(), foreignWords: 0, rank: 0 }];
     let lookups = 0;
     for (const message of messages.toReversed()) {
       for (const typed of this.synonyms.in(message)) {
@@ -40,15 +47,20 @@ export class Wordings {
         lookups += alternatives.length;
         const options = await this.inUse(message, typed, alternatives);
         choices = choices
-          .flatMap(({ words, rank }) =>
-            options.map((option, at) => ({ words: new Map(words).set(typed, option), rank: rank + at })),
+          .flatMap(({ words, foreignWords, rank }) =>
+            options.map(({ word, isForeign }, at) => ({
+              words: new Map(words).set(typed, word),
+              foreignWords: foreignWords + Number(isForeign),
+              rank: rank + at,
+            })),
           )
           .sort((left, right) => left.rank - right.rank)
           .slice(0, WORDINGS_MAX);
       }
     }
-    return choices.map(({ words }) => ({
+    return choices.map(({ words, foreignWords }) => ({
       words,
+      foreignWords,
       messages: messages.map((message) => this.synonyms.reworded(message, (typed) => words.get(typed))),
     }));
   }
@@ -68,7 +80,7 @@ export class Wordings {
   }
 
   /** Those that the documents have, or else all. The asker's language comes first, and then the best match. */
-  private async inUse(message: string, typed: Synonym, alternatives: Synonym[]): Promise<Synonym[]> {
+  private async inUse(message: string, typed: Synonym, alternatives: Synonym[]): Promise<Option[]> {
     const withOnly = (written: string): string =>
       this.synonyms.reworded(message, (each) => ({ written: each === typed ? written : "", groups: [] }));
     const isAskedInChinese = isChinese(withOnly(""));
@@ -79,12 +91,10 @@ export class Wordings {
       options.push({ word, best, isForeign: isChinese(word.written) !== isAskedInChinese });
     }
     const used = options.filter(({ best }) => best);
-    return (used.length > 0 ? used : options)
-      .sort(
-        (left, right) =>
-          Number(left.isForeign) - Number(right.isForeign) || (right.best?.bm25 ?? 0) - (left.best?.bm25 ?? 0),
-      )
-      .map(({ word }) => word);
+    return (used.length > 0 ? used : options).sort(
+      (left, right) =>
+        Number(left.isForeign) - Number(right.isForeign) || (right.best?.bm25 ?? 0) - (left.best?.bm25 ?? 0),
+    );
   }
 }
 

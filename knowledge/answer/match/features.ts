@@ -21,6 +21,8 @@ export interface Match {
   clash: string | undefined;
   /** What the question names that the passage is about, whether it says so or not. */
   named: QuestionCondition[];
+  /** It was matched by a synonym in another language than the question's. */
+  isTranslated?: boolean;
   /** What the reranker is asked. */
   query: string;
   features: Features;

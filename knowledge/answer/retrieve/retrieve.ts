@@ -148,16 +148,25 @@ export class Retrieval {
     return gains(mended) ? mended : message;
   }
 
+  /** A further wording speaks only for the chunks that have its words, unless none has. */
+  private addedBy(wording: Wording, first: Wording, matches: Match[]): Match[] {
+    const hasWords = ({ passage }: Match): boolean => this.wordings.sharedBy(wording, passage.hit) > 0;
+    if (!matches.some(hasWords)) return matches;
+    const isTranslated = wording.foreignWords > first.foreignWords;
+    return matches.filter((match) => match.clash || hasWords(match)).map((match) => ({ ...match, isTranslated }));
+  }
+
   /** Under each reading, a passage is judged once: by the wording whose synonyms it has. */
   private async matchesOf(asked: Asked[], searches: Trail["searches"]): Promise<Match[]> {
     const readings = asked.flatMap((each) => each.part.readings.map((reading) => ({ ...each, reading })));
     const matches: Match[] = [];
     for (const alike of indexBy(readings, ({ reading }) => [reading.kind]).values()) {
       const lists: Match[][] = [];
-      for (const { part, reading, names } of alike) {
+      for (const { wording, part, reading, names } of alike) {
         const hits = await this.hitsFor(reading.text);
         searches.set(reading.text, hits);
-        lists.push(await this.matchesFor(part, reading, names, hits));
+        const found = await this.matchesFor(part, reading, names, hits);
+        lists.push(lists.length === 0 ? found : this.addedBy(wording, (alike[0] as Asked).wording, found));
       }
       // What is about another subject in one wording is so in all, though only "annual leave" shows it of "sick leave".
       const marksOf = ({ passage: { title, headings, lead, body }, clash, features }: Match, at: number): number[] => [

@@ -26,7 +26,10 @@ export function mayAnswer({ clash, passage }: Match, asOf: string): boolean {
 }
 
 /** Whether two matches would give different answers. */
-function areRivals({ passage: first }: Match, { passage: second }: Match): boolean {
+function areRivals(match: Match, other: Match): boolean {
+  // It may well be this one's translation, which words cannot show.
+  if (other.isTranslated && !match.isTranslated) return false;
+  const [first, second] = [match.passage, other.passage];
   if (first.unit === second.unit) return false;
   if (first.hit.document !== second.hit.document) return dice(wordsIn(first), wordsIn(second)) < ALIKE;
   return !ancestorsOf(first.node).includes(second.node) && !ancestorsOf(second.node).includes(first.node);

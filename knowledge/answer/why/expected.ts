@@ -14,7 +14,7 @@ import { absentFrom } from "../match/overlap.js";
 import type { Scored } from "../match/scorer.js";
 import { subjectOf } from "../plan/plan.js";
 import { HITS, type Trail } from "../retrieve/retrieve.js";
-import { holding } from "./expectation.js";
+import { holding, testsFor } from "./expectation.js";
 
 type Traced = NonNullable<SearchTrace["expected"]>;
 
@@ -69,7 +69,7 @@ export class Expected {
   }
 
   isIn({ chunk }: WeightedHit): boolean {
-    return this.places.some((place) => place.chunk.edition === chunk.edition && place.chunk.ordinal === chunk.ordinal);
+    return this.places.some((place) => place.chunk.ordinal === chunk.ordinal && place.chunk.edition === chunk.edition);
   }
 
   /** Those of a part's matches that are it. Words that run over several passages mean each of their chunk's. */
@@ -88,7 +88,9 @@ export class Expected {
     const documents = this.document ? [this.document] : this.places.map(({ document }) => document);
     const usable = documents.filter((each) => isActive(each) && !lapseOf(each, asOf));
     const document = usable[0] ?? documents.find(isActive) ?? documents[0];
-    const known = { chunkIds, candidates: [], source: document?.entry.path, title: document?.entry.title };
+    const [hasVerbatim] = testsFor(this.expectation);
+    const isVerbatim = this.places.slice(0, 1).some((place) => hasVerbatim?.(textOf(place)));
+    const known = { chunkIds, isVerbatim, candidates: [], source: document?.entry.path, title: document?.entry.title };
     if (!document)
       return {
         ...known,

@@ -40,8 +40,12 @@ function isQuotedIn({ citations }: Answer, candidate: Candidate): boolean {
 }
 
 /** Where the answer has the expected passage, whichever candidate brought it. */
-function quotedAs({ chunkIds, source }: Traced, { expect = {} }: WhyInput, { citations }: Answer): Finding | undefined {
-  const tests = testsFor(expect);
+function quotedAs(
+  { chunkIds, isVerbatim, source }: Traced,
+  { expect = {} }: WhyInput,
+  { citations }: Answer,
+): Finding | undefined {
+  const tests = testsFor(expect).slice(0, isVerbatim ? 1 : undefined);
   const own = citations.filter(
     (cited) =>
       (expect.path ? cited.source === source : chunkIds.includes(cited.chunkId)) &&
@@ -63,7 +67,7 @@ function quotedAs({ chunkIds, source }: Traced, { expect = {} }: WhyInput, { cit
 
 /** What selection did with a passage that the search had not ruled out. */
 function selectedAs(
-  { chunkIds: _, part = -1, candidates, ...found }: Traced,
+  { chunkIds: _, isVerbatim: __, part = -1, candidates, ...found }: Traced,
   { answer, choices, threshold }: Composed,
 ): Finding {
   const choice = choices[part];

@@ -90,6 +90,16 @@ describe("a question in the asker's word", () => {
     expect(await desk.ask("Does MTL need a doctor's note?")).toMatchObject({ found: false, reason: "other_subject" });
   });
 
+  test("is no less sure of its answer because a translation has the synonym", async () => {
+    const documents = { ...DOCUMENTS, "/hr/休假.md": "# 休假\n\n员工每年享有年假25天。" };
+    const [desk, plain] = await Promise.all([deskOf(documents, { synonyms }), deskOf(documents)]);
+    const bestOf = async (office, word) =>
+      (await office.search(`How many days of ${word} do employees get?`, { passages: true })).parts[0].candidates[0];
+    const [best, before] = await Promise.all([bestOf(desk, "PTO"), bestOf(plain, "annual leave")]);
+    expect(best.source).toBe("/hr/leave.md");
+    expect(best.score).toBeGreaterThanOrEqual(before.score);
+  });
+
   test("finds each document by the word that it has", async () => {
     const faq = "# Questions\n\nPTO is requested in the staff portal.";
     const desk = await deskOf({ ...DOCUMENTS, "/hr/faq.md": faq }, { synonyms });
