@@ -13,6 +13,7 @@ export {
   type StoreFilter,
   type StoreQuery,
 } from "./contracts/knowledge/store.js";
+export { defineSource, type SourceContext, type SourceItem } from "./contracts/knowledge/source.js";
 export type { PolicyContext } from "./contracts/team/policy.js";
 export { defineSkill, type Skill, type SkillContext } from "./contracts/team/skill.js";
 export { defineTeam, type SetupContext, type TeamDefinition } from "./contracts/team/team.js";

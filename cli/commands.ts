@@ -9,6 +9,7 @@ import { registerRate } from "./knowledge/rate.js";
 import { registerReindex } from "./knowledge/reindex.js";
 import { registerReport } from "./knowledge/report.js";
 import { registerSearch } from "./knowledge/search.js";
+import { registerSources } from "./knowledge/sources.js";
 import { registerBackup } from "./ops/backup/backup.js";
 import { registerRestore } from "./ops/backup/restore.js";
 import { registerClients } from "./ops/clients.js";
@@ -42,6 +43,7 @@ export const COMMANDS = [
   // Knowledge
   registerInspect,
   registerIngest,
+  registerSources,
   registerSearch,
   registerAsk,
   registerDocuments,

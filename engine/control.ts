@@ -2,6 +2,7 @@ import type { ClientCredentials, ControlEvent } from "../contracts/events/contro
 import type { Doubt } from "../contracts/events/run-events.js";
 import type { DeployedSchedule } from "../contracts/events/schedule-events.js";
 import { PATROL_CLIENT, PATROL_ROLE } from "../contracts/knowledge/patrol.js";
+import { SYNC_CLIENT, SYNC_ROLE } from "../contracts/knowledge/sync.js";
 import { clientOfNatsName } from "../contracts/runtime/subjects.js";
 import { CHAT_CLIENT, CHAT_ROLE } from "../contracts/team/chat.js";
 import type { ClientProfile } from "../contracts/team/role.js";
@@ -106,6 +107,7 @@ export function clientWithKey({ clients }: ControlState, natsName: string): Clie
 export function activeProfile(state: ControlState, name: string): ClientProfile | null {
   if (name === CHAT_CLIENT) return { role: CHAT_ROLE, attributes: {} };
   if (name === PATROL_CLIENT) return { role: PATROL_ROLE, attributes: {} };
+  if (name === SYNC_CLIENT) return { role: SYNC_ROLE, attributes: {} };
   const client = state.clients.get(name);
   return client && !client.revoked ? { role: client.role, attributes: client.attributes } : null;
 }

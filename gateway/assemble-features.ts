@@ -32,6 +32,8 @@ import { fireDueTicks } from "./features/schedules/fire-due-ticks.js";
 import { ScheduleChains } from "./features/schedules/schedule-chains.js";
 import { scheduleHandlers } from "./features/schedules/schedule-handlers.js";
 import { ScheduledRuns } from "./features/schedules/scheduled-runs.js";
+import { sourceHandlers } from "./features/sources/source-handlers.js";
+import { Syncs } from "./features/sources/syncs.js";
 import { clientHandlers } from "./features/team/client-handlers.js";
 import { deploymentHandlers } from "./features/team/deployment-handlers.js";
 import { roleHandlers } from "./features/team/role-handlers.js";
@@ -95,6 +97,8 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
   const knowledge = { ...runtime, catalog, access, systemRuns };
   const patrol = new Patrol(knowledge, options.teamDir, () => storeGapAt(runtime.workforce));
 
+  const syncs = new Syncs({ ...runtime, runs, systemRuns });
+
   const checkpointer = new Checkpointer(events, runtime.origin, options.signers);
   const audit = { events, checkpointer, index, definitions, catalog, control, handler, access };
   const folder = archiveDir ? new ArchiveFolder(archiveDir, audit) : undefined;
@@ -133,6 +137,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
       erase: (request, by) => eraseDocument({ ...audit, systemRuns, closing }, request, by).catch(explainOutage),
     }),
     ...answerHandlers({ ratings, visible, control }),
+    ...sourceHandlers({ ...runtime, syncs, submissions, catalog }),
     ...patrolHandlers(patrol, control),
     ...auditHandlers(audit),
   };
@@ -160,7 +165,8 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
       onCommit: (commit) => Promise.all([scheduledRuns.dispatch(commit), ...alertsOfCommit(commit).map(raise)]),
       onRunCommit(commit, run, runEvents) {
         patrol.hear(commit, runEvents);
-        return Promise.all([...alertsOfRunEvents(run, runEvents), ...expiryAlerts(commit, runEvents)].map(raise));
+        const alerts = [...alertsOfRunEvents(run, runEvents), ...expiryAlerts(commit, runEvents)];
+        return Promise.all([syncs.hear(run, runEvents), ...alerts.map(raise)]);
       },
     },
     jobs(until) {
@@ -169,6 +175,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
       return [
         () => patrol.patrolIfDue(closing),
         () => rereader.rereadIfDue(),
+        () => syncs.startNew(),
         async () => sender.pass(),
         () => sender.ended(),
         fireDueTicks({ ...runtime, chains }, until),

@@ -62,7 +62,7 @@ function readParsed(bytes: Uint8Array): ParsedDocument {
 function statusOf(earlier: CatalogEntry | undefined, entry: CatalogEntry): IndexOutput["status"] {
   if (entry.state === "awaiting_confirmation") return "awaiting_confirmation";
   if (!earlier || earlier.state === "deleted") return "added";
-  const provenance = { source: null, reading: null, textDigest: null, treeDigest: null, wordings: null };
+  const provenance = { source: null, synced: null, reading: null, textDigest: null, treeDigest: null, wordings: null };
   return isDeepStrictEqual({ ...earlier, ...provenance }, { ...entry, ...provenance }) ? "unchanged" : "updated";
 }
 

@@ -31,6 +31,7 @@ import { loadPolicyFunctions } from "./source/modules.js";
 import { AnyFunction, parseAt } from "./source/parse.js";
 import { type Problems, type TeamProblem, teamError } from "./source/problems.js";
 import { gatherSources, loadTeamCode, type TeamCode, type TeamSources } from "./source/sources.js";
+import { withSources } from "./compile/sources.js";
 
 const Elsewhere = z.unknown().optional();
 
@@ -45,6 +46,7 @@ const Options = Settings.extend({
   asker: AskerSettings.optional(),
   pin: z.record(KnowledgePath, z.string().min(1)).default({}),
   models: Models,
+  sources: z.record(z.string(), z.unknown()).default({}),
   roles: Elsewhere,
   clients: Elsewhere,
   workflows: Elsewhere,
@@ -115,7 +117,8 @@ export async function compileTeam(code: TeamCode): Promise<Team> {
   const sources = await gatherSources(code);
   const { problems } = sources;
   const options = parseAt(Options, code.definition, problems);
-  const compiled = options && withModels(compileManifest(code, options, sources), options.models, problems);
+  const written = options && withModels(compileManifest(code, options, sources), options.models, problems);
+  const compiled = written && withSources(written, options, problems);
   // A part that did not parse would only cause misleading findings in the parts that refer to it.
   if (!options || !compiled || problems.hasErrors) throw teamError(problems.found);
 

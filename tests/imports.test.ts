@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { betweenFolders, circlesIn, sourcesIn } from "./support/import-graph.js";
 
-const CORE = ["contracts", "telemetry", "engine", "audit", "bus", "language", "ingest", "knowledge", "team"];
+const CORE = ["contracts", "telemetry", "engine", "audit", "bus", "language", "ingest", "knowledge", "sources", "team"];
 const TOP = [...CORE, "workers", "gateway", "client", "testkit", "deploy"];
 
 /** What each folder may import, beside itself. */
@@ -14,10 +14,11 @@ const ALLOWED = {
   language: ["contracts"],
   ingest: ["contracts", "language"],
   knowledge: ["contracts", "language"],
+  sources: ["contracts", "ingest"],
   bus: ["contracts", "telemetry"],
   team: CORE,
   workers: CORE,
-  gateway: CORE.filter((folder) => folder !== "ingest"),
+  gateway: CORE.filter((folder) => folder !== "ingest" && folder !== "sources"),
   testkit: TOP,
   deploy: TOP,
   cli: TOP,

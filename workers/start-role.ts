@@ -20,6 +20,7 @@ import { Problems } from "../team/source/problems.js";
 import type { TeamCode } from "../team/source/sources.js";
 import type { Logger } from "../telemetry/log.js";
 import type { RoleOptions, StartedRole } from "./builtin/started-role.js";
+import { sourceOfRole } from "../contracts/team/manifest.js";
 
 export interface RoleSetup {
   name: string;
@@ -51,7 +52,7 @@ export function skillsWithCode({ definition }: TeamCode, role: Role): Skill[] {
 /** The roles whose workers this package runs. The others are left to workers in other languages. */
 export function rolesRunHere(team: Team): Array<[string, Role]> {
   return Object.entries(team.manifest.roles).filter(
-    ([name, role]) => isBuiltinRole(name) || skillsWithCode(team, role).length > 0,
+    ([name, role]) => isBuiltinRole(name) || sourceOfRole(team.manifest, name) || skillsWithCode(team, role).length > 0,
   );
 }
 
@@ -97,11 +98,16 @@ export async function startRole(given: RoleSetup): Promise<StartedRole> {
     const options = { settings, ingest: IngestSettings.parse(ingest ?? {}), code, runtime, log, ...forModels };
     return (await BUILTINS[name]()).start(options);
   }
+  const dir = dirname(code.configFile ?? ".");
+  const source = sourceOfRole(code.definition, name);
+  if (source) {
+    const options = { name: source, definition: code.definition, secrets: secretsOf(given), dir, log };
+    return (await import("./builtin/source.js")).start(options);
+  }
   const skills = skillsWithCode(code, role);
   if (skills.length === 0)
     throw codedError("NOTHING_TO_SERVE", `This team has code for no skill that role ${name} serves.`);
   for (const skill of skills) checkKnowledge(name, role, skill);
-  const dir = dirname(code.configFile ?? ".");
   const secrets = secretsOf(given);
   const deps = await own(setup, name)?.({ secrets, dir, log });
   return { skills, deps };

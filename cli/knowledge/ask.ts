@@ -12,11 +12,11 @@ const ROLES: Partial<Record<string, string>> = {
   reference: "referred to",
 };
 
-function describeSource({ source, title, role, headingPath, locator }: Citation, position: number): string {
+function describeSource({ source, address, title, role, headingPath, locator }: Citation, position: number): string {
   const headings = headingPath.filter((heading) => heading !== title && heading !== locator.sheet).join(" > ");
   const place = Object.entries(locator).map((pair) => pair.join(" "));
   const label = role ? ` [${ROLES[role] ?? role}]` : "";
-  return `[${position + 1}] ${[source, headings, ...place].filter(Boolean).join(", ")}${label}`;
+  return `[${position + 1}] ${[source, headings, ...place].filter(Boolean).join(", ")}${label}${address ? `\n    ${address}` : ""}`;
 }
 
 export function describeAnswer({ answer, citations, notice }: Answer): string {

@@ -14,7 +14,7 @@ function termsOf({ signals, rows, may, sees, limits, network }: MatrixRow): stri
     ...sees.map((role) => `sees ${role}`),
     ...rows.map((rule) => `${rule.field} in ${rule.in}`),
     ...Object.entries(limits).map(([name, limit]) => `${name} ${limit}`),
-    ...(network === "any" ? ["network any"] : []),
+    ...(network === "none" ? [] : [`network ${[network].flat().join(" ")}`]),
   ];
 }
 

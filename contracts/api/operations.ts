@@ -13,6 +13,7 @@ import { ROLE_OPERATIONS } from "./roles.js";
 import { RUN_OPERATIONS } from "./runs.js";
 import { SCHEDULE_OPERATIONS } from "./schedules.js";
 import { SIGNAL_OPERATIONS } from "./signals.js";
+import { SOURCE_OPERATIONS } from "./sources.js";
 import { WEBHOOK_OPERATIONS } from "./webhooks.js";
 
 /** Routes, NATS requests, the API descriptions and the client all come from this table. */
@@ -29,6 +30,7 @@ export const OPERATIONS = {
   ...FILE_OPERATIONS,
   ...DOCUMENT_OPERATIONS,
   ...ANSWER_OPERATIONS,
+  ...SOURCE_OPERATIONS,
   ...PATROL_OPERATIONS,
   ...AUDIT_OPERATIONS,
 };

@@ -6,7 +6,8 @@ import { type Declarations, NoInput } from "./declaration.js";
 
 export const ReadAndWrite = z.object({ read: z.array(z.string()), write: z.array(z.string()) });
 
-export const MatrixRow = Role.pick({ rows: true, may: true, sees: true, limits: true, network: true }).extend({
+export const MatrixRow = Role.pick({ rows: true, may: true, sees: true, limits: true }).extend({
+  network: z.union([z.enum(["none", "any"]), z.array(z.string())]),
   role: z.string(),
   clients: z.array(z.string()),
   serves: z.array(z.string()).describe('Skills as "name@version", with ranges and wildcards spelled out.'),

@@ -56,6 +56,7 @@ export const Citation = z.object({
   heading: z.string().optional(),
   role: CitationRole.optional(),
   title: z.string(),
+  address: SourcedChunk.shape.address,
   headingPath: Chunk.shape.headingPath,
   locator: Chunk.shape.locator,
   standing: Standing,

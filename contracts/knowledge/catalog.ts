@@ -42,6 +42,21 @@ export type EarlierVersion = z.infer<typeof EarlierVersion>;
 /** What shaped a file's reading, beside its parser: a hash of the ingest settings, and any limit on a PDF's pages. */
 export const Reading = z.object({ settings: z.string().max(64), pdfPages: z.number().int().optional() });
 
+export const SourceAddress = z.url({ protocol: /^(https?|s3)$/ }).max(2048);
+
+/** How a sync knows a document again. */
+export const Synced = z.object({
+  source: z.string().max(64),
+  /** Its masked name there. */
+  name: z.string().max(1024),
+  trust: Trust,
+  /** A hash of the version that the source listed. */
+  version: z.string().max(64).optional(),
+  tag: z.string().max(4096).optional(),
+  address: SourceAddress.optional(),
+});
+export type Synced = z.infer<typeof Synced>;
+
 export const CatalogEntry = z.object({
   format: z.literal(1),
   path: z.string(),
@@ -55,6 +70,7 @@ export const CatalogEntry = z.object({
   reading: Reading.optional(),
   /** Where `bureau ingest` found the file. It prunes only what came from the folder at hand. */
   source: z.string().optional(),
+  synced: Synced.optional(),
   textDigest: z.string().optional(),
   /** Of the nodes that its chunks list, if they list any. */
   treeDigest: z.string().optional(),

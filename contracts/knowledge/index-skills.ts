@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { SkillContract } from "../skills/contract.js";
 import { KnowledgePath } from "../values/paths.js";
 import { BlobRef, Day } from "../values/primitives.js";
-import { DateField, DocumentState, Reading, Trust } from "./catalog.js";
+import { DateField, DocumentState, Reading, Synced, Trust } from "./catalog.js";
 import { Warning } from "./document.js";
 import { Dates } from "./records.js";
 
@@ -28,6 +28,7 @@ export const knowledgeIndex = {
     parsedBefore: BlobRef.optional(),
     reading: Reading.optional(),
     source: z.string().max(4096).optional(),
+    synced: Synced.optional(),
   }),
   output: z.object({
     path: z.string(),

@@ -23,6 +23,8 @@ export const DocumentFacts = z.object({
   /** The knowledge path. */
   source: z.string(),
   title: z.string(),
+  /** Where a synced document is opened at its source. */
+  address: z.string().optional(),
   version: z.string(),
   trust: Trust,
   region: z.string().nullable(),

@@ -11,6 +11,7 @@ import type { Pins } from "./lock.js";
 import type { Policy } from "./policy.js";
 import type { DeclaredClient, Role } from "./role.js";
 import type { Workflow } from "./workflow.js";
+import { type SourceSpec, sourceNames } from "../knowledge/sync.js";
 
 export const AuditSettings = z.strictObject({
   checkpointEvery: Duration.prefault("1m"),
@@ -76,6 +77,8 @@ export interface Manifest {
   clients: Record<string, DeclaredClient>;
   policies: Policy[];
   settings: Settings;
+  /** Absent if it has none. */
+  sources?: Record<string, SourceSpec>;
   /** From the lock: by knowledge path, the SHA-256 of the file. Empty without a lock. */
   pinnedDocuments: Record<string, string>;
   synonyms?: SynonymGroups;
@@ -96,4 +99,9 @@ export function servingRoles({ roles }: Manifest): string[] {
 
 export function hasKnowledge({ roles }: Manifest): boolean {
   return Object.hasOwn(roles, PATROL_ROLE);
+}
+
+/** The source that a role syncs, by a manifest or a team's definition. */
+export function sourceOfRole({ sources = {} }: { sources?: object }, role: string): string | undefined {
+  return Object.keys(sources).find((source) => sourceNames.role(source) === role);
 }

@@ -3,6 +3,7 @@ import { Reference } from "../skills/contract.js";
 import type { Access } from "../skills/scope.js";
 import { KnowledgePath } from "../values/paths.js";
 import { Duration, listOf, Name, type OneOrMore } from "../values/primitives.js";
+import { Network } from "./network.js";
 import { SignalGrant } from "./waits.js";
 import { Webhook } from "./webhook.js";
 
@@ -67,8 +68,8 @@ export const Role = z.strictObject({
   /** The roles whose clients' runs this role sees, or "*". */
   sees: listOf(z.union([Name, z.literal("*")])).default([]),
   limits: z.strictObject({ pdfPages: z.number().int().positive().optional() }).default({}),
-  /** Whether its workers may open connections of their own. */
-  network: z.enum(["none", "any"]).default("none"),
+  /** Where its workers may open connections of their own. */
+  network: Network.default("none"),
   /** The environment variables that its workers get. */
   secrets: listOf(Variable).default([]),
   /** Like `secrets`, but a worker starts without them. */

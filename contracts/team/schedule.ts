@@ -8,7 +8,7 @@ export const ScheduleSpec = z
   .strictObject({
     /** Tells a workflow's schedules apart. */
     name: Name.optional(),
-    /** Five fields, or six with seconds first. */
+    /** Five fields, or six with seconds first. Or "@every" and a duration. */
     cron: z.string(),
     /** The team's by default. */
     timeZone: TimeZone.optional(),

@@ -11,6 +11,8 @@ import type { DeclaredClient, Role } from "./role.js";
 import type { Skill, SkillLog } from "./skill.js";
 import type { WaitFor } from "./waits.js";
 import type { StepSpec, Workflow } from "./workflow.js";
+import type { BuiltinSourceDefinition } from "../knowledge/builtin-sources.js";
+import type { SourceDefinition } from "../knowledge/source.js";
 
 export interface SetupContext {
   /** The values of the environment variables that the role lists under `secrets`, and no others. */
@@ -51,6 +53,8 @@ export interface TeamDefinition extends z.input<typeof Settings> {
   /** Formats of its own. One may take over a built-in extension. */
   formats?: readonly Format[];
   ingest?: z.input<typeof IngestSettings>;
+  /** By name, the places whose documents are kept in the knowledge base as they change. */
+  sources?: Record<string, BuiltinSourceDefinition | SourceDefinition>;
   /** Placeholders that stand for the person asking. It adds the workflow `ask-personal`, which fills them. */
   asker?: z.input<typeof AskerSettings>;
   /** Documents for the lock to pin: by knowledge path, a file or folder beside the config, as in `{ "/policy/": "docs" }`. */

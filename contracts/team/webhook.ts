@@ -1,14 +1,14 @@
 import { z } from "zod";
 import { Duration, VariableName } from "../values/primitives.js";
+import { isInTheClear } from "./network.js";
 
-const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 /** The Standard Webhooks specification asks for 24 random bytes or more. */
 const KEY_BYTES_MIN = 24;
 
 /** What keeps an address from being used. It never repeats the address, which may hold a token. */
 function addressFault(url: URL | null, allowHttp = false): string | undefined {
   if (!url?.hostname || !/^https?:$/.test(url.protocol)) return "give an address that starts with https://";
-  if (url.protocol === "https:" || allowHttp || LOOPBACK.test(url.hostname)) return undefined;
+  if (allowHttp || !isInTheClear(url)) return undefined;
   return "plain http would show outcomes to the network. Use https, or set allowHttp";
 }
 

@@ -24,7 +24,7 @@ export function chartValuesOf(team: Team, image: string): object {
       concurrency: role.concurrency,
       capped: role.callsPerSecond !== undefined,
       // With Qdrant, the search roles may go only there and to model servers, which the chart's own values name.
-      network: usesQdrant ? "none" : role.network,
+      network: usesQdrant || role.network === "none" ? "none" : "any",
       store: usesQdrant,
       size: encodes ? "large" : "small",
       graceSeconds: graceSecondsOf(team, role),

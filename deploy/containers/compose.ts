@@ -33,7 +33,7 @@ export function composeOf(team: Team, context: string, dockerfile: string): obje
         BUREAU_ISOLATION: "container",
         ...(usesQdrant(name) && { QDRANT_URL: "http://qdrant:6333" }),
       },
-      ...(role.network === "any" && { networks: ["bus", usesQdrant(name) ? "store" : "outside"] }),
+      ...(role.network !== "none" && { networks: ["bus", usesQdrant(name) ? "store" : "outside"] }),
     }),
   ]);
   const qdrant = {

@@ -53,7 +53,7 @@ export async function superviseLoneWorker(options: LoneWorkerOptions): Promise<L
   const watcher = watchSecretPlaces(places, () => replace("A file of secrets has changed"));
   const asker = setInterval(async () => {
     const wanted = await options.askNetwork().catch(() => network);
-    if (wanted === network) return;
+    if (String(wanted) === String(network)) return;
     network = wanted;
     replace("The role's network has changed");
   }, ASK_MS);

@@ -7,7 +7,7 @@ import { hashOf, own } from "../../contracts/values/json.js";
 import { dayIn } from "../clock.js";
 import { render } from "../expressions.js";
 import { memoize } from "../memo.js";
-import { Timetable } from "./timetable.js";
+import { type Timetable, timetableFor } from "./timetable.js";
 
 /** A schedule with its defaults filled in. */
 export interface Schedule extends Required<Omit<ScheduleSpec, "catchUpWithin">>, Pick<ScheduleSpec, "catchUpWithin"> {
@@ -36,7 +36,7 @@ export function scheduleNotFound(name: string): BureauError {
 }
 
 export const timetableOf = memoize(
-  ({ cron, timeZone }: Pick<Schedule, "cron" | "timeZone">): Timetable => new Timetable(cron, timeZone),
+  ({ cron, timeZone }: Pick<Schedule, "cron" | "timeZone">): Timetable => timetableFor(cron, timeZone),
 );
 
 /** What a deploy records. A schedule that is new or changed has no ticks before `now`. */

@@ -1,19 +1,42 @@
 import { Cron, type CronOptions, CronPattern } from "croner";
 import { DAY_MS } from "../../contracts/values/days.js";
+import { millisOfSpan } from "../../contracts/values/spans.js";
 import { instantOf, wallClock } from "../clock.js";
 
 /** With "no-wildcard", `30 1,13 * * *` is two times of day, which fire once each when the clocks change. */
 const DIALECT = { mode: "5-or-6-parts", fixedTimeRule: "no-wildcard" } satisfies CronOptions;
 
-/** The instants at which a cron pattern fires in a zone. It reads no clock. */
-export class Timetable {
+/** The instants at which a schedule fires. It reads no clock. */
+export interface Timetable {
+  /** The first tick after a time, or infinity. */
+  after(time: number): number;
+  /** The earliest of the last `count` ticks up to a time. */
+  lastUpTo(time: number, count?: number): number;
+  /** The ticks after one time and up to another. */
+  count(after: number, upTo: number): number;
+}
+
+/** Throws for a pattern that is not one. "@every 90m" counts from 1970, whatever the zone. */
+export function timetableFor(pattern: string, zone: string): Timetable {
+  const [, interval] = /^@every\s+(.*)/i.exec(pattern.trim()) ?? [];
+  if (interval === undefined) return new CronTimetable(pattern, zone);
+  const everyMs = millisOfSpan(interval) ?? 0;
+  if (everyMs < 1000) throw new Error('give "@every" a duration of at least 1s, as in "@every 90m"');
+  const ticksUpTo = (time: number): number => Math.floor(time / everyMs);
+  return {
+    after: (time) => (ticksUpTo(time) + 1) * everyMs,
+    lastUpTo: (time, count = 1) => (ticksUpTo(time) - count + 1) * everyMs,
+    count: (after, upTo) => Math.max(0, ticksUpTo(upTo) - ticksUpTo(after)),
+  };
+}
+
+class CronTimetable implements Timetable {
   private readonly cron: Cron;
   /** Times of day are found on the wall clock and placed here, since Croner drops one that a jump to midnight skips. */
   private readonly isTimesOfDay: boolean;
   /** A day, an hour and a minute, each with the ticks that it has if it has any. */
   private readonly spans: Array<[lengthMs: number, ticks: number]>;
 
-  /** Throws for a pattern that is not one. */
   constructor(
     pattern: string,
     private readonly zone: string,
@@ -30,7 +53,6 @@ export class Timetable {
     ];
   }
 
-  /** The first tick after a time, or infinity. */
   after(time: number): number {
     if (!this.isTimesOfDay) return this.cron.nextRun(new Date(time))?.getTime() ?? Number.POSITIVE_INFINITY;
     for (let wall = this.cron.nextRun(new Date(wallClock(time, this.zone))); wall; wall = this.cron.nextRun(wall)) {
@@ -40,14 +62,13 @@ export class Timetable {
     return Number.POSITIVE_INFINITY;
   }
 
-  /** The earliest of the last `count` ticks up to a time. */
   lastUpTo(time: number, count = 1): number {
     let tick = time + 1;
     for (let left = count; left > 0 && Number.isFinite(tick); left--) tick = this.before(tick);
     return tick;
   }
 
-  /** The ticks after one time and up to another. It takes a step for each day, and not for each tick. */
+  /** It takes a step for each day, and not for each tick. */
   count(after: number, upTo: number): number {
     let count = 0;
     for (let counted = after, tick = this.after(counted); tick <= upTo; tick = this.after(counted)) {

@@ -97,6 +97,12 @@ export class RunList {
     return this.db.ids("SELECT id FROM runs ORDER BY seq DESC LIMIT ? OFFSET ?", [limit, skipped]);
   }
 
+  /** A workflow's newest runs, with every one that was acknowledged before the call. */
+  async newestOf(workflow: string, limit: number): Promise<string[]> {
+    await this.db.current();
+    return this.db.ids("SELECT id FROM runs WHERE workflow = ? ORDER BY seq DESC LIMIT ?", [workflow, limit]);
+  }
+
   /** The newest runs at a signal's address, with every one that was acknowledged before the call. */
   async at(
     { ids, label, client }: Pick<RunQuery, "label" | "client"> & { ids?: string[] },

@@ -5,7 +5,7 @@ import { isInForce, type SourcedChunk } from "../../contracts/knowledge/records.
 import { type AnswerError, proseErrors } from "./prose.js";
 import { NOT_FOUND, renderAnswer } from "./render.js";
 
-const CITED_FACTS = ["source", "title", "headingPath", "locator", "dates"] as const;
+const CITED_FACTS = ["source", "title", "address", "headingPath", "locator", "dates"] as const;
 
 function citationErrors(citation: Citation, chunk: SourcedChunk | undefined, name: string): AnswerError[] {
   if (!chunk)

@@ -52,7 +52,9 @@ export function indexedEntry(
   if (earlier && !continues && earlier.state !== "deleted") history.push(retired(earlier, today));
   const ruling = precedent ?? (earlier && isSameFile(earlier) ? rulingOf(earlier) : undefined);
   const same = earlier?.original.$blob === original.$blob && earlier.state !== "deleted" ? earlier : undefined;
-  const source = request.source ?? same?.source;
+  const synced = request.synced ?? same?.synced;
+  // What a source follows, no folder prunes.
+  const source = synced ? undefined : (request.source ?? same?.source);
   const reading = request.reading ?? (same?.parsed.$blob === parsed.$blob ? same.reading : undefined);
   const amends = amendedBy(document.chunks);
   return {
@@ -64,10 +66,11 @@ export function indexedEntry(
     parser,
     ...(reading && { reading }),
     ...(source && { source }),
+    ...(synced && { synced }),
     textDigest: textDigestOf(document.chunks),
     ...(document.chunks.some(({ nodes }) => nodes) && { treeDigest: treeDigestOf(document.chunks) }),
     title,
-    origin,
+    origin: { ...origin, address: synced?.address ?? origin.address },
     validity,
     ...(amends.length > 0 && { amends }),
     corrections: ruling?.corrections ?? {},

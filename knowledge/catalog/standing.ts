@@ -52,6 +52,10 @@ export function datesOf({ issued, amended, effective, lastValidDay }: Validity):
   return { issued, amended, effective, lastValidDay };
 }
 
+export function addressOf({ entry: { synced } }: KnownDocument): Pick<DocumentFacts, "address"> {
+  return synced?.address ? { address: synced.address } : {};
+}
+
 export function factsOf(
   document: KnownDocument,
   asOf: string,
@@ -73,6 +77,7 @@ export function factsOf(
   return {
     source,
     title,
+    ...addressOf(document),
     version,
     trust,
     region: validity.region,

@@ -1,6 +1,7 @@
+import { SYNC_ROLE } from "../../contracts/knowledge/sync.js";
 import { skillId } from "../../contracts/skills/contract.js";
 import { isBuiltinRole } from "../../contracts/team/builtin.js";
-import type { Deployment, Manifest, SkillSpec } from "../../contracts/team/manifest.js";
+import { type Deployment, type Manifest, type SkillSpec, sourceOfRole } from "../../contracts/team/manifest.js";
 import type { Role } from "../../contracts/team/role.js";
 import { own } from "../../contracts/values/json.js";
 import { coversField } from "../../engine/permissions/scope.js";
@@ -93,6 +94,7 @@ export function advise({ manifest, definition, configFile }: TeamCode & Deployme
   }
   const sourceOf = configFile ? sourceReader(configFile) : undefined;
   for (const [name, role] of Object.entries(manifest.roles)) {
+    if (name === SYNC_ROLE || sourceOfRole(manifest, name)) continue;
     if (isBuiltinRole(name) || own({ ...CALLER_ROLES, ...KNOWLEDGE_ROLES }, name)) continue;
     const served = skills.filter((skill) => coveringEntry(role.serves, skillId(skill)));
     const source =

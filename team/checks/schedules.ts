@@ -1,4 +1,5 @@
 import { isBureauError, messageOf } from "../../contracts/errors/errors.js";
+import { SYNC_CLIENT } from "../../contracts/knowledge/sync.js";
 import type { Manifest } from "../../contracts/team/manifest.js";
 import type { Workflow } from "../../contracts/team/workflow.js";
 import { own } from "../../contracts/values/json.js";
@@ -26,6 +27,7 @@ function checkCron(schedule: Schedule, problems: Problems): number | undefined {
 }
 
 function checkClient(manifest: Manifest, { as: name, workflow }: Schedule, problems: Problems): void {
+  if (name === SYNC_CLIENT) return;
   const client = own(manifest.clients, name);
   const role = client && roleOf(manifest, client.role);
   if (!client) {

@@ -20,7 +20,8 @@ function requireLease(): void {
 /** What to put before a program's arguments. Throws for a program that nothing could hold. */
 function flagsFor(program: unknown, terms: Confinement): string[] {
   requireLease();
-  if (terms.isolation !== "guard") return [];
+  // Neither a namespace nor a container holds a program to a list of addresses.
+  if (terms.isolation !== "guard" && !Array.isArray(terms.network)) return [];
   if (program === process.execPath || program === "node")
     return [`--import=${pathToFileURL(preloadFile())}?${encodeURIComponent(JSON.stringify(terms))}`];
   const refusal = networkRefusal(terms, "has no network, and on this machine a program that it starts would have");

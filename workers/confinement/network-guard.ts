@@ -1,6 +1,7 @@
 import dgram from "node:dgram";
 import dns from "node:dns";
 import { isIP, Server, Socket } from "node:net";
+import { mayReach } from "../../contracts/team/network.js";
 import type { Dial } from "../../telemetry/dial.js";
 import { lapseOfCaller } from "./fence.js";
 import { openSocket } from "./socket-proxy.js";
@@ -16,19 +17,35 @@ export interface NetworkGuard {
 
 export function networkRefusal({ role, network }: Confinement, what = "has no network"): Refusal | undefined {
   if (network === "any") return undefined;
+  if (network !== "none") return new Refusal("NETWORK_DENIED", `Role ${role} may reach only ${network.join(", ")}.`);
   return new Refusal("NETWORK_DENIED", `Role ${role} ${what}. To allow it, add "network: any" to the role.`);
+}
+
+interface Destination {
+  host: string;
+  port?: number;
+}
+
+/** From the arguments of `connect`, in any of its forms. A Unix socket has none. */
+function destinationOf(args: unknown[]): Destination | undefined {
+  const [first, second] = Array.isArray(args[0]) ? args[0] : args;
+  const { host, port, path } =
+    typeof first === "object" ? { ...first } : { port: first, host: second, path: undefined };
+  return path ? undefined : { host: typeof host === "string" && host ? host : "localhost", port: Number(port) };
 }
 
 function peerOf({ remoteAddress, remotePort }: Socket): string | undefined {
   return remoteAddress && `${remoteAddress} ${remotePort}`;
 }
 
-function guardNames(refusal: () => Refusal | undefined): void {
+function guardNames(refusal: (to?: Destination) => Refusal | undefined): void {
   const queriesOf = (owner: object): string[] =>
     Object.getOwnPropertyNames(owner).filter((name) => /^(lookup|resolve|reverse)/.test(name));
   // Looking an address up asks nobody.
   const refusalOf = ([name]: unknown[], method: string): Refusal | undefined =>
-    method === "lookup" && isIP(String(name)) ? undefined : refusal();
+    method === "lookup" && isIP(String(name))
+      ? undefined
+      : refusal(method === "lookup" ? { host: String(name) } : undefined);
   for (const owner of [dns, dns.Resolver.prototype, dns.promises, dns.promises.Resolver.prototype]) {
     const takesCallback = owner === dns || owner === dns.Resolver.prototype;
     for (const method of queriesOf(owner)) {
@@ -45,13 +62,14 @@ function guardNames(refusal: () => Refusal | undefined): void {
 export function guardNetwork(terms: Confinement, onRefusal: (refusal: Refusal) => void): NetworkGuard {
   const { lookup } = dns;
   const [opened, ownPeers] = [new Set<Socket>(), new Set<string | undefined>()];
-  const refusal = (): Refusal | undefined => {
-    const refused = networkRefusal(terms) ?? lapseOfCaller();
+  const refusal = (to?: Destination): Refusal | undefined => {
+    const isListed = to && mayReach(terms.network, to.host, to.port);
+    const refused = (isListed ? undefined : networkRefusal(terms)) ?? lapseOfCaller();
     if (refused) onRefusal(refused);
     return refused;
   };
   wrap<Socket>(Socket.prototype, ["connect"], (proceed, args, socket) => {
-    const refused = refusal();
+    const refused = refusal(destinationOf(args));
     if (refused) {
       // It fails as a connection does: later, with what was written meanwhile held back.
       Object.assign(socket, { connecting: true });
@@ -90,8 +108,9 @@ export function guardNetwork(terms: Confinement, onRefusal: (refusal: Refusal) =
         return socket.setNoDelay(true);
       },
     follow(network) {
+      const isNarrower = network !== "any" && String(network) !== String(terms.network);
       terms.network = network;
-      if (network === "none") for (const socket of opened) socket.destroy(networkRefusal(terms));
+      if (isNarrower) for (const socket of opened) socket.destroy(networkRefusal(terms));
     },
   };
 }

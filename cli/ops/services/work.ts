@@ -1,6 +1,7 @@
 import { connectBus } from "../../../bus/connection/connect.js";
 import { codedError } from "../../../contracts/errors/errors.js";
 import { traitsOf } from "../../../contracts/team/builtin.js";
+import { resolvedNetwork } from "../../../contracts/team/network.js";
 import type { Role } from "../../../contracts/team/role.js";
 import { isolationIn } from "../../../deploy/dev/isolation.js";
 import { superviseLoneWorker } from "../../../deploy/dev/lone-worker.js";
@@ -65,7 +66,8 @@ async function workHere(options: WorkOptions, terms: Confinement, probes: Probes
   const log = createLogger("worker", logLevel());
   let lastSaid = "";
   // Once, since a library may swallow it and try again for ever.
-  const guard = installGuard(terms, ({ code, message }) => {
+  const variables = { ...process.env };
+  const guard = installGuard({ ...terms, network: resolvedNetwork(terms.network, variables) }, ({ code, message }) => {
     if (message !== lastSaid) log.warn({ role, code }, message);
     lastSaid = message;
   });
@@ -83,7 +85,7 @@ async function workHere(options: WorkOptions, terms: Confinement, probes: Probes
     tracer: await tracerFor(`bureau-${role}`, dial),
     onTaskEnd: probes?.countTask,
     // Namespaces cannot be opened from within, so the worker is replaced then.
-    onRole: ({ network }) => guard.follow(isWalledIn(terms) ? "none" : network),
+    onRole: ({ network }) => guard.follow(isWalledIn(terms) ? "none" : resolvedNetwork(network, variables)),
   });
 }
 

@@ -9,6 +9,7 @@ import type { LendsFile } from "../../runtime/client-files.js";
 import type { FetchedFacts } from "../../runtime/questions.js";
 import type { HeldTask } from "../../runtime/tasks/held-task.js";
 import type { TaskHooks } from "../../runtime/tasks/task-requests.js";
+import { sourceOfRole } from "../../../contracts/team/manifest.js";
 
 async function commit(catalog: CatalogStore, { step }: HeldTask, given: unknown, revision: number): Promise<boolean> {
   const entry = parseOrRefuse(CatalogEntry, given, "REQUEST_INVALID", "The catalog entry");
@@ -43,6 +44,11 @@ export function catalogTaskHooks(catalog: CatalogStore, control: ControlLog): Ta
       if (request.op === "synonyms" && access) {
         const { hash, manifest } = control.team;
         return { team: hash, ...(hash !== request.team && { groups: manifest.synonyms ?? [] }) };
+      }
+      if (request.op === "catalog.changes" && sourceOfRole(task.definition, role)) {
+        await catalog.refresh();
+        const folders = task.step.dispatch?.terms.scope.knowledge.write ?? [];
+        return catalog.changedAfter(request.after).filter(({ entry }) => isWithinAny(entry.path, folders));
       }
       throw BureauError.from(denial("catalog.roles", `role ${role} may not use ${request.op}`, { role }));
     },

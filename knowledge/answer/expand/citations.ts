@@ -1,5 +1,5 @@
 import type { Citation, CitationRole } from "../../../contracts/knowledge/answer.js";
-import { datesOf, standingOf } from "../../catalog/standing.js";
+import { addressOf, datesOf, standingOf } from "../../catalog/standing.js";
 import { chunkIdOf } from "../../chunks/chunk.js";
 import type { Excerpt } from "../../links/types.js";
 import { ancestorsOf, type ChunkSpan, type TreeNode } from "../../tree/tree.js";
@@ -48,6 +48,7 @@ export function citationsOf({ document, tree, nodes, role, isHeaded, piece }: Qu
       ...(heading && { heading }),
       ...(role && { role }),
       title,
+      ...addressOf(document),
       headingPath: chunk.headingPath,
       locator: chunk.locator,
       standing: standingOf(document, asOf),

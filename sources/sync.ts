@@ -1,0 +1,216 @@
+import { setMaxListeners } from "node:events";
+import { posix } from "node:path";
+import { codedError, messageOf } from "../contracts/errors/errors.js";
+import { type Catalog, type CatalogEntries, type CatalogEntry, SourceAddress } from "../contracts/knowledge/catalog.js";
+import { knowledgeDelete } from "../contracts/knowledge/index-skills.js";
+import type { Source, SourceContext, SourceItem } from "../contracts/knowledge/source.js";
+import { getOrInsert } from "../contracts/values/collections.js";
+import { hashOf } from "../contracts/values/json.js";
+import { canonicalPath, KnowledgePath } from "../contracts/values/paths.js";
+import { publicSource } from "../ingest/masking/paths.js";
+import { Fetcher, type Gate } from "./fetcher.js";
+import { type Calls, type Findings, Importer, type Placed } from "./importer.js";
+import { excluderOf, fileNameOf } from "./names.js";
+import { Tally } from "./tally.js";
+
+const ITEMS_AT_ONCE = 6;
+/** A listing is much shorter when it has lost more than this share of the documents, and more than this many. */
+const SHORTFALL = { share: 1 / 3, count: 3 };
+const SAMPLE_SIZE = 20;
+
+/** What a worker keeps of its source from one sync to the next. Losing it costs only time. */
+export interface SourceWorker extends Pick<SourceContext, "secrets" | "dir" | "log" | "memory">, Pick<ImportTerms, "others" | "formats"> {
+  name: string;
+  source: Source;
+  gate: Gate;
+  findings: Findings;
+  /** Masked names and addresses, since masking them takes longer than all else that an unchanged item needs. */
+  masked: Map<string, Promise<string>>;
+  /** The digests of held deletions that a person has agreed to. */
+  agreed: Set<string>;
+}
+
+/** The part of a sync that one run does. */
+export interface Slice extends Calls {
+  catalog: Pick<Catalog, "entries">;
+  hasRoom(): boolean;
+}
+
+function readable(address: string): string {
+  try {
+    return decodeURIComponent(address);
+  } catch {
+    return address;
+  }
+}
+
+/** One pass over a source. It can stop between items, and go on in another run. */
+export class Sync {
+  readonly tally: Tally;
+  private readonly stopping = new AbortController();
+  private readonly items: AsyncGenerator<SourceItem>;
+  private readonly importer: Importer;
+  private readonly excludes: (name: string) => boolean;
+  /** By name, the documents that it began with. */
+  private readonly documents = new Map<string, CatalogEntry>();
+  /** The paths of those that the listing has not accounted for. */
+  private readonly missing = new Set<string>();
+  private readonly listed = new Set<string>();
+  private isListed = false;
+  private doomed: string[] | undefined;
+
+  constructor(
+    private readonly worker: SourceWorker,
+    private readonly entries: CatalogEntries,
+    isFull: boolean,
+  ) {
+    const { name, source, others, formats, secrets, dir, log, memory } = worker;
+    const { signal } = this.stopping;
+    setMaxListeners(0, signal);
+    for (const { entry } of entries.values()) {
+      if (entry.state === "deleted" || entry.synced?.source !== name) continue;
+      this.documents.set(entry.synced.name, entry);
+      this.missing.add(entry.path);
+    }
+    const hidden = Object.values(secrets).flatMap((secret) =>
+      secret.trim().length >= 8 && !URL.canParse(secret) ? secret.trim() : [],
+    );
+    const fetcher = new Fetcher(worker.gate, signal);
+    this.tally = new Tally(name, hidden);
+    this.excludes = excluderOf(source.exclude);
+    this.importer = new Importer(
+      { source: name, trust: source.trust ?? "internal", others, formats, isFull, entries },
+      worker.findings,
+    );
+    this.items = this.list({
+      ...{ secrets, dir, log, memory, signal, isFull, excludes: this.excludes },
+      synced: new Set(this.documents.keys()),
+      fetch: (target, options) => fetcher.fetch(target, options),
+      pace: (intervalMs) => Object.assign(fetcher, { intervalMs }),
+      reads: (file, mediaType) => fileNameOf(file, mediaType, formats) !== undefined,
+    });
+  }
+
+  /** True once it is done. After a throw it cannot go on. */
+  async advance(slice: Slice): Promise<boolean> {
+    await this.repeat(slice, async () => {
+      const next = await this.items.next();
+      if (!next.done) await this.take(next.value, slice);
+      this.isListed ||= next.done === true;
+      return !next.done;
+    });
+    if (!this.isListed) return false;
+    this.doomed ??= this.toDelete(await slice.catalog.entries());
+    const { doomed } = this;
+    await this.repeat(slice, async () => {
+      const path = doomed.pop();
+      if (path) await this.delete(path, slice);
+      return path !== undefined;
+    });
+    return doomed.length === 0;
+  }
+
+  abandon(reason?: unknown): void {
+    this.stopping.abort(reason);
+    // So that the source's own `finally` runs.
+    this.items.return(undefined).catch(() => {});
+  }
+
+  private async repeat(slice: Slice, act: () => Promise<boolean>): Promise<void> {
+    const { signal } = this.stopping;
+    const keepOn = async (): Promise<void> => {
+      while (!signal.aborted && slice.hasRoom() && (await act()));
+    };
+    await Promise.all(Array.from({ length: ITEMS_AT_ONCE }, () => keepOn().catch((error) => this.abandon(error))));
+    signal.throwIfAborted();
+  }
+
+  private async *list(ctx: SourceContext): AsyncGenerator<SourceItem> {
+    try {
+      for await (const item of await this.worker.source.list(ctx)) {
+        if (typeof item?.name !== "string")
+          throw codedError("SOURCE_FAILED", "The source listed an item with no name.");
+        yield item;
+      }
+    } catch (error) {
+      this.tally.stop(error);
+    }
+  }
+
+  private masked(text: string): Promise<string> {
+    return getOrInsert(this.worker.masked, text, () => publicSource(text));
+  }
+
+  private async place(item: SourceItem): Promise<Placed> {
+    const { to, folders = [] } = this.worker.source;
+    const folder = canonicalPath(item.to ?? to);
+    if (![to, ...folders].some((each) => canonicalPath(each) === folder))
+      throw codedError("SOURCE_FAILED", `The source put an item in ${folder}, which is not among its \`folders\`.`);
+    const name = await this.masked(canonicalPath(item.name.slice(0, 2048)).slice(1));
+    const given = item.address && SourceAddress.safeParse(item.address).data;
+    const text = given && readable(given).normalize("NFC");
+    // A masked address would lead nowhere.
+    const address = text && (await this.masked(text)) === text ? given : undefined;
+    return { item, name, folder, address, entry: this.documents.get(name) };
+  }
+
+  private async take(item: SourceItem, slice: Slice): Promise<void> {
+    const { tally } = this;
+    const placed = await this.place(item);
+    const { name, folder, address } = placed;
+    if (this.excludes(item.name)) return;
+    const note = { path: `${folder === "/" ? "" : folder}/${name}`, address };
+    // Others read the new folder, so the old copy goes first, whatever becomes of the new one.
+    if (placed.entry && (item.isRestricted || posix.dirname(placed.entry.path) !== posix.dirname(note.path))) {
+      await this.delete(placed.entry.path, slice);
+      placed.entry = undefined;
+    }
+    const fault =
+      !name || !KnowledgePath.safeParse(`${note.path}.html`).success ? "its name cannot be a path" : undefined;
+    const reason = item.leftOut ?? fault ?? (this.listed.has(name) ? "it is listed twice" : undefined);
+    if (reason || item.isRestricted)
+      return tally.note(item.isRestricted ? "restricted" : "leftOut", { ...note, reason: reason ?? "restricted" });
+    this.listed.add(name);
+    const verdict = await this.importer.take(placed, slice);
+    this.stopping.signal.throwIfAborted();
+    if ("reason" in verdict) tally.note(verdict.status, { ...note, reason: verdict.reason });
+    else if (verdict.status !== "gone") tally.counts[verdict.status] += 1;
+    const { entry } = placed;
+    if ("path" in verdict) this.missing.delete(verdict.path);
+    if (!entry || verdict.status === "gone" || verdict.status === "leftOut") return;
+    // Its format has changed.
+    if ("path" in verdict && verdict.path !== entry.path) await slice.call(knowledgeDelete, { path: entry.path });
+    this.missing.delete(entry.path);
+  }
+
+  private async delete(path: string, calls: Calls): Promise<void> {
+    if (!this.missing.delete(path)) return;
+    try {
+      await calls.call(knowledgeDelete, { path });
+      this.tally.counts.deleted += 1;
+    } catch (error) {
+      this.stopping.signal.throwIfAborted();
+      this.tally.note("failed", { path, reason: `It could not be deleted. ${messageOf(error)}` });
+    }
+  }
+
+  /** What the source no longer has, unless a person must agree first. */
+  private toDelete(now: CatalogEntries): string[] {
+    const { tally, documents, worker, entries } = this;
+    const isExcluded = (path: string): boolean => this.excludes(entries.get(path)?.entry.synced?.name ?? "");
+    // Whoever has written a document since the sync began knows more of it.
+    const untouched = [...this.missing].filter((path) => now.get(path)?.revision === entries.get(path)?.revision);
+    const [excluded, missing] = [untouched.filter(isExcluded), untouched.filter((path) => !isExcluded(path)).sort()];
+    if (tally.error) return excluded;
+    for (const name of worker.findings.keys()) if (!this.listed.has(name)) worker.findings.delete(name);
+    if (worker.masked.size > 4 * (this.listed.size + tally.counts.leftOut)) worker.masked.clear();
+    const { added, updated, unchanged } = tally.counts;
+    const shortfall = missing.length - added;
+    const isShort = shortfall > SHORTFALL.count && shortfall > documents.size * SHORTFALL.share;
+    const digest = hashOf(missing).slice(0, 32);
+    if (missing.length === 0 || worker.agreed.has(digest) || (added + updated + unchanged > 0 && !isShort))
+      return untouched;
+    tally.held = { count: missing.length, of: documents.size, digest, sample: missing.slice(0, SAMPLE_SIZE) };
+    return excluded;
+  }
+}
