@@ -13,9 +13,9 @@ export {
   type StoreFilter,
   type StoreQuery,
 } from "./contracts/knowledge/store.js";
-export { defineSource, type SourceContext, type SourceItem } from "./contracts/knowledge/source.js";
 export type { PolicyContext } from "./contracts/team/policy.js";
 export { defineSkill, type Skill, type SkillContext } from "./contracts/team/skill.js";
+export { defineSource, type SourceContext, type SourceItem } from "./contracts/team/source.js";
 export { defineTeam, type SetupContext, type TeamDefinition } from "./contracts/team/team.js";
 export { foldForms } from "./contracts/values/text.js";
 export { type Classification, createClassifier } from "./gateway/features/chat/classifier.js";

@@ -15,6 +15,7 @@ import { Roles } from "./pages/roles.js";
 import { RunPage } from "./pages/run.js";
 import { Runs } from "./pages/runs.js";
 import { Schedules } from "./pages/schedules.js";
+import { Sources } from "./pages/sources.js";
 import { Why } from "./pages/why.js";
 
 interface Entry {
@@ -52,6 +53,7 @@ export function menuOf(me: Identity): Record<ConsolePage, Entry> {
     why: entry(t("Why", "解释"), Why, mayCall(me, "why"), "why"),
     roles: entry(t("Roles", "角色"), Roles, may(me, "operate", "audit"), "operate / audit"),
     documents: isReading ? { ...documents, Page: DocumentPage, lacks: !reads && "knowledge.get" } : documents,
+    sources: entry(t("Sources", "来源"), Sources, me.hasSources, "knowledge.write"),
     compare: entry(t("Compare", "对比"), Compare, reads && lists, "knowledge.list, knowledge.get"),
     report: entry(t("Report", "日报"), Report, seesAnswers, "sees"),
   };

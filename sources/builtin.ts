@@ -1,12 +1,12 @@
 import type { z } from "zod";
-import { FolderSettings, WebSettings } from "../contracts/knowledge/builtin-sources.js";
+import { FolderSettings, WebSettings } from "../contracts/team/builtin-sources.js";
 import {
   defineSource,
   Source,
   type SourceContext,
   type SourceDefinition,
   type SourceItem,
-} from "../contracts/knowledge/source.js";
+} from "../contracts/team/source.js";
 import { isRecord } from "../contracts/values/json.js";
 import { canonicalPath } from "../contracts/values/paths.js";
 
@@ -38,7 +38,7 @@ export const SOURCE_KINDS: Record<string, z.ZodType<Source>> = {
   folder: kind(
     FolderSettings,
     ({ folder }) => ({ description: folder }),
-    () => import("./folder.js"),
+    () => import("./kinds/folder.js"),
   ),
   web: kind(
     WebSettings,
@@ -48,7 +48,7 @@ export const SOURCE_KINDS: Record<string, z.ZodType<Source>> = {
       network: [web],
       secrets: tokenEnv ? [tokenEnv] : [],
     }),
-    () => import("./web/web.js"),
+    () => import("./kinds/web/web.js"),
   ),
   list: Source,
 };

@@ -23,6 +23,7 @@ import { CALLER_ROLES, KNOWLEDGE_SKILLS, KNOWLEDGE_WORKFLOWS } from "./compile/b
 import { compileFormats } from "./compile/formats.js";
 import { withModels } from "./compile/models.js";
 import { compileSkills } from "./compile/skills.js";
+import { withSources } from "./compile/sources.js";
 import { DeclaredStore, knowledgeRolesWith } from "./compile/store.js";
 import { compileWorkflow } from "./compile/workflows.js";
 import { readLock } from "./lock/file.js";
@@ -31,7 +32,6 @@ import { loadPolicyFunctions } from "./source/modules.js";
 import { AnyFunction, parseAt } from "./source/parse.js";
 import { type Problems, type TeamProblem, teamError } from "./source/problems.js";
 import { gatherSources, loadTeamCode, type TeamCode, type TeamSources } from "./source/sources.js";
-import { withSources } from "./compile/sources.js";
 
 const Elsewhere = z.unknown().optional();
 

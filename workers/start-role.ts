@@ -5,6 +5,7 @@ import { type KnowledgeRuntime, KnowledgeSettings } from "../contracts/knowledge
 import { skillId } from "../contracts/skills/contract.js";
 import { Models } from "../contracts/skills/language-model.js";
 import { type BuiltinRole, isBuiltinRole, traitsOf } from "../contracts/team/builtin.js";
+import { sourceOfRole } from "../contracts/team/manifest.js";
 import type { Role } from "../contracts/team/role.js";
 import { secretsFrom } from "../contracts/team/secrets.js";
 import type { Skill } from "../contracts/team/skill.js";
@@ -20,7 +21,6 @@ import { Problems } from "../team/source/problems.js";
 import type { TeamCode } from "../team/source/sources.js";
 import type { Logger } from "../telemetry/log.js";
 import type { RoleOptions, StartedRole } from "./builtin/started-role.js";
-import { sourceOfRole } from "../contracts/team/manifest.js";
 
 export interface RoleSetup {
   name: string;

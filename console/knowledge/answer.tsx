@@ -5,7 +5,7 @@ import { isRecord } from "../base/format.js";
 import { t } from "../base/language.js";
 import type { Tone } from "../base/terms.js";
 import { Badge, Table } from "../components/layout.js";
-import { DocumentLink, placeOf } from "./links.js";
+import { AddressLink, DocumentLink, placeOf } from "./links.js";
 import { cellsIn } from "./passage.js";
 import { type Cited, type Quotation, quotationsOf } from "./quotations.js";
 
@@ -85,6 +85,11 @@ function Source({ cited }: { cited: Cited }): VNode {
       {linkTo(cited, title ?? source)} {role && <span class={`badge ${role.tone}`}>{t(role.en, role.zh)}</span>}{" "}
       {standing && role?.isRule !== false && <Badge code={standing} />}
       <small>{[source, headings, placeOf(locator)].filter(Boolean).join(" · ")}</small>
+      {typeof cited.address === "string" && (
+        <small>
+          <AddressLink address={cited.address} />
+        </small>
+      )}
     </li>
   );
 }

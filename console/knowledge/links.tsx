@@ -25,3 +25,13 @@ export function DocumentLink({ path, highlight = "", chunk, node, children = pat
 export function placeOf({ page, sheet, cell }: Locator = {}): string {
   return [page && t(`page ${page}`, `第 ${page} 页`), sheet, cell].filter(Boolean).join(" ");
 }
+
+/** A document's own address. Only a web address becomes a link. */
+export function AddressLink({ address }: { address: string }): VNode {
+  if (!/^https?:\/\//i.test(address)) return <span>{address}</span>;
+  return (
+    <a href={address} target="_blank" rel="noreferrer" class="address">
+      {address}
+    </a>
+  );
+}

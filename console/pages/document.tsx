@@ -13,7 +13,7 @@ import { Loaded, Problem } from "../components/states.js";
 import { locate } from "../knowledge/highlight.js";
 import { Keeping } from "../knowledge/keeping.js";
 import { badgesOf, DATE_FIELDS, readDocument, regionName, type WholeDocument } from "../knowledge/library.js";
-import { DocumentLink } from "../knowledge/links.js";
+import { AddressLink, DocumentLink } from "../knowledge/links.js";
 import { Reader } from "../knowledge/reader.js";
 
 const FIELDS = ["region", "status", ...DATE_FIELDS] as const;
@@ -75,7 +75,10 @@ function Opened({ document: record, tree, changes, onChange }: WholeDocument & {
               ...FIELDS.map(fact),
               [t("Repealed by", "废止依据"), repealedBy && <DocumentLink key="by" path={repealedBy} />],
               [t("Repeals", "废止文件"), validity.repeals.map((each) => each.title ?? each.number).join("; ")],
-              [t("Source", "出处"), origin.address],
+              [
+                t("Source", "出处"),
+                record.address ? <AddressLink key="address" address={record.address} /> : origin.address,
+              ],
               [t("Trust", "来源类别"), term(record.trust)],
               [t("Version", "版本"), <code key="version">{record.version.slice(0, 12)}</code>],
             ]}

@@ -8,6 +8,7 @@ export const CONSOLE_PAGES = [
   "why",
   "roles",
   "documents",
+  "sources",
   "compare",
   "report",
 ] as const;

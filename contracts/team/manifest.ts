@@ -2,16 +2,17 @@ import { z } from "zod";
 import { PatrolSettings } from "../knowledge/curation-settings.js";
 import type { FormatSpec } from "../knowledge/format.js";
 import { PATROL_ROLE } from "../knowledge/patrol.js";
+import { type SourceSpec, sourceNames } from "../knowledge/sync.js";
 import type { SynonymGroups } from "../knowledge/synonyms.js";
 import type { Effect, ModelUse } from "../skills/contract.js";
 import type { Access } from "../skills/scope.js";
+import { isWithinAny } from "../values/paths.js";
 import { Duration, type JsonSchema, TimeZone } from "../values/primitives.js";
 import { AlertSettings } from "./alerts.js";
 import type { Pins } from "./lock.js";
 import type { Policy } from "./policy.js";
 import type { DeclaredClient, Role } from "./role.js";
 import type { Workflow } from "./workflow.js";
-import { type SourceSpec, sourceNames } from "../knowledge/sync.js";
 
 export const AuditSettings = z.strictObject({
   checkpointEvery: Duration.prefault("1m"),
@@ -104,4 +105,9 @@ export function hasKnowledge({ roles }: Manifest): boolean {
 /** The source that a role syncs, by a manifest or a team's definition. */
 export function sourceOfRole({ sources = {} }: { sources?: object }, role: string): string | undefined {
   return Object.keys(sources).find((source) => sourceNames.role(source) === role);
+}
+
+/** A sync's report names documents, so a source is only for those who may write all its folders. */
+export function keepsSource({ knowledge }: Pick<Role, "knowledge">, { folders }: Pick<SourceSpec, "folders">): boolean {
+  return folders.every((folder) => isWithinAny(folder, knowledge.write));
 }

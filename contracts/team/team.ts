@@ -5,14 +5,14 @@ import type { Format } from "../knowledge/format.js";
 import type { KnowledgeSettings } from "../knowledge/settings.js";
 import type { StoreDefinition } from "../knowledge/store.js";
 import type { Models } from "../skills/language-model.js";
+import type { BuiltinSourceDefinition } from "./builtin-sources.js";
 import type { Settings } from "./manifest.js";
 import type { Policy } from "./policy.js";
 import type { DeclaredClient, Role } from "./role.js";
 import type { Skill, SkillLog } from "./skill.js";
+import type { SourceDefinition } from "./source.js";
 import type { WaitFor } from "./waits.js";
 import type { StepSpec, Workflow } from "./workflow.js";
-import type { BuiltinSourceDefinition } from "../knowledge/builtin-sources.js";
-import type { SourceDefinition } from "../knowledge/source.js";
 
 export interface SetupContext {
   /** The values of the environment variables that the role lists under `secrets`, and no others. */

@@ -50,9 +50,10 @@ function documentTraces({ data, sealed }: StoredEvent): string[] {
 function ingestionTraces({ type, data, sealed }: StoredEvent): string[] {
   if (type !== "run.started" && type !== "step.started") return [];
   const { workflow, target = workflow } = fieldsOf(data);
-  if (target !== "ingest" && target !== "upload") return [];
-  const { input } = fieldsOf(sealed?.payload);
-  return isRecord(input) && typeof input.path === "string" ? [trace.path(canonicalPath(input.path))] : [];
+  const isParse = String(target).startsWith("document.parse@");
+  if (!isParse && target !== "ingest" && target !== "upload") return [];
+  const path = fieldsOf(fieldsOf(sealed?.payload).input)[isParse ? "name" : "path"];
+  return typeof path === "string" ? [trace.path(canonicalPath(path))] : [];
 }
 
 /** The key under which this event leaves an answer for other runs. */

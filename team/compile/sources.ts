@@ -1,6 +1,4 @@
-import ms from "ms";
 import { z } from "zod";
-import type { Source } from "../../contracts/knowledge/source.js";
 import {
   type SourceSpec,
   SYNC_CLIENT,
@@ -9,20 +7,21 @@ import {
   sourceNames,
   sourceSync,
 } from "../../contracts/knowledge/sync.js";
-import { hasKnowledge, type Manifest } from "../../contracts/team/manifest.js";
+import { hasKnowledge, keepsSource, type Manifest } from "../../contracts/team/manifest.js";
 import { Role } from "../../contracts/team/role.js";
 import { ScheduleSpec } from "../../contracts/team/schedule.js";
+import type { Source } from "../../contracts/team/source.js";
 import type { WorkflowDefinition } from "../../contracts/team/team.js";
 import type { Workflow } from "../../contracts/team/workflow.js";
 import { hashOf, own } from "../../contracts/values/json.js";
-import { isWithin, isWithinAny } from "../../contracts/values/paths.js";
+import { isWithin } from "../../contracts/values/paths.js";
 import { foldersOf, SOURCE_KINDS, schemaOfSource } from "../../sources/builtin.js";
 import { parseAt } from "../source/parse.js";
 import type { Problems } from "../source/problems.js";
 import { compileSkills } from "./skills.js";
 import { compileWorkflow } from "./workflows.js";
 
-const EVERY_MS = 3_600_000;
+const UNITS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000 };
 
 /** Short enough for the names that are made from it. */
 const SourceName = z.string().regex(/^[a-z][a-z0-9-]{0,31}$/, "use at most 32 lower-case letters, digits and hyphens");
@@ -47,8 +46,7 @@ function roleOf(name: string, source: Source): Role {
 
 /** A review shows paths, so it is for those who keep the folders. */
 function reviewersOf({ roles }: Manifest, folders: string[]): string[] {
-  const keeps = ({ may, knowledge }: Role): boolean =>
-    may.includes("review") && folders.every((folder) => isWithinAny(folder, knowledge.write));
+  const keeps = (role: Role): boolean => role.may.includes("review") && keepsSource(role, { folders });
   return Object.entries(roles).flatMap(([name, role]) => (keeps(role) ? name : []));
 }
 
@@ -80,8 +78,8 @@ function workflowsOf(name: string, reviewers: string[]): Record<string, Workflow
 }
 
 function scheduleOf(everyMs: number): ScheduleSpec {
-  const short = ms(everyMs);
-  const cron = `@every ${ms(short as ms.StringValue) === everyMs ? short : `${everyMs / 1000}s`}`;
+  const [unit, unitMs] = Object.entries(UNITS).find(([, each]) => everyMs % each === 0) ?? ["ms", 1];
+  const cron = `@every ${everyMs / unitMs}${unit}`;
   return { ...ScheduleSpec.parse({ cron, as: SYNC_ROLE }), as: SYNC_CLIENT };
 }
 
@@ -118,7 +116,7 @@ export function withSources(manifest: Manifest, written: Written, problems: Prob
     };
     const source = sourceOf(name, written, manifest, here);
     if (!source) continue;
-    const { description = name, trust = "internal", every = EVERY_MS } = source;
+    const { description = name, trust = "internal", every = UNITS.h } = source;
     const folders = foldersOf(source);
     const settings = hashOf(JSON.stringify(written.sources[name])).slice(0, 16);
     sources[name] = { description, folders, trust, everyMs: every || undefined, settings };

@@ -7,6 +7,7 @@ import { startSystem } from "../support/system.js";
 const TEAM = `import { defineTeam } from "bureau";
 export default defineTeam({
   name: "operations",
+  sources: { own: { to: "/own/", every: false, list: () => [{ name: "a.md", leftOut: "it is a draft" }] } },
   roles: { owner: { calls: ["*"], signals: ["go"], knowledge: { read: ["/"], write: ["/"] }, sees: ["*"], limits: { pdfPages: 9 },
     may: ["operate", "audit", "manage-clients", "read-originals", "erase"] } },
   clients: { owner: { role: "owner", webhook: { urlEnv: "UNSET_HOOK", secretEnv: "UNSET_SECRET" } } },
@@ -87,6 +88,10 @@ test("every operation answers as it is declared, with no field more or less", as
   await call("breakers.reset", { skill: "knowledge.search" });
   await call("patrol.run");
   expect((await call("patrol.last")).report).not.toBeNull();
+
+  const synced = await call("sources.sync", { source: "own", wait: 60 });
+  await call("sources.follow", { source: "own", runId: synced.runId });
+  expect((await call("sources.list")).sources[0].last.report.leftOut).toHaveLength(1);
 
   await call("schedules.trigger", { schedule: "yearly" });
   await call("schedules.pause", { schedule: "yearly", reason: "For a look" });

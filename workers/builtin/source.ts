@@ -2,7 +2,7 @@ import assert from "node:assert";
 import { sourceSync } from "../../contracts/knowledge/sync.js";
 import type { SetupContext, TeamDefinition } from "../../contracts/team/team.js";
 import { foldersOf, schemaOfSource } from "../../sources/builtin.js";
-import { Syncer } from "../../sources/syncer.js";
+import { Syncer } from "../../sources/sync/syncer.js";
 import { catalogMirror } from "./catalog-mirror.js";
 import { type StartedRole, withCode } from "./started-role.js";
 

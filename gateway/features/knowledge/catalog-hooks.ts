@@ -2,6 +2,7 @@ import type { CatalogStore } from "../../../bus/blobs/catalog-store.js";
 import { BureauError, parseOrRefuse } from "../../../contracts/errors/errors.js";
 import { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
 import { traitsOf } from "../../../contracts/team/builtin.js";
+import { sourceOfRole } from "../../../contracts/team/manifest.js";
 import { isWithinAny } from "../../../contracts/values/paths.js";
 import { denial } from "../../../engine/permissions/interceptor.js";
 import type { ControlLog } from "../../control/control-log.js";
@@ -9,7 +10,6 @@ import type { LendsFile } from "../../runtime/client-files.js";
 import type { FetchedFacts } from "../../runtime/questions.js";
 import type { HeldTask } from "../../runtime/tasks/held-task.js";
 import type { TaskHooks } from "../../runtime/tasks/task-requests.js";
-import { sourceOfRole } from "../../../contracts/team/manifest.js";
 
 async function commit(catalog: CatalogStore, { step }: HeldTask, given: unknown, revision: number): Promise<boolean> {
   const entry = parseOrRefuse(CatalogEntry, given, "REQUEST_INVALID", "The catalog entry");

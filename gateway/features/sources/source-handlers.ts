@@ -5,6 +5,7 @@ import type { SOURCE_OPERATIONS, SourceView } from "../../../contracts/api/sourc
 import { BureauError, codedError } from "../../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
 import { type SourceSpec, sourceNames } from "../../../contracts/knowledge/sync.js";
+import { keepsSource } from "../../../contracts/team/manifest.js";
 import { countsOf } from "../../../contracts/values/collections.js";
 import { own } from "../../../contracts/values/json.js";
 import { isWithinAny } from "../../../contracts/values/paths.js";
@@ -33,11 +34,8 @@ function folderOf({ path, synced }: CatalogEntry): string {
 export function sourceHandlers(parts: Parts): Handlers<typeof SOURCE_OPERATIONS> {
   const { syncs, catalog, control, store, admission, submissions } = parts;
 
-  /** A report names documents, so a source is only for those who may write all its folders. */
   function keptBy({ grants }: Caller): Array<[string, SourceSpec]> {
-    return Object.entries(control.team.manifest.sources ?? {}).filter(([, { folders }]) =>
-      folders.every((folder) => isWithinAny(folder, grants.knowledge.write)),
-    );
+    return Object.entries(control.team.manifest.sources ?? {}).filter(([, spec]) => keepsSource(grants, spec));
   }
 
   function demandSource(caller: Caller, source: string): void {

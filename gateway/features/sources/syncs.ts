@@ -79,15 +79,18 @@ export class Syncs {
   }
 
   async statusOf(source: string): Promise<{ isSyncing: boolean; last?: SyncState }> {
-    const [syncs, asked] = await Promise.all([
-      this.recent(sourceNames.workflow(source)),
-      this.recent(sourceNames.deletions(source)),
-    ]);
-    const runs = [...syncs, ...asked.filter((run) => run.steps.has("sync"))];
-    const ended = runs.filter(({ end }) => end).sort((a, b) => (b.end?.at ?? 0) - (a.end?.at ?? 0));
-    const run = ended.find((each) => !outputOf(each, source)?.next);
+    const asked = await this.recent(sourceNames.deletions(source));
+    const runs = asked.filter((run) => run.steps.has("sync"));
+    const isDone = (run: Run): boolean => run.end !== undefined && !outputOf(run, source)?.next;
+    // One at a time, since a run of a large sync is costly to load.
+    for (const id of await this.parts.runs.newestOf(sourceNames.workflow(source), RECENT)) {
+      const run = await this.load(id);
+      if (run) runs.push(run);
+      if (run && isDone(run)) break;
+    }
+    const [run] = runs.filter(isDone).sort((a, b) => (b.end?.at ?? 0) - (a.end?.at ?? 0));
     const last = run && { ...stateOf(run, asked.find(isInReview)), report: outputOf(run, source)?.report };
-    return { isSyncing: ended.length < runs.length, last };
+    return { isSyncing: runs.some(({ end }) => !end), last };
   }
 
   /** Starts what an ended run calls for: the next part of its sync, or a review of the deletions that it held. */

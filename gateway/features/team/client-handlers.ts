@@ -4,7 +4,7 @@ import { handQueuesTo, provisionClients } from "../../../bus/provision/client-qu
 import type { CLIENT_OPERATIONS, Identity } from "../../../contracts/api/clients.js";
 import { codedError } from "../../../contracts/errors/errors.js";
 import type { ControlEvent } from "../../../contracts/events/control-events.js";
-import { hasKnowledge, type Manifest } from "../../../contracts/team/manifest.js";
+import { hasKnowledge, keepsSource, type Manifest } from "../../../contracts/team/manifest.js";
 import { type ClientRecord, type ControlState, natsNameOf } from "../../../engine/control.js";
 import { coveringEntry, resolveForCaller, roleOf } from "../../../engine/registry.js";
 import type { ControlLog } from "../../control/control-log.js";
@@ -42,6 +42,7 @@ export function clientHandlers({ control, streams, chatOffers }: ClientParts): H
       sees: grants.sees,
       knowledge: grants.knowledge,
       hasKnowledge: hasKnowledge(manifest),
+      hasSources: Object.values(manifest.sources ?? {}).some((source) => keepsSource(grants, source)),
       workflows: Object.entries(manifest.workflows)
         .filter(([name]) => mayCall(name))
         .map(([name, { description, input }]) => ({ name, description, input })),

@@ -1,7 +1,7 @@
 import { isUtf8 } from "node:buffer";
 import { decodeBuffer } from "encoding-sniffer";
-import { codedError } from "../contracts/errors/errors.js";
-import type { Fetched, SourceItem } from "../contracts/knowledge/source.js";
+import { codedError } from "../../contracts/errors/errors.js";
+import type { Fetched, SourceItem } from "../../contracts/team/source.js";
 
 export function mediaTypeOf({ headers }: Response): string | undefined {
   return headers.get("content-type")?.split(";")[0]?.trim().toLowerCase();

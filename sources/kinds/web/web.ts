@@ -1,7 +1,7 @@
-import type { WebSettings } from "../../contracts/knowledge/builtin-sources.js";
-import type { SourceContext, SourceItem } from "../../contracts/knowledge/source.js";
-import { getOrInsert } from "../../contracts/values/collections.js";
-import { DAY_MS } from "../../contracts/values/days.js";
+import type { WebSettings } from "../../../contracts/team/builtin-sources.js";
+import type { SourceContext, SourceItem } from "../../../contracts/team/source.js";
+import { getOrInsert } from "../../../contracts/values/collections.js";
+import { DAY_MS } from "../../../contracts/values/days.js";
 import { Crawl, type Pages } from "./crawl.js";
 import { Site } from "./site.js";
 import { listBySitemap } from "./sitemap.js";

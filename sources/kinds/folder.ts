@@ -1,12 +1,12 @@
 import { stat } from "node:fs/promises";
 import { relative, resolve, sep } from "node:path";
 import { pMapIterable } from "p-map";
-import { BureauError, codedError } from "../contracts/errors/errors.js";
-import type { FolderSettings } from "../contracts/knowledge/builtin-sources.js";
-import type { SourceContext, SourceItem } from "../contracts/knowledge/source.js";
-import { isWithin } from "../contracts/values/paths.js";
-import { findSourceFiles, readSourceFile, type SourceFile } from "../ingest/source-files.js";
-import { addressUnder } from "./names.js";
+import { BureauError, codedError } from "../../contracts/errors/errors.js";
+import type { FolderSettings } from "../../contracts/team/builtin-sources.js";
+import type { SourceContext, SourceItem } from "../../contracts/team/source.js";
+import { isWithin } from "../../contracts/values/paths.js";
+import { findSourceFiles, readSourceFile, type SourceFile } from "../../ingest/source-files.js";
+import { addressUnder } from "../items/names.js";
 
 /** Some file systems keep times to two seconds, so a file this new may change again and look the same. */
 const SETTLED_MS = 3000;

@@ -1,10 +1,10 @@
 import robotsParser from "robots-parser";
-import { codedError } from "../../contracts/errors/errors.js";
-import type { WebSettings } from "../../contracts/knowledge/builtin-sources.js";
-import type { Fetched, FetchOptions, SourceContext } from "../../contracts/knowledge/source.js";
-import { sha256 } from "../../contracts/values/json.js";
-import { contentOf, mediaTypeOf } from "../fetched.js";
-import { refused, shown, USER_AGENT } from "../fetcher.js";
+import { codedError } from "../../../contracts/errors/errors.js";
+import type { WebSettings } from "../../../contracts/team/builtin-sources.js";
+import type { Fetched, FetchOptions, SourceContext } from "../../../contracts/team/source.js";
+import { sha256 } from "../../../contracts/values/json.js";
+import { contentOf, mediaTypeOf } from "../../items/fetched.js";
+import { refused, shown, USER_AGENT } from "../../items/fetcher.js";
 import { factsOf } from "./page.js";
 
 export const REDIRECTS_MAX = 10;
@@ -149,21 +149,21 @@ export class Site {
     if (status === 304) return { tag, digest: earlier.digest };
     if ([400, 401, 403, 404, 405, 410, 451].includes(status)) return { leftOut: `it answered ${status}` };
     if (!response.ok) throw refused(address, response);
-    if (!isReadable(response)) return { leftOut: "not a supported format" };
+    const validators: Seen = { etag: response.headers.get("etag") ?? undefined, modified: settledTimeOf(response) };
+    if (!isReadable(response)) return { tag: JSON.stringify(validators), links: [], leftOut: "not a supported format" };
 
     const [content, mediaType = "text/html"] = [await contentOf(response), mediaTypeOf(response)];
     const facts = mediaType.includes("html") ? factsOf(content, address) : undefined;
     const { digest = sha256(content), links = [], canonical } = facts ?? {};
     const directives = `${directivesOf(response)},${facts?.directives}`;
-    const seen: Seen = { etag: response.headers.get("etag") ?? undefined, modified: settledTimeOf(response), digest };
     // Only a page's own query is taken on trust, since some sites call their home page every page's original.
     const original = address.includes("?") && canonical === shown(address) ? canonical : undefined;
     const isBarred = /(?<!: ?)\bnone\b|\bnoindex\b/i.test(directives);
+    const leftOut = isBarred ? "it asks not to be indexed" : original && `it is a copy of ${original}`;
     return {
-      ...{ tag: JSON.stringify(seen), digest, mediaType },
+      ...{ tag: JSON.stringify({ ...validators, digest: leftOut ? undefined : digest }), digest, mediaType, leftOut },
       content: digest === earlier.digest ? undefined : content,
       links: /(?<!: ?)\bnone\b|\bnofollow\b/i.test(directives) ? [] : [...links, ...(original ? [original] : [])],
-      leftOut: isBarred ? "it asks not to be indexed" : original && `it is a copy of ${original}`,
     };
   }
 

@@ -1,6 +1,6 @@
 import { z } from "zod";
-import { isInTheClear } from "../team/network.js";
 import { VariableName } from "../values/primitives.js";
+import { isInTheClear } from "./network.js";
 import { SourceSettings } from "./source.js";
 
 export const WebAddress = z

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import PQueue from "p-queue";
-import { type BureauError, codedError, isBureauError, messageOf } from "../contracts/errors/errors.js";
-import type { FetchOptions, SourceContext } from "../contracts/knowledge/source.js";
-import { LIMITS } from "../contracts/values/limits.js";
+import { type BureauError, codedError, isBureauError, messageOf } from "../../contracts/errors/errors.js";
+import type { FetchOptions, SourceContext } from "../../contracts/team/source.js";
+import { LIMITS } from "../../contracts/values/limits.js";
 
 export const USER_AGENT = "Bureau";
 export const REQUESTS_AT_ONCE = 4;

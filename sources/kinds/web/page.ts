@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { Parser } from "htmlparser2";
-import { decodeText } from "../../ingest/text/decode.js";
+import { decodeText } from "../../../ingest/text/decode.js";
 
 /** What a crawl needs of a web page. */
 export interface PageFacts {

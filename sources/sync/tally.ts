@@ -1,6 +1,6 @@
-import { toFailure } from "../contracts/errors/errors.js";
-import { NOTES_MAX, type SyncNote, type SyncReport } from "../contracts/knowledge/sync.js";
-import { createMasker } from "../ingest/masking/masker.js";
+import { toFailure } from "../../contracts/errors/errors.js";
+import { NOTES_MAX, type SyncNote, type SyncReport } from "../../contracts/knowledge/sync.js";
+import { createMasker } from "../../ingest/masking/masker.js";
 
 const REASON_MAX = 400;
 

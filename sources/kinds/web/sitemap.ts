@@ -1,10 +1,10 @@
 import { gunzipSync } from "node:zlib";
 import { Parser } from "htmlparser2";
-import { codedError } from "../../contracts/errors/errors.js";
-import type { Fetched, SourceItem } from "../../contracts/knowledge/source.js";
-import { DAY_MS } from "../../contracts/values/days.js";
-import { LIMITS } from "../../contracts/values/limits.js";
-import { refused, shown } from "../fetcher.js";
+import { codedError } from "../../../contracts/errors/errors.js";
+import type { Fetched, SourceItem } from "../../../contracts/team/source.js";
+import { DAY_MS } from "../../../contracts/values/days.js";
+import { LIMITS } from "../../../contracts/values/limits.js";
+import { refused, shown } from "../../items/fetcher.js";
 import { FORBIDDEN, REDIRECTS_MAX, type Site, tooManyPages } from "./site.js";
 
 interface Entry {

@@ -1,15 +1,16 @@
 import { posix } from "node:path";
-import { hasCode, isBureauError, messageOf } from "../contracts/errors/errors.js";
-import type { CatalogEntries, CatalogEntry, Synced, Trust } from "../contracts/knowledge/catalog.js";
-import { knowledgeIndex } from "../contracts/knowledge/index-skills.js";
-import type { Fetched, SourceItem } from "../contracts/knowledge/source.js";
-import { documentParse } from "../contracts/team/builtin.js";
-import type { SkillContext } from "../contracts/team/skill.js";
-import { sha256 } from "../contracts/values/json.js";
-import { LIMITS } from "../contracts/values/limits.js";
-import { publicPath } from "../ingest/masking/paths.js";
-import { fetchItem } from "./fetched.js";
-import { fileNameOf } from "./names.js";
+import { hasCode, isBureauError, messageOf } from "../../contracts/errors/errors.js";
+import type { CatalogEntries, CatalogEntry, Synced, Trust } from "../../contracts/knowledge/catalog.js";
+import type { FormatSpec } from "../../contracts/knowledge/format.js";
+import { knowledgeIndex } from "../../contracts/knowledge/index-skills.js";
+import { documentParse } from "../../contracts/team/builtin.js";
+import type { SkillContext } from "../../contracts/team/skill.js";
+import type { Fetched, SourceItem } from "../../contracts/team/source.js";
+import { sha256 } from "../../contracts/values/json.js";
+import { LIMITS } from "../../contracts/values/limits.js";
+import { publicPath } from "../../ingest/masking/paths.js";
+import { fetchItem } from "../items/fetched.js";
+import { fileNameOf } from "../items/names.js";
 
 export type Calls = Pick<SkillContext, "call" | "writeBlob">;
 
@@ -86,8 +87,14 @@ export class Importer {
       return { status: isTooLarge ? "leftOut" : "failed", reason: messageOf(error) };
     }
     if (!fetched) return { status: "gone" };
-    if (fetched.leftOut) return { status: "leftOut", reason: fetched.leftOut };
-    const { content, tag, mediaType } = fetched;
+    const { content, tag, mediaType, leftOut } = fetched;
+    if (leftOut) {
+      const verdict = { status: "leftOut", reason: leftOut } as const;
+      // With no tag, the reason may pass while the item's version stays.
+      if (tag) this.findings.set(name, { version, tag, verdict, basis });
+      else this.findings.delete(name);
+      return verdict;
+    }
     const bytes = typeof content === "string" ? Buffer.from(content) : content;
     const file = bytes ? sha256(bytes) : known?.file;
     const same = [known, stored].find((each) => each && each.file === file)?.verdict;

@@ -1,7 +1,7 @@
 import { pMapIterable } from "p-map";
-import { codedError } from "../../contracts/errors/errors.js";
-import type { SourceItem } from "../../contracts/knowledge/source.js";
-import { REQUESTS_AT_ONCE, shown } from "../fetcher.js";
+import { codedError } from "../../../contracts/errors/errors.js";
+import type { SourceItem } from "../../../contracts/team/source.js";
+import { REQUESTS_AT_ONCE, shown } from "../../items/fetcher.js";
 import { type Site, tooManyPages, type Visit } from "./site.js";
 
 /** By address, what a page last answered, without its content. A page that has only ever failed has no `links`. */

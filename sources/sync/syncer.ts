@@ -1,6 +1,6 @@
-import { codedError } from "../contracts/errors/errors.js";
-import type { SyncOutput, SyncReport, SyncRequest } from "../contracts/knowledge/sync.js";
-import type { BuiltinContext } from "../contracts/team/builtin.js";
+import { codedError } from "../../contracts/errors/errors.js";
+import type { SyncOutput, SyncReport, SyncRequest } from "../../contracts/knowledge/sync.js";
+import type { BuiltinContext } from "../../contracts/team/builtin.js";
 import { type Slice, type SourceWorker, Sync } from "./sync.js";
 
 /** A run stays small and short, and a longer sync goes on in the next. */

@@ -1,9 +1,13 @@
 import picomatch from "picomatch";
-import type { FormatSpec } from "../contracts/knowledge/format.js";
-import { formatOf, formatOfMediaType } from "../ingest/formats/formats.js";
+import type { FormatSpec } from "../../contracts/knowledge/format.js";
+import { formatOf, formatOfMediaType } from "../../ingest/formats/formats.js";
 
 /** The name under which a file is read, or nothing if it cannot be. A web page is one whatever its name says. */
-export function fileNameOf(name: string, mediaType: string | undefined, own?: readonly FormatSpec[]): string | undefined {
+export function fileNameOf(
+  name: string,
+  mediaType: string | undefined,
+  own?: readonly FormatSpec[],
+): string | undefined {
   const [byName, byType] = [formatOf(name, own), formatOfMediaType(mediaType ?? "", own)];
   if (byName && (byName === byType || !byType?.extensions.includes(".html"))) return name;
   return byType && `${name}${byType.extensions[0]}`;

@@ -1,9 +1,9 @@
 import { z } from "zod";
-import { Peer } from "../team/network.js";
-import type { SkillLog } from "../team/skill.js";
+import { Trust } from "../knowledge/catalog.js";
 import { KnowledgePath } from "../values/paths.js";
 import { Duration, VariableName } from "../values/primitives.js";
-import { Trust } from "./catalog.js";
+import { Peer } from "./network.js";
+import type { SkillLog } from "./skill.js";
 
 /** What is fetched for one item. With no `content`, it is as it was when `tag` was given. */
 export interface Fetched {

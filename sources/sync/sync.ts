@@ -1,16 +1,21 @@
 import { setMaxListeners } from "node:events";
 import { posix } from "node:path";
-import { codedError, messageOf } from "../contracts/errors/errors.js";
-import { type Catalog, type CatalogEntries, type CatalogEntry, SourceAddress } from "../contracts/knowledge/catalog.js";
-import { knowledgeDelete } from "../contracts/knowledge/index-skills.js";
-import type { Source, SourceContext, SourceItem } from "../contracts/knowledge/source.js";
-import { getOrInsert } from "../contracts/values/collections.js";
-import { hashOf } from "../contracts/values/json.js";
-import { canonicalPath, KnowledgePath } from "../contracts/values/paths.js";
-import { publicSource } from "../ingest/masking/paths.js";
-import { Fetcher, type Gate } from "./fetcher.js";
-import { type Calls, type Findings, Importer, type Placed } from "./importer.js";
-import { excluderOf, fileNameOf } from "./names.js";
+import { codedError, messageOf } from "../../contracts/errors/errors.js";
+import {
+  type Catalog,
+  type CatalogEntries,
+  type CatalogEntry,
+  SourceAddress,
+} from "../../contracts/knowledge/catalog.js";
+import { knowledgeDelete } from "../../contracts/knowledge/index-skills.js";
+import type { Source, SourceContext, SourceItem } from "../../contracts/team/source.js";
+import { getOrInsert } from "../../contracts/values/collections.js";
+import { hashOf } from "../../contracts/values/json.js";
+import { canonicalPath, KnowledgePath } from "../../contracts/values/paths.js";
+import { publicSource } from "../../ingest/masking/paths.js";
+import { Fetcher, type Gate } from "../items/fetcher.js";
+import { excluderOf, fileNameOf } from "../items/names.js";
+import { type Calls, type Findings, Importer, type ImportTerms, type Placed } from "./importer.js";
 import { Tally } from "./tally.js";
 
 const ITEMS_AT_ONCE = 6;
@@ -19,7 +24,9 @@ const SHORTFALL = { share: 1 / 3, count: 3 };
 const SAMPLE_SIZE = 20;
 
 /** What a worker keeps of its source from one sync to the next. Losing it costs only time. */
-export interface SourceWorker extends Pick<SourceContext, "secrets" | "dir" | "log" | "memory">, Pick<ImportTerms, "others" | "formats"> {
+export interface SourceWorker
+  extends Pick<SourceContext, "secrets" | "dir" | "log" | "memory">,
+    Pick<ImportTerms, "others" | "formats"> {
   name: string;
   source: Source;
   gate: Gate;
