@@ -86,6 +86,14 @@ describe("asking why, and adding the synonym that it calls for", () => {
     expect((await system.http("GET", "/v1/documents/outdated")).body.documents).toEqual([]);
   });
 
+  test("erasing a document erases an explanation that only names it", async () => {
+    await system.cli("documents", "deprecate", "/board/pay.md");
+    const { runId, output } = await system.run("why", { question: "Any car?", expect: { path: "/board/pay.md" } });
+    expect(output.expected).toMatchObject({ fate: "deprecated", title: "Directors" });
+    expect((await system.cli("documents", "erase", "/board/pay.md")).code).toBe(0);
+    expect(JSON.stringify((await system.http("GET", `/v1/runs/${runId}`)).body)).not.toContain("Directors");
+  });
+
   test("the check names a mistake's line", async () => {
     await writeFiles(system.dir, { "bureau.config.ts": configWith('[\n["PTO", "annual leave"],\n["it", "desk"]]') });
     const { code, stdout } = await system.cli("check");

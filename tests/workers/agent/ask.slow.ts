@@ -56,6 +56,15 @@ test("a model rescues an answer within the asker's scope, and its choice and rea
   expect(stepsOf("answer-validator")[0].output.valid).toBe(true);
 });
 
+test("asking why follows the model's choice, and its searches count as no answer", async () => {
+  const answers = async () => (await system.http("GET", "/v1/answers/report")).body.answers;
+  const before = await answers();
+  endpoint.play(plans(LEAVE), picks("15 days"));
+  const { output } = await system.run("why", { question: "pto?", expect: { path: "/hr/leave.md" } });
+  expect(output).toMatchObject({ answer: { selection: { by: "model" } }, expected: { fate: "quoted" } });
+  expect(await answers()).toBe(before);
+});
+
 test.each(["with-passages", "without-passages"])(
   "a team's own workflow %s keeps its filter, and asks no model",
   async (name) => {
