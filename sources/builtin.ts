@@ -1,5 +1,12 @@
 import type { z } from "zod";
-import { FolderSettings, WebSettings } from "../contracts/team/builtin-sources.js";
+import {
+  bucketOf,
+  ConfluenceSettings,
+  FolderSettings,
+  restrictedFoldersOf,
+  S3Settings,
+  WebSettings,
+} from "../contracts/team/builtin-sources.js";
 import {
   defineSource,
   Source,
@@ -33,6 +40,21 @@ function kind<Settings extends Pick<Source, "to" | "trust" | "every" | "exclude"
   return schema.transform(sourceOf).pipe(Source);
 }
 
+/** What the settings leave out comes from the variables that AWS's own tools read. */
+function termsOfBucket({ s3, endpoint, region, keyIdEnv, secretEnv }: S3Settings): Terms {
+  const { name } = bucketOf(s3);
+  const endpoints = endpoint ? [] : ["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL"];
+  const ofAmazon = ["com", "com.cn"].map((end) => `${name.includes(".") ? "" : `${name}.`}s3.*.amazonaws.${end}:443`);
+  const secrets = [keyIdEnv, secretEnv].filter((variable) => variable !== undefined);
+  const keys = keyIdEnv ? [] : ["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN"];
+  return {
+    description: s3,
+    network: endpoint ? [endpoint] : [...ofAmazon, ...endpoints.map((variable) => `$${variable}`)],
+    secrets,
+    optionalSecrets: [...keys, ...endpoints, ...(region ? [] : ["AWS_REGION", "AWS_DEFAULT_REGION"])],
+  };
+}
+
 /** By the key that tells them apart. */
 export const SOURCE_KINDS: Record<string, z.ZodType<Source>> = {
   folder: kind(
@@ -49,6 +71,17 @@ export const SOURCE_KINDS: Record<string, z.ZodType<Source>> = {
       secrets: tokenEnv ? [tokenEnv] : [],
     }),
     () => import("./kinds/web/web.js"),
+  ),
+  s3: kind(S3Settings, termsOfBucket, () => import("./kinds/s3.js")),
+  confluence: kind(
+    ConfluenceSettings,
+    (settings) => ({
+      description: `${settings.confluence} ${settings.spaces.join(", ")}`,
+      folders: restrictedFoldersOf(settings),
+      network: [settings.confluence],
+      secrets: settings.tokenEnv ? [settings.tokenEnv] : [],
+    }),
+    () => import("./kinds/confluence/confluence.js"),
   ),
   list: Source,
 };

@@ -34,6 +34,13 @@ test.each([
   [{ help: { ...help, to: "help" } }, {}, "start with a slash"],
   [{ help: { ...help, every: "often" } }, {}, "duration"],
   [{ help: { ...help, folder: "." } }, {}, "web"],
+  [{ wiki: { confluence: "https://wiki.example", spaces: ['HR" or 1'], to: "/wiki/" } }, {}, "key of a space"],
+  [
+    { wiki: { confluence: "https://wiki.example", spaces: "HR", to: "/wiki/", restricted: "/wiki/board/" } },
+    {},
+    "outside it",
+  ],
+  [{ bucket: { s3: "policies/2026", to: "/policy/" } }, {}, "s3://"],
   [{ Help: help }, {}, "lower-case"],
   [{ help }, { knowledge: false }, "turns off"],
   [{ help }, { roles: { "source-help": {} } }, "uses already"],
