@@ -119,6 +119,7 @@ export const ERRORS = {
   DOCUMENT_TIMEOUT: final("Split the file, or raise `parseTimeout`"),
   DOCUMENT_NOT_FOUND: final("Check the path", 404),
   DOCUMENT_CHANGED: final("Read the document again. Retryable while it is being replaced, repaired or erased"),
+  PASSAGE_NOT_FOUND: final("Quote words that the document has once, as `bureau search` shows them", 404),
   DOCUMENT_PINNED: final("If the change is meant, run `bureau lock` and deploy first"),
   KNOWLEDGE_NOT_FOUND: final("Give the team a knowledge base", 404),
   NAME_INVALID: final("Rename the file"),

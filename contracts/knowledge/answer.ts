@@ -2,6 +2,7 @@ import { z } from "zod";
 import { Day } from "../values/primitives.js";
 import { Trust } from "./catalog.js";
 import { Chunk } from "./document.js";
+import { PinnedMark } from "./pinned-answer.js";
 import { Dates, SearchMode, SourcedChunk, Standing } from "./records.js";
 
 /** What kind of answer a question calls for. */
@@ -78,12 +79,20 @@ export const Candidate = z.object({
   notes: z.array(Note),
   /** Why it cannot be the answer, however well it matches. */
   refusal: Note.optional(),
+  /** A keeper has made it the answer to this question. */
+  pinnedAnswer: PinnedMark.optional(),
 });
 export type Candidate = z.infer<typeof Candidate>;
 
 /** One thing that a question asks, as it was understood, with its best candidates first. */
 export const QuestionPart = z.object({ question: z.string(), shape: Shape, candidates: z.array(Candidate) });
 export type QuestionPart = z.infer<typeof QuestionPart>;
+
+const Closest = z.array(z.object({ source: z.string(), title: z.string() }));
+
+/** A question, or one part of a message, that got no answer. */
+export const Decline = z.object({ question: z.string(), reason: DeclineReason, closest: Closest });
+export type Decline = z.infer<typeof Decline>;
 
 export const Answer = z.object({
   found: z.boolean(),
@@ -95,7 +104,10 @@ export const Answer = z.object({
   conflict: z.boolean(),
   /** When it is not found: why, and the documents that came closest. */
   reason: DeclineReason.optional(),
-  closest: z.array(z.object({ source: z.string(), title: z.string() })).optional(),
+  closest: Closest.optional(),
+  /** Each part that got no answer, also when others did. */
+  declined: z.array(Decline).optional(),
+  pinnedAnswers: z.array(PinnedMark).optional(),
   selection: Selection.optional(),
   asOf: Day,
   mode: SearchMode,

@@ -3,6 +3,7 @@ import { sha256 } from "../values/json.js";
 import { BlobRef, Day } from "../values/primitives.js";
 import { ParsedDocument, Validity } from "./document.js";
 import { Amended } from "./links.js";
+import { PinnedAnswer } from "./pinned-answer.js";
 
 export const Trust = z.enum(["internal", "crawled", "uploaded"]);
 export type Trust = z.infer<typeof Trust>;
@@ -83,6 +84,7 @@ export const CatalogEntry = z.object({
   /** The other documents whose clauses it changes or limits. */
   amends: z.array(Amended).optional(),
   corrections: Ruling.shape.corrections,
+  pinnedAnswer: PinnedAnswer.optional(),
   trust: Trust,
   /** False for an upload that no person has confirmed, whatever its state. */
   admitted: z.boolean(),

@@ -4,6 +4,7 @@ import { KnowledgePath } from "../values/paths.js";
 import { BlobRef, Day } from "../values/primitives.js";
 import { DateField, DocumentState, Reading, Synced, Trust } from "./catalog.js";
 import { Warning } from "./document.js";
+import { PinnedTerms } from "./pinned-answer.js";
 import { Dates } from "./records.js";
 
 const WritablePath = KnowledgePath.meta({ knowledge: "write" });
@@ -27,6 +28,8 @@ export const knowledgeIndex = {
     /** The stored text that `parsed` replaces, from which old citations are followed when the index lacks its chunks. */
     parsedBefore: BlobRef.optional(),
     reading: Reading.optional(),
+    /** As `answers.pin` gives it. */
+    pinnedAnswer: PinnedTerms.optional(),
     source: z.string().max(4096).optional(),
     synced: Synced.optional(),
   }),

@@ -15,7 +15,7 @@ const FIRST_KINDS = [
   "log_truncated",
 ] as const;
 
-export const AlertKind = z.enum([...FIRST_KINDS, "schedule_failed", "schedule_skipped"]);
+export const AlertKind = z.enum([...FIRST_KINDS, "schedule_failed", "schedule_skipped", "pinned_answer_flagged"]);
 export type AlertKind = z.infer<typeof AlertKind>;
 
 export const Alert = z.object({

@@ -8,6 +8,8 @@ import type { Choice } from "./select/select.js";
 const CLOSEST_MAX = 3;
 /** A document with less than this share of the best one's chance is not close. */
 const CLOSEST_SHARE = 0.25;
+/** Mending a typing slip may lengthen a question by this much. */
+const SLIP_LENGTH = 1;
 
 function closestOf(choices: readonly Choice[]): NonNullable<Answer["closest"]> {
   const near = choices
@@ -48,6 +50,20 @@ function searchNotice({ notice, degraded }: SearchOutput, language: AnswerLangua
   return degraded ? NOTICES.degraded : NOTICES.keywords;
 }
 
+/** A message that is one whole question keeps the asker's own wording. A follow-up is given with its subject. */
+function declinesOf(message: string, choices: readonly Choice[]): Decline[] {
+  const [only, second] = choices;
+  if (!only) return [{ question: message, reason: "no_match", closest: [] }];
+  const isWhole = !second && only.part.question.length <= bareWording(message).length + SLIP_LENGTH;
+  return choices
+    .filter(({ chosen }) => chosen.length === 0)
+    .map((choice) => ({
+      question: isWhole && !ellipsisIn(message) ? message : asWritten(choice.part.question, [message]),
+      reason: DeclineReason.catch("no_match").parse(choice.obstacle?.code),
+      closest: closestOf([choice]),
+    }));
+}
+
 /** Puts what was chosen for each part into one answer, of quotations alone. */
 export function composeAnswer(question: string, search: SearchOutput, choices: readonly Choice[]): Answer {
   // A follow-up such as "2019?" is in the language of the question that it continues.
@@ -60,6 +76,8 @@ export function composeAnswer(question: string, search: SearchOutput, choices: r
   const worded = ({ asked = "", under = "", ...note }: Note): string =>
     wordingOf({ ...note, asked: asWritten(asked, texts), under: asWritten(under, texts) }, language);
   const obstacle = choices.find((choice) => choice.obstacle)?.obstacle;
+  const declined = declinesOf(question, choices);
+  const pinnedAnswers = choices.flatMap(({ chosen }) => chosen.flatMap(({ pinnedAnswer }) => pinnedAnswer ?? []));
   const notices = [
     conflict && NOTICES.conflict[language],
     ...choices.flatMap((choice) => [
@@ -76,6 +94,8 @@ export function composeAnswer(question: string, search: SearchOutput, choices: r
     citations,
     conflict,
     ...(!found && { reason: DeclineReason.catch("no_match").parse(obstacle?.code), closest }),
+    ...(declined.length > 0 && { declined }),
+    ...(pinnedAnswers.length > 0 && { pinnedAnswers }),
     asOf: search.asOf,
     mode: search.mode,
     notice: [...new Set(notices.filter(Boolean))].join(language === "zh" ? "" : " ") || null,

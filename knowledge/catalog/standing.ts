@@ -70,6 +70,7 @@ export function factsOf(
     isChanged && "amended",
     validity.status === "trial" && "trial",
     Object.keys(entry.corrections).length > 0 && "corrected",
+    entry.pinnedAnswer !== undefined && "pinned_answer",
     entry.trust !== "internal" && entry.trust,
   ].filter((label) => label !== false);
   const repealedBy = repeal && isWithinAny(repeal.by, readable) ? repeal.by : null;

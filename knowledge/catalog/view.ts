@@ -8,12 +8,14 @@ import { resolveValidity } from "./validity.js";
 export interface CatalogView {
   /** Tombstones included. */
   byPath: ReadonlyMap<string, KnownDocument>;
-  /** The active documents. */
+  /** The active documents, other than pinned answers. */
   byEdition: ReadonlyMap<string, KnownDocument>;
-  /** The same, also by the versions that were earlier readings of their files. */
+  /** All active ones, also by the versions that were earlier readings of their files. */
   byVersion: ReadonlyMap<string, KnownDocument>;
   /** Editions that are stored but not to be searched. */
   hidden: readonly string[];
+  /** The active ones, the last to be changed first. Each answers only its own question, so none is searched. */
+  pinnedAnswers: readonly KnownDocument[];
 }
 
 const views = new WeakMap<CatalogEntries, CatalogView>();
@@ -25,15 +27,20 @@ function build(entries: CatalogEntries): CatalogView {
     .filter(({ state }) => state === "deleted")
     .map((entry) => ({ entry, validity: entry.validity }));
   const active = kept.filter(({ entry }) => entry.state === "active");
+  const isSearched = ({ entry }: KnownDocument): boolean => entry.state === "active" && !entry.pinnedAnswer;
+  const revisionOf = ({ entry }: KnownDocument): number => entries.get(entry.path)?.revision ?? 0;
   return {
     byPath: new Map([...kept, ...tombstones].map((document) => [document.entry.path, document])),
-    byEdition: new Map(active.map((document) => [document.entry.edition, document])),
+    byEdition: new Map(active.filter(isSearched).map((document) => [document.entry.edition, document])),
     byVersion: new Map(
       active.flatMap((document) =>
         [...readingsOf(document.entry), document.entry].map(({ version }) => [version, document]),
       ),
     ),
-    hidden: kept.filter(({ entry }) => entry.state !== "active").map(({ entry }) => entry.edition),
+    hidden: kept.filter((document) => !isSearched(document)).map(({ entry }) => entry.edition),
+    pinnedAnswers: active
+      .filter(({ entry }) => entry.pinnedAnswer)
+      .sort((left, right) => revisionOf(right) - revisionOf(left)),
   };
 }
 

@@ -98,7 +98,7 @@ export const KNOWLEDGE_ROLES: Roles = Object.fromEntries([
   ],
 ]);
 
-function ingestion(description: string, input: z.ZodType, trust: string): WorkflowDefinition {
+function ingestion(description: string, input: z.ZodType, trust: string, more = {}): WorkflowDefinition {
   const index = { path: "${input.path}", original: "${input.file}", parsed: "${steps.parse.parsed}", trust };
   return {
     description,
@@ -116,6 +116,7 @@ function ingestion(description: string, input: z.ZodType, trust: string): Workfl
           parsedBefore: "${input.parsedBefore}",
           source: "${input.source}",
           reading: "${steps.parse.reading}",
+          ...more,
         },
       },
     },
@@ -181,8 +182,9 @@ export const KNOWLEDGE_WORKFLOWS: Record<string, WorkflowDefinition> = {
   },
   ingest: ingestion(
     "Reads one file and makes it searchable",
-    Upload.extend({ trust: Trust.default("internal") }),
+    Upload.extend({ trust: Trust.default("internal"), pinnedAnswer: knowledgeIndex.input.shape.pinnedAnswer }),
     "${input.trust}",
+    { pinnedAnswer: "${input.pinnedAnswer}" },
   ),
   upload: ingestion("Reads one file, which is searchable once a person confirms it", Upload, "uploaded"),
 };

@@ -112,6 +112,8 @@ export function barOf({ candidates: [closest] }: QuestionPart, threshold: number
 
 /** Keeps the candidates whose chance reaches the threshold. */
 export function select(part: QuestionPart, threshold: number = THRESHOLD): Choice {
+  const [first] = part.candidates;
+  if (first?.pinnedAnswer) return { part, chosen: [first], conflict: false, obstacle: undefined };
   const bar = barOf(part, threshold);
   const quotable = part.candidates.filter(isQuotable);
   // The reranker can be sure of nonsense, of which no document has a single word.

@@ -1,0 +1,159 @@
+import { stemmer } from "stemmer";
+import { isChinese } from "../../language/script.js";
+import { conditionsIn, type QuestionCondition } from "../answer/plan/conditions.js";
+import { bareWording } from "../answer/plan/phrases.js";
+import { segmentsOf } from "../terms/terms.js";
+import { ASKING, FILLERS, type Meaning, VOCABULARY } from "./vocabulary.js";
+
+/** A word, or a phrase with one meaning. */
+export interface Term extends Meaning {
+  written: string;
+  /** Its meaning is known, so it differs from every other that is. */
+  isListed: boolean;
+  /** "From London" is not "to London", nor is one who acts the one acted on. */
+  part?: "from" | "to" | "agent";
+}
+
+/** What a question asks, without the words that only frame it. */
+export interface Gist {
+  /** `plain`, and without courtesies. */
+  text: string;
+  terms: Term[];
+  /** Its small words, with a blank for each term. */
+  frame: string;
+  isAskerAgent: boolean;
+}
+
+const PHRASE_WORDS_MAX = 4;
+/** A name or a number stands in the text as one private character, by its place in a list. */
+const FIRST_MARK = 0xe000;
+const TOKEN = /[\ue000-\uf8ff¥$£€%]|\p{sc=Han}+|(?:(?!\p{sc=Han})[\p{L}\p{N}\p{M}])+[+#]*/gu;
+const ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth".split(" ");
+const MONEY =
+  /\b(?:allowance|subsidy|stipend|limit|cap|budget|salary|bonus|rate|deposit)|补[贴助]|津贴|上限|限额|标准|工资|奖金|预算|押金/;
+
+/** Idioms, put into the words that the vocabulary has. */
+const IDIOMS: Array<[RegExp, string]> = [
+  [/\bcan'?t\b|\bcannot\b/g, "can not"],
+  [/\bwon't\b|(?<=\b(?:do|does|did|is|are|was|were|has|have|should|would|could|must))n'?t\b/g, " not"],
+  [/\bwhat (?:(?:do|should|can|must) (?:i|we|you)|to) do\b|\bwhat now\b/g, "how"],
+  [
+    /\bhow many (?:days|weeks|months|years|hours)\b|\bhow much (?=(?:\w+ )?(?:leave|notice|time|vacation|holiday)\b)/g,
+    "how long ",
+  ],
+  [/(?<=\bhow long\b.*)\b(?:take|last)s?(?= to\b|\??$)/g, ""],
+  [/(?<=\b(?:opening|closing|business|office) )hours\b/g, "time"],
+  [/(?<=\b(?:warranty|notice|retention) )period\b/g, "length"],
+  [/\btakes? place\b/g, ""],
+  [/\b(?:car park|parking lot)\b|停车场/g, " parking "],
+  [/\b(in|of|during) may\b/g, "$1 maytime"],
+  [
+    /\b(building|block|tower|plan|gate|type|class|grade|band|zone|wing|option|form|level|room|tier) ([ai])\b(?! (?!is|and|or|in|on)[a-z])/g,
+    "$1 $2$2$2",
+  ],
+  [/(可)不可以|(需)不需要|(\p{sc=Han}{1,2})[不没]\3/gu, "$1$2$3"],
+  [/(?<=\p{sc=Han}{2})[不没](?=\??$)/gu, ""],
+  [/(?:多少|几)个?(?:工作日|小时|星期|[天周月年])/g, "多久"],
+  [/多久(.{0,8})一次/g, " 频率 $1"],
+];
+
+function keyOf(condition: QuestionCondition): string | undefined {
+  if (condition.kind === "place") return `place ${condition.code}`;
+  if (condition.kind === "clause") return `${condition.numbering.unit} ${condition.numbering.number}`;
+  if (condition.kind === "amount") return undefined;
+  const { family, span, suffix, isCertain } = condition.name;
+  return isCertain || family === "year" ? `${family} ${span} ${suffix}` : undefined;
+}
+
+/** The text with a mark for each place, year, code and number. A number's unit stays, as a word. */
+function marked(text: string, asOf: string): { rest: string; named: Term[] } {
+  const named: Term[] = [];
+  const mark = (key: string, written: string): string =>
+    ` ${String.fromCharCode(FIRST_MARK + named.push({ key, written, weight: "telling", isListed: true }) - 1)} `;
+  let [rest, copied] = ["", 0];
+  for (const condition of conditionsIn(text, asOf)) {
+    const { start, end, written } = condition;
+    const key = keyOf(condition);
+    if (start < copied || !(key || condition.kind === "amount")) continue;
+    rest += text.slice(copied, start);
+    copied = end;
+    if (condition.kind !== "amount") rest += mark(key as string, written);
+    else rest += written.replace(condition.amount.number, (number) => mark(`#${condition.amount.value}`, number));
+  }
+  rest = (rest + text.slice(copied))
+    .replace(/\b(\d+(?:\.\d+)*)(?:st|nd|rd|th)?\b/g, (written, number) => mark(`#${number}`, written))
+    .replace(/\b[a-z]+(?:nd|rd|th)\b/g, (word) =>
+      ORDINALS.includes(word) ? mark(`#${ORDINALS.indexOf(word) + 2}`, word) : word,
+    );
+  return { rest, named };
+}
+
+/** 停车费 is 停车 and 费. 副经理 is one word, and no kind of 经理. */
+function partsOf(word: string): string[] {
+  const isKnown = (part: string): boolean => VOCABULARY.has(part) || FILLERS.has(part);
+  if (isKnown(word)) return [word];
+  for (let cut = 1; cut < word.length; cut++) {
+    const [head, tail] = [word.slice(0, cut), word.slice(cut)];
+    const isLong = head.length > 1 && (tail.length > 1 || tail === "费");
+    if ((isLong && (isKnown(head) || isKnown(tail))) || (isKnown(head) && isKnown(tail) && word.length > 2))
+      return [head, tail];
+  }
+  return [word];
+}
+
+function phraseAt(words: string[], at: number): { written: string; length: number; meaning?: Meaning } {
+  const word = words[at] as string;
+  for (let length = Math.min(PHRASE_WORDS_MAX, words.length - at); length > 0; length--) {
+    const written = words.slice(at, at + length).join(isChinese(word) ? "" : " ");
+    const meaning = VOCABULARY.get(written);
+    if (meaning) return { written, length, meaning };
+  }
+  return { written: word, length: 1 };
+}
+
+function unlisted(written: string): Term {
+  // A model takes "unpaid" for "paid", and one letter or code for another.
+  const isTelling = /^(?:un|non|dis|[不没无非未副])|\d|^[a-z]{1,2}$/.test(written);
+  const key = `~${isChinese(written) ? written : stemmer(written)}`;
+  return { key, written, weight: isTelling ? "telling" : "plain", isListed: false };
+}
+
+function partAfter(before: string, next: string): Term["part"] {
+  if (/(?:\bfrom|[从由])(?: (?:the|an?|my|our))?$/.test(before)) return "from";
+  if (/(?:\b(?:to|into)|[到至成往为给去])(?: (?:the|an?|my|our))?$/.test(before)) return "to";
+  return /\b(?:can|may|must|does|will) (?:the|an?|my|our)$/.test(before) && next !== "s" ? "agent" : undefined;
+}
+
+/** "Can" and "need to" matter when they are what is asked, and "how much" is idle before an allowance. */
+function weighed(terms: Term[], text: string): Term[] {
+  const asks = (...keys: string[]): boolean => terms.some(({ key }) => keys.includes(key));
+  let negations = 0;
+  return terms.flatMap((term): Term | [] => {
+    if (term.key === "not") return { ...term, key: `not ${++negations}` };
+    if (/^(?:how much|多少钱)$/.test(term.written) && MONEY.test(text)) return [];
+    if (term.weight !== "modal") return term;
+    if (asks("who", "where", "how", "price")) return [];
+    return term.key === "must" && !asks(...ASKING) ? { ...term, weight: "telling" } : term;
+  });
+}
+
+/** `asOf` gives "this year" its number. */
+export function gistOf(question: string, asOf: string): Gist {
+  const text = bareWording(question.replace(/[\ue000-\uf8ff]/g, " "));
+  const reworded = IDIOMS.reduce((words, [idiom, plainly]) => words.replace(idiom, plainly), text);
+  const { rest, named } = marked(reworded, asOf);
+  const words = (rest.match(TOKEN) ?? []).flatMap((run) => (isChinese(run) ? segmentsOf(run).flatMap(partsOf) : run));
+  const [terms, frame]: [Term[], string[]] = [[], []];
+  for (let at = 0; at < words.length; ) {
+    const { written, length, meaning } = phraseAt(words, at);
+    const part = partAfter(words.slice(Math.max(0, at - 2), at).join(" "), words[at + length] ?? "");
+    at += length;
+    const term = meaning
+      ? { ...meaning, written, isListed: true }
+      : (named[written.charCodeAt(0) - FIRST_MARK] ?? (FILLERS.has(written) ? undefined : unlisted(written)));
+    if (term) terms.push({ ...term, part });
+    frame.push(term && term.weight !== "modal" && !ASKING.includes(term.key) ? "_" : written);
+  }
+  const isAskerAgent = /\b(?:can|may|must|do|will) (?:i|we)\b/.test(text);
+  return { text, terms: weighed(terms, text), frame: frame.join(" "), isAskerAgent };
+}
