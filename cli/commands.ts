@@ -52,6 +52,7 @@ export const COMMANDS = [
   registerAnswers,
   registerRate,
   registerReport,
+  registerAnswers,
   // Work
   registerRun,
   registerChat,

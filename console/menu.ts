@@ -51,6 +51,8 @@ export function menuOf(me: Identity): Record<ConsolePage, Entry> {
     schedules: entry(t("Schedules", "定时"), Schedules, may(me, "operate", "audit"), "operate / audit"),
     ratings: entry(t("Ratings", "评分"), Ratings, me.hasKnowledge && may(me, "operate"), "operate"),
     why: entry(t("Why", "解释"), Why, mayCall(me, "why"), "why"),
+    unanswered: entry(t("Unanswered", "未答问题"), Unanswered, seesAnswers && (mayPin(me) || me.sees.length > 0 || may(me, "audit")), "sees"),
+    pinned: entry(t("Pinned answers", "指定答案"), Pinned, mayPin(me), "ingest, knowledge.write"),
     roles: entry(t("Roles", "角色"), Roles, may(me, "operate", "audit"), "operate / audit"),
     documents: isReading ? { ...documents, Page: DocumentPage, lacks: !reads && "knowledge.get" } : documents,
     sources: entry(t("Sources", "来源"), Sources, me.hasSources, "knowledge.write"),

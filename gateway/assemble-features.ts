@@ -52,6 +52,10 @@ import { type SubmissionHook, Submissions } from "./runtime/submissions.js";
 import { SystemRuns } from "./runtime/system-runs.js";
 import type { TaskHooks } from "./runtime/tasks/task-requests.js";
 import type { HttpParts } from "./transport/http/server.js";
+import { flagAlerts } from "./features/knowledge/pinned/flag-alerts.js";
+import { PinnedAnswers } from "./features/knowledge/pinned/pinned-answers.js";
+import { pinnedAnswerHandlers } from "./features/knowledge/pinned/pinned-handlers.js";
+import { AskedQuestions } from "./features/knowledge/questions/asked-questions.js";
 
 export interface FeatureOptions {
   catalog: CatalogStore;
@@ -98,6 +102,8 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
   const patrol = new Patrol(knowledge, options.teamDir, () => storeGapAt(runtime.workforce));
 
   const syncs = new Syncs({ ...runtime, runs, systemRuns });
+  const pinnedAnswers = new PinnedAnswers({ ...knowledge, blobs });
+  const questions = new AskedQuestions({ ...knowledge, visible, hasEncoder: () => hasEncoder(workforce) });
 
   const checkpointer = new Checkpointer(events, runtime.origin, options.signers);
   const audit = { events, checkpointer, index, definitions, catalog, control, handler, access };
@@ -136,8 +142,9 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
       visible,
       erase: (request, by) => eraseDocument({ ...audit, systemRuns, closing }, request, by).catch(explainOutage),
     }),
-    ...answerHandlers({ ratings, visible, control }),
     ...sourceHandlers({ ...runtime, syncs, submissions, catalog }),
+    ...answerHandlers({ ratings, visible, control, questions, pinnedAnswers }),
+    ...pinnedAnswerHandlers({ ...knowledge, blobs, pinnedAnswers }),
     ...patrolHandlers(patrol, control),
     ...auditHandlers(audit),
   };
@@ -176,6 +183,7 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
         () => patrol.patrolIfDue(closing),
         () => rereader.rereadIfDue(),
         () => syncs.startNew(),
+        flagAlerts({ ...knowledge, pinnedAnswers }),
         async () => sender.pass(),
         () => sender.ended(),
         fireDueTicks({ ...runtime, chains }, until),

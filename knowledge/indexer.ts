@@ -18,6 +18,7 @@ import { wordingsOf } from "./catalog/wordings.js";
 import { digest } from "./chunks/digest.js";
 import { writeEdition } from "./edition.js";
 import type { Encoders } from "./encoders/types.js";
+import { pinnedAnswerFor, pinnedDocument, pinnedEntry } from "./pinned/indexing.js";
 
 export type IndexerContext = Pick<
   BuiltinContext,
@@ -104,20 +105,33 @@ export class Indexer {
     const request = { ...input, path, source: input.source && (await publicSource(input.source)) };
     const twins = await unmaskedTwinsOf(path, await ctx.catalog.entries());
     const unmasked = twins.find(({ state }) => state !== "deleted");
-    const document = readParsed(await ctx.readBlob(request.parsed));
-    const wordings = await wordingsOf(document);
-    const isSameFile = fileTestOf(request.original, wordings, document);
+    const read = readParsed(await ctx.readBlob(request.parsed));
+    const wordings = await wordingsOf(read);
+    const isSameFile = fileTestOf(request.original, wordings, read);
+    let document = read;
     let precedent: Precedent | undefined;
     const { earlier, entry } = await this.change(request.path, ctx, async (here, revision) => {
       // A document that was stored under the clear name moves here, with what people decided about it.
       const current = unmasked && (!here || here.state === "deleted") ? await movedTo(path, unmasked, here) : here;
       checkReplaceable(current, request);
+      const pinnedAnswer = pinnedAnswerFor(current, request, read, ctx.client.onBehalfOf ?? ctx.client.name, ctx.today);
+      document = pinnedAnswer ? pinnedDocument(read, pinnedAnswer) : read;
       const written = await this.ensureChunks(request, document, here, revision, ctx);
       const isHeldHere = current && current.state !== "deleted" && isSameFile(current);
-      precedent = isHeldHere
-        ? undefined
-        : precedentOf(await ctx.catalog.entries(), isSameFile, ctx.scope.knowledge.write);
-      const next = indexedEntry(current, request, document, { ...written, wordings }, ctx.today, isSameFile, precedent);
+      precedent =
+        isHeldHere || pinnedAnswer
+          ? undefined
+          : precedentOf(await ctx.catalog.entries(), isSameFile, ctx.scope.knowledge.write);
+      const indexed = indexedEntry(
+        current,
+        request,
+        document,
+        { ...written, wordings },
+        ctx.today,
+        isSameFile,
+        precedent,
+      );
+      const next = pinnedAnswer ? pinnedEntry(indexed, pinnedAnswer, current) : indexed;
       return current ? this.keepCitable(current, next, document, request, ctx) : next;
     });
     for (const twin of twins) await this.vacate(twin.path, entry, ctx);

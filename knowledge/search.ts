@@ -12,6 +12,7 @@ import { type CatalogView, readSteadily } from "./catalog/view.js";
 import { chunkIdOf, sourced } from "./chunks/chunk.js";
 import { Links } from "./links/links.js";
 import { chunkChanges, knownChanges, noticeChunksIn } from "./links/reports.js";
+import { withPinnedAnswers } from "./pinned/answers.js";
 import { CANDIDATES, ranked, type WeightedHit } from "./ranking/first-stage.js";
 import { type Ranked, rerank } from "./ranking/rerank.js";
 import { type ReaderContext, type SearchParts, Stages, synonymsIn } from "./ranking/stages.js";
@@ -68,7 +69,9 @@ export class Search {
       const trees = treeCacheOf(this.parts.store);
       const library = { trees, asOf: this.asOf, links: new Links(trees, view, this.readable, this.asOf) };
       const found = await (this.request.passages ? this.nodes(stages, view, library) : this.chunks(stages, view));
-      return this.outputOf(found, stages, library.links);
+      const { request, readable } = this;
+      const pinned = { request, view, library, stages, readable, synonyms, embedder: this.parts.encoders.embedder };
+      return this.outputOf(await withPinnedAnswers(found, pinned), stages, library.links);
     });
     this.ctx.signal.throwIfAborted();
     const cited = (output.parts ?? []).flatMap(({ candidates }) => candidates.flatMap(({ citations }) => citations));

@@ -19,8 +19,12 @@ function describeSource({ source, address, title, role, headingPath, locator }: 
   return `[${position + 1}] ${[source, headings, ...place].filter(Boolean).join(", ")}${label}${address ? `\n    ${address}` : ""}`;
 }
 
-export function describeAnswer({ answer, citations, notice }: Answer): string {
-  return [answer, citations.map(describeSource).join("\n"), notice && `(${notice})`].filter(Boolean).join("\n\n");
+export function describeAnswer({ answer, citations, notice, pinnedAnswers = [] }: Answer): string {
+  const sources = [
+    ...citations.map(describeSource),
+    ...pinnedAnswers.map(({ author }) => `A pinned answer, by ${author}.`),
+  ];
+  return [answer, sources.join("\n"), notice && `(${notice})`].filter(Boolean).join("\n\n");
 }
 
 export function registerAsk(program: Command): void {

@@ -4,6 +4,7 @@ import type { Input } from "../../contracts/api/operations.js";
 import { day, examples, wholeNumber } from "../base/arguments.js";
 import { connect } from "../base/connection.js";
 import { print, table } from "../base/output.js";
+import { describeDeclined, whenGrouped } from "./declined.js";
 
 const CLUSTERS_SHOWN = 10;
 
@@ -38,6 +39,7 @@ function describe(report: QualityReport): string {
     `Answers rated 1 or 2, ${period}: ${lowRated}`,
     ...clusters.slice(0, CLUSTERS_SHOWN).map(describeCluster),
     ...(clusters.length > CLUSTERS_SHOWN ? [`--json has all ${clusters.length} groups.`] : []),
+    describeDeclined(report.declined, period),
   ].join("\n\n");
 }
 
@@ -49,7 +51,7 @@ export function registerReport(program: Command): void {
     .option("--days <n>", "cover this many days, up to that one (default: 1)", wholeNumber(1, 366))
     .addHelpText("after", examples("bureau report", "bureau report --day 2025-06-30 --days 30"))
     .action(async (period: Input<"answers.report">, command: Command) => {
-      const report = await connect(command).call("answers.report", period);
+      const report = await whenGrouped(() => connect(command).call("answers.report", period));
       print(command, report, () => describe(report));
     });
 }

@@ -3,7 +3,7 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import { dirname, join, relative, resolve } from "node:path";
 import type { Command } from "commander";
 import { stringify } from "yaml";
-import { codedError } from "../../contracts/errors/errors.js";
+import { codedError, messageOf } from "../../contracts/errors/errors.js";
 import type { RunView } from "../../contracts/runtime/views.js";
 import { isRecord } from "../../contracts/values/json.js";
 import { findSourceFiles } from "../../ingest/source-files.js";
@@ -40,13 +40,20 @@ async function configFileOf(options: { config?: string }): Promise<string> {
   return configFile;
 }
 
+export async function goldenFolderOf(options: { config?: string }): Promise<string> {
+  return goldenDirOf(await configFileOf(options));
+}
+
 async function setUp({ dir }: GoldenSet, outDir: string): Promise<Surroundings> {
   const file = join(dir, "setup.ts");
   const start = existsSync(file) ? (await importTeamModule(file)).default : undefined;
   return (typeof start === "function" && (await start({ dir: dirname(dir), outDir }))) || {};
 }
 
-async function ingestDocuments({ dev, outDir }: GoldenSystem, { dir, documents }: GoldenSet): Promise<void> {
+async function ingestDocuments(
+  { dev, outDir }: GoldenSystem,
+  { dir, documents, pinnedAnswers }: GoldenSet,
+): Promise<void> {
   const admin = clientNamed(dev, "admin");
   const { formats } = await admin.call("documents.formats", {});
   const ingested = [];
@@ -60,6 +67,13 @@ async function ingestDocuments({ dev, outDir }: GoldenSystem, { dir, documents }
     if (error) throw codedError("GOLDEN_DOCUMENT_FAILED", `${file} was not ingested. ${describeFailure(error)}`);
     await keepPageImages(file, path, warnings, outDir);
   }
+  for (const pinned of pinnedAnswers)
+    await admin.call("answers.pin", pinned).catch((error: unknown) => {
+      throw codedError(
+        "GOLDEN_DOCUMENT_FAILED",
+        `The answer to "${pinned.question}" was not pinned. ${messageOf(error)}`,
+      );
+    });
 }
 
 function describe(results: CaseResult[], outDir: string): string {
@@ -122,7 +136,7 @@ export async function addGoldenCase(
   options: { config?: string; name?: string },
   command: Command,
 ): Promise<void> {
-  const dir = goldenDirOf(await configFileOf(options));
+  const dir = await goldenFolderOf(options);
   const run = await connect(command).call("runs.get", { runId });
   const { workflow, input, client, onBehalfOf, startedAt } = run;
   const name = options.name ?? `${workflow} no longer answers as run ${runId.slice(0, 8)} did`;

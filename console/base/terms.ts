@@ -28,6 +28,7 @@ const TERMS = new Map<string, [en: string, zh: string, tone?: Tone]>(
     webhook_delivered: ["Delivered", "已送达", "good"],
     webhook_abandoned: ["Given up", "已放弃", "bad"],
     webhook_dropped: ["Not sent", "不再发送"],
+    pinned_answer: ["Pinned answer", "指定答案", "busy"],
     cache: ["Cache", "缓存"],
     reused: ["An earlier run", "此前的运行"],
     restored: ["An earlier draft", "此前的草稿"],

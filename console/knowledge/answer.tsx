@@ -113,6 +113,9 @@ export function AnswerText({ answer }: { answer: CitedAnswer }): VNode {
       {conflict && <p class="notice warn">{notice}</p>}
       {quotations?.map((each, at) => <Quoted key={at} {...each} number={at + 1} />) ?? <Prose {...answer} />}
       {notice && !conflict && <p class="notice">{notice}</p>}
+      {answer.pinnedAnswers?.map(({ source, author }) => (
+        <small key={source}>{t(`A pinned answer, by ${author}.`, `由 ${author} 指定的答案。`)}</small>
+      ))}
       {citations.length > 0 && (
         <ol class="citations">
           {citations.map((cited, at) => (

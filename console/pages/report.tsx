@@ -32,8 +32,8 @@ function measures(): Measure[] {
 }
 
 function Figures({ report }: { report: QualityReport }): VNode {
-  const { days, advice, clusters } = report;
-  if (days.every(({ answers }) => answers === 0))
+  const { days, advice, clusters, declined } = report;
+  if (days.every(({ answers }) => answers === 0) && declined.total === 0)
     return <Empty title={t("No answers in these days", "这段时间没有回答")} />;
   return (
     <>
@@ -55,6 +55,17 @@ function Figures({ report }: { report: QualityReport }): VNode {
           <Plot key={key} {...plot} points={days.map((figures) => ({ day: figures.day, value: figures[key] }))} />
         ))}
       </div>
+      <StillGrouping pending={report.pending} />
+      {declined.total > 0 && (
+        <h2>
+          <a href={withQuery("/unanswered", { day: report.to, days: currentQuery().days ?? 1 })}>
+            {t(`Unanswered questions: ${declined.total}`, `未答问题：${declined.total}`)}
+          </a>
+        </h2>
+      )}
+      {declined.groups.map((group) => (
+        <DeclinedCard key={group.question} group={group} />
+      ))}
       {clusters.length > 0 && <h2>{t("Questions that were rated low", "低分问题")}</h2>}
       {clusters.map(({ topic, size, meanRating, sources, examples }, at) => (
         <section key={at} class="card stack">
@@ -74,6 +85,7 @@ function Figures({ report }: { report: QualityReport }): VNode {
               <DocumentLink key={source} path={source} />
             ))}
           </small>
+          <PinButton questions={[...new Set(examples.map(({ question }) => question))]} near={sources} />
         </section>
       ))}
     </>
@@ -82,7 +94,7 @@ function Figures({ report }: { report: QualityReport }): VNode {
 
 export function Report(): VNode {
   const { day, days = "1" } = currentQuery();
-  const loading = useLoad(location.search, () => call("answers.report", { day, days: Number(days) }));
+  const loading = useGrouping(location.search, () => call("answers.report", { day, days: Number(days) }));
   const report = loading.value;
   const rows = (): Cell[][] => rowsOf(report?.days ?? [], ["day", ...measures().map(({ key }) => key)]);
   const period = report && `${[...new Set([report.from, report.to])].join(" → ")} (${report.timeZone})`;

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Decline, DeclineReason } from "../knowledge/answer.js";
 import { Day } from "../values/primitives.js";
 import { Count } from "../values/query.js";
 import { type Declarations, Next } from "./declaration.js";
@@ -56,6 +57,35 @@ export const QuestionCluster = z.object({
 });
 export type QuestionCluster = z.infer<typeof QuestionCluster>;
 
+/** Questions that mean the same, and got no answer. */
+export const DeclinedGroup = z.object({
+  question: z.string().describe("Its commonest wording."),
+  count: z.number(),
+  lastAskedAt: z.string(),
+  reasons: z.partialRecord(DeclineReason, z.number()),
+  closest: Decline.shape.closest,
+  wordings: z
+    .array(
+      z.object({ question: z.string(), count: z.number(), runId: z.string(), pinnedAnswer: z.string().nullable() }),
+    )
+    .describe("The commonest 20, each with its latest run, and the path of the pinned answer that now answers it."),
+  pinnedAnswer: z.string().nullable().describe("That of its commonest wording that has one."),
+});
+export type DeclinedGroup = z.infer<typeof DeclinedGroup>;
+
+const Pending = z.number().describe("Questions that there was no time to read or embed. Ask again until it is 0.");
+
+const Declined = z.object({
+  total: z.number().describe("Every declined question and part of one."),
+  withheld: z.number().describe("Those whose words the caller may not see. They are in no group."),
+  groupCount: z.number(),
+  groups: z.array(DeclinedGroup).describe("The commonest first."),
+  groupedBy: z.enum(["meaning", "words"]),
+});
+
+export const DeclinedReport = Declined.extend({ from: Day, to: Day, timeZone: z.string(), pending: Pending });
+export type DeclinedReport = z.infer<typeof DeclinedReport>;
+
 export const QualityReport = QualityFigures.extend({
   from: Day,
   to: Day,
@@ -64,6 +94,8 @@ export const QualityReport = QualityFigures.extend({
   advice: z.array(z.string()),
   lowRated: z.number().describe("Answers rated 1 or 2."),
   clusters: z.array(QuestionCluster),
+  declined: Declined.describe("With its first 10 groups."),
+  pending: Pending,
 });
 export type QualityReport = z.infer<typeof QualityReport>;
 
@@ -80,6 +112,17 @@ export const ANSWER_OPERATIONS = {
     input: OfRun,
     output: AnswerView,
     errors: RUN_ERRORS,
+  },
+  "answers.declined": {
+    route: "GET /v1/answers/declined",
+    summary: "Groups and counts the questions that got no answer, in the days that end with `day`",
+    input: z.strictObject({
+      day: z.union([Day, z.literal("yesterday")]).optional(),
+      days: Count.min(1).max(366).default(7),
+      offset: Count.default(0),
+      limit: Count.min(1).max(200).default(50),
+    }),
+    output: DeclinedReport,
   },
   "answers.report": {
     route: "GET /v1/answers/report",

@@ -6,6 +6,8 @@ export const CONSOLE_PAGES = [
   "schedules",
   "ratings",
   "why",
+  "unanswered",
+  "pinned",
   "roles",
   "documents",
   "sources",

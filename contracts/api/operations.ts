@@ -15,6 +15,7 @@ import { SCHEDULE_OPERATIONS } from "./schedules.js";
 import { SIGNAL_OPERATIONS } from "./signals.js";
 import { SOURCE_OPERATIONS } from "./sources.js";
 import { WEBHOOK_OPERATIONS } from "./webhooks.js";
+import { PINNED_ANSWER_OPERATIONS } from "./pinned-answers.js";
 
 /** Routes, NATS requests, the API descriptions and the client all come from this table. */
 export const OPERATIONS = {
@@ -31,6 +32,7 @@ export const OPERATIONS = {
   ...DOCUMENT_OPERATIONS,
   ...ANSWER_OPERATIONS,
   ...SOURCE_OPERATIONS,
+  ...PINNED_ANSWER_OPERATIONS,
   ...PATROL_OPERATIONS,
   ...AUDIT_OPERATIONS,
 };

@@ -9,7 +9,11 @@ export const knowledgeEmbed = {
   description: "Gives the embedding model's vector for each text, as for a query",
   effect: "none",
   timeout: "2m",
-  input: z.strictObject({ texts: z.array(z.string().max(4000)).max(EMBEDDED_TEXTS_MAX) }),
+  input: z.strictObject({
+    texts: z.array(z.string().max(4000)).max(EMBEDDED_TEXTS_MAX),
+    /** The runs that the texts were taken from. Erasing any of them erases this run too. */
+    of: z.array(z.string().max(64)).max(EMBEDDED_TEXTS_MAX).optional(),
+  }),
   output: z.object({
     /** Only one model's vectors can be compared. */
     model: z.string(),

@@ -50,3 +50,11 @@ export function getOrInsert<Key, Value>(
   }
   return value;
 }
+
+/** The few values that occur most, and at least `least` times. */
+export function commonest<Value>(values: Iterable<Value>, least = 1, most = 3): Value[] {
+  const ranked = [...countsOf(values)]
+    .filter(([, count]) => count >= least)
+    .sort(([, left], [, right]) => right - left);
+  return ranked.slice(0, most).map(([value]) => value);
+}

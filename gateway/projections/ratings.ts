@@ -2,6 +2,7 @@ import type { RunEvent } from "../../contracts/events/run-events.js";
 import type { SearchOutput } from "../../contracts/knowledge/search.js";
 import type { Run } from "../../engine/run/run.js";
 import { type Counts, NO_COUNTS } from "../../knowledge/health/quality.js";
+import type { DeclineRow } from "./declines.js";
 import { joined, type Projection, type Sql } from "./projection.js";
 import { type Visibility, visibleTo } from "./visibility.js";
 
@@ -100,9 +101,20 @@ export class Ratings {
   }
 
   /** Newest first. */
-  lowRated(visibility: Visibility, period: Period, limit: number): Array<{ run: string; rating: number }> {
+  lowRated(visibility: Visibility, period: Period): Array<{ run: string; rating: number }> {
     const [from, values] = retrievalsWhere(visibility, [`at >= ? AND at < ? AND ${SUMS.lowRated}`, period]);
-    return this.db.select(`SELECT run, rating ${from} ORDER BY at DESC LIMIT ?`, [...values, limit]);
+    return this.db.select(`SELECT run, rating ${from} ORDER BY at DESC`, values);
+  }
+
+  /** Each declined question once for each reason, with its latest run. The commonest come first. */
+  declined(visibility: Visibility, period: Period): DeclineRow[] {
+    const [where, values] = joined([["at >= ? AND at < ?", period], ...visibleTo(visibility)], "AND");
+    return this.db.select(
+      `SELECT question AS mark, declines.reason, count(*) AS count, run, max(at) AS at
+       FROM declines CROSS JOIN runs ON runs.id = declines.run WHERE ${where}
+       GROUP BY question, declines.reason ORDER BY count DESC, at DESC`,
+      values,
+    );
   }
 
   counts(visibility: Visibility, period: Period): Counts {

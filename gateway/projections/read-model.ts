@@ -6,6 +6,7 @@ import type { Stub } from "../../contracts/events/signed-events.js";
 import type { Run } from "../../engine/run/run.js";
 import type { Bookmark } from "../health/bookmarks.js";
 import { AUDIT_TABLES, removalWrites, scrubbedWrite, traceWrites } from "./audit-index.js";
+import { DECLINE_TABLES, type DeclineNote, declineNotesOf, declineWrite } from "./declines.js";
 import { labelMarks, labelWrites } from "./marks.js";
 import { type LogSource, Projection, type Sql } from "./projection.js";
 import { RATING_TABLES, type RatingNote, ratingNoteOf, ratingWrite } from "./ratings.js";
@@ -13,7 +14,7 @@ import { type Listing, listingOf, RUN_TABLES, runWrites } from "./run-list.js";
 import { tracesToNote } from "./traces.js";
 
 /** Every table with a `run` column. */
-const TABLES_BY_RUN = ["labels", "traces", "retrievals", "ratings"];
+const TABLES_BY_RUN = ["labels", "traces", "retrievals", "ratings", "declines"];
 
 /** What a run's commit changes in the read model. */
 export interface ReadModelEntry {
@@ -23,6 +24,7 @@ export interface ReadModelEntry {
   labels?: string[];
   traces?: string[];
   ratings?: RatingNote[];
+  declines?: DeclineNote[];
 }
 
 export function readModelEntryOf(commit: Commit, run: Run, events: RunEvent[]): ReadModelEntry {
@@ -34,6 +36,8 @@ export function readModelEntryOf(commit: Commit, run: Run, events: RunEvent[]): 
     if (event.type === "run.labelled") labels.push(...labelMarks(event.payload.labels));
     const note = ratingNoteOf(run, event);
     if (note) entry.ratings = [...(entry.ratings ?? []), note];
+    const declines = event.type === "step.succeeded" && declineNotesOf(run.id, event.payload.output, commit.events[0]?.at ?? 0);
+    if (declines) entry.declines = [...(entry.declines ?? []), ...declines];
   }
   if (labels.length > 0) entry.labels = labels;
   return entry;
@@ -42,7 +46,7 @@ export function readModelEntryOf(commit: Commit, run: Run, events: RunEvent[]): 
 /** What people read: lists, reports, and the audit's look-ups. No decision waits for it. Labels and persons are hashes. */
 export class ReadModel extends Projection<Listing> {
   constructor(dir: string, source: LogSource) {
-    super(join(dir, "index.db"), RUN_TABLES + RATING_TABLES + AUDIT_TABLES, source);
+    super(join(dir, "index.db"), RUN_TABLES + RATING_TABLES + DECLINE_TABLES + AUDIT_TABLES, source);
   }
 
   project(commit: Commit): void {
@@ -51,10 +55,11 @@ export class ReadModel extends Projection<Listing> {
       if (type === "access.scrubbed") this.write(scrubbedWrite(data.through));
   }
 
-  projectRun({ chain: id, seq }: Bookmark, { n, listing, labels, traces, ratings }: ReadModelEntry): void {
+  projectRun({ chain: id, seq }: Bookmark, { n, listing, labels, traces, ratings, declines }: ReadModelEntry): void {
     if (labels) this.write(...labelWrites(id, labels));
     if (traces) this.write(...traceWrites(id, traces));
     if (ratings) this.write(...ratings.map((note) => ratingWrite(id, seq, note)));
+    if (declines) this.write(...declines.map((note) => declineWrite(id, note)));
     this.noteRun({ id, seq, n, row: listing });
   }
 

@@ -1,7 +1,15 @@
-import { type Answer, type Citation, DeclineReason, type Note } from "../../contracts/knowledge/answer.js";
+import {
+  type Answer,
+  type Citation,
+  type Decline,
+  DeclineReason,
+  type Note,
+} from "../../contracts/knowledge/answer.js";
 import type { SearchOutput } from "../../contracts/knowledge/search.js";
 import { plain } from "../../language/script.js";
 import { type AnswerLanguage, NOTICES, nameOf, wordingOf } from "./notices.js";
+import { ellipsisIn } from "./plan/follow-ups.js";
+import { bareWording } from "./plan/phrases.js";
 import { languageOf, NOT_FOUND, renderAnswer } from "./render.js";
 import type { Choice } from "./select/select.js";
 
@@ -77,7 +85,8 @@ export function composeAnswer(question: string, search: SearchOutput, choices: r
     wordingOf({ ...note, asked: asWritten(asked, texts), under: asWritten(under, texts) }, language);
   const obstacle = choices.find((choice) => choice.obstacle)?.obstacle;
   const declined = declinesOf(question, choices);
-  const pinnedAnswers = choices.flatMap(({ chosen }) => chosen.flatMap(({ pinnedAnswer }) => pinnedAnswer ?? []));
+  const marks = choices.flatMap(({ chosen }) => chosen.flatMap(({ pinnedAnswer }) => pinnedAnswer ?? []));
+  const pinnedAnswers = [...new Map(marks.map((mark) => [mark.source, mark])).values()];
   const notices = [
     conflict && NOTICES.conflict[language],
     ...choices.flatMap((choice) => [

@@ -36,7 +36,7 @@ export function standingOf(document: KnownDocument, asOf: string): Standing {
 }
 
 /** By the catalog alone, which does not know whether the text already has the change. */
-function isAmended({ amendedBy = [] }: KnownDocument, asOf: string): boolean {
+export function isAmended({ amendedBy = [] }: KnownDocument, asOf: string): boolean {
   return amendedBy.some(({ by, name: { kind, from, until = asOf }, isSure }) => {
     const hasStarted = (from ?? by.validity.effective ?? by.validity.issued ?? asOf) <= asOf;
     const lasts = kind === "repeals" || (kind === "amends" && standingOf(by, asOf) !== "expired");

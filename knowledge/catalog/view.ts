@@ -44,7 +44,7 @@ function build(entries: CatalogEntries): CatalogView {
   };
 }
 
-export async function viewOf(catalog: Catalog): Promise<CatalogView> {
+export async function viewOf(catalog: Pick<Catalog, "entries">): Promise<CatalogView> {
   const entries = await catalog.entries();
   return getOrInsert(views, entries, () => build(entries));
 }

@@ -1,85 +1,128 @@
-import { stemmer } from "stemmer";
-import type { QuestionCluster } from "../../contracts/api/answers.js";
-import { countsOf } from "../../contracts/values/collections.js";
-import { STOP_WORDS } from "../terms/terms.js";
+import { commonest, getOrInsert } from "../../contracts/values/collections.js";
+import { gistOf, type Term } from "../pinned/gist.js";
+import { ASKING } from "../pinned/vocabulary.js";
+import type { Synonyms } from "../terms/synonyms.js";
 
-interface RatedQuestion {
-  runId: string;
-  question: string;
-  rating: number;
-  /** The document that came first. */
-  source?: string;
+/** Questions that ask the same, or that are only about the same thing. */
+export type Breadth = "question" | "topic";
+
+/** A question as it is compared. */
+export interface Profile {
+  /** By term, a weight and the word as written. The weights have a length of 1. */
+  words: Map<string, { weight: number; written: string; isSubject: boolean }>;
+  /** Its places, years, codes and numbers. */
+  named: string;
+  meaning?: Meaning;
 }
 
-type Vector = Map<string, number>;
-type Member = RatedQuestion & { words: Map<string, string> };
+export interface Meaning {
+  vector: Int8Array;
+  length: number;
+  /** A bit for the sign of each dimension, by which most vectors are ruled out quickly. */
+  signs: Uint32Array;
+}
 
-const SIMILARITY_MIN = 0.3;
-const EXAMPLES = 5;
-const NAMED_MAX = 3;
-// The platform's own dictionary is coarser than the search's, and costs a gateway no memory.
-const segmenter = new Intl.Segmenter("zh", { granularity: "word" });
+export interface Cluster<Member> {
+  /** The words that its questions share most. */
+  topic: string[];
+  members: Member[];
+}
 
-/** By stem, the word as written. Single Chinese characters in a row are a word that the dictionary lacks. */
-function wordsIn(question: string): Map<string, string> {
-  const words = new Map<string, string>();
-  let single = "";
-  for (const { segment, isWordLike } of segmenter.segment(question.normalize("NFKC").toLowerCase())) {
-    const counts = isWordLike && !STOP_WORDS.has(segment);
-    const isSingle = counts && /^\p{Script=Han}$/u.test(segment);
-    if (isSingle && single) words.set(single + segment, single + segment);
-    else if (counts && !isSingle) words.set(stemmer(segment), segment);
-    single = isSingle ? segment : "";
+/** The least cosines. Where both have a vector, words alone must be nearly the same. */
+const LEAST: Record<Breadth, { words: number; meaning: number; wordsDespiteMeaning: number }> = {
+  question: { words: 0.6, meaning: 0.75, wordsDespiteMeaning: 0.85 },
+  topic: { words: 0.3, meaning: 0.6, wordsDespiteMeaning: 0.3 },
+};
+/** So that the time grows with the questions and not with their square: the first groups, and the first with each word. */
+const RIVALS = { byMeaning: 2000, byWord: 40 };
+/** Vectors at a cosine of 0.6 differ in about 30% of their signs. */
+const SIGNS_APART_MAX = 0.36;
+const TURN = 500;
+
+function isSubject({ key, weight }: Term): boolean {
+  return (weight === "plain" || weight === "telling") && !ASKING.includes(key);
+}
+
+export function profileOf(question: string, synonyms: Synonyms): Profile {
+  const usual = [...synonyms.in(question)].map(({ groups }) => groups[0]?.[0]?.written).join(", ");
+  const { terms, text } = gistOf(usual ? synonyms.inWordsOf(question, usual) : question, "");
+  const weighed = new Map(
+    terms.map((term) => [
+      term.key,
+      { written: term.written, isSubject: isSubject(term), weight: isSubject(term) ? 1 : 0.4 },
+    ]),
+  );
+  if (!terms.some(isSubject)) weighed.set(text, { written: text, isSubject: true, weight: 1 });
+  const length = Math.hypot(...[...weighed.values()].map(({ weight }) => weight));
+  for (const word of weighed.values()) word.weight /= length;
+  return { words: weighed, named: String([...weighed.keys()].filter((key) => /^(?:#|place )|\d,/.test(key)).sort()) };
+}
+
+export function meaningOf(vector: Int8Array): Meaning {
+  const signs = new Uint32Array(Math.ceil(vector.length / 32));
+  for (const [at, value] of vector.entries()) if (value > 0) signs[at >> 5] = (signs[at >> 5] as number) | (1 << at);
+  return { vector, length: Math.hypot(...vector) || 1, signs };
+}
+
+function byMeaning(left: Meaning, right: Meaning): number {
+  let [apart, product] = [0, 0];
+  for (let at = 0; at < left.signs.length; at++) {
+    let bits = (left.signs[at] as number) ^ (right.signs[at] as number);
+    bits -= (bits >>> 1) & 0x55555555;
+    bits = (bits & 0x33333333) + ((bits >>> 2) & 0x33333333);
+    apart += Math.imul((bits + (bits >>> 4)) & 0x0f0f0f0f, 0x01010101) >>> 24;
   }
-  return words;
+  if (apart > SIGNS_APART_MAX * left.vector.length) return 0;
+  for (let at = 0; at < left.vector.length; at++) product += (left.vector[at] as number) * (right.vector[at] as number);
+  return product / (left.length * right.length);
 }
 
-function cosine(vector: Vector, centre: Vector): number {
-  const length = (of: Vector): number => Math.sqrt([...of.values()].reduce((sum, weight) => sum + weight ** 2, 0));
+function byWords(left: Profile, right: Profile): number {
   let product = 0;
-  for (const [feature, weight] of vector) product += weight * (centre.get(feature) ?? 0);
-  return product && product / (length(vector) * length(centre));
+  for (const [key, { weight }] of left.words) product += weight * (right.words.get(key)?.weight ?? 0);
+  return product;
 }
 
-function commonest(values: string[], least = 1): string[] {
-  const ranked = [...countsOf(values)]
-    .filter(([, count]) => count >= least)
-    .sort(([, left], [, right]) => right - left);
-  return ranked.slice(0, NAMED_MAX).map(([value]) => value);
-}
-
-function describe(members: Member[]): QuestionCluster {
-  const words = members.flatMap((member) => [...member.words]);
+function topicOf(profiles: Profile[]): string[] {
+  const words = profiles.flatMap((profile) => [...profile.words].filter(([, word]) => word.isSubject));
   const written = new Map(words);
-  const used = words.map(([stem]) => stem);
-  const stems = commonest(used, Math.min(2, members.length));
-  return {
-    topic: stems.map((stem) => written.get(stem) ?? stem),
-    size: members.length,
-    meanRating: Number((members.reduce((sum, { rating }) => sum + rating, 0) / members.length).toFixed(2)),
-    sources: commonest(members.flatMap(({ source }) => source ?? [])),
-    examples: members.slice(0, EXAMPLES).map(({ runId, question, rating }) => ({ runId, question, rating })),
-  };
+  const keys = words.map(([key]) => key);
+  return commonest(keys, Math.min(2, profiles.length)).map((key) => written.get(key)?.written ?? key);
 }
 
-/** Groups questions by their words and the document that came first. The largest group comes first. */
-export function clusterQuestions(questions: readonly RatedQuestion[]): QuestionCluster[] {
-  const members = questions.map((question): Member => ({ ...question, words: wordsIn(question.question) }));
-  const groups: Array<{ centre: Vector; members: Member[] }> = [];
-  for (const member of members) {
-    const vector: Vector = new Map([...member.words.keys()].map((stem) => [stem, 1]));
-    // A poor answer often comes from the wrong document, so sharing one is only half a reason.
-    if (member.source) vector.set(member.source, 0.5);
-    if (member.words.size === 0) vector.set(member.question, 1);
-    let [best, nearest] = [SIMILARITY_MIN, { centre: new Map(), members: [] } as (typeof groups)[number]];
-    for (const group of groups) {
-      const similarity = cosine(vector, group.centre);
-      if (similarity >= best) [best, nearest] = [similarity, group];
+/** Each question joins the group whose first question is closest, or starts one. So give the commonest first. */
+export async function clusterQuestions<Member extends { profile: Profile }>(
+  questions: readonly Member[],
+  breadth: Breadth,
+): Promise<Array<Cluster<Member>>> {
+  type Group = { first: Profile; members: Member[] };
+  const least = LEAST[breadth];
+  const [groups, byWord] = [[] as Group[], new Map<string, Group[]>()];
+  for (const [at, member] of questions.entries()) {
+    // Other requests need their turn.
+    if (at % TURN === TURN - 1) await new Promise(setImmediate);
+    const { profile } = member;
+    const subjects = [...profile.words].flatMap(([key, word]) => (word.isSubject ? key : []));
+    let [best, nearest]: [number, Group | undefined] = [0, undefined];
+    const weigh = (group: Group, sharesWord: boolean): void => {
+      const { first } = group;
+      const cosine = profile.meaning && first.meaning && byMeaning(profile.meaning, first.meaning);
+      const words = sharesWord ? byWords(profile, first) : 0;
+      const margin = Math.max(
+        (cosine ?? 0) - least.meaning,
+        words - (cosine === undefined ? least.words : least.wordsDespiteMeaning),
+      );
+      if (margin > best && (breadth === "topic" || first.named === profile.named)) [best, nearest] = [margin, group];
+    };
+    for (const key of subjects) for (const group of byWord.get(key) ?? []) weigh(group, true);
+    if (profile.meaning) for (const group of groups.slice(0, RIVALS.byMeaning)) weigh(group, false);
+    if (nearest) (nearest as Group).members.push(member);
+    else {
+      const group = { first: profile, members: [member] };
+      groups.push(group);
+      for (const sharing of subjects.map((key) => getOrInsert(byWord, key, () => [])))
+        if (sharing.length < RIVALS.byWord) sharing.push(group);
     }
-    if (nearest.members.push(member) === 1) groups.push(nearest);
-    for (const [feature, weight] of vector) nearest.centre.set(feature, (nearest.centre.get(feature) ?? 0) + weight);
   }
-  return groups
-    .map((group) => describe(group.members))
-    .sort((left, right) => right.size - left.size || left.meanRating - right.meanRating);
+  return groups.map(({ members }) => ({ topic: topicOf(members.map(({ profile }) => profile)), members }));
 }

@@ -15,6 +15,7 @@ import type { Embedder } from "../encoders/types.js";
 import type { Ranked } from "../ranking/rerank.js";
 import type { Stages } from "../ranking/stages.js";
 import { glossesOf } from "../terms/glosses.js";
+import type { Synonyms } from "../terms/synonyms.js";
 import { subtreeOf } from "../tree/tree.js";
 import type { Lexicon } from "./difference.js";
 import { PinnedMatcher } from "./matcher.js";
@@ -26,7 +27,8 @@ interface PinnedSearch {
   request: DocumentFilter & { query: string; earlier?: string[] };
   view: CatalogView;
   library: Library;
-  stages: Stages;
+  stages: Pick<Stages, "problems">;
+  synonyms: Synonyms;
   readable: readonly string[];
   embedder: Embedder | undefined;
 }
@@ -54,8 +56,8 @@ class PinnedAnswers {
   private readonly offered: KnownDocument[];
 
   constructor(private readonly search: PinnedSearch) {
-    const { view, stages, library, embedder } = search;
-    this.matcher = new PinnedMatcher({ synonyms: stages.synonyms, asOf: library.asOf, lexicon: LEXICON, embedder });
+    const { view, synonyms, library, embedder } = search;
+    this.matcher = new PinnedMatcher({ synonyms, asOf: library.asOf, lexicon: LEXICON, embedder });
     this.offered = view.pinnedAnswers.filter((document) => this.mayQuote(document));
   }
 
@@ -118,12 +120,12 @@ export async function withPinnedAnswers<Found extends { scored: Ranked[]; parts?
   if (!first) return found;
   // A pinned question may itself have several parts.
   const whole = planned.length > 1 || earlier.length === 0 ? await answers.answerTo(first, [query]) : undefined;
-  const given: Array<Given | undefined> = whole ? [whole] : [];
+  const given: Array<Given | undefined> = whole ? (found.parts ?? planned).map(() => whole) : [];
   for (const part of whole ? [] : planned) given.push(await answers.answerTo(part, wordingsOf(part)));
-  const hits = given.flatMap((each) => each?.hit ?? []);
+  const hits = [...new Set(given)].flatMap((each) => each?.hit ?? []);
   const isPinned = ({ chunk }: Ranked): boolean =>
     hits.some((hit) => hit.chunk.edition === chunk.edition && hit.chunk.ordinal === chunk.ordinal);
-  const parts = (whole ? found.parts?.slice(0, 1) : found.parts)?.map((part, at) => {
+  const parts = found.parts?.map((part, at) => {
     const pinned = given[at]?.candidate;
     return pinned ? { ...part, candidates: [pinned, ...part.candidates] } : part;
   });

@@ -49,3 +49,14 @@ export function pinnedDocument(parsed: ParsedDocument, pinned: PinnedAnswer): Pa
     warnings: parsed.warnings.filter(({ code }) => code === "VALUES_MASKED"),
   };
 }
+
+/** It comes from no source, so none prunes it. New dates take the place of corrected ones. */
+export function pinnedEntry(
+  { source: _, ...entry }: CatalogEntry,
+  pinnedAnswer: PinnedAnswer,
+  earlier: CatalogEntry | undefined,
+): CatalogEntry {
+  const { firstDay, lastDay } = earlier?.pinnedAnswer ?? {};
+  const isRedated = firstDay !== pinnedAnswer.firstDay || lastDay !== pinnedAnswer.lastDay;
+  return { ...entry, pinnedAnswer, corrections: isRedated ? {} : entry.corrections };
+}

@@ -1,4 +1,3 @@
-import { LRUCache } from "lru-cache";
 import { getOrInsert } from "../../contracts/values/collections.js";
 import { questionKey } from "../../contracts/values/text.js";
 import { isChinese, simplified } from "../../language/script.js";
@@ -47,9 +46,9 @@ function mayBeReworded(difference: Difference): boolean {
   return !isKnownToDiffer && difference.every(({ length }) => length > 0 && length <= OTHER_WORDS_MAX);
 }
 
-/** Finds the pinned answers whose question is the one asked, in these words or in others. */
+/** Finds the pinned answers whose question is the one asked, in these words or in others. One serves one request. */
 export class PinnedMatcher {
-  private readonly vectors = new LRUCache<string, Promise<Float32Array>>({ max: 64 });
+  private readonly vectors = new Map<string, Promise<Float32Array>>();
   private readonly lexicon: Lexicon | undefined;
 
   constructor(private readonly parts: MatcherParts) {

@@ -92,6 +92,7 @@ export const KNOWLEDGE_ROLES: Roles = Object.fromEntries([
         "knowledge.index@1",
         "knowledge.update@1",
         "knowledge.delete@1",
+        "knowledge.embed@1",
       ],
       knowledge: EVERYTHING.knowledge,
     },

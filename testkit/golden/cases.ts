@@ -1,5 +1,6 @@
 import { basename, dirname, join } from "node:path";
 import { z } from "zod";
+import { PinRequest } from "../../contracts/api/pinned-answers.js";
 import { codedError } from "../../contracts/errors/errors.js";
 import { Trust } from "../../contracts/knowledge/catalog.js";
 import { Labels, OnBehalfOf, ReviewDecision } from "../../contracts/runtime/submission.js";
@@ -53,6 +54,7 @@ export const Suite = z.strictObject({
   now: Now.optional(),
   env: Variables.default({}),
   documents: z.array(Documents).default([]),
+  pinnedAnswers: z.array(PinRequest).default([]),
   cases: z.array(Case).default([]),
 });
 
@@ -61,6 +63,7 @@ const SHARED = "settings";
 export interface GoldenSet {
   dir: string;
   documents: GoldenDocuments[];
+  pinnedAnswers: Array<z.infer<typeof PinRequest>>;
   cases: GoldenCase[];
 }
 
@@ -98,5 +101,9 @@ export async function loadGoldenSet(dir: string): Promise<GoldenSet> {
   const undated = cases.find(({ now }) => !now)?.name;
   if (undated)
     throw codedError("GOLDEN_SET_UNDATED", `"${undated}" has no fixed date. Set \`now\` in golden/${SHARED}.yaml.`);
-  return { dir, documents: suites.flatMap(({ documents }) => documents), cases };
+  const [documents, pinnedAnswers] = [
+    suites.flatMap((suite) => suite.documents),
+    suites.flatMap((suite) => suite.pinnedAnswers),
+  ];
+  return { dir, documents, pinnedAnswers, cases };
 }

@@ -61,6 +61,13 @@ test("every operation answers as it is declared, with no field more or less", as
   expect((await call("answers.unrated")).answers[0].chunks).not.toEqual([]);
   await call("runs.rate", { runId, rating: 1, comment: "Terse" });
   expect((await call("answers.report")).clusters).toHaveLength(1);
+  await start("ask", { question: "Where can I park my bike?" });
+  expect((await call("answers.declined")).groups).toHaveLength(1);
+  const passage = { path, quote: "within 30 days" };
+  const pinned = { path: (await call("answers.pin", { question: "Refund window?", to: "/", passage })).path };
+  await call("answers.edit", { ...pinned, answer: "A month.", restsOn: [path] });
+  expect((await call("answers.pinned")).pinnedAnswers).toHaveLength(1);
+  for (const name of ["answers.confirm", "answers.golden", "answers.unpin"]) await call(name, pinned);
   for (const name of ["answers.get", "runs.get", "runs.events", "runs.graph", "runs.verify"])
     await call(name, { runId });
 

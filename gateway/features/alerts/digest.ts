@@ -28,6 +28,7 @@ const TITLES: Record<AlertKind, string> = {
   log_truncated: "Log truncated",
   schedule_failed: "Scheduled run failed",
   schedule_skipped: "Schedule skipped ticks",
+  pinned_answer_flagged: "Pinned answer flagged",
   required_role_missing: "Required role missing",
 };
 

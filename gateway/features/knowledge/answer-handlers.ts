@@ -3,7 +3,9 @@ import { runView } from "../../../engine/run/views.js";
 import type { Handlers } from "../../operations/call.js";
 import { visibilityOf } from "../../operations/visible-runs.js";
 import { answersOf, answerView, askedIn } from "./answers.js";
-import { qualityReport, type ReportParts } from "./quality-report.js";
+import { qualityReport } from "./quality-report.js";
+import { type ReportParts, declinedReport } from "./questions/declined-report.js";
+import { daysOf } from "./questions/period.js";
 export function answerHandlers(parts: ReportParts): Handlers<typeof ANSWER_OPERATIONS> {
   const { ratings, visible } = parts;
   return {
@@ -19,9 +21,13 @@ export function answerHandlers(parts: ReportParts): Handlers<typeof ANSWER_OPERA
       const view = runView(viewing);
       return { ...answerView(view), asked: askedIn(viewing.run, view, caller) };
     },
+    async "answers.declined"({ offset, limit, ...days }, call) {
+      await ratings.caughtUp();
+      return declinedReport(parts, call, daysOf(parts.control, days), { offset, limit });
+    },
     async "answers.report"(period, call) {
       await ratings.caughtUp();
-      return qualityReport(parts, call.caller, period);
+      return qualityReport(parts, call, period);
     },
   };
 }

@@ -2,24 +2,22 @@ import type { Blobs } from "../../../bus/blobs/blobs.js";
 import type { Erasure } from "../../../contracts/api/audit.js";
 import type { DOCUMENT_OPERATIONS } from "../../../contracts/api/documents.js";
 import type { ParsedInput } from "../../../contracts/api/operations.js";
-import { BureauError, codedError } from "../../../contracts/errors/errors.js";
+import { codedError } from "../../../contracts/errors/errors.js";
 import type { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
 import { ParsedDocument } from "../../../contracts/knowledge/document.js";
 import { specOfFormat } from "../../../contracts/knowledge/format.js";
 import { knowledgeIndex } from "../../../contracts/knowledge/index-skills.js";
 import { canonicalPath, isWithin, isWithinAny } from "../../../contracts/values/paths.js";
-import { denial } from "../../../engine/permissions/interceptor.js";
 import { limitsOf } from "../../../engine/permissions/scope.js";
-import { coveringEntry } from "../../../engine/registry.js";
 import { runView } from "../../../engine/run/views.js";
 import { allFormats, countsPages } from "../../../ingest/formats/formats.js";
 import type { Call, Handlers } from "../../operations/call.js";
 import type { VisibleRuns } from "../../operations/visible-runs.js";
 import type { Admission } from "../../runtime/admission.js";
+import { demandScope, grantedOf } from "./grants.js";
 import type { PatrolParts } from "./patrol/patrol-parts.js";
 import { pinsOf } from "./patrol/pins.js";
 import { rereadInput } from "./rereader.js";
-import { demandKnowledge } from "./status.js";
 import { surveyOf } from "./survey.js";
 
 const ADOPT_WAIT_MS = 240_000;
@@ -32,24 +30,8 @@ interface DocumentParts extends Pick<PatrolParts, "catalog" | "control" | "acces
   erase(request: ParsedInput<"documents.erase">, by: string): Promise<Erasure>;
 }
 
-function demandScope({ caller }: Call, mode: "read" | "write", path: string): void {
-  const scope = caller.grants.knowledge[mode];
-  if (isWithinAny(path, scope)) return;
-  throw BureauError.from(denial(`roles.${caller.role}.knowledge.${mode}`, `${path} must be in scope`, { scope }));
-}
-
 export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT_OPERATIONS> {
   const { catalog, blobs, control, access, admission, systemRuns, visible, erase } = parts;
-  /** The first of the workflows that the caller is granted. */
-  function grantedOf({ caller }: Call, ...workflows: string[]): string {
-    demandKnowledge(control.team.manifest);
-    const { calls } = caller.grants;
-    const granted = workflows.find((workflow) => coveringEntry(calls, workflow));
-    if (granted) return granted;
-    const message = `role ${caller.role} must be granted ${workflows.join(" or ")}`;
-    throw BureauError.from(denial(`roles.${caller.role}.calls`, message, { calls }));
-  }
-
   /** The documents under a folder that the caller may write. */
   async function keptBy({ caller }: Call, folder: string): Promise<CatalogEntry[]> {
     await catalog.refresh();
@@ -85,7 +67,8 @@ export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT
     async "documents.compare"({ folder, trust, files }, call) {
       const { caller } = call;
       const { manifest } = control.team;
-      const workflow = trust === "uploaded" ? grantedOf(call, "upload", "ingest") : grantedOf(call, "ingest");
+      const workflow =
+        trust === "uploaded" ? grantedOf(control, call, "upload", "ingest") : grantedOf(control, call, "ingest");
       admission.checkRate(caller.name);
       const kept = new Map((await keptBy(call, folder)).map((entry) => [entry.path, entry]));
       const { pdfPages } = limitsOf(manifest, [caller.role]);
@@ -111,7 +94,7 @@ export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT
     },
     async "documents.adopt"({ path, sha256, source }, call) {
       const { caller, signal } = call;
-      grantedOf(call, "ingest");
+      grantedOf(control, call, "ingest");
       admission.checkRate(caller.name);
       const { original, parsed, state } = await keptAt(call, path);
       if (original.$blob !== sha256 || state === "deleted")
@@ -135,7 +118,7 @@ export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT
       return { keeping: { stateReason, ingestedFrom: source, parser, model, corrections, isPinned, versions } };
     },
     async "documents.outdated"({ folder, all }, call) {
-      grantedOf(call, "ingest");
+      grantedOf(control, call, "ingest");
       admission.checkRate(call.caller.name);
       const kept = await keptBy(call, folder);
       const reasonFor =
@@ -148,7 +131,7 @@ export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT
     },
     async "documents.reindex"({ path }, call) {
       const { caller } = call;
-      grantedOf(call, "ingest");
+      grantedOf(control, call, "ingest");
       const entry = await keptAt(call, path);
       const { original, trust, state } = entry;
       if (state === "deleted") throw codedError("DOCUMENT_NOT_FOUND", `${path} is deleted.`);

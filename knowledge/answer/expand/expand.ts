@@ -4,7 +4,7 @@ import { plain } from "../../../language/script.js";
 import type { KnownDocument } from "../../catalog/known-document.js";
 import { standingOf } from "../../catalog/standing.js";
 import type { Links } from "../../links/links.js";
-import type { Change, Relation } from "../../links/types.js";
+import type { Change, Excerpt, Relation } from "../../links/types.js";
 import { ancestorsOf, subtreeOf, type TreeNode } from "../../tree/tree.js";
 import type { TreeCache } from "../../tree/tree-cache.js";
 import { coverageOf, keywordsOf, vocabularyOf } from "../match/coverage.js";
@@ -80,6 +80,12 @@ export class Expander {
       const isNeeded = action !== "inserts" && action !== "replaces" && this.isInForce(changed);
       if (clause && isNeeded) await this.addClause(changed, clause);
     }
+    return this.expansion();
+  }
+
+  /** These nodes and no more, but for what has changed them. */
+  async exactly(excerpt: Excerpt): Promise<Expansion> {
+    await this.quote(excerpt);
     return this.expansion();
   }
 

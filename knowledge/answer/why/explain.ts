@@ -74,7 +74,7 @@ function selectedAs(
   if (!choice || found.fate === "other_subject") return found;
   const [winner] = choice.chosen.toSorted((left, right) => right.score - left.score);
   const rival = winner && { source: winner.source, title: winner.title, chance: winner.score };
-  if (winner && "pinnedAnswer" in winner && winner.pinnedAnswer) return { ...found, fate: "pinned_answer", rival };
+  if (winner?.pinnedAnswer) return { ...found, fate: "pinned_answer", rival };
   const own = choice.part.candidates[candidates[0] ?? -1];
   if (!own) return { ...found, rival };
   if (own.refusal) return { ...found, fate: own.refusal.code as Fate, day: own.refusal.day };

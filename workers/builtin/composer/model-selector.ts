@@ -61,7 +61,8 @@ export class ModelSelector {
       selection: { by: "scorer", why, ...(why === "model_failed" && { error: model.failure }) },
     });
     const isSure = scorers.length > 0 && scorers.every(({ chosen }) => chosen.some(({ score }) => score >= this.sure));
-    if (isSure && this.conversation.earlier.length === 0) return byScorer("scorer_sure");
+    const isPinned = scorers.some(({ chosen }) => chosen[0]?.pinnedAnswer);
+    if (isPinned || (isSure && this.conversation.earlier.length === 0)) return byScorer("scorer_sure");
     const asked = await this.questions();
     const offers = asked.map(({ question, part }): Shortlist => {
       // A weak match in place of a refused one would mislead.
@@ -112,7 +113,8 @@ export class ModelSelector {
       if (found.some((candidate) => isQuotable(candidate) && candidate.score >= this.sure)) break;
       try {
         const { parts = [] } = await this.ctx.call(knowledgeSearch, { query, asOf, passages: true });
-        found.push(...parts.flatMap(({ candidates }) => candidates));
+        // The model's wording may have lost what set the question apart from a pinned one.
+        found.push(...parts.flatMap(({ candidates }) => candidates).filter(({ pinnedAnswer }) => !pinnedAnswer));
       } catch (error) {
         // The failure is on the record, and the first search's candidates are still there.
         if (!isBureauError(error) || this.ctx.signal.aborted) throw error;

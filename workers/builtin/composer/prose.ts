@@ -19,7 +19,7 @@ const FAILED = {
 export async function inProse(question: string, answer: Answer, model: AnswerModel): Promise<Answer> {
   const { found, conflict, citations } = answer;
   // Sources that differ are shown side by side with their dates, which prose would blur.
-  if (!found || conflict || whyOnlyQuoted(citations)) return answer;
+  if (!found || conflict || answer.pinnedAnswers || whyOnlyQuoted(citations)) return answer;
   const sources = citations.map((citation, at) => ({ mark: `[${at + 1}]`, text: citedText(citation).join("\n") }));
   const check = (prose: string): string[] => proseErrors(prose, citations).map(({ message }) => message);
   const prose = await model.ask({ instructions: INSTRUCTIONS, reply: z.string(), check }, { sources, question });

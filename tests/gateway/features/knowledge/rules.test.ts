@@ -7,7 +7,8 @@ import { qualityReport } from "../../../../gateway/features/knowledge/quality-re
 import { Ratings, ratingNoteOf, ratingWrite } from "../../../../gateway/projections/ratings.js";
 import { ReadModel } from "../../../../gateway/projections/read-model.js";
 import { findSourceFiles } from "../../../../ingest/source-files.js";
-import { clusterQuestions } from "../../../../knowledge/health/clusters.js";
+import { clusterQuestions, profileOf } from "../../../../knowledge/health/clusters.js";
+import { synonymsOf } from "../../../../knowledge/terms/synonyms.js";
 import { diagnose } from "../../../../knowledge/health/diagnosis.js";
 import { cutAtPlaceholders } from "../../../../knowledge/health/placeholders.js";
 import { adviceOn, NO_COUNTS } from "../../../../knowledge/health/quality.js";
@@ -144,7 +145,7 @@ describe("the report", () => {
     expect(plans.filter((plan) => /SCAN (retrievals|runs|ratings)/.test(plan))).toEqual([]);
   });
 
-  test("groups low-rated questions by topic, in Chinese and English", () => {
+  test("groups low-rated questions by topic, in Chinese and English", async () => {
     const topics = [
       ["年假可以跨年使用吗？", "试用期员工有年假吗", "年假有几天", "离职时年假怎么折算？"],
       ["How do I reset my password?", "Password reset link expired", "forgot my PASSWORD"],
@@ -152,8 +153,9 @@ describe("the report", () => {
       ["Is there a bicycle shed?"],
     ];
     const mixed = [0, 1, 2, 3].flatMap((at) => topics.flatMap((questions) => questions[at] ?? []));
-    const clusters = clusterQuestions(mixed.map((question) => ({ runId: "", question, rating: 1 })));
-    expect(clusters.map(({ examples }) => examples.map(({ question }) => question))).toEqual(topics);
+    const members = mixed.map((question) => ({ question, profile: profileOf(question, synonymsOf()) }));
+    const clusters = await clusterQuestions(members, "topic");
+    expect(clusters.map(({ members }) => members.map(({ question }) => question))).toEqual(topics);
     expect(clusters.map(({ topic }) => topic[0]).slice(0, 2)).toEqual(["年假", "password"]);
   });
 });
