@@ -49,7 +49,6 @@ export const COMMANDS = [
   registerDocuments,
   registerReindex,
   registerPatrol,
-  registerAnswers,
   registerRate,
   registerReport,
   registerAnswers,

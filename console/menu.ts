@@ -4,10 +4,12 @@ import type { ConsolePage } from "../contracts/api/console-pages.js";
 import { t } from "./base/language.js";
 import { currentQuery } from "./base/router.js";
 import { may, mayCall } from "./base/session.js";
+import { mayPin } from "./knowledge/pin-form.js";
 import { Ask } from "./pages/ask.js";
 import { Compare } from "./pages/compare.js";
 import { DocumentPage } from "./pages/document.js";
 import { Documents } from "./pages/documents.js";
+import { Pinned } from "./pages/pinned.js";
 import { Ratings } from "./pages/ratings.js";
 import { Report } from "./pages/report.js";
 import { Reviews } from "./pages/reviews.js";
@@ -16,6 +18,7 @@ import { RunPage } from "./pages/run.js";
 import { Runs } from "./pages/runs.js";
 import { Schedules } from "./pages/schedules.js";
 import { Sources } from "./pages/sources.js";
+import { Unanswered } from "./pages/unanswered.js";
 import { Why } from "./pages/why.js";
 
 interface Entry {
@@ -51,7 +54,12 @@ export function menuOf(me: Identity): Record<ConsolePage, Entry> {
     schedules: entry(t("Schedules", "定时"), Schedules, may(me, "operate", "audit"), "operate / audit"),
     ratings: entry(t("Ratings", "评分"), Ratings, me.hasKnowledge && may(me, "operate"), "operate"),
     why: entry(t("Why", "解释"), Why, mayCall(me, "why"), "why"),
-    unanswered: entry(t("Unanswered", "未答问题"), Unanswered, seesAnswers && (mayPin(me) || me.sees.length > 0 || may(me, "audit")), "sees"),
+    unanswered: entry(
+      t("Unanswered", "未答问题"),
+      Unanswered,
+      seesAnswers && (mayPin(me) || me.sees.length > 0 || may(me, "audit")),
+      "sees",
+    ),
     pinned: entry(t("Pinned answers", "指定答案"), Pinned, mayPin(me), "ingest, knowledge.write"),
     roles: entry(t("Roles", "角色"), Roles, may(me, "operate", "audit"), "operate / audit"),
     documents: isReading ? { ...documents, Page: DocumentPage, lacks: !reads && "knowledge.get" } : documents,

@@ -13,12 +13,16 @@ import { ArchiveFolder } from "./features/audit/retention/archive-folder.js";
 import { chatHandlers } from "./features/chat/chat-handlers.js";
 import { menuOf } from "./features/chat/offers.js";
 import { Sessions } from "./features/chat/sessions.js";
-import { answerHandlers } from "./features/knowledge/answer-handlers.js";
 import { catalogTaskHooks, lenderOfOriginals } from "./features/knowledge/catalog-hooks.js";
 import { documentHandlers } from "./features/knowledge/document-handlers.js";
 import { expiryAlerts } from "./features/knowledge/expiry-alerts.js";
 import { Patrol } from "./features/knowledge/patrol/patrol.js";
 import { patrolHandlers } from "./features/knowledge/patrol-handlers.js";
+import { flagAlerts } from "./features/knowledge/pinned/flag-alerts.js";
+import { PinnedAnswers } from "./features/knowledge/pinned/pinned-answers.js";
+import { pinnedAnswerHandlers } from "./features/knowledge/pinned/pinned-handlers.js";
+import { answerHandlers } from "./features/knowledge/questions/answer-handlers.js";
+import { AskedQuestions } from "./features/knowledge/questions/asked-questions.js";
 import { Rereader } from "./features/knowledge/rereader.js";
 import { screenNames } from "./features/knowledge/screen-names.js";
 import { addKnowledgeGauges, hasEncoder, searchStatus, storeGapAt } from "./features/knowledge/status.js";
@@ -52,10 +56,6 @@ import { type SubmissionHook, Submissions } from "./runtime/submissions.js";
 import { SystemRuns } from "./runtime/system-runs.js";
 import type { TaskHooks } from "./runtime/tasks/task-requests.js";
 import type { HttpParts } from "./transport/http/server.js";
-import { flagAlerts } from "./features/knowledge/pinned/flag-alerts.js";
-import { PinnedAnswers } from "./features/knowledge/pinned/pinned-answers.js";
-import { pinnedAnswerHandlers } from "./features/knowledge/pinned/pinned-handlers.js";
-import { AskedQuestions } from "./features/knowledge/questions/asked-questions.js";
 
 export interface FeatureOptions {
   catalog: CatalogStore;

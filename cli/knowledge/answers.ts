@@ -1,11 +1,11 @@
 import type { Command } from "commander";
-import { registerWhy } from "./why.js";
 import type { DeclinedReport } from "../../contracts/api/answers.js";
 import { day, examples, wholeNumber } from "../base/arguments.js";
 import { connect } from "../base/connection.js";
 import { print } from "../base/output.js";
 import { describeDeclined, whenGrouped } from "./declined.js";
 import { registerPinnedAnswers } from "./pinned-answers.js";
+import { registerWhy } from "./why.js";
 
 function describe(report: DeclinedReport): string {
   const { from, to, timeZone, groups, groupCount } = report;

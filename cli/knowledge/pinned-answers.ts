@@ -91,7 +91,7 @@ async function pinnedNamed(command: Command, name: string): Promise<PinnedAnswer
 }
 
 async function goldenFolderOf(options: { config?: string }): Promise<string> {
-  return (await import("../team/golden.js")).goldenFolderOf(options);
+  return (await import("../base/team-folder.js")).goldenFolderOf(options);
 }
 
 async function writeGoldenFile(command: Command, path: string, folder: string): Promise<string> {

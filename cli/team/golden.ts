@@ -8,15 +8,14 @@ import type { RunView } from "../../contracts/runtime/views.js";
 import { isRecord } from "../../contracts/values/json.js";
 import { findSourceFiles } from "../../ingest/source-files.js";
 import { importTeamModule } from "../../team/source/modules.js";
-import { loadTeamCode } from "../../team/source/sources.js";
 import { type GoldenSet, goldenDirOf, loadGoldenSet } from "../../testkit/golden/cases.js";
 import { FAILURE_KINDS } from "../../testkit/golden/evidence.js";
 import { junitOf } from "../../testkit/golden/junit.js";
 import { keepPageImages } from "../../testkit/golden/page-images.js";
 import { type CaseResult, environmentOf, type GoldenSystem, runCases } from "../../testkit/golden/runner.js";
 import { clientNamed, connect } from "../base/connection.js";
-import { configOf } from "../base/environment.js";
 import { describeFailure, print, progress } from "../base/output.js";
+import { configFileOf, goldenFolderOf } from "../base/team-folder.js";
 import { ingestFiles } from "../knowledge/ingest-files.js";
 import { withThrowawaySystem } from "../ops/local/local-system.js";
 
@@ -32,16 +31,6 @@ export interface GoldenOptions {
 interface Surroundings {
   env?: Record<string, string>;
   stop?(): unknown;
-}
-
-async function configFileOf(options: { config?: string }): Promise<string> {
-  const { configFile } = await loadTeamCode(configOf(options));
-  if (!configFile) throw codedError("USAGE", "Run this in a team's folder, or name one with --config.");
-  return configFile;
-}
-
-export async function goldenFolderOf(options: { config?: string }): Promise<string> {
-  return goldenDirOf(await configFileOf(options));
 }
 
 async function setUp({ dir }: GoldenSet, outDir: string): Promise<Surroundings> {

@@ -11,6 +11,7 @@ import { mayWrite, useMe } from "../base/session.js";
 import { Busy, Problem } from "../components/states.js";
 import { DocumentLink } from "./links.js";
 import { mayPin, PinButton } from "./pin-form.js";
+import { WhyLink } from "./why-link.js";
 
 const REASONS: Record<DeclineReason, [en: string, zh: string]> = {
   no_match: ["Nothing matched well enough", "没有足够匹配的内容"],
@@ -22,7 +23,10 @@ const REASONS: Record<DeclineReason, [en: string, zh: string]> = {
 };
 
 /** Loads again for as long as the gateway has questions left to group. */
-export function useGrouping<Report extends { pending: number }>(key: string, load: () => Promise<Report>): Loading<Report> {
+export function useGrouping<Report extends { pending: number }>(
+  key: string,
+  load: () => Promise<Report>,
+): Loading<Report> {
   const loading = useLoad(key, load);
   useEffect(() => {
     if (loading.value?.pending) loading.reload();
@@ -31,7 +35,9 @@ export function useGrouping<Report extends { pending: number }>(key: string, loa
 }
 
 export function StillGrouping({ pending }: { pending: number }): VNode | null {
-  return pending > 0 ? <Busy>{t(`${pending} questions are still being grouped…`, `还有 ${pending} 个问题正在归类…`)}</Busy> : null;
+  return pending > 0 ? (
+    <Busy>{t(`${pending} questions are still being grouped…`, `还有 ${pending} 个问题正在归类…`)}</Busy>
+  ) : null;
 }
 
 async function addWording(path: string, wording: string): Promise<void> {
@@ -67,7 +73,11 @@ export function DeclinedCard({ group, onChange }: { group: DeclinedGroup; onChan
             <small>{wording.count}×</small>
             {pinnedAnswer && !wording.pinnedAnswer && <span class="badge warn">{t("Still open", "仍未回答")}</span>}
             {mayAdd && !wording.pinnedAnswer && (
-              <button type="button" disabled={isBusy} onClick={() => run(() => addWording(pinnedAnswer, wording.question).then(onChange))}>
+              <button
+                type="button"
+                disabled={isBusy}
+                onClick={() => run(() => addWording(pinnedAnswer, wording.question).then(onChange))}
+              >
                 {t("Give it that answer", "使用同一答案")}
               </button>
             )}
@@ -83,7 +93,11 @@ export function DeclinedCard({ group, onChange }: { group: DeclinedGroup; onChan
         </small>
       )}
       <Problem error={error} />
-      <PinButton questions={wordings.map((each) => each.question)} near={closest.map(({ source }) => source)} onPinned={onChange} />
+      <PinButton
+        questions={wordings.map((each) => each.question)}
+        near={closest.map(({ source }) => source)}
+        onPinned={onChange}
+      />
     </article>
   );
 }

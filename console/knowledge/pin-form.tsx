@@ -35,7 +35,9 @@ function linesOf(text = ""): string[] {
 async function passagesFor(query: string): Promise<Passage[]> {
   const { parts = [] } = await invoke("knowledge.search", { query, passages: true });
   const candidates = parts.flatMap((part) => part.candidates).filter(({ pinnedAnswer }) => !pinnedAnswer);
-  const passages = candidates.flatMap(({ citations }) => citations).map(({ source, quote }) => ({ path: source, quote }));
+  const passages = candidates
+    .flatMap(({ citations }) => citations)
+    .map(({ source, quote }) => ({ path: source, quote }));
   return [...new Map(passages.map((passage) => [JSON.stringify(passage), passage])).values()];
 }
 
@@ -86,7 +88,9 @@ export function PinForm({ questions, near = [], edited, onSaved, onCancel }: For
   const { run, isBusy, error } = useAction();
   const answerBox = useRef<HTMLTextAreaElement>(null);
   useEffect(() => answerBox.current?.focus(), []);
-  const folders = [...near.map((path) => path.replace(/[^/]*$/, "")), ...me.knowledge.write].filter((path) => mayWrite(me, path));
+  const folders = [...near.map((path) => path.replace(/[^/]*$/, "")), ...me.knowledge.write].filter((path) =>
+    mayWrite(me, path),
+  );
   const submit = submitting((fields) => {
     const ticked = others.filter((_, at) => fields[`wording${at}`]);
     const content = {
@@ -123,8 +127,16 @@ export function PinForm({ questions, near = [], edited, onSaved, onCancel }: For
         <PassagePicker question={question} onPick={setPassage} />
       ) : (
         <label>
-          {edited?.passage ? t("Answer (leave it empty to keep the passage)", "答案（留空则保留所选段落）") : t("Answer", "答案")}
-          <textarea ref={answerBox} name="answer" rows={4} required={!edited?.passage} defaultValue={edited?.answer ?? ""} />
+          {edited?.passage
+            ? t("Answer (leave it empty to keep the passage)", "答案（留空则保留所选段落）")
+            : t("Answer", "答案")}
+          <textarea
+            ref={answerBox}
+            name="answer"
+            rows={4}
+            required={!edited?.passage}
+            defaultValue={edited?.answer ?? ""}
+          />
         </label>
       )}
       {others.length > 0 && (
@@ -153,7 +165,12 @@ export function PinForm({ questions, near = [], edited, onSaved, onCancel }: For
           </label>
           <label>
             {t("Paths of the documents that it rests on, one a line", "所依据文档的路径，每行一条")}
-            <textarea name="restsOn" rows={2} placeholder={near[0]} defaultValue={edited?.restsOn.filter(Boolean).join("\n")} />
+            <textarea
+              name="restsOn"
+              rows={2}
+              placeholder={near[0]}
+              defaultValue={edited?.restsOn.filter(Boolean).join("\n")}
+            />
           </label>
           <div class="row">
             <label>
@@ -188,7 +205,12 @@ export function GoldenButton({ path }: { path: string }): VNode {
   };
   return (
     <>
-      <button type="button" disabled={isBusy} title={t("Save the file in golden/", "请将文件存入 golden/")} onClick={() => run(download)}>
+      <button
+        type="button"
+        disabled={isBusy}
+        title={t("Save the file in golden/", "请将文件存入 golden/")}
+        onClick={() => run(download)}
+      >
         {t("Get the golden case", "下载黄金用例")}
       </button>
       <Problem error={error} />
@@ -200,7 +222,9 @@ export function SavedNotes({ saved }: { saved: Saved }): VNode {
   return (
     <>
       <p class={saved.isGiven ? "notice" : "notice warn"} role="status">
-        {saved.isGiven ? t("It is in effect.", "已生效。") : t("It is saved, but not in effect today.", "已保存，但今天不生效。")}{" "}
+        {saved.isGiven
+          ? t("It is in effect.", "已生效。")
+          : t("It is saved, but not in effect today.", "已保存，但今天不生效。")}{" "}
         <a href={withQuery("/pinned", { path: saved.path })}>{saved.path}</a>
       </p>
       {saved.warnings.map(({ message }) => (
@@ -223,7 +247,8 @@ export function PinButton(props: Pick<FormProps, "questions" | "near"> & { onPin
     setTimeout(() => opener.current?.focus());
   };
   if (!mayPin(useMe())) return null;
-  if (isOpen) return <PinForm {...props} onSaved={(pinned) => [close(pinned), props.onPinned?.()]} onCancel={() => close()} />;
+  if (isOpen)
+    return <PinForm {...props} onSaved={(pinned) => [close(pinned), props.onPinned?.()]} onCancel={() => close()} />;
   return (
     <>
       {saved && <SavedNotes saved={saved} />}

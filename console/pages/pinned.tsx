@@ -35,7 +35,8 @@ function PinnedCard({ pinned, onChange }: { pinned: PinnedAnswerView; onChange()
       {label}
     </button>
   );
-  const act = (operation: "answers.confirm" | "answers.unpin") => () => run(() => call(operation, { path }).then(onChange));
+  const act = (operation: "answers.confirm" | "answers.unpin") => () =>
+    run(() => call(operation, { path }).then(onChange));
   return (
     <article class="card stack">
       <h2 class="text">
@@ -62,7 +63,15 @@ function PinnedCard({ pinned, onChange }: { pinned: PinnedAnswerView; onChange()
             of={[
               [t("Passage of", "段落出自"), passage && <Other path={passage.path} />],
               [t("Also asked as", "其他问法"), wordings.join(" | ")],
-              [t("Rests on", "依据"), restsOn.length > 0 && restsOn.map((each, at) => <div key={at}><Other path={each} /></div>)],
+              [
+                t("Rests on", "依据"),
+                restsOn.length > 0 &&
+                  restsOn.map((each, at) => (
+                    <div key={at}>
+                      <Other path={each} />
+                    </div>
+                  )),
+              ],
               [t("Author", "作者"), pinned.author],
               [t("Last changed or confirmed", "最近修改或确认"), `${pinned.confirmedOn} · ${pinned.confirmedBy}`],
               [t("First day", "起始日"), pinned.firstDay],
@@ -76,7 +85,8 @@ function PinnedCard({ pinned, onChange }: { pinned: PinnedAnswerView; onChange()
             {flags.length > 0 && button(t("It is still right", "确认仍然正确"), act("answers.confirm"))}
             {button(t("Edit", "编辑"), () => setMode("editing"))}
             <GoldenButton path={path} />
-            {mayRemove && button(mode ? t("Keep it", "保留") : t("Remove", "移除"), () => setMode(mode ? undefined : "removing"))}
+            {mayRemove &&
+              button(mode ? t("Keep it", "保留") : t("Remove", "移除"), () => setMode(mode ? undefined : "removing"))}
             {mode === "removing" && button(t("Yes, remove it", "确定移除"), act("answers.unpin"))}
           </div>
         </>

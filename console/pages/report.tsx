@@ -3,14 +3,15 @@ import type { QualityFigures, QualityReport } from "../../contracts/api/answers.
 import { call } from "../base/api.js";
 import { type Cell, rowsOf } from "../base/csv.js";
 import { NONE, percent } from "../base/format.js";
-import { useLoad } from "../base/hooks.js";
 import { t } from "../base/language.js";
-import { changeQuery, currentQuery } from "../base/router.js";
+import { changeQuery, currentQuery, withQuery } from "../base/router.js";
 import { CsvButton } from "../components/download.js";
 import { Heading, Options } from "../components/layout.js";
 import { Plot } from "../components/plot.js";
 import { Empty, Loaded } from "../components/states.js";
+import { DeclinedCard, StillGrouping, useGrouping } from "../knowledge/declined.js";
 import { DocumentLink } from "../knowledge/links.js";
+import { PinButton } from "../knowledge/pin-form.js";
 
 interface Measure {
   key: keyof QualityFigures;

@@ -47,7 +47,11 @@ export function Unanswered(): VNode {
           <>
             <StillGrouping pending={pending} />
             {total === 0 && <Empty title={t("No question went unanswered in these days", "这段时间没有未答的问题")} />}
-            {withheld > 0 && <p class="notice">{t(`You may not see the words of ${withheld}.`, `其中 ${withheld} 次的内容您无权查看。`)}</p>}
+            {withheld > 0 && (
+              <p class="notice">
+                {t(`You may not see the words of ${withheld}.`, `其中 ${withheld} 次的内容您无权查看。`)}
+              </p>
+            )}
             {groups.map((group) => (
               <DeclinedCard key={group.question} group={group} onChange={loading.reload} />
             ))}

@@ -8,6 +8,7 @@ import { DEPLOYMENT_OPERATIONS } from "./deployment.js";
 import { DOCUMENT_OPERATIONS } from "./documents.js";
 import { FILE_OPERATIONS } from "./files.js";
 import { PATROL_OPERATIONS } from "./patrol.js";
+import { PINNED_ANSWER_OPERATIONS } from "./pinned-answers.js";
 import { REVIEW_OPERATIONS } from "./reviews.js";
 import { ROLE_OPERATIONS } from "./roles.js";
 import { RUN_OPERATIONS } from "./runs.js";
@@ -15,7 +16,6 @@ import { SCHEDULE_OPERATIONS } from "./schedules.js";
 import { SIGNAL_OPERATIONS } from "./signals.js";
 import { SOURCE_OPERATIONS } from "./sources.js";
 import { WEBHOOK_OPERATIONS } from "./webhooks.js";
-import { PINNED_ANSWER_OPERATIONS } from "./pinned-answers.js";
 
 /** Routes, NATS requests, the API descriptions and the client all come from this table. */
 export const OPERATIONS = {

@@ -36,7 +36,8 @@ export function readModelEntryOf(commit: Commit, run: Run, events: RunEvent[]): 
     if (event.type === "run.labelled") labels.push(...labelMarks(event.payload.labels));
     const note = ratingNoteOf(run, event);
     if (note) entry.ratings = [...(entry.ratings ?? []), note];
-    const declines = event.type === "step.succeeded" && declineNotesOf(run.id, event.payload.output, commit.events[0]?.at ?? 0);
+    const declines =
+      event.type === "step.succeeded" && declineNotesOf(run.id, event.payload.output, commit.events[0]?.at ?? 0);
     if (declines) entry.declines = [...(entry.declines ?? []), ...declines];
   }
   if (labels.length > 0) entry.labels = labels;

@@ -1,4 +1,5 @@
 import { stemmer } from "stemmer";
+import { chineseNumber } from "../../language/numerals.js";
 import { isChinese } from "../../language/script.js";
 import { conditionsIn, type QuestionCondition } from "../answer/plan/conditions.js";
 import { bareWording } from "../answer/plan/phrases.js";
@@ -30,10 +31,19 @@ const FIRST_MARK = 0xe000;
 const TOKEN = /[\ue000-\uf8ff¥$£€%]|\p{sc=Han}+|(?:(?!\p{sc=Han})[\p{L}\p{N}\p{M}])+[+#]*/gu;
 const ORDINALS = "second third fourth fifth sixth seventh eighth ninth tenth".split(" ");
 const MONEY =
-  /\b(?:allowance|subsidy|stipend|limit|cap|budget|salary|bonus|rate|deposit)|补[贴助]|津贴|上限|限额|标准|工资|奖金|预算|押金/;
+  /\b(?:allowance|subsidy|stipend|limit|cap|budget|salary|bonus|rate|deposit|discount)|补[贴助]|津贴|上限|限额|标准|工资|奖金|预算|押金/;
 
 /** Idioms, put into the words that the vocabulary has. */
 const IDIOMS: Array<[RegExp, string]> = [
+  [/^(?:(?:can|could|would) you )?(?:give|send|show|tell) me\b|^i need (?=the\b)|^(?:能不能|能|可以)?告诉我/g, ""],
+  [/(?<=^|\b(?:the|our) |\p{sc=Han})it(?= (?!is|was)[a-z]|\p{sc=Han})/gu, " information technology "],
+  [/\bwhich (?:staff|employees?)\b|哪些(?:员工|人)/g, " who "],
+  [
+    /\b(?:the )?(?:company|employer) (?:pay|cover)s?\b|\b(?:paid for|paid|covered) by (?:the |my )?(?:company|employer)\b|公司(?:付|出钱|承担)/g,
+    " reimburse ",
+  ],
+  [/\bhow many ((?:\w+ ){1,2})days\b/g, "how long $1"],
+  [/(?<=怎么|如何|怎样)还|还(?=\??$)/g, "归还"],
   [/\bcan'?t\b|\bcannot\b/g, "can not"],
   [/\bwon't\b|(?<=\b(?:do|does|did|is|are|was|were|has|have|should|would|could|must))n'?t\b/g, " not"],
   [/\bwhat (?:(?:do|should|can|must) (?:i|we|you)|to) do\b|\bwhat now\b/g, "how"],
@@ -44,7 +54,8 @@ const IDIOMS: Array<[RegExp, string]> = [
   [/(?<=\bhow long\b.*)\b(?:take|last)s?(?= to\b|\??$)/g, ""],
   [/(?<=\b(?:opening|closing|business|office) )hours\b/g, "time"],
   [/(?<=\b(?:warranty|notice|retention) )period\b/g, "length"],
-  [/\btakes? place\b/g, ""],
+  [/\btakes? place\b|(?<=^what is .*)\b(?:needed|required)\b/g, ""],
+  [/\b(?:what|how much) (?:do|will|would) (?:i|we|you) (?:have to |need to )?pay\b/g, "price"],
   [/\b(?:car park|parking lot)\b|停车场/g, " parking "],
   [/\b(in|of|during) may\b/g, "$1 maytime"],
   [
@@ -55,6 +66,7 @@ const IDIOMS: Array<[RegExp, string]> = [
   [/(?<=\p{sc=Han}{2})[不没](?=\??$)/gu, ""],
   [/(?:多少|几)个?(?:工作日|小时|星期|[天周月年])/g, "多久"],
   [/多久(.{0,8})一次/g, " 频率 $1"],
+  [/(?<=多久.*)才?能/g, ""],
 ];
 
 function keyOf(condition: QuestionCondition): string | undefined {
@@ -82,6 +94,7 @@ function marked(text: string, asOf: string): { rest: string; named: Term[] } {
   }
   rest = (rest + text.slice(copied))
     .replace(/\b(\d+(?:\.\d+)*)(?:st|nd|rd|th)?\b/g, (written, number) => mark(`#${number}`, written))
+    .replace(/[一二三四五六七八九十]+(?=[楼层号])/g, (written) => mark(`#${chineseNumber(written)}`, written))
     .replace(/\b[a-z]+(?:nd|rd|th)\b/g, (word) =>
       ORDINALS.includes(word) ? mark(`#${ORDINALS.indexOf(word) + 2}`, word) : word,
     );
@@ -131,6 +144,9 @@ function weighed(terms: Term[], text: string): Term[] {
   return terms.flatMap((term): Term | [] => {
     if (term.key === "not") return { ...term, key: `not ${++negations}` };
     if (/^(?:how much|多少钱)$/.test(term.written) && MONEY.test(text)) return [];
+    // Where a password is found is as good as what it is.
+    if (term.key === "where" && /\bwhere (?:can|do) (?:i|we) (?:find|see)\b/.test(text))
+      return { ...term, weight: "setting" };
     if (term.weight !== "modal") return term;
     if (asks("who", "where", "how", "price")) return [];
     return term.key === "must" && !asks(...ASKING) ? { ...term, weight: "telling" } : term;
@@ -139,7 +155,9 @@ function weighed(terms: Term[], text: string): Term[] {
 
 /** `asOf` gives "this year" its number. */
 export function gistOf(question: string, asOf: string): Gist {
-  const text = bareWording(question.replace(/[\ue000-\uf8ff]/g, " "));
+  const text = bareWording(
+    question.replace(/[\ue000-\uf8ff]/g, " ").replace(/(?<![A-Z] )\bIT\b(?! [A-Z]{2})/g, " information technology "),
+  );
   const reworded = IDIOMS.reduce((words, [idiom, plainly]) => words.replace(idiom, plainly), text);
   const { rest, named } = marked(reworded, asOf);
   const words = (rest.match(TOKEN) ?? []).flatMap((run) => (isChinese(run) ? segmentsOf(run).flatMap(partsOf) : run));

@@ -8,7 +8,7 @@ export type Weight = "telling" | "plain" | "verb" | "modal" | "setting";
 const MEANINGS: Record<Weight, string> = {
   telling: `
     who|whom|whose|谁|哪位|哪个人|什么人
-    where|location|located|哪里|哪儿|哪|什么地方|何处|位置|地点
+    where|somewhere|anywhere|location|located|哪里|哪儿|哪|什么地方|何处|位置|地点
     when|what time|what day|which day|what date|which date|date|time|几点|几点钟|几号|什么时候|啥时候|什么时间|何时|哪天|哪一天|时间|日期
     why|how come|reason|为什么|为何|为啥|原因
     how|process|procedure|step|way|instruction|怎么|怎样|如何|咋|怎么样|怎么办|咋办|流程|步骤|方法|手续
@@ -27,6 +27,7 @@ const MEANINGS: Record<Weight, string> = {
     supplier|vendor|供应商
     employer|雇主
     hr|human resources|人事|人力资源|人事部
+    information technology
     spouse|配偶
     wife|妻子|老婆
     husband|丈夫|老公
@@ -48,7 +49,7 @@ const MEANINGS: Record<Weight, string> = {
     after|之后|以后|后
     early|earlier|早退
     late|迟到
-    open|opens|开门|营业|开放
+    open|开门|开始营业|营业|开放
     close|shut|关门|关闭|打烊
     start|begin|commence|开始
     end|finish|结束
@@ -156,8 +157,10 @@ const MEANINGS: Record<Weight, string> = {
     notify|inform|通知|告知
     error|mistake|错误
     cover|include|包括|包含|涵盖
-    pay|paid|payment|支付|付|缴纳|交
+    pay|paid|payment|支付|发放|付|缴纳|交
     fill in|fill out|填|填写|写
+    print|打印
+    bonus|奖金
     colour|color|彩色
     licence|license
     centre|center
@@ -165,9 +168,9 @@ const MEANINGS: Record<Weight, string> = {
     dog|狗
     cat|猫`,
   verb: `
-    get|got|obtain|receive|apply|request|entitled|eligible|qualify|申请|办理|办|领取|领|获得|获取|拿|享受|开具
+    get|got|obtain|receive|apply|request|entitled|entitlement|eligible|qualify|申请|办理|办|领取|领|获得|获取|拿|享受|开具
     use|使用|用
-    bring|take|带|携带
+    bring|take|带|携带|休
     contact|talk to|speak to|ask|reach|handle|responsible|联系|找|负责
     submit|hand in|提交`,
   modal: `
@@ -175,7 +178,7 @@ const MEANINGS: Record<Weight, string> = {
     must|need|have to|has to|require|necessary|mandatory|compulsory|必须|需要|要|需|须|得`,
   setting: `
     employee|staff|worker|员工|职工|人员
-    office|workplace|at work|to work|办公室`,
+    office|workplace|at work|to work|into work|办公室`,
 };
 
 /** They ask for one kind of thing, so two questions that differ in them ask for different things. */

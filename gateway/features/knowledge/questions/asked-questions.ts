@@ -13,8 +13,8 @@ import { steadyNow } from "../../../../telemetry/steady-clock.js";
 import type { Call } from "../../../operations/call.js";
 import type { VisibleRuns } from "../../../operations/visible-runs.js";
 import { declinesIn } from "../../../projections/declines.js";
-import { answerView } from "../answers.js";
 import type { PatrolParts } from "../patrol/patrol-parts.js";
+import { answerView } from "./answers.js";
 
 interface QuestionParts extends Pick<PatrolParts, "control" | "systemRuns" | "log"> {
   visible: VisibleRuns;

@@ -3,16 +3,17 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, describe, expect, test } from "vitest";
 import { sha256 } from "../../../../contracts/values/json.js";
-import { qualityReport } from "../../../../gateway/features/knowledge/quality-report.js";
+import { AskedQuestions } from "../../../../gateway/features/knowledge/questions/asked-questions.js";
+import { qualityReport } from "../../../../gateway/features/knowledge/questions/quality-report.js";
 import { Ratings, ratingNoteOf, ratingWrite } from "../../../../gateway/projections/ratings.js";
 import { ReadModel } from "../../../../gateway/projections/read-model.js";
 import { findSourceFiles } from "../../../../ingest/source-files.js";
 import { clusterQuestions, profileOf } from "../../../../knowledge/health/clusters.js";
-import { synonymsOf } from "../../../../knowledge/terms/synonyms.js";
 import { diagnose } from "../../../../knowledge/health/diagnosis.js";
 import { cutAtPlaceholders } from "../../../../knowledge/health/placeholders.js";
 import { adviceOn, NO_COUNTS } from "../../../../knowledge/health/quality.js";
 import { restoreFile, SourceFolders } from "../../../../knowledge/health/source-folders.js";
+import { synonymsOf } from "../../../../knowledge/terms/synonyms.js";
 import { bureau, writeFiles } from "../../../support/system.js";
 
 const dir = await mkdtemp(join(tmpdir(), "bureau-curation-"));
@@ -134,15 +135,16 @@ describe("the report", () => {
     };
     const parts = {
       ratings: new Ratings({ select }),
+      questions: new AskedQuestions({ hasEncoder: () => false }),
       control: { team: { manifest: { settings: { timeZone: "Asia/Shanghai" } } } },
     };
-    const caller = { name: "auditor", role: "auditor", grants: { may: ["audit"], sees: [] } };
-    const report = await qualityReport(parts, caller, { day: "2025-06-30", days: 1 });
+    const caller = { name: "auditor", role: "auditor", grants: { may: ["audit"], sees: [], knowledge: { read: [] } } };
+    const report = await qualityReport(parts, { caller }, { day: "2025-06-30", days: 1 });
     index.close();
     expect(report).toMatchObject({ hybridSearches: 2, agreement: 0.5, answers: 0, unratedShare: null });
     expect(report.days.map(({ hybridSearches }) => hybridSearches)).toEqual([0, 0, 0, 0, 0, 1, 2]);
     expect(plans.join()).toContain("retrievals_by_time");
-    expect(plans.filter((plan) => /SCAN (retrievals|runs|ratings)/.test(plan))).toEqual([]);
+    expect(plans.filter((plan) => /SCAN (retrievals|runs|ratings|declines)/.test(plan))).toEqual([]);
   });
 
   test("groups low-rated questions by topic, in Chinese and English", async () => {

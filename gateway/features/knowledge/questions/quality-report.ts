@@ -1,12 +1,12 @@
-import type { QualityReport, QuestionCluster } from "../../../contracts/api/answers.js";
-import { commonest } from "../../../contracts/values/collections.js";
-import { addDays } from "../../../contracts/values/days.js";
-import { adviceOn, type Counts, figuresOf, STEADY, sumOf } from "../../../knowledge/health/quality.js";
-import type { Call } from "../../operations/call.js";
-import { visibilityOf } from "../../operations/visible-runs.js";
-import type { Period } from "../../projections/ratings.js";
-import { declinedReport, type ReportParts } from "./questions/declined-report.js";
-import { daysOf, during } from "./questions/period.js";
+import type { QualityReport, QuestionCluster } from "../../../../contracts/api/answers.js";
+import { commonest } from "../../../../contracts/values/collections.js";
+import { addDays } from "../../../../contracts/values/days.js";
+import { adviceOn, type Counts, figuresOf, STEADY, sumOf } from "../../../../knowledge/health/quality.js";
+import type { Call } from "../../../operations/call.js";
+import { visibilityOf } from "../../../operations/visible-runs.js";
+import type { Period } from "../../../projections/ratings.js";
+import { declinedReport, type ReportParts } from "./declined-report.js";
+import { daysOf, during } from "./period.js";
 
 const DECLINED_GROUPS = 10;
 const EXAMPLES = 5;

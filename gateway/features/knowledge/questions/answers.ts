@@ -1,17 +1,17 @@
 import pMap from "p-map";
-import type { AnswerView } from "../../../contracts/api/answers.js";
-import { ignoreRefusal } from "../../../contracts/errors/errors.js";
-import { Earlier } from "../../../contracts/knowledge/answer.js";
-import type { SearchOutput } from "../../../contracts/knowledge/search.js";
-import type { RunView } from "../../../contracts/runtime/views.js";
-import { shared } from "../../../contracts/skills/scope.js";
-import { fieldsOf, isRecord } from "../../../contracts/values/json.js";
-import { isWithin } from "../../../contracts/values/paths.js";
-import type { Run } from "../../../engine/run/run.js";
-import { runView } from "../../../engine/run/views.js";
-import type { Caller } from "../../operations/call.js";
-import type { VisibleRuns } from "../../operations/visible-runs.js";
-import { isSearch } from "../../projections/ratings.js";
+import type { AnswerView } from "../../../../contracts/api/answers.js";
+import { ignoreRefusal } from "../../../../contracts/errors/errors.js";
+import { Earlier } from "../../../../contracts/knowledge/answer.js";
+import type { SearchOutput } from "../../../../contracts/knowledge/search.js";
+import type { RunView } from "../../../../contracts/runtime/views.js";
+import { shared } from "../../../../contracts/skills/scope.js";
+import { fieldsOf, isRecord } from "../../../../contracts/values/json.js";
+import { isWithin } from "../../../../contracts/values/paths.js";
+import type { Run } from "../../../../engine/run/run.js";
+import { runView } from "../../../../engine/run/views.js";
+import type { Caller } from "../../../operations/call.js";
+import type { VisibleRuns } from "../../../operations/visible-runs.js";
+import { isSearch } from "../../../projections/ratings.js";
 
 const RUNS_AT_ONCE = 8;
 

@@ -1,11 +1,11 @@
-import type { ANSWER_OPERATIONS } from "../../../contracts/api/answers.js";
-import { runView } from "../../../engine/run/views.js";
-import type { Handlers } from "../../operations/call.js";
-import { visibilityOf } from "../../operations/visible-runs.js";
+import type { ANSWER_OPERATIONS } from "../../../../contracts/api/answers.js";
+import { runView } from "../../../../engine/run/views.js";
+import type { Handlers } from "../../../operations/call.js";
+import { visibilityOf } from "../../../operations/visible-runs.js";
 import { answersOf, answerView, askedIn } from "./answers.js";
+import { declinedReport, type ReportParts } from "./declined-report.js";
+import { daysOf } from "./period.js";
 import { qualityReport } from "./quality-report.js";
-import { type ReportParts, declinedReport } from "./questions/declined-report.js";
-import { daysOf } from "./questions/period.js";
 export function answerHandlers(parts: ReportParts): Handlers<typeof ANSWER_OPERATIONS> {
   const { ratings, visible } = parts;
   return {
