@@ -2,6 +2,12 @@ export { z } from "zod";
 export { BureauError } from "./contracts/errors/errors.js";
 export { defineFormat, type Format, type FormatContext, type FormatResult } from "./contracts/knowledge/format.js";
 export {
+  defineMaskingRule,
+  type MaskingContext,
+  type MaskingRule,
+  type MaskingSpan,
+} from "./contracts/knowledge/masking.js";
+export {
   type ChunkStore,
   defineStore,
   type Hit,

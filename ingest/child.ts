@@ -22,7 +22,7 @@ let code: ReadingCode | undefined;
 async function read({ file, settings, team, pdfPagesMax }: ReadRequest): Promise<ParsedDocument> {
   code ??= team ? await loadReadingCode(team) : {};
   const onProgress = (): void => reply({ type: "progress" });
-  return readDocument(file, settings, { formats: code.formats, pdfPagesMax, onProgress });
+  return readDocument(file, settings, { formats: code.formats, masking: code.masking, pdfPagesMax, onProgress });
 }
 
 process.on("message", (request: ReadRequest) => {

@@ -1,6 +1,7 @@
 import { isBureauError, messageOf } from "../contracts/errors/errors.js";
 import type { IngestSettings } from "../contracts/knowledge/document.js";
 import type { Format, FormatContext } from "../contracts/knowledge/format.js";
+import type { MaskingRule } from "../contracts/knowledge/masking.js";
 import type { Content, InputFile } from "./content/model.js";
 import { corrupt, empty, tooLarge } from "./content/refusals.js";
 import { admit } from "./formats/admit.js";
@@ -14,6 +15,7 @@ const NESTING_MAX = 8;
 export interface ParseOptions {
   /** The team's own. */
   formats?: readonly Format[];
+  masking?: readonly MaskingRule[];
   pdfPagesMax?: number;
   /** Called after each page that is slow to read. */
   onProgress?: () => void;

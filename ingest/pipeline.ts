@@ -1,6 +1,8 @@
-import { BureauError, isBureauError } from "../contracts/errors/errors.js";
+import { BureauError, codedError, isBureauError } from "../contracts/errors/errors.js";
 import type { ParsedDocument, Validity } from "../contracts/knowledge/document.js";
+import { type MaskingRule, nameRulesOf } from "../contracts/knowledge/masking.js";
 import { sha256 } from "../contracts/values/json.js";
+import { tagIn } from "../contracts/values/paths.js";
 import { chunkTree } from "./chunks/chunker.js";
 import { applyGate } from "./chunks/gate.js";
 import { type InputFile, linesOf, type ReadSettings } from "./content/model.js";
@@ -33,6 +35,18 @@ function withdrawn(validity: Validity): Validity {
   return { ...validity, status: "repealed", lastValidDay: null, repeals: [], evidence: { ...evidence, status } };
 }
 
+/** A rule's `find` may see in a name what its `inNames` has missed. That name must not enter the catalog. */
+function refuseClearName(name: string, rules: readonly MaskingRule[] = []): void {
+  const untagged = name.replace(`~${tagIn(name)}`, "");
+  const [without, withCode] = [[], rules.filter(({ find }) => find)].map(
+    (each) => createMasker([], each).mask(untagged).text,
+  );
+  if (without === withCode) return;
+  const message =
+    "A masking rule finds a value in the file's name that its inNames does not. Rename the file, or widen inNames.";
+  throw codedError("MASKING_FAILED", message);
+}
+
 /** Reads a file in this process. Masking comes straight after parsing, so no later stage sees a raw value. */
 export async function readDocument(
   file: InputFile,
@@ -43,14 +57,15 @@ export async function readDocument(
   const raw = await parseFile(file, settings, options).catch((error: unknown) => {
     // A library's complaint may quote the file.
     if (!isBureauError(error)) throw error;
-    throw new BureauError(error.code, createMasker([]).mask(error.message).text, error);
+    throw new BureauError(error.code, createMasker([], options.masking).mask(error.message).text, error);
   });
   const characters = raw.blocks.flatMap(linesOf).reduce((sum, line) => sum + line.length, 0);
   if (characters > TEXT_CHARACTERS_MAX) throw tooLarge(`it holds over ${TEXT_CHARACTERS_MAX} characters of text.`);
 
-  const name = await publicName(file.name);
+  const name = await publicName(file.name, nameRulesOf(options.masking));
+  refuseClearName(name, options.masking);
   const named = { ...raw, ...originOf(raw), title: titleOf(raw, name) };
-  const { content, masked } = await maskContent(named, settings, options.onProgress);
+  const { content, masked } = await maskContent(named, settings, options);
   const { title = "", fields = [] } = content;
   const text = content.blocks.flatMap(linesOf).join("\n");
   const margins = (content.dropped ?? []).flatMap(({ reason, sample }) =>

@@ -4,6 +4,7 @@ import { hostname } from "node:os";
 import { basename, dirname, join, posix, sep } from "node:path";
 import { codedError, type Failure, failure } from "../contracts/errors/errors.js";
 import type { FormatSpec } from "../contracts/knowledge/format.js";
+import type { NameRule } from "../contracts/knowledge/masking.js";
 import { LIMITS } from "../contracts/values/limits.js";
 import { KnowledgePath } from "../contracts/values/paths.js";
 import { formatOf } from "./formats/formats.js";
@@ -20,6 +21,12 @@ export interface SourceFile {
   error?: Failure;
   /** Where the catalog will say that it came from. */
   source?: string;
+}
+
+/** What a team adds to the formats that are read, and to the masking of names. */
+export interface FileRules {
+  formats?: readonly FormatSpec[];
+  nameRules?: readonly NameRule[];
 }
 
 function statOrRefuse(file: string): Promise<Stats> {
@@ -47,12 +54,15 @@ export function isLitter(name: string): boolean {
 }
 
 /** What a folder is called in the catalog: the name that it is given, or else its place. */
-export async function sourceOfFolder(folder: string, name?: string): Promise<string> {
-  return publicSource(name ?? [`${hostname()}:`, ...(await realpath(folder)).split(sep).filter(Boolean)].join("/"));
+export async function sourceOfFolder(folder: string, name?: string, rules: FileRules = {}): Promise<string> {
+  return publicSource(
+    name ?? [`${hostname()}:`, ...(await realpath(folder)).split(sep).filter(Boolean)].join("/"),
+    rules.nameRules,
+  );
 }
 
-async function fileIn(folder: SourceFile, name: string): Promise<SourceFile> {
-  const shown = await publicName(name);
+async function fileIn(folder: SourceFile, name: string, { nameRules }: FileRules): Promise<SourceFile> {
+  const shown = await publicName(name, nameRules);
   const found = {
     file: join(folder.file, name),
     path: posix.join(folder.path, shown),
@@ -64,11 +74,7 @@ async function fileIn(folder: SourceFile, name: string): Promise<SourceFile> {
   return fault ? { ...found, error: failure("NAME_INVALID", `Rename ${found.file}: ${fault}.`) } : found;
 }
 
-async function* walk(
-  folder: SourceFile,
-  ancestors: string[],
-  formats?: readonly FormatSpec[],
-): AsyncGenerator<SourceFile> {
+async function* walk(folder: SourceFile, ancestors: string[], rules: FileRules): AsyncGenerator<SourceFile> {
   const real = await realpath(folder.file);
   if (ancestors.includes(real)) return;
   let names: string[];
@@ -80,34 +86,34 @@ async function* walk(
     return;
   }
   for (const name of names.sort()) {
-    const found = await fileIn(folder, name);
+    const found = await fileIn(folder, name, rules);
     if (isLitter(name)) {
-      if (formatOf(name, formats)) yield { ...found, skipped: "hidden or temporary" };
+      if (formatOf(name, rules.formats)) yield { ...found, skipped: "hidden or temporary" };
       continue;
     }
     const stats = await stat(found.file).catch(() => undefined);
-    if (stats?.isDirectory()) yield* found.error ? [found] : walk(found, [...ancestors, real], formats);
-    else if (formatOf(name, formats) || (found.error && !stats)) yield found;
+    if (stats?.isDirectory()) yield* found.error ? [found] : walk(found, [...ancestors, real], rules);
+    else if (formatOf(name, rules.formats) || (found.error && !stats)) yield found;
     else yield { ...found, skipped: stats ? "not a supported format" : "cannot be reached" };
   }
 }
 
 /**
  * A folder's contents go under `prefix` with their subfolders, and a file that is named goes there by itself.
- * `sourceName` stands for the folder, wherever it is, and `formats` are the team's own.
+ * `sourceName` stands for the folder, wherever it is.
  */
 export async function findSourceFiles(
   given: string[],
   prefix: string,
   sourceName?: string,
-  formats?: readonly FormatSpec[],
+  rules: FileRules = {},
 ): Promise<SourceFile[]> {
   const byPath = new Map<string, SourceFile>();
   for (const start of given) {
     const isFolder = (await statOrRefuse(start)).isDirectory();
     const file = isFolder ? start : dirname(start);
-    const folder = { file, path: prefix, source: await sourceOfFolder(file, sourceName) };
-    for await (const found of isFolder ? walk(folder, [], formats) : [await fileIn(folder, basename(start))]) {
+    const folder = { file, path: prefix, source: await sourceOfFolder(file, sourceName, rules) };
+    for await (const found of isFolder ? walk(folder, [], rules) : [await fileIn(folder, basename(start), rules)]) {
       const rival = byPath.get(found.path);
       if (rival && (found.skipped || found.error)) continue;
       const placeOf = ({ file: each }: SourceFile): Promise<string> => realpath(each).catch(() => each);

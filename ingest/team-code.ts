@@ -2,15 +2,17 @@ import { createRequire } from "node:module";
 import { isDeepStrictEqual } from "node:util";
 import { codedError, messageOf } from "../contracts/errors/errors.js";
 import { type FormatSpec, specOfFormat } from "../contracts/knowledge/format.js";
+import { outlinesOf } from "../contracts/knowledge/masking.js";
 import type { TeamDefinition } from "../contracts/team/team.js";
 
 /** The parts of a team that run in the parser's process. */
-export type ReadingCode = Pick<TeamDefinition, "formats">;
+export type ReadingCode = Pick<TeamDefinition, "formats" | "masking">;
 
 /** Code cannot be sent to a process, so it is told where the code lies, and what it must find there. */
 export interface TeamReference {
   configFile: string;
   formats: FormatSpec[];
+  masking: string[][];
 }
 
 /** Loads a team's TypeScript afresh, with "bureau" meaning the copy that is running. */
@@ -21,8 +23,12 @@ export async function importAfresh(path: string): Promise<Record<string, unknown
 }
 
 /** Undefined when the team has no such code, so that the process need not load its config. */
-export function referenceTo(configFile: string | undefined, { formats = [] }: ReadingCode): TeamReference | undefined {
-  return configFile && formats.length > 0 ? { configFile, formats: formats.map(specOfFormat) } : undefined;
+export function referenceTo(
+  configFile: string | undefined,
+  { formats = [], masking = [] }: ReadingCode,
+): TeamReference | undefined {
+  if (!configFile || formats.length + masking.length === 0) return undefined;
+  return { configFile, formats: formats.map(specOfFormat), masking: outlinesOf(masking) };
 }
 
 export async function loadReadingCode(team: TeamReference): Promise<ReadingCode> {

@@ -4,6 +4,7 @@ import { codedError, isBureauError, parseOrRefuse } from "../contracts/errors/er
 import type { CatalogEntry } from "../contracts/knowledge/catalog.js";
 import { ParsedDocument, type Warning } from "../contracts/knowledge/document.js";
 import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contracts/knowledge/index-skills.js";
+import { type MaskingRule, type NameRule, nameRulesOf } from "../contracts/knowledge/masking.js";
 import type { ChunkStore } from "../contracts/knowledge/store.js";
 import type { BuiltinContext } from "../contracts/team/builtin.js";
 import { canonicalPath, isWithinAny } from "../contracts/values/paths.js";
@@ -94,16 +95,21 @@ function warningsOf(earlier: CatalogEntry | undefined, entry: CatalogEntry, prec
 
 /** The only writer of chunks and of the catalog. Every method is safe to repeat and to race. */
 export class Indexer {
+  private readonly nameRules: NameRule[];
+
   constructor(
     private readonly store: ChunkStore,
     private readonly encoders: Encoders,
-  ) {}
+    private readonly masking: readonly MaskingRule[] = [],
+  ) {
+    this.nameRules = nameRulesOf(masking);
+  }
 
   async index(input: IndexRequest, ctx: IndexerContext): Promise<IndexOutput> {
     // A team's own workflow or skill may give a name that no gateway has masked.
-    const path = writablePath(await publicPath(input.path), ctx);
-    const request = { ...input, path, source: input.source && (await publicSource(input.source)) };
-    const twins = await unmaskedTwinsOf(path, await ctx.catalog.entries());
+    const path = writablePath(await publicPath(input.path, this.nameRules), ctx);
+    const request = { ...input, path, source: input.source && (await publicSource(input.source, this.nameRules)) };
+    const twins = await unmaskedTwinsOf(path, await ctx.catalog.entries(), this.nameRules);
     const unmasked = twins.find(({ state }) => state !== "deleted");
     const read = readParsed(await ctx.readBlob(request.parsed));
     const wordings = await wordingsOf(read);
@@ -112,7 +118,8 @@ export class Indexer {
     let precedent: Precedent | undefined;
     const { earlier, entry } = await this.change(request.path, ctx, async (here, revision) => {
       // A document that was stored under the clear name moves here, with what people decided about it.
-      const current = unmasked && (!here || here.state === "deleted") ? await movedTo(path, unmasked, here) : here;
+      const current =
+        unmasked && (!here || here.state === "deleted") ? await movedTo(path, unmasked, here, this.nameRules) : here;
       checkReplaceable(current, request);
       const pinnedAnswer = pinnedAnswerFor(current, request, read, ctx.client.onBehalfOf ?? ctx.client.name, ctx.today);
       document = pinnedAnswer ? pinnedDocument(read, pinnedAnswer) : read;

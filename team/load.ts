@@ -14,6 +14,7 @@ import { canonical } from "../contracts/values/canonical.js";
 import { sha256 } from "../contracts/values/json.js";
 import { KnowledgePath } from "../contracts/values/paths.js";
 import { Name } from "../contracts/values/primitives.js";
+import { checkMasking } from "./checks/masking.js";
 import { checkPolicies } from "./checks/policies.js";
 import { checkRoles } from "./checks/roles.js";
 import { checkSynonyms } from "./checks/synonyms.js";
@@ -27,6 +28,7 @@ import { withSources } from "./compile/sources.js";
 import { DeclaredStore, knowledgeRolesWith } from "./compile/store.js";
 import { compileWorkflow } from "./compile/workflows.js";
 import { readLock } from "./lock/file.js";
+import { maskingOf } from "./lock/masking.js";
 import { pinsInForce } from "./lock/pins.js";
 import { loadPolicyFunctions } from "./source/modules.js";
 import { AnyFunction, parseAt } from "./source/parse.js";
@@ -42,6 +44,7 @@ const Options = Settings.extend({
   knowledge: z.union([z.literal(false), KnowledgeSettings]).prefault({}),
   ingest: IngestSettings.prefault({}),
   formats: z.array(z.unknown()).optional(),
+  masking: z.array(z.unknown()).optional(),
   store: DeclaredStore.optional(),
   asker: AskerSettings.optional(),
   pin: z.record(KnowledgePath, z.string().min(1)).default({}),
@@ -119,6 +122,7 @@ export async function compileTeam(code: TeamCode): Promise<Team> {
   const options = parseAt(Options, code.definition, problems);
   const written = options && withModels(compileManifest(code, options, sources), options.models, problems);
   const compiled = written && withSources(written, options, problems);
+  checkMasking(options?.masking, problems);
   // A part that did not parse would only cause misleading findings in the parts that refer to it.
   if (!options || !compiled || problems.hasErrors) throw teamError(problems.found);
 
@@ -134,7 +138,7 @@ export async function compileTeam(code: TeamCode): Promise<Team> {
   const lock = dir ? await readLock(dir) : undefined;
   const pins = lock && (await pinsInForce(lock, code.definition.skills ?? [], code.configFile));
   // As gateways and replay will read it, with the same order of keys.
-  const json = canonical({ ...compiled, pins, pinnedDocuments: lock?.documents ?? {} });
+  const json = canonical({ ...compiled, masking: await maskingOf(code), pins, pinnedDocuments: lock?.documents ?? {} });
   const { knowledge, ingest } = options;
   return {
     ...code,

@@ -21,9 +21,9 @@ async function ingest(paths: string[], options: Options, command: Command): Prom
   if (!KnowledgePath.safeParse(to).success) throw codedError("USAGE", "Give --to a path such as /policy/.");
   if (source?.trim() === "") throw codedError("USAGE", "Give --source a name.");
   const client = connect(command);
-  const { formats } = await client.call("documents.formats", {});
-  const found = await findSourceFiles(paths, to, source, formats);
-  const sources = options.prune ? await prunableSources(paths, source) : undefined;
+  const rules = await client.call("documents.formats", {});
+  const found = await findSourceFiles(paths, to, source, rules);
+  const sources = options.prune ? await prunableSources(paths, source, rules) : undefined;
   const ingested = await ingestFiles(client, found, trust);
   const documents = [...ingested, ...(sources ? await prune(client, { sources, prefix: to, found }) : [])];
   const ok = documents.every(({ status }) => status !== "failed");

@@ -2,14 +2,15 @@ import { stat } from "node:fs/promises";
 import { posix } from "node:path";
 import type { BureauClient } from "../../client/client.js";
 import { codedError } from "../../contracts/errors/errors.js";
-import { isLitter, type SourceFile, sourceOfFolder } from "../../ingest/source-files.js";
+import { type FileRules, isLitter, type SourceFile, sourceOfFolder } from "../../ingest/source-files.js";
 import { outputOf } from "../base/connection.js";
 import { failed, type Ingested, withProgress } from "./ingest-files.js";
 
 /** What the catalog calls each of the folders among the paths given. */
-export async function prunableSources(given: string[], sourceName?: string): Promise<string[]> {
+export async function prunableSources(given: string[], sourceName?: string, rules?: FileRules): Promise<string[]> {
   const sources: string[] = [];
-  for (const path of given) if ((await stat(path)).isDirectory()) sources.push(await sourceOfFolder(path, sourceName));
+  for (const path of given)
+    if ((await stat(path)).isDirectory()) sources.push(await sourceOfFolder(path, sourceName, rules));
   if (sources.length > 0) return sources;
   throw codedError("USAGE", "--prune removes what has gone from a folder, so name a folder.");
 }

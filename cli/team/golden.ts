@@ -44,11 +44,11 @@ async function ingestDocuments(
   { dir, documents, pinnedAnswers }: GoldenSet,
 ): Promise<void> {
   const admin = clientNamed(dev, "admin");
-  const { formats } = await admin.call("documents.formats", {});
+  const rules = await admin.call("documents.formats", {});
   const ingested = [];
   for (const { from, to, trust } of documents) {
     ingested.push(
-      ...(await ingestFiles(admin, await findSourceFiles([resolve(dir, from)], to, undefined, formats), trust)),
+      ...(await ingestFiles(admin, await findSourceFiles([resolve(dir, from)], to, undefined, rules), trust)),
     );
   }
   await writeFile(join(outDir, "documents.json"), JSON.stringify(ingested, null, 2));

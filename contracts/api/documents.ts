@@ -3,6 +3,7 @@ import { CatalogEntry, Trust } from "../knowledge/catalog.js";
 import { ParsedDocument } from "../knowledge/document.js";
 import { FormatSpec } from "../knowledge/format.js";
 import { knowledgeIndex } from "../knowledge/index-skills.js";
+import { NameRule } from "../knowledge/masking.js";
 import { RunView } from "../runtime/views.js";
 import { CanonicalPath, KnowledgePath } from "../values/paths.js";
 import { BlobRef, Day } from "../values/primitives.js";
@@ -59,9 +60,9 @@ export const DOCUMENT_OPERATIONS = {
   },
   "documents.formats": {
     route: "GET /v1/documents/formats",
-    summary: "Lists the formats that are read, the team's own first",
+    summary: "Lists the formats that are read, the team's own first, and the team's rules for masking a file's name",
     input: z.strictObject({}),
-    output: z.object({ formats: z.array(FormatSpec) }),
+    output: z.object({ formats: z.array(FormatSpec), nameRules: z.array(NameRule) }),
   },
   "documents.sources": {
     route: "GET /v1/documents/sources",

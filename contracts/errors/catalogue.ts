@@ -129,6 +129,7 @@ export const ERRORS = {
   INVALID_INPUT: final("Mend the knowledge request or data set that the message names"),
   SETTINGS_INVALID: final("Mend the ingest setting that the message names"),
   INVALID_SETTING: final("Start `QDRANT_URL` with http:// or https://"),
+  MASKING_FAILED: final("Mend the masking rule that the message names"),
   NER_UNAVAILABLE: final("Provide the model that masks names"),
   OCR_UNAVAILABLE: final("Check the OCR models' folder, or install Bureau again"),
   FORMAT_FAULTY: final("A format of the team's own returned the wrong shape. Mend its `read`"),

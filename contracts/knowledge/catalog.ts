@@ -41,7 +41,12 @@ export const EarlierVersion = z.object({
 export type EarlierVersion = z.infer<typeof EarlierVersion>;
 
 /** What shaped a file's reading, beside its parser: a hash of the ingest settings, and any limit on a PDF's pages. */
-export const Reading = z.object({ settings: z.string().max(64), pdfPages: z.number().int().optional() });
+export const Reading = z.object({
+  settings: z.string().max(64),
+  /** The revision of the team's masking rules, if it had any. */
+  masking: z.string().max(64).optional(),
+  pdfPages: z.number().int().optional(),
+});
 
 export const SourceAddress = z.url({ protocol: /^(https?|s3)$/ }).max(2048);
 

@@ -64,17 +64,7 @@ export const Dropped = z.object({
 export type Dropped = z.infer<typeof Dropped>;
 
 /** A masked value is written as its kind in square brackets, such as `[PHONE]`. */
-export const MaskKind = z.enum([
-  "PHONE",
-  "EMAIL",
-  "ID_NUMBER",
-  "PASSPORT",
-  "BANK_CARD",
-  "BANK_ACCOUNT",
-  "ADDRESS",
-  "NAME",
-]);
-export type MaskKind = z.infer<typeof MaskKind>;
+export type MaskKind = string;
 
 export const IngestSettings = z.strictObject({
   /** Numbers, e-mail and postal addresses, whole domains ("@shop.example") and names that are never masked. */
@@ -106,6 +96,6 @@ export const ParsedDocument = z.object({
   /** For a plain file, a hash of its lines as they were typed, since markup is text to one parser and not to another. */
   typed: z.string().optional(),
   /** How many values of each kind were masked in the text. */
-  masked: z.partialRecord(MaskKind, z.number().int()).optional(),
+  masked: z.record(z.string(), z.number().int()).optional(),
 });
 export type ParsedDocument = z.infer<typeof ParsedDocument>;

@@ -1,6 +1,7 @@
 import { z } from "zod";
 import { PatrolSettings } from "../knowledge/curation-settings.js";
 import type { FormatSpec } from "../knowledge/format.js";
+import type { Masking } from "../knowledge/masking.js";
 import { PATROL_ROLE } from "../knowledge/patrol.js";
 import { type SourceSpec, sourceNames } from "../knowledge/sync.js";
 import type { SynonymGroups } from "../knowledge/synonyms.js";
@@ -85,6 +86,8 @@ export interface Manifest {
   synonyms?: SynonymGroups;
   /** The team's own. Absent when it has none. */
   formats?: FormatSpec[];
+  /** Absent when the team has no masking rules of its own. */
+  masking?: Masking;
   /** Absent without a lock. */
   pins?: Pins;
 }

@@ -2,6 +2,7 @@ import type { z } from "zod";
 import type { AskerSettings } from "../knowledge/curation-settings.js";
 import type { IngestSettings } from "../knowledge/document.js";
 import type { Format } from "../knowledge/format.js";
+import type { MaskingRule } from "../knowledge/masking.js";
 import type { KnowledgeSettings } from "../knowledge/settings.js";
 import type { StoreDefinition } from "../knowledge/store.js";
 import type { Models } from "../skills/language-model.js";
@@ -52,6 +53,8 @@ export interface TeamDefinition extends z.input<typeof Settings> {
   models?: z.input<typeof Models>;
   /** Formats of its own. One may take over a built-in extension. */
   formats?: readonly Format[];
+  /** Masking rules of its own, beside the built-in ones. */
+  masking?: readonly MaskingRule[];
   ingest?: z.input<typeof IngestSettings>;
   /** By name, the places whose documents are kept in the knowledge base as they change. */
   sources?: Record<string, BuiltinSourceDefinition | SourceDefinition>;

@@ -103,6 +103,7 @@ export function workerPlans(inputs: PlanInputs): WorkerPlan[] {
     const store = index && team.definition.store && codeVersion;
     const startedWith = [
       source,
+      ingests && team.manifest.masking,
       store,
       serves,
       concurrency,

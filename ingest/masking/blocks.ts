@@ -1,4 +1,5 @@
 import type { Block, Row } from "../content/model.js";
+import { fieldKey, fieldsOfCells } from "./fields.js";
 import { fold } from "./fold.js";
 import { continuesAddress } from "./homes.js";
 import type { ValueLabel } from "./labels.js";
@@ -17,6 +18,7 @@ export function maskBlocks(blocks: Block[], masker: Masker, tally: Tally): Block
   let label: ValueLabel | undefined;
   let recordLines = 0;
   let addressLines = 0;
+  let fields: string[] = [];
   const folded = blocks.map((block) => (block.kind === "paragraph" ? fold(block.text) : undefined));
   const subjects = spreadSubjects(folded.map((text) => (text === undefined ? null : subjectOf([text]))));
   return blocks.map((block, at) => {
@@ -24,20 +26,31 @@ export function maskBlocks(blocks: Block[], masker: Masker, tally: Tally): Block
       [label, recordLines, addressLines] = [undefined, 0, 0];
       const header = headerOf(block.rows);
       const parts = [block.rows.slice(0, header), block.rows.slice(header)];
-      return { kind: "table", rows: parts.flatMap((rows) => maskRows(rows, masker, tally)) };
+      const cells = block.rows.map((row) => row.cells);
+      const fieldsAt = fieldsOfCells(cells, masker.fieldKeys, (cell) =>
+        /^\P{L}*$/u.test(labelOf(cell)?.lead ?? "none"),
+      );
+      fields = [];
+      const masked = parts.map((rows, part) =>
+        maskRows(rows, masker, tally, (row, column) => fieldsAt(row + part * header, column)),
+      );
+      return { kind: "table", rows: masked.flat() };
     }
     if (block.kind === "heading") [label, recordLines, addressLines] = [undefined, 0, 0];
     if (addressLines > 0 && continuesAddress(folded[at] ?? "", folded[at + 1] ?? "")) {
       addressLines--;
       return { ...block, text: "[ADDRESS]" };
     }
-    const [marker = ""] = (label && /^(?:[-*•] |\d{1,2}[.)] )/.exec(block.text)) || [];
+    const [marker = ""] = ((label || fields.length > 0) && /^(?:[-*•] |\d{1,2}[.)] )/.exec(block.text)) || [];
     const masked = masker.mask(block.text.slice(marker.length), {
       label,
       isOfPerson: recordLines > 0,
       subject: subjects[at],
       captions: [folded[at - 1] ?? ""],
+      fields: block.kind === "heading" ? [] : fields,
     });
+    const key = masker.fieldKeys.size > 0 ? fieldKey(block.text) : "";
+    fields = masker.fieldKeys.has(key) ? [key] : marker ? fields : [];
     tally.add(masked.kinds, block.locator);
     // A label above a list holds for each of its items.
     label = masked.closing ?? (marker && masked.kinds.length > 0 ? label : undefined);
@@ -54,7 +67,12 @@ function headerOf(rows: Row[]): number {
   return at > 0 && (labels[at] !== 1 || new Set(rows[at]?.cells.filter(Boolean)).size > 2) ? at : 0;
 }
 
-function maskRows(rows: Row[], masker: Masker, tally: Tally): Row[] {
+function maskRows(
+  rows: Row[],
+  masker: Masker,
+  tally: Tally,
+  fieldsAt: (row: number, column: number) => string[],
+): Row[] {
   const titles = rows[0]?.cells ?? [];
   const headers = titles.map(labelOf);
   const folded = rows.map(({ cells }) => cells.map(fold));
@@ -84,6 +102,7 @@ function maskRows(rows: Row[], masker: Masker, tally: Tally): Row[] {
         isOfPerson: isOfPeople || recordLines > 0,
         subject: subjects[at] ?? subjects[0],
         captions: [folded[at]?.[column - 1] ?? "", folded[0]?.[column] ?? ""],
+        fields: fieldsAt(at, column),
       };
       // A form has its label to the left or above, and a list has it in its header. The first that fits is right.
       const labels = [left, at > 1 ? above[column]?.closing : undefined, at > 0 ? headers[column] : undefined].filter(

@@ -67,7 +67,7 @@ function codeAt(text: string, start: number, { topic, word, link }: ValueLabel):
 }
 
 /** Finds US Social Security numbers by their shape. `captions` are what the cells or the line before call the text. */
-export function findSocialSecurity(text: string, captions: string[]): MaskSpan[] {
+export function findSocialSecurity(text: string, captions: readonly string[]): MaskSpan[] {
   const spans: MaskSpan[] = [];
   let lastThing = Number.NEGATIVE_INFINITY;
   for (const { 0: written, index: start } of text.matchAll(SSN)) {

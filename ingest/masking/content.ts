@@ -1,7 +1,9 @@
 import type { Locator, MaskKind } from "../../contracts/knowledge/document.js";
+import type { MaskingRule } from "../../contracts/knowledge/masking.js";
 import { type Content, linesOf, type ReadSettings } from "../content/model.js";
 import { shorten } from "../text/clean.js";
 import { maskBlocks } from "./blocks.js";
+import { fieldKey } from "./fields.js";
 import { fold } from "./fold.js";
 import { createMasker, labelOf, type Masker } from "./masker.js";
 import { findNames } from "./names.js";
@@ -12,15 +14,16 @@ import { Tally } from "./tally.js";
 export async function maskContent(
   raw: Content,
   { allowedContacts, nerModelFolder }: ReadSettings,
-  onProgress?: () => void,
-): Promise<{ content: Content; masked: Partial<Record<MaskKind, number>> }> {
+  { masking, onProgress }: { masking?: readonly MaskingRule[]; onProgress?: () => void } = {},
+): Promise<{ content: Content; masked: Record<MaskKind, number> }> {
   const names = nerModelFolder ? await findNames(textsOf(raw), nerModelFolder, onProgress) : [];
-  const masker = createMasker(allowedContacts, names);
+  const known = new Map(names.map((name) => [name, "NAME"]));
+  const masker = createMasker(allowedContacts, masking, known);
   const first = maskWith(masker, raw);
-  // A name that has a label in one place is the same person's wherever else it stands.
+  // A name or code that has a label in one place is the same person's wherever else it stands.
   const { content, tally } =
-    masker.labelledNames.size > 0
-      ? maskWith(createMasker(allowedContacts, [...names, ...masker.labelledNames]), raw)
+    masker.labelled.size > 0
+      ? maskWith(createMasker(allowedContacts, masking, new Map([...known, ...masker.labelled])), raw)
       : first;
   return {
     content: { ...content, warnings: [...(content.warnings ?? []), ...tally.warnings()] },
@@ -44,17 +47,24 @@ function maskWith(masker: Masker, raw: Content): { content: Content; tally: Tall
   // The title may be the first line, and must be judged as that line is.
   const opening = raw.blocks.slice(0, RECORD_LINES).flatMap(linesOf).slice(0, RECORD_LINES);
   const subject = subjectOf([...(raw.fields ?? []).map(({ name }) => name), ...opening].map(fold));
+  // The origin repeats a field, whose label must hide it there too.
+  const fieldsHolding = (text: string): string[] =>
+    (raw.fields ?? []).flatMap(({ name, value }) => (value.trim() === text ? fieldKey(name) : []));
   const content: Content = {
     blocks: maskBlocks(placed, masker, tally),
-    title: raw.title && shorten(masker.mask(raw.title, { subject }).text, 160),
-    address: raw.address && mask(raw.address),
-    author: raw.author && mask(raw.author),
+    title: raw.title && shorten(masker.mask(raw.title, { subject, fields: fieldsHolding(raw.title) }).text, 160),
+    address: raw.address && masker.mask(raw.address, { fields: fieldsHolding(raw.address) }).text,
+    author: raw.author && masker.mask(raw.author, { fields: fieldsHolding(raw.author) }).text,
     modified: raw.modified,
     requiredRoles: raw.requiredRoles,
     fields: raw.fields?.map(({ name, value }) => ({
       name: mask(name),
       // The file's own author is part of its origin, and is masked only where the text labels that name too.
-      value: masker.mask(value, { label: value.trim() === raw.author ? undefined : labelOf(name), subject }).text,
+      value: masker.mask(value, {
+        label: value.trim() === raw.author ? undefined : labelOf(name),
+        subject,
+        fields: [fieldKey(name)],
+      }).text,
     })),
     warnings: raw.warnings?.map((warning) => place({ ...warning, message: mask(warning.message) })),
     dropped: raw.dropped?.map((entry) => place({ ...entry, sample: mask(entry.sample) })),

@@ -1,11 +1,13 @@
 import { parsePhoneNumberFromString } from "libphonenumber-js/max";
 import type { MaskKind } from "../../contracts/knowledge/document.js";
-import { findCodes, findSocialSecurity } from "./codes.js";
+import type { MaskingRule } from "../../contracts/knowledge/masking.js";
+import { BUILTIN_RULES } from "./builtin.js";
+import { findCodes } from "./codes.js";
+import { fieldKey } from "./fields.js";
+import { builtinFinder, type Finder, finderOf } from "./finders.js";
 import { fold } from "./fold.js";
-import { findHomes } from "./homes.js";
 import { closingLabel, findLabels, type MaskSpan, type ValueLabel } from "./labels.js";
-import { findNumbers } from "./numbers.js";
-import { findPeople, findTitled, isChineseWord } from "./people.js";
+import { findPeople, isChineseWord } from "./people.js";
 import { type Surroundings, subjectOf } from "./records.js";
 
 /** What the lines or cells around a text say of it. */
@@ -14,6 +16,8 @@ export interface MaskContext extends Surroundings {
   label?: ValueLabel;
   /** The column's header and the cell or line before, folded, whether or not they are labels. */
   captions?: string[];
+  /** The keys of the team's labels whose value the whole text is. */
+  fields?: string[];
 }
 
 export interface Masked {
@@ -27,23 +31,10 @@ export interface Masked {
 
 export interface Masker {
   mask(text: string, setting?: MaskContext): Masked;
-  /** The full names that labels have shown so far. */
-  readonly labelledNames: Set<string>;
-}
-
-const AT = /@|%40|[[(]at[\])]/gi;
-const LOCAL_PART = /[\p{Script=Latin}\d][\p{Script=Latin}\d._%+'-]{0,63} ?$/u;
-const DOMAIN =
-  /^( ?)(?:[a-z\d][a-z\d-]{0,62}(?:\.| \. |\. (?=(?:com|cn|net|org)\b)| ?[[(]dot[\])] ?|。(?=com|cn|net|org))){1,6}[a-z]{2,24}/i;
-
-function findEmails(text: string): MaskSpan[] {
-  return Array.from(text.matchAll(AT)).flatMap(({ 0: at, index }): MaskSpan[] => {
-    const local = LOCAL_PART.exec(text.slice(Math.max(0, index - 65), index))?.[0];
-    const [domain, space] = DOMAIN.exec(text.slice(index + at.length, index + 260)) ?? [];
-    // "follow @shop.news" names an account.
-    if (!local || !domain || (local.endsWith(" ") && !space && !/\.(com|cn|net|org)$/i.test(domain))) return [];
-    return [{ start: index - local.length, end: index + at.length + domain.length, kind: "EMAIL" }];
-  });
+  /** The full names and the codes that labels have shown so far. */
+  readonly labelled: Map<string, MaskKind>;
+  /** The keys of the labels that the team's rules name. */
+  readonly fieldKeys: ReadonlySet<string>;
 }
 
 /** One spelling for each contact, so that the allow-list holds however a document writes it. */
@@ -63,16 +54,16 @@ function opens(whole: string, part: string): boolean {
   return whole.startsWith(part) && !/^\d\d$/.test(whole.slice(part.length - 1, part.length + 1));
 }
 
-/** Finds the given names as whole words, in a time that does not grow with their number. */
-function nameFinder(names: string[]): (text: string) => MaskSpan[] {
-  const known = new Set(names);
+/** Finds the given values as whole words, in a time that does not grow with their number. */
+function valueFinder(known: ReadonlyMap<string, MaskKind>): Finder {
+  const names = [...known.keys()];
   const lengths = new Map<string, number[]>();
   for (const name of names.toSorted((a, b) => b.length - a.length)) {
     const seen = lengths.get(name.slice(0, 2)) ?? [];
     if (seen.at(-1) !== name.length) lengths.set(name.slice(0, 2), [...seen, name.length]);
   }
   const joins = (text: string, at: number): boolean =>
-    at > 0 && /^\p{Script=Latin}{2}$/u.test(text.slice(at - 1, at + 1));
+    at > 0 && /^(?:\p{Script=Latin}{2}|\d\d)$/u.test(text.slice(at - 1, at + 1));
   return (text) => {
     const spans: MaskSpan[] = [];
     for (let start = 0; names.length > 0 && start < text.length; start++) {
@@ -80,7 +71,7 @@ function nameFinder(names: string[]): (text: string) => MaskSpan[] {
         .get(text.slice(start, start + 2))
         ?.map((length) => start + length)
         .find((at) => at <= text.length && known.has(text.slice(start, at)) && !joins(text, start) && !joins(text, at));
-      if (end) spans.push({ start, end, kind: "NAME" });
+      if (end) spans.push({ start, end, kind: known.get(text.slice(start, end)) as MaskKind });
     }
     return spans;
   };
@@ -98,23 +89,35 @@ export function labelOf(text: string): ValueLabel | undefined {
   return closingLabel(folded, findLabels(folded));
 }
 
-export function createMasker(allowedContacts: string[], names: string[] = []): Masker {
+const BUILTIN_FINDERS = BUILTIN_RULES.map(builtinFinder);
+/** A shorter code, or one with no digit, may mean something else where it has no label. */
+const DISTINCT_CODE = /^(?=.*\d)\S{5,64}$/;
+
+/** `known` are values to mask wherever they stand, and `rules` the team's own. */
+export function createMasker(
+  allowedContacts: string[],
+  rules: readonly MaskingRule[] = [],
+  known: ReadonlyMap<string, MaskKind> = new Map(),
+): Masker {
   const allowed = new Set(allowedContacts.map(contactKey));
   const allowedPlaces = [...allowed].filter((key) => /\d/.test(key) && /^[^@]*\p{L}{2}[^@]*$/u.test(key));
   // Allowed names are looked for too, so that a masked "Lee" does not cut into an allowed "Ann Lee".
-  const findNames = nameFinder(
-    names.length > 0 ? [...names, ...allowedContacts.filter((contact) => !/[@\d]/.test(contact))] : [],
-  );
+  const allowedNames = known.size > 0 ? allowedContacts.filter((contact) => !/[@\d]/.test(contact)) : [];
+  const findKnown = valueFinder(new Map([...allowedNames.map((name) => [name, "NAME"] as const), ...known]));
+  // Of two rules that find the same words, the first names them.
+  const finders = [...rules.map(finderOf), ...BUILTIN_FINDERS, findKnown];
+  const labelledKinds = new Set(rules.flatMap(({ labels, placeholder }) => (labels ? placeholder.slice(1, -1) : [])));
   const isAllowed = (value: string, kind: MaskKind): boolean => {
     if (allowed.size === 0) return false;
     const key = contactKey(value);
     if (kind === "ADDRESS") return allowedPlaces.some((place) => opens(key, place) || opens(place, key));
     return allowed.has(key) || (key.includes("@") && allowed.has(key.slice(key.indexOf("@"))));
   };
-  const labelledNames = new Set<string>();
+  const labelled = new Map<string, MaskKind>();
   return {
-    labelledNames,
-    mask(text, { label, isOfPerson = false, subject, captions = [] } = {}) {
+    labelled,
+    fieldKeys: new Set(rules.flatMap(({ labels = [] }) => labels.map(fieldKey))),
+    mask(text, { label, isOfPerson = false, subject, captions = [], fields = [] } = {}) {
       const folded = fold(text);
       const own = findLabels(folded);
       const labels = label ? [label, ...own] : own;
@@ -125,18 +128,14 @@ export function createMasker(allowedContacts: string[], names: string[] = []): M
       const showsPerson =
         labels.some(({ topic, end }) => topic !== "holder" && starts.has(end)) ||
         codes.some(({ kind }) => kind === "ID_NUMBER" || kind === "PASSPORT");
-      const spans: MaskSpan[] = [
-        ...findEmails(folded),
-        ...findNumbers(folded, labels),
-        ...codes,
-        ...findSocialSecurity(folded, captions),
-        ...findHomes(folded, labels, isOfPerson || showsPerson),
-        ...people,
-        ...findTitled(folded),
-        ...findNames(text),
-      ];
+      const scene = { folded, labels, captions, fields, people, codes, isOfPerson: isOfPerson || showsPerson };
+      const spans = finders.flatMap((find) => find(text, scene));
+      for (const { start, end, kind } of labelledKinds.size > 0 ? spans : []) {
+        const value = text.slice(start, end);
+        if (labelledKinds.has(kind) && DISTINCT_CODE.test(value)) labelled.set(value, kind);
+      }
       for (const name of people.map(({ start, end }) => text.slice(start, end))) {
-        if (isFullName(name)) labelledNames.add(name);
+        if (isFullName(name)) labelled.set(name, "NAME");
       }
       const pieces: string[] = [];
       const kinds: MaskKind[] = [];

@@ -19,7 +19,7 @@ function placeOf({ page, sheet, cell, line }: Locator): string {
 
 /** What was masked, and where. It never holds a value, since its warning goes on the record. */
 export class Tally {
-  readonly counts: Partial<Record<MaskKind, number>> = {};
+  readonly counts: Record<MaskKind, number> = {};
   private readonly places = new Map<MaskKind, Set<string>>();
 
   add(kinds: MaskKind[], locator: Locator): void {
@@ -33,7 +33,8 @@ export class Tally {
   warnings(): Warning[] {
     const found = [...this.places].map(([kind, places]) => {
       const count = this.counts[kind];
-      const noun = count === 1 ? NOUNS[kind] : NOUNS[kind].replace(/(s?)$/, (end) => (end ? "ses" : "s"));
+      const one = NOUNS[kind] ?? `[${kind}] value`;
+      const noun = count === 1 ? one : one.replace(/(s?)$/, (end) => (end ? "ses" : "s"));
       return `${count} ${noun} (${[...places].fill("…", PLACES_MAX).join(", ")})`;
     });
     if (found.length === 0) return [];

@@ -1,4 +1,3 @@
-import type { Skill } from "../../contracts/team/skill.js";
 import { originOf } from "../../contracts/values/call-site.js";
 import {
   literalOf,
@@ -17,7 +16,10 @@ interface Part {
   text: string;
 }
 
-const DEFINERS = ["defineSkill", "defineAgent"];
+/** A skill, or a masking rule. */
+type Defined = { name: string; version?: string };
+
+const DEFINERS = ["defineSkill", "defineAgent", "defineMaskingRule"];
 
 function children(node: SyntaxNode, field: string): SyntaxNode[] {
   return [node[field] ?? []].flat() as SyntaxNode[];
@@ -52,14 +54,14 @@ function partsOf({ text, statements }: ModuleSource): Part[] {
 }
 
 /** The one `defineSkill({ name: "…", version: "…" })` outside any function that spells out this skill. */
-function definitionIn({ statements }: ModuleSource, { name, version }: Skill): SyntaxNode | undefined {
+function definitionIn({ statements }: ModuleSource, { name, version }: Defined): SyntaxNode | undefined {
   const outsideFunctions = statements.flatMap((statement) => nodesUnder(statement, (node) => !("params" in node)));
   const found = outsideFunctions.filter((node) => {
     if (node.type !== "CallExpression" || !DEFINERS.includes(nameOf(node.callee) ?? "")) return false;
     const fields = children(node, "arguments").flatMap((argument) => children(argument, "properties"));
     const says = (key: string, value: string): boolean =>
       fields.some((field) => nameOf(field.key) === key && literalOf(field.value) === value);
-    return says("name", name) && says("version", version);
+    return says("name", name) && (version === undefined || says("version", version));
   });
   return found.length === 1 ? found[0] : undefined;
 }
@@ -80,7 +82,7 @@ function partsUsedBy(file: ModuleSource, definition: SyntaxNode): Part[] {
  * Gives the source that a skill's behaviour rests on. Where its definition cannot be singled out, that is more:
  * the files that made it, or else the whole team. No path of this machine is part of it.
  */
-export function sourceReader(configFile: string): (skill: Skill) => string[] {
+export function sourceReader(configFile: string): (skill: Defined) => string[] {
   const graph = new SourceGraph();
   const team = graph.closureOf([graph.file(realPathOf(configFile) ?? configFile)]);
   const textsOf = (files: ModuleSource[]): string[] => graph.closureOf(files).map(({ text }) => text);

@@ -1,17 +1,17 @@
 import { statSync } from "node:fs";
 import { dirname, posix, resolve } from "node:path";
 import { isBureauError } from "../../contracts/errors/errors.js";
-import type { FormatSpec } from "../../contracts/knowledge/format.js";
+import { nameRulesOf } from "../../contracts/knowledge/masking.js";
 import type { Lock } from "../../contracts/team/lock.js";
 import { sha256 } from "../../contracts/values/json.js";
-import { findSourceFiles, readSourceFile, type SourceFile } from "../../ingest/source-files.js";
+import { type FileRules, findSourceFiles, readSourceFile, type SourceFile } from "../../ingest/source-files.js";
 import type { Problems } from "../source/problems.js";
 import type { TeamCode } from "../source/sources.js";
 import { pinBuiltins, pinSkills } from "./pins.js";
 
 /** With the paths that `bureau ingest SOURCE --to PATH` gives, unless the path names the file itself. */
-async function filesAt(source: string, path: string, formats?: readonly FormatSpec[]): Promise<SourceFile[]> {
-  const found = (await findSourceFiles([source], path, undefined, formats)).filter(({ skipped }) => !skipped);
+async function filesAt(source: string, path: string, rules: FileRules): Promise<SourceFile[]> {
+  const found = (await findSourceFiles([source], path, undefined, rules)).filter(({ skipped }) => !skipped);
   return statSync(source).isFile() && posix.extname(path) && !path.endsWith("/") ? [{ file: source, path }] : found;
 }
 
@@ -19,10 +19,11 @@ async function pinDocuments(
   { definition, configFile = "." }: TeamCode,
   problems: Problems,
 ): Promise<Lock["documents"]> {
+  const rules = { formats: definition.formats, nameRules: nameRulesOf(definition.masking) };
   const documents: Lock["documents"] = {};
   for (const [under, source] of Object.entries(definition.pin ?? {})) {
     try {
-      const files = await filesAt(resolve(dirname(configFile), source), under.normalize("NFC"), definition.formats);
+      const files = await filesAt(resolve(dirname(configFile), source), under.normalize("NFC"), rules);
       if (files.length === 0) problems.at("pin", under).error("FILE_NOT_FOUND", `${source} holds no document`);
       for (const { file, path } of files) {
         if (documents[path]) problems.at("pin", under).error("PATH_TAKEN", `${path} is pinned twice`);

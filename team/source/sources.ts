@@ -138,6 +138,8 @@ export async function gatherSources({ configFile, definition }: TeamCode, policy
     gatherer.place("skills", skillId(skill), () => placeOfDefinition(skill, dir) ?? config);
   for (const [index, format] of Array.isArray(definition.formats) ? definition.formats.entries() : [])
     gatherer.place("formats", String(index), () => placeOfDefinition(format ?? {}, dir) ?? config);
+  for (const [index, rule] of Array.isArray(definition.masking) ? definition.masking.entries() : [])
+    gatherer.place("masking", String(index), () => placeOfDefinition(rule ?? {}, dir) ?? config);
   const { store } = definition;
   // A mistake may be in any of its keys, in one that it lacks, or in the whole.
   for (const key of isRecord(store) ? [...Object.keys(store), "name", "open", String(undefined)] : [])

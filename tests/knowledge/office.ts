@@ -56,6 +56,7 @@ export async function openOffice({
   runtime = {},
   catalog = new MemoryCatalog(),
   ownStore = undefined,
+  masking = [],
 } = {}) {
   const dataDir = runtime.dataDir ?? (await scratchFolder());
   const options = {
@@ -64,6 +65,7 @@ export async function openOffice({
     models: {},
     log: quiet,
     ownStore,
+    code: { definition: { masking } },
   };
   const roles = await Promise.all([librarian, indexer, composer, validator].map((role) => role.start(options)));
   const skills = new Map(roles.flatMap((role) => role.skills).map((skill) => [skill.name, skill]));

@@ -9,14 +9,16 @@ import { openEncoders } from "../../knowledge/encoders/open.js";
 import { IndexVerifier } from "../../knowledge/health/verifier.js";
 import { Indexer } from "../../knowledge/indexer.js";
 import { openStore } from "../../knowledge/stores/open.js";
+import { maskingOf } from "../../team/lock/masking.js";
 import { catalogMirror } from "./catalog-mirror.js";
 import { encoderStatus, type RoleOptions, type StartedRole, withCode } from "./started-role.js";
 
-export async function start({ settings, runtime, log, ownStore }: RoleOptions): Promise<StartedRole> {
+export async function start({ settings, runtime, log, ownStore, code }: RoleOptions): Promise<StartedRole> {
   const store = await openStore(settings, runtime, ownStore);
   const encoders = await openEncoders(settings, runtime, "indexing");
   if (!encoders.embedder) log.warn({ reason: encoders.reason }, "Documents are indexed on keywords only");
-  const indexer = new Indexer(store, encoders);
+  const masking = await maskingOf(code);
+  const indexer = new Indexer(store, encoders, code.definition.masking);
   const verifier = new IndexVerifier(store, encoders);
   return {
     skills: [
@@ -27,7 +29,7 @@ export async function start({ settings, runtime, log, ownStore }: RoleOptions): 
     ],
     extendContext: catalogMirror(),
     // An indexer of an earlier release would leave out what a later parser adds.
-    status: () => ({ ...encoderStatus(encoders, store), parsers: PARSER_VERSIONS }),
+    status: () => ({ ...encoderStatus(encoders, store), parsers: PARSER_VERSIONS, masking: masking?.revision ?? null }),
     close: () => Promise.all([encoders.close(), store.close()]),
   };
 }

@@ -6,6 +6,7 @@ import { hashOf } from "../../contracts/values/json.js";
 import { allFormats, countsPages, PARSER_VERSIONS } from "../../ingest/formats/formats.js";
 import { createReader, type Reader } from "../../ingest/reader.js";
 import { referenceTo } from "../../ingest/team-code.js";
+import { maskingOf } from "../../team/lock/masking.js";
 import type { TeamCode } from "../../team/source/sources.js";
 import { type RoleOptions, type StartedRole, withCode } from "./started-role.js";
 
@@ -22,7 +23,8 @@ export async function start({ ingest, runtime, code }: RoleOptions): Promise<Sta
   const reader = await openReader(ingest, runtime, code);
   // Caps decide whether a file is read, never how.
   const { fileBytesMax: _bytes, parseTimeout: _time, parseMemoryMb: _memory, ...shaping } = ingest;
-  const settings = hashOf(shaping).slice(0, 16);
+  const masking = (await maskingOf(code))?.revision;
+  const settings = hashOf(masking ? { ...shaping, masking } : shaping).slice(0, 16);
   const { formats } = code.definition;
   const parsers = allFormats(formats).map(({ name, version }) => `${name}@${version}`);
   const parse = withCode(documentParse, async ({ name, file }, ctx) => {
@@ -31,11 +33,11 @@ export async function start({ ingest, runtime, code }: RoleOptions): Promise<Sta
     const { title, validity, warnings, chunks } = document;
     const parsed = await ctx.writeBlob(Buffer.from(JSON.stringify(document)));
     const pdfPages = countsPages(document.parser) ? ctx.limits.pdfPages : undefined;
-    return { title, validity, warnings, parsed, chunks: chunks.length, reading: { settings, pdfPages } };
+    return { title, validity, warnings, parsed, chunks: chunks.length, reading: { settings, masking, pdfPages } };
   });
   return {
     skills: [parse, withCode(documentReading, () => ({ parsers, settings }))],
-    status: () => ({ parsers: PARSER_VERSIONS, formats: versionsOf(formats) }),
+    status: () => ({ parsers: PARSER_VERSIONS, formats: versionsOf(formats), masking: masking ?? null }),
     close: () => reader.close(),
   };
 }

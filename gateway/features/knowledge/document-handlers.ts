@@ -103,7 +103,12 @@ export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT
       const input = { path, original, parsed, trust: "uploaded", replaces: sha256, source } as const;
       return systemRuns.call(knowledgeIndex, input, { signal, waitMs: ADOPT_WAIT_MS });
     },
-    "documents.formats": async () => ({ formats: allFormats(control.team.manifest.formats).map(specOfFormat) }),
+    "documents.formats": async (_input, { caller }) => {
+      const { formats, masking } = control.team.manifest;
+      // A pattern may spell out what it hides, so only those who name files see it.
+      const nameRules = caller.grants.knowledge.write.length > 0 ? (masking?.names ?? []) : [];
+      return { formats: allFormats(formats).map(specOfFormat), nameRules };
+    },
     "documents.sources": async ({ folder }, call) => ({
       documents: (await keptBy(call, folder)).map(({ path, source = null }) => ({ path, source })),
     }),

@@ -37,6 +37,14 @@ export function parserDue(entry: Pick<CatalogEntry, "path" | "parser">, own?: Fo
   return isDue ? `${format.name}@${format.version}` : undefined;
 }
 
+/** Names the reading that a document needs once the team's masking rules have changed. */
+function maskingDue(entry: CatalogEntry, { masking, formats }: Manifest): string | undefined {
+  const { reading, edition } = entry;
+  if (reading?.masking === masking?.revision || !formatNow(entry, formats)) return undefined;
+  // The rules may change back. But a team's own `ingest` may note no reading, and must not run for each edition.
+  return `masking ${masking?.revision} ${reading ? edition : ""}`;
+}
+
 /** The input of `ingest` that reads a stored file again. It keeps the document's trust, state and corrections. */
 export function rereadInput({ workflows }: Manifest, { path, original, parsed }: CatalogEntry): object {
   const input = { path, file: original, rebuild: true, replaces: original.$blob };
@@ -45,7 +53,7 @@ export function rereadInput({ workflows }: Manifest, { path, original, parsed }:
 }
 
 /**
- * Has each document that an older parser read be read again, one at a time. A try's key names its document, so all
+ * Has each document that an older parser or other masking rules read be read again, one at a time. A try's key names its document, so all
  * gateways wait for the same run, and find its outcome on the record after a restart.
  */
 export class Rereader {
@@ -87,7 +95,8 @@ export class Rereader {
   }
 
   private parserFor(entry: CatalogEntry): string | null {
-    return parserDue(entry, this.parts.control.team.manifest.formats) ?? null;
+    const { manifest } = this.parts.control.team;
+    return [parserDue(entry, manifest.formats), maskingDue(entry, manifest)].filter(Boolean).join(" ") || null;
   }
 
   private nameOf(entry: CatalogEntry): string {
@@ -113,8 +122,10 @@ export class Rereader {
       ]);
     }
     const own = versionsOf(parts.control.team.manifest.formats);
-    const isCurrent = ({ parsers, formats = own }: Record<string, unknown>): boolean =>
-      isDeepStrictEqual(parsers, PARSER_VERSIONS) && isDeepStrictEqual(formats, own);
+    const isCurrent = ({ parsers, formats = own, masking = null }: Record<string, unknown>): boolean =>
+      isDeepStrictEqual(parsers, PARSER_VERSIONS) &&
+      isDeepStrictEqual(formats, own) &&
+      masking === (parts.control.team.manifest.masking?.revision ?? null);
     return isPresent() && this.statuses().every(isCurrent);
   }
 
@@ -145,12 +156,12 @@ export class Rereader {
   private report(): Promise<void> {
     return this.parts.raise({
       format: 1,
-      id: `reread:${hashOf(PARSER_VERSIONS, versionsOf(this.parts.control.team.manifest.formats)).slice(0, 32)}`,
+      id: `reread:${hashOf(PARSER_VERSIONS, versionsOf(this.parts.control.team.manifest.formats), this.parts.control.team.manifest.masking?.revision).slice(0, 32)}`,
       at: Date.now(),
       kind: "document_damaged",
       cause: "document_damaged:not_read_again",
       message:
-        "Some documents could not be read by the new parsers, and keep their earlier text. `bureau reindex` names them and says why.",
+        "Some documents could not be read by the new parsers or masking rules, and keep their earlier text. `bureau reindex` names them and says why.",
     });
   }
 }

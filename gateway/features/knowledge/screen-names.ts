@@ -29,7 +29,7 @@ async function isKnownFolder({ control, catalog }: Sources, client: string, fold
 /** The path, with the personal values masked in each folder that is not known. */
 async function withPublicFolders(sources: Sources, client: string, path: string): Promise<string> {
   const given = path.normalize("NFC").split("/");
-  const masked = (await publicSource(path)).split("/");
+  const masked = (await publicSource(path, sources.control.team.manifest.masking?.names)).split("/");
   for (const [at, name] of given.entries()) {
     if (masked[at] === name || (await isKnownFolder(sources, client, given.slice(0, at + 1).join("/")))) continue;
     return [...given.slice(0, at), ...masked.slice(at)].join("/");
@@ -56,7 +56,7 @@ export async function screenNames(
     const given = input[field];
     // What is too long to be a path is refused, and is not worth reading.
     if (typeof given === "string" && given.length <= 4096)
-      shown[field] = await (field === "path" ? publicPath : publicSource)(given);
+      shown[field] = await (field === "path" ? publicPath : publicSource)(given, control.team.manifest.masking?.names);
   }
   const path = KnowledgePath.safeParse(input.path).data;
   if (!path) return { submission: { ...submission, input: shown } };

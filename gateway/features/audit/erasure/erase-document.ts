@@ -152,7 +152,11 @@ export async function eraseDocument(
   const { runs, failures } = await runsHolding(parts, path, doomed, files);
   if (doomed.length + runs.length + after === 0)
     throw codedError("DOCUMENT_NOT_FOUND", `There is no document at ${path}.`);
-  if (doomed.length + after === 0 && !dryRun && path === (await publicPath(path))) {
+  if (
+    doomed.length + after === 0 &&
+    !dryRun &&
+    path === (await publicPath(path, parts.control.team.manifest.masking?.names))
+  ) {
     // An ingestion that was cut short leaves chunks and no entry, and the indexer removes chunks only under an entry.
     const blank = erasedEntry({ path, indexedOn: dayIn(Date.now(), "UTC"), trust: "uploaded" }, []);
     await replace(parts.catalog, undefined, { ...blank, erased: false });
