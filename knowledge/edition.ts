@@ -49,7 +49,7 @@ export async function writeEdition(
     const passages = batch.map((chunk) => passageOf(title, chunk));
     const embeddings = embedder && (await embed(store, embedder, passages));
     const indexed: IndexedChunk[] = batch.map((chunk, at) => ({
-      chunk: { format: 1, path, edition, ordinal: start + at, ...chunk },
+      chunk: { ...chunk, format: 1, path, edition, ordinal: start + at },
       basedOn,
       terms: passageVector(passageText(passages[at] as HeadedText)),
       embedding: embeddings?.[at],

@@ -2,24 +2,33 @@ import { isDeepStrictEqual } from "node:util";
 import type { z } from "zod";
 import { codedError, isBureauError, parseOrRefuse } from "../contracts/errors/errors.js";
 import type { CatalogEntry } from "../contracts/knowledge/catalog.js";
-import { ParsedDocument, type Warning } from "../contracts/knowledge/document.js";
+import { type Chunk, ParsedDocument, type Warning } from "../contracts/knowledge/document.js";
 import type { knowledgeDelete, knowledgeIndex, knowledgeUpdate } from "../contracts/knowledge/index-skills.js";
 import { type MaskingRule, type NameRule, nameRulesOf } from "../contracts/knowledge/masking.js";
 import type { ChunkStore } from "../contracts/knowledge/store.js";
 import type { BuiltinContext } from "../contracts/team/builtin.js";
 import { canonicalPath, isWithinAny } from "../contracts/values/paths.js";
-import { publicPath, publicSource } from "../ingest/masking/paths.js";
-import { type IndexRequest, indexedEntry, tombstoneOf, type UpdateRequest, updatedEntry } from "./catalog/changes.js";
+import { publicPath, publicSource, publicText } from "../ingest/masking/paths.js";
+import {
+  type IndexRequest,
+  indexedEntry,
+  retired,
+  tombstoneOf,
+  type UpdateRequest,
+  updatedEntry,
+} from "./catalog/changes.js";
 import { shiftsBetween } from "./catalog/rereadings.js";
-import { fileTestOf, type Precedent, precedentOf } from "./catalog/rulings.js";
+import { fileTestOf, type Precedent, precedentOf, rulingOf } from "./catalog/rulings.js";
 import { datesOf } from "./catalog/standing.js";
 import { movedTo, renamed, unmaskedTwinsOf } from "./catalog/unmasked.js";
-import { correctedValidity } from "./catalog/validity.js";
+import { correctedValidity, titleOf } from "./catalog/validity.js";
 import { wordingsOf } from "./catalog/wordings.js";
 import { digest } from "./chunks/digest.js";
+import { type Correcting, correctionsAfter, lapsedLinkWarnings } from "./corrections.js";
 import { writeEdition } from "./edition.js";
 import type { Encoders } from "./encoders/types.js";
 import { pinnedAnswerFor, pinnedDocument, pinnedEntry } from "./pinned/indexing.js";
+import { TreeCache } from "./tree/tree-cache.js";
 
 export type IndexerContext = Pick<
   BuiltinContext,
@@ -87,10 +96,15 @@ function warningsOf(earlier: CatalogEntry | undefined, entry: CatalogEntry, prec
   if (dropped.length > 0 && earlier?.state !== "deleted") {
     warnings.push({
       code: "CORRECTION_DROPPED",
-      message: `A person corrected ${dropped.join(" and ")} in an earlier version. This version's own dates apply`,
+      message: `A person corrected ${dropped.join(" and ")} in an earlier version. This version is taken as it reads`,
     });
   }
   return warnings;
+}
+
+async function standingFor({ catalog, scope }: IndexerContext): Promise<Pick<Correcting, "live" | "scope">> {
+  const live = [...(await catalog.entries()).values()].flatMap(({ entry }) => (entry.state === "deleted" ? [] : entry));
+  return { live, scope: scope.knowledge };
 }
 
 /** The only writer of chunks and of the catalog. Every method is safe to repeat and to race. */
@@ -123,26 +137,33 @@ export class Indexer {
       checkReplaceable(current, request);
       const pinnedAnswer = pinnedAnswerFor(current, request, read, ctx.client.onBehalfOf ?? ctx.client.name, ctx.today);
       document = pinnedAnswer ? pinnedDocument(read, pinnedAnswer) : read;
-      const written = await this.ensureChunks(request, document, here, revision, ctx);
       const isHeldHere = current && current.state !== "deleted" && isSameFile(current);
       precedent =
         isHeldHere || pinnedAnswer
           ? undefined
           : precedentOf(await ctx.catalog.entries(), isSameFile, ctx.scope.knowledge.write);
+      const ruling = precedent ?? (current && isSameFile(current) ? rulingOf(current) : undefined);
+      const corrections = { ...ruling?.corrections };
+      // The rules may have changed since the title was given.
+      if (corrections.title)
+        corrections.title = { ...corrections.title, value: await this.mask(corrections.title.value) };
+      const titled = { ...document, title: titleOf({ ...document, corrections }) };
+      const written = await this.ensureChunks(request, titled, here, revision, ctx);
       const indexed = indexedEntry(
         current,
         request,
         document,
         { ...written, wordings },
         ctx.today,
-        isSameFile,
+        corrections,
         precedent,
       );
       const next = pinnedAnswer ? pinnedEntry(indexed, pinnedAnswer, current) : indexed;
       return current ? this.keepCitable(current, next, document, request, ctx) : next;
     });
     for (const twin of twins) await this.vacate(twin.path, entry, ctx);
-    const warnings = [...document.warnings, ...warningsOf(unmasked ?? earlier, entry, precedent)];
+    const lapsed = earlier ? lapsedLinkWarnings(earlier, entry, document.chunks, await standingFor(ctx)) : [];
+    const warnings = [...document.warnings, ...warningsOf(unmasked ?? earlier, entry, precedent), ...lapsed];
     return {
       path: entry.path,
       status: statusOf(unmasked ?? earlier, entry),
@@ -154,10 +175,20 @@ export class Indexer {
 
   async update(request: UpdateRequest, ctx: IndexerContext): Promise<z.output<typeof knowledgeUpdate.output>> {
     const path = writablePath(request.path, ctx);
-    const { entry } = await this.change(path, ctx, async (current) => {
+    const { entry } = await this.change(path, ctx, async (current, revision) => {
       if (!current || current.state === "deleted")
         throw codedError("DOCUMENT_NOT_FOUND", `There is no document at ${path}`);
-      return updatedEntry(current, request, ctx.client.onBehalfOf ?? ctx.client.name, ctx.today);
+      const updated = updatedEntry(current, request);
+      if (request.action !== "correct") return updated;
+      const stamp = { by: ctx.client.onBehalfOf ?? ctx.client.name, on: ctx.today, reason: request.reason ?? null };
+      const parts = {
+        ...(await standingFor(ctx)),
+        stamp,
+        trees: new TreeCache(this.store),
+        mask: (text: string) => this.mask(text),
+      };
+      const corrected = { ...updated, corrections: await correctionsAfter(current, request, parts) };
+      return titleOf(corrected) === titleOf(current) ? corrected : this.retitled(corrected, revision, parts.trees, ctx);
     });
     return {
       path,
@@ -165,6 +196,9 @@ export class Indexer {
       state: entry.state,
       trust: entry.trust,
       dates: datesOf(correctedValidity(entry)),
+      title: titleOf(entry),
+      region: correctedValidity(entry).region,
+      links: entry.corrections.links?.length,
     };
   }
 
@@ -178,6 +212,23 @@ export class Indexer {
     });
     if (entry.erased) await this.store.scrub(!entry.unscrubbed);
     return { path, status: "deleted" };
+  }
+
+  private mask(text: string): Promise<string> {
+    return publicText(text, this.masking);
+  }
+
+  /** Each chunk is indexed under its document's title, so all are written again. Their ids still lead to them. */
+  private async retitled(
+    entry: CatalogEntry,
+    basedOn: number,
+    trees: TreeCache,
+    ctx: IndexerContext,
+  ): Promise<CatalogEntry> {
+    const { chunks } = await trees.treeOf(entry);
+    const written = await this.writeChunks(entry, { title: titleOf(entry), chunks }, basedOn, ctx);
+    const history = written.version === entry.version ? entry.history : [...entry.history, retired(entry, ctx.today)];
+    return { ...entry, ...written, history };
   }
 
   /** Notes where a file's chunks have gone when it is read again, so that their ids still lead to their words. */
@@ -251,15 +302,26 @@ export class Indexer {
     if (current && current.state !== "deleted" && !rebuild) {
       const { version, edition, model, indexBytes } = current;
       // Running on keywords for a while is no reason to throw vectors away.
-      const isSame = version === versionWith(this.encoders.embedder?.id ?? model);
+      const isSame = version === versionWith(this.encoders.embedder?.id ?? model) && title === titleOf(current);
       if (isSame && (await this.store.count(edition, model)) === chunks.length)
         return { version, edition, model, indexBytes };
     }
+    return this.writeChunks({ path, original, parsed }, { title, chunks }, basedOn, ctx);
+  }
+
+  private async writeChunks(
+    file: Pick<CatalogEntry, "path" | "original" | "parsed">,
+    { title, chunks }: { title: string; chunks: readonly Chunk[] },
+    basedOn: number,
+    ctx: IndexerContext,
+  ): Promise<Pick<CatalogEntry, "version" | "edition" | "model" | "indexBytes">> {
+    const { path } = file;
     await this.encoders.load();
     const { embedder } = this.encoders;
     const model = embedder?.id ?? null;
-    const version = versionWith(model);
-    const edition = digest([version, basedOn]);
+    const version = versionOf(file, model);
+    // Two writers that race with different titles must not share an edition.
+    const edition = digest([version, basedOn, title]);
     const indexBytes = await writeEdition(this.store, embedder, { path, edition, basedOn, title, chunks }, (done) => {
       ctx.signal.throwIfAborted();
       if (done > 0) ctx.progress(`Indexed ${done} of ${chunks.length} chunks`, done / chunks.length);

@@ -1,4 +1,4 @@
-import type { Keeping } from "../../contracts/api/documents.js";
+import type { Keeping, ShownLink } from "../../contracts/api/documents.js";
 import type { Warning } from "../../contracts/knowledge/document.js";
 import type { DocumentRecord } from "../../contracts/knowledge/records.js";
 import { factLines, table } from "../base/output.js";
@@ -11,8 +11,23 @@ export function describeDocuments(documents: DocumentRecord[]): string {
   return table(["PATH", "STATE", "STANDING", "TRUST", "REGION", "FROM", "THROUGH", "CHUNKS"], rows, "No documents.");
 }
 
+function describeLink({ notice, noticeClause, action, clause, from }: ShownLink): string {
+  const subject = [notice ?? "a document that is gone or hidden", noticeClause];
+  const words = [
+    ...subject,
+    action === "wrong" ? "does not change" : action,
+    clause ?? "this document",
+    from && `from ${from}`,
+  ];
+  return words.filter(Boolean).join(" ");
+}
+
+function describeCorrection(what: string, { by, on, reason }: Pick<ShownLink, "by" | "on" | "reason">): string {
+  return `Corrected: ${what}, by ${by} on ${on}${reason ? `: ${reason}` : ""}`;
+}
+
 export function describeDocument(document: DocumentRecord & Partial<Keeping> & { warnings?: Warning[] }): string {
-  const { validity, origin, versions, corrections = {}, warnings = [] } = document;
+  const { validity, origin, versions, corrections = {}, linkCorrections = [], warnings = [] } = document;
   const facts = {
     Title: document.title,
     Number: validity.number,
@@ -44,9 +59,8 @@ export function describeDocument(document: DocumentRecord & Partial<Keeping> & {
     ...warnings.flatMap(({ code, message }) =>
       validity.conflicts.includes(message) ? [] : `Warning ${code}: ${message}`,
     ),
-    ...Object.entries(corrections).map(
-      ([field, { by, on, reason }]) => `Corrected: ${field}, by ${by} on ${on}${reason ? `: ${reason}` : ""}`,
-    ),
+    ...Object.entries(corrections).map(([field, made]) => describeCorrection(field, made)),
+    ...linkCorrections.map((link) => describeCorrection(describeLink(link), link)),
     ...(history ? ["", table(["VERSION", "INDEXED", "REPLACED", "BYTES"], history)] : []),
   ].join("\n");
 }

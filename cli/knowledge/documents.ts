@@ -10,19 +10,14 @@ import { day, examples, knowledgePath } from "../base/arguments.js";
 import { chosen, forEachOf } from "../base/bulk.js";
 import { connect, outputOf } from "../base/connection.js";
 import { print } from "../base/output.js";
+import { type CorrectOptions, correctionOf, describeCorrected, withCorrections } from "./correct.js";
 import { type Filters, LIVE, listing, withFilters } from "./document-filters.js";
 import { describeDocument, describeDocuments } from "./document-report.js";
 
-interface Options extends Filters {
-  all?: boolean;
+interface Options extends Filters, CorrectOptions {
   trust?: Trust;
-  reason?: string;
   at?: string;
   out?: string;
-  issued?: string;
-  amended?: string;
-  effective?: string;
-  lastValidDay?: string;
 }
 
 type Update = Contract<never, "knowledge.update">["input"];
@@ -30,10 +25,6 @@ type Target = { path: string; version?: string };
 type BulkAction = (named: string[], options: Options, command: Command) => Promise<void>;
 
 const TRUSTS = ["internal", "crawled", "uploaded"];
-
-function correctedDay(text: string): string {
-  return /^(none|as[-_]read)$/i.test(text) ? text.toLowerCase().replace("-", "_") : day(text);
-}
 
 /** An action on the documents named, or with `--all` on those in `usualStates` that match the filters. */
 function inBulk<Result extends object>(
@@ -67,19 +58,8 @@ function updating(
   return inBulk(
     usualStates,
     (client, target, options) => outputOf(client, "knowledge.update@1", { ...target, action, ...fieldsOf(options) }),
-    ({ state, trust, dates }) =>
-      action === "correct"
-        ? Object.entries(dates)
-            .map(([field, value]) => `${field} ${value ?? "-"}`)
-            .join(", ")
-        : `${state}, ${trust}`,
+    (result) => (action === "correct" ? describeCorrected(result) : `${result.state}, ${result.trust}`),
   );
-}
-
-function datesOf({ issued, amended, effective, lastValidDay }: Options): Record<string, string | null> {
-  const given = Object.entries({ issued, amended, effective, lastValidDay }).filter(([, value]) => value);
-  if (given.length === 0) throw codedError("USAGE", "Give --issued, --amended, --effective or --last-valid-day.");
-  return Object.fromEntries(given.map(([field, value = ""]) => [field, value === "none" ? null : value]));
 }
 
 async function remove(client: BureauClient, { path }: Target): Promise<{ status: string }> {
@@ -135,6 +115,7 @@ export function registerDocuments(program: Command): void {
         "bureau documents --folder /policy/ --status expired",
         "bureau documents confirm /uploads/notice.pdf --trust internal",
         "bureau documents correct /policy/leave.docx --last-valid-day 2026-12-31",
+        "bureau documents correct /policy/leave.docx --clause 第五条 --notice /policy/notice.pdf --notice-clause 二",
         "bureau documents deprecate --all --year 2019",
       ),
     );
@@ -161,16 +142,12 @@ export function registerDocuments(program: Command): void {
     .option("--reason <text>", "why")
     .action(updating("deprecate", ["active", "awaiting_confirmation"], withReason));
   bulk("restore", "Undo a deprecation or a quarantine").action(updating("restore", ["deprecated"], () => ({})));
-  const correct = bulk(
-    "correct",
-    'Set dates. "none" says that there is no such date, and "as-read" drops a correction',
-  );
-  for (const field of ["issued", "amended", "effective", "last-valid-day"])
-    correct.option(`--${field} <day>`, "a day, none or as-read", correctedDay);
-  correct
-    .option("--reason <text>", "why")
-    .hook("preAction", (command) => void datesOf(command.opts()))
-    .action(updating("correct", LIVE, (options) => ({ dates: datesOf(options), ...withReason(options) })));
+  withCorrections(
+    bulk(
+      "correct",
+      'Set dates, region or title, or say what another document does to a clause. "as-read" drops a correction',
+    ),
+  ).action(updating("correct", LIVE, correctionOf));
   bulk("download", "Save unmasked originals. It needs read-originals, and is recorded")
     .option("--at <version>", "an earlier version, as `show` lists them")
     .option("--out <dir>", "the folder to save in (default: this one)")

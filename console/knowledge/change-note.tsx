@@ -3,7 +3,7 @@ import type { NodeChange } from "../../contracts/knowledge/links.js";
 import { t } from "../base/language.js";
 import { DocumentLink } from "./links.js";
 
-function actionOf({ action, node }: NodeChange): string {
+export function actionOf({ action, node }: NodeChange): string {
   if (node === null)
     return t(
       "A part of this document is changed, and which one cannot be told",

@@ -5,6 +5,7 @@ import { NONE } from "../base/format.js";
 import { t } from "../base/language.js";
 import { term } from "../base/terms.js";
 import { CsvButton } from "../components/download.js";
+import { actionOf } from "./change-note.js";
 import { compareDocuments, compareWords, type Part } from "./differences.js";
 import { DATE_FIELDS, regionName, type WholeDocument } from "./library.js";
 import { DocumentLink } from "./links.js";
@@ -15,11 +16,24 @@ function factsOf({ document }: WholeDocument): string[] {
   return facts.map(([field, value]) => `${term(field ?? "")}${t(": ", "：")}${value || NONE}`);
 }
 
+/** The texts are compared as they were written, so what has changed them since is said above them. */
+function changesOf({ tree, changes }: WholeDocument): string {
+  const inForce = changes.filter(({ state }) => state === "in_force");
+  const told = inForce.map((change) => {
+    const node = tree.byId.get(change.node ?? "");
+    return [actionOf(change), node?.label ?? node?.text.slice(0, 20), change.by && `(${change.by.title})`]
+      .filter(Boolean)
+      .join(" ");
+  });
+  return `${t("Changes in force: ", "现行修改：")}${told.join("; ") || NONE}`;
+}
+
 export function SideBySide({ left, right }: { left: WholeDocument; right: WholeDocument }): VNode {
   const [isBrief, setBrief] = useState(false);
   const pairs = useMemo(() => {
     const others = factsOf(right);
     const facts = factsOf(left).map((line, at) => compareWords(line, others[at] ?? ""));
+    if (left.changes.length + right.changes.length > 0) facts.push(compareWords(changesOf(left), changesOf(right)));
     return [...facts, ...compareDocuments(left.tree, right.tree)];
   }, [left, right]);
 

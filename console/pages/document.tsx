@@ -18,7 +18,8 @@ import { Reader } from "../knowledge/reader.js";
 
 const FIELDS = ["region", "status", ...DATE_FIELDS] as const;
 
-function Opened({ document: record, tree, changes, onChange }: WholeDocument & { onChange(): void }): VNode {
+function Opened({ whole, onChange }: { whole: WholeDocument; onChange(): void }): VNode {
+  const { document: record, tree, changes } = whole;
   const me = useMe();
   const { source: path, title, dates, validity, repealedBy, origin } = record;
   const { highlight = "", chunk, node } = currentQuery();
@@ -88,7 +89,7 @@ function Opened({ document: record, tree, changes, onChange }: WholeDocument & {
               {conflict}
             </p>
           ))}
-          {mayWrite(me, path) && <Keeping document={record} onChange={onChange} />}
+          {mayWrite(me, path) && <Keeping whole={whole} onChange={onChange} />}
         </aside>
       </div>
     </>
@@ -98,5 +99,5 @@ function Opened({ document: record, tree, changes, onChange }: WholeDocument & {
 export function DocumentPage(): VNode {
   const { path = "" } = currentQuery();
   const reading = useLoad(path, () => readDocument(path));
-  return <Loaded from={reading}>{(whole) => <Opened key={path} {...whole} onChange={reading.reload} />}</Loaded>;
+  return <Loaded from={reading}>{(whole) => <Opened key={path} whole={whole} onChange={reading.reload} />}</Loaded>;
 }

@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { CatalogEntry, Trust } from "../knowledge/catalog.js";
+import { CatalogEntry, Corrections, LinkCorrection, Trust } from "../knowledge/catalog.js";
 import { ParsedDocument } from "../knowledge/document.js";
 import { FormatSpec } from "../knowledge/format.js";
 import { knowledgeIndex } from "../knowledge/index-skills.js";
@@ -18,8 +18,25 @@ const OfDocument = z.strictObject({ path: CanonicalPath });
 const OfFolder = z.strictObject({ folder: CanonicalPath.default("/") });
 const Offered = OfDocument.extend({ sha256: BlobRef.shape.$blob });
 
+/** All that tells of the notice is null when it is deleted, or the caller may not read it. */
+export const ShownLink = LinkCorrection.pick({
+  id: true,
+  action: true,
+  from: true,
+  by: true,
+  on: true,
+  reason: true,
+}).extend({
+  clause: z.string().nullable(),
+  notice: z.string().nullable(),
+  noticeClause: z.string().nullable(),
+});
+export type ShownLink = z.infer<typeof ShownLink>;
+
 /** What only those who may write a document see of it. */
-export const Keeping = CatalogEntry.pick({ stateReason: true, parser: true, model: true, corrections: true }).extend({
+export const Keeping = CatalogEntry.pick({ stateReason: true, parser: true, model: true }).extend({
+  corrections: Corrections.omit({ links: true }),
+  linkCorrections: z.array(ShownLink),
   ingestedFrom: z.string().nullable(),
   isPinned: z.boolean(),
   versions: z.array(z.object({ version: z.string(), bytes: z.number(), indexedOn: Day, replacedOn: Day.nullable() })),

@@ -117,6 +117,7 @@ export const ERRORS = {
   DOCUMENT_UNSUPPORTED: final("Save it in a format that Bureau reads. Office 97-2003 is not one"),
   DOCUMENT_TOO_LARGE: final("Split the file"),
   DOCUMENT_TIMEOUT: final("Split the file, or raise `parseTimeout`"),
+  CLAUSE_NOT_FOUND: final("Give the clause's number, its heading, or words that only it has"),
   DOCUMENT_NOT_FOUND: final("Check the path", 404),
   DOCUMENT_CHANGED: final("Read the document again. Retryable while it is being replaced, repaired or erased"),
   PASSAGE_NOT_FOUND: final("Quote words that the document has once, as `bureau search` shows them", 404),

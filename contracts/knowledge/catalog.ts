@@ -2,7 +2,7 @@ import { z } from "zod";
 import { sha256 } from "../values/json.js";
 import { BlobRef, Day } from "../values/primitives.js";
 import { ParsedDocument, Validity } from "./document.js";
-import { Amended } from "./links.js";
+import { Amended, Numbering } from "./links.js";
 import { PinnedAnswer } from "./pinned-answer.js";
 
 export const Trust = z.enum(["internal", "crawled", "uploaded"]);
@@ -19,11 +19,49 @@ export type DateField = z.infer<typeof DateField>;
 export const Correction = z.object({ value: Day.nullable(), by: z.string(), on: Day, reason: z.string().nullable() });
 export type Correction = z.infer<typeof Correction>;
 
+/** A clause, in a form that outlasts another reading of its file, and holds none of its words but its number. */
+export const ClauseAnchor = z.object({
+  id: z.string(),
+  /** Empty when no number leads to it. */
+  clause: z.array(Numbering),
+  label: z.string(),
+  /** Its place among the document's nodes, and how many there were. */
+  order: z.number().int(),
+  nodes: z.number().int(),
+});
+export type ClauseAnchor = z.infer<typeof ClauseAnchor>;
+
+/** A person's word on what another document does to this one. "wrong" takes away a link that the reader found. */
+export const LinkCorrection = Correction.omit({ value: true }).extend({
+  id: z.string(),
+  action: z.enum(["amends", "replaces", "repeals", "wrong"]),
+  /** Where the other document was, and the hashes by which its file is known under another name. */
+  notice: z.object({ path: z.string(), marks: z.array(z.string()) }),
+  /** With "wrong", one that is absent stands for any. */
+  clause: ClauseAnchor.optional(),
+  noticeClause: ClauseAnchor.optional(),
+  from: Day.optional(),
+});
+export type LinkCorrection = z.infer<typeof LinkCorrection>;
+
+export const Corrections = z
+  .object({
+    issued: Correction,
+    amended: Correction,
+    effective: Correction,
+    lastValidDay: Correction,
+    region: Correction.extend({ value: z.string().nullable() }),
+    title: Correction.extend({ value: z.string() }),
+    links: z.array(LinkCorrection),
+  })
+  .partial();
+export type Corrections = z.infer<typeof Corrections>;
+
 /** What was decided about a file. It follows the file to a new name, and passes to no other file. */
 export const Ruling = z.object({
   state: DocumentState,
   stateReason: z.string().nullable(),
-  corrections: z.partialRecord(DateField, Correction),
+  corrections: Corrections,
 });
 export type Ruling = z.infer<typeof Ruling>;
 

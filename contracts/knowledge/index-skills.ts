@@ -2,7 +2,7 @@ import { z } from "zod";
 import type { SkillContract } from "../skills/contract.js";
 import { KnowledgePath } from "../values/paths.js";
 import { BlobRef, Day } from "../values/primitives.js";
-import { DateField, DocumentState, Reading, Synced, Trust } from "./catalog.js";
+import { DateField, DocumentState, LinkCorrection, Reading, Synced, Trust } from "./catalog.js";
 import { Warning } from "./document.js";
 import { PinnedTerms } from "./pinned-answer.js";
 import { Dates } from "./records.js";
@@ -42,12 +42,32 @@ export const knowledgeIndex = {
   }),
 } satisfies SkillContract;
 
+/** A node's id, a number such as "第五条" or "Section 3.2", a heading, or words that only one clause has. */
+const Clause = z.string().trim().min(1).max(500);
+
+export const LinkRequest = z.strictObject({
+  /** "as_read" drops the corrections that fit the other fields given. */
+  action: z.enum([...LinkCorrection.shape.action.options, "as_read"]),
+  /** Of the document at `path`. */
+  clause: Clause.optional(),
+  /** The document that makes the change. */
+  notice: KnowledgePath.optional(),
+  noticeClause: Clause.optional(),
+  /** Without it, the change starts with its notice. */
+  from: Day.optional(),
+  /** With "as_read": one correction, as `documents.keeping` lists it. */
+  id: z.string().max(100).optional(),
+});
+export type LinkRequest = z.infer<typeof LinkRequest>;
+
 export const knowledgeUpdate = {
   name: "knowledge.update",
   version: "1.0.0",
-  description: "Confirms, deprecates, restores or quarantines a document, or corrects its dates",
+  description:
+    "Confirms, deprecates, restores or quarantines a document, or corrects its dates, region, title or links",
   effect: "idempotent",
-  timeout: "1m",
+  // A new title has every chunk embedded again.
+  timeout: "2h",
   input: z.strictObject({
     path: WritablePath,
     action: z.enum(["confirm", "deprecate", "restore", "quarantine", "correct"]),
@@ -57,9 +77,25 @@ export const knowledgeUpdate = {
     trust: Trust.optional(),
     /** With `correct`: a day, null for "it has none", or "as_read" to drop an earlier correction. */
     dates: z.partialRecord(DateField, z.union([Day, z.null(), z.literal("as_read")])).optional(),
+    /** With `correct`: a place's name or code, null for "it has none", or "as_read". */
+    region: z.string().trim().min(1).max(100).nullable().optional(),
+    /** With `correct`: a title, or "as_read". */
+    title: z.string().trim().min(1).max(160).optional(),
+    /** With `correct`: what other documents do to this one's clauses. */
+    links: z.array(LinkRequest).min(1).max(100).optional(),
     reason: z.string().max(2000).optional(),
   }),
-  output: z.object({ path: z.string(), version: z.string(), state: DocumentState, trust: Trust, dates: Dates }),
+  output: z.object({
+    path: z.string(),
+    version: z.string(),
+    state: DocumentState,
+    trust: Trust,
+    dates: Dates,
+    title: z.string().optional(),
+    region: z.string().nullable().optional(),
+    /** How many of its links are corrected. */
+    links: z.number().int().optional(),
+  }),
 } satisfies SkillContract;
 
 export const knowledgeDelete = {

@@ -56,6 +56,17 @@ function ingestionTraces({ type, data, sealed }: StoredEvent): string[] {
   return typeof path === "string" ? [trace.path(canonicalPath(path))] : [];
 }
 
+/** A corrected title is the document's own text, and a corrected link may give the words of two documents. */
+function correctionTraces({ type, data, sealed }: StoredEvent): string[] {
+  if (type !== "run.started" && type !== "step.started") return [];
+  const { workflow, target = workflow } = fieldsOf(data);
+  if (!/^knowledge\.update(?:@|$)/.test(String(target))) return [];
+  const { path, title, links } = fieldsOf(fieldsOf(sealed?.payload).input);
+  const notices = Array.isArray(links) ? links.map((link) => fieldsOf(link).notice) : [];
+  const paths = (title ?? links) ? [path, ...notices] : [];
+  return paths.flatMap((each) => (typeof each === "string" ? trace.path(canonicalPath(each)) : []));
+}
+
 /** The key under which this event leaves an answer for other runs. */
 export function keyGivenBy({ type, sealed }: StoredEvent): string | undefined {
   if (type !== "answer.cached" && type !== "draft.accepted") return undefined;
@@ -96,7 +107,12 @@ export function tracesOf(commit: Pick<Commit, "events" | "mayNameFiles">): Set<s
   const traces = commit.mayNameFiles ? filesIn([commit]) : new Set<string>();
   for (const event of commit.events)
     if (event.sealed)
-      for (const each of [...answerTraces(event), ...documentTraces(event), ...ingestionTraces(event)])
+      for (const each of [
+        ...answerTraces(event),
+        ...documentTraces(event),
+        ...ingestionTraces(event),
+        ...correctionTraces(event),
+      ])
         traces.add(each);
   return traces;
 }

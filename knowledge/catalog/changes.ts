@@ -1,12 +1,11 @@
 import type { z } from "zod";
 import { type BureauError, codedError } from "../../contracts/errors/errors.js";
-import { type CatalogEntry, DateField, type DocumentState, type Trust } from "../../contracts/knowledge/catalog.js";
+import type { CatalogEntry, Corrections, DocumentState, Trust } from "../../contracts/knowledge/catalog.js";
 import type { Chunk, ParsedDocument } from "../../contracts/knowledge/document.js";
 import type { knowledgeIndex, knowledgeUpdate } from "../../contracts/knowledge/index-skills.js";
 import { type Amended, SURE_FROM } from "../../contracts/knowledge/links.js";
 import { textDigestOf, treeDigestOf } from "../chunks/digest.js";
-import { type FileTest, type Precedent, rulingOf } from "./rulings.js";
-import { correctedValidity } from "./validity.js";
+import { type Precedent, rulingOf } from "./rulings.js";
 import { storedWordings } from "./wordings.js";
 
 export type IndexRequest = z.output<typeof knowledgeIndex.input>;
@@ -42,7 +41,7 @@ export function indexedEntry(
   document: ParsedDocument,
   written: Written,
   today: string,
-  isSameFile: FileTest,
+  corrections: Corrections,
   precedent?: Precedent,
 ): CatalogEntry {
   const { path, original, parsed } = request;
@@ -50,7 +49,6 @@ export function indexedEntry(
   const history = [...(earlier?.history ?? [])];
   const continues = earlier?.version === written.version && earlier.state !== "deleted";
   if (earlier && !continues && earlier.state !== "deleted") history.push(retired(earlier, today));
-  const ruling = precedent ?? (earlier && isSameFile(earlier) ? rulingOf(earlier) : undefined);
   const same = earlier?.original.$blob === original.$blob && earlier.state !== "deleted" ? earlier : undefined;
   const synced = request.synced ?? same?.synced;
   // What a source follows, no folder prunes.
@@ -73,7 +71,7 @@ export function indexedEntry(
     origin: { ...origin, address: synced?.address ?? origin.address },
     validity,
     ...(amends.length > 0 && { amends }),
-    corrections: ruling?.corrections ?? {},
+    corrections,
     ...admissionOf(earlier, request, precedent),
     requiredRoles,
     chunks: document.chunks.length,
@@ -82,7 +80,7 @@ export function indexedEntry(
   };
 }
 
-function retired(entry: CatalogEntry, today: string): CatalogEntry["history"][number] {
+export function retired(entry: CatalogEntry, today: string): CatalogEntry["history"][number] {
   const { version, original, parsed, indexedOn } = entry;
   return {
     version,
@@ -109,14 +107,15 @@ function invalid(message: string): BureauError {
   return codedError("INVALID_INPUT", message);
 }
 
-export function updatedEntry(entry: CatalogEntry, request: UpdateRequest, by: string, today: string): CatalogEntry {
-  const { action, version, trust, dates, reason = null } = request;
+/** For `correct`, it only checks the request. */
+export function updatedEntry(entry: CatalogEntry, request: UpdateRequest): CatalogEntry {
+  const { action, version, trust, dates, region, title, links, reason = null } = request;
   if (version && version !== entry.version) {
     throw codedError("DOCUMENT_CHANGED", `${entry.path} has changed since version ${version}`);
   }
   if (trust && action !== "confirm") throw invalid('trust: give it only with the action "confirm"');
-  if (Boolean(dates) !== (action === "correct"))
-    throw invalid('dates: give them with the action "correct", and only then');
+  if ([dates, region, title, links].some((given) => given !== undefined) !== (action === "correct"))
+    throw invalid('dates, region, title or links: give them with the action "correct", and only then');
   switch (action) {
     case "confirm": {
       const state = entry.state === "awaiting_confirmation" ? "active" : entry.state;
@@ -128,21 +127,8 @@ export function updatedEntry(entry: CatalogEntry, request: UpdateRequest, by: st
       return { ...entry, state: "quarantined", stateReason: reason };
     case "restore":
       return { ...entry, state: openState(entry.admitted), stateReason: null };
-    case "correct": {
-      const corrections = { ...entry.corrections };
-      for (const field of DateField.options) {
-        const value = dates?.[field];
-        if (value === "as_read") delete corrections[field];
-        else if (value !== undefined) corrections[field] = { value, by, on: today, reason };
-      }
-      const { effective, lastValidDay } = correctedValidity({ ...entry, corrections });
-      if (effective && lastValidDay && lastValidDay < effective) {
-        throw invalid(
-          `dates: the last valid day (${lastValidDay}) would come before the effective date (${effective})`,
-        );
-      }
-      return { ...entry, corrections };
-    }
+    case "correct":
+      return entry;
   }
 }
 

@@ -18,9 +18,10 @@ export function fileTestOf(original: BlobRef, wordings: string[], { chunks, vali
 
 export function rulingOf(entry: CatalogEntry): Ruling {
   const { state, stateReason, corrections, wordings, history, original } = entry;
+  if (wordings) return { state, stateReason, corrections };
   // An entry with no wordings may hold corrections that were made to an earlier file.
-  const arrived = wordings ? "" : history.findLast((earlier) => earlier.original.$blob !== original.$blob)?.replacedOn;
-  const own = Object.entries(corrections).filter(([, { on }]) => on >= (arrived ?? ""));
+  const arrived = history.findLast((earlier) => earlier.original.$blob !== original.$blob)?.replacedOn;
+  const own = Object.entries(corrections).filter(([, made]) => Array.isArray(made) || made.on >= (arrived ?? ""));
   return { state, stateReason, corrections: Object.fromEntries(own) };
 }
 

@@ -36,8 +36,13 @@ export function standingOf(document: KnownDocument, asOf: string): Standing {
 }
 
 /** By the catalog alone, which does not know whether the text already has the change. */
-export function isAmended({ amendedBy = [] }: KnownDocument, asOf: string): boolean {
-  return amendedBy.some(({ by, name: { kind, from, until = asOf }, isSure }) => {
+export function isAmended({ amendedBy = [], corrected = [] }: KnownDocument, asOf: string): boolean {
+  const said = corrected.flatMap(({ by, correction: { action, from } }) =>
+    action === "wrong"
+      ? []
+      : { by, name: { kind: action === "repeals" ? action : "amends", from, until: undefined }, isSure: true },
+  );
+  return [...amendedBy, ...said].some(({ by, name: { kind, from, until = asOf }, isSure }) => {
     const hasStarted = (from ?? by.validity.effective ?? by.validity.issued ?? asOf) <= asOf;
     const lasts = kind === "repeals" || (kind === "amends" && standingOf(by, asOf) !== "expired");
     return isSure && hasStarted && lasts && until >= asOf;

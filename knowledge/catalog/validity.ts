@@ -4,13 +4,14 @@ import type { DocumentName } from "../../contracts/knowledge/links.js";
 import { addDays } from "../../contracts/values/days.js";
 import { Editions, isLaterEdition, isOtherEdition, orderOf } from "./editions.js";
 import type { KnownDocument } from "./known-document.js";
+import { noticeFinder } from "./link-corrections.js";
 import { mayChange, mayMean, Names } from "./names.js";
 
 const MADE_FROM = 0.8;
 
 export function correctedValidity({ validity, corrections }: CatalogEntry): Validity {
   const corrected = { ...validity, evidence: { ...validity.evidence } };
-  for (const field of DateField.options) {
+  for (const field of [...DateField.options, "region" as const]) {
     const correction = corrections[field];
     if (!correction) continue;
     corrected[field] = correction.value;
@@ -23,12 +24,38 @@ export function correctedValidity({ validity, corrections }: CatalogEntry): Vali
   return corrected;
 }
 
+export function titleOf({ title, corrections }: Pick<CatalogEntry, "title" | "corrections">): string {
+  return corrections.title?.value ?? title;
+}
+
+/** A person has said that no link from the one to the other is right. */
+function isDisowned(notice: KnownDocument, { corrected = [] }: KnownDocument): boolean {
+  return corrected.some(
+    ({ by, correction: { action, clause, noticeClause } }) =>
+      by === notice && action === "wrong" && !clause && !noticeClause,
+  );
+}
+
+function noteCorrections(documents: KnownDocument[]): void {
+  const byEntry = new Map(documents.map((document) => [document.entry, document]));
+  const noticeOf = noticeFinder([...byEntry.keys()]);
+  for (const document of documents) {
+    for (const correction of document.entry.corrections.links ?? []) {
+      const by = byEntry.get(noticeOf(correction) as CatalogEntry);
+      if (!by || !mayChange(by, document)) continue;
+      document.corrected ??= [];
+      document.corrected.push({ by, correction });
+    }
+  }
+}
+
 /** The day on which a document's text was last settled. */
 export function settledOn({ validity }: KnownDocument): string | null {
   return validity.amended ?? validity.issued ?? validity.effective;
 }
 
 function mayEnd(repeal: Repeal, target: KnownDocument, repealer: KnownDocument): boolean {
+  if (isDisowned(repealer, target)) return false;
   if (!mayChange(repealer, target) || !mayMean(repeal, repealer, target) || isLaterEdition(target, repealer))
     return false;
   const [theirs, own] = [target.validity, repealer.validity];
@@ -76,6 +103,7 @@ function noteAmendments(notice: KnownDocument, names: Names): void {
       // A document that makes the same change is a copy of the notice.
       !(target.entry.title === notice.entry.title && target.entry.amends?.some(({ title }) => title === name.title));
     for (const { document, fit } of names.find(name, notice, passes)) {
+      if (isDisowned(notice, document)) continue;
       document.amendedBy ??= [];
       document.amendedBy.push({ by: notice, name, isSure: name.isSure && fit !== "long" });
     }
@@ -84,7 +112,13 @@ function noteAmendments(notice: KnownDocument, names: Names): void {
 
 /** Repeals and amendments are worked out from the whole catalog at each change, so the order of ingestion cannot matter. */
 export function resolveValidity(entries: Iterable<CatalogEntry>): KnownDocument[] {
-  const documents = [...entries].map((entry): KnownDocument => ({ entry, validity: correctedValidity(entry) }));
+  const documents = [...entries].map(
+    (entry): KnownDocument => ({
+      entry: entry.corrections.title ? { ...entry, title: titleOf(entry) } : entry,
+      validity: correctedValidity(entry),
+    }),
+  );
+  noteCorrections(documents);
   const [names, editions] = [new Names(documents), new Editions(documents)];
   for (const document of documents) {
     noteAmendments(document, names);

@@ -22,6 +22,8 @@ export interface Notice {
   links: Array<{ node: TreeNode; link: Link }>;
   /** False when its name for the document might mean another. */
   isSure: boolean;
+  /** Set when a person has said which part its one link changes. */
+  target?: FoundPlace;
 }
 
 /** A part of the document as it stands: one of its own, or one that a notice put in. */
@@ -44,10 +46,14 @@ export class History {
   /** The first day of the change that is being read. */
   private day: string | null = null;
 
-  constructor(private readonly tree: Tree) {}
+  constructor(
+    private readonly tree: Tree,
+    private readonly isOverruled: (made: Made) => boolean,
+  ) {}
 
   apply(notice: Notice): void {
-    const { document, links } = notice;
+    const { document, links, target } = notice;
+    if (target) return this.applyCorrection(notice, target);
     const read = links.map(({ node, link }) => {
       const by = excerptOf(notice, node, link);
       const following = by.nodes.filter(({ id }) => link.wording?.includes(id)).map(({ text }) => text);
@@ -84,14 +90,29 @@ export class History {
       link.action === "unclear" &&
       !link.subject &&
       guessed.some((each) => (node ? each.node && nodes.includes(each.node) : link.clause.length === 0));
-    this.made.push(...made.filter((each) => !isVague(each)));
+    this.made.push(...made.filter((each) => !isVague(each) && !this.isOverruled(each)));
     if (links.some(({ link }) => link.renumbers)) this.renumber(made);
+  }
+
+  private applyCorrection(notice: Notice, target: FoundPlace): void {
+    const { effective, issued } = notice.document.validity;
+    for (const { node, link } of notice.links) {
+      const { action = "substitutes", from = effective ?? issued } = link;
+      this.day = from;
+      const by = excerptOf(notice, node, link);
+      const covered = this.standing(target).filter(({ nodes }) => nodes.every((each) => target.nodes.includes(each)));
+      const overtakes = action === "substitutes" ? [] : covered;
+      const wrote = action === "repeals" ? "" : by.nodes.map(({ text }) => text).join("\n");
+      this.made.push({ action, ...target, overtakes, by, link, wrote, from, confidence: 1, isCorrection: true });
+    }
   }
 
   /** A text that has a notice's changes has the earlier ones too, unless it still has words that they took out. */
   private forget(isCertain: boolean): void {
     const lacked = new Set(this.made.flatMap(({ words, by }) => (words ? by.document : [])));
-    const kept = this.made.filter(({ by, action }) => lacked.has(by.document) || (!isCertain && action !== "unclear"));
+    const kept = this.made.filter(
+      ({ by, action, isCorrection }) => isCorrection || lacked.has(by.document) || (!isCertain && action !== "unclear"),
+    );
     this.made.splice(0, Infinity, ...kept);
     if (kept.length === 0) this.articles = undefined;
   }

@@ -1,6 +1,6 @@
 import type { DocumentName, Link } from "../../contracts/knowledge/links.js";
 import { isInForce } from "../../contracts/knowledge/records.js";
-import { getOrInsert } from "../../contracts/values/collections.js";
+import { getOrInsert, indexBy } from "../../contracts/values/collections.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 import type { KnownDocument } from "../catalog/known-document.js";
 import { mayMean, Names } from "../catalog/names.js";
@@ -12,6 +12,7 @@ import type { TreeCache } from "../tree/tree-cache.js";
 import { History, type Notice } from "./history.js";
 import { type FoundPlace, placesIn } from "./places.js";
 import { isBroad, limitsIn, readWith, targetsOf } from "./relations.js";
+import { isOverruled, noticeFrom, saidOf } from "./said.js";
 import type { Made } from "./substitutions.js";
 import type { Change, Relation } from "./types.js";
 import { wordsAt } from "./words.js";
@@ -21,6 +22,22 @@ type Shown = { made: Made; change: Change };
 const namesByView = new WeakMap<CatalogView, Names>();
 /** Kept with the document's tree and not with the view, so that it goes when the cache lets the tree go. */
 const histories = new WeakMap<object, { document: KnownDocument; made: Made[] }>();
+
+const targetsByView = new WeakMap<CatalogView, Map<KnownDocument, KnownDocument[]>>();
+
+/** For each notice, the documents that it may change. */
+function targetsIn({ byEdition }: CatalogView): Map<KnownDocument, KnownDocument[]> {
+  const noticesOf = ({ amendedBy = [], corrected = [] }: KnownDocument): KnownDocument[] => [
+    ...new Set([...amendedBy, ...corrected].map(({ by }) => by)),
+  ];
+  return indexBy([...byEdition.values()], noticesOf);
+}
+
+function inOrder(notices: Notice[]): Notice[] {
+  const keyOf = ({ document, links }: Notice): string =>
+    `${links[0]?.link.from ?? startOf(document)} ${settledOn(document)} ${document.entry.path}`;
+  return notices.sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+}
 
 function startOf({ validity }: KnownDocument): string {
   return validity.effective ?? validity.issued ?? "";
@@ -47,9 +64,8 @@ export class Links {
   }
 
   async changesBy(notice: KnownDocument): Promise<Change[]> {
-    if (!notice.entry.amends) return [];
-    const targets = [...this.view.byEdition.values()].filter(
-      (target) => target.amendedBy?.some(({ by }) => by === notice) && this.mayRead(target),
+    const targets = (getOrInsert(targetsByView, this.view, () => targetsIn(this.view)).get(notice) ?? []).filter(
+      (target) => this.mayRead(target),
     );
     const changes = await Promise.all(targets.map((target) => this.standingChanges(target, [])));
     return changes.flat().flatMap(({ made, change }) => (made.by.document === notice ? change : []));
@@ -71,7 +87,12 @@ export class Links {
     }
     for (const notice of await this.noticesOf(document, (kind) => kind === "qualifies")) {
       if (!notice.isSure || !this.mayCite(notice.document)) continue;
-      for (const { node: exception, link } of notice.links.filter(({ link }) => targetsOf(tree, link).some(touches)))
+      const wrong = (await saidOf(document, this.trees)).filter(({ correction }) => correction.action === "wrong");
+      const limits = notice.links.filter(
+        (each) =>
+          targetsOf(tree, each.link).some(touches) && !isOverruled(wrong, { ...notice, nodes: [each.node] }, [...own]),
+      );
+      for (const { node: exception, link } of limits)
         relations.push({
           kind: "exception",
           document: notice.document,
@@ -159,9 +180,7 @@ export class Links {
       );
       return { document, tree, links, isSure: names.some(({ isSure }) => isSure) };
     });
-    const keyOf = ({ document, links }: Notice): string =>
-      `${links[0]?.link.from ?? startOf(document)} ${settledOn(document)} ${document.entry.path}`;
-    return (await Promise.all(notices)).sort((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
+    return inOrder(await Promise.all(notices));
   }
 
   private async historyOf(document: KnownDocument): Promise<Made[]> {
@@ -169,8 +188,11 @@ export class Links {
     const kept = histories.get(tree);
     if (kept?.document === document) return kept.made;
     const notices = await this.noticesOf(document, (kind) => kind === "amends" || kind === "repeals");
-    const history = new History(tree);
-    for (const notice of notices) history.apply(notice);
+    const said = await saidOf(document, this.trees);
+    const history = new History(tree, ({ by, node, nodes }) =>
+      isOverruled(said, by, node ? [node, ...nodes] : tree.nodes),
+    );
+    for (const notice of inOrder([...notices, ...said.flatMap(noticeFrom)])) history.apply(notice);
     histories.set(tree, { document, made: history.made });
     return history.made;
   }
@@ -230,7 +252,7 @@ export class Links {
 
   /** `within` holds the documents whose changes are being worked out, since two may each name the other. */
   private async standingChanges(document: KnownDocument, within: KnownDocument[]): Promise<Shown[]> {
-    if (!document.amendedBy || within.includes(document)) return [];
+    if (!(document.amendedBy ?? document.corrected) || within.includes(document)) return [];
     const known = this.shownTo.get(document);
     if (known) return known;
     const direct = await this.historyOf(document);

@@ -12,6 +12,8 @@ export interface Made extends Omit<Change, "state" | "by" | "document"> {
   wrote: string;
   /** The earlier changes whose words it takes out. */
   overtakes: Made[];
+  /** A person said so. */
+  isCorrection?: boolean;
   /** It changes the words of this insertion, and not the node that they were put beside. */
   inserted?: Made;
 }

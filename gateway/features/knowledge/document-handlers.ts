@@ -1,16 +1,18 @@
 import type { Blobs } from "../../../bus/blobs/blobs.js";
 import type { Erasure } from "../../../contracts/api/audit.js";
-import type { DOCUMENT_OPERATIONS } from "../../../contracts/api/documents.js";
+import type { DOCUMENT_OPERATIONS, ShownLink } from "../../../contracts/api/documents.js";
 import type { ParsedInput } from "../../../contracts/api/operations.js";
-import { codedError } from "../../../contracts/errors/errors.js";
-import type { CatalogEntry } from "../../../contracts/knowledge/catalog.js";
+import { BureauError, codedError } from "../../../contracts/errors/errors.js";
+import type { CatalogEntry, LinkCorrection } from "../../../contracts/knowledge/catalog.js";
 import { ParsedDocument } from "../../../contracts/knowledge/document.js";
 import { specOfFormat } from "../../../contracts/knowledge/format.js";
 import { knowledgeIndex } from "../../../contracts/knowledge/index-skills.js";
 import { canonicalPath, isWithin, isWithinAny } from "../../../contracts/values/paths.js";
+import { denial } from "../../../engine/permissions/interceptor.js";
 import { limitsOf } from "../../../engine/permissions/scope.js";
 import { runView } from "../../../engine/run/views.js";
 import { allFormats, countsPages } from "../../../ingest/formats/formats.js";
+import { noticeFinder } from "../../../knowledge/catalog/link-corrections.js";
 import type { Call, Handlers } from "../../operations/call.js";
 import type { VisibleRuns } from "../../operations/visible-runs.js";
 import type { Admission } from "../../runtime/admission.js";
@@ -28,6 +30,20 @@ interface DocumentParts extends Pick<PatrolParts, "catalog" | "control" | "acces
   visible: VisibleRuns;
   /** Hook: erasing reaches far beyond the knowledge base. */
   erase(request: ParsedInput<"documents.erase">, by: string): Promise<Erasure>;
+}
+
+function shownLinks(links: LinkCorrection[], live: CatalogEntry[], { caller }: Call): ShownLink[] {
+  const { read, write } = caller.grants.knowledge;
+  const noticeOf = noticeFinder(live);
+  return links.map((link) => {
+    const { id, action, from, by, on, reason, clause, noticeClause } = link;
+    const { path, state } = noticeOf(link) ?? {};
+    const isShown = path && isWithinAny(path, read) && (state === "active" || isWithinAny(path, write));
+    const told = isShown
+      ? { notice: path, noticeClause: noticeClause?.label ?? null, reason }
+      : { notice: null, noticeClause: null, reason: null };
+    return { id, action, from, by, on, clause: clause?.label ?? null, ...told };
+  });
 }
 
 export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT_OPERATIONS> {
@@ -115,12 +131,16 @@ export function documentHandlers(parts: DocumentParts): Handlers<typeof DOCUMENT
     async "documents.keeping"({ path }, call) {
       if (!isWithinAny(path, call.caller.grants.knowledge.write)) return { keeping: null };
       const entry = await keptAt(call, path);
-      const { state, stateReason, source = null, parser, model, corrections, history } = entry;
+      const { state, stateReason, source = null, parser, model, history } = entry;
+      const { links = [], ...corrections } = entry.corrections;
+      const linkCorrections = shownLinks(links, catalog.live(), call);
       const versions = (state === "deleted" ? history : [...history, { ...entry, replacedOn: null }]).map(
         ({ version, original, indexedOn, replacedOn }) => ({ version, bytes: original.bytes, indexedOn, replacedOn }),
       );
       const isPinned = pinsOf(control.team.manifest).has(path);
-      return { keeping: { stateReason, ingestedFrom: source, parser, model, corrections, isPinned, versions } };
+      return {
+        keeping: { stateReason, ingestedFrom: source, parser, model, corrections, linkCorrections, isPinned, versions },
+      };
     },
     async "documents.outdated"({ folder, all }, call) {
       grantedOf(control, call, "ingest");

@@ -3,7 +3,7 @@ import type { Submission } from "../../../contracts/runtime/submission.js";
 import { hasKnowledge, type Manifest } from "../../../contracts/team/manifest.js";
 import { isRecord } from "../../../contracts/values/json.js";
 import { canonicalPath, isWithin, isWithinAny, KnowledgePath } from "../../../contracts/values/paths.js";
-import { publicPath, publicSource } from "../../../ingest/masking/paths.js";
+import { publicPath, publicSource, publicText, revived } from "../../../ingest/masking/paths.js";
 import type { PatrolParts } from "./patrol/patrol-parts.js";
 
 const STORES = /^(?:ingest|upload|document\.parse|knowledge\.index)(?:@|$)/;
@@ -58,6 +58,16 @@ export async function screenNames(
     if (typeof given === "string" && given.length <= 4096)
       shown[field] = await (field === "path" ? publicPath : publicSource)(given, control.team.manifest.masking?.names);
   }
+  const rules = control.team.manifest.masking?.names;
+  if (finds && typeof input.title === "string" && input.title.length <= 4096)
+    shown.title = await publicText(input.title, rules?.map(revived));
+  if (finds && Array.isArray(input.links)) {
+    const screened = async (link: unknown): Promise<unknown> =>
+      isRecord(link) && typeof link.notice === "string" && link.notice.length <= 4096
+        ? { ...link, notice: await publicPath(link.notice, rules) }
+        : link;
+    shown.links = await Promise.all(input.links.map(screened));
+  }
   const path = KnowledgePath.safeParse(input.path).data;
   if (!path) return { submission: { ...submission, input: shown } };
   const named = shown.path as string;
@@ -65,7 +75,7 @@ export async function screenNames(
     // A document that was stored under its clear name keeps it until it is indexed again.
     await catalog.refresh();
     const holds = (each: string): boolean => catalog.entries.has(canonicalPath(each));
-    if (holds(path) && !holds(named)) return { submission };
+    if (holds(path) && !holds(named)) return { submission: { ...submission, input: { ...shown, path } } };
   }
   shown.path = await withPublicFolders(sources, client, named);
   const message = `A folder's name holds a personal value: ${shown.path}. Choose another, or name this one in a role's knowledge grant.`;

@@ -70,7 +70,11 @@ function documentFit(condition: QuestionCondition, { document, tree }: Located):
     if (name.family === "year") return yearFit(name, document);
     return nameFit(name, `${title} ${plain(document.validity.number ?? "")}`);
   }
-  const stated = [title, scopeOf(tree)].map((text) => fitOfText(condition, text)).find((fit) => fit !== "silent");
+  // A person's word on the region stands above the places that the text names.
+  const isSettled = condition.kind === "place" && document.entry.corrections.region;
+  const stated = (isSettled ? [] : [title, scopeOf(tree)])
+    .map((text) => fitOfText(condition, text))
+    .find((fit) => fit !== "silent");
   const { region } = document.validity;
   if (stated || !region || condition.kind !== "place") return stated ?? "silent";
   if (!placesMeet(region, condition.code)) return "other";

@@ -22,10 +22,7 @@ export async function libraryOf(documents) {
     const blob = { $blob: path, bytes: 1 };
     const request = { path, original: blob, parsed: blob, trust: "internal" };
     const written = { version: path, edition: path, model: null };
-    await catalog.commit(
-      { ...indexedEntry(undefined, request, document, written, "2030-01-01", () => false), ...fields },
-      0,
-    );
+    await catalog.commit({ ...indexedEntry(undefined, request, document, written, "2030-01-01", {}), ...fields }, 0);
     chunks.set(path, document.chunks);
   }
   const view = await viewOf(catalog);

@@ -1,13 +1,15 @@
+import { isDeepStrictEqual } from "node:util";
 import type { CatalogStore } from "../../../../bus/blobs/catalog-store.js";
 import { shredFile } from "../../../../bus/erasure/shred.js";
 import type { Erasure } from "../../../../contracts/api/audit.js";
 import { codedError, hasCode, messageOf } from "../../../../contracts/errors/errors.js";
-import type { CatalogEntry } from "../../../../contracts/knowledge/catalog.js";
+import type { CatalogEntry, LinkCorrection } from "../../../../contracts/knowledge/catalog.js";
 import { knowledgeDelete } from "../../../../contracts/knowledge/index-skills.js";
 import { blobsIn, sha256 } from "../../../../contracts/values/json.js";
 import { dayIn } from "../../../../engine/clock.js";
 import { publicPath } from "../../../../ingest/masking/paths.js";
 import { tombstoneOf } from "../../../../knowledge/catalog/changes.js";
+import { withoutLinks } from "../../../../knowledge/catalog/link-corrections.js";
 import { isExact } from "../../../../knowledge/catalog/wordings.js";
 import type { Found } from "../../../projections/audit-index.js";
 import { hasTrace, trace } from "../../../projections/traces.js";
@@ -87,6 +89,22 @@ async function replace(catalog: CatalogStore, seenVersion: string | undefined, e
   throw codedError("DOCUMENT_CHANGED", `${entry.path} changed meanwhile. Erase it again.`, { retryable: true });
 }
 
+/** Takes from other documents what people have said of the doomed ones' links to them. */
+async function unlink(catalog: CatalogStore, doomed: CatalogEntry[]): Promise<void> {
+  const paths = new Set(doomed.map(({ path }) => path));
+  const marks = new Set(
+    doomed.flatMap(versionsOf).flatMap(({ original, wordings = [] }) => [original.$blob, ...wordings.filter(isExact)]),
+  );
+  const isGone = ({ notice }: LinkCorrection): boolean =>
+    paths.has(notice.path) || notice.marks.some((mark) => marks.has(mark));
+  await catalog.refresh();
+  for (const { entry, revision } of [...catalog.entries.values()]) {
+    const kept = withoutLinks(entry, isGone);
+    if (isDeepStrictEqual(kept, entry) || (await catalog.commit(kept, revision))) continue;
+    throw codedError("DOCUMENT_CHANGED", "A document changed meanwhile. Erase it again.", { retryable: true });
+  }
+}
+
 /** Takes it out of every answer and download at once, and then has the indexer destroy its chunks. Returns its errors. */
 async function withdraw(parts: DocumentEraserParts, entry: CatalogEntry, by: string): Promise<unknown[]> {
   const { path } = entry;
@@ -146,6 +164,7 @@ export async function eraseDocument(
   const eraser = new Eraser(parts, by, dryRun);
   const { unfinished, open } = eraser.result;
   const errors: unknown[] = [];
+  if (!dryRun) await unlink(parts.catalog, doomed);
   for (const entry of dryRun ? [] : doomed) errors.push(...(await withdraw(parts, entry, by)));
   unfinished.push(...new Set(errors.map((error) => `The search index may still hold ${path}: ${messageOf(error)}`)));
   const isStoreTold = errors.every((error) => hasCode(error, "STORE_KEEPS_TEXT"));
