@@ -84,6 +84,8 @@ async function correctedLinks(
   }
   if (!notice || given) throw invalid(`links: "${action}" needs notice, the document that makes the change, and no id`);
   if (notice.path === entry.path) throw invalid("links: the notice must be another document");
+  if (notice.pinnedAnswer ?? entry.pinnedAnswer)
+    throw invalid("links: a pinned answer has no clauses. Pin it anew instead");
   if (action !== "wrong") {
     if (!clause || !noticeClause) throw invalid(`links: "${action}" needs clause and noticeClause`);
     if (!mayChange({ entry: notice, validity: notice.validity }, { entry, validity: entry.validity }))

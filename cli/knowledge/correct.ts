@@ -26,12 +26,12 @@ export interface CorrectOptions {
 const AS_READ = /^as[-_]read$/i;
 
 /** "none" is null, and "as-read" drops a correction. */
-function valueOf(text: string): string | null {
+function correctedValue(text: string): string | null {
   return AS_READ.test(text) ? "as_read" : /^none$/i.test(text) ? null : text;
 }
 
 function correctedDay(text: string): string {
-  return AS_READ.test(text) || valueOf(text) === null ? text : day(text);
+  return AS_READ.test(text) || correctedValue(text) === null ? text : day(text);
 }
 
 function linksOf({ clause, notice, noticeClause, link, from }: CorrectOptions): LinkInput[] | undefined {
@@ -46,11 +46,11 @@ function linksOf({ clause, notice, noticeClause, link, from }: CorrectOptions): 
 export function correctionOf(options: CorrectOptions): Partial<Update["input"]> {
   const { issued, amended, effective, lastValidDay, title, reason } = options;
   const days = Object.entries({ issued, amended, effective, lastValidDay }).flatMap(([field, text]) =>
-    text ? [[field, valueOf(text)]] : [],
+    text ? [[field, correctedValue(text)]] : [],
   );
   const correction = {
     dates: days.length > 0 ? Object.fromEntries(days) : undefined,
-    region: options.setRegion === undefined ? undefined : valueOf(options.setRegion),
+    region: options.setRegion === undefined ? undefined : correctedValue(options.setRegion),
     title: title?.replace(AS_READ, "as_read"),
     links: linksOf(options),
   };

@@ -52,8 +52,12 @@ export class History {
   ) {}
 
   apply(notice: Notice): void {
-    const { document, links, target } = notice;
-    if (target) return this.applyCorrection(notice, target);
+    if (notice.target) this.applyCorrection(notice, notice.target);
+    else this.applyRead(notice);
+  }
+
+  private applyRead(notice: Notice): void {
+    const { document, links } = notice;
     const read = links.map(({ node, link }) => {
       const by = excerptOf(notice, node, link);
       const following = by.nodes.filter(({ id }) => link.wording?.includes(id)).map(({ text }) => text);

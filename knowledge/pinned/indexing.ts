@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { codedError } from "../../contracts/errors/errors.js";
-import type { CatalogEntry } from "../../contracts/knowledge/catalog.js";
+import { type CatalogEntry, DateField } from "../../contracts/knowledge/catalog.js";
 import type { ParsedDocument, Validity } from "../../contracts/knowledge/document.js";
 import { type PinnedAnswer, pickedBasisOf } from "../../contracts/knowledge/pinned-answer.js";
 import type { IndexRequest } from "../catalog/changes.js";
@@ -58,5 +58,6 @@ export function pinnedEntry(
 ): CatalogEntry {
   const { firstDay, lastDay } = earlier?.pinnedAnswer ?? {};
   const isRedated = firstDay !== pinnedAnswer.firstDay || lastDay !== pinnedAnswer.lastDay;
-  return { ...entry, pinnedAnswer, corrections: isRedated ? {} : entry.corrections };
+  const undated = Object.entries(entry.corrections).filter(([field]) => !DateField.safeParse(field).success);
+  return { ...entry, pinnedAnswer, corrections: isRedated ? Object.fromEntries(undated) : entry.corrections };
 }
