@@ -19,6 +19,8 @@ export interface SourceFile {
   skipped?: string;
   /** Why it cannot be ingested. It may be a folder. */
   error?: Failure;
+  /** It was not named itself. */
+  isInFolder?: boolean;
   /** Where the catalog will say that it came from. */
   source?: string;
 }
@@ -123,7 +125,7 @@ export async function findSourceFiles(
           `${rival.file} and ${found.file} would both be ${found.path}. Ingest each with its own --to.`,
         );
       }
-      byPath.set(found.path, found);
+      byPath.set(found.path, { ...found, isInFolder: isFolder });
     }
   }
   return [...byPath.values()];

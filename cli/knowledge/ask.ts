@@ -13,7 +13,9 @@ const ROLES: Partial<Record<string, string>> = {
 };
 
 function describeSource({ source, address, title, role, headingPath, locator }: Citation, position: number): string {
-  const headings = headingPath.filter((heading) => heading !== title && heading !== locator.sheet).join(" > ");
+  const headings = headingPath
+    .filter((heading) => ![title, locator.sheet, locator.attachment].includes(heading))
+    .join(" > ");
   const place = Object.entries(locator).map((pair) => pair.join(" "));
   const label = role ? ` [${ROLES[role] ?? role}]` : "";
   return `[${position + 1}] ${[source, headings, ...place].filter(Boolean).join(", ")}${label}${address ? `\n    ${address}` : ""}`;

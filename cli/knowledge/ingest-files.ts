@@ -5,6 +5,7 @@ import { type Failure, failure, hasCode, toFailure } from "../../contracts/error
 import type { Trust } from "../../contracts/knowledge/catalog.js";
 import type { Warning } from "../../contracts/knowledge/document.js";
 import { sha256 } from "../../contracts/values/json.js";
+import { isPassedOver } from "../../ingest/formats/formats.js";
 import { readSourceFile, type SourceFile } from "../../ingest/source-files.js";
 import { outputOf } from "../base/connection.js";
 import { describeFailure, progress } from "../base/output.js";
@@ -118,10 +119,12 @@ export async function ingestFiles(
 ): Promise<Array<Ingested & { file: string }>> {
   const found = await withProgress("Read", files, hashed);
   const plan = await planFor(client, found, trust);
-  return withProgress("Ingested", found, async (each) => ({
-    ...(await ingestOne(client, each, trust, plan).catch((error: unknown) => failed(each.path, error))),
-    file: each.file,
-  }));
+  return withProgress("Ingested", found, async (each) => {
+    const { file, path, isInFolder } = each;
+    const result = await ingestOne(client, each, trust, plan).catch((error: unknown) => failed(path, error));
+    const isSkipped = isInFolder && result.error && isPassedOver(file, result.error);
+    return isSkipped ? { file, path, status: "skipped", reason: result.error?.message } : { ...result, file };
+  });
 }
 
 export function describeIngested(documents: Ingested[], whenNone: string): string {

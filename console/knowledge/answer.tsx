@@ -79,7 +79,9 @@ function Prose({ answer, citations }: CitedAnswer): VNode {
 function Source({ cited }: { cited: Cited }): VNode {
   const { source, title, standing, headingPath = [], locator } = cited;
   const role = cited.role && ROLES[cited.role];
-  const headings = headingPath.filter((heading) => heading !== title && heading !== locator?.sheet).join(" › ");
+  const headings = headingPath
+    .filter((heading) => ![title, locator?.sheet, locator?.attachment].includes(heading))
+    .join(" › ");
   return (
     <li>
       {linkTo(cited, title ?? source)} {role && <span class={`badge ${role.tone}`}>{t(role.en, role.zh)}</span>}{" "}

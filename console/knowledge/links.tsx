@@ -22,8 +22,16 @@ export function DocumentLink({ path, highlight = "", chunk, node, children = pat
   return <a href={withQuery("/documents", query)}>{children}</a>;
 }
 
-export function placeOf({ page, sheet, cell }: Locator = {}): string {
-  return [page && t(`page ${page}`, `第 ${page} 页`), sheet, cell].filter(Boolean).join(" ");
+export function placeOf({ attachment, page, slide, sheet, cell }: Locator = {}): string {
+  return [
+    attachment,
+    page && t(`page ${page}`, `第 ${page} 页`),
+    slide && t(`slide ${slide}`, `第 ${slide} 张幻灯片`),
+    sheet,
+    cell,
+  ]
+    .filter(Boolean)
+    .join(" ");
 }
 
 /** A document's own address. Only a web address becomes a link. */

@@ -1,5 +1,5 @@
 import type { Chunk } from "../../contracts/knowledge/document.js";
-import type { Heading } from "../content/model.js";
+import { divisionOf, type Heading } from "../content/model.js";
 import { widthOf, withoutSpaces } from "../text/clean.js";
 import { articleLabel, endsSentence, startsClause, startsItem } from "../text/markers.js";
 import { TABLE_NAME } from "../tree/lines.js";
@@ -67,19 +67,22 @@ function isCaption(text: string, opensSection: boolean): boolean {
 function sectionsOf(nodes: DraftNode[], title: string): Section[] {
   const sections: Section[] = [];
   let open: Heading[] = [];
-  let sheet: string | undefined;
+  let division = divisionOf();
   const add = (node: DraftNode): void => {
     const headings = open.map(({ text }) => text).filter((text) => withoutSpaces(text) !== withoutSpaces(title));
     const path = fitPath(headings);
     const last = sections.at(-1);
-    if (last?.path.join("\n") === path.join("\n")) last.nodes.push(node);
+    // A chunk has one locator, so slides of one title stay apart.
+    const { slide, attachment } = last?.nodes[0]?.locator ?? {};
+    const isBeside = slide === node.locator.slide && attachment === node.locator.attachment;
+    if (isBeside && last?.path.join("\n") === path.join("\n")) last.nodes.push(node);
     else sections.push({ path, nodes: [node] });
   };
   for (const [index, node] of nodes.entries()) {
     const { block, locator } = node;
     if (node.kind === "row") continue;
-    if (locator.sheet !== sheet) open = [];
-    sheet = locator.sheet;
+    if (divisionOf(locator) !== division) open = [];
+    division = divisionOf(locator);
     // A line that only acts as a heading stays in the text, where a wrong guess loses nothing.
     if (block.kind !== "heading") {
       add(node);

@@ -16,6 +16,16 @@ export function rowText(row: Row): string {
     .trim();
 }
 
+/** The sheet, slide or attachment that a place lies in. No heading reaches from one into the next. */
+export function divisionOf({ attachment, sheet, slide }: Locator = {}): string {
+  return [attachment, sheet, slide].join("\n");
+}
+
+export function withLocators(blocks: Block[], change: (locator: Locator) => Locator): Block[] {
+  const place = <Item extends { locator: Locator }>(item: Item): Item => ({ ...item, locator: change(item.locator) });
+  return blocks.map((block) => (block.kind === "table" ? { ...block, rows: block.rows.map(place) } : place(block)));
+}
+
 export function linesOf(block: Block): string[] {
   return block.kind === "table" ? block.rows.map(rowText) : [block.text];
 }

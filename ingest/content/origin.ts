@@ -15,7 +15,7 @@ export function fieldKey(name: string): string {
 }
 
 /** The calendar day as the file writes it, whatever this machine's time zone. */
-function dayOf(value: string): string | undefined {
+export function dayOf(value: string): string | undefined {
   const text = value.normalize("NFKC");
   const numeric =
     /^(?:D:)?(\d{4})(\d\d)(\d\d)/.exec(text) ?? /(\d{4}) ?[-/.年] ?(\d{1,2}) ?[-/.月] ?(\d{1,2})/.exec(text);

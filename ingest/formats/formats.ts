@@ -9,6 +9,7 @@ function lazy(load: () => Promise<{ parse: Read }>): Read {
   return async (bytes, context) => (await load()).parse(bytes, context);
 }
 
+/** `doc`, `xls` and `email` hand some files on to other parsers, so raise their versions with those. */
 export const BUILTIN_FORMATS: ReadonlyArray<Format<Content>> = [
   defineFormat({
     name: "markdown",
@@ -62,6 +63,55 @@ export const BUILTIN_FORMATS: ReadonlyArray<Format<Content>> = [
     mediaTypes: ["text/csv", "text/tab-separated-values"],
     read: lazy(() => import("../parsers/csv.js")),
   }),
+  defineFormat({
+    name: "doc",
+    version: "1.0.0",
+    extensions: [".doc", ".rtf"],
+    mediaTypes: ["application/msword", "application/rtf", "text/rtf"],
+    read: lazy(() => import("../parsers/doc.js")),
+  }),
+  defineFormat({
+    name: "xls",
+    version: "1.0.0",
+    extensions: [".xls"],
+    mediaTypes: ["application/vnd.ms-excel"],
+    read: lazy(() => import("../parsers/xls.js")),
+  }),
+  defineFormat({
+    name: "pptx",
+    version: "1.0.0",
+    extensions: [".pptx", ".pptm", ".ppsx"],
+    mediaTypes: [
+      "application/vnd.openxmlformats-officedocument.presentationml.presentation",
+      "application/vnd.openxmlformats-officedocument.presentationml.slideshow",
+    ],
+    read: lazy(() => import("../parsers/pptx.js")),
+  }),
+  defineFormat({
+    name: "opendocument",
+    version: "1.0.0",
+    extensions: [".odt", ".ods", ".odp"],
+    mediaTypes: [
+      "application/vnd.oasis.opendocument.text",
+      "application/vnd.oasis.opendocument.spreadsheet",
+      "application/vnd.oasis.opendocument.presentation",
+    ],
+    read: lazy(() => import("../parsers/opendocument.js")),
+  }),
+  defineFormat({
+    name: "email",
+    version: "1.0.0",
+    extensions: [".eml", ".msg"],
+    mediaTypes: ["message/rfc822", "application/vnd.ms-outlook"],
+    read: lazy(() => import("../parsers/email.js")),
+  }),
+  defineFormat({
+    name: "picture",
+    version: "1.0.0",
+    extensions: [".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp"],
+    mediaTypes: ["image/png", "image/jpeg", "image/tiff", "image/webp", "image/bmp"],
+    read: lazy(() => import("../parsers/picture.js")),
+  }),
 ];
 
 export const PARSER_VERSIONS = versionsOf(BUILTIN_FORMATS);
@@ -91,7 +141,18 @@ export function extensionsOf(own?: readonly FormatSpec[]): string[] {
 
 /** Takes a document's `parser`, and says whether a role's limit on pages bears on how it is read. */
 export function countsPages(parser: string): boolean {
-  return parser.startsWith("pdf@");
+  return /^(pdf|picture|email)@/.test(parser);
+}
+
+export function isPicture(fileName: string, own?: readonly FormatSpec[]): boolean {
+  return formatOf(fileName, own)?.name === "picture";
+}
+
+/** Most pictures in a folder are logos and photos, so one that is refused is skipped, and fails nothing. */
+export function isPassedOver(fileName: string, { code }: { code: string }): boolean {
+  return (
+    isPicture(fileName) && /^(DOCUMENT_(EMPTY|CORRUPT|UNSUPPORTED|TOO_LARGE)|OCR_UNAVAILABLE|NAME_INVALID)$/.test(code)
+  );
 }
 
 /** The format that reads a stored document today: the one that read it, unless a team's has come or gone. */

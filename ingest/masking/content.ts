@@ -9,6 +9,7 @@ import { createMasker, labelOf, type Masker } from "./masker.js";
 import { findNames } from "./names.js";
 import { RECORD_LINES, subjectOf } from "./records.js";
 import { Tally } from "./tally.js";
+import { getOrInsert } from "../../contracts/values/collections.js";
 
 /** Masks every text that a parser returned. It counts the values masked in the body, and warns of them. */
 export async function maskContent(
@@ -34,12 +35,15 @@ export async function maskContent(
 function maskWith(masker: Masker, raw: Content): { content: Content; tally: Tally } {
   const tally = new Tally();
   const mask = (text: string): string => masker.mask(text).text;
-  const sheets = new Map<string, string>();
+  const names = new Map<string, string>();
   const place = <Item extends { locator?: Locator }>(item: Item): Item => {
-    const name = item.locator?.sheet;
-    if (!name) return item;
-    if (!sheets.has(name)) sheets.set(name, mask(name));
-    return { ...item, locator: { ...item.locator, sheet: sheets.get(name) } };
+    if (!item.locator?.sheet && !item.locator?.attachment) return item;
+    const locator = { ...item.locator };
+    for (const key of ["sheet", "attachment"] as const) {
+      const name = locator[key];
+      if (name) locator[key] = getOrInsert(names, name, () => mask(name));
+    }
+    return { ...item, locator };
   };
   const placed = raw.blocks.map((block) =>
     block.kind === "table" ? { ...block, rows: block.rows.map(place) } : place(block),

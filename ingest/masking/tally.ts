@@ -12,7 +12,9 @@ const NOUNS: Record<MaskKind, string> = {
   NAME: "name",
 };
 
-function placeOf({ page, sheet, cell, line }: Locator): string {
+function placeOf({ page, slide, attachment, sheet, cell, line }: Locator): string {
+  if (attachment !== undefined) return attachment;
+  if (slide !== undefined) return `slide ${slide}`;
   if (sheet !== undefined) return cell ? `${sheet}!${cell}` : sheet;
   return page === undefined ? `line ${line}` : `page ${page}`;
 }

@@ -16,10 +16,15 @@ const ENCRYPTED_STREAM = Buffer.from("EncryptedPackage", "utf16le");
 /** The XML parts of an Office file, by path. */
 export type OfficeParts = Map<string, string>;
 
+/** Office 97-2003 files are such containers, and so are later ones that are encrypted. */
+export function isCompound(bytes: Buffer): boolean {
+  return bytes.subarray(0, 4).equals(OLE_SIGNATURE);
+}
+
 export function unpack(bytes: Buffer): OfficeParts {
-  if (bytes.subarray(0, 4).equals(OLE_SIGNATURE)) {
+  if (isCompound(bytes)) {
     if (bytes.includes(ENCRYPTED_STREAM)) throw encrypted();
-    throw unsupported("it is an Office 97-2003 file under a newer name. Save it again as .docx or .xlsx.");
+    throw unsupported("it is an Office 97-2003 file under a newer name. Rename it to .doc or .xls, or save it again.");
   }
   const files = extract(bytes, (name) => /\.(xml|rels)$/i.test(name));
   return new Map([...files].map(([name, data]) => [name, decodeText(data).text]));
@@ -60,6 +65,10 @@ export function childOf(parent: Element | undefined, name: string): Element | un
   return parent?.children.find((child): child is Element => isTag(child) && localName(child.name) === name);
 }
 
+export function childrenOf(parent: Element | undefined, name: string): Element[] {
+  return parent?.children.filter((child): child is Element => isTag(child) && localName(child.name) === name) ?? [];
+}
+
 export function attributeOf(element: Element | undefined, name = "val"): string | undefined {
   return Object.entries(element?.attribs ?? {}).find(([key]) => localName(key) === name)?.[1];
 }
@@ -88,7 +97,7 @@ export function relationsOf(parts: OfficeParts, path: string): Relationship[] {
   );
 }
 
-export function mainPartOf(parts: OfficeParts, rootName: "document" | "workbook"): string {
+export function mainPartOf(parts: OfficeParts, rootName: "document" | "workbook" | "presentation"): string {
   const path = relationsOf(parts, "").find(({ type }) => type === "officeDocument")?.path ?? "";
   if (new RegExp(`<(\\w+:)?${rootName}[\\s>]`).test(parts.get(path) ?? "")) return path;
   throw corrupt(`the archive holds no ${rootName}.`);

@@ -39,6 +39,11 @@ const BUILT_IN = new Map(
   }).flatMap(([code, ids]) => ids.map((id) => [id, code])),
 );
 
+export function formatCodeOf(id: number, stored: string | undefined): string | undefined {
+  // Chinese Excel shows the escape as "!", and programs that copy a format from its dialog store it so.
+  return stored?.replace(/(?<=[0#])!\./g, "\\.") ?? BUILT_IN.get(id);
+}
+
 export function strikeIn(format: Element | undefined): boolean | undefined {
   const strike = childOf(childOf(format, "font"), "strike");
   return strike && isOn(strike);
@@ -48,18 +53,14 @@ export function readStyles(xml: string | undefined): WorkbookStyles {
   const root = parseMarkup(xml ?? "", { xmlMode: true });
   const listed = (list: string, name: string) => findAll(findAll(root, list)[0], name);
   const codes = new Map(
-    // Chinese Excel shows the escape as "!", and programs that copy a format from its dialog store it so.
-    listed("numFmts", "numFmt").map(({ attribs }) => [
-      Number(attribs.numFmtId),
-      attribs.formatCode?.replace(/(?<=[0#])!\./g, "\\."),
-    ]),
+    listed("numFmts", "numFmt").map(({ attribs }) => [Number(attribs.numFmtId), attribs.formatCode]),
   );
   const fonts = listed("fonts", "font");
   return {
     cells: listed("cellXfs", "xf").map(({ attribs }) => {
       const [id, font] = [Number(attribs.numFmtId), fonts[Number(attribs.fontId ?? 0)]];
       return {
-        code: codes.get(id) ?? BUILT_IN.get(id),
+        code: formatCodeOf(id, codes.get(id)),
         font: attributeOf(childOf(font, "name")),
         isStruck: isOn(childOf(font, "strike")),
       };

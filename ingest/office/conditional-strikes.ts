@@ -16,6 +16,9 @@ export interface StrikeRule {
   priority: number;
 }
 
+/** Stands for a formula that could not be written out, so that its cells are read with a warning. */
+export const UNKNOWN_FORMULA = "UNKNOWN()";
+
 const OPERATORS: Record<string, string> = {
   equal: "=",
   notEqual: "<>",
@@ -34,7 +37,10 @@ function formulaOf(rule: Element, cell: string, ranges: string[]): string {
     return `${counts.join("+")}${type === "uniqueValues" ? "=" : ">"}1`;
   }
   if (type === "containsText" && !first) return `SEARCH("${text.replaceAll('"', '""')}",${cell})`;
-  if (type !== "cellIs") return first;
+  return type === "cellIs" ? comparisonOf(cell, operator, first, second) : first;
+}
+
+export function comparisonOf(cell: string, operator: string, first: string, second?: string): string {
   const between = `OR(AND(${cell}>=(${first}),${cell}<=(${second})),AND(${cell}<=(${first}),${cell}>=(${second})))`;
   return { between, notBetween: `NOT(${between})` }[operator] ?? `${cell}${OPERATORS[operator]}(${first})`;
 }

@@ -7,15 +7,19 @@ import { cleanText } from "../text/clean.js";
 import { scripted } from "../text/scripts.js";
 import { attributeOf, childOf, findAll, localName, type OfficeParts, relationsOf } from "./archive.js";
 
-/** The paragraphs of a shape. */
-function shapeLines(shape: Element): string[] {
+/** A paragraph of a shape, with a new line for each break. `inherited` holds the settings of runs that state none. */
+export function shapeText({ children }: Element, inherited: Record<string, string> = {}): string {
   const textOf = (run: Element): string => {
-    const { strike = "", baseline = "" } = childOf(run, "rPr")?.attribs ?? {};
+    const { strike = "", baseline = "" } = { ...inherited, ...childOf(run, "rPr")?.attribs };
     const [text, offset] = [childOf(run, "t"), Number.parseFloat(baseline)];
-    if (!text || /^(sng|dbl)/.test(strike)) return localName(run.name) === "br" ? " " : "";
+    if (!text || /^(sng|dbl)/.test(strike)) return localName(run.name) === "br" ? "\n" : "";
     return scripted(textContent(text), offset > 0 ? "raised" : offset < 0 ? "lowered" : undefined);
   };
-  return findAll(shape, "p").flatMap(({ children }) => cleanText(children.filter(isTag).map(textOf).join("")) || []);
+  return children.filter(isTag).map(textOf).join("");
+}
+
+function shapeLines(shape: Element): string[] {
+  return findAll(shape, "p").flatMap((paragraph) => cleanText(shapeText(paragraph)) || []);
 }
 
 /** The boxes of a SmartArt diagram, each followed by those under it. The file lists them in the order they were made. */

@@ -1,54 +1,83 @@
 import type { Element } from "domhandler";
 import { parseMarkup } from "../html/dom.js";
-import { inFont } from "../text/symbols.js";
 import { attributeOf, childOf, findAll } from "./archive.js";
+import { bulletOf } from "./flow.js";
 import { numeral } from "./numerals.js";
 
-interface List {
+export interface ListLevel {
+  start: number;
+  /** As Word names it, such as "lowerRoman" or "bullet". */
+  format: string;
+  /** %1 stands for the count of the first level. */
+  text: string;
+  font?: string;
+  /** The counts of all levels are written in digits. */
+  isLegal?: boolean;
+  /** Only this many of the outer levels start its count again. */
+  restartsAfter?: number;
+  /** The paragraph style that has this level. */
+  style?: string;
+}
+
+export interface List {
   /** Lists made from one definition count on from each other. */
   counts: number[];
-  levels: Map<number, Element>;
+  levels: Map<number, ListLevel>;
   restarts: Map<number, number>;
 }
 
-type NextLabel = (listId: string, level: number | undefined, styleId: string | undefined) => string;
+type NextLabel = (listId: string, level: number | undefined, styleId?: string) => string;
 
 /** Counts as Word does, since a file stores how its paragraphs are numbered and not their numbers. */
-export function createNumbering(xml: string | undefined): NextLabel {
-  const lists = readLists(xml ?? "");
+export function nextLabelIn({ counts, levels, restarts }: List, level: number): string {
+  const own = levels.get(level);
+  if (!own) return "";
+  const start = (at: number): number => levels.get(at)?.start ?? 1;
+  for (let above = 0; above < level; above++) counts[above] ??= start(above);
+  counts[level] = restarts.get(level) ?? (counts[level] ?? start(level) - 1) + 1;
+  restarts.delete(level);
+  for (let below = level + 1; below < counts.length; below++) {
+    if (level < (levels.get(below)?.restartsAfter ?? below)) delete counts[below];
+  }
+  if (own.format === "bullet") return bulletOf(own.text, own.font);
+  return own.text.replace(/%([1-9])/g, (_, position: string) => {
+    const at = Number(position) - 1;
+    return numeral(counts[at] ?? start(at), own.isLegal ? "decimal" : (levels.get(at)?.format ?? "decimal"));
+  });
+}
+
+export function countLists(lists: Map<string, List>): NextLabel {
   return (listId, statedLevel, styleId) => {
     const list = lists.get(listId);
     if (!list) return "";
-    const setting = (level: number, name: string): string | undefined =>
-      attributeOf(childOf(list.levels.get(level), name));
-    const level =
-      statedLevel ?? [...list.levels.keys()].find((key) => styleId && setting(key, "pStyle") === styleId) ?? 0;
-    if (!list.levels.has(level)) return "";
-    const start = (at: number): number => Number(setting(at, "start") ?? 1);
-    const { counts, restarts } = list;
-    for (let above = 0; above < level; above++) counts[above] ??= start(above);
-    counts[level] = restarts.get(level) ?? (counts[level] ?? start(level) - 1) + 1;
-    restarts.delete(level);
-    for (let below = level + 1; below < counts.length; below++) {
-      if (level < Number(setting(below, "lvlRestart") ?? below)) delete counts[below];
-    }
-    if (setting(level, "numFmt") === "bullet") {
-      const font = attributeOf(childOf(childOf(list.levels.get(level), "rPr"), "rFonts"), "ascii");
-      // A checklist's bullets say which items hold.
-      return /[☑☒☐]/.exec(inFont(setting(level, "lvlText") ?? "", font))?.[0] ?? "-";
-    }
-    const allDigits = childOf(list.levels.get(level), "isLgl") !== undefined;
-    return (setting(level, "lvlText") ?? "").replace(/%([1-9])/g, (_, position: string) => {
-      const at = Number(position) - 1;
-      return numeral(counts[at] ?? start(at), allDigits ? "decimal" : (setting(at, "numFmt") ?? "decimal"));
-    });
+    return nextLabelIn(
+      list,
+      statedLevel ?? [...list.levels].find(([, { style }]) => styleId && style === styleId)?.[0] ?? 0,
+    );
   };
 }
 
-function levelsOf(parent: Element | undefined): Array<[number, Element]> {
+export function createNumbering(xml: string | undefined): NextLabel {
+  return countLists(readLists(xml ?? ""));
+}
+
+function levelIn(element: Element): ListLevel {
+  const setting = (name: string): string | undefined => attributeOf(childOf(element, name));
+  return {
+    start: Number(setting("start") ?? 1),
+    format: setting("numFmt") ?? "decimal",
+    text: setting("lvlText") ?? "",
+    font: attributeOf(childOf(childOf(element, "rPr"), "rFonts"), "ascii"),
+    isLegal: childOf(element, "isLgl") !== undefined,
+    restartsAfter: setting("lvlRestart") === undefined ? undefined : Number(setting("lvlRestart")),
+    style: setting("pStyle"),
+  };
+}
+
+function levelsOf(parent: Element | undefined): Array<[number, ListLevel]> {
   const levels = parent ? findAll(parent, "lvl") : [];
   return levels
-    .map((level): [number, Element] => [Number(attributeOf(level, "ilvl")), level])
+    .map((level): [number, ListLevel] => [Number(attributeOf(level, "ilvl")), levelIn(level)])
     .filter(([index]) => index < 9);
 }
 

@@ -7,7 +7,7 @@ export function renderLines(lines: string[]): Rendered {
   return { page: { children: lines.map((line) => new Element("p", {}, [new Text(line)])) }, unread: [] };
 }
 
-async function htmlInArchive(bytes: Buffer): Promise<string> {
+export async function htmlInArchive(bytes: Buffer): Promise<string> {
   const { default: PostalMime } = await import("postal-mime");
   // Word calls UTF-16 "unicode", and may put a byte order mark before the headers.
   const source = bytes

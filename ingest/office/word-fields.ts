@@ -4,6 +4,8 @@ import { inFont, tickBox } from "../text/symbols.js";
 import { attributeOf, childOf, findAll, isOn } from "./archive.js";
 
 const CODE_RUNS_MAX = 40;
+/** In RTF and Word 97, the choice of a form field that nobody has touched. */
+export const AS_BY_DEFAULT = 25;
 
 /** What a field shows, for those that store no result: Word draws them from their settings or their code. */
 export function fieldText(start: Element): string | undefined {
@@ -29,7 +31,7 @@ function codeAfter(start: Element): { code: string; hasResult: boolean } {
   return { code, hasResult: false };
 }
 
-function codeText(code: string): string | undefined {
+export function codeText(code: string): string | undefined {
   // Chinese Word makes a ticked box by printing one character over another.
   const [, frame, inner] = /^\s*eq\s+\\o\s*(?:\\a[clr])?\s*\((.)[,;，]([^()]*)\)/i.exec(code) ?? [];
   if (inner)

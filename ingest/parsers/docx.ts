@@ -1,5 +1,5 @@
 import type { Content } from "../content/model.js";
-import { unreadWarnings } from "../content/unread.js";
+import { MARGIN_COMMENTS, unreadWarnings } from "../content/unread.js";
 import { htmlToBlocks } from "../html/blocks.js";
 import { findAll, mainPartOf, propertiesOf, relationsOf, unpack } from "../office/archive.js";
 import { renderWord } from "../office/word-html.js";
@@ -13,8 +13,7 @@ export async function parse(bytes: Buffer): Promise<Content> {
   const { page, unread } = await renderWord(bytes, parts);
   const blocks = htmlToBlocks(page);
   const warnings = unreadWarnings(unread);
-  if (related(/^comments$/).some((xml) => findAll(xml, "comment").length > 0))
-    warnings.push({ code: "COMMENTS_NOT_READ", message: "The comments in the margin were not read." });
+  if (related(/^comments$/).some((xml) => findAll(xml, "comment").length > 0)) warnings.push(MARGIN_COMMENTS);
   const { title, author, modified } = propertiesOf(parts);
   return {
     // The stored title is often left over from a template, so it counts only if the text bears it out.

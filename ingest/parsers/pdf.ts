@@ -10,9 +10,9 @@ import { corrupt, encrypted, tooLarge } from "../content/refusals.js";
 import { pagesToBlocks } from "../pdf/layout/blocks.js";
 import { stripMargins } from "../pdf/layout/margins.js";
 import { type PageResult, readPage } from "../pdf/pages/pages.js";
+import { PAGES_MAX, pagesLimited } from "../pdf/pages/scans.js";
 import { cleanText } from "../text/clean.js";
 
-const PAGES_MAX = 5000;
 const PAGES_BETWEEN_CLEANUPS = 16;
 const library = dirname(createRequire(import.meta.url).resolve("pdfjs-dist/package.json"));
 export const SETTINGS = {
@@ -51,12 +51,7 @@ export async function parse(bytes: Buffer, { pagesMax, ocrModelFolder, progress 
       progress();
     }
     const content = assemble(results);
-    if (count < total)
-      content.warnings.push({
-        code: "PAGES_LIMITED",
-        message: `Only the first ${count} of ${total} pages were read.`,
-        locator: { page: count + 1 },
-      });
+    content.warnings.push(...pagesLimited(count, total));
     const property = (name: string): string | undefined =>
       typeof info?.[name] === "string" ? cleanText(info[name]) : undefined;
     return { ...content, author: property("Author"), modified: property("ModDate") ?? property("CreationDate") };

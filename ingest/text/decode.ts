@@ -18,9 +18,10 @@ export function decodeText(bytes: Buffer): { text: string; warnings: Warning[] }
     isUtf8(bytes) ? { userEncoding: "utf-8" } : { defaultEncoding: legacyEncoding(bytes) },
   );
   if (text.includes("\0")) throw corrupt("it holds binary data, or UTF-16 with no byte order mark. Save it as UTF-8.");
+  return { text: text.replace(/\r\n?/g, "\n"), warnings: undecodable(text) };
+}
+
+export function undecodable(text: string): Warning[] {
   const message = "Some characters could not be decoded. Save the file as UTF-8.";
-  return {
-    text: text.replace(/\r\n?/g, "\n"),
-    warnings: text.includes("\ufffd") ? [{ code: "TEXT_UNDECODABLE", message }] : [],
-  };
+  return text.includes("\ufffd") ? [{ code: "TEXT_UNDECODABLE", message }] : [];
 }

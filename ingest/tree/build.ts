@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import type { NodeKind } from "../../contracts/knowledge/tree.js";
-import { type Block, rowText, type Table } from "../content/model.js";
+import { type Block, divisionOf, rowText, type Table } from "../content/model.js";
 import { hasWide } from "../text/clean.js";
 import { endsSentence } from "../text/markers.js";
 import { labelOf, type NumberLabel, placeOf } from "./labels.js";
@@ -42,12 +42,12 @@ class Builder {
   private open: Open[] = [];
   /** While new wording is being quoted, the line that brings it and those above stay open. */
   private quoting: { quotation: OpenQuotation; floor: number } | undefined;
-  private sheet: string | undefined;
+  private division = divisionOf();
 
   add(line: BlockLine, next: BlockLine | undefined): void {
     const { block, text, part } = line;
-    const { sheet } = (block.kind === "table" ? block.rows[0]?.locator : block.locator) ?? {};
-    if (sheet !== this.sheet) [this.open, this.sheet, this.quoting] = [[], sheet, undefined];
+    const division = divisionOf(block.kind === "table" ? block.rows[0]?.locator : block.locator);
+    if (division !== this.division) [this.open, this.division, this.quoting] = [[], division, undefined];
     if (this.isQuoted(line)) this.addQuoted(line);
     else if (block.kind === "table") this.addTable(line, block);
     else {

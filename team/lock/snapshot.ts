@@ -8,10 +8,14 @@ import { type FileRules, findSourceFiles, readSourceFile, type SourceFile } from
 import type { Problems } from "../source/problems.js";
 import type { TeamCode } from "../source/sources.js";
 import { pinBuiltins, pinSkills } from "./pins.js";
+import { isPicture } from "../../ingest/formats/formats.js";
 
 /** With the paths that `bureau ingest SOURCE --to PATH` gives, unless the path names the file itself. */
 async function filesAt(source: string, path: string, rules: FileRules): Promise<SourceFile[]> {
-  const found = (await findSourceFiles([source], path, undefined, rules)).filter(({ skipped }) => !skipped);
+  const found = (await findSourceFiles([source], path, undefined, rules)).filter(
+    // Only reading tells a scan from a logo, so a picture is pinned by naming it.
+    ({ file, skipped, isInFolder }) => !skipped && !(isInFolder && isPicture(file, rules.formats)),
+  );
   return statSync(source).isFile() && posix.extname(path) && !path.endsWith("/") ? [{ file: source, path }] : found;
 }
 

@@ -5,10 +5,9 @@ import type { Dropped, Warning } from "../../../contracts/knowledge/document.js"
 import { withoutSpaces } from "../../text/clean.js";
 import type { Page, Piece } from "../geometry.js";
 import type { Recognition } from "./ocr.js";
+import { ocrWarning, PICTURE_PIXELS, type Warn, warnerFor } from "./scans.js";
 import { readTextLayer, type TextLayer } from "./text-layer.js";
 
-/** The longer side of a page's picture: 170 dots an inch on A4. */
-const PICTURE_PIXELS = 2000;
 const PICTURE_SHARE_WORTH_A_WARNING = 0.1;
 const PICTURE_SHARE_OF_A_SCAN = 0.4;
 
@@ -26,11 +25,7 @@ export async function readPage(
   ocrModelFolder?: string | null,
 ): Promise<PageResult> {
   const layer = await readTextLayer(source);
-  const warn: Warn = (code, what) => ({
-    code,
-    message: `Page ${layer.number} ${what}`,
-    locator: { page: layer.number },
-  });
+  const warn = warnerFor(layer.number);
   const strikes: Warning[] = [];
   if (layer.struck) strikes.push(warn("STRUCK_TEXT", "has text that is struck out, which was left out."));
   if (layer.isStrikeUncertain)
@@ -39,8 +34,6 @@ export async function readPage(
     );
   return { ...(await judge(layer, warn, renderer, ocrModelFolder)), strikes };
 }
-
-type Warn = (code: string, what: string) => Warning;
 
 async function judge(layer: TextLayer, warn: Warn, renderer: PDFParse, models?: string | null): Promise<PageResult> {
   const locator = { page: layer.number };
@@ -82,7 +75,6 @@ async function judge(layer: TextLayer, warn: Warn, renderer: PDFParse, models?: 
     const pieces = isAligned
       ? [...page.pieces, ...result.pieces.filter((read) => !isAmong(page.pieces, read))]
       : result.pieces;
-    const unclear = linesLeftOut > 0 ? ` Unclear lines left out: ${linesLeftOut}.` : "";
     return {
       page: {
         number: layer.number,
@@ -93,10 +85,7 @@ async function judge(layer: TextLayer, warn: Warn, renderer: PDFParse, models?: 
         sideways: [],
         scanned: true,
       },
-      warning: warn(
-        "PAGE_OCR",
-        `was read by OCR, which can mistake figures, reads struck-out text as live, and misses tick boxes.${unclear}`,
-      ),
+      warning: ocrWarning(warn, linesLeftOut),
     };
   }
   if (result.outcome === "blank" && !page) return { warning: warn("PAGE_BLANK", "is blank.") };
