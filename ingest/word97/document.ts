@@ -102,9 +102,9 @@ export function readWord97(streams: Streams): Content {
     const depth = setting(PROPERTY.tableDepth) ?? setting(PROPERTY.inTable) ?? 0;
     const endsRow = setting(PROPERTY.endsInnerRow) || (mark === MARK.cellEnd && setting(PROPERTY.endsRow));
     if (endsRow) {
-flow.endRow(depth, rowShapeOf(properties));
-return;
-}
+      flow.endRow(depth, rowShapeOf(properties));
+      return;
+    }
     const outline = (setting(PROPERTY.outlineLevel) ?? (builtIn >= 1 && builtIn <= 9 ? builtIn - 1 : 9)) + 1;
     const level = builtIn === TITLE_STYLE ? TITLE : outline <= 9 ? outline : undefined;
     const listLevel = setting(PROPERTY.listLevel) ?? 0;
