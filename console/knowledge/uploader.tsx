@@ -4,6 +4,7 @@ import type { Contract } from "../../client/types.js";
 import { codedError } from "../../contracts/errors/errors.js";
 import { LIMITS } from "../../contracts/values/limits.js";
 import { failureOf, fetchWithProgress, follow, gateway, newKey } from "../base/api.js";
+import { useLoad } from "../base/hooks.js";
 import { t } from "../base/language.js";
 import { mayCall, useMe } from "../base/session.js";
 import { term } from "../base/terms.js";
@@ -53,6 +54,8 @@ export function Uploader({ onIngested }: { onIngested(): void }): VNode {
   const [folder, setFolder] = useState(me.knowledge.write[0] ?? "/");
   const [needsConfirming, setNeedsConfirming] = useState(!mayCall(me, "ingest"));
   const [jobs, setJobs] = useState<Job[]>([]);
+  const known = useLoad("formats", () => gateway().call("documents.formats", {}));
+  const extensions = [...new Set(known.value?.formats.flatMap((format) => format.extensions))];
   const isBusy = jobs.some(({ result, error }) => !result && !error);
 
   const send = async (files: File[]): Promise<void> => {
@@ -90,6 +93,7 @@ export function Uploader({ onIngested }: { onIngested(): void }): VNode {
       <label class="drop">
         <b>{t("Choose files, or drop them here", "选择文件，或拖放到此处")}</b>
         <small>{t("A file replaces the document of the same name.", "同名文档将被替换。")}</small>
+        <small>{extensions.join(" ")}</small>
         <input type="file" multiple disabled={isBusy} onChange={onFiles} />
       </label>
       {jobs.map(({ path, stage, share, result, error }, at) => (

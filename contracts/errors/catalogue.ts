@@ -114,7 +114,7 @@ export const ERRORS = {
   DOCUMENT_ENCRYPTED: final("Save a copy without its password"),
   DOCUMENT_EMPTY: final("The file has no bytes, or no readable text"),
   DOCUMENT_CORRUPT: final("The file is damaged, or is not what its name says"),
-  DOCUMENT_UNSUPPORTED: final("Save it in a format that Bureau reads. Office 97-2003 is not one"),
+  DOCUMENT_UNSUPPORTED: final("Save it in a format that Bureau reads"),
   DOCUMENT_TOO_LARGE: final("Split the file"),
   DOCUMENT_TIMEOUT: final("Split the file, or raise `parseTimeout`"),
   CLAUSE_NOT_FOUND: final("Give the clause's number, its heading, or words that only it has"),

@@ -45,6 +45,7 @@ export const FormatOutput = z
     /** The kind of each part that was not read, such as "charts". */
     unread: z.array(z.string()).optional(),
     warnings: z.array(Warning).optional(),
+    requiredRoles: z.array(z.string()).optional(),
     isWithdrawn: z.boolean().optional(),
   })
   .refine(

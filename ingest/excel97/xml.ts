@@ -6,7 +6,7 @@ import { parseMarkup } from "../html/dom.js";
 import { attributeOf, childOf, childrenOf, findAll, localName } from "../office/archive.js";
 import { ANY_DATE, type CellStyle } from "../office/cell-styles.js";
 import { UNKNOWN_FORMULA } from "../office/conditional-strikes.js";
-import { NOT_COMPUTED, rangeOf, serialOf, WorkbookBuilder } from "../office/workbook-builder.js";
+import { COLUMNS_MAX, NOT_COMPUTED, rangeOf, serialOf, WorkbookBuilder } from "../office/workbook-builder.js";
 
 const NAMED_FORMATS: Record<string, string> = {
   ...{ Fixed: "0.00", Standard: "#,##0.00", Percent: "0.00%", Currency: "#,##0.00", "Euro Currency": "€#,##0.00" },
@@ -63,12 +63,16 @@ export function readExcelXml(xml: string): Content {
         priority: 0,
       });
     }
+    // By column, the last row that a merge from above covers.
+    const covered: number[] = [];
     let row = 0;
     for (const line of childrenOf(childOf(sheet, "Table"), "Row")) {
       row = numberIn(line, "Index") || row + 1;
       let column = 0;
       for (const cell of childrenOf(line, "Cell")) {
-        column = numberIn(cell, "Index") || column + 1;
+        do column++;
+        while ((covered[column] ?? 0) >= row);
+        column = numberIn(cell, "Index") || column;
         const [data, across, down] = [
           childOf(cell, "Data"),
           numberIn(cell, "MergeAcross"),
@@ -80,6 +84,7 @@ export function readExcelXml(xml: string): Content {
         else if (attributeOf(cell, "Formula")) builder.set({ row, column }, NOT_COMPUTED, style);
         if (across || down) entry.merges.push(rangeOf({ row, column }, down + 1, across + 1));
         builder.hasComments ||= childOf(cell, "Comment") !== undefined;
+        for (let at = column; down > 0 && at <= Math.min(column + across, COLUMNS_MAX); at++) covered[at] = row + down;
         column += across;
       }
       row += numberIn(line, "Span");

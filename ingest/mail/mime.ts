@@ -1,5 +1,5 @@
 import { isUtf8 } from "node:buffer";
-import PostalMime, { type Email } from "postal-mime";
+import PostalMime from "postal-mime";
 import { corrupt, encrypted } from "../content/refusals.js";
 import { decodeText, undecodable } from "../text/decode.js";
 import { bodyOf } from "./body.js";
@@ -15,10 +15,6 @@ const EXTENSIONS: Record<string, string> = {
   "text/html": ".html",
 };
 
-function wordsOf({ subject, from, html, text }: Email): string {
-  return [subject, from?.name, html ?? text].join();
-}
-
 export async function mimeMessage(file: Buffer): Promise<Message> {
   // Editors add a byte order mark, and a mailbox its own first line.
   const bytes = file.subarray(/^(\xef\xbb\xbf)?\s*(From .*\r?\n)?/.exec(file.toString("latin1", 0, 1000))?.[0].length);
@@ -27,11 +23,10 @@ export async function mimeMessage(file: Buffer): Promise<Message> {
   if (!["from", "to", "subject", "date", "content-type"].some(header)) throw corrupt("it has no e-mail headers.");
   if (/multipart\/encrypted|pkcs7-mime(?!.*signed-data)/i.test(header("content-type") ?? "")) throw encrypted();
   // Older Chinese programs write GBK or Big5 without saying so, also in the subject.
-  const decoded = wordsOf(mail).includes("\ufffd") && !isUtf8(bytes) && !bytes.includes(0);
-  const guessed = decoded ? await PostalMime.parse(decodeText(bytes).text, OPTIONS) : mail;
-  const best = (read: (each: Email) => string | undefined): string | undefined =>
-    read(mail)?.includes("\ufffd") ? read(guessed) : read(mail);
-  const [subject, html, text] = [best((each) => each.subject), best((each) => each.html), best((each) => each.text)];
+  const isLegacy = !isUtf8(bytes) && !bytes.includes(0);
+  const guessed = isLegacy ? await PostalMime.parse(decodeText(bytes).text, OPTIONS) : mail;
+  const { subject, from } = guessed;
+  const { html, text } = isLegacy && /;\s*charset\s*=/i.test(bytes.toString("latin1")) ? mail : guessed;
   const body = bodyOf(html, text);
   // A picture in the body is counted with the body's.
   const attached = mail.attachments.filter(
@@ -40,7 +35,7 @@ export async function mimeMessage(file: Buffer): Promise<Message> {
   );
   return {
     subject,
-    sender: best(({ from }) => from?.name) || mail.from?.address,
+    sender: from?.name || from?.address,
     sent: header("date"),
     body: { ...body, warnings: [...(body.warnings ?? []), ...undecodable(`${subject}${html ?? text}`)] },
     attachments: attached.map(({ filename, mimeType, content }, index) => {

@@ -1,5 +1,6 @@
+import { createRequire } from "node:module";
 import { decompressRTF } from "@kenjiuno/decompressrtf";
-import msgreader, { type FieldsData } from "@kenjiuno/msgreader";
+import type { FieldsData } from "@kenjiuno/msgreader";
 import iconv from "iconv-lite";
 import { deEncapsulateSync } from "rtf-stream-parser";
 import type { Content } from "../content/model.js";
@@ -10,13 +11,15 @@ import { decodeText } from "../text/decode.js";
 import { bodyOf } from "./body.js";
 import type { Message } from "./message.js";
 
+// Loaders disagree on what importing the default of such a CommonJS module gives.
+const { default: MsgReader }: typeof import("@kenjiuno/msgreader") = createRequire(import.meta.url)(
+  "@kenjiuno/msgreader",
+);
+
 const CHINESE_CODE_PAGES: Record<number, number> = { 2052: 936, 4100: 936, 1028: 950, 3076: 950 };
 
-function open(
-  bytes: Buffer,
-  ansiEncoding?: string,
-): { reader: InstanceType<typeof msgreader.default>; fields: FieldsData } {
-  const reader = new msgreader.default(new Uint8Array(bytes).buffer);
+function open(bytes: Buffer, ansiEncoding?: string): { reader: InstanceType<typeof MsgReader>; fields: FieldsData } {
+  const reader = new MsgReader(new Uint8Array(bytes).buffer);
   reader.parserConfig = { ansiEncoding };
   const fields = reader.getFileData();
   if (fields.error || !(fields.messageClass ?? fields.subject ?? fields.body))

@@ -9,7 +9,8 @@ import type { CellStyle } from "./cell-styles.js";
 import { DAYS_1900_TO_1970, readWorkbook } from "./sheets.js";
 import type { SheetEntry } from "./workbook.js";
 
-const [ROWS_MAX, COLUMNS_MAX] = [1_048_576, 16_384];
+const ROWS_MAX = 1_048_576;
+export const COLUMNS_MAX = 16_384;
 
 /** A formula with no stored result. */
 export const NOT_COMPUTED: CellValue = { formula: "NA()" };

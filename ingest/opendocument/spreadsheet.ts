@@ -9,12 +9,10 @@ import type { CellStyle } from "../office/cell-styles.js";
 import { comparisonOf, type StrikeRule, UNKNOWN_FORMULA } from "../office/conditional-strikes.js";
 import { areaOf } from "../office/formulas.js";
 import type { SheetEntry } from "../office/workbook.js";
-import { NOT_COMPUTED, rangeOf, serialOf, WorkbookBuilder } from "../office/workbook-builder.js";
+import { COLUMNS_MAX, NOT_COMPUTED, rangeOf, serialOf, WorkbookBuilder } from "../office/workbook-builder.js";
 import { positionOf } from "../tables/addresses.js";
 import { lookWith, type Styles, type TextLook } from "./styles.js";
 import { countIn, linesOfTable, type OpenDocument, TextReader } from "./text.js";
-
-const COLUMNS_MAX = 16_384;
 
 /** The ranges in a list such as `Fees.A2:Fees.C9 'Old fees'.E2`, without their sheets. */
 function rangesIn(addresses = ""): string[] {

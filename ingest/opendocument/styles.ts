@@ -104,7 +104,8 @@ export class Styles {
 
 export function lookWith(around: TextLook, settings: Settings): TextLook {
   const [strike, weight, position] = [
-    settings["style:text-line-through-style"],
+    // In a cell, LibreOffice may state only the type.
+    settings["style:text-line-through-style"] ?? settings["style:text-line-through-type"],
     settings["fo:font-weight"],
     settings["style:text-position"],
   ];

@@ -35,7 +35,7 @@ describe("a refusal names its cause", async () => {
     ["bomb.docx", "TOO_LARGE", /unpacks to over 256 MB/, bomb],
     ["deep.html", "TOO_LARGE", /nests/, "<div>".repeat(5000)],
     ["old.docx", "UNSUPPORTED", /97-2003/, compound("WordDocument")],
-    ["slides.pptx", "UNSUPPORTED", /\.docx/, "x"],
+    ["slides.ppt", "UNSUPPORTED", /\.docx/, "x"],
   ])("%s: %s", async (name, cause, message, content) => {
     await expect(read(name, content)).rejects.toMatchObject({
       code: `DOCUMENT_${cause}`,
