@@ -1,5 +1,6 @@
 import type { Locator, MaskKind } from "../../contracts/knowledge/document.js";
 import type { MaskingRule } from "../../contracts/knowledge/masking.js";
+import { getOrInsert } from "../../contracts/values/collections.js";
 import { type Content, linesOf, type ReadSettings } from "../content/model.js";
 import { shorten } from "../text/clean.js";
 import { maskBlocks } from "./blocks.js";
@@ -9,7 +10,6 @@ import { createMasker, labelOf, type Masker } from "./masker.js";
 import { findNames } from "./names.js";
 import { RECORD_LINES, subjectOf } from "./records.js";
 import { Tally } from "./tally.js";
-import { getOrInsert } from "../../contracts/values/collections.js";
 
 /** Masks every text that a parser returned. It counts the values masked in the body, and warns of them. */
 export async function maskContent(

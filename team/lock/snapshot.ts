@@ -4,11 +4,11 @@ import { isBureauError } from "../../contracts/errors/errors.js";
 import { nameRulesOf } from "../../contracts/knowledge/masking.js";
 import type { Lock } from "../../contracts/team/lock.js";
 import { sha256 } from "../../contracts/values/json.js";
+import { isPicture } from "../../ingest/formats/formats.js";
 import { type FileRules, findSourceFiles, readSourceFile, type SourceFile } from "../../ingest/source-files.js";
 import type { Problems } from "../source/problems.js";
 import type { TeamCode } from "../source/sources.js";
 import { pinBuiltins, pinSkills } from "./pins.js";
-import { isPicture } from "../../ingest/formats/formats.js";
 
 /** With the paths that `bureau ingest SOURCE --to PATH` gives, unless the path names the file itself. */
 async function filesAt(source: string, path: string, rules: FileRules): Promise<SourceFile[]> {
