@@ -3,6 +3,7 @@ import { hasCode, isBureauError, messageOf } from "../../contracts/errors/errors
 import type { CatalogEntries, CatalogEntry, Synced, Trust } from "../../contracts/knowledge/catalog.js";
 import type { FormatSpec } from "../../contracts/knowledge/format.js";
 import { knowledgeIndex } from "../../contracts/knowledge/index-skills.js";
+import type { NameRule } from "../../contracts/knowledge/masking.js";
 import { documentParse } from "../../contracts/team/builtin.js";
 import type { SkillContext } from "../../contracts/team/skill.js";
 import type { Fetched, SourceItem } from "../../contracts/team/source.js";
@@ -45,6 +46,7 @@ export interface ImportTerms {
   /** The team's other sources. */
   others: readonly string[];
   formats?: readonly FormatSpec[];
+  nameRules?: readonly NameRule[];
   isFull: boolean;
   entries: CatalogEntries;
 }
@@ -131,7 +133,7 @@ export class Importer {
     if (!fileName) return { status: "leftOut", reason: "not a supported format" };
     if (bytes.length === 0) return { status: "leftOut", reason: "it is empty" };
     if (bytes.length > LIMITS.fileBytes) return unreadable(`it has over ${LIMITS.fileBytes} bytes`);
-    const path = await publicPath(posix.join(folder, fileName));
+    const path = await publicPath(posix.join(folder, fileName), this.terms.nameRules);
     const obstacle = this.obstacleAt(path, name);
     if (obstacle) return { status: "leftOut", reason: obstacle, isPassing: true };
     try {

@@ -26,7 +26,7 @@ const SAMPLE_SIZE = 20;
 /** What a worker keeps of its source from one sync to the next. Losing it costs only time. */
 export interface SourceWorker
   extends Pick<SourceContext, "secrets" | "dir" | "log" | "memory">,
-    Pick<ImportTerms, "others" | "formats"> {
+    Pick<ImportTerms, "others" | "formats" | "nameRules"> {
   name: string;
   source: Source;
   gate: Gate;
@@ -71,7 +71,7 @@ export class Sync {
     private readonly entries: CatalogEntries,
     isFull: boolean,
   ) {
-    const { name, source, others, formats, secrets, dir, log, memory } = worker;
+    const { name, source, others, formats, nameRules, secrets, dir, log, memory } = worker;
     const { signal } = this.stopping;
     setMaxListeners(0, signal);
     for (const { entry } of entries.values()) {
@@ -83,10 +83,10 @@ export class Sync {
       secret.trim().length >= 8 && !URL.canParse(secret) ? secret.trim() : [],
     );
     const fetcher = new Fetcher(worker.gate, signal);
-    this.tally = new Tally(name, hidden);
+    this.tally = new Tally(name, hidden, nameRules);
     this.excludes = excluderOf(source.exclude);
     this.importer = new Importer(
-      { source: name, trust: source.trust ?? "internal", others, formats, isFull, entries },
+      { source: name, trust: source.trust ?? "internal", others, formats, nameRules, isFull, entries },
       worker.findings,
     );
     this.items = this.list({
@@ -145,7 +145,7 @@ export class Sync {
   }
 
   private masked(text: string): Promise<string> {
-    return getOrInsert(this.worker.masked, text, () => publicSource(text));
+    return getOrInsert(this.worker.masked, text, () => publicSource(text, this.worker.nameRules));
   }
 
   private async place(item: SourceItem): Promise<Placed> {

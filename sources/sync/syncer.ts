@@ -25,7 +25,7 @@ export class Syncer {
   private turn: Promise<unknown> = Promise.resolve();
 
   constructor(
-    given: Pick<SourceWorker, "name" | "source" | "others" | "formats" | "secrets" | "dir" | "log">,
+    given: Pick<SourceWorker, "name" | "source" | "others" | "formats" | "nameRules" | "secrets" | "dir" | "log">,
     private readonly slice = SLICE,
   ) {
     const memories = { memory: new Map(), findings: new Map(), masked: new Map(), agreed: new Set<string>() };

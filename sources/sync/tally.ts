@@ -1,6 +1,8 @@
 import { toFailure } from "../../contracts/errors/errors.js";
+import type { NameRule } from "../../contracts/knowledge/masking.js";
 import { NOTES_MAX, type SyncNote, type SyncReport } from "../../contracts/knowledge/sync.js";
-import { createMasker } from "../../ingest/masking/masker.js";
+import { createMasker, type Masker } from "../../ingest/masking/masker.js";
+import { revived } from "../../ingest/masking/paths.js";
 
 const REASON_MAX = 400;
 
@@ -15,12 +17,15 @@ export class Tally {
     failed: [],
   };
   private readonly began = Date.now();
-  private readonly masker = createMasker([]);
+  private readonly masker: Masker;
 
   constructor(
     private readonly source: string,
     private readonly secrets: string[],
-  ) {}
+    nameRules: readonly NameRule[] = [],
+  ) {
+    this.masker = createMasker([], nameRules.map(revived));
+  }
 
   note(kind: keyof Tally["notes"], note: SyncNote): void {
     this.counts[kind === "failed" ? kind : "leftOut"] += 1;
