@@ -53,7 +53,11 @@ test.skipIf(!CHROMIUM)("a keeper corrects a title, a region and an amendment on 
     await page.getByRole("note").getByText("十五天").waitFor();
     expect(await answer()).toContain("十五天");
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBeLessThanOrEqual(375);
-    if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT, fullPage: true });
+
+    await documents("correct", "/board/memo.md", "--region", "440300");
+    await page.goto(`${url}/compare?regions=440300`);
+    await page.getByText("Replaced 第一条 (会议纪要)").waitFor();
+    await page.goto(`${url}/documents?path=${PATH}`);
 
     for (const what of ["replaces", "Title", "Region"]) {
       const drop = page.getByRole("button", { name: new RegExp(`^Drop.*${what}`) });

@@ -4,6 +4,7 @@ import { anchorIn } from "../../../knowledge/links/anchors.js";
 import { treeOf } from "../../../knowledge/tree/tree.js";
 import { parsed } from "../links/notices.js";
 import { officeFor } from "../office.js";
+import { startModelEndpoint } from "../servers.js";
 
 const POLICY = `# Travel Policy
 Effective date: 2024-01-01
@@ -197,4 +198,14 @@ test("a link needs the right to write the one document and to read the other", a
   expect(await codeOf({ notice: "/finance/web.md" })).toBe("INVALID_INPUT");
   expect(await codeOf({ clause: "Section 7" })).toBe("CLAUSE_NOT_FOUND");
   expect(await codeOf({}, { write: ["/hr/"] })).toBe("done");
+});
+
+test("a new title keeps a document's vectors in use, and the ids of its chunks", async () => {
+  const endpoint = await startModelEndpoint();
+  const { office, correct } = await setUp({ settings: endpoint.settings(), runtime: { keywordsOnly: false } });
+  const { chunkId } = (await office.search("meal allowance")).results[0];
+  await correct({ title: "Zebra handbook" });
+  const { results, degraded } = await office.search("zebra meal allowance");
+  expect([results[0], degraded]).toMatchObject([{ chunkId, title: "Zebra handbook", mode: "hybrid" }, false]);
+  expect(await office.call("knowledge.verify", {})).toEqual({ damaged: [], outdated: [] });
 });
