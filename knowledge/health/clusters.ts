@@ -1,6 +1,5 @@
 import { commonest, getOrInsert } from "../../contracts/values/collections.js";
-import { gistOf, type Term } from "../pinned/gist.js";
-import { ASKING } from "../pinned/vocabulary.js";
+import { gistOf, isSubject } from "../pinned/gist.js";
 import type { Synonyms } from "../terms/synonyms.js";
 
 /** Questions that ask the same, or that are only about the same thing. */
@@ -39,13 +38,9 @@ const RIVALS = { byMeaning: 2000, byWord: 40 };
 const SIGNS_APART_MAX = 0.36;
 const TURN = 500;
 
-function isSubject({ key, weight }: Term): boolean {
-  return (weight === "plain" || weight === "telling") && !ASKING.includes(key);
-}
-
 export function profileOf(question: string, synonyms: Synonyms): Profile {
   const usual = [...synonyms.in(question)].map(({ groups }) => groups[0]?.[0]?.written).join(", ");
-  const { terms, text } = gistOf(usual ? synonyms.inWordsOf(question, usual) : question, "");
+  const { terms, text, named } = gistOf(usual ? synonyms.inWordsOf(question, usual) : question, "");
   const weighed = new Map(
     terms.map((term) => [
       term.key,
@@ -55,7 +50,7 @@ export function profileOf(question: string, synonyms: Synonyms): Profile {
   if (!terms.some(isSubject)) weighed.set(text, { written: text, isSubject: true, weight: 1 });
   const length = Math.hypot(...[...weighed.values()].map(({ weight }) => weight));
   for (const word of weighed.values()) word.weight /= length;
-  return { words: weighed, named: String([...weighed.keys()].filter((key) => /^(?:#|place )|\d,/.test(key)).sort()) };
+  return { words: weighed, named };
 }
 
 export function meaningOf(vector: Int8Array): Meaning {

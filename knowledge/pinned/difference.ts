@@ -1,6 +1,7 @@
 import { stemmer } from "stemmer";
+import { countShared, getOrInsert } from "../../contracts/values/collections.js";
 import { isChinese } from "../../language/script.js";
-import type { Gist, Term } from "./gist.js";
+import { type Gist, isSubject, type Term } from "./gist.js";
 import { ASKING, VOCABULARY } from "./vocabulary.js";
 
 /** What a process knows of words beyond the vocabulary. Knowing less only makes fewer questions match. */
@@ -87,12 +88,32 @@ function pairBySpelling(ours: Term[], theirs: Term[], open: Set<Term>, lexicon?:
   }
 }
 
+const cues = new WeakMap<Gist, Set<string>>();
+
+/** All that its subjects could be matched by. Questions that share none of it need no closer look. */
+function cuesOf(gist: Gist, lexicon: Lexicon | undefined, mayBeMistyped: boolean): Set<string> {
+  const ofTerm = (term: Term, next: Term | undefined): string[] => [
+    ...[term.key, term.written, term.written + (next?.written ?? ""), ...stemsOf(term)],
+    ...((isChinese(term.written) && lexicon?.glossesOf(term.written).flat()) || []),
+    ...((mayBeMistyped && !term.isListed && lexicon?.likelyMeant(term.written)) || []),
+  ];
+  return getOrInsert(
+    cues,
+    gist,
+    () => new Set(gist.terms.flatMap((term, at) => (isSubject(term) ? ofTerm(term, gist.terms[at + 1]) : []))),
+  );
+}
+
 /** Undefined when they surely ask different things. With nothing on either side, they ask the same. */
 export function differenceOf(asked: Gist, pinned: Gist, lexicon?: Lexicon): Difference | undefined {
+  if (asked.named !== pinned.named || countShared(cuesOf(asked, lexicon, true), cuesOf(pinned, lexicon, false)) === 0)
+    return undefined;
   const lacking = ({ terms }: Gist, other: Gist): Term[] =>
     terms.filter(({ key }) => other.terms.every((term) => term.key !== key));
   const open = new Set([...lacking(asked, pinned), ...lacking(pinned, asked)]);
-  if ([...open].some(({ key }) => /^(?:#|place |not )/.test(key))) return undefined;
+  const cannotPair = ({ key, weight }: Term): boolean =>
+    weight === "telling" && (ASKING.includes(key) || key.startsWith("not "));
+  if ([...open].some(cannotPair)) return undefined;
   for (const [ours, theirs] of [
     [asked.terms, pinned.terms],
     [pinned.terms, asked.terms],
@@ -104,9 +125,7 @@ export function differenceOf(asked: Gist, pinned: Gist, lexicon?: Lexicon): Diff
   const isExchanged = ["verb", "modal", "setting"].some((kind) =>
     left.every((terms) => terms.some(({ weight }) => weight === kind)),
   );
-  const isShared = pinned.terms.some(
-    (term) => !open.has(term) && /^(?:plain|telling)$/.test(term.weight) && !ASKING.includes(term.key),
-  );
+  const isShared = pinned.terms.some((term) => !open.has(term) && isSubject(term));
   if (
     !isShared ||
     isExchanged ||

@@ -23,6 +23,8 @@ export interface Gist {
   /** Its small words, with a blank for each term. */
   frame: string;
   isAskerAgent: boolean;
+  /** Its places, years, codes and numbers, which another question must share exactly. */
+  named: string;
 }
 
 const PHRASE_WORDS_MAX = 4;
@@ -69,6 +71,11 @@ const IDIOMS: Array<[RegExp, string]> = [
   [/(?<=多久.*)才?能/g, ""],
 ];
 
+/** It says what the question is about. */
+export function isSubject({ key, weight }: Term): boolean {
+  return (weight === "plain" || weight === "telling") && !ASKING.includes(key);
+}
+
 function keyOf(condition: QuestionCondition): string | undefined {
   if (condition.kind === "place") return `place ${condition.code}`;
   if (condition.kind === "clause") return `${condition.numbering.unit} ${condition.numbering.number}`;
@@ -107,7 +114,7 @@ function partsOf(word: string): string[] {
   if (isKnown(word)) return [word];
   for (let cut = 1; cut < word.length; cut++) {
     const [head, tail] = [word.slice(0, cut), word.slice(cut)];
-    const isLong = head.length > 1 && (tail.length > 1 || tail === "费");
+    const isLong = (head.length > 1 && (tail.length > 1 || tail === "费")) || /^[在了]$/.test(tail);
     if ((isLong && (isKnown(head) || isKnown(tail))) || (isKnown(head) && isKnown(tail) && word.length > 2))
       return [head, tail];
   }
@@ -173,5 +180,6 @@ export function gistOf(question: string, asOf: string): Gist {
     frame.push(term && term.weight !== "modal" && !ASKING.includes(term.key) ? "_" : written);
   }
   const isAskerAgent = /\b(?:can|may|must|do|will) (?:i|we)\b/.test(text);
-  return { text, terms: weighed(terms, text), frame: frame.join(" "), isAskerAgent };
+  const names = [...new Set(named.map(({ key }) => key))].sort().join("|");
+  return { text, terms: weighed(terms, text), frame: frame.join(" "), isAskerAgent, named: names };
 }

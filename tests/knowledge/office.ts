@@ -3,9 +3,12 @@ import { mkdtemp, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
+import { IngestSettings } from "../../contracts/knowledge/document.js";
 import { KnowledgeSettings } from "../../contracts/knowledge/settings.js";
+import { readDocument } from "../../ingest/pipeline.js";
 import { MemoryCatalog } from "../../knowledge/catalog/memory.js";
 import { defaultCacheDir } from "../../knowledge/encoders/cache-dir.js";
+import { pinnedFile, pinnedPath } from "../../knowledge/pinned/file.js";
 import { openStore } from "../../knowledge/stores/open.js";
 import * as composer from "../../workers/builtin/composer/composer.js";
 import * as indexer from "../../workers/builtin/indexer.js";
@@ -112,6 +115,12 @@ export async function openOffice({
     index(path, document, input = {}, ctx = {}) {
       const blobRefs = { original: blobOf({ file: document }), parsed: blobOf(document) };
       return call("knowledge.index", { path, ...blobRefs, trust: "internal", ...input }, ctx);
+    },
+    /** As `answers.pin` has it done. `terms` may add dates and what it rests on. */
+    async pin(question, answer, { to = "/", wordings = [], ...terms } = {}) {
+      const bytes = Buffer.from(pinnedFile({ questions: [question, ...wordings], answer }));
+      const document = await readDocument({ name: "pinned.md", bytes }, IngestSettings.parse({}));
+      return (await this.index(pinnedPath(to, question), document, { pinnedAnswer: { restsOn: [], ...terms } })).path;
     },
     search: (query, input = {}, ctx = {}) => call("knowledge.search", { query, ...input }, ctx),
     async sources(query, input = {}, ctx = {}) {

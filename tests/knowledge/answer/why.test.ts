@@ -72,6 +72,14 @@ test.each([
   expect(explanation.answer).toEqual(await office.ask(question, STAFF));
 });
 
+test("names the pinned answer that a passage lost to", async () => {
+  const question = "When does sick leave need a note?";
+  const path = await office.pin(question, "From the first day.", { to: "/hr/" });
+  const { expected } = await why({ question, expect: { words: "doctor's note" } });
+  await office.call("knowledge.delete", { path });
+  expect(expected).toMatchObject({ fate: "pinned_answer", rival: { source: path } });
+});
+
 test("names what outranked the passage, and what weighed", async () => {
   const question = "Where may visitors borrow umbrellas?";
   const { expected, parts } = await why({ question, expect: { words: "sells umbrellas" }, language: "zh" }, {});

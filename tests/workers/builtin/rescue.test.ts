@@ -249,3 +249,14 @@ describe("a search without parts", () => {
     expect(answer.quotes).toEqual(["Passwords expire after 30 days."]);
   });
 });
+
+test("a model neither passes over a pinned answer nor rewords it", async () => {
+  const path = await office.pin("How long is annual leave?", "It is 20 days from this year.");
+  const search = await office.search("how many days of annual leave do I get", { passages: true });
+  const requests = endpoint.play(plans(LEAVE), picks("15 days"));
+  const asked = { search, earlier: ["Is there a gym?"], plan: true, prose: true };
+  const answer = await compose("how many days of annual leave do I get", asked);
+  await office.call("knowledge.delete", { path });
+  expect(answer).toMatchObject({ answer: "It is 20 days from this year. [1]", selection: { by: "scorer" } });
+  expect(requests).toEqual([]);
+});
