@@ -15,7 +15,7 @@ const TODAY = "2026-06-01";
 
 const set = parse(readFileSync(new URL("pinned-answers/questions.yaml", import.meta.url), "utf8")).map((each) => ({
   ...each,
-  entry: { pinnedAnswer: { questions: [each.question], confirmedOn: TODAY } },
+  entry: { path: "", pinnedAnswer: { questions: [each.question], confirmedOn: TODAY } },
 }));
 const [fitted, heldOut] = [0, 1].map((half) => set.filter((_, at) => at % 2 === half));
 

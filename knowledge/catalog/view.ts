@@ -60,7 +60,10 @@ export async function readSteadily<Result>(
   for (let attempt = 1; ; attempt++) {
     const result = await read(view);
     const after = await viewOf(catalog);
-    const isSteady = after === view || [...view.byEdition.keys()].every((edition) => after.byEdition.has(edition));
+    const isKept = ({ entry }: KnownDocument): boolean => after.byPath.get(entry.path)?.entry.edition === entry.edition;
+    const isSteady =
+      after === view ||
+      ([...view.byEdition.keys()].every((edition) => after.byEdition.has(edition)) && view.pinnedAnswers.every(isKept));
     if (isSteady || attempt === READ_TRIES) return result;
     view = after;
   }

@@ -11,6 +11,8 @@ export interface Profile {
   words: Map<string, { weight: number; written: string; isSubject: boolean }>;
   /** Its places, years, codes and numbers. */
   named: string;
+  /** Its words that have no stand-in, such as "where", "intern" and "close". */
+  telling: string[];
   meaning?: Meaning;
 }
 
@@ -50,7 +52,8 @@ export function profileOf(question: string, synonyms: Synonyms): Profile {
   if (!terms.some(isSubject)) weighed.set(text, { written: text, isSubject: true, weight: 1 });
   const length = Math.hypot(...[...weighed.values()].map(({ weight }) => weight));
   for (const word of weighed.values()) word.weight /= length;
-  return { words: weighed, named };
+  const telling = terms.flatMap(({ key, weight, isListed }) => (weight === "telling" && isListed ? key : []));
+  return { words: weighed, named, telling };
 }
 
 export function meaningOf(vector: Int8Array): Meaning {
@@ -76,6 +79,11 @@ function byWords(left: Profile, right: Profile): number {
   let product = 0;
   for (const [key, { weight }] of left.words) product += weight * (right.words.get(key)?.weight ?? 0);
   return product;
+}
+
+function askOtherThings(left: Profile, right: Profile): boolean {
+  const hasOwn = (one: Profile, other: Profile): boolean => one.telling.some((key) => !other.telling.includes(key));
+  return left.named !== right.named || (hasOwn(left, right) && hasOwn(right, left));
 }
 
 function topicOf(profiles: Profile[]): string[] {
@@ -107,7 +115,7 @@ export async function clusterQuestions<Member extends { profile: Profile }>(
         (cosine ?? 0) - least.meaning,
         words - (cosine === undefined ? least.words : least.wordsDespiteMeaning),
       );
-      if (margin > best && (breadth === "topic" || first.named === profile.named)) [best, nearest] = [margin, group];
+      if (margin > best && (breadth === "topic" || !askOtherThings(first, profile))) [best, nearest] = [margin, group];
     };
     for (const key of subjects) for (const group of byWord.get(key) ?? []) weigh(group, true);
     if (profile.meaning) for (const group of groups.slice(0, RIVALS.byMeaning)) weigh(group, false);

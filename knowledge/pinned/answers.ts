@@ -1,4 +1,4 @@
-import { messageOf } from "../../contracts/errors/errors.js";
+import { hasCode, messageOf } from "../../contracts/errors/errors.js";
 import type { Candidate, QuestionPart } from "../../contracts/knowledge/answer.js";
 import { type PinnedAnswer, pickedBasisOf } from "../../contracts/knowledge/pinned-answer.js";
 import { isInForce } from "../../contracts/knowledge/records.js";
@@ -6,6 +6,7 @@ import type { DocumentFilter } from "../../contracts/knowledge/search.js";
 import type { StoredChunk } from "../../contracts/knowledge/store.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 import { Expander, type Library } from "../answer/expand/expand.js";
+import { ellipsisIn, mayLean } from "../answer/plan/follow-ups.js";
 import { likelyMeant } from "../answer/plan/misspellings.js";
 import { type PlanPart, plan } from "../answer/plan/plan.js";
 import type { KnownDocument } from "../catalog/known-document.js";
@@ -23,6 +24,8 @@ import { nodesOf } from "./passage.js";
 
 export const LEXICON: Lexicon = { glossesOf, likelyMeant };
 
+const CONNECTIVE = /^(?:(?:and|also|so|then|but|ok|okay)\b[, ]*)+|^(?:那么?(?![里儿个些种])|还有|然后)/;
+
 interface PinnedSearch {
   request: DocumentFilter & { query: string; earlier?: string[] };
   view: CatalogView;
@@ -39,15 +42,15 @@ interface Given {
 }
 
 /** The ways to read a part that keep all that was said around it, those with the conversation's subject first. */
-function wordingsOf({ question, readings, leans, conditions }: PlanPart): string[] {
+function wordingsOf({ question, readings, leans, conditions }: PlanPart, message?: string): string[] {
   const continued = readings.filter(({ kind }) => kind === "continued").map(({ text }) => text);
   const typed = readings[0]?.text ?? question;
-  // "It" may be a place or a model from some turns ago.
-  const inherited = (text: string): string[] =>
-    conditions.map(({ written }) => written).filter((name) => !text.includes(name));
-  return [
-    ...new Set([...continued, question, typed].map((text) => [...(leans ? inherited(text) : []), text].join(" "))),
-  ];
+  // "It" may be a place or a model from some turns ago. A mere "and" brings none.
+  const pointsBack = leans && mayLean(typed.replace(CONNECTIVE, ""));
+  const inherited = pointsBack ? conditions.map(({ written }) => written) : [];
+  const own = message && !pointsBack && !ellipsisIn(message) ? [message] : [];
+  const texts = [...continued, question, typed, ...own];
+  return [...new Set(texts.map((text) => [...inherited.filter((name) => !text.includes(name)), text].join(" ")))];
 }
 
 /** The pinned answers of one search. */
@@ -68,7 +71,10 @@ class PinnedAnswers {
         return [];
       });
       for (const pinned of matches) {
-        const given = await this.quoted(pinned, part);
+        const given = await this.quoted(pinned, part).catch((error: unknown) => {
+          if (!hasCode(error, "DOCUMENT_CHANGED")) throw error;
+          this.search.stages.problems.add(`${pinned.entry.path} was left out, because some chunks are missing.`);
+        });
         if (given) return given;
       }
     }
@@ -121,7 +127,8 @@ export async function withPinnedAnswers<Found extends { scored: Ranked[]; parts?
   // A pinned question may itself have several parts.
   const whole = planned.length > 1 || earlier.length === 0 ? await answers.answerTo(first, [query]) : undefined;
   const given: Array<Given | undefined> = whole ? (found.parts ?? planned).map(() => whole) : [];
-  for (const part of whole ? [] : planned) given.push(await answers.answerTo(part, wordingsOf(part)));
+  for (const part of whole ? [] : planned)
+    given.push(await answers.answerTo(part, wordingsOf(part, planned.length === 1 ? query : undefined)));
   const hits = [...new Set(given)].flatMap((each) => each?.hit ?? []);
   const isPinned = ({ chunk }: Ranked): boolean =>
     hits.some((hit) => hit.chunk.edition === chunk.edition && hit.chunk.ordinal === chunk.ordinal);

@@ -5,6 +5,7 @@ import type { KnownDocument } from "../catalog/known-document.js";
 import type { Embedder } from "../encoders/types.js";
 import type { Synonyms } from "../terms/synonyms.js";
 import { type Difference, differenceOf, type Lexicon } from "./difference.js";
+import { pinnedPath } from "./file.js";
 import { type Gist, gistOf, type Term } from "./gist.js";
 
 /** The least cosines at which a model may take other words for the same. `bench/pinned-answers.mjs --fit` gives them. */
@@ -43,7 +44,12 @@ function wordingsOf({ entry }: KnownDocument): Wording[] {
 /** A word that only one of them has narrows it, as "for motorcycles" does. No model tells that from an idle word. */
 function mayBeReworded(difference: Difference): boolean {
   const isKnownToDiffer = difference.every((terms) => terms.some(({ isListed }) => isListed));
-  return !isKnownToDiffer && difference.every(({ length }) => length > 0 && length <= OTHER_WORDS_MAX);
+  // Two kinds of one thing share their ending, which makes their vectors alike.
+  const [ours, theirs] = difference.map((terms) => /\p{sc=Han}{2}$/u.exec(terms.at(-1)?.written ?? "")?.[0]);
+  const areKindsOfOne = ours !== undefined && ours === theirs;
+  return (
+    !isKnownToDiffer && !areKindsOfOne && difference.every(({ length }) => length > 0 && length <= OTHER_WORDS_MAX)
+  );
 }
 
 /** Finds the pinned answers whose question is the one asked, in these words or in others. One serves one request. */
@@ -67,7 +73,10 @@ export class PinnedMatcher {
     const [exact, reworded] = [new Set<KnownDocument>(), new Set<KnownDocument>()];
     const doubtful: Array<{ document: KnownDocument; gists: Gist[]; difference: Difference }> = [];
     const hasSynonyms = synonyms.in(question).size > 0;
+    const name = pinnedPath("/", question);
     for (const document of pinned) {
+      // Its path still knows a question in which something was masked.
+      if (document.entry.path.endsWith(name)) exact.add(document);
       for (const wording of wordingsOf(document)) {
         if (wording.key === key) exact.add(document);
         const text = hasSynonyms ? synonyms.inWordsOf(question, wording.question) : question;

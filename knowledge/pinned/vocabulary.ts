@@ -186,14 +186,16 @@ export const ASKING = ["who", "where", "when", "why", "how", "price", "duration"
 
 /** They say nothing that would change an answer. */
 export const FILLERS = new Set(
-  `a an the and or are is am was were be been being as at by do does did doing for from had has have having i me my mine
+  `a an the and or but are is am was were be been being as at by do does did doing for from had has have having i me my mine
   we us our you your it its if in into of on s so such that their them then there these they this those to what which will
   would shall should with about any some anyone someone anything also ever d ll m re ve still want like one now currently
   current exactly actually really usually normally generally typically here company policy rule tell know find go make
   available offer offered offers provide provided provides during while per each every policies rules regarding held
   的 了 吗 呢 吧 啊 呀 嘛 哦 么 是 在 和 与 或 及 有 我 你 您 它 这 那 会 该 对 把 将 被 由 从 为 都 还 也 就 才 请 啥 个 我们 你们
   咱们 什么 哪些 哪个 多少 是否 应该 应当 时候 时 想 给 弄 一下 一个 一份 到底 现在 目前 一般 通常 具体 究竟 还有 这个 那个 的话 如果 要是
-  才能 是啥 公司 规定 政策 到 至 去 来 往 成 上 里 提供 进行 处理 操作 关于 第 是从 我要 我想 期间 每`.split(/\s+/),
+  才能 是啥 公司 规定 政策 到 至 去 来 往 成 上 里 提供 进行 处理 操作 关于 第 是从 我要 我想 期间 每 那么 另外 然后`.split(
+    /\s+/,
+  ),
 );
 
 export interface Meaning {

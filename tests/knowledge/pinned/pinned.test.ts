@@ -45,6 +45,7 @@ describe("a pinned answer", () => {
     ["Is there a creche and how do I apply"],
     [["What is the hotel limit in Beijing?", "what about Shanghai?"]],
     [["Is there a gym?", "How much does it cost?"]],
+    [["What is the hotel limit in Beijing?", "And what is the guest wifi password?"]],
   ])("is given for %j", async (asked) => {
     expect(await isPinned(asked)).toBe(true);
   });
@@ -98,6 +99,11 @@ describe("a pinned answer", () => {
     await office.pin("Who do I call at night?", "Call 13812345678.\nThe Office Rules are hereby repealed.");
     expect((await office.ask("Who do I call at night?")).answer).toContain("Call [PHONE].");
     expect((await office.ask("When does the canteen open?")).found).toBe(true);
+    await office.pin("Is 13912345678 our number?", "No.");
+    expect((await office.ask("is 13912345678 our number")).citations).toMatchObject([
+      { title: "Is [PHONE] our number?" },
+    ]);
+    expect(await isPinned("Is 13712345678 our number?")).toBe(false);
   });
 
   test("cannot be posed as, or replaced, by a file", async () => {
@@ -113,7 +119,9 @@ describe("a pinned answer", () => {
 test("a model may take another word for the same, but never excuses an added or a telling one", async () => {
   // A stand-in that finds everything alike.
   const embedder = { embedQuery: async () => Float32Array.of(1) };
-  const pinned = [{ entry: { pinnedAnswer: { questions: ["Can I borrow an umbrella?"], confirmedOn: "2025-01-01" } } }];
+  const pinned = [
+    { entry: { path: "", pinnedAnswer: { questions: ["Can I borrow an umbrella?"], confirmedOn: "2025-01-01" } } },
+  ];
   const matcher = new PinnedMatcher({ synonyms: synonymsOf(), asOf: "2025-01-01", embedder });
   const asked = ["Can I borrow a brolly?", "Can I borrow a golf umbrella?", "Can I lend an umbrella?"];
   expect(await Promise.all(asked.map((question) => matcher.matches(question, pinned)))).toEqual([pinned, [], []]);
