@@ -1,12 +1,15 @@
 // Reads a generated file of each format at two sizes, to show how time and memory grow.
+// LibreOffice saves the Office 97-2003, RTF, OpenDocument and PowerPoint files.
 // Usage: node bench/reading.mjs [FORMAT…]
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { pathToFileURL } from "node:url";
 import { createJiti } from "jiti";
 import { IngestSettings } from "../dist/contracts/knowledge/document.js";
 import { readDocument } from "../dist/ingest/pipeline.js";
+import { deck } from "../tests/ingest/saved/sources.mjs";
 
 const [first, path] = process.argv.slice(2);
 if (first === "--read") {
@@ -26,7 +29,40 @@ const clause = (index) =>
   `第${index + 1}条 申请人应于2024年3月1日前提交材料${index}，咨询电话138${10_000_000 + index}。`;
 const row = (index) => [`型号${index}`, index, "2024-03-01", `138${10_000_000 + index}`, "含税，含运费"];
 const table = (count) => [["品名", "单价", "日期", "电话", "备注"], ...times(count, row)];
+const folder = mkdtempSync(join(tmpdir(), "bureau-reading-"));
+
+function savedAs(format, name, content) {
+  writeFileSync(join(folder, name), content);
+  const profile = `-env:UserInstallation=${pathToFileURL(join(folder, "profile"))}`;
+  execFileSync("soffice", [profile, "--headless", "--convert-to", format, name], { cwd: folder, stdio: "ignore" });
+  return readFileSync(join(folder, `source.${format}`));
+}
+const text = (format) => [
+  "clauses",
+  5000,
+  (count) => savedAs(format, "source.txt", `\ufeff${times(count, clause).join("\n")}`),
+];
+const workbook = (format) => [
+  "rows",
+  10_000,
+  async (count) => savedAs(format, "source.xlsx", await xlsx({ 价格: table(count) })),
+];
 const FORMATS = {
+  doc: text("doc"),
+  rtf: text("rtf"),
+  odt: text("odt"),
+  xls: workbook("xls"),
+  ods: workbook("ods"),
+  pptx: [
+    "slides",
+    60,
+    (count) =>
+      savedAs(
+        "pptx",
+        "source.fodp",
+        deck.replace(/<draw:page .*<\/draw:page>/s, (six) => six.repeat(count / 6)),
+      ),
+  ],
   md: ["clauses", 20_000, (count) => times(count, clause).join("\n\n")],
   txt: ["clauses", 20_000, (count) => times(count, clause).join("\n")],
   html: ["clauses", 20_000, (count) => times(count, (index) => `<p>${clause(index)}</p>`).join("")],
@@ -49,7 +85,6 @@ const FORMATS = {
   ],
 };
 
-const folder = mkdtempSync(join(tmpdir(), "bureau-reading-"));
 try {
   for (const format of first ? process.argv.slice(2) : Object.keys(FORMATS)) {
     const [unit, base, make] = FORMATS[format];

@@ -5,6 +5,7 @@ import { PICTURES } from "../content/unread.js";
 import { childrenOf, localName } from "../office/archive.js";
 import { type ParagraphLook, Prose, runOf, TITLE, tag } from "../office/flow.js";
 import { type List, nextLabelIn } from "../office/numbering.js";
+import { tickBox } from "../text/symbols.js";
 import { lookWith, type Styles, type TextLook } from "./styles.js";
 
 /** A few bytes can ask for a row a billion times. */
@@ -36,6 +37,16 @@ interface Item {
 
 export function countIn({ attribs }: Element, name: string): number {
   return Math.max(Number.parseInt(attribs[`table:number-${name}`] ?? "", 10) || 1, 1);
+}
+
+/** A tick box or a drop-down that came from Word. */
+function formFieldText(field: Element): string {
+  const values = (name: string): string[] =>
+    childrenOf(field, "param").flatMap(
+      ({ attribs }) => (attribs["field:name"] === name && attribs["field:value"]) || [],
+    );
+  if (field.attribs["field:type"]?.endsWith("FORMCHECKBOX")) return tickBox(values("Checkbox_Checked")[0] === "true");
+  return values("Dropdown_ListEntry")[Number(values("Dropdown_Selected")[0])] ?? "";
 }
 
 /** Rows and columns may stand in groups. */
@@ -90,6 +101,8 @@ export class TextReader {
         return this.list(node, look, item);
       case "text:note":
         return isGone ? [] : [this.prose.note(this.read(node))];
+      case "field:fieldmark":
+        return isGone ? [] : [runOf(formFieldText(node))];
       case "table:table":
         return [this.table(node)];
       case "office:annotation":

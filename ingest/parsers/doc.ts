@@ -1,5 +1,5 @@
 import type { Content } from "../content/model.js";
-import { unsupported } from "../content/refusals.js";
+import { corrupt, unsupported } from "../content/refusals.js";
 import { wholePage } from "../html/whole-page.js";
 import { openCompound } from "../office/compound.js";
 import { kindOfBytes } from "../office/sniff.js";
@@ -22,7 +22,7 @@ export async function parse(bytes: Buffer): Promise<Content> {
     case "page":
       return wholePage(decodeText(bytes).text);
     case "text":
-      return (await import("./text.js")).parse(bytes);
+      throw corrupt("it is neither a Word file nor RTF. If it is plain text, rename it to .txt.");
     case "office-xml":
       throw unsupported("it is Word's XML under another name. Save it again as .docx.");
   }

@@ -13,8 +13,11 @@ export async function parse(bytes: Buffer): Promise<Content> {
       return (await import("../excel97/xml.js")).readExcelXml(decodeText(bytes).text);
     case "zip":
       return (await import("./xlsx.js")).parse(bytes);
-    case "text":
-      return (await import("./csv.js")).parse(bytes);
+    case "text": {
+      const content = (await import("./csv.js")).parse(bytes);
+      if (content.blocks.some(({ kind }) => kind === "table")) return content;
+      throw corrupt("it is neither a workbook nor a table. If it is one column of text, rename it to .csv.");
+    }
     case "archive":
       return wholePage(await htmlInArchive(bytes));
     case "page": {

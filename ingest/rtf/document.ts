@@ -284,16 +284,13 @@ class Reader {
 
   /** Some fields store no result: Word draws them from their settings or their code. */
   private endField(): void {
-    const {
-      code = "",
-      resultFrom = Infinity,
-      chosen = AS_BY_DEFAULT,
-      byDefault = 0,
-      entries,
-    } = this.fields.pop() ?? {};
+    const { code = "", resultFrom = Infinity, chosen, byDefault, entries } = this.fields.pop() ?? {};
     if (this.group.story.runs.length > resultFrom) return;
-    const value = chosen === AS_BY_DEFAULT ? byDefault : chosen;
-    this.write(code.includes("FORMCHECKBOX") ? tickBox(value > 0) : (entries?.[value] ?? codeText(code) ?? ""));
+    const value = chosen === AS_BY_DEFAULT ? (byDefault ?? 0) : (chosen ?? byDefault);
+    if (!code.includes("FORMCHECKBOX")) this.write(entries?.[value ?? 0] ?? codeText(code) ?? "");
+    // LibreOffice may leave out whether it is ticked.
+    else if (value === undefined) this.unread.push("form controls");
+    else this.write(tickBox(value > 0));
   }
 
   private control(word: string, value: number | undefined): void {

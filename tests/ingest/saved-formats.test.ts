@@ -101,6 +101,16 @@ test("a slide's chart is named as not read", async () => {
   });
 });
 
+test("a tick box is read with its state, or named as not read", async () => {
+  const box =
+    '<field:fieldmark field:type="FORMCHECKBOX"><field:param field:name="Checkbox_Checked" field:value="true"/></field:fieldmark>';
+  expect(await linesRead("a.odt", edited("policy.odt", "content.xml", "A charger", `${box}$&`))).toContain(
+    "- ☑A charger",
+  );
+  const stateless = await read("a.rtf", String.raw`{\rtf1{\field{\*\fldinst FORMCHECKBOX}{\fldrslt}}Agreed.}`);
+  expect([stateless.text, codesOf(stateless)]).toEqual(["Agreed.", ["PART_NOT_READ"]]);
+});
+
 describe("a file is read by what it holds", () => {
   const page = "<html><body><table><tr><td>项目<td>金额<tr><td>午餐<td><s>20</s>25</table>";
   const xml = `<?xml version="1.0"?><Workbook xmlns:ss="urn:schemas-microsoft-com:office:spreadsheet">
@@ -183,6 +193,10 @@ describe("repeated rows and columns", () => {
 });
 
 describe("refusals", () => {
+  test.each([".doc", ".rtf", ".xls", ".pptx", ".odt"])("a few words named %s", async (extension) => {
+    await expect(read(`a${extension}`, "Not found")).rejects.toMatchObject({ code: "DOCUMENT_CORRUPT" });
+  });
+
   // Each is marked as encrypted, as its format says, and is not in fact encrypted.
   test.each([
     ["a.doc", patched("policy.doc", "WordDocument", (stream) => stream.writeUInt8(stream[11] | 1, 11))],
