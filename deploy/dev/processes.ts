@@ -104,6 +104,7 @@ export function workerPlans(inputs: PlanInputs): WorkerPlan[] {
     const startedWith = [
       source,
       ingests && team.manifest.masking,
+      ingests && team.manifest.formats && codeVersion,
       store,
       serves,
       concurrency,
