@@ -104,10 +104,16 @@ export function clientWithKey({ clients }: ControlState, natsName: string): Clie
   return client && !client.revoked && natsNameOf(client) === natsName ? client : undefined;
 }
 
-export function activeProfile(state: ControlState, name: string): ClientProfile | null {
+/** For the clients that no team declares, and that have no token. */
+export function builtinProfile(name: string): ClientProfile | null {
   if (name === CHAT_CLIENT) return { role: CHAT_ROLE, attributes: {} };
   if (name === PATROL_CLIENT) return { role: PATROL_ROLE, attributes: {} };
-  if (name === SYNC_CLIENT) return { role: SYNC_ROLE, attributes: {} };
+  return name === SYNC_CLIENT ? { role: SYNC_ROLE, attributes: {} } : null;
+}
+
+export function activeProfile(state: ControlState, name: string): ClientProfile | null {
   const client = state.clients.get(name);
-  return client && !client.revoked ? { role: client.role, attributes: client.attributes } : null;
+  return (
+    builtinProfile(name) ?? (client && !client.revoked ? { role: client.role, attributes: client.attributes } : null)
+  );
 }

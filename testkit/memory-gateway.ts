@@ -9,6 +9,7 @@ import { type AnswersReply, type CallReply, type Parts, type Task, TaskRequest }
 import type { Site } from "../contracts/team/policy.js";
 import { profileOf } from "../contracts/team/role.js";
 import { own, sha256 } from "../contracts/values/json.js";
+import { builtinProfile } from "../engine/control.js";
 import { type Decision, decide } from "../engine/decide/decide.js";
 import { screen } from "../engine/decide/screen.js";
 import type { Facts } from "../engine/facts.js";
@@ -198,7 +199,7 @@ export class MemoryGateway implements GatewayLink {
     const questions: Facts["questions"] = {
       client(name) {
         const declared = own(team.manifest.clients, name);
-        return declared ? profileOf(declared) : null;
+        return declared ? profileOf(declared) : builtinProfile(name);
       },
       site: () => this.site,
       paused: () => false,

@@ -44,12 +44,15 @@ function describeSync(state: SyncState): string[] {
   return [
     ...describeNotes("left out", report.leftOut, report.counts.leftOut),
     ...describeNotes("failed", report.failed, report.counts.failed),
-    `${report.source}: ${describeCounts(report)}.`,
+    // One that broke off has not found the source to be empty.
+    ...(report.error && !Object.values(report.counts).some(Boolean)
+      ? []
+      : [`${report.source}: ${describeCounts(report)}.`]),
     ...describeTrouble(state),
   ];
 }
 
-async function syncOne(client: BureauClient, source: string, full?: boolean): Promise<SyncState> {
+export async function syncOne(client: BureauClient, source: string, full?: boolean): Promise<SyncState> {
   let state = await client.call("sources.sync", { source, full, wait: WAIT_S });
   for (let said = ""; !state.isDone; ) {
     const { runId, report, waitingFor } = state;

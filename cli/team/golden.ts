@@ -17,6 +17,7 @@ import { clientNamed, connect } from "../base/connection.js";
 import { describeFailure, print, progress } from "../base/output.js";
 import { configFileOf, goldenFolderOf } from "../base/team-folder.js";
 import { ingestFiles } from "../knowledge/ingest-files.js";
+import { syncOne } from "../knowledge/sources.js";
 import { withThrowawaySystem } from "../ops/local/local-system.js";
 
 export interface GoldenOptions {
@@ -55,6 +56,12 @@ async function ingestDocuments(
   for (const { file, path, warnings = [], error } of ingested) {
     if (error) throw codedError("GOLDEN_DOCUMENT_FAILED", `${file} was not ingested. ${describeFailure(error)}`);
     await keepPageImages(file, path, warnings, outDir);
+  }
+  for (const { name } of (await admin.call("sources.list", {})).sources) {
+    const { report } = await syncOne(admin, name);
+    if (report?.ok) continue;
+    const why = report?.error ? describeFailure(report.error) : (report?.failed[0]?.reason ?? "");
+    throw codedError("GOLDEN_DOCUMENT_FAILED", `Source ${name} was not synced. ${why}`);
   }
   for (const pinned of pinnedAnswers)
     await admin.call("answers.pin", pinned).catch((error: unknown) => {

@@ -97,6 +97,8 @@ export const Synced = z.object({
   /** A hash of the version that the source listed. */
   version: z.string().max(64).optional(),
   tag: z.string().max(4096).optional(),
+  /** For a web page, a hash of what was read from it. */
+  page: z.string().max(64).optional(),
   address: SourceAddress.optional(),
 });
 export type Synced = z.infer<typeof Synced>;

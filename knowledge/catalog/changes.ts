@@ -20,7 +20,7 @@ function openState(admitted: boolean): DocumentState {
 
 function admissionOf(
   earlier: CatalogEntry | undefined,
-  { original, trust: asked, rebuild }: IndexRequest,
+  { original, trust: asked, rebuild, synced }: IndexRequest,
   precedent?: Precedent,
 ): Admission {
   const live = earlier?.state === "deleted" ? undefined : earlier;
@@ -31,7 +31,9 @@ function admissionOf(
   const admitted = kept?.admitted ?? asked !== "uploaded";
   // A person deprecates a path, whatever is saved there next, and its file, wherever that goes. A quarantine is of a file.
   const ofFile = [same, precedent].find((ruling) => ruling?.state === "deprecated" || ruling?.state === "quarantined");
-  const held = live?.state === "deprecated" ? live : ofFile;
+  // A source deletes a page that is away for a while, which is no person's word to bring it back.
+  const ofPath = live ?? (synced && earlier?.history.at(-1)?.ruling);
+  const held = ofPath?.state === "deprecated" ? ofPath : ofFile;
   return { trust, admitted, state: held?.state ?? openState(admitted), stateReason: held?.stateReason ?? null };
 }
 

@@ -7,13 +7,14 @@ import type { NameRule } from "../../contracts/knowledge/masking.js";
 import { documentParse } from "../../contracts/team/builtin.js";
 import type { SkillContext } from "../../contracts/team/skill.js";
 import type { Fetched, SourceItem } from "../../contracts/team/source.js";
-import { sha256 } from "../../contracts/values/json.js";
+import { hashOf, sha256 } from "../../contracts/values/json.js";
 import { LIMITS } from "../../contracts/values/limits.js";
+import type { BlobRef } from "../../contracts/values/primitives.js";
 import { publicPath } from "../../ingest/masking/paths.js";
 import { fetchItem } from "../items/fetched.js";
 import { fileNameOf } from "../items/names.js";
 
-export type Calls = Pick<SkillContext, "call" | "writeBlob">;
+export type Calls = Pick<SkillContext, "call" | "readBlob" | "writeBlob">;
 
 /** What came of one item. `gone` and `leftOut` leave it no document. */
 export type Verdict =
@@ -48,7 +49,8 @@ export interface ImportTerms {
   formats?: readonly FormatSpec[];
   nameRules?: readonly NameRule[];
   isFull: boolean;
-  entries: CatalogEntries;
+  /** As they are now. */
+  entries(): CatalogEntries;
 }
 
 const UNCHANGED = { status: "unchanged" } as const;
@@ -56,6 +58,15 @@ const UNCHANGED = { status: "unchanged" } as const;
 /** An error that would meet any other document too. */
 function isGeneral(error: unknown): boolean {
   return !isBureauError(error) || error.retryable || hasCode(error, "TASK_ENDED");
+}
+
+/** Of a web page as parsed, whatever lines it lies on, since a new entry in a site's menu moves those of every page. */
+async function pageDigestOf(parsed: BlobRef, calls: Calls): Promise<string> {
+  const json = new TextDecoder().decode(await calls.readBlob(parsed));
+  return hashOf(JSON.parse(json, (key, value) => (key === "locator" || key === "dropped" ? undefined : value))).slice(
+    0,
+    24,
+  );
 }
 
 /** Brings one item's document up to date, and does no more than it must to find that it is. */
@@ -110,7 +121,7 @@ export class Importer {
 
   /** Why the item may not have this path. */
   private obstacleAt(path: string, name: string): string | undefined {
-    const { entry } = this.terms.entries.get(path) ?? {};
+    const { entry } = this.terms.entries().get(path) ?? {};
     const owner = entry?.state === "deleted" ? undefined : entry?.synced?.source;
     const rival = this.taken.get(path) ?? name;
     if (entry?.erased) return "it was erased, and comes back only if someone ingests it";
@@ -139,9 +150,11 @@ export class Importer {
     try {
       const original = await calls.writeBlob(bytes);
       const { parsed, reading } = await calls.call(documentParse, { name: path, file: original });
+      const page = /\.html?$/i.test(path) ? await pageDigestOf(parsed, calls) : undefined;
       // A page's clock or a file's save time would otherwise make a version at every sync.
-      if (isStoredAlike && entry?.path === path && entry.parsed.$blob === parsed.$blob) return UNCHANGED;
-      const synced = { source, name, trust, version, tag, address };
+      const readsAlike = entry?.parsed.$blob === parsed.$blob || (page && page === entry?.synced?.page);
+      if (isStoredAlike && entry?.path === path && readsAlike) return UNCHANGED;
+      const synced = { source, name, trust, version, tag, page, address };
       const indexed = await calls.call(knowledgeIndex, { path, original, parsed, reading, trust, synced });
       return { status: entry ? "updated" : "added", path: indexed.path };
     } catch (error) {

@@ -1,12 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { posix } from "node:path";
 import { codedError, messageOf } from "../../contracts/errors/errors.js";
-import {
-  type Catalog,
-  type CatalogEntries,
-  type CatalogEntry,
-  SourceAddress,
-} from "../../contracts/knowledge/catalog.js";
+import { type Catalog, type CatalogEntries, type CatalogEntry, SourceAddress } from "../../contracts/knowledge/catalog.js";
 import { knowledgeDelete } from "../../contracts/knowledge/index-skills.js";
 import type { Source, SourceContext, SourceItem } from "../../contracts/team/source.js";
 import { getOrInsert } from "../../contracts/values/collections.js";
@@ -51,6 +46,13 @@ function readable(address: string): string {
   }
 }
 
+function documentsOf(source: string, entries: CatalogEntries): Array<[name: string, CatalogEntry]> {
+  return [...entries.values()].flatMap(
+    ({ entry }): Array<[string, CatalogEntry]> =>
+      entry.state !== "deleted" && entry.synced?.source === source ? [[entry.synced.name, entry]] : [],
+  );
+}
+
 /** One pass over a source. It can stop between items, and go on in another run. */
 export class Sync {
   readonly tally: Tally;
@@ -58,10 +60,13 @@ export class Sync {
   private readonly items: AsyncGenerator<SourceItem>;
   private readonly importer: Importer;
   private readonly excludes: (name: string) => boolean;
-  /** By name, the documents that it began with. */
-  private readonly documents = new Map<string, CatalogEntry>();
-  /** The paths of those that the listing has not accounted for. */
-  private readonly missing = new Set<string>();
+  /** The catalog when this run began. Between two runs, another worker may have done much of the work. */
+  private now: CatalogEntries;
+  /** By name, the source's documents in it. */
+  private documents: Map<string, CatalogEntry>;
+  private readonly countAtStart: number;
+  /** The paths of the documents that it began with, and that the listing has not accounted for. */
+  private readonly missing: Set<string>;
   private readonly listed = new Set<string>();
   private isListed = false;
   private doomed: string[] | undefined;
@@ -74,11 +79,9 @@ export class Sync {
     const { name, source, others, formats, nameRules, secrets, dir, log, memory } = worker;
     const { signal } = this.stopping;
     setMaxListeners(0, signal);
-    for (const { entry } of entries.values()) {
-      if (entry.state === "deleted" || entry.synced?.source !== name) continue;
-      this.documents.set(entry.synced.name, entry);
-      this.missing.add(entry.path);
-    }
+    const held = documentsOf(name, entries);
+    [this.now, this.documents, this.countAtStart] = [entries, new Map(held), held.length];
+    this.missing = new Set(held.map(([, { path }]) => path));
     const hidden = Object.values(secrets).flatMap((secret) =>
       secret.trim().length >= 8 && !URL.canParse(secret) ? secret.trim() : [],
     );
@@ -86,7 +89,7 @@ export class Sync {
     this.tally = new Tally(name, hidden, nameRules);
     this.excludes = excluderOf(source.exclude);
     this.importer = new Importer(
-      { source: name, trust: source.trust ?? "internal", others, formats, nameRules, isFull, entries },
+      { source: name, trust: source.trust ?? "internal", others, formats, nameRules, isFull, entries: () => this.now },
       worker.findings,
     );
     this.items = this.list({
@@ -100,6 +103,8 @@ export class Sync {
 
   /** True once it is done. After a throw it cannot go on. */
   async advance(slice: Slice): Promise<boolean> {
+    this.now = await slice.catalog.entries();
+    this.documents = new Map(documentsOf(this.worker.name, this.now));
     await this.repeat(slice, async () => {
       const next = await this.items.next();
       if (!next.done) await this.take(next.value, slice);
@@ -107,8 +112,11 @@ export class Sync {
       return !next.done;
     });
     if (!this.isListed) return false;
-    this.doomed ??= this.toDelete(await slice.catalog.entries());
-    const { doomed } = this;
+    const now = await slice.catalog.entries();
+    // Whoever has written a document since the sync began knows more of it.
+    const isUntouched = (path: string): boolean => now.get(path)?.revision === this.entries.get(path)?.revision;
+    const doomed = this.doomed?.filter(isUntouched) ?? this.toDelete([...this.missing].filter(isUntouched));
+    this.doomed = doomed;
     await this.repeat(slice, async () => {
       const path = doomed.pop();
       if (path) await this.delete(path, slice);
@@ -169,6 +177,7 @@ export class Sync {
     const note = { path: `${folder === "/" ? "" : folder}/${name}`, address };
     // Others read the new folder, so the old copy goes first, whatever becomes of the new one.
     if (placed.entry && (item.isRestricted || posix.dirname(placed.entry.path) !== posix.dirname(note.path))) {
+      this.documents.delete(name);
       await this.delete(placed.entry.path, slice);
       placed.entry = undefined;
     }
@@ -191,7 +200,7 @@ export class Sync {
   }
 
   private async delete(path: string, calls: Calls): Promise<void> {
-    if (!this.missing.delete(path)) return;
+    this.missing.delete(path);
     try {
       await calls.call(knowledgeDelete, { path });
       this.tally.counts.deleted += 1;
@@ -202,22 +211,20 @@ export class Sync {
   }
 
   /** What the source no longer has, unless a person must agree first. */
-  private toDelete(now: CatalogEntries): string[] {
-    const { tally, documents, worker, entries } = this;
+  private toDelete(untouched: string[]): string[] {
+    const { tally, countAtStart, worker, entries } = this;
     const isExcluded = (path: string): boolean => this.excludes(entries.get(path)?.entry.synced?.name ?? "");
-    // Whoever has written a document since the sync began knows more of it.
-    const untouched = [...this.missing].filter((path) => now.get(path)?.revision === entries.get(path)?.revision);
     const [excluded, missing] = [untouched.filter(isExcluded), untouched.filter((path) => !isExcluded(path)).sort()];
     if (tally.error) return excluded;
     for (const name of worker.findings.keys()) if (!this.listed.has(name)) worker.findings.delete(name);
     if (worker.masked.size > 4 * (this.listed.size + tally.counts.leftOut)) worker.masked.clear();
     const { added, updated, unchanged } = tally.counts;
     const shortfall = missing.length - added;
-    const isShort = shortfall > SHORTFALL.count && shortfall > documents.size * SHORTFALL.share;
+    const isShort = shortfall > SHORTFALL.count && shortfall > countAtStart * SHORTFALL.share;
     const digest = hashOf(missing).slice(0, 32);
     if (missing.length === 0 || worker.agreed.has(digest) || (added + updated + unchanged > 0 && !isShort))
       return untouched;
-    tally.held = { count: missing.length, of: documents.size, digest, sample: missing.slice(0, SAMPLE_SIZE) };
+    tally.held = { count: missing.length, of: countAtStart, digest, sample: missing.slice(0, SAMPLE_SIZE) };
     return excluded;
   }
 }

@@ -7,7 +7,7 @@ import { type Slice, type SourceWorker, Sync } from "./sync.js";
 const SLICE = { calls: 1000, ms: 5 * 60_000 };
 const PROGRESS_MS = 1000;
 
-type Context = Pick<BuiltinContext, "call" | "writeBlob" | "catalog" | "signal" | "now" | "progress">;
+type Context = Pick<BuiltinContext, "call" | "readBlob" | "writeBlob" | "catalog" | "signal" | "now" | "progress">;
 
 function outputOf(report: SyncReport): SyncOutput {
   const { source, error, counts, failed } = report;
@@ -57,7 +57,7 @@ export class Syncer {
   }
 
   private async advance(sync: Sync, ctx: Context): Promise<boolean> {
-    const { signal, catalog, writeBlob } = ctx;
+    const { signal, catalog, readBlob, writeBlob } = ctx;
     const endsAt = Date.now() + this.slice.ms;
     let calls = 0;
     const call = ((skill: string, input: unknown) => {
@@ -77,7 +77,7 @@ export class Syncer {
     });
     try {
       signal.throwIfAborted();
-      return await Promise.race([sync.advance({ call, writeBlob, catalog, hasRoom }), aborted]);
+      return await Promise.race([sync.advance({ call, readBlob, writeBlob, catalog, hasRoom }), aborted]);
     } catch (error) {
       sync.abandon(error);
       this.current = undefined;

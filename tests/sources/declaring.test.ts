@@ -2,6 +2,7 @@ import { expect, test } from "vitest";
 import { mayReach, resolvedNetwork } from "../../contracts/team/network.js";
 import { timetableFor } from "../../engine/schedules/timetable.js";
 import { compileTeam } from "../../team/load.js";
+import { testTeam } from "../../testkit/index.js";
 
 const compile = (sources, more = {}) => compileTeam({ definition: { name: "office", sources, ...more } });
 const help = { web: "https://help.example/sitemap.xml", to: "/help" };
@@ -24,6 +25,12 @@ test("a source gets a role that holds only its secret, address and folder", asyn
   ]);
   expect(manifest.sources).toMatchObject({ help: { trust: "crawled" }, share: { trust: "internal" } });
   expect(Object.keys(manifest.clients)).toEqual(["admin", "auditor", "reviewer"]);
+});
+
+test("in the test kit, a source's schedule starts its sync", async () => {
+  const team = await testTeam({ name: "office", sources: { help } });
+  await team.advance("1h");
+  expect(await team.scheduled("sync-help")).toMatchObject([{ error: { code: "STAND_IN_MISSING" } }]);
 });
 
 test.each([

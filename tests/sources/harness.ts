@@ -16,13 +16,14 @@ export function syncing(written, { secrets = {}, dir = ".", slice = undefined, o
     blobs.set(sha256(bytes), Buffer.from(bytes));
     return { $blob: sha256(bytes), bytes: bytes.length };
   };
+  const readBlob = async ({ $blob }) => blobs.get($blob);
   const commit = (entry) => entries.set(entry.path, { entry: { ...entry, edition: `e${++revision}` }, revision });
   const skills = {
     async "document.parse"({ file }) {
       const text = String(blobs.get(file.$blob)).replace(/<!--.*?-->/g, "");
       const [refusal] = /^(CORRUPT|EMPTY)/.exec(text) ?? [];
       if (refusal) throw codedError(`DOCUMENT_${refusal}`, `It is ${refusal.toLowerCase()}.`);
-      return { parsed: await writeBlob(Buffer.from(text)) };
+      return { parsed: await writeBlob(Buffer.from(JSON.stringify(text))) };
     },
     "knowledge.index": (input) => commit({ ...input, state: "active" }) && input,
     "knowledge.delete": ({ path }) => commit({ ...entries.get(path).entry, state: "deleted" }),
@@ -35,7 +36,7 @@ export function syncing(written, { secrets = {}, dir = ".", slice = undefined, o
     const now = ++clock;
     const call = async ({ name }, given) => calls.push(name) && skills[name](given);
     const catalog = { entries: async () => new Map(entries) };
-    return syncer.run(input, { call, writeBlob, catalog, signal, now: () => now, progress() {} });
+    return syncer.run(input, { call, readBlob, writeBlob, catalog, signal, now: () => now, progress() {} });
   };
   const live = () => [...entries.values()].flatMap(({ entry }) => (entry.state === "deleted" ? [] : entry));
   return {
@@ -54,9 +55,13 @@ export function syncing(written, { secrets = {}, dir = ".", slice = undefined, o
         throw error;
       }
     },
-    /** As a new worker, which remembers nothing. */
+    /** As a new worker, which remembers nothing. What it returns goes back to the one before. */
     restart(changes = {}) {
+      const before = syncer;
       syncer = start({ ...written, ...changes });
+      return () => {
+        syncer = before;
+      };
     },
     paths: () =>
       live()

@@ -75,6 +75,25 @@ test("a page that is edited, and then deleted, changes the answer with no comman
   expect(await paths("/help/")).toEqual(["/help/shipping.html"]);
 });
 
+test("a new entry in a site's menu makes no new version of its pages", async () => {
+  const versionOf = async () =>
+    (await system.run("knowledge.get", { path: "/help/shipping.html" })).output.document.version;
+  const before = await versionOf();
+  site.pages.set("/shipping", site.pages.get("/shipping").replace("<nav>", '<nav>\n<a href="/new">New</a>\n'));
+  await sync("help");
+  expect([typeof before, await versionOf()]).toEqual(["string", before]);
+});
+
+test("the golden set is played on what the sources hold", async () => {
+  const expected = { output: { answer: { $contains: "20 days" } } };
+  const cases = [
+    { name: "leave", run: "ask", input: { question: "How many days of annual leave?" }, expect: expected },
+  ];
+  await writeFiles(system.dir, { "golden/leave.yaml": JSON.stringify({ now: "2025-03-03", cases }) });
+  const { json } = await bureau(["eval", "--keywords-only", "--json"], { cwd: system.dir, env: { HELP_TOKEN: TOKEN } });
+  expect(json).toMatchObject({ passed: 1, failed: 0 });
+});
+
 test("only a source's own role has its secret, and it reaches only its address", async () => {
   expect(site.requests.every(({ headers }) => headers.authorization === `Bearer ${TOKEN}`)).toBe(true);
   const { code, leftOut, counts } = await sync("own");

@@ -161,6 +161,25 @@ test("a long sync goes on in further runs, and reads each item once", async () =
   expect([(await source.sync()).counts.deleted, source.paths().length]).toEqual([16, 34]);
 });
 
+test("a worker whose sync another has finished reads nothing again, and deletes nothing that came back", async () => {
+  const source = over(60, {}, { slice: { calls: 6, ms: 60_000 } });
+  const afterAnother = async (meanwhile) => {
+    const { next } = await source.run({});
+    const goBack = source.restart();
+    meanwhile?.();
+    await source.sync(next);
+    goBack();
+    await source.sync();
+    return source.calls;
+  };
+  expect([await afterAnother(), source.reads.length]).toEqual([[], 60]);
+  for (let n = 0; n < 18; n++) source.items.delete(`${n}.md`);
+  const comeBack = () => {
+    for (let n = 0; n < 18; n++) source.items.set(`${n}.md`, "Back");
+  };
+  expect([await afterAnother(comeBack), source.paths().length]).toEqual([[], 60]);
+});
+
 test("a sync that is asked for during another sees what changed before it was asked for", async () => {
   const source = over(30, {}, { slice: { calls: 10, ms: 60_000 } });
   await source.run({});

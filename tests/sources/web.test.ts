@@ -153,6 +153,19 @@ describe("by links", () => {
   };
   const ALL = ["a", "index", "sub/b", "sub/index"].map((name) => `/help/${name}.html`);
 
+  test("a page that refreshes to another at once only leads there", async () => {
+    const refresh = (content) => `<meta http-equiv="Refresh" content="${content}">`;
+    const pages = {
+      "/": page("Moved", "Redirecting.", [], refresh("0; URL='latest/'")),
+      "/latest/": page("Home", "Welcome.", ["live", "app"], refresh("0; url=#top")),
+      "/latest/live": page("Live", "Figures.", [], refresh("10; url=/")),
+      "/latest/app": page("App", "Steps.", [], `<noscript>${refresh("0; url=/enable-scripts")}</noscript>`),
+    };
+    const site = await siteWith(pages, "/");
+    await site.sync();
+    expect(site.paths()).toEqual(["app", "index", "live"].map((name) => `/help/latest/${name}.html`));
+  });
+
   test("it stays within its prefix and robots.txt, and is sent each page once", async () => {
     const site = await siteWith(PAGES, "/docs");
     const { ok, leftOut } = await site.sync();

@@ -137,7 +137,8 @@ function stateOf(run: Run, asking: Run | undefined): SyncState {
   return {
     runId: run.id,
     isDone: run.end !== undefined,
-    waitingFor: waitingFor(run).map(({ message }) => message),
+    // A sync has many like steps open at once, and their ids tell a keeper nothing.
+    waitingFor: [...new Set(waitingFor(run).map(({ step, message }) => message.replace(`Step ${step}`, "It")))],
     reviewId: asking && review && reviewIdOf(asking, review.n),
   };
 }

@@ -8,11 +8,14 @@ export interface PageFacts {
   digest: string;
   links: string[];
   canonical?: string;
+  /** Where it sends its reader at once. Static hosts have no other redirect. */
+  refresh?: string;
   /** What its `robots` tags say. */
   directives: string;
 }
 
 const LINKS: Partial<Record<string, string>> = { a: "href", area: "href", frame: "src", iframe: "src" };
+const AT_ONCE = /^\s*[01](?:\.\d*)?\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)/i;
 const UNSEEN_ATTRIBUTE = /^(href|src|srcset|action|nonce|integrity|id|for|data-.*|aria-(controls|\w+by)|on\w+)$/;
 
 function isUnseen(tag: string, { type = "", name = "" }: Record<string, string>): boolean {
@@ -25,7 +28,9 @@ export function factsOf(bytes: Buffer, address: string): PageFacts {
   const hrefs = new Set<string>();
   let base: string | undefined;
   let canonical: string | undefined;
+  let refresh: string | undefined;
   let directives = "";
+  let isInNoscript = false;
   let isInScript = false;
   new Parser({
     onopentag(tag, attributes) {
@@ -35,6 +40,10 @@ export function factsOf(bytes: Buffer, address: string): PageFacts {
       if (tag === "base") base ??= href;
       if (tag === "link" && /\bcanonical\b/i.test(rel)) canonical ??= href;
       if (tag === "meta" && /^(robots|bureau)$/i.test(name)) directives += `,${content}`;
+      // In `noscript` it leads only to a request to turn scripts on.
+      isInNoscript ||= tag === "noscript";
+      if (tag === "meta" && !isInNoscript && /^refresh$/i.test(attributes["http-equiv"] ?? ""))
+        refresh ??= AT_ONCE.exec(content ?? "")?.[1];
       isInScript = tag === "script" && isUnseen(tag, attributes);
       if (isUnseen(tag, attributes)) return;
       hash.update(`<${tag} ${Object.entries(attributes).filter(([key]) => !UNSEEN_ATTRIBUTE.test(key))}>`);
@@ -44,6 +53,7 @@ export function factsOf(bytes: Buffer, address: string): PageFacts {
     },
     onclosetag(tag) {
       isInScript = false;
+      isInNoscript &&= tag !== "noscript";
       hash.update(`</${tag}>`);
     },
   }).end(decodeText(bytes).text);
@@ -53,6 +63,7 @@ export function factsOf(bytes: Buffer, address: string): PageFacts {
     digest: hash.digest("base64url").slice(0, 22),
     links: [...hrefs].flatMap((href) => resolved(href) ?? []),
     canonical: canonical && resolved(canonical),
+    refresh: refresh && resolved(refresh),
     directives,
   };
 }

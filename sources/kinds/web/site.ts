@@ -154,7 +154,8 @@ export class Site {
 
     const [content, mediaType = "text/html"] = [await contentOf(response), mediaTypeOf(response)];
     const facts = mediaType.includes("html") ? factsOf(content, address) : undefined;
-    const { digest = sha256(content), links = [], canonical } = facts ?? {};
+    const { digest = sha256(content), links = [], canonical, refresh } = facts ?? {};
+    if (refresh && this.addressOf(refresh) !== address) return { redirect: refresh };
     const directives = `${directivesOf(response)},${facts?.directives}`;
     // Only a page's own query is taken on trust, since some sites call their home page every page's original.
     const original = address.includes("?") && canonical === shown(address) ? canonical : undefined;

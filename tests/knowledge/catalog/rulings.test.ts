@@ -42,6 +42,13 @@ describe("a deprecated document", () => {
     expect(await office.sources("refunds")).toEqual([]);
   });
 
+  test("also when its source drops it for a while, and brings it back edited", async () => {
+    const office = await deprecated();
+    await office.remove("/hr/a");
+    await office.index("/hr/a", NEW, { synced: { source: "wiki", name: "a", trust: "internal" } });
+    expect(await office.sources("refunds")).toEqual([]);
+  });
+
   test("also when its successor has taken its old name", async () => {
     const office = await deprecated();
     await office.index("/hr/a", NEW);
