@@ -23,10 +23,11 @@ export async function* list({ folder, address }: FolderSettings, ctx: SourceCont
     throw codedError("FILE_NOT_FOUND", `There is no folder at ${root}.`);
 
   async function itemOf({ file, path, skipped, error }: SourceFile): Promise<SourceItem> {
-    const name = path.slice(1);
+    // Not its masked path, which `exclude` would miss.
+    const name = relative(root, file).split(sep).join("/");
     if (error || skipped === "cannot be reached") {
       // A folder that was read before may hold anything now.
-      const hides = path === "/" || [...ctx.synced].some((each) => each !== name && isWithin(each, name));
+      const hides = path === "/" || [...ctx.synced].some((each) => `/${each}` !== path && isWithin(each, path));
       if (hides) throw error ? BureauError.from(error) : codedError("FILE_UNREADABLE", `${file} cannot be reached.`);
     }
     const isOfTeam = skipped === "not a supported format" && ctx.reads(name);
@@ -34,7 +35,7 @@ export async function* list({ folder, address }: FolderSettings, ctx: SourceCont
     return {
       name,
       version: await versionOf(file),
-      address: address && addressUnder(address, relative(root, file).split(sep).join("/")),
+      address: address && addressUnder(address, name),
       read: () => readSourceFile(file),
     };
   }

@@ -63,10 +63,8 @@ function isGeneral(error: unknown): boolean {
 /** Of a web page as parsed, whatever lines it lies on, since a new entry in a site's menu moves those of every page. */
 async function pageDigestOf(parsed: BlobRef, calls: Calls): Promise<string> {
   const json = new TextDecoder().decode(await calls.readBlob(parsed));
-  return hashOf(JSON.parse(json, (key, value) => (key === "locator" || key === "dropped" ? undefined : value))).slice(
-    0,
-    24,
-  );
+  const { dropped: _, typed: __, ...read } = JSON.parse(json, (key, value) => (key === "locator" ? undefined : value));
+  return hashOf(read).slice(0, 24);
 }
 
 /** Brings one item's document up to date, and does no more than it must to find that it is. */

@@ -1,7 +1,12 @@
 import { setMaxListeners } from "node:events";
 import { posix } from "node:path";
 import { codedError, messageOf } from "../../contracts/errors/errors.js";
-import { type Catalog, type CatalogEntries, type CatalogEntry, SourceAddress } from "../../contracts/knowledge/catalog.js";
+import {
+  type Catalog,
+  type CatalogEntries,
+  type CatalogEntry,
+  SourceAddress,
+} from "../../contracts/knowledge/catalog.js";
 import { knowledgeDelete } from "../../contracts/knowledge/index-skills.js";
 import type { Source, SourceContext, SourceItem } from "../../contracts/team/source.js";
 import { getOrInsert } from "../../contracts/values/collections.js";
@@ -87,7 +92,7 @@ export class Sync {
     );
     const fetcher = new Fetcher(worker.gate, signal);
     this.tally = new Tally(name, hidden, nameRules);
-    this.excludes = excluderOf(source.exclude);
+    this.excludes = excluderOf(source.exclude, formats);
     this.importer = new Importer(
       { source: name, trust: source.trust ?? "internal", others, formats, nameRules, isFull, entries: () => this.now },
       worker.findings,

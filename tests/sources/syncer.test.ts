@@ -3,6 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { codedError } from "../../contracts/errors/errors.js";
+import { excluderOf } from "../../sources/items/names.js";
 import { writeFiles } from "../support/system.js";
 import { syncing } from "./harness.js";
 
@@ -151,6 +152,24 @@ test("another source's document, and one that someone wrote meanwhile, are left 
   expect((await source.sync()).counts.deleted).toBe(0);
 });
 
+test.each([
+  [["*.html"], ["a.html", "page", "v1.2"], ["leave.md", "a.pdf"]],
+  [["drafts/*", "!drafts/keep.md"], ["drafts/x.md"], ["drafts/keep.md", "leave.md"]],
+  [["*", "!*/", "!*.html"], ["a/b.pdf"], ["a/b.html", "a/page"]],
+  [
+    ["Report (old).docx", "./top.md"],
+    ["a/report (old).docx", "top.md"],
+    ["Report old.docx", "a/top.md", ""],
+  ],
+  [
+    ["login", "search?*"],
+    ["a/login", "login/index", "search?q=1"],
+    ["logins", "../a.md"],
+  ],
+])("`exclude` reads %j as .gitignore does", (patterns, excluded, kept) => {
+  expect([...excluded, ...kept].filter(excluderOf(patterns))).toEqual(excluded);
+});
+
 test("a long sync goes on in further runs, and reads each item once", async () => {
   const source = over(50, {}, { slice: { calls: 10, ms: 60_000 } });
   const first = await source.run({});
@@ -213,9 +232,10 @@ test("a folder: an edit of the same size at once is seen, and a subfolder that i
   const dir = await mkdtemp(join(tmpdir(), "bureau-folder-"));
   onTestFinished(() => rm(dir, { recursive: true }));
   await writeFiles(dir, { "share/a b.md": "1", "share/~$a.docx": "", "share/old/x.md": "x", "mount/c.md": "c" });
+  await writeFile(join(dir, "share/li.ming@corp.example.md"), "A name that is masked");
   await symlink(join(dir, "mount"), join(dir, "share/linked"));
   const source = syncing(
-    { folder: "share", to: "/hr", exclude: ["old/"], address: "https://files.example/hr/" },
+    { folder: "share", to: "/hr", exclude: ["old/", "*@corp.example.md"], address: "https://files.example/hr/" },
     { dir },
   );
   await source.sync();
