@@ -4,7 +4,7 @@ import { blobsIn } from "../../../contracts/values/json.js";
 import { MESSAGE_BYTES_MAX } from "../../../contracts/values/limits.js";
 import type { BlobRef } from "../../../contracts/values/primitives.js";
 import { taskOf } from "../../../engine/run/effects.js";
-import { stepsIn, taskToken } from "../../../engine/run/run.js";
+import { stepOf, taskToken } from "../../../engine/run/run.js";
 import { answerOf } from "../../../engine/run/values.js";
 import type { HeldTask } from "./held-task.js";
 
@@ -17,10 +17,15 @@ function taskAsOwner({ run, step }: HeldTask): string {
 export async function checkTaskFiles(blobs: Blobs, task: HeldTask, names: Iterable<string>): Promise<void> {
   const { run, step, definition } = task;
   const lens = { run, definition, readable: step.dispatch?.terms.scope.data.read ?? [] };
-  const results = stepsIn(run, step.children).map((child) => child.origin === "call" && answerOf(lens, child).output);
-  const given = blobsIn([taskOf(run, definition, step.id)?.input, results]);
+  const given = blobsIn(taskOf(run, definition, step.id)?.input);
+  // From the newest, since a skill that makes thousands of calls mostly passes on what it was just told.
+  const isAnswered = (name: string): boolean =>
+    step.children.findLast((id) => {
+      const child = stepOf(run, id);
+      return child.origin === "call" && blobsIn(answerOf(lens, child).output).has(name);
+    }) !== undefined;
   for (const name of names) {
-    if (given.has(name) || (await blobs.isOwnedBy(name, taskAsOwner(task)))) continue;
+    if (given.has(name) || (await blobs.isOwnedBy(name, taskAsOwner(task))) || isAnswered(name)) continue;
     throw codedError("FILE_NOT_FOUND", "The task names a file that it was not given and did not write.");
   }
 }
