@@ -86,7 +86,7 @@ export const ERRORS = {
   LEASE_LAPSED: final("The worker was cut off, and another may have the task"),
   TASK_ENDED: final("The task is over. Await every call before the skill returns"),
   TASK_UNKNOWN: final("Use the token of a task that this role holds"),
-  NETWORK_DENIED: final("Give the role `network: any`, if it should have it"),
+  NETWORK_DENIED: final("Add the address to the role's `network`, if it should reach it"),
   FILE_DENIED: final("The path is hidden from workers"),
   NOTHING_TO_SERVE: final("Give the role a skill that has code"),
   SCOPE_MISSING: final("Add the folder to the role's `knowledge`"),
