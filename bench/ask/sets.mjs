@@ -77,6 +77,7 @@ export async function openKnowledgeBase({ documents, today }, encoders) {
   const ctx = {
     catalog: new MemoryCatalog(),
     scope: { knowledge: { read: ["/"], write: ["/"] } },
+    client: { name: "bench" },
     today,
     signal: new AbortController().signal,
     readBlob: async (ref) => blobs.get(ref.$blob),
