@@ -15,8 +15,9 @@ import { chunkChanges, knownChanges, noticeChunksIn } from "./links/reports.js";
 import { withPinnedAnswers } from "./pinned/answers.js";
 import { CANDIDATES, ranked, type WeightedHit } from "./ranking/first-stage.js";
 import { type Ranked, rerank } from "./ranking/rerank.js";
-import { type ReaderContext, type SearchParts, Stages, synonymsIn } from "./ranking/stages.js";
+import { type ReaderContext, type SearchParts, Stages } from "./ranking/stages.js";
 import { bestOfEach, type Wording, Wordings } from "./ranking/wordings.js";
+import { synonymsOf } from "./terms/synonyms.js";
 import { treeCacheOf } from "./tree/tree-cache.js";
 
 export type SearchRequest = z.output<typeof knowledgeSearch.input>;
@@ -63,8 +64,9 @@ export class Search {
   }
 
   async run(): Promise<SearchOutput> {
-    const [synonyms] = await Promise.all([synonymsIn(this.parts.settings, this.ctx), this.parts.encoders.load()]);
+    await this.parts.encoders.load();
     const output = await readSteadily(this.ctx.catalog, async (view) => {
+      const synonyms = synonymsOf(this.ctx.synonyms?.() ?? this.parts.settings.synonyms);
       const stages = new Stages(this.parts, { ...this.request, asOf: this.asOf }, this.ctx, synonyms);
       const trees = treeCacheOf(this.parts.store);
       const library = { trees, asOf: this.asOf, links: new Links(trees, view, this.readable, this.asOf) };

@@ -12,9 +12,3 @@ export const SynonymGroups = z
   .array(z.array(Synonym, GROUP).min(2, "a group needs two words or more").max(50, "has more than 50 words"), GROUP)
   .max(50_000, "has more than 50,000 groups");
 export type SynonymGroups = z.infer<typeof SynonymGroups>;
-
-/** The synonyms of the team in force. `groups` is left out for a worker that has those of this team already. */
-export interface SynonymsReply {
-  team: string;
-  groups?: SynonymGroups;
-}

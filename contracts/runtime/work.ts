@@ -132,7 +132,7 @@ export const TaskRequest = z.discriminatedUnion("op", [
   ofTask.extend({ op: z.literal("label"), labels: Labels }),
   ofTask.extend({ op: z.literal("blob.read"), blob: BlobRef.shape.$blob, offset: z.number().int().min(0) }),
   ofTask.extend({ op: z.literal("blob.write"), parts: Parts }),
-  ofTask.extend({ op: z.literal("synonyms"), team: z.string().max(64) }),
+  ofTask.extend({ op: z.literal("library.changes"), after: z.number().int().min(0), team: z.string().max(64) }),
   ofTask.extend({ op: z.literal("catalog.changes"), after: z.number().int().min(0) }),
   ofTask.extend({ op: z.literal("catalog.commit"), entry: z.unknown(), expectedRevision: z.number().int().min(0) }),
 ]);

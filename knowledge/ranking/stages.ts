@@ -10,13 +10,13 @@ import type { CatalogView } from "../catalog/view.js";
 import type { HeadedText } from "../chunks/chunk.js";
 import type { Encoders } from "../encoders/types.js";
 import type { Stocktaking } from "../stores/stocktaking.js";
-import { type Synonyms, synonymsOf } from "../terms/synonyms.js";
+import type { Synonyms } from "../terms/synonyms.js";
 import { queryVector } from "../terms/terms.js";
 import { firstStage, type WeightedHit } from "./first-stage.js";
 
 export type ReaderContext = Pick<BuiltinContext, "catalog" | "scope" | "today" | "signal" | "noteChunksRead"> & {
-  /** Those of the team in force. Without a gateway, the settings have them. */
-  synonyms?(): Promise<SynonymGroups>;
+  /** Those of the team that was in force when the catalog was last read. Without a gateway, the settings have them. */
+  synonyms?(): SynonymGroups;
 };
 
 export interface SearchParts {
@@ -24,10 +24,6 @@ export interface SearchParts {
   encoders: Encoders;
   settings: KnowledgeSettings;
   stocktaking?: Stocktaking;
-}
-
-export async function synonymsIn(settings: KnowledgeSettings, ctx: ReaderContext): Promise<Synonyms> {
-  return synonymsOf((await ctx.synonyms?.()) ?? settings.synonyms);
 }
 
 /** The store and the encoders, as one search uses them. A stage that fails is left out, and noted in `problems`. */

@@ -2,8 +2,10 @@ import type { CatalogRevision } from "../../bus/blobs/catalog-store.js";
 import { type Catalog, type CatalogEntries, keyOf } from "../../contracts/knowledge/catalog.js";
 import type { TaskClient } from "../tasks/task-client.js";
 
+type ChangesAfter = (revision: number) => Promise<CatalogRevision[]>;
+
 /** Gives each task a `catalog`: the worker's one copy, which it brings up to date by asking only for what changed. */
-export function catalogMirror(): (gateway: TaskClient, signal: AbortSignal) => { catalog: Catalog } {
+export function catalogMirror(): (gateway: TaskClient, signal: AbortSignal, changesAfter?: ChangesAfter) => { catalog: Catalog } {
   let entries: CatalogEntries = new Map();
   let after = 0;
 
@@ -16,9 +18,9 @@ export function catalogMirror(): (gateway: TaskClient, signal: AbortSignal) => {
     after = news.reduce((latest, { revision }) => Math.max(latest, revision), after);
     return entries;
   };
-  return (gateway, signal) => ({
+  return (gateway, signal, changesAfter = (after) => gateway.ask({ op: "catalog.changes", after }, signal)) => ({
     catalog: {
-      entries: async () => absorb(await gateway.ask({ op: "catalog.changes", after }, signal)),
+      entries: async () => absorb(await changesAfter(after)),
       commit: (entry, expectedRevision) => gateway.ask({ op: "catalog.commit", entry, expectedRevision }, signal),
     },
   });

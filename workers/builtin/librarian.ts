@@ -7,9 +7,8 @@ import { embedTexts } from "../../knowledge/encoders/texts.js";
 import { Librarian } from "../../knowledge/librarian.js";
 import { openStore } from "../../knowledge/stores/open.js";
 import { Stocktaking } from "../../knowledge/stores/stocktaking.js";
-import { catalogMirror } from "./catalog-mirror.js";
+import { libraryMirror } from "./library-mirror.js";
 import { encoderStatus, type RoleOptions, type StartedRole, withCode } from "./started-role.js";
-import { synonymMirror } from "./synonym-mirror.js";
 
 export async function start({ settings, runtime, log, ownStore }: RoleOptions): Promise<StartedRole> {
   const store = await openStore(settings, runtime, ownStore);
@@ -18,7 +17,6 @@ export async function start({ settings, runtime, log, ownStore }: RoleOptions): 
   encoders.load().catch((error: unknown) => log.error({ reason: messageOf(error) }, "Every search will fail"));
   const stocktaking = new Stocktaking(store);
   const librarian = new Librarian({ stocktaking, store, encoders, settings });
-  const [catalogFor, synonymsFor] = [catalogMirror(), synonymMirror()];
   return {
     skills: [
       withCode(knowledgeSearch, (input, ctx) => librarian.search(input, ctx)),
@@ -27,7 +25,7 @@ export async function start({ settings, runtime, log, ownStore }: RoleOptions): 
       withCode(knowledgeList, (input, ctx) => librarian.list(input, ctx)),
       withCode(knowledgeEmbed, ({ texts }, ctx) => embedTexts(encoders, texts, ctx.signal)),
     ],
-    extendContext: (gateway, signal) => ({ ...catalogFor(gateway, signal), synonyms: synonymsFor(gateway, signal) }),
+    extendContext: libraryMirror(),
     status: () => ({ ...encoderStatus(encoders, store), foundGapAt: stocktaking.foundGapAt }),
     close: () => Promise.all([encoders.close(), store.close()]),
   };

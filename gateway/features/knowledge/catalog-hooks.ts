@@ -41,9 +41,11 @@ export function catalogTaskHooks(catalog: CatalogStore, control: ControlLog): Ta
         await catalog.refresh();
         return catalog.changedAfter(request.after);
       }
-      if (request.op === "synonyms" && access) {
+      if (request.op === "library.changes" && access) {
+        await catalog.refresh();
         const { hash, manifest } = control.team;
-        return { team: hash, ...(hash !== request.team && { groups: manifest.synonyms ?? [] }) };
+        const groups = hash === request.team ? undefined : (manifest.synonyms ?? []);
+        return { changes: catalog.changedAfter(request.after), team: hash, groups };
       }
       if (request.op === "catalog.changes" && sourceOfRole(task.definition, role)) {
         await catalog.refresh();
