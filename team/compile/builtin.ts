@@ -77,7 +77,7 @@ export const KNOWLEDGE_ROLES: Roles = Object.fromEntries([
   knowledgeRole("composer", {
     description: "Answers with quotations",
     knowledge: READS,
-    calls: ["knowledge.search@1"],
+    calls: ["knowledge.search@1", "knowledge.trace@1"],
   }),
   knowledgeRole("answer-validator", { description: "Checks quotations", knowledge: READS, calls: ["knowledge.get@1"] }),
   [CHAT_ROLE, { description: "The gateways' own reading of a chat message", calls: ["knowledge.embed@1"] }],

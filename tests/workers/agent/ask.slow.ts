@@ -65,6 +65,15 @@ test("asking why follows the model's choice, and its searches count as no answer
   expect(await answers()).toBe(before);
 });
 
+test("asking why keeps the model's searches within the asker's folders", async () => {
+  const answerWithin = async (within) => {
+    endpoint.play(plans(LEAVE), picks("15 days"));
+    return (await system.run("why", { question: "pto?", within })).output.answer;
+  };
+  expect(JSON.stringify(await answerWithin(["/elsewhere/"]))).not.toContain("/hr/");
+  expect((await answerWithin(["/hr/"])).answer).toContain("15 days");
+});
+
 test.each(["with-passages", "without-passages"])(
   "a team's own workflow %s keeps its filter, and asks no model",
   async (name) => {

@@ -1,6 +1,7 @@
 import { isBureauError } from "../../../contracts/errors/errors.js";
 import type { Candidate, QuestionPart, Selection } from "../../../contracts/knowledge/answer.js";
-import { knowledgeSearch } from "../../../contracts/knowledge/search.js";
+import { knowledgeSearch, type SearchOutput } from "../../../contracts/knowledge/search.js";
+import { knowledgeTrace } from "../../../contracts/knowledge/why.js";
 import type { SkillContext } from "../../../contracts/team/skill.js";
 import {
   type Choice,
@@ -50,6 +51,8 @@ export class ModelSelector {
     private readonly model: AnswerModel,
     private readonly ctx: SkillContext,
     private readonly threshold: number = THRESHOLD,
+    /** The folders of the asker whose answer is being explained. */
+    private readonly within?: string[],
   ) {
     this.sure = Math.max(SURE, threshold);
   }
@@ -107,12 +110,11 @@ export class ModelSelector {
 
   /** Each query in turn, until one has a sure answer. */
   private async search(queries: readonly string[]): Promise<Candidate[]> {
-    const { asOf } = this.conversation;
     const found: Candidate[] = [];
     for (const query of queries) {
       if (found.some((candidate) => isQuotable(candidate) && candidate.score >= this.sure)) break;
       try {
-        const { parts = [] } = await this.ctx.call(knowledgeSearch, { query, asOf, passages: true });
+        const { parts = [] } = await this.searched(query);
         // The model's wording may have lost what set the question apart from a pinned one.
         found.push(...parts.flatMap(({ candidates }) => candidates).filter(({ pinnedAnswer }) => !pinnedAnswer));
       } catch (error) {
@@ -121,6 +123,13 @@ export class ModelSelector {
       }
     }
     return found;
+  }
+
+  private async searched(query: string): Promise<SearchOutput> {
+    const { ctx, within } = this;
+    const { asOf } = this.conversation;
+    if (!within) return ctx.call(knowledgeSearch, { query, asOf, passages: true });
+    return (await ctx.call(knowledgeTrace, { question: query, asOf, within })).search;
   }
 
   /** Whether the model has dropped something of the scorer's that it may not. */
