@@ -115,6 +115,7 @@ export class Indexer {
     private readonly store: ChunkStore,
     private readonly encoders: Encoders,
     private readonly masking: readonly MaskingRule[] = [],
+    private readonly allowedContacts: string[] = [],
   ) {
     this.nameRules = nameRulesOf(masking);
   }
@@ -215,7 +216,7 @@ export class Indexer {
   }
 
   private mask(text: string): Promise<string> {
-    return publicText(text, this.masking);
+    return publicText(text, this.masking, this.allowedContacts);
   }
 
   /** Each chunk is indexed under its document's title, so all are written again. Their ids still lead to them. */

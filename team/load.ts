@@ -112,6 +112,7 @@ function compileManifest({ definition }: TeamCode, options: z.infer<typeof Optio
     formats: compileFormats(options.formats, problems),
     pinnedDocuments: {},
     synonyms: knowledge ? knowledge.synonyms : undefined,
+    allowedContacts: options.ingest.allowedContacts.length > 0 ? options.ingest.allowedContacts : undefined,
   };
 }
 

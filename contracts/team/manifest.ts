@@ -84,6 +84,8 @@ export interface Manifest {
   /** From the lock: by knowledge path, the SHA-256 of the file. Empty without a lock. */
   pinnedDocuments: Record<string, string>;
   synonyms?: SynonymGroups;
+  /** What a corrected title may show. Absent when there are none. */
+  allowedContacts?: string[];
   /** The team's own. Absent when it has none. */
   formats?: FormatSpec[];
   /** Absent when the team has no masking rules of its own. */

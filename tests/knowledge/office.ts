@@ -4,6 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { IngestSettings } from "../../contracts/knowledge/document.js";
+import { IngestSettings } from "../../contracts/knowledge/document.js";
 import { KnowledgeSettings } from "../../contracts/knowledge/settings.js";
 import { readDocument } from "../../ingest/pipeline.js";
 import { MemoryCatalog } from "../../knowledge/catalog/memory.js";
@@ -60,11 +61,13 @@ export async function openOffice({
   catalog = new MemoryCatalog(),
   ownStore = undefined,
   masking = [],
+  ingest = {},
 } = {}) {
   const dataDir = runtime.dataDir ?? (await scratchFolder());
   const options = {
     settings: KnowledgeSettings.parse(settings),
     runtime: { ...places, keywordsOnly: true, ...runtime, dataDir },
+    ingest: IngestSettings.parse(ingest),
     models: {},
     log: quiet,
     ownStore,

@@ -13,12 +13,12 @@ import { maskingOf } from "../../team/lock/masking.js";
 import { catalogMirror } from "./catalog-mirror.js";
 import { encoderStatus, type RoleOptions, type StartedRole, withCode } from "./started-role.js";
 
-export async function start({ settings, runtime, log, ownStore, code }: RoleOptions): Promise<StartedRole> {
+export async function start({ settings, ingest, runtime, log, ownStore, code }: RoleOptions): Promise<StartedRole> {
   const store = await openStore(settings, runtime, ownStore);
   const encoders = await openEncoders(settings, runtime, "indexing");
   if (!encoders.embedder) log.warn({ reason: encoders.reason }, "Documents are indexed on keywords only");
   const masking = await maskingOf(code);
-  const indexer = new Indexer(store, encoders, code.definition.masking);
+  const indexer = new Indexer(store, encoders, code.definition.masking, ingest.allowedContacts);
   const verifier = new IndexVerifier(store, encoders);
   return {
     skills: [

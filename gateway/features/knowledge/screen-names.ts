@@ -8,6 +8,7 @@ import type { PatrolParts } from "./patrol/patrol-parts.js";
 
 const STORES = /^(?:ingest|upload|document\.parse|knowledge\.index)(?:@|$)/;
 const FINDS = /^knowledge\.(?:get|update|delete)(?:@|$)/;
+const EXPLAINS = /^(?:why|knowledge\.trace)(?:@|$)/;
 
 type Sources = Pick<PatrolParts, "control" | "catalog">;
 
@@ -48,6 +49,11 @@ export async function screenNames(
 ): Promise<{ submission: Submission; refusal?: Failure }> {
   const { control, catalog } = sources;
   const { workflow, input } = submission;
+  if (EXPLAINS.test(workflow) && isRecord(input) && isRecord(input.expect)) {
+    // The expected document is named as one that is to be read.
+    const read = await screenNames(sources, client, { ...submission, workflow: "knowledge.get", input: input.expect });
+    return { submission: { ...submission, input: { ...input, expect: read.submission.input } } };
+  }
   const finds = FINDS.test(workflow);
   if (!(finds || STORES.test(workflow)) || !hasKnowledge(control.team.manifest) || !isRecord(input))
     return { submission };
@@ -60,7 +66,7 @@ export async function screenNames(
   }
   const rules = control.team.manifest.masking?.names;
   if (finds && typeof input.title === "string" && input.title.length <= 4096)
-    shown.title = await publicText(input.title, rules?.map(revived));
+    shown.title = await publicText(input.title, rules?.map(revived), control.team.manifest.allowedContacts);
   if (finds && Array.isArray(input.links)) {
     const screened = async (link: unknown): Promise<unknown> =>
       isRecord(link) && typeof link.notice === "string" && link.notice.length <= 4096

@@ -4,7 +4,8 @@ import { eventually, startSystem, writeFiles } from "../../support/system.js";
 
 const config = (rules) => `import { defineTeam } from "bureau";
 import * as rules from "./masking.ts";
-export default defineTeam({ name: "office", sources: { share: { folder: "./share", to: "/share/" } }, masking: [${rules}] });`;
+export default defineTeam({ name: "office", sources: { share: { folder: "./share", to: "/share/" } }, masking: [${rules}],
+  ingest: { allowedContacts: ["help@acme.example"] } });`;
 
 test("a team's rules mask names before they are recorded, and a new rule has documents read again", async () => {
   const files = {
@@ -29,6 +30,11 @@ test("a team's rules mask names before they are recorded, and a new rule has doc
   });
   const sent = await system.run("ingest", { path: "/E700014.txt", file });
   expect(sent.output.path).toMatch(/^\/\[STAFF_NUMBER\]~\w{5}\.txt$/);
+  const why = await system.run("why", { question: "Is parking free?", expect: { path: "/E700014.txt" } });
+  expect(why.output.expected).toMatchObject({ fate: "quoted", source: sent.output.path });
+  const title = "Parking for E700014: help@acme.example";
+  const corrected = await system.run("knowledge.update@1", { path: "/E700014.txt", action: "correct", title });
+  expect(corrected.output.title).toBe("Parking for [STAFF_NUMBER]: help@acme.example");
   expect((await system.cli("sync")).stdout).toContain("[STAFF_NUMBER]~");
   const { runs } = (await system.http("GET", "/v1/runs?limit=100")).body;
   const record = await Promise.all(runs.map(({ runId }) => system.until(runId)));
