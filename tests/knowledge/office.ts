@@ -4,7 +4,6 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { onTestFinished } from "vitest";
 import { IngestSettings } from "../../contracts/knowledge/document.js";
-import { IngestSettings } from "../../contracts/knowledge/document.js";
 import { KnowledgeSettings } from "../../contracts/knowledge/settings.js";
 import { readDocument } from "../../ingest/pipeline.js";
 import { MemoryCatalog } from "../../knowledge/catalog/memory.js";
@@ -61,13 +60,12 @@ export async function openOffice({
   catalog = new MemoryCatalog(),
   ownStore = undefined,
   masking = [],
-  ingest = {},
 } = {}) {
   const dataDir = runtime.dataDir ?? (await scratchFolder());
   const options = {
     settings: KnowledgeSettings.parse(settings),
     runtime: { ...places, keywordsOnly: true, ...runtime, dataDir },
-    ingest: IngestSettings.parse(ingest),
+    ingest: IngestSettings.parse({}),
     models: {},
     log: quiet,
     ownStore,

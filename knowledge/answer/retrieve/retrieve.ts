@@ -166,6 +166,8 @@ export class Retrieval {
         const hits = await this.hitsFor(reading.text);
         searches.set(reading.text, hits);
         const found = await this.matchesFor(part, reading, names, hits);
+        for (const { passage, features } of found)
+          if (this.wordings.sharedBy(wording, passage.hit) > 0) features.hasSynonym = 1;
         lists.push(lists.length === 0 ? found : this.addedBy(wording, (alike[0] as Asked).wording, found));
       }
       // What is about another subject in one wording is so in all, though only "annual leave" shows it of "sick leave".

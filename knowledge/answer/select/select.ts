@@ -1,5 +1,6 @@
 import type { Candidate, Citation, Note, QuestionPart } from "../../../contracts/knowledge/answer.js";
 import { Trust } from "../../../contracts/knowledge/catalog.js";
+import { isChinese } from "../../../language/script.js";
 import { areOpposed, relationOf } from "./disagreement.js";
 
 /** What answers one part, or why nothing does. */
@@ -60,6 +61,16 @@ function isQuotedBy(candidate: Candidate, other: Candidate): boolean {
   return own.every((citation) => isHeldBy(citation, other.citations));
 }
 
+/**
+ * Across languages a synonym may be all that ties two passages to one subject. So only a document's best passage
+ * counts, and one in the asker's language must have the word too.
+ */
+function mayShareSubject(best: Candidate, other: Candidate, { candidates }: QuestionPart): boolean {
+  if (!best.features.hasSynonym || isChinese(best.matched) === isChinese(other.matched)) return true;
+  const first = candidates.find((each) => each.source === other.source && isQuotable(each));
+  return other === first && Boolean(other.features.hasSynonym ?? !best.features.otherLanguage);
+}
+
 /** The picked candidates without repeats, and with any that disagree with the first: then the newer comes first. */
 export function settle(part: QuestionPart, picked: readonly Candidate[], threshold: number): Choice {
   const [best] = picked;
@@ -80,6 +91,7 @@ export function settle(part: QuestionPart, picked: readonly Candidate[], thresho
       isQuotable(other) &&
       !isLinked(other) &&
       mayQualify(other, threshold) &&
+      (picked.includes(other) || mayShareSubject(best, other, part)) &&
       relationOf(
         best.matched,
         other.matched,

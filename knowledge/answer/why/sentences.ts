@@ -103,7 +103,7 @@ const SENTENCES: Record<Fate, Record<AnswerLanguage, Sentences>> = {
     ],
     zh: ({ name, asked }) => [
       `问题问的是“${asked}”，而${name}的这一段讲的是别的地区、年份、型号或事项。`,
-      "如确实适用，请更正其地区或日期、添加同义词，或置顶一个回答。",
+      "如确实适用，请更正其地区或日期、添加同义词，或指定答案。",
     ],
   },
   not_retrieved: {
@@ -167,7 +167,7 @@ const SENTENCES: Record<Fate, Record<AnswerLanguage, Sentences>> = {
     ],
     zh: ({ name, rival }) => [
       `${name}同样贴合，但${rival}的可信级别更高，因此优先。`,
-      "请提高其可信级别，或置顶一个回答。",
+      "请提高其可信级别，或指定答案。",
     ],
   },
   pinned_answer: {
@@ -175,7 +175,7 @@ const SENTENCES: Record<Fate, Record<AnswerLanguage, Sentences>> = {
       `The pinned answer ${rival} wins over ${name} for this question.`,
       "Change or remove the pinned answer if it is wrong.",
     ],
-    zh: ({ name, rival }) => [`对这个问题，置顶回答${rival}优先于${name}。`, "如置顶回答有误，请修改或删除它。"],
+    zh: ({ name, rival }) => [`对这个问题，指定答案${rival}优先于${name}。`, "如指定答案有误，请修改或删除它。"],
   },
   model_choice: {
     en: ({ name, chance }) => [
@@ -184,7 +184,7 @@ const SENTENCES: Record<Fate, Record<AnswerLanguage, Sentences>> = {
     ],
     zh: ({ name, chance }) => [
       `${name}的这一段概率为${chance}，语言模型没有选它。`,
-      "理由见本次运行的步骤。可置顶一个回答。",
+      "理由见本次运行的步骤。可指定答案。",
     ],
   },
 };
@@ -201,9 +201,9 @@ const WEAK: Record<AnswerLanguage, (lacks: string[]) => Pick<Facts, "lacking" | 
     lacks.length > 0
       ? {
           lacking: `：它没有问题中的${lacks.map((word) => `“${word}”`).join("、")}`,
-          strengthen: "如文档另有说法，请添加同义词，或置顶一个回答。",
+          strengthen: "如文档另有说法，请添加同义词，或指定答案。",
         }
-      : { lacking: "", strengthen: "请置顶一个回答，或给这一段加上点明主题的标题。" },
+      : { lacking: "", strengthen: "请指定答案，或给这一段加上点明主题的标题。" },
 };
 
 function percent(chance = 0): string {

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { SynonymGroups } from "../../../contracts/knowledge/synonyms.js";
+import { select } from "../../../knowledge/answer/select/select.js";
 import { synonymsOf } from "../../../knowledge/terms/synonyms.js";
 import { checkSynonyms } from "../../../team/checks/synonyms.js";
 import { parseAt } from "../../../team/source/parse.js";
@@ -98,6 +99,29 @@ describe("a question in the asker's word", () => {
     const [best, before] = await Promise.all([bestOf(desk, "PTO"), bestOf(plain, "annual leave")]);
     expect(best.source).toBe("/hr/leave.md");
     expect(best.score).toBeGreaterThanOrEqual(before.score);
+  });
+
+  test("conflicts with a translation's rule on it, and not with the rule beside that", async () => {
+    const documents = {
+      "/hr/leave.md": "# Leave\n\nEmployees get 25 days of annual leave.",
+      "/hr/休假.md": "# 休假\n\n员工每年享有年假10天。\n\n当年未休完的年假最多可结转3天，须在次年6月30日前休完。",
+    };
+    const quotes = quotesOf(await (await deskOf(documents, { synonyms })).ask("How many days of PTO do I get?"));
+    expect(quotes).toContain("25 days");
+    expect(quotes).toContain("10天");
+    expect(quotes).not.toContain("3天");
+  });
+
+  test("answered in another language does not conflict with a passage that lacks the word", async () => {
+    const documents = {
+      "/hr/leave.md": "# Leave\n\nEmployees get 25 days of annual leave.",
+      "/hr/节日.md": "# 节日\n\n2025年春节放假，共8天。",
+    };
+    const [part] = (await (await deskOf(documents, { synonyms })).search("年假有几天", { passages: true })).parts;
+    const [leave, festival] = Object.keys(documents).map((path) => part.candidates.find(({ source }) => source === path));
+    // The chances that a reranker gives such passages.
+    const candidates = [{ ...leave, score: 0.65 }, { ...festival, score: 0.49 }];
+    expect(select({ ...part, candidates })).toMatchObject({ chosen: [{ source: "/hr/leave.md" }], conflict: false });
   });
 
   test("finds each document by the word that it has", async () => {

@@ -2,7 +2,8 @@ import { afterAll, beforeAll, expect, test } from "vitest";
 import { WEIGHTS } from "../../../knowledge/answer/match/weights.js";
 import { FEATURE_NAMES } from "../../../knowledge/answer/why/feature-names.js";
 import { parsed } from "../links/notices.js";
-import { openOffice } from "../office.js";
+import { officeFor, openOffice } from "../office.js";
+import { startModelEndpoint } from "../servers.js";
 
 const DOCUMENTS = {
   "/hr/leave.md": `# Leave Policy
@@ -30,6 +31,12 @@ Section 2 of the Leave Policy is amended to read: "Up to 8 days of unused annual
   "/site/shop.md": "# Shop\n\nThe shop sells umbrellas to visitors.",
   "/hr/parking.md": "# Parking\n\nParking permits cost 12 pounds a month.",
   "/hr/hotel.md": "# 上海市住宿费标准\n\n上海市出差住宿费每晚600元。",
+  "/hr/pets.md": "# Pets (Draft)\n\nStatus: Draft\n\nDogs may be brought to work on Fridays.",
+  "/hr/taxi.md": "# Taxis\n\nEffective date: 2026-01-01\n\nTaxi fares are refunded after midnight.",
+  "/hr/phone.md": "# Phone Policy\n\nIssued: 1 January 2025\n\n## Section 1\n\nHandsets are replaced every 3 years.",
+  "/board/phone.md": '# Notice\n\nIssued: 1 March 2025\n\nSection 1 of the Phone Policy is amended to read: "Handsets are replaced every 5 years."',
+  "/hr/lockers.md": "# Lockers\n\nLockers are emptied on Mondays.",
+  "/hr/badges.md": "# Badges\n\nBadges are printed at reception.",
   "/board/pay.md": "# Directors\n\nDirectors get 40 days of annual leave each year.",
   ...Object.fromEntries(
     Array.from({ length: 20 }, (_, at) => [`/site/${at}.md`, `# Site ${at}\n\nBicycle racks stand by the gate.`]),
@@ -43,6 +50,8 @@ beforeAll(async () => {
   for (const [path, text] of Object.entries(DOCUMENTS)) await office.index(path, await parsed(text));
   await office.index("/hr/lunch.md", await parsed("# Lunch\n\nLunch is free on Fridays."), { trust: "uploaded" });
   await office.call("knowledge.update", { path: "/hr/parking.md", action: "deprecate" });
+  await office.call("knowledge.update", { path: "/hr/lockers.md", action: "quarantine" });
+  await office.call("knowledge.delete", { path: "/hr/badges.md" });
 });
 afterAll(() => office.close());
 
@@ -64,6 +73,11 @@ test.each([
   ["What is my vacation allowance?", { words: "25 days" }, "not_retrieved", '"vacation", "allowance"'],
   ["Where are bicycle racks?", { path: "/site/shed.md" }, "cut_at_retrieval", "number 21"],
   ["Do interns abroad need a sick certificate?", { words: "doctor's note" }, "under_threshold", "needs 60%"],
+  ["May dogs be brought to work?", { path: "/hr/pets.md" }, "draft", "Pets"],
+  ["Are taxi fares refunded?", { words: "after midnight" }, "not_yet_effective", "2026-01-01"],
+  ["When are handsets replaced?", { words: "every 3 years" }, "changed", "cannot be shown"],
+  ["When are lockers emptied?", { path: "/hr/lockers.md" }, "quarantined", "Lockers"],
+  ["Where are badges printed?", { path: "/hr/badges.md" }, "deleted", "/hr/badges.md"],
   ["北京市出差住宿费多少？", { path: "/hr/hotel.md" }, "other_subject", "问的是“北京市”"],
 ])("%s, expecting %j", async (question, expected, fate, says) => {
   const explanation = await why({ question, expect: expected });
@@ -89,6 +103,33 @@ test("names what outranked the passage, and what weighed", async () => {
   expect(winner).toMatchObject({ outcome: "quoted", isExpected: false });
   expect(winner.weighed[0].effect).toBeGreaterThan(0);
   expect(parts[0].scored.filter(({ isExpected }) => isExpected)).toHaveLength(1);
+});
+
+async function expectedAt(desk, question, path) {
+  const asked = { question, expect: { path } };
+  return (await desk.call("answer.explain", { asked, trace: await desk.call("knowledge.trace", asked) })).expected;
+}
+
+test("names the more trusted document that came first", async () => {
+  const desk = await officeFor();
+  await desk.index("/own.md", await parsed("# Wellbeing\n\nThe sauna opens at 7:00 for all members of staff."));
+  await desk.index("/web.md", await parsed("# Sauna\n\nThe sauna opens at 7:00 for members."), { trust: "crawled" });
+  expect(await expectedAt(desk, "When does the sauna open?", "/web.md")).toMatchObject({
+    fate: "less_trusted",
+    rival: { source: "/own.md" },
+  });
+});
+
+test.each([
+  ["cut_at_candidates", false],
+  ["cut_at_reranker", true],
+])("a passage behind a dozen better ones is %s", async (fate, hasModels) => {
+  const models = hasModels && { settings: (await startModelEndpoint()).settings(), runtime: { keywordsOnly: false } };
+  const desk = await officeFor({ ...models });
+  for (let at = 0; at < 12; at++) await desk.index(`/${at}.md`, await parsed(DOCUMENTS["/site/0.md"]));
+  await desk.index("/shed.md", await parsed(DOCUMENTS["/site/shed.md"]));
+  const expected = await expectedAt(desk, "Where are bicycle racks?", "/shed.md");
+  expect(expected).toMatchObject({ fate, rank: 13, limit: hasModels ? 10 : 6, lacks: ["racks"] });
 });
 
 test("shows the plan", async () => {
