@@ -6,7 +6,7 @@ import {
   DateField,
   type LinkCorrection,
 } from "../contracts/knowledge/catalog.js";
-import type { Chunk, Warning } from "../contracts/knowledge/document.js";
+import type { Chunk, ParsedDocument, Warning } from "../contracts/knowledge/document.js";
 import type { LinkRequest } from "../contracts/knowledge/index-skills.js";
 import type { Access } from "../contracts/skills/scope.js";
 import { lazy } from "../contracts/values/functions.js";
@@ -124,6 +124,22 @@ export async function correctionsAfter(
   let { links = [] } = corrections;
   for (const link of request.links ?? []) links = await correctedLinks(entry, links, link, parts);
   return withLinks(corrections, links);
+}
+
+/**
+ * What outlasts an edit of the file: the region, and the links of the clauses whose words are unchanged. Another
+ * title, number, region or date shows a new edition, of which nothing is known.
+ */
+export function correctionsAfterEdit(earlier: CatalogEntry | undefined, edited: ParsedDocument): Corrections {
+  const marksOfEdition = ({ title, validity }: CatalogEntry | ParsedDocument): string =>
+    JSON.stringify([title, validity.number, validity.region, DateField.options.map((field) => validity[field])]);
+  if (!earlier || earlier.state === "deleted" || marksOfEdition(earlier) !== marksOfEdition(edited)) return {};
+  const { region, links = [] } = earlier.corrections;
+  const tree = lazy(() => treeOf(edited.chunks));
+  return withLinks(
+    { ...(region && { region }) },
+    links.filter(({ clause }) => !clause || tree().byId.has(clause.id)),
+  );
 }
 
 /** Says which documents lose a correction because their notice has a new version, without the clause that made it. */

@@ -24,7 +24,7 @@ import { movedTo, renamed, unmaskedTwinsOf } from "./catalog/unmasked.js";
 import { correctedValidity, titleOf } from "./catalog/validity.js";
 import { wordingsOf } from "./catalog/wordings.js";
 import { digest } from "./chunks/digest.js";
-import { type Correcting, correctionsAfter, lapsedLinkWarnings } from "./corrections.js";
+import { type Correcting, correctionsAfter, correctionsAfterEdit, lapsedLinkWarnings } from "./corrections.js";
 import { writeEdition } from "./edition.js";
 import type { Encoders } from "./encoders/types.js";
 import { pinnedAnswerFor, pinnedDocument, pinnedEntry } from "./pinned/indexing.js";
@@ -92,11 +92,14 @@ function warningsOf(earlier: CatalogEntry | undefined, entry: CatalogEntry, prec
       message: "It replaces a searchable version, and needs confirmation first",
     });
   }
-  const dropped = Object.keys(earlier?.corrections ?? {}).filter((field) => !(field in entry.corrections));
+  const linksIn = (each?: CatalogEntry): number => each?.corrections.links?.length ?? 0;
+  const dropped = Object.keys(earlier?.corrections ?? {}).filter((field) =>
+    field === "links" ? linksIn(entry) < linksIn(earlier) : !(field in entry.corrections),
+  );
   if (dropped.length > 0 && earlier?.state !== "deleted") {
     warnings.push({
       code: "CORRECTION_DROPPED",
-      message: `A person corrected ${dropped.join(" and ")} in an earlier version. This version is taken as it reads`,
+      message: `A person corrected ${dropped.join(" and ")} in an earlier version. Correct this one too if that still holds`,
     });
   }
   return warnings;
@@ -144,7 +147,7 @@ export class Indexer {
           ? undefined
           : precedentOf(await ctx.catalog.entries(), isSameFile, ctx.scope.knowledge.write);
       const ruling = precedent ?? (current && isSameFile(current) ? rulingOf(current) : undefined);
-      const corrections = { ...ruling?.corrections };
+      const corrections = ruling ? { ...ruling.corrections } : correctionsAfterEdit(current, document);
       // The rules may have changed since the title was given.
       if (corrections.title)
         corrections.title = { ...corrections.title, value: await this.mask(corrections.title.value) };

@@ -17,7 +17,11 @@ export function revived(rule: NameRule): MaskingRule {
 }
 
 /** Masks a line that no parser has read, such as a title that a person gives. */
-export async function publicText(text: string, rules: readonly MaskingRule[] = [], allowedContacts: string[] = []): Promise<string> {
+export async function publicText(
+  text: string,
+  rules: readonly MaskingRule[] = [],
+  allowedContacts: string[] = [],
+): Promise<string> {
   return (await import("./masker.js")).createMasker(allowedContacts, rules).mask(text).text;
 }
 

@@ -5,7 +5,11 @@ import type { TaskClient } from "../tasks/task-client.js";
 type ChangesAfter = (revision: number) => Promise<CatalogRevision[]>;
 
 /** Gives each task a `catalog`: the worker's one copy, which it brings up to date by asking only for what changed. */
-export function catalogMirror(): (gateway: TaskClient, signal: AbortSignal, changesAfter?: ChangesAfter) => { catalog: Catalog } {
+export function catalogMirror(): (
+  gateway: TaskClient,
+  signal: AbortSignal,
+  changesAfter?: ChangesAfter,
+) => { catalog: Catalog } {
   let entries: CatalogEntries = new Map();
   let after = 0;
 

@@ -12,7 +12,10 @@ interface LibraryChanges {
 }
 
 /** Each look at the catalog brings the synonyms in force too, so that no answer is cached under a team that it did not follow. */
-export function libraryMirror(): (gateway: TaskClient, signal: AbortSignal) => Pick<ReaderContext, "catalog" | "synonyms"> {
+export function libraryMirror(): (
+  gateway: TaskClient,
+  signal: AbortSignal,
+) => Pick<ReaderContext, "catalog" | "synonyms"> {
   const catalogFor = catalogMirror();
   let held: { team: string; groups: SynonymGroups } = { team: "", groups: [] };
   return (gateway, signal) => {

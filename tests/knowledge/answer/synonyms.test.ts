@@ -118,9 +118,14 @@ describe("a question in the asker's word", () => {
       "/hr/节日.md": "# 节日\n\n2025年春节放假，共8天。",
     };
     const [part] = (await (await deskOf(documents, { synonyms })).search("年假有几天", { passages: true })).parts;
-    const [leave, festival] = Object.keys(documents).map((path) => part.candidates.find(({ source }) => source === path));
+    const [leave, festival] = Object.keys(documents).map((path) =>
+      part.candidates.find(({ source }) => source === path),
+    );
     // The chances that a reranker gives such passages.
-    const candidates = [{ ...leave, score: 0.65 }, { ...festival, score: 0.49 }];
+    const candidates = [
+      { ...leave, score: 0.65 },
+      { ...festival, score: 0.49 },
+    ];
     expect(select({ ...part, candidates })).toMatchObject({ chosen: [{ source: "/hr/leave.md" }], conflict: false });
   });
 

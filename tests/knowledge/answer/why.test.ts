@@ -34,7 +34,8 @@ Section 2 of the Leave Policy is amended to read: "Up to 8 days of unused annual
   "/hr/pets.md": "# Pets (Draft)\n\nStatus: Draft\n\nDogs may be brought to work on Fridays.",
   "/hr/taxi.md": "# Taxis\n\nEffective date: 2026-01-01\n\nTaxi fares are refunded after midnight.",
   "/hr/phone.md": "# Phone Policy\n\nIssued: 1 January 2025\n\n## Section 1\n\nHandsets are replaced every 3 years.",
-  "/board/phone.md": '# Notice\n\nIssued: 1 March 2025\n\nSection 1 of the Phone Policy is amended to read: "Handsets are replaced every 5 years."',
+  "/board/phone.md":
+    '# Notice\n\nIssued: 1 March 2025\n\nSection 1 of the Phone Policy is amended to read: "Handsets are replaced every 5 years."',
   "/hr/lockers.md": "# Lockers\n\nLockers are emptied on Mondays.",
   "/hr/badges.md": "# Badges\n\nBadges are printed at reception.",
   "/board/pay.md": "# Directors\n\nDirectors get 40 days of annual leave each year.",
@@ -112,7 +113,7 @@ async function expectedAt(desk, question, path) {
 
 test("names the more trusted document that came first", async () => {
   const desk = await officeFor();
-  await desk.index("/own.md", await parsed("# Wellbeing\n\nThe sauna opens at 7:00 for all members of staff."));
+  await desk.index("/own.md", await parsed("# Sauna\n\nThe sauna opens at 7:00 for members."));
   await desk.index("/web.md", await parsed("# Sauna\n\nThe sauna opens at 7:00 for members."), { trust: "crawled" });
   expect(await expectedAt(desk, "When does the sauna open?", "/web.md")).toMatchObject({
     fate: "less_trusted",

@@ -161,6 +161,19 @@ test("a link starts on its day, and follows both documents to new names and read
   expect(await changes("/hr/moved.md", { asOf: "2025-09-01" })).toEqual(["substitutes in_force /finance/2025.md"]);
 });
 
+test.each([
+  ["an edit of another clause", ["Alcohol", "Wine"], "440300", 1, []],
+  ["an edit of the linked clause", ["£30", "£50"], "440300", 0, ["links"]],
+  ["a new edition", ["2024-01-01", "2025-03-01"], null, 0, ["region and links"]],
+])("what corrections outlast %s", async (_, edit, region, links, dropped) => {
+  const { office, correct, changes, put } = await setUp();
+  await correct({ region: "Shenzhen", links: [LINK] });
+  const { warnings } = await put("/hr/travel.md", POLICY.replace(...edit));
+  expect(warnings.map(({ message }) => /corrected (.*) in an/.exec(message)[1])).toEqual(dropped);
+  expect((await office.call("knowledge.get", { path: "/hr/travel.md" })).document.region).toBe(region);
+  expect(await changes()).toHaveLength(links);
+});
+
 test("a link lasts while its notice has the clause, and a warning says when it ends", async () => {
   const { correct, changes, put } = await setUp();
   await correct({ links: [LINK] });

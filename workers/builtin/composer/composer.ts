@@ -14,14 +14,20 @@ import { inProse } from "./prose.js";
 
 export async function start({ models, settings }: RoleOptions): Promise<StartedRole> {
   const { threshold } = settings;
-  const composed = async (input: z.output<typeof answerCompose.input>, ctx: SkillContext, within?: string[]): Promise<Composed> => {
+  const composed = async (
+    input: z.output<typeof answerCompose.input>,
+    ctx: SkillContext,
+    within?: string[],
+  ): Promise<Composed> => {
     const { question, search, plan, earlier = [], prose } = input;
     const choices = await scorersChoices(question, search, threshold, ctx);
     if (!(plan || prose) || !models[DEFAULT_MODEL])
       return { answer: composeAnswer(question, search, choices), choices, threshold };
     const model = new AnswerModel(ctx);
     const conversation = { message: question, earlier, asOf: search.asOf };
-    const selected = plan ? await new ModelSelector(conversation, choices, model, ctx, threshold, within).run() : undefined;
+    const selected = plan
+      ? await new ModelSelector(conversation, choices, model, ctx, threshold, within).run()
+      : undefined;
     const answer = { ...composeAnswer(question, search, selected?.choices ?? choices), selection: selected?.selection };
     return { answer: prose ? await inProse(question, answer, model) : answer, choices, threshold };
   };
