@@ -21,7 +21,7 @@ import {
 } from "./state.js";
 
 const GROUP_DEPTH_MAX = 1000;
-const SLICE_BYTES = 2 ** 16;
+const SLICE_BYTES = 2 ** 20;
 const [GROUP_START, GROUP_END, CONTROL] = [0, 1, 2];
 const DOUBLE_BYTE = [932, 936, 949, 950];
 
@@ -346,7 +346,9 @@ class Reader {
   }
 }
 
-export async function readRtf(bytes: Buffer): Promise<Content> {
+export async function readRtf(file: Buffer): Promise<Content> {
+  // The tokenizer copies all of a text again at each line break, and a picture is a text of many lines.
+  const bytes = Buffer.from(file.toString("latin1").replace(/\r?\n(?<=[\da-f]{32}\r?\n)/gi, ""), "latin1");
   const reader = new Reader();
   const slices = Array.from({ length: Math.ceil(bytes.length / SLICE_BYTES) }, (_, index) =>
     bytes.subarray(index * SLICE_BYTES, (index + 1) * SLICE_BYTES),

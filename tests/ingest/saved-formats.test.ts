@@ -159,6 +159,7 @@ describe("RTF, written here as Word and WordPad do", () => {
       String.raw`{\field{\*\fldinst HYPERLINK "x"}{\fldrslt Help}} {\field{\*\fldinst FORMCHECKBOX {\*\formfield{\ffres1}}}{\fldrslt}}{\f2 \'a8}`,
       ["Help ☑☐"],
     ],
+    ["a picture of many lines", `a{\\pict ${`${"0f".repeat(32)}\r\n`.repeat(100_000)}}b`, ["ab"]],
     ["binary data with braces in it", String.raw`a{\pict\bin3 }}{}b`, ["ab"]],
     [
       "cells that are merged by flags",
