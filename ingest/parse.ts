@@ -19,11 +19,14 @@ export interface ParseOptions {
   pdfPagesMax?: number;
   /** Called after each page that is slow to read. */
   onProgress?: () => void;
+  /** Called for each file inside the file, whether or not it can be read. */
+  onInnerFile?: () => void;
 }
 
 type Settings = Pick<IngestSettings, "fileBytesMax" | "ocrModelFolder">;
 
 async function contentOf(file: InputFile, settings: Settings, options: ParseOptions, depth: number): Promise<Content> {
+  if (depth > 0) options.onInnerFile?.();
   if (depth > NESTING_MAX) throw tooLarge(`it holds files inside files, over ${NESTING_MAX} deep.`);
   const format = admit(file, settings, options.formats);
   const bytes = Buffer.from(file.bytes.buffer, file.bytes.byteOffset, file.bytes.length);

@@ -54,7 +54,11 @@ export async function readDocument(
   options: ParseOptions = {},
 ): Promise<ParsedDocument> {
   const format = admit(file, settings, options.formats);
-  const raw = await parseFile(file, settings, options).catch((error: unknown) => {
+  let holdsFiles = false;
+  const onInnerFile = (): void => {
+    holdsFiles = true;
+  };
+  const raw = await parseFile(file, settings, { ...options, onInnerFile }).catch((error: unknown) => {
     // A library's complaint may quote the file.
     if (!isBureauError(error)) throw error;
     throw new BureauError(error.code, createMasker([], options.masking).mask(error.message).text, error);
@@ -79,6 +83,7 @@ export async function readDocument(
   return {
     title,
     parser: `${format.name}@${format.version}`,
+    ...(holdsFiles ? { holdsFiles } : {}),
     origin: { address: content.address ?? null, author: content.author ?? null, modified: content.modified ?? null },
     requiredRoles: content.requiredRoles ?? [],
     text,

@@ -84,6 +84,8 @@ export const Reading = z.object({
   /** The revision of the team's masking rules, if it had any. */
   masking: z.string().max(64).optional(),
   pdfPages: z.number().int().optional(),
+  /** For a file that holds other files: the revision of the formats that were there to read them. */
+  formats: z.string().max(64).optional(),
 });
 
 export const SourceAddress = z.url({ protocol: /^(https?|s3)$/ }).max(2048);

@@ -85,6 +85,8 @@ export const ParsedDocument = z.object({
   title: z.string(),
   /** The parser and its version, such as "pdf@1.0.0". */
   parser: z.string(),
+  /** Whether it holds files, such as attachments, that were handed on to their own formats. */
+  holdsFiles: z.boolean().optional(),
   origin: z.object({ address: z.string().nullable(), author: z.string().nullable(), modified: Day.nullable() }),
   /** Roles that the document says must handle it. */
   requiredRoles: z.array(z.string()),

@@ -1,6 +1,7 @@
 import { extname } from "node:path";
 import type { Content } from "../../contracts/knowledge/content.js";
 import { defineFormat, type Format, type FormatSpec, versionsOf } from "../../contracts/knowledge/format.js";
+import { hashOf } from "../../contracts/values/json.js";
 
 type Read = Format<Content>["read"];
 
@@ -9,7 +10,7 @@ function lazy(load: () => Promise<{ parse: Read }>): Read {
   return async (bytes, context) => (await load()).parse(bytes, context);
 }
 
-/** `doc`, `xls` and `email` hand some files on to other parsers, so raise their versions with those. */
+/** `doc` and `xls` hand some files on to other parsers, so raise their versions with those. */
 export const BUILTIN_FORMATS: ReadonlyArray<Format<Content>> = [
   defineFormat({
     name: "markdown",
@@ -119,6 +120,11 @@ export const PARSER_VERSIONS = versionsOf(BUILTIN_FORMATS);
 /** A team's own come first, so that one may take over an extension. */
 export function allFormats<Own extends FormatSpec = never>(own: readonly Own[] = []): Array<Own | Format<Content>> {
   return [...own, ...BUILTIN_FORMATS];
+}
+
+/** Changes when any format comes, goes or gets a new version, since an attachment may be in any. */
+export function formatsRevision(own?: readonly FormatSpec[]): string {
+  return hashOf(versionsOf(allFormats(own))).slice(0, 16);
 }
 
 export function formatOf<Own extends FormatSpec = never>(

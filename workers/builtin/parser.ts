@@ -3,7 +3,7 @@ import { versionsOf } from "../../contracts/knowledge/format.js";
 import type { KnowledgeRuntime } from "../../contracts/knowledge/settings.js";
 import { documentParse, documentReading } from "../../contracts/team/builtin.js";
 import { hashOf } from "../../contracts/values/json.js";
-import { allFormats, countsPages, PARSER_VERSIONS } from "../../ingest/formats/formats.js";
+import { allFormats, countsPages, formatsRevision, PARSER_VERSIONS } from "../../ingest/formats/formats.js";
 import { createReader, type Reader } from "../../ingest/reader.js";
 import { referenceTo } from "../../ingest/team-code.js";
 import { maskingOf } from "../../team/lock/masking.js";
@@ -33,7 +33,13 @@ export async function start({ ingest, runtime, code }: RoleOptions): Promise<Sta
     const { title, validity, warnings, chunks } = document;
     const parsed = await ctx.writeBlob(Buffer.from(JSON.stringify(document)));
     const pdfPages = countsPages(document.parser) ? ctx.limits.pdfPages : undefined;
-    return { title, validity, warnings, parsed, chunks: chunks.length, reading: { settings, masking, pdfPages } };
+    const reading = {
+      settings,
+      masking,
+      pdfPages,
+      formats: document.holdsFiles ? formatsRevision(formats) : undefined,
+    };
+    return { title, validity, warnings, parsed, chunks: chunks.length, reading };
   });
   return {
     skills: [parse, withCode(documentReading, () => ({ parsers, settings }))],

@@ -10,7 +10,7 @@ import { hasKnowledge, type Manifest } from "../../../contracts/team/manifest.js
 import { hashOf } from "../../../contracts/values/json.js";
 import type { Run } from "../../../engine/run/run.js";
 import { propertiesOf } from "../../../engine/schemas.js";
-import { formatNow, PARSER_VERSIONS } from "../../../ingest/formats/formats.js";
+import { formatNow, formatsRevision, PARSER_VERSIONS } from "../../../ingest/formats/formats.js";
 import type { Workforce } from "../../control/workforce.js";
 import type { RunStore } from "../../runtime/run-store.js";
 import type { PatrolParts } from "./patrol/patrol-parts.js";
@@ -35,6 +35,14 @@ export function parserDue(entry: Pick<CatalogEntry, "path" | "parser">, own?: Fo
   const format = formatNow(entry, own);
   const isDue = format && (format.name !== name || (semver.valid(version) && semver.lt(version, format.version)));
   return isDue ? `${format.name}@${format.version}` : undefined;
+}
+
+/** Names the reading that a file needs once the formats of the files inside it may have changed. */
+export function innerFilesDue(entry: CatalogEntry, own?: FormatSpec[]): string | undefined {
+  const read = entry.reading?.formats;
+  const now = read && formatNow(entry, own) && formatsRevision(own);
+  // With the edition, since the formats may change back.
+  return now && now !== read ? `formats ${now} ${entry.edition}` : undefined;
 }
 
 /** Names the reading that a document needs once the team's masking rules have changed. */
@@ -96,7 +104,9 @@ export class Rereader {
 
   private parserFor(entry: CatalogEntry): string | null {
     const { manifest } = this.parts.control.team;
-    return [parserDue(entry, manifest.formats), maskingDue(entry, manifest)].filter(Boolean).join(" ") || null;
+    const { formats } = manifest;
+    const due = [parserDue(entry, formats), innerFilesDue(entry, formats), maskingDue(entry, manifest)];
+    return due.filter(Boolean).join(" ") || null;
   }
 
   private nameOf(entry: CatalogEntry): string {
