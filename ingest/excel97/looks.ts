@@ -19,14 +19,15 @@ const RECORD = {
   sharedTexts: 0xfc,
   sharedText: 0xfd,
   numbers: 0xbd,
+  formula: 0x06,
   object: 0x5d,
   objectText: 0x1b6,
   conditions: 0x1b0,
   condition: 0x1b1,
 };
 /** Each begins with its row, its column and its style. */
-const CELLS = [0x06, 0x203, 0x204, 0x205, 0x27e, 0xd6, RECORD.sharedText];
-const [BIFF8, COMMENT] = [0x600, 0x19];
+const CELLS = [RECORD.formula, 0x203, 0x204, 0x205, 0x27e, 0xd6, RECORD.sharedText];
+const [BIFF8, COMMENT, EMPTY_RESULT] = [0x600, 0x19, 3];
 const OBJECT_KINDS = new Map([
   [5, "charts"],
   [8, PICTURES],
@@ -35,7 +36,7 @@ const OBJECT_KINDS = new Map([
 
 export interface SheetLooks extends Pick<SheetEntry, "lines" | "unread" | "strikes"> {
   /** By `keyOf`. */
-  cells: Map<number, { style?: CellStyle; richText?: RichText[] }>;
+  cells: Map<number, { style?: CellStyle; richText?: RichText[]; isEmptyFormula?: boolean }>;
   hasComments: boolean;
 }
 
@@ -45,7 +46,11 @@ export function keyOf(row: number, column: number): number {
 }
 
 /** What the library that reads the values does not give: strikes, raised text, and what is drawn over each sheet. */
-export function looksOf(stream: Buffer): { sheets: Array<SheetLooks | undefined>; isBiff8: boolean } {
+export function looksOf(stream: Buffer): {
+  sheets: Array<SheetLooks | undefined>;
+  isBiff8: boolean;
+  isComputed: boolean;
+} {
   const isBiff8 = stream.readUInt16LE(4) === BIFF8;
   const fonts: Array<RichText["font"]> = [];
   const codes = new Map<number, string>();
@@ -82,11 +87,15 @@ export function looksOf(stream: Buffer): { sheets: Array<SheetLooks | undefined>
 
   let areas: Area[] = [];
   let objectKind = 0;
+  // A library that computes nothing gives every formula the empty text as its result.
+  let isComputed = false;
   function readOfSheet({ type, body, more }: StoredRecord, sheet: SheetLooks): void {
     const word = (at: number): number => body.readUInt16LE(at);
     if (CELLS.includes(type)) {
       const richText = type === RECORD.sharedText ? texts[body.readUInt32LE(6)] : undefined;
-      sheet.cells.set(keyOf(word(0), word(2)), { style: styles[word(4)], richText });
+      const isEmptyFormula = type === RECORD.formula && body[6] === EMPTY_RESULT && word(12) === 0xffff;
+      isComputed ||= type === RECORD.formula && !isEmptyFormula;
+      sheet.cells.set(keyOf(word(0), word(2)), { style: styles[word(4)], richText, isEmptyFormula });
     } else if (type === RECORD.numbers) {
       for (let index = 0; 10 + index * 6 < body.length; index++)
         sheet.cells.set(keyOf(word(0), word(2) + index), { style: styles[word(4 + index * 6)] });
@@ -125,5 +134,9 @@ export function looksOf(stream: Buffer): { sheets: Array<SheetLooks | undefined>
   }
   if (depth > 0) throw corrupt("its last sheet is cut short.");
   // Some programs write no true offsets.
-  return { sheets: offsets.map((offset, index) => sheets.get(offset) ?? [...sheets.values()][index]), isBiff8 };
+  return {
+    sheets: offsets.map((offset, index) => sheets.get(offset) ?? [...sheets.values()][index]),
+    isBiff8,
+    isComputed,
+  };
 }

@@ -6,7 +6,7 @@ import type { Content } from "../content/model.js";
 import { corrupt } from "../content/refusals.js";
 import type { CellStyle } from "../office/cell-styles.js";
 import { openCompound, summaryOf } from "../office/compound.js";
-import { WorkbookBuilder } from "../office/workbook-builder.js";
+import { NOT_COMPUTED, WorkbookBuilder } from "../office/workbook-builder.js";
 import { keyOf, looksOf } from "./looks.js";
 
 // Only its CommonJS build comes with the code pages that Excel 95 needs.
@@ -22,7 +22,7 @@ export function readExcel97(bytes: Buffer): Content {
   const streams = openCompound(bytes);
   const stream = streams("Workbook") ?? streams("Book");
   if (!stream) throw corrupt("it holds no workbook.");
-  const { sheets: looks, isBiff8 } = looksOf(stream);
+  const { sheets: looks, isBiff8, isComputed } = looksOf(stream);
   const options = { dense: true, cellFormula: false, cellHTML: false, cellNF: !isBiff8 };
   const { SheetNames, Sheets, Workbook } = SheetJS.read(bytes, { type: "buffer", ...options });
   const builder = new WorkbookBuilder();
@@ -37,13 +37,14 @@ export function readExcel97(bytes: Buffer): Content {
     rows.forEach((row, top) => {
       row.forEach((cell, left) => {
         if (cell?.v === undefined) return;
-        const { style = PLAIN, richText } = cells?.get(keyOf(top, left)) ?? {};
+        const { style = PLAIN, richText, isEmptyFormula } = cells?.get(keyOf(top, left)) ?? {};
         // An older file's own number formats are in its code page, so they are taken from the library.
         const code = style.code ?? String(cell.z ?? "");
         const whole = isBiff8
           ? style
           : getOrInsert(coded, `${code} ${style.font} ${style.isStruck}`, () => ({ ...style, code }));
-        builder.set({ row: top + 1, column: left + 1 }, richText ? { richText } : storedValue(cell), whole);
+        const value = isEmptyFormula && !isComputed ? NOT_COMPUTED : richText ? { richText } : storedValue(cell);
+        builder.set({ row: top + 1, column: left + 1 }, value, whole);
       });
     });
   });

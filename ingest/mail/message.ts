@@ -3,7 +3,7 @@ import type { Locator, Warning } from "../../contracts/knowledge/document.js";
 import type { FormatContext } from "../../contracts/knowledge/format.js";
 import { type Block, type Content, withLocators } from "../content/model.js";
 import { dayOf } from "../content/origin.js";
-import { cleanText, shorten } from "../text/clean.js";
+import { cleanText } from "../text/clean.js";
 
 const ATTACHMENTS_MAX = 200;
 const NAME_CHARACTERS_MAX = 200;
@@ -32,7 +32,8 @@ function notRead(name: string, cause: string): Warning {
 
 /** A section under the file's name. One attachment that cannot be read costs none of the rest. */
 async function sectionOf(attachment: Attachment, context: FormatContext): Promise<Content> {
-  const name = shorten(cleanText(attachment.name), NAME_CHARACTERS_MAX);
+  // A name that was cut could end in half a personal value, which masking would not know.
+  const name = attachment.name.length > NAME_CHARACTERS_MAX ? "attachment" : cleanText(attachment.name);
   let content: Content;
   try {
     content = await context.read(attachment.name, attachment.bytes());

@@ -5,6 +5,7 @@ import iconv from "iconv-lite";
 import { deEncapsulateSync } from "rtf-stream-parser";
 import type { Content } from "../content/model.js";
 import { corrupt, encrypted } from "../content/refusals.js";
+import { soundCompound } from "../office/sectors.js";
 import { readRtf } from "../rtf/document.js";
 import { encodingOf, inCodePage } from "../text/code-pages.js";
 import { decodeText } from "../text/decode.js";
@@ -47,7 +48,8 @@ async function richBody({
   return origin === "html" ? [bodyOf(inner), inner] : [bodyOf(page, body ?? inner), page];
 }
 
-export async function outlookMessage(bytes: Buffer): Promise<Message> {
+export async function outlookMessage(file: Buffer): Promise<Message> {
+  const bytes = soundCompound(file);
   // A file that is not in Unicode names its code page among the texts that need it.
   const { messageCodepage, messageLocaleId = 0, internetCodepage } = open(bytes).fields;
   const stated = internetCodepage === 65001 ? undefined : internetCodepage;

@@ -48,7 +48,7 @@ const WORDS = {
       "father|mother|student|attendees?)(?= ?:|$)|(?<![a-z] )(?:from|to|cc)(?=: (?!\\d))",
   ],
   person: [
-    "姓 {0,3}名|名字|[中英]文名|全名|户名|开户人|持卡人|收件人|收货人|寄件人|我叫",
+    "姓 {0,3}名|名字|[中英]文名|全名|户名|开户人|持卡人|[收寄发]件[人者]|收货人|我叫",
     "(?:full|first|last|given|family|middle|maiden|legal|preferred|my|your|his|her|print|printed|contact|" +
       `(?:${ROLES})(?:'s)?)[ _-]?names?|surname|forenames?|name (?:of (?:the |your )?(?:${ROLES})|on (?:the )?(?:card|account))|` +
       "(?:account |card ?|policy ?)holder(?!(?:'s)? name)|recipient",

@@ -4,6 +4,7 @@ import type { Content } from "../content/model.js";
 import { encrypted } from "../content/refusals.js";
 import { cleanText } from "../text/clean.js";
 import { inCodePage } from "../text/code-pages.js";
+import { soundCompound } from "./sectors.js";
 
 const DAYS_1601_TO_1970 = 134_774;
 const [CODE_PAGE, AUTHOR, SAVED] = [1, 4, 13];
@@ -12,7 +13,7 @@ const [CODE_PAGE, AUTHOR, SAVED] = [1, 4, 13];
 export type Streams = (name: string) => Buffer | undefined;
 
 export function openCompound(bytes: Buffer): Streams {
-  const file = CFB.read(bytes, { type: "buffer" });
+  const file = CFB.read(soundCompound(bytes), { type: "buffer" });
   const streams: Streams = (name) => {
     const content = CFB.find(file, `/${name}`)?.content;
     return content && Buffer.from(content);

@@ -35,7 +35,7 @@ interface Field {
 }
 
 /** What a field shows, for those that store no result. */
-function fieldText({ code, data }: Field): string {
+export function fieldText({ code, data }: Field): string {
   if (!data || !/^\s*FORM(CHECKBOX|DROPDOWN)/.test(code)) return codeText(code) ?? "";
   const skip = (at: number): number => at + 4 + countedText(data, at).length * 2;
   const stated = (data.readUInt16LE(72) >> 2) & 31;
@@ -44,8 +44,9 @@ function fieldText({ code, data }: Field): string {
   if (code.includes("CHECKBOX")) return tickBox(chosen > 0);
   // Its format, two help texts and two macros come before its entries.
   at = skip(skip(skip(skip(skip(at + 2))))) + 6;
+  if (at > data.length || chosen >= data.readUInt16LE(at - 4)) return "";
   for (let entry = 0; entry < chosen; entry++) at = skip(at) - 2;
-  return at + 2 <= data.length ? countedText(data, at) : "";
+  return countedText(data, at);
 }
 
 /** The text of each note, by the position of its mark. */

@@ -3,6 +3,8 @@ import CFB from "cfb";
 import iconv from "iconv-lite";
 import MailComposer from "nodemailer/lib/mail-composer";
 import { describe, expect, test } from "vitest";
+import { innerFilesDue } from "../../gateway/features/knowledge/rereader.js";
+import { formatsRevision } from "../../ingest/formats/formats.js";
 import { linesRead, read } from "./fixtures.js";
 
 const saved = (name) => readFileSync(new URL(`saved/${name}`, import.meta.url));
@@ -111,6 +113,10 @@ describe("character sets", () => {
       `Subject: =?gb2312?B?${gbk("通知").toString("base64")}?=\nContent-Type: text/plain; charset=gb2312\nContent-Transfer-Encoding: base64\n\n${gbk("年假").toString("base64")}`,
     ],
     ["unstated.eml", gbk("Subject: 通知\r\n\r\n年假")],
+    ["unstated-base64.eml", `Subject: 通知\nContent-Transfer-Encoding: base64\n\n${gbk("年假").toString("base64")}`],
+    ["called-ascii.eml", gbk("Subject: 通知\nContent-Type: text/plain; charset=us-ascii\n\n年假")],
+    ["called-western.eml", "Subject: 通知\nContent-Type: text/plain; charset=iso-8859-1\n\n年假"],
+    ["unclosed.eml", "Subject: 通知\nContent-Type: multipart/mixed; boundary=b\n\n--b\n\n年假\n--b\n"],
     ["marked.eml", "\ufeffSubject: 通知\n\n年假"],
     ["ansi.msg", msg({ "3FFD0003": 936, "0037001E": gbk("通知"), "1000001E": gbk("年假") })],
     ["html-in-rtf.msg", msg({ "0037001F": "通知", "10090102": storedRtf(wrapped) })],
@@ -121,11 +127,48 @@ describe("character sets", () => {
   ])("%s", async (name, content) => {
     expect(await linesRead(name, content)).toEqual(["通知", "年假"]);
   });
+
+  test("an attachment's name in GBK", async () => {
+    const part = 'Content-Disposition: attachment; filename="年假.txt"\n\nText.';
+    const mail = gbk(`Content-Type: multipart/mixed; boundary=b\n\n--b\n${part}\n--b--\n`);
+    expect(await linesRead("a.eml", mail)).toEqual(["年假.txt", "Text."]);
+  });
+
+  test.each(["Größe", "Ações «à vista» ····"])("%s stays Western", async (text) => {
+    const mail = Buffer.from(`Content-Type: text/plain; charset=iso-8859-1\n\n${text}`, "latin1");
+    expect(await linesRead("a.eml", mail)).toEqual([text]);
+  });
 });
 
 test("the day is the sender's, and a sender with no name is masked", async () => {
   const { origin } = await read("a.eml", "From: jane@corp.example\nDate: Tue, 4 Mar 2025 01:00:00 +0800\n\nHello.");
   expect(origin).toMatchObject({ author: "[EMAIL]", modified: "2025-03-04" });
+});
+
+test("a quoted Chinese sender is masked, and a long name leaves no part of a number", async () => {
+  const attachments = [{ filename: `${"x".repeat(190)} 13812345678 notes.txt`, content: "Text." }];
+  const document = await read("a.eml", await eml({ text: "发件人: 王小明 <w@corp.example>", attachments }));
+  expect(document.text).toContain("Text.");
+  expect(JSON.stringify(document)).not.toMatch(/王小明|1381234/);
+});
+
+test("a message with attachments is read again when the formats change", async () => {
+  const unread = await eml({ text: "Text.", attachments: [{ filename: "a.faq", content: "x" }] });
+  expect((await read("a.eml", unread)).holdsFiles).toBe(true);
+  expect((await read("a.eml", await eml({ text: "Text." }))).holdsFiles).toBeUndefined();
+  const faq = (version) => [{ name: "faq", version, extensions: [".faq"] }];
+  const isDue = (reading, own) => Boolean(innerFilesDue({ path: "/a.eml", parser: "email@1.0.0", reading }, own));
+  const reading = { formats: formatsRevision(faq("1.0.0")) };
+  expect([faq("1.0.0"), faq("1.1.0"), undefined].map((own) => isDue(reading, own))).toEqual([false, true, true]);
+  expect(isDue({}, faq("1.1.0"))).toBe(false);
+});
+
+test("a .msg file whose sectors or entries run in a loop is refused", async () => {
+  for (const field of [76, 48]) {
+    const bytes = Buffer.from(outlookLetter);
+    const start = (bytes.readUInt32LE(field) + 1) * 512;
+    await expect(read("a.msg", bytes.fill(0, start, start + 512))).rejects.toThrow("it is damaged");
+  }
 });
 
 test("messages are followed only so deep", async () => {
@@ -138,6 +181,7 @@ test("messages are followed only so deep", async () => {
 
 test.each([
   ["a.eml", "CORRUPT", "Just some words."],
+  ["a.eml", "CORRUPT", "Content-Type: multipart/mixed; boundary=b\n\n--b\n\nThe cap is 45"],
   ["a.msg", "CORRUPT", saved("policy.doc")],
   ["a.eml", "ENCRYPTED", "Subject: x\nContent-Type: application/pkcs7-mime; smime-type=enveloped-data\n\nAAAA"],
   ["a.msg", "ENCRYPTED", msg({ "001A001F": "IPM.Note.SMIME" })],

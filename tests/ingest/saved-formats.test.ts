@@ -3,6 +3,8 @@ import { readFileSync } from "node:fs";
 import CFB from "cfb";
 import { strFromU8, unzipSync } from "fflate";
 import { describe, expect, test } from "vitest";
+import { recordsIn } from "../../ingest/excel97/records.js";
+import { fieldText } from "../../ingest/word97/document.js";
 import { linesRead, read, zip } from "./fixtures.js";
 
 const saved = (name) => readFileSync(new URL(`saved/${name}`, import.meta.url));
@@ -70,6 +72,24 @@ test("a workbook's values are as shown", async () => {
     "Desk 2 m² | -40.00元 |  | 2025-12-31",
   ]);
   expect(codesOf(document)).toEqual(["SHEET_HIDDEN", "COMMENTS_NOT_READ"]);
+});
+
+test("formulas that a library wrote with no results are named", async () => {
+  const bytes = patched("rates.xls", "Workbook", (stream) => {
+    for (const { type, body } of recordsIn(stream)) if (type === 6) body.write("030000000000ffff", 6, "hex");
+  });
+  expect(codesOf(await read("a.xls", bytes))).toContain("FORMULA_NOT_COMPUTED");
+  expect(codesOf(await readSaved("rates.xls"))).not.toContain("FORMULA_NOT_COMPUTED");
+});
+
+test("a Word 97 drop-down with no entries shows nothing of what is stored after it", () => {
+  // No name, no choice and five empty texts, and then the entries' count.
+  const dropDown = (count) => {
+    const data = Buffer.concat([Buffer.alloc(110), Buffer.from("\x03Yes", "utf16le")]);
+    data.writeUInt16LE(count, 106);
+    return fieldText({ code: " FORMDROPDOWN ", data });
+  };
+  expect([dropDown(1), dropDown(0)]).toEqual(["Yes", ""]);
 });
 
 test("a deck is read slide by slide, in the order of its shapes' places, with its notes", async () => {
