@@ -1,8 +1,13 @@
 import type { z } from "zod";
 import { codedError } from "../contracts/errors/errors.js";
+import type { knowledgeMatch } from "../contracts/knowledge/match-skill.js";
 import type { DocumentRecord, SourcedChunk } from "../contracts/knowledge/records.js";
-import type { knowledgeGet, knowledgeList, SearchOutput } from "../contracts/knowledge/search.js";
-import { knowledgeSearch } from "../contracts/knowledge/search.js";
+import {
+  type knowledgeGet,
+  type knowledgeList,
+  knowledgeSearch,
+  type SearchOutput,
+} from "../contracts/knowledge/search.js";
 import type { SearchTrace, WhyInput } from "../contracts/knowledge/why.js";
 import { shared } from "../contracts/skills/scope.js";
 import { getOrInsert } from "../contracts/values/collections.js";
@@ -18,8 +23,10 @@ import { chunkIdOf, parseChunkId, sourced } from "./chunks/chunk.js";
 import { Links } from "./links/links.js";
 import { chunkChanges, knownChanges, nodeChanges, noticeChunksIn } from "./links/reports.js";
 import type { Change } from "./links/types.js";
+import { pinnedAnswersTo } from "./pinned/answers.js";
 import type { ReaderContext, SearchParts } from "./ranking/stages.js";
 import { Search, type SearchRequest } from "./search.js";
+import { synonymsOf } from "./terms/synonyms.js";
 import { treeCacheOf } from "./tree/tree-cache.js";
 
 /** Who asks, about which day, and the catalog as it then stood. */
@@ -64,6 +71,29 @@ export class Librarian {
     const trace = traceOf(output, retrieval, expect && (await Expected.among(visible, expect, this.parts.store)));
     noteChunksRead([...new Set(rowsIn(trace.parts).flatMap(({ chunkId }) => chunkId ?? []))]);
     return trace;
+  }
+
+  /** As a search would find them, without the search. */
+  async match(
+    { questions, within }: z.output<typeof knowledgeMatch.input>,
+    ctx: ReaderContext,
+  ): Promise<z.output<typeof knowledgeMatch.output>> {
+    const { settings, encoders: models, store } = this.parts;
+    await models.load();
+    const synonyms = synonymsOf(ctx.synonyms?.() ?? settings.synonyms);
+    const readable = shared(ctx.scope.knowledge.read, within?.map(canonicalPath) ?? ["/"], isWithin);
+    return readSteadily(ctx.catalog, async (view) => {
+      const trees = treeCacheOf(store);
+      const library = { trees, asOf: ctx.today, links: new Links(trees, view, readable, ctx.today) };
+      const search = { view, library, readable, synonyms, models, stages: { problems: new Set<string>() } };
+      const paths: Array<string | null> = [];
+      for (const query of questions) {
+        ctx.signal.throwIfAborted();
+        const given = await pinnedAnswersTo({ ...search, request: { query } });
+        paths.push((given.every(Boolean) && given[0]?.candidate.pinnedAnswer?.source) || null);
+      }
+      return { paths };
+    });
   }
 
   async get(request: GetRequest, ctx: ReaderContext): Promise<GetOutput> {

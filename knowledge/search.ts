@@ -72,7 +72,7 @@ export class Search {
       const library = { trees, asOf: this.asOf, links: new Links(trees, view, this.readable, this.asOf) };
       const found = await (this.request.passages ? this.nodes(stages, view, library) : this.chunks(stages, view));
       const { request, readable } = this;
-      const pinned = { request, view, library, stages, readable, synonyms, embedder: this.parts.encoders.embedder };
+      const pinned = { request, view, library, stages, readable, synonyms, models: this.parts.encoders };
       return this.outputOf(await withPinnedAnswers(found, pinned), stages, library.links);
     });
     this.ctx.signal.throwIfAborted();

@@ -1,5 +1,4 @@
-# Model-written and model-labelled, before the matcher was read. Rules and thresholds are fitted on questions.yaml and on
-# the 1st, 3rd, 5th… question here. The rest are held out.
+# Model-written and model-labelled, before the matcher was read. The first half is the 1st, 3rd, 5th… question.
 - question: "How do I reset my VPN password?"
   rewordings: ["vpn password reset", "Hi, I need to reset the password for the VPN, how can I do that? Thanks", "how do i reset my vpn pasword", "What are the steps to reset my VPN password?"]
   nearMisses: ["How do I reset my email password?", "How often must I reset my VPN password?", "How do I reset my VPN token?", "Who can reset my VPN password?"]

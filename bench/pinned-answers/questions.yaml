@@ -1,5 +1,5 @@
 # Model-written and model-labelled. Each pinned question has rewordings that must get its answer, and near misses that must not.
-# Thresholds and word lists are fitted on the 1st, 3rd, 5th… question, and the rest are held out.
+# Rules, thresholds and word lists are fitted on it.
 - question: "What is the guest wifi password?"
   rewordings: ["what's the password for the guest wifi", "guest Wi-Fi password please", "Hi, could you tell me the wifi password for visitors?", "访客wifi密码是多少", "Which password do guests use for the wireless network?"]
   nearMisses: ["What is the staff wifi password?", "How do I change the guest wifi password?", "What is the guest wifi name?", "What is the guest door code?", "Why does the guest wifi password not work?"]

@@ -85,9 +85,9 @@ export function answersTakenBy({ sealed }: StoredEvent): Array<[key: string, ans
   return taken;
 }
 
-/** The runs whose questions this one was started to embed. */
-function runsEmbeddedBy({ type, data, sealed }: StoredEvent): string[] {
-  if (type !== "run.started" || !String(fieldsOf(data).workflow).startsWith("knowledge.embed@")) return [];
+/** The runs whose questions this one was started to embed or match. */
+function runsQuotedBy({ type, data, sealed }: StoredEvent): string[] {
+  if (type !== "run.started" || !/^knowledge\.(?:embed|match)@/.test(String(fieldsOf(data).workflow))) return [];
   const { of } = fieldsOf(fieldsOf(sealed?.payload).input);
   return Array.isArray(of) ? of.map(String) : [];
 }
@@ -95,7 +95,7 @@ function runsEmbeddedBy({ type, data, sealed }: StoredEvent): string[] {
 export function answerTraces(event: StoredEvent): string[] {
   const retryOf = event.type === "run.started" ? fieldsOf(event.data).retryOf : undefined;
   const given = keyGivenBy(event);
-  const traces = [...answersTakenBy(event).map(([key]) => key), ...runsEmbeddedBy(event)].map(trace.took);
+  const traces = [...answersTakenBy(event).map(([key]) => key), ...runsQuotedBy(event)].map(trace.took);
   if (typeof retryOf === "string") traces.push(trace.took(retryOf));
   if (given) traces.push(trace.gave(given));
   if (given && event.type === "draft.accepted") traces.push(trace.drafted(given));

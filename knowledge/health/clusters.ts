@@ -1,5 +1,7 @@
 import { commonest, getOrInsert } from "../../contracts/values/collections.js";
-import { gistOf, isSubject } from "../pinned/gist.js";
+import { isChinese } from "../../language/script.js";
+import { ownTerms } from "../pinned/difference.js";
+import { type Gist, gistOf, isSubject, type Term } from "../pinned/gist.js";
 import type { Synonyms } from "../terms/synonyms.js";
 
 /** Questions that ask the same, or that are only about the same thing. */
@@ -9,10 +11,7 @@ export type Breadth = "question" | "topic";
 export interface Profile {
   /** By term, a weight and the word as written. The weights have a length of 1. */
   words: Map<string, { weight: number; written: string; isSubject: boolean }>;
-  /** Its places, years, codes and numbers. */
-  named: string;
-  /** Its words that have no stand-in, such as "where", "intern" and "close". */
-  telling: string[];
+  gist: Gist;
   meaning?: Meaning;
 }
 
@@ -34,6 +33,8 @@ const LEAST: Record<Breadth, { words: number; meaning: number; wordsDespiteMeani
   question: { words: 0.6, meaning: 0.75, wordsDespiteMeaning: 0.85 },
   topic: { words: 0.3, meaning: 0.6, wordsDespiteMeaning: 0.3 },
 };
+/** Where each has a word that the other lacks. */
+const MEANING_DESPITE_OTHER_WORDS = 0.8;
 /** So that the time grows with the questions and not with their square: the first groups, and the first with each word. */
 const RIVALS = { byMeaning: 2000, byWord: 40 };
 /** Vectors at a cosine of 0.6 differ in about 30% of their signs. */
@@ -42,7 +43,8 @@ const TURN = 500;
 
 export function profileOf(question: string, synonyms: Synonyms): Profile {
   const usual = [...synonyms.in(question)].map(({ groups }) => groups[0]?.[0]?.written).join(", ");
-  const { terms, text, named } = gistOf(usual ? synonyms.inWordsOf(question, usual) : question, "");
+  const gist = gistOf(usual ? synonyms.inWordsOf(question, usual) : question, "");
+  const { terms, text } = gist;
   const weighed = new Map(
     terms.map((term) => [
       term.key,
@@ -52,8 +54,7 @@ export function profileOf(question: string, synonyms: Synonyms): Profile {
   if (!terms.some(isSubject)) weighed.set(text, { written: text, isSubject: true, weight: 1 });
   const length = Math.hypot(...[...weighed.values()].map(({ weight }) => weight));
   for (const word of weighed.values()) word.weight /= length;
-  const telling = terms.flatMap(({ key, weight, isListed }) => (weight === "telling" && isListed ? key : []));
-  return { words: weighed, named, telling };
+  return { words: weighed, gist };
 }
 
 export function meaningOf(vector: Int8Array): Meaning {
@@ -81,9 +82,19 @@ function byWords(left: Profile, right: Profile): number {
   return product;
 }
 
-function askOtherThings(left: Profile, right: Profile): boolean {
-  const hasOwn = (one: Profile, other: Profile): boolean => one.telling.some((key) => !other.telling.includes(key));
-  return left.named !== right.named || (hasOwn(left, right) && hasOwn(right, left));
+/** As for a pinned answer, except that one of them may have plain words more, and the model's word is taken sooner. */
+function askOtherThings({ gist: left }: Profile, { gist: right }: Profile, cosine = 0): boolean {
+  if (left.named !== right.named) return true;
+  const own = [ownTerms(left, right), ownTerms(right, left)];
+  const isExchanged = (test: (term: Term) => boolean): boolean => own.every((terms) => terms.some(test));
+  if (isExchanged(({ weight, isListed }) => weight === "telling" && isListed)) return true;
+  // Without the dictionary, only the model can pair the words of two languages.
+  if (isChinese(left.text) !== isChinese(right.text)) return false;
+  return (
+    own.flat().some((term) => term.weight === "telling" && term.isListed && isSubject(term)) ||
+    isExchanged((term) => isSubject(term) && term.isListed) ||
+    (isExchanged(isSubject) && cosine < MEANING_DESPITE_OTHER_WORDS)
+  );
 }
 
 function topicOf(profiles: Profile[]): string[] {
@@ -115,7 +126,8 @@ export async function clusterQuestions<Member extends { profile: Profile }>(
         (cosine ?? 0) - least.meaning,
         words - (cosine === undefined ? least.words : least.wordsDespiteMeaning),
       );
-      if (margin > best && (breadth === "topic" || !askOtherThings(first, profile))) [best, nearest] = [margin, group];
+      if (margin > best && (breadth === "topic" || !askOtherThings(first, profile, cosine)))
+        [best, nearest] = [margin, group];
     };
     for (const key of subjects) for (const group of byWord.get(key) ?? []) weigh(group, true);
     if (profile.meaning) for (const group of groups.slice(0, RIVALS.byMeaning)) weigh(group, false);

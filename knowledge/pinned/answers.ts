@@ -7,22 +7,22 @@ import type { StoredChunk } from "../../contracts/knowledge/store.js";
 import { isWithinAny } from "../../contracts/values/paths.js";
 import { Expander, type Library } from "../answer/expand/expand.js";
 import { ellipsisIn, mayLean } from "../answer/plan/follow-ups.js";
-import { likelyMeant } from "../answer/plan/misspellings.js";
+import { likelyMeant, soundOf } from "../answer/plan/misspellings.js";
 import { type PlanPart, plan } from "../answer/plan/plan.js";
 import type { KnownDocument } from "../catalog/known-document.js";
 import { matchesFilter, standingOf } from "../catalog/standing.js";
 import type { CatalogView } from "../catalog/view.js";
-import type { Embedder } from "../encoders/types.js";
 import type { Ranked } from "../ranking/rerank.js";
 import type { Stages } from "../ranking/stages.js";
 import { glossesOf } from "../terms/glosses.js";
 import type { Synonyms } from "../terms/synonyms.js";
 import { subtreeOf } from "../tree/tree.js";
 import type { Lexicon } from "./difference.js";
+import type { Models } from "./likeness.js";
 import { PinnedMatcher } from "./matcher.js";
 import { nodesOf } from "./passage.js";
 
-export const LEXICON: Lexicon = { glossesOf, likelyMeant };
+export const LEXICON: Lexicon = { glossesOf, likelyMeant, soundOf };
 
 const CONNECTIVE = /^(?:(?:and|also|so|then|but|ok|okay)\b[, ]*)+|^(?:那么?(?![里儿个些种])|还有|然后)/;
 
@@ -33,7 +33,7 @@ interface PinnedSearch {
   stages: Pick<Stages, "problems">;
   synonyms: Synonyms;
   readable: readonly string[];
-  embedder: Embedder | undefined;
+  models: Models;
 }
 
 interface Given {
@@ -59,8 +59,8 @@ class PinnedAnswers {
   private readonly offered: KnownDocument[];
 
   constructor(private readonly search: PinnedSearch) {
-    const { view, synonyms, library, embedder } = search;
-    this.matcher = new PinnedMatcher({ synonyms, asOf: library.asOf, lexicon: LEXICON, embedder });
+    const { view, synonyms, library, models } = search;
+    this.matcher = new PinnedMatcher({ synonyms, asOf: library.asOf, lexicon: LEXICON, models });
     this.offered = view.pinnedAnswers.filter((document) => this.mayQuote(document));
   }
 
@@ -113,27 +113,33 @@ class PinnedAnswers {
   }
 }
 
+/** For each part of the query, or only one if a pinned question is the whole of it. */
+export async function pinnedAnswersTo(search: PinnedSearch): Promise<Array<Given | undefined>> {
+  const { query, earlier = [] } = search.request;
+  const answers = new PinnedAnswers(search);
+  const planned = plan(query, earlier, search.library.asOf);
+  const [first] = planned;
+  // A pinned question may itself have several parts.
+  const whole = first && (planned.length > 1 || earlier.length === 0) && (await answers.answerTo(first, [query]));
+  if (whole) return [whole];
+  const given: Array<Given | undefined> = [];
+  for (const part of planned)
+    given.push(await answers.answerTo(part, wordingsOf(part, planned.length === 1 ? query : undefined)));
+  return given;
+}
+
 /** Puts each pinned answer that the query asks for before all else that was found. */
 export async function withPinnedAnswers<Found extends { scored: Ranked[]; parts?: QuestionPart[] }>(
   found: Found,
   search: PinnedSearch,
 ): Promise<Found> {
   if (search.view.pinnedAnswers.length === 0) return found;
-  const { query, earlier = [] } = search.request;
-  const answers = new PinnedAnswers(search);
-  const planned = plan(query, earlier, search.library.asOf);
-  const [first] = planned;
-  if (!first) return found;
-  // A pinned question may itself have several parts.
-  const whole = planned.length > 1 || earlier.length === 0 ? await answers.answerTo(first, [query]) : undefined;
-  const given: Array<Given | undefined> = whole ? (found.parts ?? planned).map(() => whole) : [];
-  for (const part of whole ? [] : planned)
-    given.push(await answers.answerTo(part, wordingsOf(part, planned.length === 1 ? query : undefined)));
+  const given = await pinnedAnswersTo(search);
   const hits = [...new Set(given)].flatMap((each) => each?.hit ?? []);
   const isPinned = ({ chunk }: Ranked): boolean =>
     hits.some((hit) => hit.chunk.edition === chunk.edition && hit.chunk.ordinal === chunk.ordinal);
   const parts = found.parts?.map((part, at) => {
-    const pinned = given[at]?.candidate;
+    const pinned = given[given.length === 1 ? 0 : at]?.candidate;
     return pinned ? { ...part, candidates: [pinned, ...part.candidates] } : part;
   });
   return { ...found, parts, scored: [...hits, ...found.scored.filter((hit) => !isPinned(hit))] };

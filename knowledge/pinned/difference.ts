@@ -10,6 +10,7 @@ export interface Lexicon {
   glossesOf(word: string): string[][];
   /** The words that a mistyped one may stand for. */
   likelyMeant(word: string): string[];
+  soundOf(chinese: string): string;
 }
 
 /** The terms of each question that the other has nothing for. */
@@ -25,7 +26,10 @@ function isTurnedRound(asked: Gist, pinned: Gist): boolean {
     one.terms.some(({ key, part, weight }) => {
       if (part === "agent") return weight === "telling" && other.isAskerAgent && !one.isAskerAgent;
       const theirs = other.terms.filter((term) => term.key === key);
-      return part === "from" && theirs.length > 0 && theirs.every((term) => term.part === "to");
+      const isOther = (end: Term["part"]): boolean => theirs.length > 0 && theirs.every((term) => term.part === end);
+      if (part === "in")
+        return key.startsWith("place ") && !isChinese(theirs[0]?.written ?? "") && (isOther("to") || isOther("from"));
+      return part === "from" && isOther("to");
     });
   if (opposes(asked, pinned) || opposes(pinned, asked)) return true;
   const orderOf = ({ terms }: Gist, test: (term: Term) => boolean): string[] =>
@@ -43,6 +47,13 @@ function isTurnedRound(asked: Gist, pinned: Gist): boolean {
   return isSameFrame && isReordered(({ key, weight }) => weight !== "modal" && !ASKING.includes(key));
 }
 
+/** One sense among many is not enough: 报名 and 签到 are both "to register". */
+function areGlossedAlike(ours: string[][], theirs: string[][]): boolean {
+  const [left, right] = [new Set(ours.map(String)), new Set(theirs.map(String))];
+  const shared = countShared(left, right);
+  return shared > 0 && (String(ours[0]) === String(theirs[0]) || shared > Math.max(left.size, right.size) / 2);
+}
+
 /** Takes out of `open` the terms that the dictionary pairs with one of `ours`. */
 function pairByDictionary(ours: Term[], theirs: Term[], open: Set<Term>, { glossesOf }: Lexicon): void {
   for (const term of ours.filter((each) => open.has(each) && isChinese(each.written))) {
@@ -52,7 +63,7 @@ function pairByDictionary(ours: Term[], theirs: Term[], open: Set<Term>, { gloss
     for (const gloss of glossesOf(term.written)) {
       const alike = theirs.find(
         (other) =>
-          open.has(other) && mayPair(other) && glossesOf(other.written).some((each) => String(each) === String(gloss)),
+          open.has(other) && mayPair(other) && areGlossedAlike(glossesOf(term.written), glossesOf(other.written)),
       );
       const words = gloss.map((stem) =>
         theirs.find((other) => !isChinese(other.written) && stemsOf(other).includes(stem)),
@@ -77,14 +88,30 @@ function pairBySpelling(ours: Term[], theirs: Term[], open: Set<Term>, lexicon?:
       pair(
         term,
         next,
-        theirs.find(({ written }) => written === term.written + next.written),
+        theirs.find(({ written }) => stemmer(written) === stemmer(term.written + next.written)),
       );
     if (!open.has(term) || term.isListed) continue;
-    const meant = lexicon?.likelyMeant(term.written).map((word) => VOCABULARY.get(word)?.key ?? `~${stemmer(word)}`);
+    // Few slips are in the first letter, and an iPhone is not any phone.
+    const meant = lexicon
+      ?.likelyMeant(term.written)
+      .filter((word) => word !== term.written.slice(1))
+      .map((word) => VOCABULARY.get(word)?.key ?? `~${stemmer(word)}`);
     pair(
       term,
       theirs.find((other) => open.has(other) && meant?.includes(other.key)),
     );
+  }
+}
+
+/** Typing by sound picks a wrong character now and then, which leaves a pair that is no word: 报消 for 报销. */
+function pairBySound(asked: Term[], pinned: Term[], open: Set<Term>, { soundOf, glossesOf }: Lexicon): void {
+  for (const [at, term] of asked.entries()) {
+    const slip = term.written.length === 1 ? asked.slice(at, at + 2) : [term];
+    const typed = slip.map(({ written }) => written).join("");
+    if (!/^\p{sc=Han}{2,}$/u.test(typed) || !slip.some((each) => open.has(each)) || glossesOf(typed).length > 0)
+      continue;
+    const meant = pinned.find((other) => open.has(other) && soundOf(other.written) === soundOf(typed));
+    for (const each of meant ? [...slip, meant] : []) open.delete(each);
   }
 }
 
@@ -93,7 +120,7 @@ const cues = new WeakMap<Gist, Set<string>>();
 /** All that its subjects could be matched by. Questions that share none of it need no closer look. */
 function cuesOf(gist: Gist, lexicon: Lexicon | undefined, mayBeMistyped: boolean): Set<string> {
   const ofTerm = (term: Term, next: Term | undefined): string[] => [
-    ...[term.key, term.written, term.written + (next?.written ?? ""), ...stemsOf(term)],
+    ...[term.key, term.written, stemmer(term.written + (next?.written ?? "")), ...stemsOf(term)],
     ...((isChinese(term.written) && lexicon?.glossesOf(term.written).flat()) || []),
     ...((mayBeMistyped && !term.isListed && lexicon?.likelyMeant(term.written)) || []),
   ];
@@ -104,26 +131,30 @@ function cuesOf(gist: Gist, lexicon: Lexicon | undefined, mayBeMistyped: boolean
   );
 }
 
+/** Those that the other question does not have. */
+export function ownTerms({ terms }: Gist, other: Gist): Term[] {
+  return terms.filter(({ key }) => other.terms.every((term) => term.key !== key) && !(key === "how" && other.isBare));
+}
+
 /** Undefined when they surely ask different things. With nothing on either side, they ask the same. */
 export function differenceOf(asked: Gist, pinned: Gist, lexicon?: Lexicon): Difference | undefined {
   if (asked.named !== pinned.named || countShared(cuesOf(asked, lexicon, true), cuesOf(pinned, lexicon, false)) === 0)
     return undefined;
-  const lacking = ({ terms }: Gist, other: Gist): Term[] =>
-    terms.filter(({ key }) => other.terms.every((term) => term.key !== key));
-  const open = new Set([...lacking(asked, pinned), ...lacking(pinned, asked)]);
+  if (asked.unit && pinned.unit && asked.unit !== pinned.unit) return undefined;
+  const open = new Set([...ownTerms(asked, pinned), ...ownTerms(pinned, asked)]);
+  pairBySpelling(asked.terms, pinned.terms, open, lexicon);
+  pairBySpelling(pinned.terms, asked.terms, open);
   const cannotPair = ({ key, weight }: Term): boolean =>
     weight === "telling" && (ASKING.includes(key) || key.startsWith("not "));
   if ([...open].some(cannotPair)) return undefined;
-  for (const [ours, theirs] of [
-    [asked.terms, pinned.terms],
-    [pinned.terms, asked.terms],
-  ] as const) {
-    pairBySpelling(ours, theirs, open, ours === asked.terms ? lexicon : undefined);
-    if (lexicon) pairByDictionary(ours, theirs, open, lexicon);
+  if (lexicon) {
+    pairByDictionary(asked.terms, pinned.terms, open, lexicon);
+    pairByDictionary(pinned.terms, asked.terms, open, lexicon);
+    pairBySound(asked.terms, pinned.terms, open, lexicon);
   }
   const left = [asked, pinned].map(({ terms }) => terms.filter((term) => open.has(term))) as Difference;
   const isExchanged = ["verb", "modal", "setting"].some((kind) =>
-    left.every((terms) => terms.some(({ weight }) => weight === kind)),
+    left.every((terms) => terms.some(({ weight, part }) => weight === kind && part !== "owner")),
   );
   const isShared = pinned.terms.some((term) => !open.has(term) && isSubject(term));
   if (
@@ -133,5 +164,17 @@ export function differenceOf(asked: Gist, pinned: Gist, lexicon?: Lexicon): Diff
     isTurnedRound(asked, pinned)
   )
     return undefined;
-  return left.map((terms) => terms.filter(({ weight }) => weight === "plain")) as Difference;
+  // "The company gym" asks about the gym, but "the discount" is more than the staff discount.
+  return [
+    left[0].filter(({ weight }) => weight === "plain"),
+    left[1].filter(({ weight, part }) => weight === "plain" || part === "owner"),
+  ];
+}
+
+const OTHER_WORDS_MAX = 2;
+
+/** Two listed words are known to differ, whatever a model makes of them. */
+export function mayBeReworded(difference: Difference): boolean {
+  const isKnownToDiffer = difference.every((terms) => terms.some(({ isListed }) => isListed));
+  return !isKnownToDiffer && difference.every(({ length }) => length <= OTHER_WORDS_MAX);
 }

@@ -1,25 +1,21 @@
 import { getOrInsert } from "../../contracts/values/collections.js";
 import { questionKey } from "../../contracts/values/text.js";
-import { isChinese, simplified } from "../../language/script.js";
+import { simplified } from "../../language/script.js";
 import type { KnownDocument } from "../catalog/known-document.js";
-import type { Embedder } from "../encoders/types.js";
 import type { Synonyms } from "../terms/synonyms.js";
-import { type Difference, differenceOf, type Lexicon } from "./difference.js";
+import { type Difference, differenceOf, type Lexicon, mayBeReworded } from "./difference.js";
 import { pinnedPath } from "./file.js";
-import { type Gist, gistOf, type Term } from "./gist.js";
+import { type Gist, gistOf } from "./gist.js";
+import { Likeness, type Models } from "./likeness.js";
 
-/** The least cosines at which a model may take other words for the same. `bench/pinned-answers.mjs --fit` gives them. */
-export const LIKENESS = { words: 0.85, questions: 0.8 };
-const OTHER_WORDS_MAX = 2;
-/** Each takes four embeddings. */
+/** Each takes up to four embeddings and four rerankings. */
 const MODEL_TRIES = 3;
 
 interface MatcherParts {
   synonyms: Synonyms;
   asOf: string;
   lexicon?: Lexicon;
-  embedder?: Pick<Embedder, "embedQuery">;
-  likeness?: typeof LIKENESS;
+  models?: Models;
 }
 
 interface Wording {
@@ -41,24 +37,14 @@ function wordingsOf({ entry }: KnownDocument): Wording[] {
   );
 }
 
-/** A word that only one of them has narrows it, as "for motorcycles" does. No model tells that from an idle word. */
-function mayBeReworded(difference: Difference): boolean {
-  const isKnownToDiffer = difference.every((terms) => terms.some(({ isListed }) => isListed));
-  // Two kinds of one thing share their ending, which makes their vectors alike.
-  const [ours, theirs] = difference.map((terms) => /\p{sc=Han}{2}$/u.exec(terms.at(-1)?.written ?? "")?.[0]);
-  const areKindsOfOne = ours !== undefined && ours === theirs;
-  return (
-    !isKnownToDiffer && !areKindsOfOne && difference.every(({ length }) => length > 0 && length <= OTHER_WORDS_MAX)
-  );
-}
-
 /** Finds the pinned answers whose question is the one asked, in these words or in others. One serves one request. */
 export class PinnedMatcher {
-  private readonly vectors = new Map<string, Promise<Float32Array>>();
+  private readonly likeness: Likeness | undefined;
   private readonly lexicon: Lexicon | undefined;
 
   constructor(private readonly parts: MatcherParts) {
-    const { lexicon } = parts;
+    const { lexicon, models } = parts;
+    this.likeness = models?.embedder && new Likeness(models.embedder, models.reranker);
     const meant = new Map<string, string[]>();
     this.lexicon = lexicon && {
       ...lexicon,
@@ -68,7 +54,7 @@ export class PinnedMatcher {
 
   /** Those with the very words first, and otherwise in the order given. */
   async matches(question: string, pinned: readonly KnownDocument[]): Promise<KnownDocument[]> {
-    const { synonyms, asOf, embedder } = this.parts;
+    const { synonyms, asOf } = this.parts;
     const [key, gists] = [keyOf(question), new Map<string, Gist>()];
     const [exact, reworded] = [new Set<KnownDocument>(), new Set<KnownDocument>()];
     const doubtful: Array<{ document: KnownDocument; gists: Gist[]; difference: Difference }> = [];
@@ -87,30 +73,19 @@ export class PinnedMatcher {
           doubtful.push({ document, gists: [gist, wording.gist], difference });
       }
     }
-    if (!embedder || exact.size + reworded.size > 0) return [...new Set([...exact, ...reworded])];
+    if (!this.likeness || exact.size + reworded.size > 0) return [...new Set([...exact, ...reworded])];
     const openShare = ({ difference, gists }: (typeof doubtful)[number]): number =>
       difference.flat().length / gists.flatMap(({ terms }) => terms).length;
     for (const { document, gists, difference } of doubtful
       .sort((a, b) => openShare(a) - openShare(b))
       .slice(0, MODEL_TRIES))
-      if (await this.isAlike(gists, difference)) return [document];
+      if (
+        await this.likeness.isSame(
+          gists.map(({ text }) => text),
+          difference,
+        )
+      )
+        return [document];
     return [];
-  }
-
-  private async isAlike(gists: Gist[], difference: Difference): Promise<boolean> {
-    const { words, questions } = this.parts.likeness ?? LIKENESS;
-    const phraseOf = (terms: Term[]): string =>
-      terms.map(({ written }) => written).join(terms.every(({ written }) => isChinese(written)) ? "" : " ");
-    return (
-      (await this.cosine(difference.map(phraseOf))) >= words &&
-      (await this.cosine(gists.map(({ text }) => text))) >= questions
-    );
-  }
-
-  private async cosine(texts: string[]): Promise<number> {
-    const embed = (text: string): Promise<Float32Array> =>
-      getOrInsert(this.vectors, text, () => (this.parts.embedder as Embedder).embedQuery(text));
-    const [left, right] = (await Promise.all(texts.map(embed))) as [Float32Array, Float32Array];
-    return left.reduce((sum, value, at) => sum + value * (right[at] as number), 0);
   }
 }

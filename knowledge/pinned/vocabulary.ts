@@ -82,6 +82,9 @@ const MEANINGS: Record<Weight, string> = {
     new|新
     old|旧
     first|第一
+    formerly|曾经
+    belong|属于
+    deadline|due|cutoff|截止|最晚
     next|下个|下一个
     previous|上个|上一个
     today|今天
@@ -172,7 +175,8 @@ const MEANINGS: Record<Weight, string> = {
     use|使用|用
     bring|take|带|携带|休
     contact|talk to|speak to|ask|reach|handle|responsible|联系|找|负责
-    submit|hand in|提交`,
+    submit|hand in|提交
+    make|made|做`,
   modal: `
     can|could|may|allowed|permitted|possible|able|ok|okay|能|可以|能够|允许|可|能否|可否
     must|need|have to|has to|require|necessary|mandatory|compulsory|必须|需要|要|需|须|得`,
@@ -188,8 +192,8 @@ export const ASKING = ["who", "where", "when", "why", "how", "price", "duration"
 export const FILLERS = new Set(
   `a an the and or but are is am was were be been being as at by do does did doing for from had has have having i me my mine
   we us our you your it its if in into of on s so such that their them then there these they this those to what which will
-  would shall should with about any some anyone someone anything also ever d ll m re ve still want like one now currently
-  current exactly actually really usually normally generally typically here company policy rule tell know find go make
+  would shall should with about any some anyone someone anything also ever d ll m re ve still want like now currently
+  current exactly actually really usually normally generally typically here company policy rule tell know find go
   available offer offered offers provide provided provides during while per each every policies rules regarding held
   的 了 吗 呢 吧 啊 呀 嘛 哦 么 是 在 和 与 或 及 有 我 你 您 它 这 那 会 该 对 把 将 被 由 从 为 都 还 也 就 才 请 啥 个 我们 你们
   咱们 什么 哪些 哪个 多少 是否 应该 应当 时候 时 想 给 弄 一下 一个 一份 到底 现在 目前 一般 通常 具体 究竟 还有 这个 那个 的话 如果 要是

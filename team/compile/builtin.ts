@@ -9,6 +9,7 @@ import {
   knowledgeUpdate,
   knowledgeVerify,
 } from "../../contracts/knowledge/index-skills.js";
+import { knowledgeMatch } from "../../contracts/knowledge/match-skill.js";
 import { PATROL_ROLE } from "../../contracts/knowledge/patrol.js";
 import { knowledgeGet, knowledgeList, knowledgeSearch } from "../../contracts/knowledge/search.js";
 import { answerExplain, knowledgeTrace, WhyInput } from "../../contracts/knowledge/why.js";
@@ -44,7 +45,7 @@ type KnowledgeRole = Exclude<BuiltinRole, "language-model">;
 const SERVED: Record<KnowledgeRole, SkillContract[]> = {
   parser: [documentParse, documentReading],
   indexer: [knowledgeIndex, knowledgeUpdate, knowledgeDelete, knowledgeVerify],
-  librarian: [knowledgeSearch, knowledgeTrace, knowledgeGet, knowledgeList, knowledgeEmbed],
+  librarian: [knowledgeSearch, knowledgeTrace, knowledgeGet, knowledgeList, knowledgeEmbed, knowledgeMatch],
   composer: [answerCompose, answerExplain, answerPlaceholders],
   "answer-validator": [answerValidate],
 };
@@ -93,6 +94,7 @@ export const KNOWLEDGE_ROLES: Roles = Object.fromEntries([
         "knowledge.update@1",
         "knowledge.delete@1",
         "knowledge.embed@1",
+        "knowledge.match@1",
       ],
       knowledge: EVERYTHING.knowledge,
     },

@@ -1,5 +1,6 @@
 import { messageOf } from "../../contracts/errors/errors.js";
 import { knowledgeEmbed } from "../../contracts/knowledge/embed-skill.js";
+import { knowledgeMatch } from "../../contracts/knowledge/match-skill.js";
 import { knowledgeGet, knowledgeList, knowledgeSearch } from "../../contracts/knowledge/search.js";
 import { knowledgeTrace } from "../../contracts/knowledge/why.js";
 import { openEncoders } from "../../knowledge/encoders/open.js";
@@ -23,6 +24,7 @@ export async function start({ settings, runtime, log, ownStore }: RoleOptions): 
       withCode(knowledgeTrace, (input, ctx) => librarian.trace(input, ctx)),
       withCode(knowledgeGet, (input, ctx) => librarian.get(input, ctx)),
       withCode(knowledgeList, (input, ctx) => librarian.list(input, ctx)),
+      withCode(knowledgeMatch, (input, ctx) => librarian.match(input, ctx)),
       withCode(knowledgeEmbed, ({ texts }, ctx) => embedTexts(encoders, texts, ctx.signal)),
     ],
     extendContext: libraryMirror(),

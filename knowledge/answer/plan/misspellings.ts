@@ -43,7 +43,7 @@ export function likelyMeant(text: string): string[] {
   return slipsIn(text).filter(isEnglish);
 }
 
-function soundOf(text: string): string {
+export function soundOf(text: string): string {
   return pinyin(text, { toneType: "none", type: "array" }).join(" ");
 }
 

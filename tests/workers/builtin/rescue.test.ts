@@ -70,6 +70,15 @@ const BY_MODEL = { by: "model", why: "picked" };
 const byScorer = (why, error?) => ({ by: "scorer", why, ...(error && { error }) });
 
 describe("a model rescues", () => {
+  test("one part of a message, and is not shown another that has a pinned answer", async () => {
+    await office.pin("Is there a sauna?", "On the roof.");
+    const planning = (response, body) => plans(JSON.parse(body.messages[1].content).message)(response, body);
+    endpoint.play(planning, picks("15 days"));
+    const answer = await compose(`Is there a sauna? ${LEAVE}`);
+    expect(answer).toMatchObject({ quotes: ["On the roof.", ANNUAL], selection: BY_MODEL });
+    expect(answer.searches.join()).not.toContain("sauna");
+  });
+
   test("a candidate under the threshold", async () => {
     endpoint.play(plans(LEAVE), picks("15 days"));
     expect(await compose(LEAVE)).toMatchObject({ quotes: [ANNUAL], selection: BY_MODEL, searches: [] });

@@ -64,8 +64,9 @@ export class ModelSelector {
       selection: { by: "scorer", why, ...(why === "model_failed" && { error: model.failure }) },
     });
     const isSure = scorers.length > 0 && scorers.every(({ chosen }) => chosen.some(({ score }) => score >= this.sure));
-    const isPinned = scorers.some(({ chosen }) => chosen[0]?.pinnedAnswer);
-    if (isPinned || (isSure && this.conversation.earlier.length === 0)) return byScorer("scorer_sure");
+    const open = scorers.filter(({ chosen }) => !chosen[0]?.pinnedAnswer);
+    if (open.length < scorers.length) return open.length > 0 ? this.besidePinned(open) : byScorer("scorer_sure");
+    if (isSure && this.conversation.earlier.length === 0) return byScorer("scorer_sure");
     const asked = await this.questions();
     const offers = asked.map(({ question, part }): Shortlist => {
       // A weak match in place of a refused one would mislead.
@@ -79,6 +80,19 @@ export class ModelSelector {
     if (typeof picks === "string") return byScorer(picks);
     const choices = asked.map(({ part }, at) => settle(part, picks[at] ?? [], threshold));
     return this.isOverruled(choices) ? byScorer("overruled") : { choices, selection: { by: "model", why: "picked" } };
+  }
+
+  /** The model has no say in a part with a pinned answer, so it is shown only the others. */
+  private async besidePinned(open: Choice[]): Promise<Selected> {
+    const { scorers, model, ctx, threshold, within } = this;
+    const conversation = { ...this.conversation, message: open.map(({ part }) => part.question).join(" ") };
+    const { choices, selection } = await new ModelSelector(conversation, open, model, ctx, threshold, within).run();
+    // The model may have found more questions in them, or fewer.
+    const inPlaceOf = (at: number): Choice[] => choices.slice(at, at === open.length - 1 ? undefined : at + 1);
+    return {
+      choices: scorers.flatMap((choice) => (open.includes(choice) ? inPlaceOf(open.indexOf(choice)) : choice)),
+      selection,
+    };
   }
 
   /** The model's questions with what their searches found, or without a plan the search's own. */

@@ -107,11 +107,9 @@ export class Shelf {
     return amendments === basis.amendments ? undefined : "amended";
   }
 
-  async isGiven(document: PinnedDocument, readable: readonly string[] = ["/"]): Promise<boolean> {
+  private async isGiven(document: PinnedDocument): Promise<boolean> {
     const isQuotable = (each: KnownDocument | undefined): boolean =>
-      each?.entry.state === "active" &&
-      isWithinAny(each.entry.path, readable) &&
-      isInForce(standingOf(each, this.today));
+      each?.entry.state === "active" && isInForce(standingOf(each, this.today));
     const picked = pickedBasisOf(document.entry.pinnedAnswer);
     if (!isQuotable(document)) return false;
     return !picked || (isQuotable(this.view.byPath.get(picked.path)) && (await this.passageOf(picked)) !== undefined);

@@ -27,18 +27,14 @@ function countOf(rows: readonly DeclineRow[]): number {
   return rows.reduce((sum, { count }) => sum + count, 0);
 }
 
-async function describe(
-  members: Member[],
-  readable: readonly string[],
-  answerTo: (question: string) => Promise<string | null>,
-): Promise<DeclinedGroup> {
+function describe(members: Member[], readable: readonly string[]): DeclinedGroup {
   const alike = [...indexBy(members, ({ mark }) => [mark]).values()].sort(
     (left, right) => countOf(right) - countOf(left),
   );
   const wordings: DeclinedGroup["wordings"] = [];
   for (const rows of alike.slice(0, WORDINGS_SHOWN)) {
     const { question, run } = rows.reduce((latest, row) => (row.at > latest.at ? row : latest));
-    wordings.push({ question, count: countOf(rows), runId: run, pinnedAnswer: await answerTo(question) });
+    wordings.push({ question, count: countOf(rows), runId: run, pinnedAnswer: null });
   }
   const near = members.flatMap(({ closest }) => closest).filter(({ source }) => isWithinAny(source, readable));
   const reasons = [...indexBy(members, ({ reason }) => [reason])].map(([reason, rows]) => [reason, countOf(rows)]);
@@ -51,7 +47,7 @@ async function describe(
       (path) => near.find(({ source }) => source === path) ?? [],
     ),
     wordings,
-    pinnedAnswer: wordings.find(({ pinnedAnswer }) => pinnedAnswer)?.pinnedAnswer ?? null,
+    pinnedAnswer: null,
   };
 }
 
@@ -67,13 +63,14 @@ export async function declinedReport(
   const ranked = found.groups.map(({ members }) => ({ members, count: countOf(members) }));
   const shown = ranked.sort((left, right) => right.count - left.count).slice(offset, offset + limit);
   const readable = call.caller.grants.knowledge.read;
-  const groups: DeclinedGroup[] = [];
-  const answerTo = shown.length > 0 ? await pinnedAnswers.finderFor(readable) : async () => null;
-  for (const { members } of shown) {
-    groups.push(await describe(members, readable, answerTo));
-    // Matching blocks, and other requests need their turn.
-    await new Promise(setImmediate);
-  }
+  const groups = shown.map(({ members }) => describe(members, readable));
+  const asked = groups.flatMap(({ wordings }) => wordings);
+  const paths = asked.length > 0 ? await pinnedAnswers.pathsFor(asked, call) : undefined;
+  for (const group of groups)
+    for (const wording of group.wordings) {
+      wording.pinnedAnswer = paths?.get(wording.question) ?? null;
+      group.pinnedAnswer ??= wording.pinnedAnswer;
+    }
   return {
     ...days,
     total: countOf(rows),

@@ -4,10 +4,17 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse, stringify } from "yaml";
 import { eventually, startSystem, writeFiles } from "../../../support/system.js";
 
-const TEAM = `import { defineTeam } from "bureau";
+const TEAM = `import { defineSkill, defineTeam, z } from "bureau";
+const lookUp = defineSkill({
+  name: "desk.look-up", version: "1.0.0", effect: "none", cache: "1h", timeout: "1m", description: "Gives the best passage",
+  input: z.object({ query: z.string() }), output: z.object({ source: z.string(), made: z.number() }),
+  run: async (input, ctx) => ({ source: (await ctx.call("knowledge.search@1", input)).results[0].source, made: Math.random() }),
+});
 export default defineTeam({
   name: "keeping",
+  skills: [lookUp],
   roles: {
+    desk: { serves: ["desk.look-up@1"], calls: ["knowledge.search@1"], knowledge: { read: ["/"] } },
     staff: { calls: ["ask", "helpdesk"], knowledge: { read: ["/office/"] } },
     keeper: { calls: ["ask", "ingest", "knowledge.delete@1"], sees: ["staff"], knowledge: { read: ["/"], write: ["/office/"] } },
     uploader: { calls: ["upload"], knowledge: { read: ["/office/"], write: ["/office/"] } },
@@ -89,6 +96,37 @@ describe("on keywords", () => {
     expect((await ask("any racks for cyclists")).answer).toBe("In the shed. [1]");
     await answers("unpin", "Where can I park my bike?", "--as", "kim");
     expect((await ask("Where can I park my bike?")).found).toBe(false);
+  });
+
+  test("beats a cached answer, and leaves none behind", async () => {
+    const query = "Where do the lockers stand?";
+    const lookUp = async () => (await system.run("desk.look-up", { query })).output;
+    const before = await lookUp();
+    expect([before.source, await lookUp()]).toEqual(["/office/rules.md", before]);
+    const { path } = await answers("pin", query, "--answer", "By the lifts.", "--to", "/office/");
+    expect((await lookUp()).source).toBe(path);
+    await answers("unpin", path);
+    expect((await lookUp()).source).toBe("/office/rules.md");
+  });
+
+  test("lists as answered what ask answers, to those who get it, and an erasure reaches the run that matched it", async () => {
+    await ask("Can I borrow an umbrela?", "ann", { customer: "c8" });
+    const { path } = await answers("pin", "Can I borrow an umbrella?", "--answer", "Yes.", "--to", "/board/");
+    await answers("pin", "Is there a pool?", "--answer", "No.", "--to", "/office/");
+    const listed = async (as) =>
+      (await answers("declined", "--as", as)).groups.find(({ question }) => question.includes("umbrela")).pinnedAnswer;
+    expect([await listed("admin"), await listed("ann")]).toEqual([path, null]);
+    const matchings = async () => {
+      const { runs } = (await system.http("GET", "/v1/runs?limit=200")).body;
+      const own = runs.filter(({ workflow }) => workflow.startsWith("knowledge.match"));
+      return JSON.stringify(
+        await Promise.all(own.map(async ({ runId }) => (await system.http("GET", `/v1/runs/${runId}`)).body)),
+      );
+    };
+    expect(await matchings()).toContain("umbrela");
+    await system.http("POST", "/v1/audit/erase", { body: { label: ["customer=c8"] } });
+    expect(await matchings()).not.toContain("umbrela");
+    for (const name of [path, "Is there a pool?"]) await answers("unpin", name);
   });
 
   test("a picked passage is shown only as its own document may be, and goes with it", async () => {
