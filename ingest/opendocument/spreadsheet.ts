@@ -74,6 +74,11 @@ function runsIn(node: AnyNode, styles: Styles, look: TextLook): RichText[] {
   return node.children.flatMap((child) => runsIn(child, styles, own));
 }
 
+/** PT09H30M00S is 09:30:00. */
+function timeOf(duration = ""): string {
+  return duration.replace(/^PT(\d+)H(\d\d)M([\d.]+)S$/, "$1:$2:$3");
+}
+
 export function readSpreadsheet(body: Element, file: OpenDocument): Content {
   const { styles } = file;
   const builder = new WorkbookBuilder();
@@ -94,7 +99,9 @@ export function readSpreadsheet(body: Element, file: OpenDocument): Content {
       ...(index > 0 ? [{ text: "\n" }] : []),
       ...runsIn(each, styles, look),
     ]);
-    const shown = richText.map(({ text }) => text).join("");
+    // A library may write a cell's value alone.
+    const stored = attribs["office:string-value"] ?? timeOf(attribs["office:time-value"]);
+    const shown = paragraphs.length > 0 ? richText.map(({ text }) => text).join("") : stored;
     const dataStyle = settings["style:data-style-name"];
     const day = attribs["office:date-value"] && serialOf(attribs["office:date-value"]);
     if (day) return styled(day, styles.dateCode(dataStyle));

@@ -82,6 +82,12 @@ test("formulas that a library wrote with no results are named", async () => {
   expect(codesOf(await readSaved("rates.xls"))).not.toContain("FORMULA_NOT_COMPUTED");
 });
 
+test("an OpenDocument cell that has only its value is read", async () => {
+  const cells = '<table:table-cell office:string-value="Opens"/><table:table-cell office:time-value="PT09H30M00S"/>';
+  const bytes = edited("rates.ods", "content.xml", "</table:table>", `<table:table-row>${cells}</table:table-row>$&`);
+  expect((await read("a.ods", bytes)).text).toContain("Opens | 09:30:00");
+});
+
 test("a Word 97 drop-down with no entries shows nothing of what is stored after it", () => {
   // No name, no choice and five empty texts, and then the entries' count.
   const dropDown = (count) => {
