@@ -25,8 +25,8 @@ const RECORD = {
   conditions: 0x1b0,
   condition: 0x1b1,
 };
-/** Each begins with its row, its column and its style. */
-const CELLS = [RECORD.formula, 0x203, 0x204, 0x205, 0x27e, 0xd6, RECORD.sharedText];
+/** Each begins with its row, its column and its style. Some programs give a formula an older type, 0x206 or 0x406. */
+const CELLS = [RECORD.formula, 0x206, 0x406, 0x203, 0x204, 0x205, 0x27e, 0xd6, RECORD.sharedText];
 const [BIFF8, COMMENT, EMPTY_RESULT] = [0x600, 0x19, 3];
 const OBJECT_KINDS = new Map([
   [5, "charts"],

@@ -3,7 +3,9 @@ import { readFileSync } from "node:fs";
 import CFB from "cfb";
 import { strFromU8, unzipSync } from "fflate";
 import { describe, expect, test } from "vitest";
+import { keyOf, looksOf } from "../../ingest/excel97/looks.js";
 import { recordsIn } from "../../ingest/excel97/records.js";
+import { openCompound } from "../../ingest/office/compound.js";
 import { fieldText } from "../../ingest/word97/document.js";
 import { linesRead, read, zip } from "./fixtures.js";
 
@@ -80,6 +82,18 @@ test("formulas that a library wrote with no results are named", async () => {
   });
   expect(codesOf(await read("a.xls", bytes))).toContain("FORMULA_NOT_COMPUTED");
   expect(codesOf(await readSaved("rates.xls"))).not.toContain("FORMULA_NOT_COMPUTED");
+});
+
+test("a formula in a record of the older type keeps its number format", async () => {
+  const styleOfFormula = (stream) => {
+    const { body } = [...recordsIn(stream)].find(({ type }) => type === 6 || type === 0x406);
+    const key = keyOf(body.readUInt16LE(0), body.readUInt16LE(2));
+    return looksOf(stream).sheets[0].cells.get(key).style;
+  };
+  const stream = openCompound(saved("rates.xls"))("Workbook");
+  const style = styleOfFormula(stream);
+  for (const { type, offset } of recordsIn(stream)) if (type === 6) stream.writeUInt16LE(0x406, offset);
+  expect(styleOfFormula(stream)).toEqual(style);
 });
 
 test("an OpenDocument cell that has only its value is read", async () => {
