@@ -14,6 +14,7 @@ import { chatHandlers } from "./features/chat/chat-handlers.js";
 import { menuOf } from "./features/chat/offers.js";
 import { Sessions } from "./features/chat/sessions.js";
 import { catalogTaskHooks, lenderOfOriginals } from "./features/knowledge/catalog-hooks.js";
+import { correctionAlerts } from "./features/knowledge/correction-alerts.js";
 import { documentHandlers } from "./features/knowledge/document-handlers.js";
 import { expiryAlerts } from "./features/knowledge/expiry-alerts.js";
 import { Patrol } from "./features/knowledge/patrol/patrol.js";
@@ -172,7 +173,11 @@ export function assembleFeatures(runtime: Runtime, options: FeatureOptions): Gat
       onCommit: (commit) => Promise.all([scheduledRuns.dispatch(commit), ...alertsOfCommit(commit).map(raise)]),
       onRunCommit(commit, run, runEvents) {
         patrol.hear(commit, runEvents);
-        const alerts = [...alertsOfRunEvents(run, runEvents), ...expiryAlerts(commit, runEvents)];
+        const alerts = [
+          ...alertsOfRunEvents(run, runEvents),
+          ...expiryAlerts(commit, runEvents),
+          ...correctionAlerts(commit, runEvents),
+        ];
         return Promise.all([syncs.hear(run, runEvents), ...alerts.map(raise)]);
       },
     },

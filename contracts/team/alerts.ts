@@ -15,7 +15,13 @@ const FIRST_KINDS = [
   "log_truncated",
 ] as const;
 
-export const AlertKind = z.enum([...FIRST_KINDS, "schedule_failed", "schedule_skipped", "pinned_answer_flagged"]);
+export const AlertKind = z.enum([
+  ...FIRST_KINDS,
+  "schedule_failed",
+  "schedule_skipped",
+  "pinned_answer_flagged",
+  "correction_dropped",
+]);
 export type AlertKind = z.infer<typeof AlertKind>;
 
 export const Alert = z.object({

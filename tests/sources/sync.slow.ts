@@ -175,6 +175,14 @@ test("what people did to a document stands: a sync neither revives an erased one
   );
 });
 
+test("a new version that ends a correction raises an alert", async () => {
+  await system.cli("documents", "correct", "/hr/rules/canteen.md", "--last-valid-day", "2099-01-01");
+  await writeFiles(system.dir, { "documents/rules/canteen.md": "# canteen\n\nThe canteen desk opens at ten." });
+  expect(system.log()).not.toContain("correction_dropped");
+  await sync("share");
+  await eventually(() => system.log().includes("A new version of /hr/rules/canteen.md has ended a correction"));
+});
+
 test("erasure reaches a file that was fetched and could not be read", async () => {
   await writeFiles(system.dir, { "documents/broken.pdf": "no PDF" });
   const { runId } = await sync("share");

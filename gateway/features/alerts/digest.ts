@@ -29,6 +29,7 @@ const TITLES: Record<AlertKind, string> = {
   schedule_failed: "Scheduled run failed",
   schedule_skipped: "Schedule skipped ticks",
   pinned_answer_flagged: "Pinned answer flagged",
+  correction_dropped: "Correction ended",
   required_role_missing: "Required role missing",
 };
 

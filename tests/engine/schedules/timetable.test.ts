@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { Timetable } from "../../../engine/schedules/timetable.js";
+import { timetableFor } from "../../../engine/schedules/timetable.js";
 
 const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
 
@@ -19,12 +19,12 @@ test.each([
   ["in a skipped half hour", "15 2 * * *", "Australia/Lord_Howe", "2026-10-03T00:00Z", ["15:30", "15:15"]],
   ["in a repeated half hour", "45 1 * * *", "Australia/Lord_Howe", "2026-04-04T00:00Z", ["14:45", "15:15"]],
 ])("fires %s", (_, cron, zone, from, expected) => {
-  const ticks = ticksOf(new Timetable(cron, zone), Date.parse(from), Date.parse(from) + 2 * DAY);
+  const ticks = ticksOf(timetableFor(cron, zone), Date.parse(from), Date.parse(from) + 2 * DAY);
   expect(ticks.slice(0, expected.length).map((tick) => new Date(tick).toISOString().slice(11, 16))).toEqual(expected);
 });
 
 test("counts a year of seconds in a few hundred steps", () => {
-  const timetable = new Timetable("* * * * * *", "Australia/Lord_Howe");
+  const timetable = timetableFor("* * * * * *", "Australia/Lord_Howe");
   const after = timetable.after.bind(timetable);
   let steps = 0;
   timetable.after = (time) => (++steps < 2000 ? after(time) : expect.unreachable("too many steps"));
@@ -100,7 +100,7 @@ test("agrees with a walk along the clock, for seeded patterns across zones and c
       const upTo = minutes.at(-1).at - below(20 * HOUR);
       const all = oracle(minutes, matches, !`${minute}${hour}`.includes("*"));
       const expected = all.filter((tick) => after < tick && tick <= upTo);
-      const timetable = new Timetable(cron, zone);
+      const timetable = timetableFor(cron, zone);
       const what = `${cron} in ${zone} around ${day}`;
       expect(ticksOf(timetable, after, upTo), what).toEqual(expected);
       expect(timetable.count(after, upTo), what).toBe(expected.length);
