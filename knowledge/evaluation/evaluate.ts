@@ -8,12 +8,12 @@ import { parseChunkId } from "../chunks/chunk.js";
 import { digest } from "../chunks/digest.js";
 import { writeEdition } from "../edition.js";
 import type { Encoders } from "../encoders/types.js";
-import { INDEX_FORMAT } from "../indexer.js";
 import { firstStage, ranked } from "../ranking/first-stage.js";
 import type { SearchParts } from "../ranking/stages.js";
 import { Search } from "../search.js";
 import { embeddedStore, openStore, type StoreChoice } from "../stores/open.js";
 import { queryVector } from "../terms/terms.js";
+import { INDEX_FORMAT } from "../versions.js";
 import { type BeirRow, type Grades, judgementsOf, rowsOf } from "./beir.js";
 
 interface EvaluationOptions {

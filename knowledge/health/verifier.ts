@@ -7,7 +7,8 @@ import type { ChunkStore } from "../../contracts/knowledge/store.js";
 import { isWithin, isWithinAny } from "../../contracts/values/paths.js";
 import { textDigestOf, treeDigestOf } from "../chunks/digest.js";
 import type { Encoders } from "../encoders/types.js";
-import { type IndexerContext, versionOf } from "../indexer.js";
+import type { IndexerContext } from "../indexer.js";
+import { versionOf } from "../versions.js";
 
 type Request = z.output<typeof knowledgeVerify.input>;
 

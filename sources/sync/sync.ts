@@ -19,8 +19,6 @@ import { type Calls, type Findings, Importer, type ImportTerms, type Placed } fr
 import { Tally } from "./tally.js";
 
 const ITEMS_AT_ONCE = 6;
-/** A listing is much shorter when it has lost more than this share of the documents, and more than this many. */
-const SHORTFALL = { share: 1 / 3, count: 3 };
 const SAMPLE_SIZE = 20;
 
 /** What a worker keeps of its source from one sync to the next. Losing it costs only time. */
@@ -41,6 +39,11 @@ export interface SourceWorker
 export interface Slice extends Calls {
   catalog: Pick<Catalog, "entries">;
   hasRoom(): boolean;
+}
+
+/** A small source must lose more of its documents, since one or two are a large share of it. */
+function isMuchShorter(lost: number, before: number): boolean {
+  return 3 * lost > (lost > 3 ? before : 2 * before);
 }
 
 function readable(address: string): string {
@@ -224,8 +227,7 @@ export class Sync {
     for (const name of worker.findings.keys()) if (!this.listed.has(name)) worker.findings.delete(name);
     if (worker.masked.size > 4 * (this.listed.size + tally.counts.leftOut)) worker.masked.clear();
     const { added, updated, unchanged } = tally.counts;
-    const shortfall = missing.length - added;
-    const isShort = shortfall > SHORTFALL.count && shortfall > countAtStart * SHORTFALL.share;
+    const isShort = isMuchShorter(missing.length - added, countAtStart);
     const digest = hashOf(missing).slice(0, 32);
     if (missing.length === 0 || worker.agreed.has(digest) || (added + updated + unchanged > 0 && !isShort))
       return untouched;

@@ -36,7 +36,9 @@ test("only what changed is read, by a new worker too", async () => {
 test.each([
   [10, 3, false],
   [10, 4, true],
-  [4, 3, false],
+  [4, 3, true],
+  [5, 3, false],
+  [3, 2, false],
   [30, 10, false],
   [30, 11, true],
   [1, 1, true],
