@@ -1,11 +1,10 @@
 import type { VNode } from "preact";
 import type { SourceView } from "../../contracts/api/sources.js";
-import { type SyncNote, type SyncReport, sourceNames } from "../../contracts/knowledge/sync.js";
+import type { SyncNote, SyncReport } from "../../contracts/knowledge/sync.js";
 import { call } from "../base/api.js";
 import { duration, time } from "../base/format.js";
 import { useLoad } from "../base/hooks.js";
 import { t } from "../base/language.js";
-import { mayCall, useMe } from "../base/session.js";
 import { term } from "../base/terms.js";
 import { Badge, Facts, Heading } from "../components/layout.js";
 import { useRowActions } from "../components/row-actions.js";
@@ -62,9 +61,8 @@ function changesIn({ counts: { added, updated, deleted } }: SyncReport): string 
 }
 
 function SourceCard({ view, onChange }: { view: SourceView; onChange(): void }): VNode {
-  const { name: source, description, folders, trust, everyMs, documents, isSyncing, last } = view;
+  const { name: source, description, folders, trust, everyMs, documents, isSyncing, maySync, last } = view;
   const { error, act, button } = useRowActions(onChange);
-  const maySync = mayCall(useMe(), sourceNames.workflow(source));
   const report = last?.report;
   const state = report && (report.ok ? "succeeded" : report.held ? "held" : "failed");
   return (

@@ -22,6 +22,7 @@ export const SourceView = z.object({
   everyMs: z.number().optional(),
   documents: z.number(),
   isSyncing: z.boolean(),
+  maySync: z.boolean(),
   last: SyncState.optional().describe("The latest sync that is done."),
 });
 export type SourceView = z.infer<typeof SourceView>;

@@ -10,6 +10,7 @@ import { countsOf } from "../../../contracts/values/collections.js";
 import { own } from "../../../contracts/values/json.js";
 import { isWithinAny } from "../../../contracts/values/paths.js";
 import { runNotFound } from "../../../engine/decide/decide.js";
+import { coveringEntry } from "../../../engine/registry.js";
 import type { ControlLog } from "../../control/control-log.js";
 import type { Caller, Handlers } from "../../operations/call.js";
 import type { Admission } from "../../runtime/admission.js";
@@ -66,6 +67,7 @@ export function sourceHandlers(parts: Parts): Handlers<typeof SOURCE_OPERATIONS>
       const viewOf = async ([name, { settings: _, ...spec }]: [string, SourceSpec]): Promise<SourceView> => ({
         name,
         ...spec,
+        maySync: coveringEntry(caller.grants.calls, sourceNames.workflow(name)) !== undefined,
         documents: counts.get(name) ?? 0,
         ...(await syncs.statusOf(name)),
       });
