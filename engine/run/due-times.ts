@@ -3,8 +3,8 @@ import { type Run, type Step, stepOf, stepsIn } from "./run.js";
 const OUTCOME_RETRY_MS = { first: 1000, most: 3_600_000 };
 
 export function stepDueAt(step: Step): number | undefined {
-  // A parent's lease stands still while it awaits a child.
-  return step.status === "claimed" && step.openChildren > 0 ? undefined : step.dueAt;
+  // A parent's lease stands still while it awaits a child, unless no redelivery would show that its worker is dead.
+  return step.status === "claimed" && step.openChildren > 0 && !step.claim?.isOrphan ? undefined : step.dueAt;
 }
 
 export function runDeadlineAt({ open, deadline }: Run): number | undefined {

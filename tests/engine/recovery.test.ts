@@ -5,8 +5,15 @@ import { runIdOf } from "../../engine/run/run.js";
 import { Case, Office, skill, teamOf } from "./harness.js";
 
 const team = await teamOf({
-  skills: [skill("read", { timeout: "1h" }), skill("pay", { effect: "once", timeout: "1h" })],
-  roles: { clerk: { serves: ["read", "pay"], onFailure: { retries: 0, then: "fail" } } },
+  skills: [
+    skill("read", { timeout: "1h" }),
+    skill("pay", { effect: "once", timeout: "1h" }),
+    skill("lead", { timeout: "1h" }),
+  ],
+  roles: {
+    clerk: { serves: ["read", "pay"], onFailure: { retries: 0, then: "fail" } },
+    lead: { serves: ["lead"], calls: ["read"] },
+  },
   workflows: { order: { steps: { look: { skill: "read" }, pay: { skill: "pay", needs: ["look"] } } } },
 });
 
@@ -103,6 +110,18 @@ describe("after the task queues were lost", () => {
     expect([worker.claim(), run.pull("$", { taskSeq: 2 }).claim()]).toEqual(["proceed", "drop"]);
     run.office.advance(10_000);
     expect([reasonOf(run), divergencesOf(run)]).toEqual(["unknown_outcome", []]);
+  });
+
+  test("so does one that awaits a child, which may take weeks, but not while its worker is heard from", () => {
+    const { run, worker } = claimed("lead");
+    worker.call("read");
+    for (let second = 0; second < 30; second++) {
+      run.office.advance(1000);
+      expect(worker.claim()).toBe("proceed");
+    }
+    run.office.advance(10_000);
+    expect(run.step("$")).toMatchObject({ status: "queued", openChildren: 1, dispatch: { attempt: 2 } });
+    expect(divergencesOf(run)).toEqual([]);
   });
 
   test("a worker that is heard from keeps its task", () => {
