@@ -1,3 +1,4 @@
+import PQueue from "p-queue";
 import { codedError } from "../../contracts/errors/errors.js";
 import type { SyncOutput, SyncReport, SyncRequest } from "../../contracts/knowledge/sync.js";
 import type { BuiltinContext } from "../../contracts/team/builtin.js";
@@ -22,7 +23,7 @@ export class Syncer {
   private readonly worker: SourceWorker;
   private current: { sync: Sync; since: number; isFull: boolean } | undefined;
   private last: { report: SyncReport; since: number; isFull: boolean } | undefined;
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly turns = new PQueue({ concurrency: 1 });
 
   constructor(
     given: Pick<SourceWorker, "name" | "source" | "others" | "formats" | "nameRules" | "secrets" | "dir" | "log">,
@@ -33,9 +34,7 @@ export class Syncer {
   }
 
   run(request: SyncRequest, ctx: Context): Promise<SyncOutput> {
-    const output = this.turn.then(() => this.perform(request, ctx));
-    this.turn = output.catch(() => {});
-    return output;
+    return this.turns.add(() => this.perform(request, ctx));
   }
 
   private async perform({ full = false, agreed, since: asked }: SyncRequest, ctx: Context): Promise<SyncOutput> {
@@ -49,8 +48,10 @@ export class Syncer {
     const { current } = this;
     const isDone = await this.advance(current.sync, ctx);
     const { report } = current.sync.tally;
-    if (isDone)
-      [this.last, this.current] = [{ ...{ since: current.since, isFull: current.isFull }, report }, undefined];
+    if (isDone) {
+      this.last = { report, since: current.since, isFull: current.isFull };
+      this.current = undefined;
+    }
     if (!isDone || !suffices(current)) return { report: { ...report, leftOut: [], failed: [] }, next: { since, full } };
     this.worker.agreed.clear();
     return outputOf(report);
