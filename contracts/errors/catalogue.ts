@@ -110,7 +110,7 @@ export const ERRORS = {
 
   // Documents
   SOURCE_NOT_FOUND: final("Name a source that `bureau sources` lists", 404),
-  SOURCE_FAILED: final("The source could not be read whole. The next sync tries again, and nothing was deleted"),
+  SOURCE_FAILED: final("The source could not be read whole. The next sync tries again. `bureau sources --json` says what failed"),
   DOCUMENT_ENCRYPTED: final("Save a copy without its password"),
   DOCUMENT_EMPTY: final("The file has no bytes, or no readable text"),
   DOCUMENT_CORRUPT: final("The file is damaged, or is not what its name says"),
