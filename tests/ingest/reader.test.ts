@@ -93,9 +93,10 @@ describe("a reader, with its real child process", () => {
 
   test("an abort ends one read in mid-parse, and closing ends the rest", async () => {
     reader = createReader();
-    await expect(reader.read(huge, { signal: AbortSignal.timeout(300) })).rejects.toMatchObject({
-      name: "TimeoutError",
-    });
+    // Held to the end, since Node 20 may collect a time-out that only `AbortSignal.any` refers to.
+    const signal = AbortSignal.timeout(300);
+    await expect(reader.read(huge, { signal })).rejects.toMatchObject({ name: "TimeoutError" });
+    expect(signal.aborted).toBe(true);
     expect((await reader.read(good)).text).toBe("七日内可退。");
     const pending = outcomes([huge, good]);
     await reader.close();
